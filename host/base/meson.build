@@ -1,0 +1,2 @@
+host_sources += files(
+  'arena.c', 'cpus.c', 'error.c', 'json.c', 'log.c', 'output_file.c', 'parallel.c', 'text.c')

@@ -1,0 +1,147 @@
+#include "base/parallel.h"
+
+#include "base/clock.h"
+#include "base/cpus.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A chain is many short loops, and waking a sleeping thread takes longer than some of them. */
+static const double SPIN_MS = 0.05;
+
+typedef struct loop {
+    struct loop *older;
+    imf_task_fn *task;
+    void *context;
+    int64_t count;
+    atomic_int_fast64_t next_index;
+    int seats, seats_taken; /* for helpers, who leave only when no index is left */
+    atomic_int helpers_busy;
+} loop;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t loop_posted, helper_left;
+    loop *newest;
+    atomic_uint posts;
+    atomic_int threads;
+    int helpers_started;
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .loop_posted = PTHREAD_COND_INITIALIZER,
+          .helper_left = PTHREAD_COND_INITIALIZER};
+
+void parallel_set_threads(int count)
+{
+    pool.threads = count;
+}
+
+int parallel_threads(void)
+{
+    if (pool.threads == 0) {
+        const int cpus = cpus_available();
+        pool.threads = cpus < PARALLEL_MAX_THREADS ? cpus : PARALLEL_MAX_THREADS;
+    }
+    return pool.threads;
+}
+
+static void work_on(loop *l, int seat)
+{
+    for (int64_t index; (index = l->next_index++) < l->count;)
+        l->task(l->context, index, seat);
+}
+
+static loop *find_open_loop(void)
+{
+    loop *l = pool.newest;
+    while (l && (l->seats_taken == l->seats || l->next_index >= l->count))
+        l = l->older;
+    return l;
+}
+
+/* Called and returns with the lock held. */
+static void wait_for_post(void)
+{
+    const unsigned seen = pool.posts;
+    pthread_mutex_unlock(&pool.lock);
+    for (const double until = clock_ms() + SPIN_MS; pool.posts == seen && clock_ms() < until;)
+        continue;
+    pthread_mutex_lock(&pool.lock);
+    while (pool.posts == seen)
+        pthread_cond_wait(&pool.loop_posted, &pool.lock);
+}
+
+static void *help(void *unused)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        loop *l = find_open_loop();
+        if (!l) {
+            wait_for_post();
+            continue;
+        }
+        const int seat = ++l->seats_taken;
+        l->helpers_busy++;
+        pthread_mutex_unlock(&pool.lock);
+        work_on(l, seat);
+        pthread_mutex_lock(&pool.lock);
+        if (--l->helpers_busy == 0)
+            pthread_cond_broadcast(&pool.helper_left);
+    }
+    return unused;
+}
+
+/* If a thread cannot start, the others do its share. */
+static void start_helpers(int count)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    /* Less than the usual 8 MiB, since clusters limit address space. */
+    pthread_attr_setstacksize(&attributes, 2 << 20);
+    for (pthread_t thread; pool.helpers_started < count; pool.helpers_started++)
+        if (pthread_create(&thread, &attributes, help, NULL) != 0)
+            break;
+    pthread_attr_destroy(&attributes);
+}
+
+static void post(loop *l)
+{
+    pthread_mutex_lock(&pool.lock);
+    if (pool.helpers_started < parallel_threads() - 1)
+        start_helpers(parallel_threads() - 1);
+    l->older = pool.newest;
+    pool.newest = l;
+    pool.posts++;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.loop_posted);
+}
+
+static void retire(loop *l)
+{
+    for (const double until = clock_ms() + SPIN_MS; l->helpers_busy && clock_ms() < until;)
+        continue;
+    pthread_mutex_lock(&pool.lock);
+    while (l->helpers_busy)
+        pthread_cond_wait(&pool.helper_left, &pool.lock);
+    loop **link = &pool.newest;
+    while (*link != l)
+        link = &(*link)->older;
+    *link = l->older;
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void parallel_for(int64_t count, imf_task_fn *task, void *context)
+{
+    const int threads = parallel_threads();
+    loop l = {.task = task,
+              .context = context,
+              .count = count,
+              .seats = (count < threads ? (int)count : threads) - 1};
+    if (l.seats <= 0) {
+        work_on(&l, 0);
+        return;
+    }
+    post(&l);
+    work_on(&l, 0);
+    retire(&l);
+}

@@ -1,0 +1,167 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_SUGGESTED = 63 };
+
+static int fold(char c)
+{
+    return c == '_' ? '-' : tolower((unsigned char)c);
+}
+
+bool name_equals(const char *a, const char *b)
+{
+    for (; fold(*a) == fold(*b); a++, b++)
+        if (!*a)
+            return true;
+    return false;
+}
+
+static int smaller(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+/* Edits from one to the other, a swap of neighbours counting as one. */
+static int edit_distance(const char *a, int a_length, const char *b, int b_length)
+{
+    int edits[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1] = {{0}};
+    for (int i = 0; i <= a_length; i++) {
+        for (int j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                edits[i][j] = i + j;
+                continue;
+            }
+            int best = edits[i - 1][j - 1] + (fold(a[i - 1]) != fold(b[j - 1]));
+            best = smaller(best, smaller(edits[i - 1][j], edits[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
+                fold(a[i - 2]) == fold(b[j - 1]))
+                best = smaller(best, edits[i - 2][j - 2] + 1);
+            edits[i][j] = best;
+        }
+    }
+    return edits[a_length][b_length];
+}
+
+void suggestion_offer(suggestion *s, const char *candidate)
+{
+    const int typed_length = (int)strnlen(s->typed, LONGEST_SUGGESTED);
+    const int length = (int)strnlen(candidate, LONGEST_SUGGESTED);
+    const int distance = edit_distance(s->typed, typed_length, candidate, length);
+    const bool is_part = smaller(typed_length, length) >= 3 &&
+                         (strcasestr(candidate, s->typed) || strcasestr(s->typed, candidate));
+    const bool is_close = is_part || distance <= (typed_length + 2) / 3;
+    if (is_close && (!s->best || distance < s->distance)) {
+        s->best = candidate;
+        s->distance = distance;
+    }
+}
+
+const char *suggestion_hint(suggestion *s, const char *otherwise)
+{
+    if (!s->best)
+        return otherwise;
+    snprintf(s->hint, sizeof s->hint, "; did you mean '%.63s'?", s->best);
+    return s->hint;
+}
+
+bool number_parse(const char *text, double *value)
+{
+    char *end;
+    *value = strtod(text, &end);
+    return end != text && !*end && !strpbrk(text, "xX");
+}
+
+static number_text format_shortest(double value, bool is_float)
+{
+    number_text out;
+    if (!isfinite(value)) {
+        snprintf(out.text, sizeof out.text, "%s",
+                 isnan(value) ? "NaN"
+                 : value > 0  ? "Infinity"
+                              : "-Infinity");
+        return out;
+    }
+    if (fabs(value) < 1e15 && value == floor(value)) {
+        snprintf(out.text, sizeof out.text, "%lld", (long long)value);
+        return out;
+    }
+    for (int digits = is_float ? 6 : 15;; digits++) {
+        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
+        if (digits >= 17 || (is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
+            return out;
+    }
+}
+
+number_text number_format(double value)
+{
+    return format_shortest(value, false);
+}
+
+number_text number_format_float(float value)
+{
+    return format_shortest(value, true);
+}
+
+number_text bytes_format(uint64_t bytes)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+
+    number_text out;
+    snprintf(out.text, sizeof out.text, "%.*f %s", amount != floor(amount), amount, units[unit]);
+    return out;
+}
+
+int utf8_length(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    const unsigned char lead = bytes[0];
+    if (lead < 0x80)
+        return 1;
+    if (lead < 0xc2 || lead > 0xf4)
+        return 0;
+
+    /* The second byte's range rules out overlong forms, surrogates and what lies past U+10FFFF. */
+    const int least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    const int most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    if (bytes[1] < least || bytes[1] > most)
+        return 0;
+    const int length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+    for (int i = 2; i < length; i++)
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+    return length;
+}
+
+void text_put_printable(FILE *out, const char *text)
+{
+    while (*text) {
+        const unsigned char *bytes = (const unsigned char *)text;
+        const int length = utf8_length(text);
+        const bool is_control =
+            bytes[0] < ' ' || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
+        if (length == 0 || is_control) {
+            fprintf(out, "\\x%02x", bytes[0]);
+            text++;
+        } else {
+            fwrite(text, 1, (size_t)length, out);
+            text += length;
+        }
+    }
+}
+
+void text_append(char *buffer, size_t size, const char *format, ...)
+{
+    const size_t used = strlen(buffer);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(buffer + used, size - used, format, values);
+    va_end(values);
+}

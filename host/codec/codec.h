@@ -1,0 +1,48 @@
+/* Image files. */
+#ifndef CODEC_CODEC_H
+#define CODEC_CODEC_H
+
+#include "base/output_file.h"
+#include "image/stream.h"
+
+typedef enum file_format {
+    FORMAT_NONE,
+    FORMAT_PNG,
+    FORMAT_JPEG,
+    FORMAT_TIFF,
+    FORMAT_CSV
+} file_format;
+
+/* "png", "jpeg", "tiff" or "csv"; and the usual extension, without its dot. */
+const char *format_name(file_format format);
+const char *format_extension(file_format format);
+/* From a name or extension in any case, or from a path's extension; else FORMAT_NONE. */
+file_format format_from_name(const char *name);
+file_format format_from_path(const char *path);
+
+/* Reads a file's header, and no pixels. "-" is standard input. `path` must outlast the source.
+ * `format`, which may be NULL, receives what the content is. */
+image_source *codec_open(const char *path, int64_t max_pixels, file_format *format, error *err);
+
+typedef enum compression {
+    COMPRESSION_DEFAULT,
+    COMPRESSION_FAST,
+    COMPRESSION_SMALL,
+    COMPRESSION_NONE,
+} compression;
+
+typedef struct write_options {
+    file_format format;
+    compression compression;
+    int quality; /* of a JPEG; 0 is the default */
+    bool strip;
+    output_options file;
+} write_options;
+
+/* Refuses, with IMF_ERR_USAGE and the step or format that would work, an image that the format
+ * cannot hold. Otherwise starts the file. `path`, and what `info` points to, must outlast the
+ * sink. */
+image_sink *codec_create(const char *path, const image_info *info, const write_options *options,
+                         error *err);
+
+#endif

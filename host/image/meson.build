@@ -1,0 +1,1 @@
+host_sources += files('info.c', 'memory_image.c', 'planes.c')

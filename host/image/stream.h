@@ -1,0 +1,47 @@
+/* Where slices come from and go to: a file, or memory. */
+#ifndef IMAGE_STREAM_H
+#define IMAGE_STREAM_H
+
+#include "image/info.h"
+
+/* One slice in host memory, with aligned rows. Without alpha, `alpha.data` is NULL. */
+typedef struct slice {
+    imf_buffer colors, alpha;
+} slice;
+
+/* Row y of a plane; alpha comes after the colours. */
+static inline void *slice_row(const slice *s, int plane, int32_t y)
+{
+    return plane < s->colors.depth
+               ? (char *)s->colors.data + plane * s->colors.stride + y * s->colors.pitch
+               : (char *)s->alpha.data + y * s->alpha.pitch;
+}
+
+/* Used by one thread at a time, though not always the same one. Messages name the file. */
+typedef struct image_source {
+    image_info info;
+    const char *name;
+    /* Fills `into`. A stack's slices may be read in any order and again; an image of one slice
+     * is read once. */
+    bool (*read)(struct image_source *source, int32_t index, const slice *into, error *err);
+    void (*close)(struct image_source *source);
+} image_source;
+
+/* What the filters found out about a slice. */
+typedef struct slice_facts {
+    display_range range; /* known if it should be stored */
+    int palette_size;    /* if not 0, the filter promises that no other colours occur */
+    uint8_t palette[256][3];
+} slice_facts;
+
+/* Takes every slice in order. Threads and messages are as for a source. */
+typedef struct image_sink {
+    bool stores_range;
+    bool (*write)(struct image_sink *sink, const slice *from, const slice_facts *facts, error *err);
+    /* After the last slice. A file appears only now. */
+    bool (*finish)(struct image_sink *sink, error *err);
+    /* Frees the sink, and leaves no trace of it unless it finished. */
+    void (*close)(struct image_sink *sink);
+} image_sink;
+
+#endif

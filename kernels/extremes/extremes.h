@@ -1,0 +1,41 @@
+/* The least and greatest sample of some planes, NaN left out. */
+#ifndef KERNELS_EXTREMES_H
+#define KERNELS_EXTREMES_H
+
+#include <imgfilter/kernel.h>
+
+/* `keys` is two words that start at zero; extremes_low and extremes_high read them. */
+#define EXTREMES extremes, IMF_BLOCK(32, 8), IMF_TILE(512, 32), (imf_src, src), (uint32_t *, keys)
+
+/* Maps floats to integers in the same order, none of them 0 or all ones. */
+IMF_FN uint32_t ordered_key(float v)
+{
+    const uint32_t bits = imf_float_bits(v + 0.0f); /* -0 counts as 0 */
+    return bits >> 31 ? ~bits : bits | 0x80000000;
+}
+
+IMF_FN float ordered_value(uint32_t key)
+{
+    return imf_float_from_bits(key >> 31 ? key & 0x7fffffff : ~key);
+}
+
+IMF_FN void extremes_merge(uint32_t *keys, float low, float high)
+{
+    if (low <= high) {
+        imf_atomic_max(&keys[0], ~ordered_key(low));
+        imf_atomic_max(&keys[1], ordered_key(high));
+    }
+}
+
+/* With nothing but NaN these are the greatest and the least float, as in ImageJ. */
+IMF_FN float extremes_low(const uint32_t keys[2])
+{
+    return keys[0] ? ordered_value(~keys[0]) : IMF_FLOAT_MAX;
+}
+
+IMF_FN float extremes_high(const uint32_t keys[2])
+{
+    return keys[1] ? ordered_value(keys[1]) : -IMF_FLOAT_MAX;
+}
+
+#endif

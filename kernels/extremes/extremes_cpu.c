@@ -1,0 +1,28 @@
+#include "extremes.h"
+
+enum { EXTREMES_LANES = 32 };
+
+IMF_TUNED_KERNEL(EXTREMES)
+{
+    /* A running pair for each lane vectorises; a single pair of floats would not. */
+    float low[EXTREMES_LANES], high[EXTREMES_LANES];
+    for (int lane = 0; lane < EXTREMES_LANES; lane++) {
+        low[lane] = IMF_INFINITY;
+        high[lane] = -IMF_INFINITY;
+    }
+    for (int y = tile.y0; y < tile.y1; y++) {
+        for (int x = tile.x0; x < tile.x1; x += EXTREMES_LANES) {
+            const int lanes = imf_min(tile.x1 - x, EXTREMES_LANES);
+            for (int lane = 0; lane < lanes; lane++) {
+                const float v = imf_get(src, x + lane, y, tile.z);
+                low[lane] = imf_minf(low[lane], v);
+                high[lane] = imf_maxf(high[lane], v);
+            }
+        }
+    }
+    for (int lane = 1; lane < EXTREMES_LANES; lane++) {
+        low[0] = imf_minf(low[0], low[lane]);
+        high[0] = imf_maxf(high[0], high[lane]);
+    }
+    extremes_merge(keys, low[0], high[0]);
+}

@@ -1,0 +1,1 @@
+kernel_include = include_directories('.')

@@ -1,0 +1,23 @@
+project('imgfilter', 'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'libdir=lib'])
+
+cc = meson.get_compiler('c')
+
+# The first flag keeps results the same on every device; the others let kernels vectorise.
+kernel_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-Wno-psabi']
+add_project_arguments(
+  kernel_args, '-D_GNU_SOURCE', '-DIMGFILTER_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2',
+  language: 'c')
+
+libm = cc.find_library('m')
+public_include = include_directories('host/include')
+plugin_dir = get_option('libdir') / 'imgfilter' / 'plugins'
+
+subdir('tools')
+subdir('kernels')
+subdir('host')
+subdir('plugins')
+subdir('tests')

@@ -1,0 +1,17 @@
+#include <imgfilter/plugin.h>
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    (void)job;
+    plan->output = IMF_OUTPUT_UNCHANGED;
+    plan->work = 0;
+    return IMF_OK;
+}
+
+static const imf_filter copy = {
+    .name = "copy",
+    .summary = "Change nothing, and so convert between formats",
+    .setup = setup,
+};
+
+IMF_PLUGIN("1.0", &copy);

@@ -1,0 +1,35 @@
+# For each plugin: its sources, its kernels by their path under kernels/, and the files of its
+# test suite under tests/filters/.
+shipped_plugins = {
+  'copy': {'sources': files('copy.c')},
+  'invert': {'sources': files('invert.c'), 'kernels': ['invert.c']},
+}
+subdir('background')
+subdir('binary')
+subdir('geometry')
+subdir('intensity')
+subdir('kmeans')
+subdir('linear')
+subdir('particles')
+subdir('point')
+subdir('rank')
+subdir('stack')
+
+plugins = []
+foreach name, plugin : shipped_plugins
+  sources = plugin['sources']
+  kernel_files = []
+  foreach kernel : plugin.get('kernels', [])
+    kernel_files += files('../kernels' / kernel)
+    sources += kernel.endswith('.c') ? kernel_files[-1] : []
+  endforeach
+  if kernel_files.length() > 0
+    sources += custom_target(input: kernel_files, output: name + '_modules.c',
+                             depfile: name + '_modules.d', command: embed)
+  endif
+  plugins += shared_module(name, sources,
+    name_prefix: '', gnu_symbol_visibility: 'hidden',
+    include_directories: [public_include, kernel_include],
+    dependencies: libm,
+    install: true, install_dir: plugin_dir)
+endforeach

@@ -1,0 +1,28 @@
+/* Runs chains of the built plugins in the test's own process. */
+#ifndef SUPPORT_CHAINS_H
+#define SUPPORT_CHAINS_H
+
+#include "support/images.h"
+
+typedef struct chain_result {
+    memory_image *image;
+    char *table; /* CSV with its header; NULL if the chain makes none */
+    error err;   /* from try_chain */
+} chain_result;
+
+/* `chain` is as on the command line, split at spaces; `roi` is --roi's value, or NULL.
+ *
+ * Runs on the CPU, and ends the test on failure. In a suite started with --gpu it also runs on
+ * the GPU, and ends the test unless the image and table are the same to the bit. */
+chain_result run_chain(const char *chain, memory_image *input, const char *roi);
+
+/* Returns a failure in `err` instead. Under --gpu, runs on the GPU only. */
+chain_result try_chain(const char *chain, memory_image *input, const char *roi);
+
+void chain_result_free(chain_result *result);
+
+/* Rows count from 0, after the header. An empty cell is NaN. */
+int table_rows(const char *table);
+double table_number(const char *table, int row, const char *column);
+
+#endif
