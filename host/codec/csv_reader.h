@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-/* The table lives in `memory`. Messages name the file. */
+/* The table lives in `memory`. Messages name the file. Files past 4 MiB are refused. */
 const imf_table *csv_read(const char *path, arena *memory, error *err);
 
 #endif

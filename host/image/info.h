@@ -14,12 +14,55 @@ typedef struct display_range {
     double low, high; /* as samples are held: signed ones offset by 32768 */
 } display_range;
 
+typedef struct blob_list {
+    const blob *items;
+    size_t count;
+} blob_list;
+
+/* What ImageJ stores beside an image. We carry these, with numbers and text little-endian. */
+typedef enum attachment {
+    ATTACHMENT_NOTES,
+    ATTACHMENT_SLICE_LABELS,
+    ATTACHMENT_CHANNEL_RANGES,
+    ATTACHMENT_CHANNEL_LUTS,
+    ATTACHMENT_SELECTION,
+    ATTACHMENT_OVERLAY,
+    ATTACHMENT_PROPERTIES,
+    ATTACHMENT_KINDS,
+} attachment;
+
+/* The third and fourth dimensions. Zero or NULL is ImageJ's default. */
+typedef struct stack_info {
+    double spacing, origin_z; /* in z_unit, which defaults to the image's unit; in slices */
+    double frame_interval;    /* in time_unit, which defaults to seconds */
+    double frames_per_second; /* for playing */
+    const char *z_unit, *time_unit;
+    const char *channel_mode; /* "composite", "color" or "grayscale" */
+    bool is_hyperstack, loops;
+} stack_info;
+
+enum { LUT_SIZE = 256, MAX_COEFFICIENTS = 10 };
+
+/* ImageJ's function from samples to physical values. Filters and tables ignore it. */
+typedef struct value_calibration {
+    int function; /* in ImageJ's numbering */
+    int coefficient_count;
+    double coefficients[MAX_COEFFICIENTS];
+    const char *unit;
+    bool clips_at_zero;
+} value_calibration;
+
 /* Pointers belong to the source that the image came from. */
 typedef struct image_info {
     imf_image shape;     /* what filters see */
     display_range range; /* only if the file stores one, or a filter set it */
     blob icc_profile;
-    blob exif;
+    blob png_color_chunks; /* gAMA, cHRM, sRGB and cICP, as they lie in a file */
+    blob exif;             /* from its TIFF header on */
+    const uint8_t *lut;    /* of a gray image: LUT_SIZE reds, then greens, then blues; or NULL */
+    const value_calibration *values;
+    stack_info stack;
+    blob_list attachments[ATTACHMENT_KINDS];
 } image_info;
 
 /* An uncalibrated image of one slice. */
@@ -28,6 +71,14 @@ image_info image_info_make(imf_type type, int32_t width, int32_t height, int32_t
 /* Describes a filter's output, which has this shape and kind (IMF_OUTPUT_), by keeping what
  * still holds of its input's description. The caller sees to the display range. */
 image_info image_info_derive(const image_info *in, const imf_image *shape, int32_t kind);
+
+/* The same pixels and dimensions, with no metadata. */
+image_info image_info_strip(const image_info *in);
+
+static inline bool image_is_signed(const imf_image *shape)
+{
+    return (shape->flags & IMF_IMAGE_SIGNED) != 0;
+}
 
 static inline bool image_has_alpha(const imf_image *shape)
 {

@@ -1,0 +1,102 @@
+#include "codec/decoder.h"
+
+#include "codec/pixels/orientation.h"
+#include "image/memory_image.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool decoder_check_size(const decoder *d, int64_t width, int64_t height, error *err)
+{
+    if (width < 1 || height < 1 || width > INT32_MAX || height > INT32_MAX)
+        return fail_read(err, "its header gives an impossible size, %" PRId64 "x%" PRId64, width,
+                         height);
+    if (width * height > d->max_pixels)
+        return fail_read(err,
+                         "%" PRId64 "x%" PRId64 " is more than the limit of %" PRId64
+                         " pixels; --max-pixels raises it",
+                         width, height, d->max_pixels);
+    return true;
+}
+
+bool decoder_check_data(const decoder *d, double needed, int64_t present, error *err)
+{
+    const imf_image *shape = &d->source.info.shape;
+    return needed <= (double)present ||
+           fail_read(err, "the file is truncated or damaged: it is too small for %dx%d pixels",
+                     shape->width, shape->height);
+}
+
+bool decoder_keep(decoder *d, blob *kept, const void *data, size_t size, error *err)
+{
+    *kept = (blob){arena_copy(&d->memory, data, size), size};
+    return kept->data || fail_memory(err);
+}
+
+static bool read_turned(decoder *d, int32_t index, const slice *into, error *err)
+{
+    image_info info = image_info_strip(&d->source.info);
+    info.shape.channels = info.shape.depth = info.shape.frames = 1;
+    orientation_apply_to_shape(d->orientation, &info.shape);
+    memory_image *image = memory_image_new(&info);
+    if (!image)
+        return fail_memory(err);
+
+    const slice stored = memory_image_slice(image, 0);
+    const bool read = d->class->read(d, index, &stored, err);
+    if (read)
+        orientation_apply(d->orientation, &stored, into);
+    memory_image_free(image);
+    return read;
+}
+
+static bool read_slice(image_source *source, int32_t index, const slice *into, error *err)
+{
+    decoder *d = (decoder *)source;
+    const bool read = orientation_is_upright(d->orientation) ? d->class->read(d, index, into, err)
+                                                             : read_turned(d, index, into, err);
+    return read || fail_within(err, "%s", source->name);
+}
+
+static void close_source(image_source *source)
+{
+    decoder *d = (decoder *)source;
+    d->class->release(d);
+    input_file_close(&d->file);
+    arena_free(&d->memory);
+    free(d);
+}
+
+/* A profile for CMYK, or one left on an image that was made gray, describes other samples. */
+static bool profile_fits(const image_info *info)
+{
+    enum { HEADER_SIZE = 128, COLOR_SPACE_AT = 16 };
+    const char *space = info->shape.colors == 1 ? "GRAY" : "RGB ";
+    return info->icc_profile.size >= HEADER_SIZE &&
+           memcmp(info->icc_profile.data + COLOR_SPACE_AT, space, 4) == 0;
+}
+
+image_source *decoder_open(const decoder_class *class, input_file file, const char *name,
+                           int64_t max_pixels, error *err)
+{
+    decoder *d = calloc(1, class->size);
+    if (!d) {
+        input_file_close(&file);
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        return NULL;
+    }
+    *d = (decoder){.source = {.name = name, .read = read_slice, .close = close_source},
+                   .class = class,
+                   .file = file,
+                   .max_pixels = max_pixels};
+    if (!class->open(d, err)) {
+        close_source(&d->source);
+        return NULL;
+    }
+    image_info *info = &d->source.info;
+    orientation_apply_to_shape(d->orientation, &info->shape);
+    if (!profile_fits(info))
+        info->icc_profile = (blob){0};
+    return &d->source;
+}

@@ -1,0 +1,110 @@
+#include "codec/encoder.h"
+
+#include "codec/exif.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A step that leaves an image as it is but for its depth, which becomes 8 bits. */
+static const char *narrowing_step(const imf_image *shape)
+{
+    return shape->colors == 1 ? "convert type=gray8" : "convert type=rgb";
+}
+
+static const char *flattening_hint(const imf_image *shape)
+{
+    const int32_t slices = imf_slice_count(shape);
+    if (slices == shape->channels)
+        return ", or add '+ channel index=1'";
+    return slices == shape->depth ? ", or add '+ z-project method=max'" : "";
+}
+
+static bool check_fit(const encoder_class *class, const imf_image *shape, error *err)
+{
+    const char *name = class->name;
+    if (class->holds_everything)
+        return true;
+    if (imf_slice_count(shape) > 1)
+        return fail(err, IMF_ERR_USAGE, "%s cannot hold a stack of %d slices; write a .tif%s", name,
+                    imf_slice_count(shape), flattening_hint(shape));
+    if (shape->type == IMF_F32 || image_is_signed(shape))
+        return fail(err, IMF_ERR_USAGE, "%s cannot hold %s samples; write a .tif, or add '+ %s'",
+                    name, shape->type == IMF_F32 ? "float" : "signed", narrowing_step(shape));
+    if (image_has_alpha(shape) && !class->holds_alpha)
+        return fail(err, IMF_ERR_USAGE,
+                    "%s cannot hold alpha; write a .png or a .tif, or add '+ convert alpha=drop'",
+                    name);
+    if (shape->type == IMF_U16 && !class->holds_16_bits)
+        return fail(err, IMF_ERR_USAGE,
+                    "%s cannot hold 16-bit samples; write a .png or a .tif, or add '+ %s'", name,
+                    narrowing_step(shape));
+    if (shape->width > class->max_side || shape->height > class->max_side)
+        return fail(err, IMF_ERR_USAGE,
+                    "%s cannot hold %dx%d pixels, as its sides end at %d; write a .png or a .tif",
+                    name, shape->width, shape->height, class->max_side);
+    return true;
+}
+
+bool encoder_put(encoder *e, const void *data, size_t size)
+{
+    return size == 0 || fwrite(data, size, 1, e->file.stream) == 1;
+}
+
+static bool write_slice(image_sink *sink, const slice *from, const slice_facts *facts, error *err)
+{
+    encoder *e = (encoder *)sink;
+    if (!e->class->write(e, from, facts))
+        return output_file_fail(&e->file, err);
+    e->slices_written++;
+    return true;
+}
+
+static bool finish_sink(image_sink *sink, error *err)
+{
+    return output_file_commit(&((encoder *)sink)->file, err);
+}
+
+static void close_sink(image_sink *sink)
+{
+    encoder *e = (encoder *)sink;
+    output_file_discard(&e->file);
+    arena_free(&e->memory);
+    free(e);
+}
+
+static bool update_exif(encoder *e, error *err)
+{
+    blob *exif = &e->info.exif;
+    if (exif->size == 0)
+        return true;
+    uint8_t *copy = arena_copy(&e->memory, exif->data, exif->size);
+    if (!copy)
+        return fail_memory(err);
+    *exif = (blob){copy, exif_update(copy, exif->size, e->info.shape.width, e->info.shape.height)};
+    return true;
+}
+
+image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
+                           const write_options *options, error *err)
+{
+    if (!check_fit(class, &info->shape, err)) {
+        error_add_context(err, "%s", strcmp(path, "-") == 0 ? "standard output" : path);
+        return NULL;
+    }
+    encoder *e = calloc(1, class->size);
+    if (!e) {
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        return NULL;
+    }
+    *e = (encoder){.sink = {.stores_range = class->holds_everything && !options->strip,
+                            .write = write_slice,
+                            .finish = finish_sink,
+                            .close = close_sink},
+                   .class = class,
+                   .info = options->strip ? image_info_strip(info) : *info,
+                   .options = *options};
+    if (update_exif(e, err) && output_file_open(&e->file, path, &options->file, err))
+        return &e->sink;
+    close_sink(&e->sink);
+    return NULL;
+}

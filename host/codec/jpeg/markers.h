@@ -1,0 +1,18 @@
+/* The markers of a JPEG file, each of which follows a MARKER_PREFIX byte. */
+#ifndef CODEC_JPEG_MARKERS_H
+#define CODEC_JPEG_MARKERS_H
+
+enum {
+    MARKER_BASELINE_FRAME = 0xc0,
+    MARKER_FIRST_RESTART = 0xd0,
+    MARKER_START_OF_IMAGE = 0xd8,
+    MARKER_END_OF_IMAGE = 0xd9,
+    MARKER_START_OF_SCAN = 0xda,
+    MARKER_EXIF = 0xe1,
+    MARKER_ICC_PROFILE = 0xe2,
+    MARKER_PREFIX = 0xff,
+};
+enum { RESTART_MARKERS = 8, MAX_SEGMENT_DATA = 65533 };
+enum { DENSITY_PER_INCH = 1, DENSITY_PER_CENTIMETRE = 2 };
+
+#endif

@@ -1,0 +1,17 @@
+/* Turns an image upright. Orientations are numbered as in EXIF and TIFF. */
+#ifndef CODEC_PIXELS_ORIENTATION_H
+#define CODEC_PIXELS_ORIENTATION_H
+
+#include "image/stream.h"
+
+static inline bool orientation_is_upright(int orientation)
+{
+    return orientation < 2 || orientation > 8;
+}
+
+/* Exchanges x and y if the orientation does. Doing it again undoes it. */
+void orientation_apply_to_shape(int orientation, imf_image *shape);
+
+void orientation_apply(int orientation, const slice *stored, const slice *upright);
+
+#endif

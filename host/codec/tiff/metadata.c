@@ -1,0 +1,107 @@
+#include "codec/tiff/metadata.h"
+
+#include "codec/bytes.h"
+#include "codec/tiff/attachments.h"
+#include "codec/tiff/description.h"
+#include "codec/tiff/ome.h"
+
+#include <string.h>
+
+const char *tiff_description(TIFF *tiff)
+{
+    const char *text = NULL;
+    return TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && text ? text : "";
+}
+
+/* libtiff would round it to a float, and measurements would differ from ImageJ's. */
+static double read_resolution(const tiff_handle *handle, uint16_t tag, arena *memory)
+{
+    const blob value = tiff_raw_tag(handle, tag, TIFF_RATIONAL, memory);
+    const bool big_endian = TIFFIsBigEndian(handle->tiff);
+    const uint32_t denominator = value.size ? load_uint(value.data + 4, 4, big_endian) : 0;
+    return denominator ? (double)load_uint(value.data, 4, big_endian) / denominator : 0;
+}
+
+/* To ImageJ any resolution with a unit is a calibration, except the 72 dpi that programs write
+ * when they know of none. */
+static void read_calibration(const tiff_handle *handle, imf_image *shape, arena *memory)
+{
+    const double x = read_resolution(handle, TIFFTAG_XRESOLUTION, memory);
+    const double y = read_resolution(handle, TIFFTAG_YRESOLUTION, memory);
+    if (x == 0)
+        return;
+    uint16_t unit = 0;
+    TIFFGetField(handle->tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    const double per_inch = unit == RESUNIT_CENTIMETER ? 2.54 : unit == RESUNIT_NONE ? 0 : 1;
+    shape->x_dpi = x * per_inch;
+    shape->y_dpi = (y ? y : x) * per_inch;
+    if (unit == RESUNIT_INCH && x == 72)
+        return;
+    shape->pixel_width = 1 / x;
+    shape->pixel_height = y ? 1 / y : 1;
+    if (unit == RESUNIT_INCH || unit == RESUNIT_CENTIMETER)
+        shape->unit = unit == RESUNIT_INCH ? "inch" : "cm";
+    else if (unit == RESUNIT_NONE)
+        shape->unit = UNIT_PIXEL;
+}
+
+/* Sizes without a unit count for nothing, and so does a pixel that measures one pixel. */
+static void settle_calibration(imf_image *shape)
+{
+    if (!shape->unit) {
+        shape->pixel_width = shape->pixel_height = 1;
+        shape->unit = UNIT_PIXEL;
+    }
+    const bool is_plain = shape->pixel_width == 1 && shape->pixel_height == 1 &&
+                          shape->origin_x == 0 && shape->origin_y == 0;
+    if (is_plain && (strcmp(shape->unit, UNIT_PIXEL) == 0 || strcmp(shape->unit, "pixels") == 0))
+        shape->unit = shape->y_unit = NULL;
+    else if (!shape->y_unit)
+        shape->y_unit = shape->unit;
+}
+
+/* ImageJ's colour map has 256 entries at any depth, which libtiff accepts only for 8 bits. */
+static bool read_lut(const tiff_handle *handle, image_info *info, arena *memory)
+{
+    const blob map = tiff_raw_tag(handle, TIFFTAG_COLORMAP, TIFF_SHORT, memory);
+    const bool has_map = map.size == 3 * LUT_SIZE * sizeof(uint16_t);
+    uint16_t photometric = PHOTOMETRIC_MINISBLACK;
+    TIFFGetField(handle->tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    if (info->shape.colors != 1 || (!has_map && photometric != PHOTOMETRIC_MINISWHITE))
+        return true;
+
+    uint8_t *lut = arena_alloc(memory, 3, LUT_SIZE);
+    if (!lut)
+        return false;
+    const int high_byte = TIFFIsBigEndian(handle->tiff) ? 0 : 1;
+    for (int i = 0; i < 3 * LUT_SIZE; i++)
+        lut[i] = has_map ? map.data[2 * i + high_byte] : LUT_SIZE - 1 - i % LUT_SIZE;
+    info->lut = lut;
+    return true;
+}
+
+static bool read_imagej_metadata(const tiff_handle *handle, image_info *info, arena *memory)
+{
+    const packed_attachments packed = {
+        .sizes = tiff_raw_tag(handle, TAG_ATTACHMENT_SIZES, TIFF_LONG, memory),
+        .data = tiff_raw_tag(handle, TAG_ATTACHMENTS, TIFF_BYTE, memory)};
+    return description_parse(tiff_description(handle->tiff), info, memory) &&
+           read_lut(handle, info, memory) &&
+           attachments_unpack(packed, TIFFIsBigEndian(handle->tiff), info, memory);
+}
+
+bool tiff_read_metadata(decoder *d, const tiff_handle *handle, error *err)
+{
+    image_info *info = &d->source.info;
+    const char *description = tiff_description(handle->tiff);
+    read_calibration(handle, &info->shape, &d->memory);
+    if (!(description_is_imagej(description) ? read_imagej_metadata(handle, info, &d->memory)
+                                             : ome_parse(description, info, &d->memory)))
+        return fail_memory(err);
+    settle_calibration(&info->shape);
+
+    uint32_t size;
+    void *profile;
+    return !TIFFGetField(handle->tiff, TIFFTAG_ICCPROFILE, &size, &profile) ||
+           decoder_keep(d, &info->icc_profile, profile, size, err);
+}

@@ -1,0 +1,46 @@
+/* How one directory of a TIFF stores its pixels. */
+#ifndef CODEC_TIFF_PAGE_H
+#define CODEC_TIFF_PAGE_H
+
+#include "codec/decoder.h"
+#include "codec/pixels/unpack.h"
+#include "codec/tiff/handle.h"
+
+typedef enum page_access {
+    ACCESS_RAW,       /* uncompressed and in one piece: we read the rows ourselves */
+    ACCESS_BLOCKS,    /* libtiff decodes each strip or tile */
+    ACCESS_CONVERTED, /* libtiff turns YCbCr or Lab into 8-bit RGBA */
+} page_access;
+
+typedef struct tiff_page {
+    uint64_t directory;
+    imf_image shape; /* `channels` is above 1 if the samples are not colours, and so are slices */
+    pixel_layout layout; /* without its palette or plane stride */
+    page_access access;
+    uint16_t orientation, photometric, compression;
+    bool is_planar, is_tiled, is_big_endian;
+    int32_t block_width, block_height;
+    size_t row_bytes;    /* of a block, in one plane */
+    int64_t data_offset; /* of the first block */
+} tiff_page;
+
+/* Describes the handle's current directory, or refuses it. In ImageJ's files a palette and
+ * min-is-white only say how to show the samples. */
+bool tiff_page_describe(const decoder *d, TIFF *tiff, bool is_from_imagej, tiff_page *page,
+                        error *err);
+
+/* Refuses a page whose data is not all in the file. */
+bool tiff_page_check_data(const decoder *d, TIFF *tiff, const tiff_page *page, error *err);
+
+static inline int tiff_page_planes(const tiff_page *page)
+{
+    return page->is_planar ? page->layout.samples : 1;
+}
+
+/* What a page with ACCESS_RAW takes in the file. */
+static inline int64_t tiff_page_raw_bytes(const tiff_page *page)
+{
+    return (int64_t)page->row_bytes * page->shape.height * tiff_page_planes(page);
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "codec/tiff/tags.h"
+
+#include "codec/tiff/attachments.h"
+#include "codec/tiff/description.h"
+
+#include <math.h>
+#include <string.h>
+#include <tiff.h>
+
+static void set_for_each_sample(tiff_directory *d, uint16_t tag, int samples, uint16_t value)
+{
+    const uint16_t values[] = {value, value, value, value};
+    directory_set(d, tag, FIELD_SHORT, values, samples * sizeof value);
+}
+
+static void describe_samples(tiff_directory *d, const imf_image *shape)
+{
+    const int samples = image_plane_count(shape);
+    directory_set_number(d, TIFFTAG_SUBFILETYPE, FIELD_LONG, 0);
+    directory_set_number(d, TIFFTAG_IMAGEWIDTH, FIELD_LONG, shape->width);
+    directory_set_number(d, TIFFTAG_IMAGELENGTH, FIELD_LONG, shape->height);
+    directory_set_number(d, TIFFTAG_SAMPLESPERPIXEL, FIELD_SHORT, samples);
+    directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT,
+                         shape->colors == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    set_for_each_sample(d, TIFFTAG_BITSPERSAMPLE, samples, 8 * imf_type_size(shape->type));
+    if (shape->type == IMF_F32 || image_is_signed(shape))
+        set_for_each_sample(d, TIFFTAG_SAMPLEFORMAT, samples,
+                            shape->type == IMF_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_INT);
+    if (samples > 1)
+        directory_set_number(d, TIFFTAG_PLANARCONFIG, FIELD_SHORT, PLANARCONFIG_CONTIG);
+    if (image_has_alpha(shape))
+        directory_set_number(d, TIFFTAG_EXTRASAMPLES, FIELD_SHORT, EXTRASAMPLE_UNASSALPHA);
+}
+
+/* The nearest fraction, by continued fractions, which finds again one that a file held. Its terms
+ * stay below 2^31 since ImageJ reads them as signed. */
+static void set_rational(tiff_directory *d, uint16_t tag, double value)
+{
+    value = fmin(fmax(value, 2.0 / INT32_MAX), INT32_MAX);
+    double best[2] = {1, 0}, before[2] = {0, 1}, rest = value;
+    do {
+        const double whole = floor(rest);
+        const double next[2] = {whole * best[0] + before[0], whole * best[1] + before[1]};
+        if (!(next[0] <= INT32_MAX && next[1] <= INT32_MAX))
+            break;
+        memcpy(before, best, sizeof best);
+        memcpy(best, next, sizeof best);
+        rest = 1 / (rest - whole);
+    } while (fabs(best[0] / best[1] - value) > value * 0x1p-51);
+    directory_set(d, tag, FIELD_RATIONAL, (uint32_t[]){(uint32_t)best[0], (uint32_t)best[1]}, 8);
+}
+
+static void describe_resolution(tiff_directory *d, const imf_image *shape)
+{
+    if (!shape->unit && !(shape->x_dpi > 0 && shape->y_dpi > 0))
+        return;
+    const char *unit = shape->unit ? shape->unit : "inch";
+    set_rational(d, TIFFTAG_XRESOLUTION, shape->unit ? 1 / shape->pixel_width : shape->x_dpi);
+    set_rational(d, TIFFTAG_YRESOLUTION, shape->unit ? 1 / shape->pixel_height : shape->y_dpi);
+    directory_set_number(d, TIFFTAG_RESOLUTIONUNIT, FIELD_SHORT,
+                         strcmp(unit, "inch") == 0 ? RESUNIT_INCH
+                         : strcmp(unit, "cm") == 0 ? RESUNIT_CENTIMETER
+                                                   : RESUNIT_NONE);
+}
+
+static bool only_inverts(const uint8_t *lut)
+{
+    for (int i = 0; i < 3 * LUT_SIZE; i++)
+        if (lut[i] != LUT_SIZE - 1 - i % LUT_SIZE)
+            return false;
+    return true;
+}
+
+static bool describe_lut(tiff_directory *d, const image_info *info, arena *memory)
+{
+    if (!info->lut || image_plane_count(&info->shape) > 1)
+        return true;
+    if (info->shape.type == IMF_U8) {
+        directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT, PHOTOMETRIC_PALETTE);
+    } else if (only_inverts(info->lut)) {
+        directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT, PHOTOMETRIC_MINISWHITE);
+        return true;
+    }
+    uint16_t *map = arena_alloc(memory, 3 * LUT_SIZE, sizeof *map);
+    if (!map)
+        return false;
+    for (int i = 0; i < 3 * LUT_SIZE; i++)
+        map[i] = info->lut[i] * 257;
+    directory_set(d, TIFFTAG_COLORMAP, FIELD_SHORT, map, 3 * LUT_SIZE * sizeof *map);
+    return true;
+}
+
+/* The image's range is one of the channels' until a filter sets another, which those would hide. */
+static bool is_among(display_range range, blob_list channel_ranges)
+{
+    const blob ranges = channel_ranges.count ? channel_ranges.items[0] : (blob){0};
+    double pair[2];
+    for (size_t at = 0; at + sizeof pair <= ranges.size; at += sizeof pair) {
+        memcpy(pair, ranges.data + at, sizeof pair);
+        if (pair[0] == range.low && pair[1] == range.high)
+            return true;
+    }
+    return false;
+}
+
+static bool describe_attachments(tiff_directory *d, const image_info *info, display_range range,
+                                 arena *memory)
+{
+    blob_list lists[ATTACHMENT_KINDS];
+    memcpy(lists, info->attachments, sizeof lists);
+    if (range.known && !is_among(range, lists[ATTACHMENT_CHANNEL_RANGES]))
+        lists[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
+
+    packed_attachments packed;
+    if (!attachments_pack(lists, &packed, memory))
+        return false;
+    directory_set(d, TAG_ATTACHMENT_SIZES, FIELD_LONG, packed.sizes.data, packed.sizes.size);
+    directory_set(d, TAG_ATTACHMENTS, FIELD_BYTE, packed.data.data, packed.data.size);
+    return true;
+}
+
+bool tags_describe(tiff_directory *d, const image_info *info, display_range range, arena *memory)
+{
+    const char *description = description_format(info, range, memory);
+    if (!description)
+        return false;
+    describe_samples(d, &info->shape);
+    describe_resolution(d, &info->shape);
+    directory_set(d, TIFFTAG_IMAGEDESCRIPTION, FIELD_ASCII, description, strlen(description) + 1);
+    directory_set(d, TIFFTAG_ICCPROFILE, FIELD_UNDEFINED, info->icc_profile.data,
+                  info->icc_profile.size);
+    return describe_lut(d, info, memory) && describe_attachments(d, info, range, memory);
+}
+
+void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,
+                          blob sizes)
+{
+    directory_set_number(d, TIFFTAG_COMPRESSION, FIELD_SHORT,
+                         deflated ? COMPRESSION_ADOBE_DEFLATE : COMPRESSION_NONE);
+    directory_set_number(d, TIFFTAG_ROWSPERSTRIP, FIELD_LONG, rows_per_strip);
+    directory_set(d, TIFFTAG_STRIPOFFSETS, directory_offset_type(d), offsets.data, offsets.size);
+    directory_set(d, TIFFTAG_STRIPBYTECOUNTS, directory_offset_type(d), sizes.data, sizes.size);
+}
+
+void tags_trim(tiff_directory *d)
+{
+    directory_set(d, TAG_ATTACHMENT_SIZES, FIELD_LONG, NULL, 0);
+    directory_set(d, TAG_ATTACHMENTS, FIELD_BYTE, NULL, 0);
+}

@@ -1,0 +1,17 @@
+/* Describes an image in TIFF's tags, as ImageJ would. */
+#ifndef CODEC_TIFF_TAGS_H
+#define CODEC_TIFF_TAGS_H
+
+#include "base/arena.h"
+#include "codec/tiff/directory.h"
+
+/* Everything but the strips. False when memory runs out. */
+bool tags_describe(tiff_directory *d, const image_info *info, display_range range, arena *memory);
+
+void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,
+                          blob sizes);
+
+/* Removes what only the first page has. */
+void tags_trim(tiff_directory *d);
+
+#endif
