@@ -1,0 +1,22 @@
+#include "elementary.h"
+#include "map.h"
+
+/* The curve runs from `low` to `low + span`. */
+IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span))
+{
+    const double curve = precise_exp(exponent * precise_log((x - low) / span));
+    const int level = imf_clamp(imf_trunc(curve * span + low), 0, greatest_sample(table.type));
+    imf_put_raw(table, x, 0, 0, span <= 0 ? x : level);
+}
+
+IMF_FN float gamma_of(float v, double exponent)
+{
+    const float power = (float)quick_exp(exponent * quick_log(v));
+    return v <= 0 ? 0 : v < IMF_INFINITY ? power : v;
+}
+
+MAP_KERNEL(gamma_floats, (imf_src, src), (imf_dst, dst), (float, exponent))
+{
+    if (src.type == IMF_F32)
+        MAP(dst, float_sample(gamma_of(imf_float_from_bits(in[0]), exponent)), src);
+}

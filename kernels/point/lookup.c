@@ -1,0 +1,15 @@
+/* Integer images through a table, which has the image's type and an entry for each value. */
+#include "map.h"
+
+MAP_KERNEL(lookup, (imf_src, src), (imf_dst, dst), (imf_src, table))
+{
+    if (src.type != IMF_F32)
+        MAP(dst, imf_get_raw(table, (int)in[0], 0, 0), src);
+}
+
+/* Spreads `low` to `high` over `levels` values. */
+IMF_KERNEL(stretch_table, (imf_dst, table), (double, low), (double, high), (int, levels))
+{
+    const int level = imf_trunc((x - low) / (high - low) * levels);
+    imf_put_raw(table, x, 0, 0, imf_clamp(level, 0, greatest_sample(table.type)));
+}

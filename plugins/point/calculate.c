@@ -1,0 +1,85 @@
+#include "filters.h"
+#include "integers.h"
+
+#include "point/operations.h"
+
+typedef struct calculate_params {
+    int32_t op;
+    const imf_image *with;
+    bool to_float;
+} calculate_params;
+
+static const imf_param params[] = {
+    {IMF_CHOICE(calculate_params, op), .flags = IMF_REQUIRED, .choices = CALCULATE_CHOICES,
+     .help = "What to do with each pair of samples"},
+    {IMF_IMAGE(calculate_params, with), .flags = IMF_REQUIRED,
+     .help = "The second operand: an image of the same size and type, or @input"},
+    {.name = "float", /* no field can have this name */
+     .kind = IMF_PARAM_BOOL,
+     .offset = offsetof(calculate_params, to_float),
+     .size = sizeof(bool),
+     .help = "Give a float result, which is neither rounded nor clamped"},
+};
+
+static const char *type_name(const imf_image *image)
+{
+    static const char *const names[2][3] = {{"gray8", "gray16", "gray32"},
+                                            {"rgb8", "rgb16", "rgb32"}};
+    return names[image->colors > 1][image->type - IMF_U8];
+}
+
+static bool is_rgb8(const imf_image *image)
+{
+    return image->type == IMF_U8 && image->colors > 1;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const calculate_params *p = job->params;
+    if (p->with->type != job->in->type || p->with->colors != job->in->colors)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image is %s, but with= is %s; add 'convert type=%s' before it",
+                        type_name(job->in), type_name(p->with), type_name(p->with));
+
+    if (p->to_float || zero_sample(job->in) || zero_sample(p->with)) {
+        plan->out->type = IMF_F32;
+        if (is_rgb8(job->in))
+            plan->out->colors = 1;
+    }
+    plan->selection = IMF_SELECTION_IGNORED;
+    if (plan->out->type != IMF_U8)
+        plan->range = IMF_RANGE_RESET;
+    plan->work *= 0.5;
+    return IMF_OK;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const calculate_params *p = job->params;
+    const imf_extent all = imf_over(job->src);
+    imf_buffer second = {0};
+    imf_fetch(job, p->with, job->slice, &second, NULL);
+
+    if (job->out->type != IMF_F32)
+        return imf_launch(job, "calculate_integers", all, job->src, second, job->dst, p->op);
+    if (!is_rgb8(job->in))
+        return imf_launch(job, "calculate_floats", all, job->src, second, job->dst, p->op,
+                          (float)zero_sample(job->in), (float)zero_sample(p->with));
+
+    const imf_buffer colors = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 3);
+    imf_launch(job, "calculate_integers", all, job->src, second, colors, p->op);
+    return imf_launch(job, "unrounded_brightness", imf_over(job->dst), colors, job->dst, 0.0f);
+}
+
+const imf_filter calculate_filter = {
+    .name = "calculate",
+    .summary = "Combine two images sample by sample",
+    .description =
+        "Integer results are clamped to the type, and dividing by 0 gives its greatest value. As "
+        "in ImageJ, signed images always give floats, and 8-bit RGB with float=true is calculated "
+        "as RGB and then converted to gray32.",
+    .example = "op=difference with=@input",
+    IMF_PARAMS(calculate_params, params),
+    .setup = setup,
+    .run = run,
+};

@@ -1,0 +1,130 @@
+#include "filters.h"
+#include "integers.h"
+
+#include "point/samples.h"
+
+enum { SAME_TYPE = -1 };
+enum { ALPHA_KEEP, ALPHA_DROP };
+
+typedef struct convert_params {
+    int32_t type, alpha;
+} convert_params;
+
+static const imf_param params[] = {
+    {IMF_CHOICE(convert_params, type), .flags = IMF_OPTIONAL, .initial = SAME_TYPE,
+     .choices = "gray8|gray16|gray32|rgb|rgb16|rgb32|rgb8",
+     .help = "The new type; 32 bits are floats, and rgb8 is another name for rgb"},
+    {IMF_CHOICE(convert_params, alpha), .choices = "keep|drop",
+     .help = "What becomes of an alpha channel"},
+};
+
+static const struct {
+    imf_type type;
+    int32_t colors;
+} types[] = {{IMF_U8, 1},  {IMF_U16, 1}, {IMF_F32, 1}, {IMF_U8, 3},
+             {IMF_U16, 3}, {IMF_F32, 3}, {IMF_U8, 3}};
+
+static imf_status validate(const imf_job *job)
+{
+    const convert_params *p = job->params;
+    if (p->type == SAME_TYPE && p->alpha == ALPHA_KEEP)
+        return imf_fail(job, IMF_ERR_USAGE, "give a type, such as type=gray8, or alpha=drop");
+    return IMF_OK;
+}
+
+static bool narrows(const imf_image *in, const imf_image *out)
+{
+    return imf_type_size(out->type) < imf_type_size(in->type);
+}
+
+/* RGB has no display range, so that of a gray8 image goes into the pixels. */
+static bool applies_range(const imf_image *in, const imf_image *out)
+{
+    return in->type == IMF_U8 && out->type == IMF_U8 && in->colors < out->colors;
+}
+
+static bool leaves_signed_range(const imf_image *in, const imf_image *out)
+{
+    return zero_sample(in) && out->type == IMF_F32;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const convert_params *p = job->params;
+    const imf_image *in = job->in;
+    imf_image *out = plan->out;
+    if (p->type != SAME_TYPE) {
+        out->type = types[p->type].type;
+        out->colors = types[p->type].colors;
+    }
+    if (p->alpha == ALPHA_DROP)
+        out->flags &= ~IMF_IMAGE_ALPHA;
+
+    if (out->type == in->type && out->colors == in->colors)
+        plan->output = IMF_OUTPUT_UNCHANGED;
+    if (narrows(in, out) || applies_range(in, out) || leaves_signed_range(in, out))
+        plan->range |= IMF_RANGE_READ;
+    const bool keeps_range =
+        p->type == SAME_TYPE || out->type == IMF_F32 ||
+        (in->type == IMF_U16 && out->type == IMF_U16 && in->colors <= out->colors);
+    if (!keeps_range)
+        plan->range |= IMF_RANGE_RESET;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->work *= 0.5;
+    return IMF_OK;
+}
+
+/* From src to dst, which has at least as many planes. */
+static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer dst)
+{
+    const double low = job->range_low, high = job->range_high;
+    const imf_extent all = imf_over(dst);
+    if (applies_range(job->in, job->out))
+        return stretch_integers(job, src, dst, low, high, 256);
+    if (src.type == dst.type) {
+        imf_status status = IMF_OK;
+        for (int z = 0; z < dst.depth; z++)
+            status = imf_copy(job, imf_plane(dst, z), imf_plane(src, z % src.depth));
+        return status;
+    }
+    if (dst.type == IMF_U8)
+        return imf_launch(job, "to_bytes", all, src, dst, scaling_to_bytes(src.type, low, high));
+    if (dst.type == IMF_F32)
+        return imf_launch(job, "to_floats", all, src, dst, (float)zero_sample(job->in));
+    const scaling line = {low, high == low ? 1 : 65535 / (high - low), 0.5};
+    return imf_launch(job, "to_words", all, src, dst, line);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const imf_buffer src = job->src, dst = job->dst;
+    if (!dst.data)
+        return IMF_OK;
+    const int zero = zero_sample(job->in);
+    if (leaves_signed_range(job->in, job->out))
+        imf_set_range(job, job->range_low - zero, job->range_high - zero);
+
+    if (src.depth <= dst.depth)
+        return convert_samples(job, src, dst);
+    if (dst.type == IMF_F32)
+        return imf_launch(job, "unrounded_brightness", imf_over(dst), src, dst, (float)zero);
+    if (dst.type == src.type)
+        return imf_launch(job, "brightness", imf_over(dst), src, dst);
+    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, 1);
+    imf_launch(job, "brightness", imf_over(gray), src, gray);
+    return convert_samples(job, gray, dst);
+}
+
+const imf_filter convert_filter = {
+    .name = "convert",
+    .summary = "Change the image's type, or drop its alpha channel",
+    .description =
+        "Going to fewer bits spreads the display range over the new type; going to more keeps the "
+        "values as they are. Gray is the mean of red, green and blue. The three colours of a "
+        "16-bit or float image share one display range, so their balance is kept.",
+    .example = "type=gray8",
+    IMF_PARAMS(convert_params, params),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};

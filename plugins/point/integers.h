@@ -1,0 +1,34 @@
+/* For filters that treat integer samples as numbers. */
+#ifndef PLUGINS_POINT_INTEGERS_H
+#define PLUGINS_POINT_INTEGERS_H
+
+#include <imgfilter/plugin.h>
+
+/* The sample that stands for 0. */
+static inline int zero_sample(const imf_image *image)
+{
+    return image->flags & IMF_IMAGE_SIGNED ? 32768 : 0;
+}
+
+static inline int value_count(imf_type type)
+{
+    return type == IMF_U8 ? 256 : 65536;
+}
+
+/* For the kernel `lookup`. Fill it with a kernel: a GPU maps a whole image in less time than the
+ * host needs to compute 65,536 entries. */
+static inline imf_buffer alloc_table(const imf_job *job, imf_type type)
+{
+    return imf_alloc_array(job, type, value_count(type));
+}
+
+/* Maps `low` to 0 and `high` to `levels`, clamping to the type. */
+static inline imf_status stretch_integers(const imf_job *job, imf_buffer src, imf_buffer dst,
+                                          double low, double high, int levels)
+{
+    const imf_buffer table = alloc_table(job, src.type);
+    imf_launch(job, "stretch_table", imf_over(table), table, low, high, levels);
+    return imf_launch(job, "lookup", imf_over(dst), src, dst, table);
+}
+
+#endif
