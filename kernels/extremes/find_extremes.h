@@ -1,0 +1,24 @@
+/* For a plugin that lists the `extremes` kernel. */
+#ifndef KERNELS_FIND_EXTREMES_H
+#define KERNELS_FIND_EXTREMES_H
+
+#include "extremes.h"
+
+#include <imgfilter/plugin.h>
+
+typedef struct sample_range {
+    float low, high;
+} sample_range;
+
+/* Waits for the answer. After a failure it is that of an empty image. */
+static inline sample_range find_extremes(const imf_job *job, imf_buffer planes)
+{
+    uint32_t keys[2] = {0, 0};
+    const imf_buffer on_device = imf_alloc_array(job, IMF_U32, 2);
+    imf_fill(job, on_device, 0);
+    imf_launch(job, "extremes", imf_over(planes), planes, on_device);
+    imf_read(job, on_device, keys);
+    return (sample_range){extremes_low(keys), extremes_high(keys)};
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Counts the samples of a gray plane. */
+#ifndef KERNELS_INTENSITY_HISTOGRAM_H
+#define KERNELS_INTENSITY_HISTOGRAM_H
+
+#include "../point/samples.h"
+
+enum {
+    BIN_EACH_VALUE,    /* of an integer image */
+    BIN_SCALED,        /* 256 bins; NaN is in the first */
+    BIN_SCALED_FINITE, /* the same, but NaN and the infinities are in none */
+};
+
+typedef struct binning {
+    scaling line;
+    int32_t rule;
+} binning;
+
+/* Adds to `counts` the samples, or if `masked` those where `mask` is not 0. Layer z of the launch
+ * does the z-th group of `group` bins, which is how 65,536 of them fit in a GPU's shared memory. */
+#define HISTOGRAM                                                                                  \
+    histogram, IMF_BLOCK(32, 32), IMF_TILE(512, 256), (imf_src, src), (imf_src_u8, mask),          \
+        (int, masked), (binning, bins), (int, group), (uint64_t *, counts)
+
+enum { NO_BIN = 65536 };
+
+/* On the CPU, neighbours count in different copies of a short table, so that a flat region does
+ * not wait on one counter. */
+IMF_FN int histogram_copies(int group)
+{
+    return group == 256 ? 4 : 1;
+}
+
+IMF_FN int64_t histogram_scratch_bytes(int group)
+{
+    return (int64_t)sizeof(uint32_t) * (group + 1) * histogram_copies(group);
+}
+
+IMF_FN bool is_finite(float v)
+{
+    return fabsf(v) < IMF_INFINITY;
+}
+
+IMF_FN uint32_t scaled_bin(binning bins, imf_type type, uint32_t raw)
+{
+    const uint32_t bin = scaled(sample_double(type, raw), bins.line, 255);
+    const bool left_out =
+        type == IMF_F32 && bins.rule == BIN_SCALED_FINITE && !is_finite(sample_value(type, raw));
+    return left_out ? NO_BIN : bin;
+}
+
+IMF_FN bool bins_are_scaled(binning bins, imf_type type)
+{
+    return type == IMF_F32 || (type == IMF_U16 && bins.rule != BIN_EACH_VALUE);
+}
+
+#endif

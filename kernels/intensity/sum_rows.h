@@ -1,0 +1,48 @@
+/* Sums and extremes of the finite samples in each row of a float plane.
+ *
+ * The order is fixed, so that every device rounds alike: sample i of a row goes to lane i mod 32,
+ * and the upper half of the lanes is then added to the lower until one is left. */
+#ifndef KERNELS_INTENSITY_SUM_ROWS_H
+#define KERNELS_INTENSITY_SUM_ROWS_H
+
+#include "histogram.h"
+
+enum { SUM_LANES = 32 };
+
+typedef struct sample_sums {
+    double count, sum, squares;
+    double low, high; /* infinite if there is no sample */
+} sample_sums;
+
+/* Launched over one column: row y of the launch is row y of `area`. If `masked`, only the samples
+ * where `mask` is not 0 count. */
+#define SUM_ROWS                                                                                   \
+    sum_rows, IMF_BLOCK(SUM_LANES, 4), IMF_TILE(1, 4), (imf_src_f32, src), (imf_src_u8, mask),     \
+        (int, masked), (imf_rect, area), (sample_sums *, rows)
+
+IMF_FN sample_sums no_samples(void)
+{
+    const sample_sums none = {0, 0, 0, IMF_INFINITY, -IMF_INFINITY};
+    return none;
+}
+
+IMF_FN sample_sums add_sums(sample_sums a, sample_sums b)
+{
+    const sample_sums both = {a.count + b.count, a.sum + b.sum, a.squares + b.squares,
+                              b.low < a.low ? b.low : a.low, b.high > a.high ? b.high : a.high};
+    return both;
+}
+
+/* Adds a sample to a lane, if it is finite. */
+IMF_FN void add_to_lane(float v, int *count, double *sum, double *squares, float *low, float *high)
+{
+    const bool counts = is_finite(v);
+    const double term = counts ? v : 0.0f;
+    *count += counts;
+    *sum += term;
+    *squares += term * term;
+    *low = imf_minf(*low, counts ? v : IMF_INFINITY);
+    *high = imf_maxf(*high, counts ? v : -IMF_INFINITY);
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* The values that Enhance Contrast shows as black and white. */
+#ifndef PLUGINS_INTENSITY_CONTRAST_LIMITS_H
+#define PLUGINS_INTENSITY_CONTRAST_LIMITS_H
+
+#include "statistics.h"
+
+typedef struct contrast_limits {
+    bool found; /* not in a flat region, nor after a failure */
+    double low, high;
+} contrast_limits;
+
+/* The limits that leave out `saturated` percent of a gray or colour region, half at each end. */
+contrast_limits find_contrast_limits(const imf_job *job, region pixels, double saturated);
+
+#endif

@@ -1,0 +1,124 @@
+#include "../point/integers.h"
+#include "contrast_limits.h"
+#include "filters.h"
+
+typedef struct contrast_params {
+    double saturated;
+    bool normalize, equalize;
+} contrast_params;
+
+static const imf_param params[] = {
+    {IMF_FLOAT(contrast_params, saturated), .min = 0, .max = 100, .initial = 0.35, .unit = "%",
+     .help = "How many of the pixels may become black or white, half each"},
+    {IMF_BOOL(contrast_params, normalize),
+     .help = "Stretch the pixels themselves, to the whole type or for floats to 0 to 1"},
+    {IMF_BOOL(contrast_params, equalize),
+     .help = "Equalize the histogram instead, weighting each count by its square root"},
+};
+
+static bool is_rgb8(const imf_image *image)
+{
+    return image->type == IMF_U8 && image->colors > 1;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const contrast_params *p = job->params;
+    const imf_image *in = job->in;
+    if (p->equalize && in->type == IMF_F32)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "equalize needs an integer image; add 'convert type=%s' before it",
+                        in->colors == 1 ? "gray16" : "rgb16");
+    if (p->equalize)
+        plan->range = IMF_RANGE_RESET;
+    else if (!p->normalize && !is_rgb8(in))
+        plan->output = IMF_OUTPUT_UNCHANGED;
+    if (p->equalize || in->type == IMF_F32)
+        plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
+    plan->work *= 1.5;
+    return IMF_OK;
+}
+
+static double weight(uint64_t count)
+{
+    return sqrt((double)count);
+}
+
+/* Fills `table`, of `type`. No pixel of the selection has the value of an empty bin, but one
+ * outside it may. */
+static void make_equalizing_table(const uint64_t *counts, imf_type type, void *table)
+{
+    const int most = greatest_sample(type);
+    const imf_dst entries = {.data = table, .type = type};
+    double total = weight(counts[0]);
+    for (int v = 1; v < most; v++)
+        if (counts[v])
+            total += 2 * weight(counts[v]);
+    const double factor = most / (total + weight(counts[most]));
+
+    double sum = weight(counts[0]);
+    for (int v = 1; v < most; v++) {
+        const double middle = counts[v] ? sum + weight(counts[v]) : sum;
+        imf_put_raw(entries, v, 0, 0, (uint32_t)(middle * factor + 0.5));
+        if (counts[v])
+            sum = middle + weight(counts[v]);
+    }
+    imf_put_raw(entries, 0, 0, 0, 0);
+    imf_put_raw(entries, most, 0, 0, most);
+}
+
+static imf_status equalize(const imf_job *job)
+{
+    const imf_type type = job->in->type;
+    region rectangle = whole_region(job->src);
+    rectangle.bounds = job->selection; /* ImageJ disregards the shape here */
+    const uint64_t *counts = count_values(job, gray_region(job, rectangle));
+    void *entries = imf_memory(job, (uint64_t)value_count(type) * imf_type_size(type));
+    if (!counts || !entries)
+        return IMF_ERR_MEMORY;
+    make_equalizing_table(counts, type, entries);
+    const imf_buffer table = imf_upload(job, type, entries, value_count(type));
+    return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst, table);
+}
+
+static imf_status stretch(const imf_job *job, contrast_limits limits)
+{
+    if (!limits.found)
+        return imf_copy(job, job->dst, job->src);
+    if (job->in->type == IMF_F32)
+        return imf_launch(job, "normalize_floats", imf_over(job->dst), job->src, job->dst,
+                          limits.low, 1 / (limits.high - limits.low));
+    const int levels = is_rgb8(job->in) ? 256 : greatest_sample(job->in->type);
+    return stretch_integers(job, job->src, job->dst, limits.low, limits.high, levels);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const contrast_params *p = job->params;
+    if (p->normalize)
+        imf_set_range(job, 0, imf_white(job->in->type));
+    if (p->equalize)
+        return equalize(job);
+
+    const contrast_limits limits = find_contrast_limits(job, selected_region(job), p->saturated);
+    if (limits.found) {
+        imf_note(job, "lower", limits.low - zero_sample(job->in));
+        imf_note(job, "upper", limits.high - zero_sample(job->in));
+    }
+    if (job->dst.data)
+        return stretch(job, limits);
+    return limits.found ? imf_set_range(job, limits.low, limits.high) : IMF_OK;
+}
+
+const imf_filter enhance_contrast_filter = {
+    .name = "enhance-contrast",
+    .summary = "Stretch or equalize the histogram",
+    .description =
+        "As in ImageJ, no pixel changes unless normalize or equalize is true, or the image is "
+        "8-bit RGB: only the display range does, which a later `convert type=gray8` applies. "
+        "Colour is judged by the mean of red, green and blue, and all three get the same curve.",
+    .example = "saturated=0.35 normalize=true",
+    IMF_PARAMS(contrast_params, params),
+    .setup = setup,
+    .run = run,
+};

@@ -1,0 +1,8 @@
+#ifndef PLUGINS_INTENSITY_FILTERS_H
+#define PLUGINS_INTENSITY_FILTERS_H
+
+#include <imgfilter/plugin.h>
+
+extern const imf_filter threshold_filter, enhance_contrast_filter, measure_filter;
+
+#endif

@@ -1,0 +1,92 @@
+#include "statistics.h"
+
+#include "../point/integers.h"
+
+region whole_region(imf_buffer planes)
+{
+    return (region){.planes = planes, .bounds = {0, 0, planes.width, planes.height}};
+}
+
+region selected_region(const imf_job *job)
+{
+    return (region){job->src, job->selection, job->selection_mask};
+}
+
+/* A launch needs some buffer even where the kernel will not read it. */
+static imf_buffer mask_argument(const imf_job *job, region pixels)
+{
+    return pixels.mask.data ? pixels.mask : imf_alloc_array(job, IMF_U8, 1);
+}
+
+region gray_region(const imf_job *job, region colors)
+{
+    const imf_buffer src = colors.planes;
+    if (src.depth == 1)
+        return colors;
+    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, 1);
+    const imf_rect rows = {0, colors.bounds.y, src.width, colors.bounds.height};
+    imf_launch(job, "brightness", imf_over_rect(rows, 1), src, gray);
+    return (region){gray, colors.bounds, colors.mask};
+}
+
+uint64_t *count_bins(const imf_job *job, region gray, binning bins)
+{
+    const int count = bins.rule == BIN_EACH_VALUE ? value_count(gray.planes.type) : 256;
+    int group = count;
+    while (job->device != IMF_DEVICE_CPU &&
+           group * (int64_t)sizeof(uint32_t) > job->max_shared_bytes)
+        group /= 2;
+    imf_extent extent = imf_over_rect(gray.bounds, count / group);
+    extent.shared_bytes = group * (int64_t)sizeof(uint32_t);
+    extent.scratch_bytes = histogram_scratch_bytes(group);
+
+    const imf_buffer on_device = imf_alloc_array(job, IMF_U64, count);
+    imf_fill(job, on_device, 0);
+    imf_launch(job, "histogram", extent, gray.planes, mask_argument(job, gray),
+               gray.mask.data != NULL, bins, group, on_device);
+    uint64_t *counts = imf_memory(job, count * sizeof *counts);
+    return counts && imf_read(job, on_device, counts) == IMF_OK ? counts : NULL;
+}
+
+uint64_t *count_values(const imf_job *job, region gray)
+{
+    return count_bins(job, gray, (binning){.rule = BIN_EACH_VALUE});
+}
+
+static sample_sums sum_integers(const imf_job *job, region gray, int zero)
+{
+    sample_sums sums = no_samples();
+    const uint64_t *counts = count_values(job, gray);
+    for (int bin = 0; counts && bin < value_count(gray.planes.type); bin++) {
+        if (!counts[bin])
+            continue;
+        const double n = (double)counts[bin], v = bin - zero;
+        sums = add_sums(sums, (sample_sums){n, n * v, n * (v * v), v, v});
+    }
+    return sums;
+}
+
+static sample_sums sum_floats(const imf_job *job, region gray)
+{
+    const int batch = imf_min(gray.bounds.height, 1 << 16);
+    const imf_buffer on_device = imf_alloc_array(job, IMF_BYTES, batch * sizeof(sample_sums));
+    sample_sums *rows = imf_memory(job, batch * sizeof *rows);
+
+    sample_sums sums = no_samples();
+    imf_rect area = gray.bounds;
+    for (int left = area.height; left > 0; left -= area.height, area.y += area.height) {
+        area.height = imf_min(left, batch);
+        imf_launch(job, "sum_rows", imf_over_size(1, area.height, 1), gray.planes,
+                   mask_argument(job, gray), gray.mask.data != NULL, area, on_device);
+        if (!rows || imf_read(job, on_device, rows) != IMF_OK)
+            return no_samples();
+        for (int y = 0; y < area.height; y++)
+            sums = add_sums(sums, rows[y]);
+    }
+    return sums;
+}
+
+sample_sums sum_samples(const imf_job *job, region gray, int zero)
+{
+    return gray.planes.type == IMF_F32 ? sum_floats(job, gray) : sum_integers(job, gray, zero);
+}

@@ -1,0 +1,151 @@
+#include "threshold_entropy.h"
+
+#include "point/elementary.h"
+
+#include <float.h>
+
+typedef double score_fn(const distribution *d, int level);
+
+typedef struct level_span {
+    int first, last;
+} level_span;
+
+static const level_span all_levels = {0, LAST_BIN};
+
+/* The levels with pixels on both sides, as far as the rounded shares can tell. */
+static level_span live_levels(const distribution *d)
+{
+    int last = LAST_BIN;
+    while (last >= d->first && fabs(1 - d->share_to[last]) < DBL_EPSILON)
+        last--;
+    return (level_span){d->first, last < d->first ? LAST_BIN : last};
+}
+
+/* The lowest level with the greatest score, which must exceed `to_beat`; or 0. */
+static int best_level(const distribution *d, level_span levels, score_fn *score, double to_beat)
+{
+    int best = 0;
+    for (int level = levels.first; level <= levels.last; level++) {
+        if (level > levels.first && d->count[level] == 0)
+            continue; /* ties with the level before */
+        const double value = score(d, level);
+        if (value > to_beat) {
+            to_beat = value;
+            best = level;
+        }
+    }
+    return best;
+}
+
+/* The share of the pixels that are on the same side of `level` as `bin`. */
+static double class_share(const distribution *d, int level, int bin)
+{
+    return bin <= level ? d->share_to[level] : 1 - d->share_to[level];
+}
+
+static double log_or_zero(double v)
+{
+    return v > 0 ? precise_log(v) : 0;
+}
+
+static double huang_score(const distribution *d, int level)
+{
+    const double means[] = {mean_below(d, level), mean_above(d, level)};
+    const double steepness = 1.0 / (d->last - d->first);
+    double fuzziness = 0;
+    for (int bin = d->first; bin <= d->last; bin++) {
+        const double u = 1 / (1 + steepness * fabs(bin - means[bin > level]));
+        if (d->count[bin] > 0 && u >= 1e-6 && u <= 0.999999)
+            fuzziness += d->count[bin] * (-u * precise_log(u) - (1 - u) * precise_log(1 - u));
+    }
+    return -fuzziness;
+}
+
+int huang_level(const distribution *d)
+{
+    return best_level(d, all_levels, huang_score, -INFINITY);
+}
+
+static double shannon_score(const distribution *d, int level)
+{
+    double entropy[2] = {0, 0};
+    for (int bin = d->first; bin <= d->last; bin++) {
+        const double p = d->share[bin] / class_share(d, level, bin);
+        if (d->count[bin] > 0)
+            entropy[bin > level] -= p * precise_log(p);
+    }
+    return entropy[0] + entropy[1];
+}
+
+int maxentropy_level(const distribution *d)
+{
+    return best_level(d, live_levels(d), shannon_score, 0);
+}
+
+static double renyi_half_score(const distribution *d, int level)
+{
+    double sums[2] = {0, 0};
+    for (int bin = d->first; bin <= d->last; bin++)
+        sums[bin > level] += sqrt(d->share[bin] / class_share(d, level, bin));
+    return 2 * log_or_zero(sums[0] * sums[1]);
+}
+
+static double renyi_two_score(const distribution *d, int level)
+{
+    double sums[2] = {0, 0};
+    for (int bin = d->first; bin <= d->last; bin++) {
+        const double whole = class_share(d, level, bin);
+        sums[bin > level] += d->share[bin] * d->share[bin] / (whole * whole);
+    }
+    return -log_or_zero(sums[0] * sums[1]);
+}
+
+int renyientropy_level(const distribution *d)
+{
+    const level_span live = live_levels(d);
+    const int a = maxentropy_level(d), b = best_level(d, live, renyi_half_score, 0),
+              c = best_level(d, live, renyi_two_score, 0);
+    const int low = imf_min(a, imf_min(b, c)), high = imf_max(a, imf_max(b, c));
+    const int middle = a + b + c - low - high;
+
+    static const int weights[3][3] = {{3, 1, 0}, {1, 2, 1}, {0, 1, 3}};
+    const int *weight = weights[1 + (middle - low <= 5) - (high - middle <= 5)];
+    const double between = d->share_to[high] - d->share_to[low];
+    return imf_trunc(low * (d->share_to[low] + 0.25 * between * weight[0]) +
+                     0.25 * middle * between * weight[1] +
+                     high * (1 - d->share_to[high] + 0.25 * between * weight[2]));
+}
+
+static double shanbhag_score(const distribution *d, int level)
+{
+    const double scales[] = {0.5 / d->share_to[level], 0.5 / (1 - d->share_to[level])};
+    double sums[2] = {0, 0};
+    for (int bin = imf_max(d->first, 1); bin <= d->last; bin++) {
+        const int side = bin > level;
+        const double farther = side ? 1 - d->share_to[bin] : d->share_to[bin - 1];
+        if (d->count[bin] > 0)
+            sums[side] += d->share[bin] * precise_log(1 - scales[side] * farther);
+    }
+    return -fabs(scales[0] * sums[0] - scales[1] * sums[1]);
+}
+
+int shanbhag_level(const distribution *d)
+{
+    return best_level(d, live_levels(d), shanbhag_score, -INFINITY);
+}
+
+static double yen_score(const distribution *d, int level)
+{
+    double below = 0, above = 0;
+    for (int bin = 0; bin <= level; bin++)
+        below += d->share[bin] * d->share[bin];
+    for (int bin = LAST_BIN; bin > level; bin--)
+        above += d->share[bin] * d->share[bin];
+    const double share = d->share_to[level];
+    return -log_or_zero(below * above) + 2 * log_or_zero(share * (1 - share));
+}
+
+int yen_level(const distribution *d)
+{
+    return best_level(d, all_levels, yen_score, 0);
+}

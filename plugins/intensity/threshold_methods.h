@@ -1,0 +1,15 @@
+/* ImageJ's automatic thresholds. */
+#ifndef PLUGINS_INTENSITY_THRESHOLD_METHODS_H
+#define PLUGINS_INTENSITY_THRESHOLD_METHODS_H
+
+#include <stdint.h>
+
+#define THRESHOLD_METHODS                                                                          \
+    "default|huang|intermodes|isodata|ij_isodata|li|maxentropy|mean|minerror|minimum|moments|"     \
+    "otsu|percentile|renyientropy|shanbhag|triangle|yen"
+
+/* The last bin of the darker class, by the method with this index; 0 if it finds none. Like
+ * ImageJ's, some methods can give a level outside the histogram. */
+int threshold_level(int method, const uint64_t counts[256]);
+
+#endif
