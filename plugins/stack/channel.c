@@ -1,0 +1,54 @@
+#include "filters.h"
+
+typedef struct channel_params {
+    int32_t index;
+} channel_params;
+
+static const imf_param params[] = {
+    {IMF_INT(channel_params, index), .flags = IMF_REQUIRED, .min = 1, .max = INT32_MAX,
+     .help = "The channel to keep, from 1; of RGB, 1 is red, 2 green and 3 blue"},
+};
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const int index = ((const channel_params *)job->params)->index;
+    const bool of_colors = job->in->colors > 1;
+    const int count = of_colors ? job->in->colors : job->in->channels;
+    if (count == 1)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image is gray and has only one channel; leave this step out");
+    if (index > count)
+        return imf_fail(job, IMF_ERR_USAGE, "index=%d, but the image has only %d channels", index,
+                        count);
+
+    if (of_colors) {
+        plan->out->colors = 1;
+        plan->range = IMF_RANGE_RESET;
+    } else {
+        plan->out->channels = 1;
+        plan->whole_stack = true;
+    }
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->work *= 0.1;
+    return IMF_OK;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const int channel = ((const channel_params *)job->params)->index - 1;
+    if (job->in->colors > 1)
+        return imf_copy(job, job->dst, imf_plane(job->src, channel));
+    imf_buffer slice = {0};
+    imf_fetch(job, job->in, job->slice * job->in->channels + channel, &slice, NULL);
+    return imf_copy(job, job->dst, slice);
+}
+
+const imf_filter channel_filter = {
+    .name = "channel",
+    .summary = "Keep one colour of an RGB image, or one channel of a hyperstack",
+    .description = "The result is gray, with as many bits as before.",
+    .example = "index=1",
+    IMF_PARAMS(channel_params, params),
+    .setup = setup,
+    .run = run,
+};

@@ -1,0 +1,8 @@
+#ifndef PLUGINS_STACK_FILTERS_H
+#define PLUGINS_STACK_FILTERS_H
+
+#include <imgfilter/plugin.h>
+
+extern const imf_filter channel_filter, z_project_filter;
+
+#endif
