@@ -25,9 +25,5 @@ void log_line(log_level level, const char *format, ...)
     vsnprintf(line, sizeof line, format, values);
     va_end(values);
 
-    flockfile(stderr);
-    fputs("imgfilter: ", stderr);
-    text_put_printable(stderr, line);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    text_print(stderr, "imgfilter: %s", line);
 }

@@ -157,6 +157,20 @@ void text_put_printable(FILE *out, const char *text)
     }
 }
 
+void text_print(FILE *out, const char *format, ...)
+{
+    char line[8192];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+
+    flockfile(out);
+    text_put_printable(out, line);
+    fputc('\n', out);
+    funlockfile(out);
+}
+
 void text_append(char *buffer, size_t size, const char *format, ...)
 {
     const size_t used = strlen(buffer);

@@ -39,6 +39,9 @@ int utf8_length(const char *text);
 /* Writes text for a terminal or log, with control characters and stray bytes as \xNN. */
 void text_put_printable(FILE *out, const char *text);
 
+/* The same for a formatted line, which it ends. */
+PRINTF_LIKE(2) void text_print(FILE *out, const char *format, ...);
+
 /* Appends to the string in `buffer`, as much as fits. */
 PRINTF_LIKE(3) void text_append(char *buffer, size_t size, const char *format, ...);
 

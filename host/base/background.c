@@ -1,0 +1,26 @@
+#include "base/background.h"
+
+#include "base/parallel.h"
+
+static void *run(void *self)
+{
+    const background *b = self;
+    b->work(b->context);
+    return NULL;
+}
+
+void background_start(background *b, void (*work)(void *context), void *context)
+{
+    b->work = work;
+    b->context = context;
+    b->running = parallel_threads() > 1 && pthread_create(&b->thread, NULL, run, b) == 0;
+    if (!b->running)
+        work(context);
+}
+
+void background_wait(background *b)
+{
+    if (b->running)
+        pthread_join(b->thread, NULL);
+    b->running = false;
+}

@@ -1,0 +1,159 @@
+#include "device/cpu/cpu.h"
+
+#include "base/cpus.h"
+#include "base/parallel.h"
+#include "device/launch.h"
+#include "image/planes.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20, PARTS_PER_THREAD = 4 };
+
+typedef struct cpu_device {
+    device base;
+    bool has_avx2;
+} cpu_device;
+
+static bool allocate(pool *p, size_t bytes, void **data, error *err)
+{
+    (void)p, (void)err;
+    /* Whole pages can be pinned without their neighbours, and huge ones fault 512 times less. */
+    const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE
+                             : bytes >= PAGE    ? PAGE
+                                                : IMF_ROW_ALIGNMENT;
+    if (posix_memalign(data, alignment, bytes) != 0)
+        *data = NULL;
+    else if (alignment == HUGE_PAGE)
+        madvise(*data, bytes, MADV_HUGEPAGE);
+    return true;
+}
+
+static void deallocate(pool *p, void *data)
+{
+    (void)p;
+    free(data);
+}
+
+/* Each plane of a launch is cut into bands of whole tiles: along y, or along x if it is only one
+ * tile high. */
+typedef struct banded_launch {
+    const launch *launch;
+    imf_cpu_kernel_fn *body;
+    bool along_x;
+    int64_t tile_side, tiles, bands;
+    char *scratch;
+    size_t scratch_stride;
+} banded_launch;
+
+static void run_band(void *context, int64_t index, int32_t thread)
+{
+    const banded_launch *b = context;
+    const imf_rect *area = &b->launch->extent.area;
+    imf_tile tile = {.x0 = area->x,
+                     .y0 = area->y,
+                     .x1 = area->x + area->width,
+                     .y1 = area->y + area->height,
+                     .z = (int32_t)(index / b->bands),
+                     .type = b->launch->type,
+                     .scratch = b->scratch ? b->scratch + b->scratch_stride * thread : NULL};
+
+    const int64_t band = index % b->bands;
+    int32_t *begin = b->along_x ? &tile.x0 : &tile.y0;
+    int32_t *end = b->along_x ? &tile.x1 : &tile.y1;
+    if (band + 1 < b->bands)
+        *end = (int32_t)(*begin + b->tiles * (band + 1) / b->bands * b->tile_side);
+    *begin += (int32_t)(b->tiles * band / b->bands * b->tile_side);
+    b->body(&tile, b->launch->args);
+}
+
+static banded_launch cut_into_bands(const launch *l, int threads)
+{
+    const imf_rect *area = &l->extent.area;
+    const int32_t tile_height = l->kernel->style == IMF_STYLE_TUNED ? l->kernel->tile[1] : 1;
+    banded_launch b = {.launch = l, .along_x = area->height <= tile_height};
+    b.tile_side = b.along_x ? l->kernel->tile[0] : tile_height;
+    b.tiles = ((b.along_x ? area->width : area->height) - 1) / b.tile_side + 1;
+
+    const int64_t wanted =
+        threads == 1 ? 1 : (threads * PARTS_PER_THREAD - 1) / l->extent.depth + 1;
+    b.bands = wanted < b.tiles ? wanted : b.tiles;
+    return b;
+}
+
+static bool run_launch(queue *q, const launch *l, error *err)
+{
+    const imf_kernel *kernel = l->kernel;
+    if (!kernel->cpu)
+        return fail(err, IMF_ERR_DEVICE, "kernel %s runs only on a GPU", kernel->name);
+
+    const int threads = parallel_threads();
+    banded_launch b = cut_into_bands(l, threads);
+    b.body =
+        ((cpu_device *)q->device)->has_avx2 && kernel->cpu_avx2 ? kernel->cpu_avx2 : kernel->cpu;
+    const int64_t parts = b.bands * l->extent.depth;
+
+    block *scratch = NULL;
+    if (l->extent.scratch_bytes) {
+        size_t bytes;
+        b.scratch_stride = ((size_t)l->extent.scratch_bytes + IMF_ROW_ALIGNMENT - 1) /
+                           IMF_ROW_ALIGNMENT * IMF_ROW_ALIGNMENT;
+        if (__builtin_mul_overflow(b.scratch_stride, parts < threads ? parts : threads, &bytes))
+            return fail_memory(err);
+        scratch = queue_alloc(q, bytes, err);
+        if (!scratch)
+            return false;
+        b.scratch = scratch->data;
+    }
+    parallel_for(parts, run_band, &b);
+    pool_give(scratch);
+    return true;
+}
+
+static bool copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_direction direction,
+                 block *host_block, error *err)
+{
+    (void)q, (void)direction, (void)host_block, (void)err;
+    planes_copy(to, from);
+    return true;
+}
+
+static bool fill(queue *q, const imf_buffer *planes, uint8_t byte, error *err)
+{
+    (void)q, (void)err;
+    planes_fill(planes, byte);
+    return true;
+}
+
+static bool already_done(queue *q, error *err)
+{
+    (void)q, (void)err;
+    return true;
+}
+
+static void close_device(device *d)
+{
+    pool_destroy(&d->memory);
+    free(d);
+}
+
+device *cpu_device_open(void)
+{
+    static const device_ops ops = {.copy = copy,
+                                   .fill = fill,
+                                   .launch = run_launch,
+                                   .wait = already_done,
+                                   .close = close_device};
+    cpu_device *cpu = malloc(sizeof *cpu);
+    if (!cpu)
+        return NULL;
+    *cpu = (cpu_device){
+        .base = {.ops = &ops,
+                 .kind = IMF_DEVICE_CPU,
+                 .name = "cpu",
+                 .memory = {.allocate = allocate, .deallocate = deallocate, .name = "memory"}},
+        .has_avx2 = cpus_have_avx2(),
+    };
+    pool_init(&cpu->base.memory);
+    return &cpu->base;
+}

@@ -1,0 +1,10 @@
+/* The CPU as a device. Its queues finish each piece of work before they return. */
+#ifndef DEVICE_CPU_H
+#define DEVICE_CPU_H
+
+#include "device/device.h"
+
+/* Its pool is also where the host's own pixel memory comes from. NULL when memory runs out. */
+device *cpu_device_open(void);
+
+#endif
