@@ -1,0 +1,84 @@
+#include "plugin/holdings.h"
+
+#include "device/launch.h"
+#include "image/planes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool holdings_add(holdings *h, holding item, error *err)
+{
+    if (h->count == h->capacity) {
+        const size_t capacity = h->capacity ? 2 * h->capacity : 16;
+        holding *items = reallocarray(h->items, capacity, sizeof *items);
+        if (!items) {
+            if (item.release)
+                item.release(item.owner);
+            return fail_memory(err);
+        }
+        h->items = items;
+        h->capacity = capacity;
+    }
+    h->items[h->count++] = item;
+    return true;
+}
+
+holding *holdings_find(const holdings *h, const void *data, bool host_memory)
+{
+    for (size_t i = h->count; i-- > 0;) {
+        holding *item = &h->items[i];
+        if ((item->kind == HOLDING_HOST_MEMORY) == host_memory &&
+            (uintptr_t)data - (uintptr_t)item->data < item->size)
+            return item;
+    }
+    return NULL;
+}
+
+bool holdings_check(const holdings *h, const imf_buffer *b, bool writes, error *err)
+{
+    if (!b->data)
+        return fail(err, IMF_ERR_FILTER, "the buffer has no data: this job does not have it");
+    const holding *item = holdings_find(h, b->data, false);
+    if (!item)
+        return fail(err, IMF_ERR_FILTER,
+                    "the buffer points to host memory, or was released; a kernel's memory comes "
+                    "from the job, imf_alloc or imf_upload");
+    if (!element_type_name(b->type) || b->width <= 0 || b->height <= 0 || b->depth <= 0 ||
+        b->pitch < 0 || b->stride < 0)
+        return fail(err, IMF_ERR_FILTER, "the buffer is empty or of no type: %d x %d x %d",
+                    b->width, b->height, b->depth);
+    if (((uintptr_t)b->data | (uint64_t)b->pitch | (uint64_t)b->stride) %
+        (uint64_t)imf_type_size(b->type))
+        return fail(err, IMF_ERR_FILTER, "the buffer is not aligned for %s",
+                    element_type_name(b->type));
+
+    /* In doubles, which are exact for any real size and cannot overflow for a wild one. */
+    const double end = (double)((uintptr_t)b->data - (uintptr_t)item->data) +
+                       (double)b->stride * (b->depth - 1) + (double)b->pitch * (b->height - 1) +
+                       (double)planes_row_bytes(b);
+    if (end > (double)item->size)
+        return fail(err, IMF_ERR_FILTER,
+                    "the buffer, %d x %d x %d, reaches past the end of its memory", b->width,
+                    b->height, b->depth);
+    if (writes && item->kind == HOLDING_READ_ONLY)
+        return fail(err, IMF_ERR_FILTER,
+                    "the buffer is an input, which must not be written; a kernel takes it as an "
+                    "imf_src or a const pointer");
+    return true;
+}
+
+void holdings_release(holdings *h, holding *item)
+{
+    if (item->release)
+        item->release(item->owner);
+    h->count--;
+    memmove(item, item + 1, (size_t)(h->items + h->count - item) * sizeof *item);
+}
+
+void holdings_release_all(holdings *h)
+{
+    while (h->count)
+        holdings_release(h, &h->items[h->count - 1]);
+    free(h->items);
+    *h = (holdings){0};
+}

@@ -1,0 +1,309 @@
+#include "plugin/job.h"
+
+#include "base/parallel.h"
+#include "device/launch.h"
+#include "image/planes.h"
+
+#include <string.h>
+
+static job *job_of(const imf_job *abi)
+{
+    return (job *)abi;
+}
+
+static int32_t host_cancelled(const imf_job *abi)
+{
+    const job *j = job_of(abi);
+    return j->cancel && *j->cancel;
+}
+
+/* The job, if it may go on with a call that is for run() only; else NULL. */
+static job *running(const imf_job *abi, const char *call)
+{
+    job *j = job_of(abi);
+    if (job_ok(j) && !j->queue)
+        error_set(&j->err, IMF_ERR_FILTER, "%s may be called only from run()", call);
+    if (job_ok(j) && host_cancelled(abi))
+        error_set(&j->err, IMF_ERR_CANCELLED, "cancelled");
+    return job_ok(j) ? j : NULL;
+}
+
+static imf_status status_of(const imf_job *abi)
+{
+    return job_of(abi)->err.status;
+}
+
+static imf_status host_fail(const imf_job *abi, imf_status status, const char *message)
+{
+    job *j = job_of(abi);
+    if (job_ok(j))
+        error_set(&j->err, status > IMF_OK && status <= IMF_ERR_CANCELLED ? status : IMF_ERR_FILTER,
+                  "%s", message);
+    return j->err.status;
+}
+
+static void give_block(void *owner)
+{
+    pool_give(owner);
+}
+
+/* The data of a block that the job now holds; NULL if there is no block. */
+static void *hold_block(job *j, block *b, size_t size, holding_kind kind)
+{
+    return b && holdings_add(&j->held, (holding){b->data, size, kind, give_block, b}, &j->err)
+               ? b->data
+               : NULL;
+}
+
+static void *host_memory(const imf_job *abi, uint64_t bytes)
+{
+    job *j = job_of(abi);
+    return job_ok(j) ? hold_block(j, pool_take(j->host_memory, bytes, NULL, &j->err), bytes,
+                                  HOLDING_HOST_MEMORY)
+                     : NULL;
+}
+
+static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
+{
+    job *j = running(abi, "imf_alloc");
+    if (!j)
+        return status_of(abi);
+    if (!element_type_name(buffer->type) || buffer->width <= 0 || buffer->height <= 0 ||
+        buffer->depth <= 0) {
+        error_set(&j->err, IMF_ERR_FILTER,
+                  "imf_alloc: the buffer is empty or of no type: %d x %d x %d", buffer->width,
+                  buffer->height, buffer->depth);
+        return j->err.status;
+    }
+    *buffer = planes_layout(buffer->type, buffer->width, buffer->height, buffer->depth);
+    const size_t bytes = planes_bytes(buffer);
+    buffer->data = hold_block(j, queue_alloc(j->queue, bytes, &j->err), bytes, HOLDING_WRITABLE);
+    return j->err.status;
+}
+
+static void host_release(const imf_job *abi, const imf_buffer *buffer)
+{
+    job *j = job_of(abi);
+    holding *item = holdings_find(&j->held, buffer->data, false);
+    if (item && item->release)
+        holdings_release(&j->held, item);
+}
+
+/* The job, if it may go on and may use the buffer; else NULL. */
+static job *running_on(const imf_job *abi, const char *call, const imf_buffer *buffer, bool writes)
+{
+    job *j = running(abi, call);
+    return j && (holdings_check(&j->held, buffer, writes, &j->err) ||
+                 fail_within(&j->err, "%s", call))
+               ? j
+               : NULL;
+}
+
+static block *block_holding(const job *j, const void *host_data)
+{
+    const holding *item = holdings_find(&j->held, host_data, true);
+    return item ? item->owner : NULL;
+}
+
+static imf_status host_write(const imf_job *abi, const imf_buffer *to, const void *from)
+{
+    job *j = running_on(abi, "imf_write", to, true);
+    if (j) {
+        const imf_buffer dense = planes_dense_at(to, from);
+        j->queue->device->ops->copy(j->queue, to, &dense, COPY_TO_DEVICE, block_holding(j, from),
+                                    &j->err);
+    }
+    return status_of(abi);
+}
+
+static imf_status host_read(const imf_job *abi, const imf_buffer *from, void *to)
+{
+    job *j = running_on(abi, "imf_read", from, false);
+    if (j) {
+        const imf_buffer dense = planes_dense_at(from, to);
+        j->queue->device->ops->copy(j->queue, &dense, from, COPY_TO_HOST, block_holding(j, to),
+                                    &j->err);
+    }
+    return status_of(abi);
+}
+
+static imf_status host_copy(const imf_job *abi, const imf_buffer *to, const imf_buffer *from)
+{
+    job *j = running_on(abi, "imf_copy", to, true);
+    if (!j || !running_on(abi, "imf_copy", from, false))
+        return status_of(abi);
+    if (to->type != from->type || to->width != from->width || to->height != from->height ||
+        to->depth != from->depth)
+        return host_fail(abi, IMF_ERR_FILTER, "imf_copy: the buffers differ in type or size");
+    j->queue->device->ops->copy(j->queue, to, from, COPY_WITHIN, NULL, &j->err);
+    return j->err.status;
+}
+
+static imf_status host_fill(const imf_job *abi, const imf_buffer *buffer, uint8_t byte)
+{
+    job *j = running_on(abi, "imf_fill", buffer, true);
+    if (j)
+        j->queue->device->ops->fill(j->queue, buffer, byte, &j->err);
+    return status_of(abi);
+}
+
+static bool check_buffer(const void *held, const imf_buffer *buffer, bool writes, error *err)
+{
+    return holdings_check(held, buffer, writes, err);
+}
+
+static imf_status host_launch(const imf_job *abi, const char *kernel, const imf_extent *extent,
+                              const imf_arg *args, int32_t count)
+{
+    job *j = running(abi, "imf_launch");
+    if (!j)
+        return status_of(abi);
+    launch l = {.filter = j->filter->name, .program = j->program};
+    if (launch_check(&l, kernel, extent, args, count, check_buffer, &j->held, &j->err))
+        j->queue->device->ops->launch(j->queue, &l, &j->err);
+    return j->err.status;
+}
+
+static imf_status host_parallel(const imf_job *abi, int64_t count, imf_task_fn *task, void *context)
+{
+    if (running(abi, "imf_parallel"))
+        parallel_for(count, task, context);
+    return status_of(abi);
+}
+
+static imf_status host_fetch(const imf_job *abi, const imf_image *image, int32_t index,
+                             imf_buffer *colors, imf_buffer *alpha)
+{
+    *colors = (imf_buffer){0};
+    if (alpha)
+        *alpha = (imf_buffer){0};
+    job *j = running(abi, "imf_fetch");
+    if (j)
+        j->services->fetch(j, image, index, colors, alpha);
+    return status_of(abi);
+}
+
+static imf_status host_add_rows(const imf_job *abi, const imf_cell *cells, int64_t rows)
+{
+    job *j = running(abi, "imf_add_rows");
+    if (j && j->filter->column_count == 0)
+        return host_fail(abi, IMF_ERR_FILTER, "imf_add_rows: the filter declares no columns");
+    if (j)
+        j->services->add_rows(j, cells, rows);
+    return status_of(abi);
+}
+
+static imf_status host_note(const imf_job *abi, const char *key, double value)
+{
+    job *j = running(abi, "imf_note");
+    if (!j)
+        return status_of(abi);
+    if (j->note_count == JOB_MAX_NOTES || strlen(key) >= sizeof j->notes[0].key)
+        return host_fail(abi, IMF_ERR_FILTER,
+                         "imf_note: a slice has at most 16 notes, with keys of at most 39 bytes");
+    job_note *note = &j->notes[j->note_count++];
+    snprintf(note->key, sizeof note->key, "%s", key);
+    note->value = value;
+    return IMF_OK;
+}
+
+static imf_status host_set_range(const imf_job *abi, double low, double high)
+{
+    job *j = running(abi, "imf_set_range");
+    if (j)
+        j->facts.range = (display_range){true, low, high};
+    return status_of(abi);
+}
+
+static imf_status host_set_palette(const imf_job *abi, const uint8_t *rgb, int32_t count)
+{
+    job *j = running(abi, "imf_set_palette");
+    if (!j)
+        return status_of(abi);
+    if (count < 1 || count > (int32_t)COUNT_OF(j->facts.palette))
+        return host_fail(abi, IMF_ERR_FILTER, "imf_set_palette: a palette has 1 to 256 colours");
+    memcpy(j->facts.palette, rgb, (size_t)count * sizeof j->facts.palette[0]);
+    j->facts.palette_size = count;
+    return IMF_OK;
+}
+
+void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
+{
+    static const imf_host host = {
+        .struct_size = sizeof(imf_host),
+        .fail = host_fail,
+        .memory = host_memory,
+        .alloc = host_alloc,
+        .release = host_release,
+        .write = host_write,
+        .read = host_read,
+        .copy = host_copy,
+        .fill = host_fill,
+        .launch = host_launch,
+        .parallel = host_parallel,
+        .cancelled = host_cancelled,
+        .fetch = host_fetch,
+        .add_rows = host_add_rows,
+        .note = host_note,
+        .set_range = host_set_range,
+        .set_palette = host_set_palette,
+    };
+    *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},
+               .filter = f,
+               .host_memory = memory};
+}
+
+bool job_finish(job *j, error *err)
+{
+    holdings_release_all(&j->held);
+    if (!job_ok(j))
+        *err = j->err;
+    return job_ok(j);
+}
+
+bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(void *), void *owner)
+{
+    const holding item = {buffer->data, planes_bytes(buffer),
+                          writable ? HOLDING_WRITABLE : HOLDING_READ_ONLY, release, owner};
+    return holdings_add(&j->held, item, &j->err);
+}
+
+static const char *_Atomic last_entered;
+static atomic_int filters_running;
+
+const char *job_running_filter(void)
+{
+    return filters_running ? last_entered : NULL;
+}
+
+static void enter(const job *j)
+{
+    last_entered = j->filter->name;
+    filters_running++;
+}
+
+static void leave(job *j, imf_status status)
+{
+    filters_running--;
+    if (status != IMF_OK)
+        host_fail(&j->abi, status,
+                  status == IMF_ERR_CANCELLED ? "cancelled" : "it failed without saying why");
+}
+
+void job_call_validate(job *j)
+{
+    enter(j);
+    leave(j, j->filter->validate ? j->filter->validate(&j->abi) : IMF_OK);
+}
+
+void job_call_setup(job *j, imf_plan *plan)
+{
+    enter(j);
+    leave(j, j->filter->setup ? j->filter->setup(&j->abi, plan) : IMF_OK);
+}
+
+void job_call_run(job *j)
+{
+    enter(j);
+    leave(j, j->filter->run && job_ok(j) ? j->filter->run(&j->abi) : IMF_OK);
+}

@@ -1,0 +1,66 @@
+/* The host's side of one call of a filter: the function table, and what the call holds. */
+#ifndef PLUGIN_JOB_H
+#define PLUGIN_JOB_H
+
+#include "device/device.h"
+#include "image/stream.h"
+#include "plugin/holdings.h"
+
+enum { JOB_MAX_NOTES = 16 };
+
+typedef struct job_note {
+    char key[40];
+    double value;
+} job_note;
+
+typedef struct job job;
+
+/* What only the runner can do. Each reports a failure in job->err. */
+typedef struct job_services {
+    bool (*fetch)(job *j, const imf_image *image, int32_t index, imf_buffer *colors,
+                  imf_buffer *alpha);
+    bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
+} job_services;
+
+struct job {
+    imf_job abi;
+    const imf_filter *filter;
+    const program *program; /* where launches find their kernels */
+    pool *host_memory;
+    const atomic_bool *cancel; /* or NULL */
+    /* These two are NULL in validate() and setup(). */
+    queue *queue;
+    const job_services *services;
+
+    holdings held;
+    error err; /* the first failure, or IMF_OK */
+    slice_facts facts;
+    job_note notes[JOB_MAX_NOTES];
+    int note_count;
+};
+
+/* Gives `j` the host's table and the filter; the caller fills in the rest. */
+void job_init(job *j, const imf_filter *f, const void *params, pool *memory);
+
+/* Gives back all that the job holds, and passes on its failure, if any. */
+bool job_finish(job *j, error *err);
+
+static inline bool job_ok(const job *j)
+{
+    return j->err.status == IMF_OK;
+}
+
+/* Lets the filter use a buffer that somebody else owns. `release`, if not NULL, is called with
+ * `owner` when the job has done with it, or at once on failure. */
+bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(void *),
+              void *owner);
+
+/* Call the filter's functions, where it has them. */
+void job_call_validate(job *j);
+void job_call_setup(job *j, imf_plan *plan);
+void job_call_run(job *j);
+
+/* The filter last entered, if any is running; to name in a crash. Safe in a signal handler. */
+const char *job_running_filter(void);
+
+#endif

@@ -1,0 +1,36 @@
+/* One shared object, loaded and checked. */
+#ifndef PLUGIN_PLUGIN_FILE_H
+#define PLUGIN_PLUGIN_FILE_H
+
+#include "base/arena.h"
+#include "device/program.h"
+
+typedef struct filter {
+    /* The plugin's description in this host's layout, with names in their usual spelling, `accepts`
+     * never 0, and no text NULL but `description`, `example` and a parameter's `unit`. */
+    imf_filter abi;
+    const struct plugin *plugin;
+} filter;
+
+/* "gray8, gray16" */
+typedef struct type_names {
+    char text[64];
+} type_names;
+
+type_names filter_accepted_names(const filter *f);
+
+typedef struct plugin {
+    struct plugin *next;
+    const char *path, *version;
+    program program;
+    filter *filters;
+    int filter_count;
+    void *library;
+    arena memory;
+} plugin;
+
+/* Messages name the file. */
+plugin *plugin_load(const char *path, error *err);
+void plugin_unload(plugin *p);
+
+#endif

@@ -1,0 +1,38 @@
+/* The plugins on the search path. Fill it on one thread; any may then read it. */
+#ifndef PLUGIN_REGISTRY_H
+#define PLUGIN_REGISTRY_H
+
+#include "plugin/plugin_file.h"
+
+typedef struct rejected_file {
+    struct rejected_file *next;
+    const char *path, *reason;
+} rejected_file;
+
+typedef struct registry {
+    plugin *plugins;         /* in the order of the search */
+    plugin *named_plugins;   /* loaded by their path, and not found by a filter's name */
+    rejected_file *rejected; /* each has been logged */
+    const char **folders;
+    int folder_count;
+    arena memory;
+} registry;
+
+/* Searches `first_folders`, IMGFILTER_PLUGIN_PATH, the user's folder and the installed one.
+ * Close the registry even after a failure. */
+bool registry_open(registry *r, const char *const *first_folders, int count, error *err);
+void registry_close(registry *r);
+
+/* The filter that a name means, which is the first on the path; or NULL. */
+const filter *registry_lookup(const registry *r, const char *name);
+
+/* Whether a word is the path of a plugin, perhaps with ":NAME", rather than a filter's name. */
+bool registry_is_path(const char *word);
+
+/* The plugin at a path, loaded once. */
+const plugin *registry_load(registry *r, const char *path, error *err);
+
+/* The filter that a word of either kind means. An unknown name gets a suggestion. */
+const filter *registry_find(registry *r, const char *word, error *err);
+
+#endif
