@@ -1,0 +1,116 @@
+#include "runner/engine.h"
+
+#include "base/log.h"
+#include "base/parallel.h"
+#include "device/cpu/cpu.h"
+
+/* Measured on an H100; docs/performance.md has the method. */
+static const double GPU_START_NS = 300e6;
+static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
+static const double GPU_IMAGE_NS = 100e3;
+
+bool engine_open(engine *e, const engine_options *options, error *err)
+{
+    *e = (engine){.options = *options, .cpu = cpu_device_open()};
+    if (!e->cpu)
+        return fail_memory(err);
+    e->cpu->memory.generous = options->images > 1;
+    pthread_mutex_init(&e->lock, NULL);
+    return true;
+}
+
+void engine_close(engine *e)
+{
+    if (!e->cpu)
+        return;
+    background_wait(&e->starting);
+    /* The CPU's pool first: it unpins its blocks through the GPU. */
+    e->cpu->ops->close(e->cpu);
+    if (e->gpu)
+        e->gpu->ops->close(e->gpu);
+    pthread_mutex_destroy(&e->lock);
+    e->cpu = NULL;
+}
+
+bool engine_favours_gpu(const engine *e, double work, double bytes)
+{
+    if (e->options.device != DEVICE_AUTO)
+        return e->options.device != DEVICE_CPU;
+
+    const bool many = e->options.images > 1;
+    const double start =
+        e->gpu_asked_for ? 0 : GPU_START_NS / (many ? (double)e->options.images : 1);
+    const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
+    return start + transfers + GPU_IMAGE_NS < work / parallel_threads();
+}
+
+static void open_gpu(void *context)
+{
+    engine *e = context;
+    const gpu_survey survey = gpu_look();
+    const int index = e->options.gpu.index;
+    if (survey.count == 0)
+        e->why_no_gpu = survey.why_none;
+    else if (index >= survey.count)
+        error_set(&e->why_no_gpu, IMF_ERR_DEVICE, "there is no cuda:%d; the last is cuda:%d", index,
+                  survey.count - 1);
+    else
+        e->gpu = gpu_open(&e->options.gpu, &e->why_no_gpu);
+
+    if (!e->gpu && e->options.device != DEVICE_CUDA)
+        log_line(survey.unusable || survey.count ? LOG_NOTICE : LOG_VERBOSE, "not using a GPU: %s",
+                 e->why_no_gpu.message);
+}
+
+void engine_start_gpu(engine *e)
+{
+    pthread_mutex_lock(&e->lock);
+    if (!e->gpu_asked_for)
+        background_start(&e->starting, open_gpu, e);
+    e->gpu_asked_for = true;
+    pthread_mutex_unlock(&e->lock);
+}
+
+device *engine_gpu(engine *e, error *err)
+{
+    engine_start_gpu(e);
+    pthread_mutex_lock(&e->lock);
+    background_wait(&e->starting);
+    pthread_mutex_unlock(&e->lock);
+    if (!e->gpu)
+        error_set(err, e->why_no_gpu.status, "cannot use a GPU: %s", e->why_no_gpu.message);
+    return e->gpu;
+}
+
+void engine_tell_fallback(engine *e, const char *filter, const error *why)
+{
+    pthread_mutex_lock(&e->lock);
+    bool is_new = e->told_count < COUNT_OF(e->told);
+    for (size_t i = 0; i < e->told_count; i++)
+        is_new = is_new && !(e->told[i].filter == filter && e->told[i].status == why->status);
+    if (is_new) {
+        e->told[e->told_count].filter = filter;
+        e->told[e->told_count++].status = why->status;
+    }
+    pthread_mutex_unlock(&e->lock);
+    if (is_new)
+        log_line(LOG_NOTICE, "%s runs on the CPU: %s", filter, why->message);
+}
+
+lane lane_open(engine *e)
+{
+    return (lane){.engine = e, .cpu = {.device = e->cpu}};
+}
+
+void lane_close(lane *l)
+{
+    queue_close(&l->gpu);
+}
+
+queue *lane_gpu(lane *l, error *err)
+{
+    if (l->gpu.device)
+        return &l->gpu;
+    device *gpu = engine_gpu(l->engine, err);
+    return gpu && queue_open(&l->gpu, gpu, err) ? &l->gpu : NULL;
+}

@@ -1,0 +1,110 @@
+#include "runner/file_run.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* The first "{key}" in a name, or NULL. */
+static const char *find_placeholder(const char *name, const char *key)
+{
+    const size_t length = strlen(key);
+    for (const char *brace = strchr(name, '{'); brace; brace = strchr(brace + 1, '{')) {
+        char inside[128];
+        snprintf(inside, sizeof inside, "%.*s", (int)length, brace + 1);
+        if (name_equals(inside, key) && brace[1 + length] == '}')
+            return brace;
+    }
+    return NULL;
+}
+
+const char *file_run_output_name(const char *output, const sweep *s, int32_t value, arena *memory)
+{
+    if (!s->param)
+        return output;
+    const char *key = s->param->name;
+    if (!find_placeholder(output, key)) {
+        const char *dot = strrchr(output, '.');
+        const int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - output) : strlen(output));
+        return arena_printf(memory, "%.*s-%s%d%s", stem, output, key, value, output + stem);
+    }
+    for (const char *brace; output && (brace = find_placeholder(output, key));)
+        output = arena_printf(memory, "%.*s%d%s", (int)(brace - output), output, value,
+                              brace + strlen(key) + 2);
+    return output;
+}
+
+static bool finish_sink(image_sink *sink, const char *path, report *r)
+{
+    const double start = clock_ms();
+    const bool finished = sink->finish(sink, &r->err);
+    r->write_ms += clock_ms() - start;
+    return finished && report_add_output(r, path, &r->err);
+}
+
+static bool run_pipeline(const file_run *run, pipeline *p, int32_t swept_value, report *r)
+{
+    pipeline_outputs outputs = {.wants = (run->output ? IMF_WANT_IMAGE : 0) |
+                                         (run->table ? IMF_WANT_TABLE : 0),
+                                .table = run->table,
+                                .table_file = r->input};
+    const char *path = NULL;
+    if (run->output) {
+        path = file_run_output_name(run->output, &r->chain->sweep, swept_value, &r->memory);
+        if (!path)
+            return fail_memory(&r->err);
+        outputs.sink = codec_create(path, pipeline_output(p), &run->write, &r->err);
+        if (!outputs.sink)
+            return false;
+    }
+
+    error later;
+    bool ok = pipeline_run(p, &outputs, &r->err);
+    r->write_ms += pipeline_write_ms(p);
+    ok = report_add_pipeline(r, p, swept_value, ok ? &r->err : &later) && ok;
+    if (outputs.sink) {
+        ok = ok && finish_sink(outputs.sink, path, r);
+        outputs.sink->close(outputs.sink);
+    }
+    return ok;
+}
+
+static bool run_sweep(const file_run *run, image_source *source, lane *l, report *r)
+{
+    workpiece w;
+    bool ok = workpiece_open(&w, source, r->chain, l, &run->image, &r->err);
+    for (int64_t value = r->chain->sweep.first; ok && value <= r->chain->sweep.last; value++) {
+        w.request.swept_value = (int32_t)value;
+        pipeline *p = pipeline_plan(&w.request, &r->err);
+        ok = p && run_pipeline(run, p, (int32_t)value, r);
+        pipeline_free(p);
+    }
+    if (w.request.input)
+        r->read_ms += input_wait_ms(w.request.input);
+    workpiece_close(&w);
+    return ok;
+}
+
+bool file_run_execute(const file_run *run, lane *l, report *r)
+{
+    const double start = clock_ms();
+    file_format format;
+    image_source *source =
+        codec_open(r->input, workpiece_max_pixels(&run->image), &format, &r->err);
+    r->read_ms = clock_ms() - start;
+    if (!source)
+        return false;
+
+    file_run settled = *run;
+    if (settled.write.format == FORMAT_NONE)
+        settled.write.format = format;
+    const bool ok = run_sweep(&settled, source, l, r);
+    source->close(source);
+
+    r->filter_ms = clock_ms() - start - r->read_ms - r->write_ms;
+    if (ok)
+        log_line(LOG_VERBOSE, "%s: read %.1f ms, filter %.1f ms, write %.1f ms", r->input,
+                 r->read_ms, r->filter_ms, r->write_ms);
+    return ok;
+}

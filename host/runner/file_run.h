@@ -1,0 +1,23 @@
+/* One input file through a chain, for every value of its sweep, to its output files. */
+#ifndef RUNNER_FILE_RUN_H
+#define RUNNER_FILE_RUN_H
+
+#include "codec/codec.h"
+#include "runner/report.h"
+#include "runner/workpiece.h"
+
+typedef struct file_run {
+    const char *output;  /* the image's path; NULL for the table alone */
+    write_options write; /* FORMAT_NONE is the input's own */
+    FILE *table;         /* where the rows go, or NULL; the caller writes the header */
+    workpiece_options image;
+} file_run;
+
+/* Filters r->input with r->chain, and records all that happened, failure included, in `r`. */
+bool file_run_execute(const file_run *run, lane *l, report *r);
+
+/* The output's name for a value of the sweep: {key} filled in, or else "-key2" put before the
+ * extension. Without a sweep, `output` itself. NULL when memory runs out. */
+const char *file_run_output_name(const char *output, const sweep *s, int32_t value, arena *memory);
+
+#endif

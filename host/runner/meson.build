@@ -1,0 +1,8 @@
+host_sources += files(
+  'chain.c', 'chores.c', 'engine.c', 'file_run.c', 'frame.c', 'input.c', 'named_images.c',
+  'pipeline.c', 'plan.c', 'report.c', 'selection.c', 'step.c', 'table.c', 'workpiece.c')
+
+chores = files('../../kernels/chores/chores.c')
+host_sources += [chores, files('../../kernels/extremes/extremes_cpu.c')]
+host_sources += custom_target(input: [chores, '../../kernels/extremes/extremes.cu'],
+                              output: 'chores_modules.c', depfile: 'chores_modules.d', command: embed)
