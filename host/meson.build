@@ -1,13 +1,20 @@
 host_include = [public_include, include_directories('.')]
 host_sources = []
-host_deps = [libm, dependency('threads'), dependency('dl')]
+host_deps = [libm, dependency('threads'), cc.find_library('dl')]
 
 # Each layer includes only those before it.
 subdir('base')
 subdir('image')
 subdir('codec')
+subdir('device')
+subdir('plugin')
+subdir('runner')
 
 host_library = static_library('host', host_sources,
+  c_args: '-DPLUGIN_DIR="@0@"'.format(plugin_dir), link_whole: gpu_backend,
   include_directories: [host_include, kernel_include], dependencies: host_deps)
 host = declare_dependency(link_whole: host_library, include_directories: host_include,
                           dependencies: host_deps)
+
+subdir('cli')
+imgfilter = executable('imgfilter', cli_sources, dependencies: host, install: true)

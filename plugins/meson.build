@@ -33,3 +33,8 @@ foreach name, plugin : shipped_plugins
     dependencies: libm,
     install: true, install_dir: plugin_dir)
 endforeach
+
+# The program looks for its plugins relative to itself, in the build folder as when installed.
+plugin_link = meson.project_build_root() / plugin_dir
+run_command('mkdir', '-p', import('fs').parent(plugin_link), check: true)
+run_command('ln', '-sfnr', meson.current_build_dir(), plugin_link, check: true)

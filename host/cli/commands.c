@@ -1,0 +1,62 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+
+const command command_table[] = {
+    {"run", "CHAIN IN OUT", "Filter one file", FOR_RUN, command_run,
+     "gaussian sigma=2 + threshold method=otsu in.tif mask.png"},
+    {"list", "", "List the filters, and where each came from", FOR_LIST, command_list, NULL},
+    {"help", "[FILTER | COMMAND]", "Show parameters, units, defaults and an example", FOR_HELP,
+     command_help, "kmeans"},
+    {"info", "FILE...", "Show size, type, slices and calibration", FOR_INFO, command_info, NULL},
+    {"doctor", "[PLUGIN.so...]", "Show the driver, the GPUs, and the module each plugin would use",
+     FOR_DOCTOR, command_doctor, NULL},
+    {"bench", "CHAIN IN", "Time a chain with the image already on the device", FOR_BENCH,
+     command_bench, "median radius=5 in.tif --device cuda"},
+    {0},
+};
+
+const command *command_find(const char *name)
+{
+    for (const command *c = command_table; c->name; c++)
+        if (name_equals(c->name, name))
+            return c;
+    return NULL;
+}
+
+bool context_open_plugins(context *c, error *err)
+{
+    return registry_open(&c->plugins, c->options.plugin_folders, c->options.plugin_folder_count,
+                         err);
+}
+
+bool context_open_chain(context *c, error *err)
+{
+    const options *o = &c->options;
+    return context_open_plugins(c, err) &&
+           chain_parse(&c->chain, &c->plugins, o->words, o->word_count, o->files_from, err);
+}
+
+bool context_open_engine(context *c, error *err)
+{
+    if (!engine_open(&c->engine, &c->options.engine, err))
+        return false;
+    c->lane = lane_open(&c->engine);
+    return true;
+}
+
+void context_close(context *c)
+{
+    lane_close(&c->lane);
+    engine_close(&c->engine);
+    chain_free(&c->chain);
+    registry_close(&c->plugins);
+    options_free(&c->options);
+}
+
+bool context_fail_usage(const context *c, const char *problem, error *err)
+{
+    const command *used = command_find(c->options.command);
+    return fail(err, IMF_ERR_USAGE, "%s; usage: imgfilter %s %s", problem, used->name,
+                used->arguments);
+}

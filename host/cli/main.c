@@ -1,0 +1,83 @@
+#include "base/log.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/signals.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool fail_unknown_command(const char *name, error *err)
+{
+    suggestion nearest = {.typed = name};
+    for (const command *c = command_table; c->name; c++)
+        suggestion_offer(&nearest, c->name);
+    return fail(err, IMF_ERR_USAGE, "there is no command '%s'%s", name,
+                suggestion_hint(&nearest, "; a filter is run by 'imgfilter run FILTER IN OUT'"));
+}
+
+/* `imgfilter run kmeans --help` asks about kmeans, and `imgfilter run --help` about run. */
+static bool redirect_to_help(context *c, const command *asked, error *err)
+{
+    options *o = &c->options;
+    const bool names_filter =
+        asked && o->word_count > 0 && (asked->bit & (FOR_RUN | FOR_BATCH | FOR_BENCH | FOR_HELP));
+    if (asked && !names_filter)
+        o->words[0] = asked->name;
+    o->word_count = asked != NULL;
+    return command_help(c, err);
+}
+
+static bool dispatch(context *c, error *err)
+{
+    options *o = &c->options;
+    if (o->version) {
+        puts("imgfilter " IMGFILTER_VERSION);
+        return true;
+    }
+    const command *asked = o->command ? command_find(o->command) : NULL;
+    if (o->command && !asked)
+        return fail_unknown_command(o->command, err);
+    if (o->help)
+        return redirect_to_help(c, asked, err);
+    if (!asked)
+        return fail(err, IMF_ERR_USAGE,
+                    "name a command, as in 'imgfilter run kmeans in.png out.png'; 'imgfilter help' "
+                    "shows them all");
+    if (!options_settle(o, asked->bit, err))
+        return false;
+
+    log_set_level(o->quiet ? LOG_ERROR : o->verbose ? LOG_VERBOSE : LOG_NOTICE);
+    parallel_set_threads(o->threads);
+    return asked->run(c, err);
+}
+
+static bool flush_output(error *err)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           fail(err, IMF_ERR_WRITE, "standard output: cannot write: %s", strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+    /* So that each message is one write, and lines from several processes do not mix. */
+    static char error_buffer[BUFSIZ];
+    setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
+    signals_install();
+
+    context c = {0};
+    error err = {0};
+    if (!options_parse(&c.options, argc, argv, &err) || !dispatch(&c, &err) ||
+        !flush_output(&err)) {
+        log_line(LOG_ERROR, "%s", err.message);
+        c.exit_status = error_exit_status(err.status);
+    }
+
+    /* The driver takes a tenth of a second to undo what the end of the process undoes anyway.
+     * Memory checkers, which turn the pool off, want to see it done. */
+    if (c.engine.gpu_asked_for && !c.engine.cpu->memory.disabled)
+        _exit(c.exit_status);
+    context_close(&c);
+    return c.exit_status;
+}

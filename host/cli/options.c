@@ -1,0 +1,295 @@
+#include "cli/options.h"
+
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool parse_whole(const char *text, double least, double most, double *value, error *err)
+{
+    return (number_parse(text, value) && *value >= least && *value <= most &&
+            *value == floor(*value)) ||
+           fail(err, IMF_ERR_USAGE, "it must be a whole number from %.0f to %.0f", least, most);
+}
+
+static bool parse_int(const char *text, int least, int most, int *out, error *err)
+{
+    double value;
+    if (!parse_whole(text, least, most, &value, err))
+        return false;
+    *out = (int)value;
+    return true;
+}
+
+static bool parse_device(options *o, const char *text, error *err)
+{
+    static const char numbered[] = "cuda:";
+    o->engine.gpu.index = 0;
+    o->engine.device = name_equals(text, "auto")  ? DEVICE_AUTO
+                       : name_equals(text, "cpu") ? DEVICE_CPU
+                                                  : DEVICE_CUDA;
+    o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0;
+    if (o->names_one_gpu)
+        return parse_int(text + strlen(numbered), 0, 1023, &o->engine.gpu.index, err);
+    return o->engine.device != DEVICE_CUDA || name_equals(text, "cuda") ||
+           fail(err, IMF_ERR_USAGE, "it must be auto, cpu, cuda or cuda:N");
+}
+
+static bool parse_module(options *o, const char *text, error *err)
+{
+    for (int32_t kind = IMF_MODULE_CUBIN; module_kind_name(kind); kind++) {
+        o->engine.gpu.only_module = kind;
+        if (name_equals(text, module_kind_name(kind)))
+            return true;
+    }
+    return fail(err, IMF_ERR_USAGE, "it must be cubin, ptx or source");
+}
+
+static bool parse_threads(options *o, const char *text, error *err)
+{
+    return parse_int(text, 1, PARALLEL_MAX_THREADS, &o->threads, err);
+}
+
+static bool parse_repeats(options *o, const char *text, error *err)
+{
+    return parse_int(text, 1, 100000, &o->repeats, err);
+}
+
+static bool parse_gpu_memory(options *o, const char *text, error *err)
+{
+    static const char prefixes[] = "kmgt";
+    char *unit;
+    double bytes = strtod(text, &unit);
+    unit += strspn(unit, " ");
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
+        unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
+    }
+    if (!(bytes >= 1 && bytes < 0x1p60) || (*unit && !name_equals(unit, "b")))
+        return fail(err, IMF_ERR_USAGE, "it must be a size such as 512M or 2G");
+    o->engine.gpu.memory_limit = (size_t)bytes;
+    return true;
+}
+
+static bool parse_max_pixels(options *o, const char *text, error *err)
+{
+    double value;
+    if (!parse_whole(text, 1, 1e15, &value, err))
+        return false;
+    o->image.max_pixels = (int64_t)value;
+    return true;
+}
+
+static bool parse_roi(options *o, const char *text, error *err)
+{
+    o->image.roi = text;
+    return selection_check_text(text, err);
+}
+
+static bool parse_format(options *o, const char *text, error *err)
+{
+    o->write.format = format_from_name(text);
+    return o->write.format != FORMAT_NONE ||
+           fail(err, IMF_ERR_USAGE, "it must be png, jpeg, tiff or csv");
+}
+
+static bool parse_quality(options *o, const char *text, error *err)
+{
+    return parse_int(text, 1, 100, &o->write.quality, err);
+}
+
+static bool parse_compression(options *o, const char *text, error *err)
+{
+    o->write.compression = name_equals(text, "fast")    ? COMPRESSION_FAST
+                           : name_equals(text, "small") ? COMPRESSION_SMALL
+                           : name_equals(text, "none")  ? COMPRESSION_NONE
+                                                        : COMPRESSION_DEFAULT;
+    return o->write.compression != COMPRESSION_DEFAULT ||
+           fail(err, IMF_ERR_USAGE, "it must be fast, small or none");
+}
+
+static bool parse_plugin_path(options *o, const char *text, error *err)
+{
+    (void)err;
+    o->plugin_folders[o->plugin_folder_count++] = text;
+    return true;
+}
+
+static bool parse_shard(options *o, const char *text, error *err)
+{
+    char index[32];
+    const char *slash = strchr(text, '/');
+    snprintf(index, sizeof index, "%.*s", (int)strcspn(text, "/"), text);
+    return (slash && parse_int(slash + 1, 1, INT32_MAX, &o->shard_count, err) &&
+            parse_int(index, 0, o->shard_count - 1, &o->shard_index, err)) ||
+           fail(err, IMF_ERR_USAGE, "it must be I/N, with I from 0 to N - 1");
+}
+
+static bool parse_timeout(options *o, const char *text, error *err)
+{
+    return (number_parse(text, &o->timeout_seconds) && o->timeout_seconds > 0 &&
+            o->timeout_seconds < 1e9) ||
+           fail(err, IMF_ERR_USAGE, "it must be a number of seconds above 0");
+}
+
+enum {
+    FOR_WRITING = FOR_RUN | FOR_BATCH,
+    FOR_CHAINS = FOR_WRITING | FOR_BENCH,
+    FOR_DEVICES = FOR_CHAINS | FOR_CHECK,
+    FOR_PLUGINS = FOR_DEVICES | FOR_LIST | FOR_HELP | FOR_DOCTOR,
+    FOR_JSON = FOR_LIST | FOR_HELP | FOR_INFO | FOR_DOCTOR | FOR_CHECK | FOR_BENCH,
+};
+
+#define SETS(field) .offset = offsetof(options, field)
+
+const option option_table[] = {
+    {"-o", "DIR", FOR_BATCH, "The folder to write to, laid out like the input folders",
+     SETS(output_folder), .alias = "--output"},
+    {"-r", NULL, FOR_BATCH, "Descend into folders", SETS(recursive), .alias = "--recursive"},
+    {"--files-from", "FILE", FOR_BATCH, "Read input names, one a line; - is standard input",
+     SETS(list_file)},
+    {"-0", NULL, FOR_BATCH, "The names are separated by NUL instead", SETS(nul_separated),
+     .alias = "--null"},
+    {"--resume", NULL, FOR_BATCH, "Skip inputs that are finished and unchanged", SETS(resume)},
+    {"--shard", "I/N", FOR_BATCH, "Take part I, from 0, of N parts of the inputs",
+     .parse = parse_shard},
+    {"--timeout", "SECONDS", FOR_BATCH, "Fail a file that takes longer", .parse = parse_timeout},
+    {"--fail-fast", NULL, FOR_BATCH, "Stop at the first failure", SETS(fail_fast)},
+    {"--dry-run", NULL, FOR_BATCH, "Print the plan only", SETS(dry_run)},
+    {"--table", "FILE", FOR_WRITING, "Write the table of the last step that makes one",
+     SETS(table)},
+    {"--roi", "X,Y,W,H|MASK", FOR_CHAINS, "Select a rectangle, or where a gray image is not 0",
+     .parse = parse_roi},
+    {"--format", "png|jpeg|tiff|csv", FOR_WRITING, "The output's format, whatever its name",
+     .parse = parse_format},
+    {"--quality", "N", FOR_WRITING, "JPEG quality, 1 to 100 (default 90)", .parse = parse_quality},
+    {"--compression", "fast|small|none", FOR_WRITING, "Default: fast for PNG, none for TIFF",
+     .parse = parse_compression},
+    {"--strip", NULL, FOR_WRITING, "Drop metadata", SETS(write.strip)},
+    {"--report", "FILE", FOR_WRITING, "Write a line of JSON for each input", SETS(report)},
+    {"--repeats", "N", FOR_BENCH, "Timed runs (default: as many as fit half a second)",
+     .parse = parse_repeats},
+    {"--device", "auto|cpu|cuda|cuda:N", FOR_DEVICES, "Default: IMGFILTER_DEVICE, or auto",
+     .parse = parse_device},
+    {"--module", "cubin|ptx|source", FOR_DEVICES | FOR_DOCTOR,
+     "Use the GPU, and only this form of its code", .parse = parse_module},
+    {"--threads", "N", FOR_DEVICES, "Default: the CPUs this process may use",
+     .parse = parse_threads},
+    {"--gpu-memory", "SIZE", FOR_DEVICES, "The most GPU memory to take, such as 2G",
+     .parse = parse_gpu_memory},
+    {"--max-pixels", "N", FOR_CHAINS | FOR_INFO, "Refuse a larger slice (default 2000000000)",
+     .parse = parse_max_pixels},
+    {"--plugin-path", "DIR", FOR_PLUGINS, "Search here first for plugins; may be repeated",
+     .parse = parse_plugin_path},
+    {"--json", NULL, FOR_JSON, "Print JSON", SETS(json)},
+    {"-v", NULL, FOR_ALL, "Say which device and module and why, and the times", SETS(verbose),
+     .alias = "--verbose"},
+    {"-q", NULL, FOR_ALL, "Say only errors", SETS(quiet), .alias = "--quiet"},
+    {"-h", NULL, FOR_ALL, "Show help", SETS(help), .alias = "--help"},
+    {"--version", NULL, FOR_ALL, "Show the version", SETS(version)},
+    {0},
+};
+
+static uint64_t bit_of(const option *opt)
+{
+    return UINT64_C(1) << (opt - option_table);
+}
+
+static const option *find_option(const char *name, error *err)
+{
+    suggestion nearest = {.typed = name};
+    for (const option *opt = option_table; opt->name; opt++) {
+        const char *long_name = opt->alias ? opt->alias : opt->name;
+        if (strcmp(name, opt->name) == 0 || name_equals(name, long_name))
+            return opt;
+        suggestion_offer(&nearest, long_name);
+    }
+    error_set(err, IMF_ERR_USAGE, "there is no option '%s'%s", name,
+              suggestion_hint(&nearest, name[1] == '-'
+                                            ? "; a filter's parameters are written name=value"
+                                            : "; put -- before a file whose name starts with -"));
+    return NULL;
+}
+
+/* Takes an option and its value from the start of `*rest`. */
+static bool take_option(options *o, char ***rest, error *err)
+{
+    const char *word = *(*rest)++, *equals = strchr(word, '=');
+    char name[128];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const option *opt = find_option(name, err);
+    if (!opt)
+        return false;
+    o->given |= bit_of(opt);
+
+    if (!opt->value) {
+        *(bool *)((char *)o + opt->offset) = true;
+        return !equals || fail(err, IMF_ERR_USAGE, "%s takes no value", name);
+    }
+    const char *value = equals ? equals + 1 : **rest ? *(*rest)++ : "";
+    if (!*value || (!equals && strncmp(value, "--", 2) == 0))
+        return fail(err, IMF_ERR_USAGE, "%s needs a value: %s", name, opt->value);
+    if (opt->parse)
+        return opt->parse(o, value, err) || fail_within(err, "%s %s", name, value);
+    *(const char **)((char *)o + opt->offset) = value;
+    return true;
+}
+
+bool options_parse(options *o, int argc, char **argv, error *err)
+{
+    *o = (options){0};
+    o->words = arena_alloc(&o->memory, (size_t)argc, sizeof(char *));
+    o->plugin_folders = arena_alloc(&o->memory, (size_t)argc, sizeof(char *));
+    if (!o->words || !o->plugin_folders)
+        return fail_memory(err);
+
+    char **rest = argv + 1;
+    while (*rest && strcmp(*rest, "--") != 0) {
+        if ((*rest)[0] == '-' && (*rest)[1]) {
+            if (!take_option(o, &rest, err))
+                return false;
+        } else if (o->command) {
+            o->words[o->word_count++] = *rest++;
+        } else {
+            o->command = *rest++;
+        }
+    }
+    o->files_from = o->word_count;
+    while (*rest && *++rest)
+        o->words[o->word_count++] = *rest;
+    return true;
+}
+
+void options_free(options *o)
+{
+    arena_free(&o->memory);
+}
+
+static bool settle_device(options *o, error *err)
+{
+    const bool is_given = o->given & bit_of(find_option("--device", err));
+    const char *variable = getenv("IMGFILTER_DEVICE");
+    if (!is_given && variable && *variable && !parse_device(o, variable, err))
+        return fail_within(err, "IMGFILTER_DEVICE=%s", variable);
+    if (!o->engine.gpu.only_module)
+        return true;
+    if (is_given && o->engine.device == DEVICE_CPU)
+        return fail(err, IMF_ERR_USAGE, "--module is for a GPU, and cannot go with --device cpu");
+    o->engine.device = DEVICE_CUDA;
+    return true;
+}
+
+bool options_settle(options *o, unsigned command_bit, error *err)
+{
+    for (const option *opt = option_table; opt->name; opt++)
+        if ((o->given & bit_of(opt)) && !(opt->commands & command_bit))
+            return fail(err, IMF_ERR_USAGE, "%s does not take %s; see 'imgfilter help %s'",
+                        o->command, opt->name, o->command);
+    if (o->verbose && o->quiet)
+        return fail(err, IMF_ERR_USAGE, "-v and -q cannot go together");
+    return !(command_bit & FOR_DEVICES) || settle_device(o, err);
+}
