@@ -10,14 +10,14 @@ typedef struct chain_result {
     error err;   /* from try_chain */
 } chain_result;
 
-/* `chain` is as on the command line, split at spaces; `roi` is --roi's value, or NULL.
+/* `text` is a chain as on the command line, split at spaces; `roi` is --roi's value, or NULL.
  *
  * Runs on the CPU, and ends the test on failure. In a suite started with --gpu it also runs on
  * the GPU, and ends the test unless the image and table are the same to the bit. */
-chain_result run_chain(const char *chain, memory_image *input, const char *roi);
+chain_result run_chain(const char *text, memory_image *image, const char *roi);
 
 /* Returns a failure in `err` instead. Under --gpu, runs on the GPU only. */
-chain_result try_chain(const char *chain, memory_image *input, const char *roi);
+chain_result try_chain(const char *text, memory_image *image, const char *roi);
 
 void chain_result_free(chain_result *result);
 

@@ -6,11 +6,15 @@
 #include "base/error.h"
 
 #include <check.h>
+#include <string.h>
 
 void add_tests(TCase *tests);
 
 /* Whether the suite was started with --gpu. It then ends as skipped if there is no GPU. */
 bool testing_gpu(void);
+
+/* The rest of the command line, ending with NULL. */
+char **suite_arguments(void);
 
 /* A path in a folder that is removed after the suite. Each lasts until the suite ends. */
 const char *scratch_path(const char *name);

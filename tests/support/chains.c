@@ -1,0 +1,136 @@
+#include "support/chains.h"
+
+#include "runner/table.h"
+#include "runner/workpiece.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_WORDS = 1024 };
+
+/* Opened by the first chain, since the process that forks the tests must not start anything. */
+static registry plugins;
+static engine engines[2];
+static lane lanes[2];
+
+static lane *lane_for(bool gpu)
+{
+    error err;
+    if (!plugins.folders) {
+        const char *folder = build_path("plugins");
+        assert_ok(registry_open(&plugins, &folder, 1, &err), err);
+    }
+    if (!lanes[gpu].engine) {
+        const engine_options options = {.device = gpu ? DEVICE_CUDA : DEVICE_CPU};
+        assert_ok(engine_open(&engines[gpu], &options, &err), err);
+        lanes[gpu] = lane_open(&engines[gpu]);
+    }
+    return &lanes[gpu];
+}
+
+static bool run_planned(pipeline *p, const chain *c, chain_result *result)
+{
+    size_t size;
+    result->image = memory_image_new(pipeline_output(p));
+    ck_assert_ptr_nonnull(result->image);
+    FILE *table = c->table_step >= 0 ? open_memstream(&result->table, &size) : NULL;
+    if (table)
+        table_put_header(table, c);
+
+    image_sink *sink = &result->image->sink;
+    const pipeline_outputs outputs = {IMF_WANT_IMAGE | IMF_WANT_TABLE, sink, table, "image"};
+    const bool ok = pipeline_run(p, &outputs, &result->err) && sink->finish(sink, &result->err);
+    if (table)
+        fclose(table);
+    return ok;
+}
+
+static chain_result run_on(bool gpu, const char *text, memory_image *image, const char *roi)
+{
+    lane *l = lane_for(gpu);
+    const char *words[MAX_WORDS];
+    int count = 0;
+    char *copy = strdup(text), *rest = copy;
+    while (count < MAX_WORDS && (words[count] = strtok_r(rest, " ", &rest)))
+        count++;
+
+    chain_result result = {0};
+    chain c;
+    workpiece w = {0};
+    pipeline *p = NULL;
+    const bool ok =
+        chain_parse(&c, &plugins, words, count, count, &result.err) &&
+        workpiece_open(&w, &image->source, &c, l, &(workpiece_options){.roi = roi}, &result.err) &&
+        (p = pipeline_plan(&w.request, &result.err)) && run_planned(p, &c, &result);
+    pipeline_free(p);
+    workpiece_close(&w);
+    chain_free(&c);
+    free(copy);
+    if (!ok)
+        chain_result_free(&result);
+    return result;
+}
+
+chain_result try_chain(const char *text, memory_image *image, const char *roi)
+{
+    return run_on(testing_gpu(), text, image, roi);
+}
+
+chain_result run_chain(const char *text, memory_image *image, const char *roi)
+{
+    const chain_result on_cpu = run_on(false, text, image, roi);
+    ck_assert_msg(on_cpu.image, "%.500s: %s", text, on_cpu.err.message);
+    if (!testing_gpu())
+        return on_cpu;
+
+    char what[600];
+    snprintf(what, sizeof what, "%.500s, on the GPU against the CPU", text);
+    chain_result on_gpu = run_on(true, text, image, roi);
+    ck_assert_msg(on_gpu.image, "%s: %s", what, on_gpu.err.message);
+    assert_same_image(on_gpu.image, on_cpu.image, what);
+    ck_assert_msg(!on_cpu.table || strcmp(on_cpu.table, on_gpu.table) == 0,
+                  "%s: the table is\n%.700s\nnot\n%.700s", what, on_gpu.table, on_cpu.table);
+    chain_result_free(&on_gpu);
+    return on_cpu;
+}
+
+void chain_result_free(chain_result *result)
+{
+    memory_image_free(result->image);
+    free(result->table);
+    result->image = NULL;
+    result->table = NULL;
+}
+
+int table_rows(const char *table)
+{
+    int lines = 0;
+    for (; (table = strchr(table, '\n')); table++)
+        lines++;
+    return lines - 1;
+}
+
+/* The start of the next cell in the line, or NULL. */
+static const char *next_cell(const char *cell)
+{
+    for (bool quoted = false; *cell && (quoted || *cell != '\n'); cell++) {
+        quoted ^= *cell == '"';
+        if (*cell == ',' && !quoted)
+            return cell + 1;
+    }
+    return NULL;
+}
+
+double table_number(const char *table, int row, const char *column)
+{
+    const char *cell = table;
+    for (int i = 0; cell && i <= row; i++)
+        cell = strchr(cell, '\n') ? strchr(cell, '\n') + 1 : NULL;
+
+    for (const char *name = table; name && cell && *cell;
+         name = next_cell(name), cell = next_cell(cell))
+        if (strcspn(name, ",\r\n") == strlen(column) && strncmp(name, column, strlen(column)) == 0)
+            return strchr(",\r\n", *cell) ? NAN : strtod(cell, NULL);
+    ck_abort_msg("the table has no row %d with a column %s", row, column);
+    return NAN;
+}
