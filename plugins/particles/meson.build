@@ -1,1 +1,7 @@
-
+shipped_plugins += {'particles': {
+  'sources': files('image.c', 'measure.c', 'particles.c', 'table.c', '../labels/labels.c'),
+  'kernels': ['labels/bits.c', 'labels/runs.c',
+              'extremes/extremes.cu', 'extremes/extremes_cpu.c',
+              'particles/outline.c', 'particles/overlay.c', 'particles/sums.c'],
+  'tests': ['test_particles.c', 'masks.c', 'plain_particles.c'],
+}}

@@ -1,0 +1,57 @@
+/* ImageJ's distance map, which is not an exact transform: the least of four sweeps, each from one
+ * corner, in which a pixel inherits the nearest source of three neighbours already visited.
+ *
+ * The result is an array of squared distances with a frame of one pixel. It starts as all ones,
+ * and stays so in the frame and on the background. */
+#ifndef KERNELS_BINARY_DISTANCE_H
+#define KERNELS_BINARY_DISTANCE_H
+
+#include <imgfilter/kernel.h>
+
+/* Over strips of SWEEP_STRIP rows, times the four sweeps. `handover` holds a word for each column
+ * of each, and starts as all ones; `ticket` is a word that starts at zero. */
+#define SWEEP_STRIPS                                                                               \
+    sweep_strips, IMF_BLOCK(32, 2), IMF_TILE(1, 1), (imf_src_u32, bits), (int, width),             \
+        (uint32_t *, handover), (uint32_t *, ticket), (uint32_t *, squares)
+enum { SWEEP_STRIP = 32 };
+
+IMF_FN int framed_index(int x, int y, int width)
+{
+    return (y + 1) * (width + 2) + x + 1;
+}
+
+IMF_FN float distance_at(const uint32_t *squares, int at)
+{
+    return sqrtf((float)imf_max((int32_t)squares[at], 0));
+}
+
+/* A source is held as the way back to it: rows in the high half of a word, columns in the low.
+ * One beyond FARTHEST_SQUARE counts as none, so the halves never overflow in any image. */
+#define ONE_COLUMN      1u
+#define ONE_ROW         0x10000u
+#define NO_SOURCE       0x80008000u
+#define FARTHEST_SQUARE 0x7fffffffu
+
+typedef struct nearest_source {
+    uint32_t offset, square;
+} nearest_source;
+
+IMF_FN nearest_source nearer_source(nearest_source best, uint32_t offset)
+{
+    const uint32_t rows = offset >> 16, columns = offset & 0xffff;
+    const uint32_t square = rows * rows + columns * columns;
+    best.offset = square < best.square ? offset : best.offset;
+    best.square = square < best.square ? square : best.square;
+    return best;
+}
+
+/* A foreground pixel's source, from those of its visited neighbours. The earliest wins a tie. */
+IMF_FN nearest_source inherit_source(uint32_t above, uint32_t diagonal, uint32_t beside)
+{
+    nearest_source best = {NO_SOURCE, FARTHEST_SQUARE};
+    best = nearer_source(best, above + ONE_ROW);
+    best = nearer_source(best, diagonal + ONE_ROW + ONE_COLUMN);
+    return nearer_source(best, beside + ONE_COLUMN);
+}
+
+#endif

@@ -1,0 +1,47 @@
+#include "labels/bits.h"
+#include "labels/runs.h"
+
+/* For 32 pixels at once: whether at least `count` of eight neighbours are set. The counters are
+ * held a binary digit to a word, and start so that they overflow on reaching `count`. */
+IMF_FN uint32_t at_least(const uint32_t neighbors[8], int count)
+{
+    uint32_t digits[3], reached = 0;
+    IMF_UNROLL
+    for (int digit = 0; digit < 3; digit++)
+        digits[digit] = 0u - ((8 - count) >> digit & 1);
+    IMF_UNROLL
+    for (int i = 0; i < 8; i++) {
+        uint32_t carry = neighbors[i];
+        IMF_UNROLL
+        for (int digit = 0; digit < 3; digit++) {
+            digits[digit] ^= carry;
+            carry &= ~digits[digit];
+        }
+        reached |= carry;
+    }
+    return reached;
+}
+
+/* Over words: one dilation, or with `flip` all ones one erosion, which dilates the background.
+ * Only pixels within `area` change. */
+IMF_KERNEL(dilate_bits, (imf_src_u32, from), (imf_dst_u32, to), (int, count), (uint32_t, flip),
+           (imf_rect, area))
+{
+    const uint32_t neighbors[8] = {
+        flip ^ left_neighbors(from, x, y - 1),  flip ^ BITS_WORD(from, x, y - 1),
+        flip ^ right_neighbors(from, x, y - 1), flip ^ left_neighbors(from, x, y),
+        flip ^ right_neighbors(from, x, y),     flip ^ left_neighbors(from, x, y + 1),
+        flip ^ BITS_WORD(from, x, y + 1),       flip ^ right_neighbors(from, x, y + 1),
+    };
+    const uint32_t gained = at_least(neighbors, count) & bits_within(area, x, y);
+    BITS_WORD(to, x, y) = flip ^ ((flip ^ BITS_WORD(from, x, y)) | gained);
+}
+
+/* Over runs of background: clears the entries of the parts that reach the image's border. */
+IMF_KERNEL(rule_out_holes, (const void *, run_list), (uint32_t *, is_hole), (int, width),
+           (int, height))
+{
+    const pixel_run run = ((const pixel_run *)run_list)[x];
+    if (run.x0 == 0 || run.x1 == width || run.y == 0 || run.y == height - 1)
+        imf_atomic_min(&is_hole[run.object], 0);
+}

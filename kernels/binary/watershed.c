@@ -1,0 +1,79 @@
+/* The steps of the watershed that treat each pixel alike. */
+#include "watershed.h"
+
+#include "distance.h"
+#include "labels/runs.h"
+
+IMF_GPU_ONLY_KERNEL(SPLIT_OBJECTS);
+
+/* Over runs. */
+IMF_KERNEL(sum_areas, (const void *, run_list), (uint32_t *, areas))
+{
+    const pixel_run run = ((const pixel_run *)run_list)[x];
+    imf_atomic_add(&areas[run.object], run.x1 - run.x0);
+}
+
+/* Over runs. `next` begins as where each object's list does. */
+IMF_KERNEL(list_pixels, (const void *, run_list), (uint32_t *, next), (int, width),
+           (int32_t *, pixels))
+{
+    const pixel_run run = ((const pixel_run *)run_list)[x];
+    int32_t *list = pixels + imf_atomic_add(&next[run.object], run.x1 - run.x0);
+    for (int column = run.x0; column < run.x1; column++)
+        *list++ = framed_index(column, run.y, width);
+}
+
+/* On a ridge the true distance peaks between the pixels' centres; this estimates how high. */
+IMF_FN float peak_height(const uint32_t *squares, int at, int stride)
+{
+    const float distance = distance_at(squares, at);
+    float height = distance + 0.5f * ROOT_TWO;
+    bool on_ridge = false;
+    IMF_UNROLL
+    for (int direction = 0; direction < 4; direction++) {
+        const float ahead = distance_at(squares, neighbor_of(at, direction, stride));
+        const float behind = distance_at(squares, neighbor_of(at, opposite(direction), stride));
+        const bool is_ridge = distance >= imf_maxf(ahead, behind);
+        const float base = is_ridge ? (ahead + behind) / 2 : imf_minf(ahead, behind);
+        height = imf_minf(height, base + (direction % 2 ? ROOT_TWO : 1));
+        on_ridge |= is_ridge;
+    }
+    return on_ridge ? height : distance;
+}
+
+/* Over foreground pixels. */
+IMF_KERNEL(estimate_heights, (const int32_t *, pixels), (const uint32_t *, squares), (int, width),
+           (int, height), (float *, heights), (uint32_t *, greatest_square))
+{
+    const int at = pixels[x], stride = width + 2;
+    const int column = at % stride, row = at / stride;
+    const bool on_border = column == 1 || column == width || row == 1 || row == height;
+    heights[at] = on_border ? distance_at(squares, at) : peak_height(squares, at, stride);
+    if (squares[at] > load_shared_word(greatest_square))
+        imf_atomic_max(greatest_square, squares[at]);
+}
+
+/* Over foreground pixels. */
+IMF_KERNEL(prepare_cells, (const int32_t *, pixels), (const uint32_t *, squares),
+           (const float *, heights), (int, stride), (double, level_offset), (double, level_scale),
+           (uint32_t *, cells))
+{
+    const int at = pixels[x];
+    const float distance = distance_at(squares, at), height = heights[at];
+    bool is_overlooked = false, is_rim = false;
+    IMF_UNROLL
+    for (int direction = 0; direction < 8; direction++) {
+        const int neighbor = neighbor_of(at, direction, stride);
+        const float neighbor_distance = distance_at(squares, neighbor);
+        is_rim |= neighbor_distance == 0;
+        is_overlooked |= heights[neighbor_distance > distance ? neighbor : at] > height;
+    }
+    const int level =
+        imf_clamp(1 + (int)floor((distance - level_offset) * level_scale + 0.5), 1, 254);
+    cells[at] = level | (is_overlooked ? 0 : CELL_CANDIDATE) | (is_rim ? CELL_RIM : 0);
+}
+
+IMF_POINT_KERNEL(show_set_cells, (const uint32_t *, cells), (imf_dst_u8, dst))
+{
+    IMF_AT(dst, x, y, 0) = cells[framed_index(x, y, dst.width)] & CELL_SET ? 255 : 0;
+}

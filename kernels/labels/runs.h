@@ -1,0 +1,24 @@
+/* Objects are held as their runs: stretches of foreground within a row, in raster order. */
+#ifndef KERNELS_LABELS_RUNS_H
+#define KERNELS_LABELS_RUNS_H
+
+#include <imgfilter/kernel.h>
+
+typedef struct pixel_run {
+    int32_t x0, x1, y; /* columns x0 to x1 - 1 */
+    uint32_t object;   /* from 0, in raster order of the objects' first pixels */
+} pixel_run;
+
+enum { PREFIX_SUM_CHUNK = 32 };
+
+/* Reads a word that other items may be changing with atomics. */
+IMF_FN uint32_t load_shared_word(const uint32_t *at)
+{
+#if IMF_GPU
+    return *(const volatile uint32_t *)at;
+#else
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+#endif
+}
+
+#endif

@@ -1,0 +1,31 @@
+#include "extremes/extremes.h"
+#include "labels/bits.h"
+#include "labels/runs.h"
+
+/* 8-bit samples stay as they are; others are stretched between the image's extremes. */
+IMF_POINT_KERNEL(draw_backdrop, (imf_src, image), (const uint32_t *, extremes), (imf_dst_u8, dst))
+{
+    const float value = imf_get(image, x, y, image.depth == 1 ? 0 : z);
+    const float low = extremes_low(extremes), high = extremes_high(extremes);
+    const float shown = image.type == IMF_U8 ? value : (value - low) * (255 / (high - low));
+    IMF_AT(dst, x, y, z) = (uint8_t)imf_round_to(shown, 255);
+}
+
+/* Over runs: colours the pixels of each numbered particle that have a side on the background. */
+IMF_KERNEL(draw_outlines, (const void *, run_list), (const uint32_t *, numbers),
+           (imf_src_u32, bits), (imf_dst_u8, dst))
+{
+    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const uint32_t number = numbers[run.object];
+    if (number == 0)
+        return;
+    /* Six hues in turn, as bits for red, green and blue, so that neighbours can be told apart. */
+    const uint32_t hue = 0x412563 >> 4 * ((number - 1) % 6);
+    for (int column = run.x0; column < run.x1; column++) {
+        if (column > run.x0 && column < run.x1 - 1 && bit_at(bits, column, run.y - 1) &&
+            bit_at(bits, column, run.y + 1))
+            continue;
+        for (int color = 0; color < 3; color++)
+            IMF_AT(dst, column, run.y, color) = hue >> color & 1 ? 255 : 0;
+    }
+}

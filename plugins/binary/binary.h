@@ -1,0 +1,18 @@
+/* The filters that turn a mask into another, or into distances. */
+#ifndef PLUGINS_BINARY_H
+#define PLUGINS_BINARY_H
+
+#include "../labels/labels.h"
+
+extern const imf_filter erode_filter, dilate_filter, open_filter, close_filter;
+extern const imf_filter fill_holes_filter, distance_map_filter, watershed_filter;
+
+/* Of job->src, laid out as binary/distance.h says. */
+imf_buffer squared_distances(const imf_job *job);
+
+static inline int32_t framed_area(const imf_job *job)
+{
+    return (job->in->width + 2) * (job->in->height + 2);
+}
+
+#endif

@@ -1,0 +1,59 @@
+#include "binary.h"
+
+#include "binary/distance.h"
+#include "labels/bits.h"
+
+static void sweep_on_cpu(const imf_job *job, imf_buffer squares)
+{
+    const imf_buffer sources = imf_alloc(job, IMF_U32, job->in->width + 2, 4, 2);
+    for (int half = 0; half < 2; half++)
+        imf_launch(job, "sweep_rows", imf_over_size(1, 1, 2), job->src, sources, half, squares);
+}
+
+static void sweep_on_gpu(const imf_job *job, imf_buffer squares)
+{
+    const int32_t strips = 4 * ((job->in->height - 1) / SWEEP_STRIP + 1);
+    const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
+    const imf_buffer handover =
+        imf_alloc_array(job, IMF_U32, (int64_t)strips * words_in_row(job->in->width) * 32);
+    const imf_buffer ticket = alloc_zeroed(job, IMF_U32, 1);
+    imf_fill(job, handover, 0xff);
+    imf_launch(job, "sweep_strips", over_items(strips), bits, job->in->width, handover, ticket,
+               squares);
+}
+
+imf_buffer squared_distances(const imf_job *job)
+{
+    const imf_buffer squares = imf_alloc_array(job, IMF_U32, framed_area(job));
+    imf_fill(job, squares, 0xff);
+    if (job->device == IMF_DEVICE_CPU)
+        sweep_on_cpu(job, squares);
+    else
+        sweep_on_gpu(job, squares);
+    return squares;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    plan->output = IMF_OUTPUT_VALUES;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->range = IMF_RANGE_RESET;
+    plan->work *= 5;
+    return check_labelling_size(job);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const imf_buffer squares = squared_distances(job);
+    return imf_launch(job, "round_distances", imf_over(job->dst), squares, job->dst);
+}
+
+const imf_filter distance_map_filter = {
+    .name = "distance-map",
+    .summary = "Give each pixel of a mask's objects its distance to the background",
+    .description = "Distances are in pixels, rounded, and stop at 255. What lies beyond the image "
+                   "does not count as background.",
+    .accepts = IMF_MASK,
+    .setup = setup,
+    .run = run,
+};

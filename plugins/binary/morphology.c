@@ -1,0 +1,90 @@
+/* erode, dilate, open and close. */
+#include "binary.h"
+
+typedef struct {
+    int32_t iterations, count;
+} morphology_params;
+
+static const imf_param params[] = {
+    {IMF_INT(morphology_params, iterations), .min = 1, .max = 100, .initial = 1,
+     .help = "Times each erosion or dilation is repeated"},
+    {IMF_INT(morphology_params, count), .min = 1, .max = 8, .initial = 1,
+     .help = "How many of its 8 neighbours must differ from a pixel for it to change"},
+};
+
+typedef enum { NOTHING, ERODE, DILATE } operation;
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const morphology_params *p = job->params;
+    plan->output = IMF_OUTPUT_MASK;
+    plan->work *= 0.4 + 0.1 * p->iterations;
+    return IMF_OK;
+}
+
+static imf_status apply(const imf_job *job, operation first, operation second)
+{
+    const morphology_params *p = job->params;
+    const imf_buffer bits[2] = {pack_foreground(job, job->src, whole_image(job)), alloc_bits(job)};
+    const int passes = second == NOTHING ? p->iterations : 2 * p->iterations;
+    for (int pass = 0; pass < passes; pass++) {
+        const operation now = pass < p->iterations ? first : second;
+        imf_launch(job, "dilate_bits", over_words(job), bits[pass % 2], bits[(pass + 1) % 2],
+                   p->count, now == ERODE ? ~0u : 0u, job->selection);
+    }
+    return imf_launch(job, "unpack_bits", over_words(job), bits[passes % 2], job->dst);
+}
+
+static imf_status run_erode(const imf_job *job)
+{
+    return apply(job, ERODE, NOTHING);
+}
+
+static imf_status run_dilate(const imf_job *job)
+{
+    return apply(job, DILATE, NOTHING);
+}
+
+static imf_status run_open(const imf_job *job)
+{
+    return apply(job, ERODE, DILATE);
+}
+
+static imf_status run_close(const imf_job *job)
+{
+    return apply(job, DILATE, ERODE);
+}
+
+#define MORPHOLOGY                                                                                 \
+    .example = "iterations=2", .accepts = IMF_MASK, IMF_PARAMS(morphology_params, params),         \
+    .setup = setup
+
+const imf_filter erode_filter = {
+    .name = "erode",
+    .summary = "Remove pixels from the edges of a mask's objects",
+    .description = "Beyond the image lies background, so objects also shrink from its border.",
+    MORPHOLOGY,
+    .run = run_erode,
+};
+
+const imf_filter dilate_filter = {
+    .name = "dilate",
+    .summary = "Add pixels to the edges of a mask's objects",
+    MORPHOLOGY,
+    .run = run_dilate,
+};
+
+const imf_filter open_filter = {
+    .name = "open",
+    .summary = "Erode a mask and then dilate it, which removes specks and thin bridges",
+    MORPHOLOGY,
+    .run = run_open,
+};
+
+const imf_filter close_filter = {
+    .name = "close",
+    .summary = "Dilate a mask and then erode it, which fills small gaps",
+    .description = "Beyond the image lies background, so objects come away from its border.",
+    MORPHOLOGY,
+    .run = run_close,
+};

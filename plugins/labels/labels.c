@@ -1,0 +1,104 @@
+#include "labels.h"
+
+#include "labels/bits.h"
+#include "labels/runs.h"
+
+imf_status check_labelling_size(const imf_job *job)
+{
+    const int64_t width = job->in->width, height = job->in->height;
+    if ((width + 2) * (height + 2) <= INT32_MAX)
+        return IMF_OK;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "%d x %d pixels are too many: with a border of one pixel there may be %d at "
+                    "most; add a crop or resize step",
+                    job->in->width, job->in->height, INT32_MAX);
+}
+
+imf_extent over_words(const imf_job *job)
+{
+    return imf_over_size(words_in_row(job->in->width), job->in->height, 1);
+}
+
+imf_buffer alloc_bits(const imf_job *job)
+{
+    const imf_buffer bits =
+        imf_alloc(job, IMF_U32, words_in_row(job->in->width) + 2, job->in->height + 2, 1);
+    imf_fill(job, bits, 0);
+    return bits;
+}
+
+imf_buffer pack_foreground(const imf_job *job, imf_buffer mask, imf_rect area)
+{
+    const imf_buffer bits = alloc_bits(job);
+    imf_launch(job, "pack_bits", over_words(job), mask, bits, area, 0u);
+    return bits;
+}
+
+imf_buffer pack_background(const imf_job *job, imf_buffer mask)
+{
+    const imf_buffer bits = alloc_bits(job);
+    imf_launch(job, "pack_bits", over_words(job), mask, bits, whole_image(job), ~0u);
+    return bits;
+}
+
+/* Returns the total, as an array of one. */
+static imf_buffer launch_prefix_sums(const imf_job *job, imf_buffer values, int32_t count)
+{
+    const int32_t chunks = (count - 1) / PREFIX_SUM_CHUNK + 1;
+    const imf_buffer totals = imf_alloc_array(job, IMF_U32, chunks);
+    imf_launch(job, "sum_within_chunks", over_items(chunks), values, count, totals);
+    if (chunks == 1)
+        return totals;
+    const imf_buffer total = launch_prefix_sums(job, totals, chunks);
+    imf_launch(job, "add_earlier_chunks", over_items(count), values, totals);
+    return total;
+}
+
+imf_status prefix_sums(const imf_job *job, imf_buffer values, int32_t *total)
+{
+    return imf_read(job, launch_prefix_sums(job, values, values.width), total);
+}
+
+static imf_status number_objects(const imf_job *job, labels *found)
+{
+    const imf_extent each_run = over_items(found->run_count);
+    const imf_buffer roots = imf_alloc_array(job, IMF_U32, found->run_count);
+    imf_launch(job, "find_roots", each_run, found->runs, roots);
+    prefix_sums(job, roots, &found->object_count);
+    const imf_status status = imf_launch(job, "name_objects", each_run, found->runs, roots);
+    imf_release(job, roots);
+    return status;
+}
+
+imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found)
+{
+    *found = (labels){0};
+    const imf_extent words = over_words(job);
+    const imf_buffer earlier = imf_alloc_array(job, IMF_U32, words.area.width * words.area.height);
+    imf_launch(job, "count_runs", words, bits, earlier);
+    const imf_status status = prefix_sums(job, earlier, &found->run_count);
+    if (status != IMF_OK || found->run_count == 0)
+        return status;
+
+    found->runs = alloc_records(job, pixel_run, found->run_count);
+    imf_launch(job, "list_runs", words, bits, earlier, found->runs);
+    imf_launch(job, "join_runs", over_items(found->run_count), bits, earlier, found->runs,
+               connect == CONNECT_SIDES_AND_CORNERS ? 1 : 0);
+    return number_objects(job, found);
+}
+
+imf_buffer alloc_zeroed(const imf_job *job, imf_type type, int64_t count)
+{
+    const imf_buffer array = imf_alloc_array(job, type, count);
+    imf_fill(job, array, 0);
+    return array;
+}
+
+void *host_view(const imf_job *job, imf_buffer buffer)
+{
+    if (job->device == IMF_DEVICE_CPU)
+        return buffer.data;
+    void *copy =
+        imf_memory(job, (uint64_t)buffer.width * buffer.height * imf_type_size(buffer.type));
+    return copy && imf_read(job, buffer, copy) == IMF_OK ? copy : NULL;
+}

@@ -1,0 +1,168 @@
+#include "plain_binary.h"
+#include "support/chains.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Frees both images. */
+static void assert_makes(const char *chain, memory_image *mask, const char *roi,
+                         memory_image *expected)
+{
+    chain_result result = run_chain(chain, mask, roi);
+    char what[160];
+    snprintf(what, sizeof what, "%s on %d x %d", chain, width_of(mask), height_of(mask));
+    assert_same_image(result.image, expected, what);
+    chain_result_free(&result);
+    memory_image_free(mask);
+    memory_image_free(expected);
+}
+
+START_TEST(morphology_matches_the_plain_version)
+{
+    static const char *const names[] = {"erode", "dilate", "open", "close"};
+    random_state r = {1};
+    for (int round = 0; round < 80; round++) {
+        random_state twin = r;
+        memory_image *mask = random_mask(&r, 100), *expected = random_mask(&twin, 100);
+        const int kind = round % 4;
+        const int iterations = random_between(&r, 1, 4), count = random_between(&r, 1, 8);
+        imf_rect area = {0, 0, width_of(mask), height_of(mask)};
+        if (round % 3 == 0) {
+            area.x = random_between(&r, 0, area.width - 1);
+            area.y = random_between(&r, 0, area.height - 1);
+            area.width = random_between(&r, 1, area.width - area.x);
+            area.height = random_between(&r, 1, area.height - area.y);
+        }
+        plain_morphology(expected, kind % 2, iterations, count, area);
+        if (kind >= 2)
+            plain_morphology(expected, !(kind % 2), iterations, count, area);
+
+        char chain[64], roi[64];
+        snprintf(chain, sizeof chain, "%s iterations=%d count=%d", names[kind], iterations, count);
+        snprintf(roi, sizeof roi, "%d,%d,%d,%d", area.x, area.y, area.width, area.height);
+        assert_makes(chain, mask, round % 3 == 0 ? roi : NULL, expected);
+    }
+}
+
+static const struct {
+    const char *name;
+    memory_image *(*plain)(const memory_image *);
+} whole_image_filters[] = {
+    {"fill-holes", plain_fill_holes},
+    {"distance-map", plain_distance_map},
+    {"watershed", plain_watershed},
+};
+
+static void assert_matches_plain(int filter, memory_image *mask)
+{
+    assert_makes(whole_image_filters[filter].name, mask, NULL,
+                 whole_image_filters[filter].plain(mask));
+}
+
+START_TEST(random_masks_match_the_plain_version)
+{
+    random_state r = {2};
+    for (int round = 0; round < 80; round++)
+        assert_matches_plain(_i, random_mask(&r, 140));
+}
+
+START_TEST(awkward_masks_match_the_plain_version)
+{
+    assert_matches_plain(_i, new_image(IMF_U8, 40, 3, 1));
+    assert_matches_plain(_i, filled_mask(1, 1));
+    assert_matches_plain(_i, filled_mask(64, 32));
+    assert_matches_plain(_i, checkerboard_mask(65));
+    assert_matches_plain(_i, spiral_mask(47));
+    assert_matches_plain(_i, dotted_mask(33, 64));
+    assert_matches_plain(_i, dotted_mask(3, 66000));
+}
+
+START_TEST(distances_saturate_however_far_the_background_is)
+{
+    for (int tall = 0; tall < 2; tall++) {
+        memory_image *line = filled_mask(tall ? 1 : 70000, tall ? 70000 : 1);
+        set_sample(line, 0, 0, 0, 0);
+        assert_makes("distance-map", line, NULL, plain_distance_map(line));
+    }
+}
+
+/* Its distances need more than 254 levels, and it is too large for a warp. */
+START_TEST(watershed_cuts_an_object_that_fills_the_image)
+{
+    memory_image *mask = filled_mask(620, 220);
+    set_sample(mask, 300, 3, 0, 0);
+    set_sample(mask, 310, 210, 0, 0);
+    memory_image *expected = plain_watershed(mask);
+    ck_assert_int_lt(count_foreground(expected), count_foreground(mask) - 200);
+    assert_makes("watershed", mask, NULL, expected);
+}
+
+static memory_image *spiral_with_a_head(int side)
+{
+    memory_image *mask = spiral_mask(side);
+    for (int i = 0; i < 25; i++)
+        set_sample(mask, side / 2 - 2 + i % 5, side / 2 - 2 + i / 5, 0, 255);
+    return mask;
+}
+
+/* Looking at every waiting pixel in every pass, this would take hours. */
+START_TEST(watershed_floods_a_long_spiral_from_one_end)
+{
+    memory_image *mask = spiral_with_a_head(1001);
+    chain_result result = run_chain("watershed", mask, NULL);
+    ck_assert_int_gt(count_foreground(result.image), count_foreground(mask) - 20);
+    ck_assert(is_foreground(result.image, 0, 0));
+    chain_result_free(&result);
+    memory_image_free(mask);
+
+    mask = spiral_with_a_head(41);
+    assert_makes("watershed", mask, NULL, plain_watershed(mask));
+}
+
+START_TEST(a_spiral_has_no_hole_until_it_is_closed)
+{
+    assert_makes("fill-holes", spiral_mask(1001), NULL, spiral_mask(1001));
+    memory_image *closed = spiral_mask(1001);
+    set_sample(closed, 0, 1, 0, 255);
+    assert_makes("fill-holes", closed, NULL, filled_mask(1001, 1001));
+}
+
+START_TEST(a_hole_does_not_leak_through_a_corner)
+{
+    assert_makes("fill-holes", drawn_mask(".#..|#.#.|.#..|"), NULL, drawn_mask(".#..|###.|.#..|"));
+}
+
+START_TEST(nothing_changes_beside_a_selection_that_stops_just_short_of_the_border)
+{
+    assert_makes("dilate", drawn_mask("...|.#.|...|"), "0,0,2,2", drawn_mask("##.|##.|...|"));
+}
+
+START_TEST(what_is_no_mask_is_refused)
+{
+    static const char *const names[] = {"erode",      "dilate",       "open",     "close",
+                                        "fill-holes", "distance-map", "watershed"};
+    memory_image *gray = filled_mask(9, 9);
+    set_sample(gray, 4, 4, 0, 1);
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        chain_result result = try_chain(names[i], gray, NULL);
+        ck_assert_int_eq(result.err.status, IMF_ERR_USAGE);
+        assert_contains(result.err.message, "threshold");
+        chain_result_free(&result);
+    }
+    memory_image_free(gray);
+}
+
+void add_tests(TCase *tests)
+{
+    const int filters = sizeof whole_image_filters / sizeof *whole_image_filters;
+    tcase_add_test(tests, morphology_matches_the_plain_version);
+    tcase_add_loop_test(tests, random_masks_match_the_plain_version, 0, filters);
+    tcase_add_loop_test(tests, awkward_masks_match_the_plain_version, 0, filters);
+    tcase_add_test(tests, distances_saturate_however_far_the_background_is);
+    tcase_add_test(tests, watershed_cuts_an_object_that_fills_the_image);
+    tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
+    tcase_add_test(tests, a_spiral_has_no_hole_until_it_is_closed);
+    tcase_add_test(tests, a_hole_does_not_leak_through_a_corner);
+    tcase_add_test(tests, nothing_changes_beside_a_selection_that_stops_just_short_of_the_border);
+    tcase_add_test(tests, what_is_no_mask_is_refused);
+}
