@@ -29,7 +29,9 @@ class Imgfilter:
         defaults = {"cwd": self.folder, "timeout": 300, "text": True}
         defaults |= {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [self.path, *map(str, words)]
-        done = subprocess.run(command, check=False, env=self.env | (env or {}), **defaults | options)
+        done = subprocess.run(
+            command, check=False, env=self.env | (env or {}), **defaults | options
+        )
         assert status is None or done.returncode == status, done.stderr
         return done
 
