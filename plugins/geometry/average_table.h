@@ -1,0 +1,22 @@
+/* The weights with which ImageJ shrinks an axis, laid out as geometry/average.h describes. */
+#ifndef PLUGINS_GEOMETRY_AVERAGE_TABLE_H
+#define PLUGINS_GEOMETRY_AVERAGE_TABLE_H
+
+#include "sampling.h"
+
+typedef struct average_table {
+    void *host; /* where it is prepared */
+    imf_buffer device;
+    int32_t taps;
+} average_table;
+
+/* With room for `targets`. A failure sticks to the job. */
+average_table new_average_table(const imf_job *job, resize_axis axis, int interpolation,
+                                int targets);
+
+/* Fills it for some targets, and returns the source pixels they read; its spans count from the
+ * first of those. An axis that does not shrink gets weights that copy its pixels. */
+stretch fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
+                           int interpolation, stretch targets);
+
+#endif

@@ -1,0 +1,130 @@
+/* The axes that shrink are averaged, which gives the "reduced" image. If the other axis grows,
+ * that image is sampled. All of this is in floats, so it is done a strip of columns at a time. */
+#include "averaging.h"
+
+#include "average_table.h"
+#include "geometry/average.h"
+
+#define CPU_STRIP_BYTES (16.0 * (1 << 20))
+#define GPU_STRIP_BYTES (1024.0 * (1 << 20))
+
+enum {
+    STRIP_ALIGNMENT = 16,
+    MAX_STRIP = 1 << 16,
+    SAMPLING_MARGIN = 8, /* how many more columns a strip may sample than the first one does */
+};
+
+typedef struct averaging {
+    const resizing *how;
+    resizing rest; /* from the reduced image to the target */
+    bool grows;
+    stretch reduced_rows, source_rows; /* those that are needed */
+    average_table across, down, unchanged;
+    imf_buffer narrow, reduced, sampled;
+} averaging;
+
+static resize_axis after_averaging(resize_axis axis)
+{
+    return shrinks(axis) ? (resize_axis){0, axis.target, axis.target, axis.target} : axis;
+}
+
+static imf_buffer first_columns(imf_buffer buffer, int count)
+{
+    return imf_crop(buffer, (imf_rect){0, 0, count, buffer.height});
+}
+
+static imf_status average_down(const imf_job *job, imf_buffer src, imf_buffer dst,
+                               const average_table *table)
+{
+    return imf_launch(job, "average_down", imf_over(dst), src, dst, table->device, table->taps);
+}
+
+static imf_status average_strip(const imf_job *job, const averaging *plan, imf_buffer src,
+                                imf_buffer dst, stretch targets)
+{
+    const stretch columns = plan->grows ? sampled_columns(&plan->rest, targets) : targets;
+    const stretch read = fill_average_table(job, &plan->across, plan->how->across,
+                                            plan->how->interpolation, columns);
+    const imf_rect source = {read.first, plan->source_rows.first, read.count,
+                             plan->source_rows.count};
+    imf_launch(job, "average_across",
+               imf_over_size(columns.count, (source.height - 1) / AVERAGE_ROWS + 1, src.depth),
+               imf_crop(src, source), plan->narrow, plan->across.device, plan->across.taps);
+
+    const imf_buffer out = imf_crop(dst, (imf_rect){targets.first, 0, targets.count, dst.height});
+    if (!plan->grows)
+        return average_down(job, plan->narrow, out, &plan->down);
+
+    const imf_rect held = {columns.first, plan->reduced_rows.first, columns.count,
+                           plan->reduced_rows.count};
+    average_down(job, plan->narrow, first_columns(plan->reduced, columns.count), &plan->down);
+    resize_by_sampling(job, &plan->rest, plan->reduced, held,
+                       first_columns(plan->sampled, targets.count), targets.first);
+    return average_down(job, plan->sampled, out, &plan->unchanged); /* this only rounds */
+}
+
+static int strip_width(const imf_job *job, const averaging *plan, imf_buffer dst)
+{
+    const double rows = plan->source_rows.count + (plan->grows ? 2.0 * dst.height : 0);
+    const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
+    const int width = (int)fmin(MAX_STRIP, bytes / (rows * sizeof(float) * dst.depth));
+    return imf_min(dst.width, imf_max(STRIP_ALIGNMENT, width & -STRIP_ALIGNMENT));
+}
+
+static void prepare_growth(const imf_job *job, averaging *plan, int width, imf_buffer dst)
+{
+    const resize_axis same = {0, dst.height, dst.height, dst.height};
+    plan->unchanged = new_average_table(job, same, INTERPOLATE_NONE, dst.height);
+    fill_average_table(job, &plan->unchanged, same, INTERPOLATE_NONE, (stretch){0, dst.height});
+    plan->reduced =
+        imf_alloc(job, IMF_F32, plan->narrow.width, plan->reduced_rows.count, dst.depth);
+    plan->sampled = imf_alloc(job, IMF_F32, width, dst.height, dst.depth);
+}
+
+static imf_status average_in_strips(const imf_job *job, const resizing *how, imf_buffer src,
+                                    imf_buffer dst)
+{
+    averaging plan = {
+        .how = how,
+        .rest = {after_averaging(how->across), after_averaging(how->down), how->interpolation},
+        .grows = how->across.target > how->across.count || how->down.target > how->down.count,
+    };
+    plan.reduced_rows = plan.grows ? sampled_rows(&plan.rest) : (stretch){0, dst.height};
+    plan.down = new_average_table(job, how->down, how->interpolation, plan.reduced_rows.count);
+    plan.source_rows =
+        fill_average_table(job, &plan.down, how->down, how->interpolation, plan.reduced_rows);
+
+    const int width = strip_width(job, &plan, dst);
+    const int columns =
+        plan.grows ? sampled_columns(&plan.rest, (stretch){0, width}).count + SAMPLING_MARGIN
+                   : width;
+    plan.across = new_average_table(job, how->across, how->interpolation, columns);
+    plan.narrow = imf_alloc(job, IMF_F32, columns, plan.source_rows.count, dst.depth);
+    if (plan.grows)
+        prepare_growth(job, &plan, width, dst);
+
+    imf_status status = IMF_OK;
+    for (int x = 0; x < dst.width && status == IMF_OK; x += width)
+        status = average_strip(job, &plan, src, dst, (stretch){x, imf_min(width, dst.width - x)});
+    return status;
+}
+
+static resize_axis cut_to_selection(resize_axis axis)
+{
+    return (resize_axis){0, axis.count, axis.count, axis.target};
+}
+
+/* ImageJ sees past the selection only along the first axis that it shrinks. */
+imf_status resize_by_averaging(const imf_job *job, const resizing *how, imf_buffer src,
+                               imf_buffer dst)
+{
+    resizing cut = *how;
+    if (shrinks(how->across)) {
+        src = imf_crop(src, (imf_rect){0, how->down.start, src.width, how->down.count});
+        cut.down = cut_to_selection(how->down);
+    } else {
+        src = imf_crop(src, (imf_rect){how->across.start, 0, how->across.count, src.height});
+        cut.across = cut_to_selection(how->across);
+    }
+    return average_in_strips(job, &cut, src, dst);
+}

@@ -1,0 +1,110 @@
+#include "averaging.h"
+#include "filters.h"
+
+enum { MAX_SIDE = 1000000000 };
+
+typedef struct resize_params {
+    int32_t width, height; /* 0 if left out */
+    int32_t interpolation;
+    bool average;
+} resize_params;
+
+static imf_status validate(const imf_job *job)
+{
+    const resize_params *params = job->params;
+    if (!params->width && !params->height)
+        return imf_fail(job, IMF_ERR_USAGE, "give a width, a height or both");
+    return IMF_OK;
+}
+
+/* The size of a side when the other side goes from `before` to `after`. */
+static double in_proportion(int side, int before, int after)
+{
+    return fmax(1, round((double)side * after / before));
+}
+
+/* Lengths, positions and the printed size all stay what they were. */
+static void rescale_description(imf_image *out, imf_rect source)
+{
+    const double pixel_width = (double)source.width / out->width;
+    const double pixel_height = (double)source.height / out->height;
+    if (out->unit) {
+        out->pixel_width *= pixel_width;
+        out->pixel_height *= pixel_height;
+    }
+    if (has_origin(out)) {
+        out->origin_x = (out->origin_x - source.x) / pixel_width;
+        out->origin_y = (out->origin_y - source.y) / pixel_height;
+    }
+    out->x_dpi /= pixel_width;
+    out->y_dpi /= pixel_height;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const resize_params *params = job->params;
+    const imf_rect source = job->selection;
+    const double width =
+        params->width ? params->width : in_proportion(source.width, source.height, params->height);
+    const double height =
+        params->height ? params->height : in_proportion(source.height, source.width, params->width);
+    if (width > MAX_SIDE || height > MAX_SIDE)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the result would be %.0f x %.0f; a side may be %d at most", width, height,
+                        MAX_SIDE);
+
+    plan->out->width = (int32_t)width;
+    plan->out->height = (int32_t)height;
+    rescale_description(plan->out, source);
+    plan->alpha = IMF_ALPHA_WRITTEN;
+    plan->selection = IMF_SELECTION_ENDS;
+    const double read = params->average ? (double)source.width * source.height : 0;
+    plan->work = (0.5 + 0.5 * params->interpolation) * fmax(read, width * height) * job->in->colors;
+    return IMF_OK;
+}
+
+static imf_status resize_planes(const imf_job *job, imf_buffer src, imf_buffer dst)
+{
+    const resize_params *params = job->params;
+    const imf_rect source = job->selection;
+    const resizing how = {
+        .across = {source.x, source.width, src.width, dst.width},
+        .down = {source.y, source.height, src.height, dst.height},
+        .interpolation = params->interpolation,
+    };
+    if (dst.width == source.width && dst.height == source.height)
+        return imf_copy(job, dst, imf_crop(src, source));
+    if (params->average && (shrinks(how.across) || shrinks(how.down)))
+        return resize_by_averaging(job, &how, src, dst);
+    return resize_by_sampling(job, &how, src, (imf_rect){0, 0, src.width, src.height}, dst, 0);
+}
+
+static imf_status run(const imf_job *job)
+{
+    return on_colors_and_alpha(job, resize_planes);
+}
+
+#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
+
+static const imf_param params[] = {
+    {IMF_INT(resize_params, width), SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_INT(resize_params, height), SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_CHOICE(resize_params, interpolation), .choices = "none|bilinear|bicubic",
+     .initial = INTERPOLATE_BILINEAR, .help = "How values between pixels are found"},
+    {IMF_BOOL(resize_params, average), .initial = true,
+     .help = "When shrinking, average all the pixels that each new one covers"},
+};
+
+const imf_filter resize_filter = {
+    .name = "resize",
+    .summary = "Scale the image to a width, a height or both",
+    .description =
+        "ImageJ's Image > Adjust > Size. With a selection, its bounding rectangle is what is "
+        "scaled. The calibration and the dpi are scaled too, so lengths stay what they were. For "
+        "a mask or labels, interpolation=none average=false makes no new values.",
+    .example = "width=800",
+    IMF_PARAMS(resize_params, params),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};

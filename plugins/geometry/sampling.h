@@ -1,0 +1,28 @@
+/* Resizing without averaging. */
+#ifndef PLUGINS_GEOMETRY_SAMPLING_H
+#define PLUGINS_GEOMETRY_SAMPLING_H
+
+#include "geometry/resize.h"
+
+#include <imgfilter/plugin.h>
+
+typedef struct resizing {
+    resize_axis across, down;
+    int32_t interpolation;
+} resizing;
+
+/* Some of the columns or rows of an image. */
+typedef struct stretch {
+    int32_t first, count;
+} stretch;
+
+/* Makes the target's columns from `first_column` on, which `dst` holds. `src` holds the part of the
+ * source that is `held`. */
+imf_status resize_by_sampling(const imf_job *job, const resizing *how, imf_buffer src,
+                              imf_rect held, imf_buffer dst, int first_column);
+
+/* The source columns that it reads for some target columns, and the source rows that it reads. */
+stretch sampled_columns(const resizing *how, stretch targets);
+stretch sampled_rows(const resizing *how);
+
+#endif

@@ -1,0 +1,152 @@
+#include "blur.h"
+
+/* A large sigma works on strips of columns, whose two half-size float copies take about this. */
+#define CPU_STRIP_BYTES (16.0 * (1 << 20))
+#define GPU_STRIP_BYTES (1024.0 * (1 << 20))
+
+enum { STATIC_SHARED_BYTES = 1024 };
+
+static int divide_up(int count, int size)
+{
+    return (count - 1) / size + 1;
+}
+
+static int round_up(int count, int size)
+{
+    return divide_up(count, size) * size;
+}
+
+static imf_rect aligned_left(imf_rect area)
+{
+    const int extra = area.x % GAUSSIAN_ALIGNMENT;
+    return (imf_rect){area.x - extra, area.y, area.width + extra, area.height};
+}
+
+static imf_extent extent_of(const imf_job *job, imf_rect items, int shared_rows, int shared_pitch)
+{
+    imf_extent extent = imf_over_rect(items, job->dst.depth);
+    extent.shared_bytes = (int64_t)sizeof(float) * shared_rows * shared_pitch;
+    extent.scratch_bytes = GAUSSIAN_RING_FLOATS * sizeof(float);
+    return extent;
+}
+
+/* Each band blurs a margin of rows again, so a larger radius wants a taller one. */
+static int direct_band(const imf_job *job, int radius)
+{
+    if (job->device == IMF_DEVICE_CPU)
+        return 32 * imf_max(radius, 4);
+    const int64_t rows_that_fit = (job->max_shared_bytes - STATIC_SHARED_BYTES) /
+                                  (GAUSSIAN_SHARED_PITCH * (int64_t)sizeof(float));
+    return imf_min(128, ((int)rows_that_fit - 2 * radius) & ~7);
+}
+
+static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float unsharp)
+{
+    const gaussian_taps taps = direct_taps(shape);
+    const imf_rect area = aligned_left(job->selection);
+    const int band = direct_band(job, taps.radius);
+    const imf_rect bands = {area.x, 0, area.width, divide_up(area.height, band)};
+    return imf_launch(
+        job, "gaussian_direct",
+        extent_of(job, bands, round_up(band, 8) + 2 * taps.radius, GAUSSIAN_SHARED_PITCH), job->src,
+        job->dst, area, band, taps, unsharp);
+}
+
+typedef struct scaled_blur {
+    scaled_axis across, down;
+    int top, rows; /* those that are blurred along x */
+    imf_buffer splines_across, splines_down, narrow, flat;
+    float unsharp;
+} scaled_blur;
+
+static void upload_splines(const imf_job *job, scaled_blur *plan)
+{
+    const int across = gaussian_enlarging_row(plan->across.scale, 4);
+    const int down = gaussian_enlarging_row(plan->down.scale, 4);
+    float *splines = imf_memory(job, (across + down) * sizeof(float));
+    if (!splines)
+        return;
+    fill_splines(splines, plan->across.scale);
+    fill_splines(splines + across, plan->down.scale);
+    plan->splines_across = imf_upload(job, IMF_F32, splines, across + down);
+    plan->splines_down = imf_crop(plan->splines_across, (imf_rect){across, 0, down, 1});
+}
+
+static imf_status blur_strip(const imf_job *job, const scaled_blur *plan, imf_rect strip)
+{
+    const gaussian_scale across = plan->across.scale, down = plan->down.scale;
+
+    /* Aligning the strip may have added columns that have no samples; they are never shown. */
+    const int left = imf_max(strip.x, job->selection.x);
+    const int first = gaussian_interval_of(across, left) - 2;
+    const int last = gaussian_interval_of(across, strip.x + strip.width - 1) + 1;
+    const imf_rect samples =
+        aligned_left((imf_rect){first, plan->top, last + 1 - first, plan->rows});
+    imf_launch(job, "gaussian_narrow", extent_of(job, samples, 8, GAUSSIAN_NARROW_PITCH), job->src,
+               plan->narrow, samples, across, plan->splines_across, plan->across.taps);
+
+    /* A run reads two groups more than it makes samples; short runs give a GPU enough threads. */
+    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_clamp(64 / down.factor, 4, 16);
+    const imf_rect runs = {left, 0, strip.x + strip.width - left, divide_up(down.samples, run)};
+    imf_launch(job, "gaussian_flatten", extent_of(job, runs, 0, 0), job->src, plan->narrow, samples,
+               plan->flat, strip.x, run, across, plan->splines_across, down, plan->splines_down);
+
+    const int top = gaussian_interval_of(down, strip.y);
+    const int bottom = gaussian_interval_of(down, strip.y + strip.height - 1);
+    const imf_rect intervals = {strip.x, top, strip.width, bottom + 1 - top};
+    const int shared_rows = GAUSSIAN_RESTORE_ROWS + 2 * plan->down.taps.radius;
+    return imf_launch(job, "gaussian_restore",
+                      extent_of(job, intervals, shared_rows, GAUSSIAN_SHARED_PITCH), job->src,
+                      plan->flat, job->dst, strip, down, plan->splines_down, plan->down.taps,
+                      plan->unsharp);
+}
+
+static int strip_width(const imf_job *job, const scaled_blur *plan, int width)
+{
+    const double floats = (double)plan->rows / plan->across.scale.factor + plan->down.scale.samples;
+    const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
+    const int widest = (int)fmin(width, bytes / (floats * sizeof(float) * job->dst.depth) + 1);
+    return round_up(divide_up(width, divide_up(width, widest)), GAUSSIAN_TILE_WIDTH);
+}
+
+static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float unsharp)
+{
+    const imf_rect selection = job->selection, area = aligned_left(selection);
+    scaled_blur plan = {
+        .across = plan_scaled_axis(shape, job->src.width, selection.x, selection.width),
+        .down = plan_scaled_axis(shape, job->src.height, selection.y, selection.height),
+        .unsharp = unsharp,
+    };
+    /* ImageJ's margin around a selection. The few rows that matter beyond it stay unblurred. */
+    const int margin = (int)ceil(5 * shape.sigma);
+    plan.top = imf_max(area.y - margin, 0);
+    plan.rows = imf_min(area.y + area.height + margin, job->src.height) - plan.top;
+    upload_splines(job, &plan);
+
+    /* Kernels write whole runs of samples, and the odd pitch of `flat` spreads it over a cache. */
+    const int width = strip_width(job, &plan, area.width), depth = job->dst.depth;
+    const int samples = width / plan.across.scale.factor + 5 + 2 * GAUSSIAN_ALIGNMENT;
+    plan.narrow = imf_alloc(job, IMF_F32, samples, plan.rows, depth);
+    plan.flat = imf_alloc(job, IMF_F32, width + 32, plan.down.scale.samples, depth);
+
+    imf_status status = IMF_OK;
+    for (int done = 0; done < area.width && status == IMF_OK; done += width) {
+        const imf_rect strip = {area.x + done, area.y, imf_min(width, area.width - done),
+                                area.height};
+        status = blur_strip(job, &plan, strip);
+    }
+    return status;
+}
+
+imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp)
+{
+    return shape.sigma > GAUSSIAN_MAX_DIRECT_SIGMA ? blur_scaled(job, shape, unsharp)
+                                                   : blur_directly(job, shape, unsharp);
+}
+
+double blur_work(const imf_job *job, double sigma)
+{
+    const double per_sample =
+        sigma > GAUSSIAN_MAX_DIRECT_SIGMA ? 1 + 12 / sigma : 0.3 + 0.35 * sigma;
+    return per_sample * job->selection.width * job->selection.height * job->in->colors;
+}

@@ -1,0 +1,16 @@
+/* Launches the kernels of a Gaussian blur. */
+#ifndef PLUGINS_LINEAR_BLUR_H
+#define PLUGINS_LINEAR_BLUR_H
+
+#include "gaussian_weights.h"
+
+#include <imgfilter/plugin.h>
+
+/* From the job's src to its dst, over at least the selection's bounds. `unsharp` is the weight of
+ * an unsharp mask, or GAUSSIAN_ONLY_BLUR. */
+imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp);
+
+/* For imf_plan. */
+double blur_work(const imf_job *job, double sigma);
+
+#endif

@@ -1,0 +1,67 @@
+/* The filters made of a Gaussian blur. */
+#include "blur.h"
+#include "filters.h"
+
+#define MAX_SIGMA 1e6
+
+typedef struct blur_params {
+    double sigma, weight;
+} blur_params;
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const blur_params *params = job->params;
+    plan->work = blur_work(job, params->sigma);
+    return IMF_OK;
+}
+
+static imf_status run_gaussian(const imf_job *job)
+{
+    const blur_params *params = job->params;
+    if (params->sigma == 0)
+        return imf_copy(job, job->dst, job->src);
+    const gaussian_shape shape = {params->sigma, job->in->type == IMF_U8 ? 0.002 : 0.0002};
+    return blur(job, shape, GAUSSIAN_ONLY_BLUR);
+}
+
+static imf_status run_unsharp(const imf_job *job)
+{
+    const blur_params *params = job->params;
+    return blur(job, (gaussian_shape){params->sigma, 0.01}, (float)params->weight);
+}
+
+static const imf_param gaussian_params[] = {
+    {IMF_FLOAT(blur_params, sigma), .unit = "px", .min = 0, .max = MAX_SIGMA, .initial = 2,
+     .help = "Standard deviation of the blur; 0 changes nothing"},
+};
+
+const imf_filter gaussian_filter = {
+    .name = "gaussian",
+    .summary = "Blur with a Gaussian",
+    .description =
+        "ImageJ's Process > Filters > Gaussian Blur. Beyond the border it sees the nearest pixel. "
+        "Above a sigma of 8.5 each line is shrunk, blurred and enlarged, as in ImageJ, so a larger "
+        "sigma takes no longer.",
+    .example = "sigma=2",
+    IMF_PARAMS(blur_params, gaussian_params),
+    .setup = setup,
+    .run = run_gaussian,
+};
+
+static const imf_param unsharp_params[] = {
+    {IMF_FLOAT(blur_params, sigma), .unit = "px", .min = 0, .max = MAX_SIGMA, .initial = 1,
+     .help = "Standard deviation of the blur that is subtracted"},
+    {IMF_FLOAT(blur_params, weight), .min = 0, .max = 0.99, .initial = 0.6,
+     .help = "How much of the blur is subtracted; more is sharper"},
+};
+
+const imf_filter unsharp_filter = {
+    .name = "unsharp",
+    .summary = "Sharpen by subtracting a blurred copy",
+    .description = "ImageJ's Process > Filters > Unsharp Mask: each pixel becomes "
+                   "(pixel - weight * blurred) / (1 - weight).",
+    .example = "sigma=2 weight=0.6",
+    IMF_PARAMS(blur_params, unsharp_params),
+    .setup = setup,
+    .run = run_unsharp,
+};

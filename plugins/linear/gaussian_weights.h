@@ -1,0 +1,29 @@
+/* The weights of ImageJ's Gaussian blur. */
+#ifndef PLUGINS_LINEAR_GAUSSIAN_WEIGHTS_H
+#define PLUGINS_LINEAR_GAUSSIAN_WEIGHTS_H
+
+#include "linear/gaussian.h"
+
+/* Above this, lines are shrunk before they are blurred. */
+#define GAUSSIAN_MAX_DIRECT_SIGMA 8.5
+
+typedef struct gaussian_shape {
+    double sigma;
+    double accuracy; /* the curve is cut where it falls to this fraction of its peak */
+} gaussian_shape;
+
+/* One axis of a large sigma. */
+typedef struct scaled_axis {
+    gaussian_scale scale;
+    gaussian_taps taps;
+} scaled_axis;
+
+gaussian_taps direct_taps(gaussian_shape shape);
+
+/* For pixels `start` to start + count - 1 of a line of `length`. */
+scaled_axis plan_scaled_axis(gaussian_shape shape, int length, int start, int count);
+
+/* Writes gaussian_enlarging_row(scale, 4) floats. */
+void fill_splines(float *splines, gaussian_scale scale);
+
+#endif
