@@ -1,1 +1,4 @@
-
+shipped_plugins += {'background': {
+  'sources': files('background.c'),
+  'kernels': ['background/ball.cu', 'background/ball_cpu.c', 'background/brightness.c'],
+}}

@@ -1,0 +1,123 @@
+#include "ball.h"
+
+template <int SIDE> IMF_FN float least_in_cell(imf_src src, int left, int top, int z, float sign)
+{
+    int columns[SIDE + 2];
+    IMF_UNROLL
+    for (int i = 0; i < SIDE + 2; i++)
+        columns[i] = imf_clamp(left + i - 1, 0, src.width - 1);
+
+    float least = IMF_FLOAT_MAX, across[SIDE + 2][SIDE];
+    IMF_UNROLL
+    for (int j = 0; j < SIDE + 2; j++) {
+        const int y = imf_clamp(top + j - 1, 0, src.height - 1);
+        float row[SIDE + 2];
+        IMF_UNROLL
+        for (int i = 0; i < SIDE + 2; i++)
+            row[i] = imf_get(src, columns[i], y, z);
+        IMF_UNROLL
+        for (int i = 0; i < SIDE; i++) {
+            across[j][i] = smooth_three(row[i], row[i + 1], row[i + 2]);
+            if (j >= 2 && left + i < src.width && top + j - 2 < src.height)
+                least = fminf(least, sign * smooth_three(across[j - 2][i], across[j - 1][i],
+                                                         across[j][i]));
+        }
+    }
+    return least + 0.0f;
+}
+
+IMF_TUNED_KERNEL(BALL_SHRINK)
+{
+    const int x = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y, z = tile.z;
+    if (x >= tile.x1 || y >= tile.y1)
+        return;
+    const int column = grid.x + x, row = grid.y + y;
+    float least = IMF_FLOAT_MAX;
+    if (column >= 0 && column < grid.width && row >= 0 && row < grid.height) {
+        const int left = column << grid.shift, top = row << grid.shift;
+        least = grid.shift == 0   ? least_in_cell<1>(src, left, top, z, grid.sign)
+                : grid.shift == 1 ? least_in_cell<2>(src, left, top, z, grid.sign)
+                : grid.shift == 2 ? least_in_cell<4>(src, left, top, z, grid.sign)
+                                  : least_in_cell<8>(src, left, top, z, grid.sign);
+    }
+    IMF_AT(cells, x, y, z) = least;
+}
+
+/* Lowers ROLL_ROWS balls, one below the other, onto the columns `distance` to either side. The
+ * ball is as high over both, so only the lower cell of each pair counts. */
+IMF_FN void touch_columns(float *lowest, const float *centre, int pitch, int distance,
+                          const float *heights, int span)
+{
+    const float *left = centre - distance, *right = centre + distance;
+    float ring[ROLL_ROWS];
+    IMF_UNROLL
+    for (int i = 0; i < ROLL_ROWS - 1; i++, left += pitch, right += pitch)
+        ring[i] = fminf(__ldg(left), __ldg(right));
+
+    for (int first = 0; first < span; first += ROLL_ROWS) {
+        IMF_UNROLL
+        for (int i = 0; i < ROLL_ROWS; i++, left += pitch, right += pitch) {
+            if (first + i >= span)
+                return;
+            ring[(i + ROLL_ROWS - 1) % ROLL_ROWS] = fminf(__ldg(left), __ldg(right));
+            const float height = __ldg(&heights[first + i]);
+            IMF_UNROLL
+            for (int ball = 0; ball < ROLL_ROWS; ball++)
+                lowest[ball] = fminf(lowest[ball], ring[(i + ball) % ROLL_ROWS] - height);
+        }
+    }
+}
+
+IMF_TUNED_KERNEL(BALL_ROLL)
+{
+    const int x = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y * ROLL_ROWS;
+    if (y >= tile.y1)
+        return;
+    float lowest[ROLL_ROWS];
+    IMF_UNROLL
+    for (int i = 0; i < ROLL_ROWS; i++)
+        lowest[i] = IMF_FLOAT_MAX;
+
+    const int span = 2 * reach + 1;
+    for (int distance = 0; distance <= reach; distance++)
+        touch_columns(lowest, &IMF_AT(from, x + reach, y, tile.z), from.pitch / sizeof(float),
+                      distance, heights + distance * span, span);
+    IMF_UNROLL
+    for (int i = 0; i < ROLL_ROWS; i++)
+        IMF_AT(to, x, y + i, tile.z) = 0 - lowest[i];
+}
+
+IMF_TUNED_KERNEL(BALL_SUBTRACT)
+{
+    const int rows = 8;
+    const int x = tile.x0 + threadIdx.x, top = tile.y0 + threadIdx.y * rows, z = tile.z;
+    if (x >= tile.x1 || top >= tile.y1)
+        return;
+    float pixels[rows];
+    IMF_UNROLL
+    for (int i = 0; i < rows; i++)
+        pixels[i] = imf_get(src, x, min(top + i, tile.y1 - 1), z);
+
+    const cell_blend along = blend_at(x, grid.shift, grid.width);
+    int held = -2;
+    float upper = 0, lower = 0;
+    IMF_UNROLL
+    for (int i = 0; i < rows; i++) {
+        const int y = top + i;
+        if (y >= tile.y1)
+            return;
+        float surface;
+        if (grid.shift == 0) {
+            surface = __ldg(&IMF_AT(cells, x - grid.x, y - grid.y, z));
+        } else {
+            const cell_blend down = blend_at(y, grid.shift, grid.height);
+            if (down.first != held) {
+                held = down.first;
+                upper = i == 0 ? enlarged_row(cells, grid, along, held, z) : lower;
+                lower = enlarged_row(cells, grid, along, held + 1, z);
+            }
+            surface = blended(upper, lower, down.weight);
+        }
+        put_difference(dst, x, y, z, pixels[i], surface, grid.sign);
+    }
+}
