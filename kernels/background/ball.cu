@@ -19,8 +19,8 @@ template <int SIDE> IMF_FN float least_in_cell(imf_src src, int left, int top, i
         for (int i = 0; i < SIDE; i++) {
             across[j][i] = smooth_three(row[i], row[i + 1], row[i + 2]);
             if (j >= 2 && left + i < src.width && top + j - 2 < src.height)
-                least = fminf(least, sign * smooth_three(across[j - 2][i], across[j - 1][i],
-                                                         across[j][i]));
+                least = fminf(
+                    least, sign * smooth_three(across[j - 2][i], across[j - 1][i], across[j][i]));
         }
     }
     return least + 0.0f;

@@ -1,1 +1,10 @@
+rank_kernels = ['rank/selection.c']
+foreach name : ['float_moments', 'min_max', 'moments', 'network', 'sorted_tiles']
+  rank_kernels += ['rank' / name + '.cu', 'rank' / name + '_cpu.c']
+endforeach
 
+shipped_plugins += {'rank': {
+  'sources': files('medians.c', 'networks.c', 'rank.c') + contrast_limits_sources,
+  'kernels': rank_kernels + contrast_limits_kernels,
+  'tests': ['test_rank.c', 'plain_rank.c'],
+}}

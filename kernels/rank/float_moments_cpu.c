@@ -1,0 +1,129 @@
+#include "float_moments.h"
+
+enum { STEP_RUN = 256 };
+
+/* Sums or their changes, for `count` pixels from (x, y, z). */
+typedef struct sums_run {
+    double sum[STEP_RUN], squares[STEP_RUN];
+    int x, y, z, count;
+} sums_run;
+
+/* The run's samples at an offset; copied to `spare` if some lie outside the image. */
+IMF_FN const float *samples_at(imf_src src, const sums_run *run, int dx, int dy, float *spare)
+{
+    const float *row = IMF_ROW(src, row_inside(src, run->y + dy), run->z);
+    const int first = run->x + dx, count = run->count;
+    const int before = imf_clamp(-first, 0, count), end = imf_clamp(src.width - first, 0, count);
+    if (before == 0 && end == count)
+        return row + first;
+    for (int i = 0; i < before; i++)
+        spare[i] = row[0];
+    for (int i = before; i < end; i++)
+        spare[i] = row[first + i];
+    for (int i = end; i < count; i++)
+        spare[i] = row[src.width - 1];
+    return spare;
+}
+
+IMF_FN void clear_sums(sums_run *run, bool variance)
+{
+    memset(run->sum, 0, run->count * sizeof(double));
+    if (variance)
+        memset(run->squares, 0, run->count * sizeof(double));
+}
+
+IMF_FN void find_full_sums(sums_run *run, imf_src src, disc window, bool variance)
+{
+    float spare[STEP_RUN];
+    for (int dy = -window.reach; dy <= window.reach; dy++) {
+        for (int span = disc_span(window, dy), dx = -span; dx <= span; dx++) {
+            const float *samples = samples_at(src, run, dx, dy, spare);
+            for (int i = 0; i < run->count; i++) {
+                const double v = samples[i];
+                run->sum[i] += v;
+                if (variance)
+                    run->squares[i] += v * v;
+            }
+        }
+    }
+}
+
+IMF_FN void find_changes(sums_run *run, imf_src src, disc window, bool variance)
+{
+    float spare[2][STEP_RUN];
+    for (int dy = -window.reach; dy <= window.reach; dy++) {
+        const int span = disc_span(window, dy);
+        const float *leaving = samples_at(src, run, -span - 1, dy, spare[0]);
+        const float *coming = samples_at(src, run, span, dy, spare[1]);
+        for (int i = 0; i < run->count; i++) {
+            const double left = leaving[i], came = coming[i];
+            run->sum[i] = run->sum[i] - left + came;
+            if (variance)
+                run->squares[i] = run->squares[i] - left * left + came * came;
+        }
+    }
+}
+
+/* Turns the run's changes into sums. */
+IMF_FN void take_steps(sums_run *run, row_slide *slide, imf_src src, disc window, bool variance)
+{
+    int64_t unusual = !is_finite_sum(slide->total.sum);
+    for (int i = 0; i < run->count; i++)
+        unusual |= !is_finite_sum(run->sum[i]);
+
+    if (!unusual) {
+        float_sums total = slide->total;
+        for (int i = 0; i < run->count; i++) {
+            run->sum[i] = total.sum += run->sum[i];
+            if (variance)
+                run->squares[i] = total.squares += run->squares[i];
+        }
+        slide->total = total;
+        return;
+    }
+    for (int i = 0, x = run->x; i < run->count; i++, x++) {
+        const float_sums change = {run->sum[i], variance ? run->squares[i] : 0};
+        const infinite_pulls pulls = pull_change(src, window, x, run->y, run->z, change.sum);
+        step_with_care(slide, change, pulls, src, window, x, run->y, run->z);
+        run->sum[i] = slide->total.sum;
+        run->squares[i] = slide->total.squares;
+    }
+}
+
+IMF_FN void filter_row(imf_src src, imf_dst dst, disc window, int left, int right, int y, int z,
+                       bool variance)
+{
+    row_slide slide = start_slide(src, window, left, y, z);
+    imf_put(dst, left, y, z, float_moment(slide.total, window, variance));
+
+    sums_run run;
+    run.y = y;
+    run.z = z;
+    for (run.x = left + 1; run.x < right; run.x += run.count) {
+        run.count = imf_min(STEP_RUN, right - run.x);
+        clear_sums(&run, variance);
+        if (window.reach == 1) {
+            find_full_sums(&run, src, window, variance);
+        } else {
+            find_changes(&run, src, window, variance);
+            take_steps(&run, &slide, src, window, variance);
+        }
+        IMF_INDEPENDENT
+        for (int i = 0; i < run.count; i++) {
+            const float_sums total = {run.sum[i], variance ? run.squares[i] : 0};
+            imf_put(dst, run.x + i, y, z, float_moment(total, window, variance));
+        }
+    }
+}
+
+IMF_TUNED_KERNEL(DISC_FLOAT_MOMENTS)
+{
+    if (src.type != IMF_F32)
+        return;
+    for (int y = tile.y0; y < tile.y1; y++) {
+        if (variance)
+            filter_row(src, dst, window, left, right, y, tile.z, true);
+        else
+            filter_row(src, dst, window, left, right, y, tile.z, false);
+    }
+}

@@ -1,0 +1,61 @@
+/* Joins the samples under a disc, for a run of pixels, in time proportional to its radius.
+ *
+ * The disc is taken column by column from its sides inward. Columns only grow that way, so one
+ * row of joined columns is kept, extended a row up and down at a time, and read at each offset. */
+#ifndef KERNELS_RANK_FOLD_CPU_H
+#define KERNELS_RANK_FOLD_CPU_H
+
+#include "disc.h"
+
+enum { FOLD_RUN = 2048 }; /* the most pixels in a run */
+
+/* A run of `count` pixels from (x, y, z). */
+typedef struct pixel_run {
+    int x, y, z, count;
+} pixel_run;
+
+enum { FOLD_MARGIN = (DISC_MAX_REACH + 63) / 64 * 64 };
+
+IMF_FN const void *run_start(imf_src src, pixel_run run, int dy)
+{
+    const char *row = IMF_ROW(src, row_inside(src, run.y + dy), run.z);
+    return row + (int64_t)run.x * sample_bytes(src.type);
+}
+
+/* Defines name(totals, src, window, run). A `total` starts as `empty`; add(total, sample) takes a
+ * sample into it, and join(total, total) another total. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_DISC_FOLD(name, sample, total, empty, add, join)                                    \
+    IMF_FN void name(total *restrict totals, imf_src src, disc window, pixel_run run)              \
+    {                                                                                              \
+        _Alignas(64) total storage[FOLD_RUN + 2 * FOLD_MARGIN];                                    \
+        total *const columns = storage + FOLD_MARGIN;                                              \
+        const int first = -imf_min(window.reach, run.x);                                           \
+        const int end = imf_min(run.count + window.reach, src.width - run.x);                      \
+        const sample *level = run_start(src, run, 0);                                              \
+        for (int i = first; i < end; i++)                                                          \
+            columns[i] = add(empty, level[i]);                                                     \
+        for (int i = 0; i < run.count; i++)                                                        \
+            totals[i] = empty;                                                                     \
+                                                                                                   \
+        for (int dx = window.reach, dy = 1; dx >= 0; dx--) {                                       \
+            for (; disc_holds(window, dx, dy); dy++) {                                             \
+                const sample *above = run_start(src, run, -dy), *below = run_start(src, run, dy);  \
+                for (int i = first; i < end; i++)                                                  \
+                    columns[i] = add(add(columns[i], above[i]), below[i]);                         \
+            }                                                                                      \
+            const total leftmost = columns[first], rightmost = columns[end - 1];                   \
+            for (int i = -dx; i < first; i++)                                                      \
+                columns[i] = leftmost;                                                             \
+            for (int i = end; i < run.count + dx; i++)                                             \
+                columns[i] = rightmost;                                                            \
+            if (dx > 0)                                                                            \
+                for (int i = 0; i < run.count; i++)                                                \
+                    totals[i] = join(totals[i], join(columns[i - dx], columns[i + dx]));           \
+        }                                                                                          \
+        for (int i = 0; i < run.count; i++)                                                        \
+            totals[i] = join(totals[i], columns[i]);                                               \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

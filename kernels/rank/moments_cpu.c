@@ -1,0 +1,67 @@
+#include "fold_cpu.h"
+#include "moments.h"
+
+#define PLUS(total, v)        ((total) + (v))
+#define PLUS_SQUARE(total, v) ((total) + (uint32_t)(v) * (v))
+
+DEFINE_DISC_FOLD(sum_u8, uint8_t, int32_t, 0, PLUS, PLUS)
+DEFINE_DISC_FOLD(sum_u16, uint16_t, int32_t, 0, PLUS, PLUS)
+DEFINE_DISC_FOLD(wide_sum_u16, uint16_t, int64_t, (int64_t)0, PLUS, PLUS)
+DEFINE_DISC_FOLD(squares_u8, uint8_t, int32_t, 0, PLUS_SQUARE, PLUS)
+DEFINE_DISC_FOLD(wide_squares_u8, uint8_t, int64_t, (int64_t)0, PLUS_SQUARE, PLUS)
+DEFINE_DISC_FOLD(wide_squares_u16, uint16_t, int64_t, (int64_t)0, PLUS_SQUARE, PLUS)
+
+/* Sums the samples or their squares, in 32 bits where they cannot overflow. */
+IMF_FN void sum_run(double *out, imf_src src, disc window, pixel_run run, bool squared)
+{
+    const double white = imf_white(src.type);
+    if ((squared ? white * white : white) * window.count <= INT32_MAX) {
+        int32_t totals[FOLD_RUN];
+        if (squared)
+            squares_u8(totals, src, window, run);
+        else if (src.type == IMF_U8)
+            sum_u8(totals, src, window, run);
+        else
+            sum_u16(totals, src, window, run);
+        for (int i = 0; i < run.count; i++)
+            out[i] = totals[i];
+        return;
+    }
+    int64_t totals[FOLD_RUN];
+    if (!squared)
+        wide_sum_u16(totals, src, window, run);
+    else if (src.type == IMF_U8)
+        wide_squares_u8(totals, src, window, run);
+    else
+        wide_squares_u16(totals, src, window, run);
+    /* AVX2 converts only 32-bit integers. */
+    for (int i = 0; i < run.count; i++)
+        out[i] = (int32_t)((uint64_t)totals[i] >> 31) * 0x1p31 + (int32_t)(totals[i] & INT32_MAX);
+}
+
+IMF_FN void moments_run(imf_src src, imf_dst dst, disc window, pixel_run run, bool variance)
+{
+    double sums[FOLD_RUN], squares[FOLD_RUN];
+    sum_run(sums, src, window, run, false);
+    if (!variance) {
+        IMF_INDEPENDENT
+        for (int i = 0; i < run.count; i++)
+            imf_put(dst, run.x + i, run.y, run.z, integer_mean(sums[i], window));
+        return;
+    }
+    sum_run(squares, src, window, run, true);
+    IMF_INDEPENDENT
+    for (int i = 0; i < run.count; i++)
+        imf_put(dst, run.x + i, run.y, run.z, variance_of(sums[i], squares[i], window));
+}
+
+IMF_TUNED_KERNEL(DISC_MOMENTS)
+{
+    if (src.type == IMF_F32)
+        return;
+    for (int x = tile.x0, count; x < tile.x1; x += count) {
+        count = imf_min(FOLD_RUN, tile.x1 - x);
+        for (int y = tile.y0; y < tile.y1; y++)
+            moments_run(src, dst, window, (pixel_run){x, y, tile.z, count}, variance);
+    }
+}

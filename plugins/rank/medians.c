@@ -1,0 +1,95 @@
+#include "medians.h"
+
+#include "networks.h"
+#include "rank/sorted_tiles.h"
+
+/* Enough to fill a large GPU, when each needs a workspace of its own. */
+enum { BUFFERED_WORKERS = 512 };
+
+static bool has_network(disc window)
+{
+    return network_radius(window) <= NETWORK_MAX_RADIUS;
+}
+
+double median_work(disc window, imf_type type)
+{
+    return has_network(window) ? 0.06 * window.count * sample_bytes(type) : 30 + 2.0 * window.reach;
+}
+
+static imf_status launch_gpu_network(const imf_job *job, disc window, median_rule rule,
+                                     imf_buffer nan_seen)
+{
+    const int radius = network_radius(window);
+    const int rows = (job->src.type == IMF_F32 ? NETWORK_TILE : NETWORK_TILE / 2) + 2 * radius;
+    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
+    extent.area.width += extent.area.x % NETWORK_ALIGNMENT;
+    extent.area.x -= extent.area.x % NETWORK_ALIGNMENT;
+    extent.shared_bytes = rows * NETWORK_PITCH * (int64_t)sizeof(uint32_t);
+
+    network_taps taps;
+    list_network_taps(window, &taps);
+    char kernel[32];
+    snprintf(kernel, sizeof kernel, "median_network_%d", radius);
+    return imf_launch(job, kernel, extent, job->src, job->dst, taps, rule, nan_seen);
+}
+
+static imf_status launch_cpu_network(const imf_job *job, disc window, median_rule rule,
+                                     imf_buffer nan_seen)
+{
+    cpu_network network;
+    const imf_status status = make_cpu_network(job, window, job->src.type, &network);
+    if (status != IMF_OK)
+        return status;
+    const imf_buffer exchanges = imf_upload(job, IMF_BYTES, network.exchanges,
+                                            network.program.length * (int32_t)sizeof(exchange));
+    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
+    extent.scratch_bytes = network.scratch_bytes;
+    return imf_launch(job, "median_program", extent, job->src, job->dst, window, exchanges,
+                      network.program, rule, nan_seen);
+}
+
+static tile_plan plan_tiles(imf_rect area, disc window)
+{
+    tile_plan plan = {.area = area};
+    plan.side = imf_min(TILE_MAX_SIDE, REGION_MAX_SIDE - 2 * window.reach);
+    plan.across = (area.width - 1) / plan.side + 1;
+    plan.count = plan.workers = plan.across * ((area.height - 1) / plan.side + 1);
+    const int region_side = plan.side + 2 * window.reach;
+    plan.capacity = (region_side * region_side + CHUNK - 1) / CHUNK * CHUNK;
+    return plan;
+}
+
+static imf_status launch_sorted_tiles(const imf_job *job, disc window, median_rule rule,
+                                      imf_buffer nan_seen, bool only_nan)
+{
+    tile_plan plan = plan_tiles(job->selection, window);
+    const int64_t worker_bytes = plan.capacity * GPU_BYTES_PER_PIXEL;
+    plan.only_nan = only_nan;
+    plan.in_buffer = job->device == IMF_DEVICE_CUDA &&
+                     SORTER_SHARED_BYTES + worker_bytes > job->max_shared_bytes;
+    if (plan.in_buffer)
+        plan.workers = imf_min(plan.count, BUFFERED_WORKERS / job->src.depth);
+    const imf_buffer workspace = imf_alloc_array(
+        job, IMF_U8, plan.in_buffer ? worker_bytes * plan.workers * job->src.depth : 1);
+
+    imf_extent extent = imf_over_size(1, plan.workers, job->src.depth);
+    extent.shared_bytes = SORTER_SHARED_BYTES + (plan.in_buffer ? 0 : worker_bytes);
+    extent.scratch_bytes = plan.capacity * CPU_BYTES_PER_PIXEL;
+    return imf_launch(job, "median_sorted_tiles", extent, job->src, job->dst, window, rule, plan,
+                      nan_seen, workspace);
+}
+
+imf_status filter_by_median(const imf_job *job, disc window, median_rule rule)
+{
+    const imf_buffer nan_seen = imf_alloc_array(job, IMF_U32, 1);
+    if (!has_network(window))
+        return launch_sorted_tiles(job, window, rule, nan_seen, false);
+
+    const bool floats = job->src.type == IMF_F32;
+    if (floats)
+        imf_fill(job, nan_seen, 0);
+    const imf_status status = job->device == IMF_DEVICE_CUDA
+                                  ? launch_gpu_network(job, window, rule, nan_seen)
+                                  : launch_cpu_network(job, window, rule, nan_seen);
+    return floats ? launch_sorted_tiles(job, window, rule, nan_seen, true) : status;
+}

@@ -1,0 +1,191 @@
+#include "../intensity/contrast_limits.h"
+#include "medians.h"
+#include "rank/min_max.h"
+
+#include <imgfilter/plugin.h>
+
+typedef struct rank_params {
+    double radius, threshold;
+    int32_t which;
+} rank_params;
+
+enum { MEDIAN_MAX_RADIUS = 100 };
+
+#define RADIUS_UP_TO(most)                                                                         \
+    IMF_FLOAT(rank_params, radius),                                                                \
+        .unit = "px", .min = 0, .max = (most), .initial = 2,                                       \
+        .help = "Radius of the round window; below 1 it is a pixel and its four neighbours"
+
+static const imf_param window_params[] = {{RADIUS_UP_TO(DISC_MAX_REACH)}};
+static const imf_param median_params[] = {{RADIUS_UP_TO(MEDIAN_MAX_RADIUS)}};
+static const imf_param outlier_params[] = {
+    {RADIUS_UP_TO(MEDIAN_MAX_RADIUS)},
+    {IMF_FLOAT(rank_params, threshold), .min = 0, .max = IMF_FLOAT_MAX, .initial = 50,
+     .help = "How far from the median, in sample values, a pixel may lie and stay"},
+    {IMF_CHOICE(rank_params, which), .choices = "bright|dark",
+     .help = "Whether outliers are above the median or below it"},
+};
+
+static disc window_of(const imf_job *job)
+{
+    const rank_params *p = job->params;
+    /* ImageJ enlarges these two, to give the discs of its early versions. */
+    const double radius = p->radius >= 1.5 && p->radius < 1.75   ? 1.75
+                          : p->radius >= 2.5 && p->radius < 2.85 ? 2.85
+                                                                 : p->radius;
+    return disc_within((int)(radius * radius) + 1);
+}
+
+static imf_extent over_selection(const imf_job *job)
+{
+    return imf_over_rect(job->selection, job->src.depth);
+}
+
+static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= 0.03 * (window_of(job).reach + 2) * sample_bytes(job->in->type);
+    return IMF_OK;
+}
+
+static imf_status launch_min_max(const imf_job *job, int greatest)
+{
+    const disc window = window_of(job);
+    imf_extent extent = over_selection(job);
+    extent.shared_bytes = (MIN_MAX_TILE_WIDTH + 2 * window.reach) * MIN_MAX_COLUMN_BYTES;
+    return imf_launch(job, "disc_min_max", extent, job->src, job->dst, window, greatest);
+}
+
+static imf_status run_min(const imf_job *job)
+{
+    return launch_min_max(job, false);
+}
+
+static imf_status run_max(const imf_job *job)
+{
+    return launch_min_max(job, true);
+}
+
+static imf_status setup_mean(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= (1 + 0.15 * window_of(job).reach) * (job->in->type == IMF_F32 ? 3 : 1);
+    return IMF_OK;
+}
+
+static imf_status setup_variance(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= 2.5;
+    return setup_mean(job, plan);
+}
+
+static imf_status launch_moments(const imf_job *job, int variance)
+{
+    const disc window = window_of(job);
+    if (job->src.type != IMF_F32)
+        return imf_launch(job, "disc_moments", over_selection(job), job->src, job->dst, window,
+                          variance);
+    imf_extent rows = over_selection(job);
+    rows.area.width = 1;
+    return imf_launch(job, "disc_float_moments", rows, job->src, job->dst, window, variance,
+                      job->selection.x, job->selection.x + job->selection.width);
+}
+
+static imf_status run_mean(const imf_job *job)
+{
+    return launch_moments(job, false);
+}
+
+static imf_status run_variance(const imf_job *job)
+{
+    if (!(job->wants & IMF_WANT_RANGE) || job->src.type == IMF_U8)
+        return launch_moments(job, true);
+
+    /* The range is that of the whole result, which the host has yet to complete. */
+    if (job->has_selection)
+        imf_copy(job, job->dst, job->src);
+    const imf_status status = launch_moments(job, true);
+    if (job->selection_mask.data)
+        imf_launch(job, "keep_unselected", over_selection(job), job->src, job->dst,
+                   job->selection_mask);
+    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
+    return limits.found ? imf_set_range(job, limits.low, limits.high) : status;
+}
+
+static imf_status setup_median(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= median_work(window_of(job), job->in->type);
+    return IMF_OK;
+}
+
+static imf_status run_median(const imf_job *job)
+{
+    return filter_by_median(job, window_of(job), (median_rule){.replace = REPLACE_ALL});
+}
+
+static imf_status run_remove_outliers(const imf_job *job)
+{
+    const rank_params *p = job->params;
+    return filter_by_median(job, window_of(job), (median_rule){p->which, (float)p->threshold});
+}
+
+static const imf_filter mean = {
+    .name = "mean",
+    .summary = "Replace each pixel by the mean of a round window",
+    .example = "radius=2",
+    IMF_PARAMS(rank_params, window_params),
+    .setup = setup_mean,
+    .run = run_mean,
+};
+
+static const imf_filter median = {
+    .name = "median",
+    .summary = "Replace each pixel by the median of a round window",
+    .description = "Removes noise and keeps edges. In a float image NaN stays, and is left out of "
+                   "its neighbours' windows.",
+    .example = "radius=2",
+    IMF_PARAMS(rank_params, median_params),
+    .setup = setup_median,
+    .run = run_median,
+};
+
+static const imf_filter minimum = {
+    .name = "min",
+    .summary = "Replace each pixel by the least value in a round window",
+    .description = "Grayscale erosion: bright objects shrink. NaN is left out.",
+    .example = "radius=2",
+    IMF_PARAMS(rank_params, window_params),
+    .setup = setup_min_max,
+    .run = run_min,
+};
+
+static const imf_filter maximum = {
+    .name = "max",
+    .summary = "Replace each pixel by the greatest value in a round window",
+    .description = "Grayscale dilation: bright objects grow. NaN is left out.",
+    .example = "radius=2",
+    IMF_PARAMS(rank_params, window_params),
+    .setup = setup_min_max,
+    .run = run_max,
+};
+
+static const imf_filter variance = {
+    .name = "variance",
+    .summary = "Replace each pixel by the variance of a round window",
+    .description = "Brings out edges and texture. The result keeps the image's type, so it stops "
+                   "at 255 or 65535; put convert type=gray32 first for the full values.",
+    .example = "radius=2",
+    IMF_PARAMS(rank_params, window_params),
+    .setup = setup_variance,
+    .run = run_variance,
+};
+
+static const imf_filter remove_outliers = {
+    .name = "remove-outliers",
+    .summary = "Replace pixels far from the median of a round window by that median",
+    .description = "Removes hot or dead pixels, and leaves the others as they are.",
+    .example = "radius=2 threshold=50 which=bright",
+    IMF_PARAMS(rank_params, outlier_params),
+    .setup = setup_median,
+    .run = run_remove_outliers,
+};
+
+IMF_PLUGIN("1.0", &mean, &median, &minimum, &maximum, &variance, &remove_outliers);
