@@ -6,5 +6,5 @@ endforeach
 shipped_plugins += {'rank': {
   'sources': files('medians.c', 'networks.c', 'rank.c') + contrast_limits_sources,
   'kernels': rank_kernels + contrast_limits_kernels,
-  'tests': ['test_rank.c', 'plain_rank.c'],
+  'tests': ['test_rank.c', 'plain_rank.c', 'plain_image.c'],
 }}

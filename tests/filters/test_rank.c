@@ -1,0 +1,229 @@
+#include "plain_rank.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef enum texture { NOISE, FEW_LEVELS, SLOPE, EXTREMES, TEXTURES } texture;
+
+static float sample_of(texture kind, float noise, int x, int y, imf_type type, random_state *r)
+{
+    static const float special[] = {NAN, NAN, INFINITY, -INFINITY, -0.0f, 0, 3e38f, 1e-40f};
+    if (kind == FEW_LEVELS)
+        return (float)random_between(r, 0, 2) * 20;
+    if (kind == SLOPE)
+        return (float)((x + 2 * y) % 240 + random_between(r, 0, 15));
+    if (kind == EXTREMES && type != IMF_F32)
+        return random_between(r, 0, 9) == 0 ? noise : type == IMF_U8 ? 255 : 65535;
+    if (kind == EXTREMES && x % 50 > 40 && y % 30 > 20)
+        return NAN;
+    if (kind == EXTREMES && random_between(r, 0, 99) == 0)
+        return special[random_between(r, 0, 7)];
+    return noise;
+}
+
+/* Changes the first plane of an image of noise. */
+static memory_image *with_texture(memory_image *image, texture kind, random_state *r)
+{
+    const imf_image *shape = shape_of(image);
+    for (int y = 0; y < shape->height; y++)
+        for (int x = 0; x < shape->width; x++)
+            set_sample(image, x, y, 0,
+                       sample_of(kind, sample_at(image, x, y, 0), x, y, shape->type, r));
+    return image;
+}
+
+static memory_image *textured(texture kind, imf_type type, int width, int height)
+{
+    random_state r = {(uint64_t)width * height + type};
+    memory_image *image = new_image(type, width, height, 1);
+    fill_with_noise(image, &r);
+    return with_texture(image, kind, &r);
+}
+
+static void describe(char *chain, size_t size, rank_step step)
+{
+    static const char *const names[RANK_KINDS] = {"mean", "variance", "min",
+                                                  "max",  "median",   "remove-outliers"};
+    const int length = snprintf(chain, size, "%s radius=%.17g", names[step.kind], step.radius);
+    if (step.kind == OUTLIERS)
+        snprintf(chain + length, size - length, " threshold=%g which=%s", step.threshold,
+                 step.dark ? "dark" : "bright");
+}
+
+static imf_rect all_of(const memory_image *image)
+{
+    return (imf_rect){0, 0, shape_of(image)->width, shape_of(image)->height};
+}
+
+/* Filters `selection`, and holds the pixels of `checked`, a part of it, to the plain filter's. */
+static void check_part(memory_image *in, rank_step step, imf_rect selection, imf_rect checked)
+{
+    const imf_image *shape = shape_of(in);
+    char chain[100], roi[64], what[256];
+    describe(chain, sizeof chain, step);
+    snprintf(roi, sizeof roi, "%d,%d,%d,%d", selection.x, selection.y, selection.width,
+             selection.height);
+    snprintf(what, sizeof what, "%s on %s of %d x %d of type %d", chain, roi, shape->width,
+             shape->height, shape->type);
+
+    chain_result result = run_chain(chain, in, roi);
+    memory_image *expected = new_image(shape->type, shape->width, shape->height, shape->colors);
+    for (int plane = 0; plane < shape->colors; plane++) {
+        const plain_plane from = read_plain_plane(in, plane);
+        const plain_plane to = read_plain_plane(result.image, plane);
+        plain_rank(from, to, checked, step);
+        store_plain_plane(expected, plane, to);
+        free(from.samples);
+    }
+    assert_close_image(result.image, expected, 0, what);
+    memory_image_free(expected);
+    chain_result_free(&result);
+    memory_image_free(in);
+}
+
+static void check_whole(memory_image *in, rank_step step)
+{
+    check_part(in, step, all_of(in), all_of(in));
+}
+
+START_TEST(random_filters_equal_the_plain_ones)
+{
+    random_state r = {_i};
+    for (int round = 0; round < 40; round++) {
+        rank_step step = {.kind = _i, .radius = random_unit(&r) * (round % 4 ? 4 : 11)};
+        step.threshold = (float)random_between(&r, 0, 40);
+        step.dark = random_between(&r, 0, 1);
+        memory_image *image = random_image(&r, 100);
+        with_texture(image, random_between(&r, 0, TEXTURES - 1), &r);
+        imf_rect area = all_of(image);
+        if (round % 3 == 0) {
+            area.x = random_between(&r, 0, area.width - 1);
+            area.y = random_between(&r, 0, area.height - 1);
+            area.width = random_between(&r, 1, area.width - area.x);
+            area.height = random_between(&r, 1, area.height - area.y);
+        }
+        check_part(image, step, area, area);
+    }
+}
+END_TEST
+
+/* Each has a sorting network of its own, or its own filling of a larger one. */
+START_TEST(every_small_disc_has_the_right_median)
+{
+    static const int limits[] = {1,  2,  4,  5,  9,  10, 13, 16, 17, 18, 20, 25,
+                                 26, 29, 32, 34, 36, 37, 40, 41, 45, 49, 50, 52};
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+        check_whole(textured(NOISE, _i, 9, 38),
+                    (rank_step){.kind = MEDIAN, .radius = sqrt(limits[i] - 0.5)});
+}
+END_TEST
+
+START_TEST(nan_and_infinity_are_treated_as_in_the_plain_filters)
+{
+    static const double radii[] = {0, 1, 2, 8};
+    for (size_t i = 0; i < sizeof radii / sizeof *radii; i++)
+        check_whole(textured(EXTREMES, IMF_F32, 270, 26),
+                    (rank_step){.kind = _i, .radius = radii[i], .threshold = 100});
+}
+END_TEST
+
+START_TEST(long_rows_and_columns_have_no_seams)
+{
+    const rank_step step = {.kind = _i, .radius = 2};
+    for (imf_type type = IMF_U8; type <= IMF_F32; type++)
+        check_whole(textured(NOISE, type, 4200, 3), step);
+    check_whole(textured(NOISE, IMF_U8 + _i % 3, 1, 66000), step);
+}
+END_TEST
+
+/* The plain filter is too slow for all of it; the pixels checked lie where tiles meet. */
+START_TEST(large_medians_equal_the_plain_ones)
+{
+    static const struct {
+        double radius;
+        int tile_side;
+    } sizes[] = {{30, 64}, {75, 64}, {100, 56}};
+    const imf_type type = IMF_U8 + _i % 3;
+    const int corner = sizes[_i / 3].tile_side - 2;
+    memory_image *image = textured(type == IMF_F32 ? EXTREMES : _i / 3, type, 130, 80);
+    check_part(image, (rank_step){.kind = MEDIAN, .radius = sizes[_i / 3].radius}, all_of(image),
+               (imf_rect){corner, corner, 4, 4});
+}
+END_TEST
+
+/* Nearly white images take the sums past 32 bits. */
+START_TEST(large_windows_equal_the_plain_ones)
+{
+    for (imf_type type = IMF_U8; type <= IMF_F32; type++) {
+        memory_image *image = textured(type == IMF_F32 ? NOISE : EXTREMES, type, 700, 9);
+        check_part(image, (rank_step){.kind = _i, .radius = 150}, all_of(image),
+                   (imf_rect){0, 7, 3, 2});
+    }
+    check_whole(textured(NOISE, IMF_U8 + (_i + 1) % 3, 2, 1),
+                (rank_step){.kind = _i, .radius = 1000});
+}
+END_TEST
+
+START_TEST(discs_have_imagejs_sizes)
+{
+    static const struct {
+        const char *chain;
+        int pixels;
+    } discs[] = {{"max radius=0", 5},   {"max radius=1.49", 9}, {"max radius=1.5", 13},
+                 {"max radius=2", 21},  {"max radius=2.5", 29}, {"max radius=5", 89},
+                 {"max radius=10", 325}};
+    memory_image *dot = new_image(IMF_U8, 25, 25, 1);
+    set_sample(dot, 12, 12, 0, 1);
+    chain_result grown = run_chain(discs[_i].chain, dot, NULL);
+    int pixels = 0;
+    for (int i = 0; i < 25 * 25; i++)
+        pixels += (int)sample_at(grown.image, i % 25, i / 25, 0);
+    ck_assert_int_eq(pixels, discs[_i].pixels);
+    chain_result_free(&grown);
+    memory_image_free(dot);
+}
+END_TEST
+
+START_TEST(an_outlier_is_strictly_beyond_the_threshold)
+{
+    static const float before[] = {100, 150, 100, 100, 151, 100, 100, 49, 100};
+    static const float after[] = {100, 150, 100, 100, 100, 100, 100, 49, 100};
+    assert_chain_gives("remove-outliers radius=1 threshold=50", image_of(IMF_U8, 9, 1, before),
+                       NULL, image_of(IMF_U8, 9, 1, after));
+}
+END_TEST
+
+/* The variances are 0 and 400, so only the unselected 1000 can become white. */
+START_TEST(variance_sets_the_range_of_the_whole_result)
+{
+    static const float before[] = {0, 0, 0, 50, 1000};
+    static const float after[] = {0, 0, 102, 13, 255};
+    assert_chain_gives("variance radius=0 + convert type=gray8", image_of(IMF_U16, 5, 1, before),
+                       "0,0,3,1", image_of(IMF_U8, 5, 1, after));
+}
+END_TEST
+
+START_TEST(values_past_the_limits_are_refused)
+{
+    assert_refused("mean radius=1000.5", "radius");
+    assert_refused("min radius=-1", "radius");
+    assert_refused("median radius=101", "radius");
+    assert_refused("remove-outliers radius=101", "radius");
+    assert_refused("remove-outliers threshold=-1", "threshold");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, random_filters_equal_the_plain_ones, 0, RANK_KINDS);
+    tcase_add_loop_test(tests, every_small_disc_has_the_right_median, IMF_U8, IMF_F32 + 1);
+    tcase_add_loop_test(tests, nan_and_infinity_are_treated_as_in_the_plain_filters, 0, RANK_KINDS);
+    tcase_add_loop_test(tests, long_rows_and_columns_have_no_seams, 0, OUTLIERS);
+    tcase_add_loop_test(tests, large_medians_equal_the_plain_ones, 0, 9);
+    tcase_add_loop_test(tests, large_windows_equal_the_plain_ones, 0, MEDIAN);
+    tcase_add_loop_test(tests, discs_have_imagejs_sizes, 0, 7);
+    tcase_add_test(tests, an_outlier_is_strictly_beyond_the_threshold);
+    tcase_add_test(tests, variance_sets_the_range_of_the_whole_result);
+    tcase_add_test(tests, values_past_the_limits_are_refused);
+}
