@@ -43,7 +43,7 @@ IMF_FN disc disc_within(int limit)
     return window;
 }
 
-IMF_FN int sample_bytes(imf_type type)
+IMF_FN int bytes_per_sample(imf_type type)
 {
     return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
 }

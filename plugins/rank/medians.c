@@ -13,7 +13,8 @@ static bool has_network(disc window)
 
 double median_work(disc window, imf_type type)
 {
-    return has_network(window) ? 0.06 * window.count * sample_bytes(type) : 30 + 2.0 * window.reach;
+    return has_network(window) ? 0.06 * window.count * bytes_per_sample(type)
+                               : 30 + 2.0 * window.reach;
 }
 
 static imf_status launch_gpu_network(const imf_job *job, disc window, median_rule rule,

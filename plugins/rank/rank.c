@@ -43,7 +43,7 @@ static imf_extent over_selection(const imf_job *job)
 
 static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 0.03 * (window_of(job).reach + 2) * sample_bytes(job->in->type);
+    plan->work *= 0.03 * (window_of(job).reach + 2) * bytes_per_sample(job->in->type);
     return IMF_OK;
 }
 
