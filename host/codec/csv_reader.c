@@ -11,7 +11,8 @@
 /* Far more than a table of parameters needs. */
 enum { MAX_CSV_MEBIBYTES = 4, MAX_CSV_CELLS = 1 << 20, MAX_NUMBER_LENGTH = 63 };
 
-static const char SEPARATORS[] = ",;\t";
+/* The first also serves a table of one column, where a comma can only be a decimal mark. */
+static const char SEPARATORS[] = ";\t,";
 
 /* Reads cells, and leaves the text as it is, so that it can be read again. */
 typedef struct scanner {
@@ -82,29 +83,48 @@ static row_summary skip_row(scanner *s)
     }
 }
 
-/* The header is the first row with several cells, so a title above it is passed over. The
- * separator is whichever gives the earliest such row, and then the widest. */
+/* Advances to the next row that is not empty; its width is 0 at the end. */
+static row_summary peek_row(scanner *s)
+{
+    while (*s->at) {
+        scanner after = *s;
+        const row_summary row = skip_row(&after);
+        if (row.width > 0)
+            return row;
+        *s = after;
+    }
+    return (row_summary){0};
+}
+
+/* Passes over titles, which are rows of one cell. Returns how many cells the next row has, or 0
+ * if numbers come first: then the "title" heads the only column. */
+static int skip_titles(scanner *s)
+{
+    for (row_summary row; (row = peek_row(s)).filled > 0;) {
+        if (row.filled > 1)
+            return row.filled;
+        skip_row(s);
+        if (peek_row(s).filled > 0 && strchr("-0123456789", s->at[*s->at == '"']))
+            break;
+    }
+    return 0;
+}
+
+/* The separator is whichever gives the fullest header. */
 static scanner find_header(scanner start, const char *separators)
 {
     scanner best = start;
-    int best_width = 0;
+    best.separator = *separators;
+    int best_cells = 0;
     for (const char *separator = separators; *separator; separator++) {
         scanner s = start;
         s.separator = *separator;
-        while (*s.at && (!best_width || s.at <= best.at)) {
-            const scanner candidate = s;
-            const row_summary row = skip_row(&s);
-            if (row.filled < 2)
-                continue;
-            if (!best_width || candidate.at < best.at || row.filled > best_width) {
-                best = candidate;
-                best_width = row.filled;
-            }
-            break;
+        const int cells = skip_titles(&s);
+        if (cells > best_cells) {
+            best = s;
+            best_cells = cells;
         }
     }
-    if (!best_width)
-        best.separator = *separators;
     return best;
 }
 
@@ -120,19 +140,6 @@ static scanner start_scanner(const char *text)
 
     scanner s = {.at = hint + strcspn(hint, "\r\n"), .line = 1};
     return find_header(s, (char[]){hint[4], '\0'});
-}
-
-/* Advances to the next row that is not empty; its width is 0 at the end. */
-static row_summary peek_row(scanner *s)
-{
-    while (*s->at) {
-        scanner after = *s;
-        const row_summary row = skip_row(&after);
-        if (row.width > 0)
-            return row;
-        *s = after;
-    }
-    return (row_summary){0};
 }
 
 static bool measure(scanner s, imf_table *table, error *err)

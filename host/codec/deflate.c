@@ -9,7 +9,7 @@
 #include <zlib.h>
 
 /* Both libraries count in 32 bits, and one row can be longer than that. */
-enum { MAX_PIECE_BYTES = 1 << 30 };
+enum { MOST_AT_ONCE = 1 << 30 };
 
 typedef struct fast_deflater {
     struct isal_zstream stream;
@@ -36,18 +36,32 @@ bool deflate_start(band *b)
     return true;
 }
 
-static bool append_fast(band *b, blob input, size_t room, bool ends_stream)
+/* Whether fewer than half of some scattered bytes are zero: so in a photograph, not a drawing. */
+static bool is_noisy(blob differences)
 {
+    enum { STRIDE = 61 };
+    size_t zeros = 0;
+    for (size_t at = 0; at < differences.size; at += STRIDE)
+        zeros += differences.data[at] == 0;
+    return 2 * zeros * STRIDE < differences.size;
+}
+
+static bool append_fast(band *b, deflate_piece piece, size_t room)
+{
+    /* ISA-L takes every match that it finds. In noise they are chance, and a far one costs more
+     * bits than it saves: looking only near makes a photograph up to a tenth smaller. */
+    enum { NEAR_WINDOW_BITS = 5 };
     fast_deflater *deflater = (fast_deflater *)b->scratch;
-    struct isal_zstream *stream = &deflater->stream;
+    struct isal_zstream *stream = memset(&deflater->stream, 0, sizeof *stream);
     isal_deflate_stateless_init(stream);
+    stream->hist_bits = piece.holds_differences && is_noisy(piece.input) ? NEAR_WINDOW_BITS : 0;
     stream->level = 1;
     stream->level_buf = deflater->level_buffer;
     stream->level_buf_size = sizeof deflater->level_buffer;
-    stream->end_of_stream = ends_stream;
-    stream->flush = ends_stream ? NO_FLUSH : FULL_FLUSH;
-    stream->next_in = (uint8_t *)input.data;
-    stream->avail_in = input.size;
+    stream->end_of_stream = piece.ends_stream;
+    stream->flush = piece.ends_stream ? NO_FLUSH : FULL_FLUSH;
+    stream->next_in = (uint8_t *)piece.input.data;
+    stream->avail_in = piece.input.size;
     stream->next_out = b->bytes + b->size;
     stream->avail_out = room;
     if (isal_deflate_stateless(stream) != COMP_OK) {
@@ -58,41 +72,37 @@ static bool append_fast(band *b, blob input, size_t room, bool ends_stream)
     return true;
 }
 
-static bool append_with_zlib(band *b, blob input, size_t room, int level, bool ends_stream)
+static bool append_with_zlib(band *b, deflate_piece piece, size_t room)
 {
-    z_stream stream = {.next_in = input.data,
-                       .avail_in = input.size,
+    const int level = piece.level == COMPRESSION_SMALL ? Z_BEST_COMPRESSION : Z_NO_COMPRESSION;
+    const int strategy = piece.holds_differences ? Z_FILTERED : Z_DEFAULT_STRATEGY;
+    z_stream stream = {.next_in = piece.input.data,
+                       .avail_in = piece.input.size,
                        .next_out = b->bytes + b->size,
                        .avail_out = room};
-    if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, Z_FILTERED) != Z_OK) {
+    if (deflateInit2(&stream, level, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL, strategy) != Z_OK) {
         errno = ENOMEM;
         return false;
     }
-    const int status = deflate(&stream, ends_stream ? Z_FINISH : Z_SYNC_FLUSH);
+    const int status = deflate(&stream, piece.ends_stream ? Z_FINISH : Z_SYNC_FLUSH);
     b->size += room - stream.avail_out;
     deflateEnd(&stream);
     errno = EIO;
-    return status == (ends_stream ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
+    return status == (piece.ends_stream ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
 }
 
-static bool append_piece(band *b, blob input, compression level, bool ends_stream)
+bool deflate_append(band *b, deflate_piece piece)
 {
-    const size_t room = input.size + input.size / 8 + 1024;
-    if (!band_reserve(b, b->size + room + ZLIB_TRAILER_SIZE))
-        return false;
-    if (level == COMPRESSION_SMALL)
-        return append_with_zlib(b, input, room, Z_BEST_COMPRESSION, ends_stream);
-    if (level == COMPRESSION_NONE)
-        return append_with_zlib(b, input, room, Z_NO_COMPRESSION, ends_stream);
-    return append_fast(b, input, room, ends_stream);
-}
-
-bool deflate_append(band *b, blob input, compression level, bool ends_stream)
-{
+    const bool uses_zlib = piece.level == COMPRESSION_SMALL || piece.level == COMPRESSION_NONE;
+    const blob input = piece.input;
     b->checksum = isal_adler32(1, input.data, input.size);
-    for (size_t done = 0; done < input.size; done += MAX_PIECE_BYTES) {
-        const blob piece = {input.data + done, smaller(input.size - done, MAX_PIECE_BYTES)};
-        if (!append_piece(b, piece, level, ends_stream && done + piece.size == input.size))
+    for (size_t done = 0; done < input.size; done += MOST_AT_ONCE) {
+        deflate_piece part = piece;
+        part.input = (blob){input.data + done, smaller(input.size - done, MOST_AT_ONCE)};
+        part.ends_stream &= done + part.input.size == input.size;
+        const size_t room = part.input.size + part.input.size / 8 + 1024;
+        if (!band_reserve(b, b->size + room + ZLIB_TRAILER_SIZE) ||
+            !(uses_zlib ? append_with_zlib(b, part, room) : append_fast(b, part, room)))
             return false;
     }
     return true;

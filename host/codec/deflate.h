@@ -17,8 +17,15 @@ size_t deflate_band_bytes(compression level);
 /* Begins a zlib stream in an empty band. */
 bool deflate_start(band *b);
 
+typedef struct deflate_piece {
+    blob input;
+    compression level;
+    bool holds_differences; /* between neighbouring pixels */
+    bool ends_stream;
+} deflate_piece;
+
 /* Appends a piece to the band's bytes, leaving room for a trailer, and sets the band's checksum
  * to the Adler-32 of the input. */
-bool deflate_append(band *b, blob input, compression level, bool ends_stream);
+bool deflate_append(band *b, deflate_piece piece);
 
 #endif

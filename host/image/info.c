@@ -44,7 +44,7 @@ image_info image_info_derive(const image_info *in, const imf_image *shape, int32
     out.shape = *shape;
     if (new_meaning)
         forget_appearance(&out);
-    if (new_meaning || shape->type != old->type)
+    if (new_meaning || shape->type != old->type || image_is_signed(shape) != image_is_signed(old))
         forget_values(&out);
     if (shape->channels != old->channels)
         forget_channels(&out);

@@ -132,8 +132,11 @@ static bool encode_band(void *context, band *b)
 
     if (b->index == 0 && !deflate_start(b))
         return false;
-    return deflate_append(b, (blob){filtered, filtered_bytes(job, b->y1 - b->y0)},
-                          job->encoder->options.compression, b->y1 == job->from->colors.height);
+    return deflate_append(b,
+                          (deflate_piece){.input = {filtered, filtered_bytes(job, b->y1 - b->y0)},
+                                          .level = job->encoder->options.compression,
+                                          .holds_differences = !job->indexed.rows,
+                                          .ends_stream = b->y1 == job->from->colors.height});
 }
 
 static bool emit_band(void *context, const band *b)

@@ -131,6 +131,14 @@ static bool parse_stack(const char *text, stack_info *stack, arena *memory)
            find_name(text, "mode", &stack->channel_mode, memory);
 }
 
+bool description_undoes_offset(const image_info *info)
+{
+    enum { STRAIGHT_LINE = 0 };
+    const value_calibration *values = info->values;
+    return info->shape.type == IMF_U16 && values && values->function == STRAIGHT_LINE &&
+           values->coefficients[0] == INT16_MIN && values->coefficients[1] == 1;
+}
+
 static bool parse_values(const char *text, image_info *info, arena *memory)
 {
     const double function = find_number(text, "cf", -1);
@@ -148,6 +156,10 @@ static bool parse_values(const char *text, image_info *info, arena *memory)
         values->coefficient_count++;
     }
     info->values = values;
+    if (description_undoes_offset(info)) {
+        info->values = image_is_signed(&info->shape) ? NULL : values;
+        info->shape.flags |= IMF_IMAGE_SIGNED;
+    }
     return find_name(text, "vunit", &values->unit, memory);
 }
 
@@ -193,10 +205,16 @@ static void put_name(FILE *out, const char *key, const char *name)
     fputc('\n', out);
 }
 
+bool description_counts_planes(const imf_image *shape)
+{
+    return shape->colors == 1 || shape->type == IMF_U8;
+}
+
 static void put_dimensions(FILE *out, const image_info *info)
 {
     const imf_image *shape = &info->shape;
-    put_unless(out, "images", imf_slice_count(shape), 1);
+    if (description_counts_planes(shape))
+        put_unless(out, "images", imf_slice_count(shape), 1);
     put_unless(out, "channels", shape->channels, 1);
     put_unless(out, "slices", shape->depth, 1);
     put_unless(out, "frames", shape->frames, 1);

@@ -6,7 +6,8 @@
 #include "image/info.h"
 
 /* The unit of an image that has a pixel size or an origin, but no physical unit. */
-#define UNIT_PIXEL "pixel"
+#define UNIT_PIXEL  "pixel"
+#define UNIT_MICRON "\u00b5m"
 
 bool description_is_imagej(const char *text);
 
@@ -16,6 +17,14 @@ int32_t description_image_count(const char *text);
 /* Adds to `info` whatever makes sense. The dimensions do only if they account for its slices.
  * False when memory runs out. */
 bool description_parse(const char *text, image_info *info, arena *memory);
+
+/* ImageJ saves signed samples as it holds them, offset, with a calibration that undoes the offset.
+ * An image that came so is written so; this tells whether it has that calibration. */
+bool description_undoes_offset(const image_info *info);
+
+/* Whether the description counts the planes. ImageJ fails on 16-bit colour that is counted, and
+ * needs a directory for each such plane. */
+bool description_counts_planes(const imf_image *shape);
 
 /* NULL when memory runs out. */
 const char *description_format(const image_info *info, display_range range, arena *memory);

@@ -60,6 +60,19 @@ static void settle_calibration(imf_image *shape)
         shape->y_unit = shape->unit;
 }
 
+/* TIFF has no smaller unit than the centimetre, so ImageJ takes fine pixels for a microscope's. */
+static void prefer_microns(image_info *info)
+{
+    imf_image *shape = &info->shape;
+    if (!shape->unit || strcmp(shape->unit, "cm") != 0 || shape->pixel_width > 0.001)
+        return;
+    shape->unit = shape->y_unit = UNIT_MICRON;
+    shape->pixel_width *= 1e4;
+    shape->pixel_height *= 1e4;
+    if (!info->stack.z_unit && info->stack.spacing != 1)
+        info->stack.spacing *= 1e4;
+}
+
 /* ImageJ's colour map has 256 entries at any depth, which libtiff accepts only for 8 bits. */
 static bool read_lut(const tiff_handle *handle, image_info *info, arena *memory)
 {
@@ -99,6 +112,7 @@ bool tiff_read_metadata(decoder *d, const tiff_handle *handle, error *err)
                                              : ome_parse(description, info, &d->memory)))
         return fail_memory(err);
     settle_calibration(&info->shape);
+    prefer_microns(info);
 
     uint32_t size;
     void *profile;

@@ -1,6 +1,7 @@
 #include "codec/tiff/ome.h"
 
 #include "base/text.h"
+#include "codec/tiff/description.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -52,7 +53,7 @@ static const char *find_unit(const char *element, const char *name, const char *
 {
     const attribute unit = find_attribute(element, name);
     const bool is_micron = name_equals(unit.text, "&#181;m") || name_equals(unit.text, "&#xb5;m");
-    return is_micron ? "\u00b5m" : *unit.text ? arena_strdup(memory, unit.text) : otherwise;
+    return is_micron ? UNIT_MICRON : *unit.text ? arena_strdup(memory, unit.text) : otherwise;
 }
 
 static void parse_dimensions(const char *element, imf_image *shape)
@@ -100,10 +101,10 @@ bool ome_parse(const char *xml, image_info *info, arena *memory)
         return true;
     shape->pixel_width = width;
     shape->pixel_height = height;
-    shape->unit = find_unit(element, "PhysicalSizeXUnit", "\u00b5m", memory);
-    shape->y_unit = find_unit(element, "PhysicalSizeYUnit", "\u00b5m", memory);
+    shape->unit = find_unit(element, "PhysicalSizeXUnit", UNIT_MICRON, memory);
+    shape->y_unit = find_unit(element, "PhysicalSizeYUnit", UNIT_MICRON, memory);
     stack->spacing = find_size(element, "PhysicalSizeZ");
-    const char *z_unit = find_unit(element, "PhysicalSizeZUnit", "\u00b5m", memory);
+    const char *z_unit = find_unit(element, "PhysicalSizeZUnit", UNIT_MICRON, memory);
     if (!shape->unit || !shape->y_unit || !z_unit)
         return false;
     if (stack->spacing > 0 && strcmp(z_unit, shape->unit) != 0)

@@ -13,8 +13,14 @@ static void set_for_each_sample(tiff_directory *d, uint16_t tag, int samples, ui
     directory_set(d, tag, FIELD_SHORT, values, samples * sizeof value);
 }
 
-static void describe_samples(tiff_directory *d, const imf_image *shape)
+bool tags_say_signed(const image_info *info)
 {
+    return image_is_signed(&info->shape) && !description_undoes_offset(info);
+}
+
+static void describe_samples(tiff_directory *d, const image_info *info)
+{
+    const imf_image *shape = &info->shape;
     const int samples = image_plane_count(shape);
     directory_set_number(d, TIFFTAG_SUBFILETYPE, FIELD_LONG, 0);
     directory_set_number(d, TIFFTAG_IMAGEWIDTH, FIELD_LONG, shape->width);
@@ -23,7 +29,7 @@ static void describe_samples(tiff_directory *d, const imf_image *shape)
     directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT,
                          shape->colors == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     set_for_each_sample(d, TIFFTAG_BITSPERSAMPLE, samples, 8 * imf_type_size(shape->type));
-    if (shape->type == IMF_F32 || image_is_signed(shape))
+    if (shape->type == IMF_F32 || tags_say_signed(info))
         set_for_each_sample(d, TIFFTAG_SAMPLEFORMAT, samples,
                             shape->type == IMF_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_INT);
     if (samples > 1)
@@ -57,8 +63,10 @@ static void describe_resolution(tiff_directory *d, const imf_image *shape)
     const char *unit = shape->unit ? shape->unit : "inch";
     set_rational(d, TIFFTAG_XRESOLUTION, shape->unit ? 1 / shape->pixel_width : shape->x_dpi);
     set_rational(d, TIFFTAG_YRESOLUTION, shape->unit ? 1 / shape->pixel_height : shape->y_dpi);
+    /* ImageJ ignores 72 pixels to TIFF's inch, but not to the description's. */
+    const bool is_inch = strcmp(unit, "inch") == 0 && fabs(shape->pixel_width * 72 - 1) > 1e-12;
     directory_set_number(d, TIFFTAG_RESOLUTIONUNIT, FIELD_SHORT,
-                         strcmp(unit, "inch") == 0 ? RESUNIT_INCH
+                         is_inch                   ? RESUNIT_INCH
                          : strcmp(unit, "cm") == 0 ? RESUNIT_CENTIMETER
                                                    : RESUNIT_NONE);
 }
@@ -124,7 +132,7 @@ bool tags_describe(tiff_directory *d, const image_info *info, display_range rang
     const char *description = description_format(info, range, memory);
     if (!description)
         return false;
-    describe_samples(d, &info->shape);
+    describe_samples(d, info);
     describe_resolution(d, &info->shape);
     directory_set(d, TIFFTAG_IMAGEDESCRIPTION, FIELD_ASCII, description, strlen(description) + 1);
     directory_set(d, TIFFTAG_ICCPROFILE, FIELD_UNDEFINED, info->icc_profile.data,

@@ -5,6 +5,9 @@
 #include "base/arena.h"
 #include "codec/tiff/directory.h"
 
+/* Whether samples are stored as two's complement rather than as they are held. */
+bool tags_say_signed(const image_info *info);
+
 /* Everything but the strips. False when memory runs out. */
 bool tags_describe(tiff_directory *d, const image_info *info, display_range range, arena *memory);
 

@@ -7,6 +7,7 @@
 #include "codec/deflate.h"
 #include "codec/encoder.h"
 #include "codec/pixels/interleave.h"
+#include "codec/tiff/description.h"
 #include "codec/tiff/tags.h"
 
 #include <errno.h>
@@ -72,7 +73,7 @@ static size_t load_rows(const page_job *job, const band *b, uint8_t *rows)
     const size_t row_bytes = slice_row_bytes(job->from), size = (b->y1 - b->y0) * row_bytes;
     for (int32_t y = b->y0; y < b->y1; y++)
         pixels_join(job->from, y, rows + (y - b->y0) * row_bytes);
-    if (image_is_signed(&job->encoder->base.info.shape))
+    if (tags_say_signed(&job->encoder->base.info))
         samples_toggle_sign(rows, size / 2);
     return size;
 }
@@ -149,9 +150,10 @@ static bool deflate_strip(void *context, band *b)
 {
     const page_job *job = context;
     uint8_t *rows = b->scratch + deflate_scratch_bytes();
-    const blob input = {rows, load_rows(job, b, rows)};
-    if (!deflate_start(b) ||
-        !deflate_append(b, input, job->encoder->base.options.compression, true))
+    const deflate_piece strip = {.input = {rows, load_rows(job, b, rows)},
+                                 .level = job->encoder->base.options.compression,
+                                 .ends_stream = true};
+    if (!deflate_start(b) || !deflate_append(b, strip))
         return false;
     store_be(b->bytes + b->size, ZLIB_TRAILER_SIZE, b->checksum);
     b->size += ZLIB_TRAILER_SIZE;
@@ -215,11 +217,13 @@ static bool write_deflated_page(tiff_encoder *e, const slice *from)
 static bool needs_big_tiff(const tiff_encoder *e, const slice *from)
 {
     enum { PAGE_OVERHEAD = 2048 };
-    const double plane_bytes = (double)slice_row_bytes(from) * from->colors.height;
-    const double pixels = is_deflated(&e->base) ? (plane_bytes * 1.01 + PAGE_OVERHEAD) *
-                                                      imf_slice_count(&e->base.info.shape)
-                                                : plane_bytes + PAGE_OVERHEAD;
-    return pixels + (double)directory_size(&e->directory) >= CLASSIC_LIMIT;
+    const imf_image *shape = &e->base.info.shape;
+    const double page_bytes =
+        (double)slice_row_bytes(from) * shape->height * (is_deflated(&e->base) ? 1.01 : 1) +
+        PAGE_OVERHEAD;
+    const bool needs_every_directory = is_deflated(&e->base) || !description_counts_planes(shape);
+    const double pages = needs_every_directory ? imf_slice_count(shape) : 1;
+    return pages * page_bytes + (double)directory_size(&e->directory) >= CLASSIC_LIMIT;
 }
 
 static bool write_tiff(encoder *base, const slice *from, const slice_facts *facts)
