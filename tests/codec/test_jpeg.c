@@ -1,0 +1,177 @@
+#include "codec/bytes.h"
+#include "codec/pixels/interleave.h"
+#include "files.h"
+
+#include <jpeglib.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct coding {
+    int quality;
+    bool progressive, arithmetic, full_color;
+    unsigned restart_interval;
+} coding;
+
+static void write_with_libjpeg(const memory_image *image, const char *path, coding how)
+{
+    const imf_image *shape = &image->source.info.shape;
+    const slice from = memory_image_slice(image, 0);
+    FILE *file = fopen(path, "wb");
+    uint8_t *row = malloc(slice_row_bytes(&from));
+    ck_assert(file && row);
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    jpeg_create_compress(&jpeg);
+    jpeg_stdio_dest(&jpeg, file);
+    jpeg.image_width = shape->width;
+    jpeg.image_height = shape->height;
+    jpeg.input_components = shape->colors;
+    jpeg.in_color_space = shape->colors == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, how.quality ? how.quality : 90, TRUE);
+    jpeg.arith_code = how.arithmetic;
+    jpeg.restart_interval = how.restart_interval;
+    if (how.full_color)
+        jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+    if (how.progressive)
+        jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    for (int32_t y = 0; y < shape->height; y++) {
+        pixels_join(&from, y, row);
+        jpeg_write_scanlines(&jpeg, &row, 1);
+    }
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    free(row);
+    fclose(file);
+}
+
+static const char *small_jpeg(const char *name, coding how)
+{
+    const char *path = scratch_path(name);
+    memory_image *image = new_image(IMF_U8, 19, 17, 3);
+    fill_with_noise(image, &(random_state){1});
+    write_with_libjpeg(image, path, how);
+    memory_image_free(image);
+    return path;
+}
+
+static uint8_t *find_marker(blob file, uint8_t marker)
+{
+    uint8_t *found = memmem(file.data, file.size, (uint8_t[]){0xff, marker}, 2);
+    ck_assert_ptr_nonnull(found);
+    return found;
+}
+
+static const struct {
+    int width, height, colors, quality;
+} banded[] = {{1001, 1203, 3, 0},
+              {1001, 603, 3, 97},
+              {777, 1500, 1, 40},
+              {65500, 150, 1, 0},
+              {3, 65500, 3, 0}};
+
+START_TEST(bands_join_into_what_one_encoder_writes)
+{
+    const image_info info =
+        image_info_make(IMF_U8, banded[_i].width, banded[_i].height, banded[_i].colors);
+    const int quality = banded[_i].quality;
+    const char *path = scratch_path("bands.jpg");
+    memory_image *image = random_image(&info, &(random_state){_i});
+    write_image(image, path, (write_options){.quality = quality}, NULL);
+    const blob ours = read_bytes(path);
+
+    const unsigned interval = load_be(find_marker(ours, 0xdd) + 4, 2);
+    write_with_libjpeg(
+        image, path,
+        (coding){.quality = quality, .full_color = quality > 90, .restart_interval = interval});
+    const blob theirs = read_bytes(path);
+    ck_assert(ours.size == theirs.size && memcmp(ours.data, theirs.data, ours.size) == 0);
+    free((void *)ours.data);
+    free((void *)theirs.data);
+    memory_image_free(image);
+}
+
+START_TEST(small_has_the_same_pixels_in_fewer_bytes)
+{
+    const char *fast = scratch_path("fast.jpg"), *small = scratch_path("small.jpg");
+    memory_image *image = new_image(IMF_U8, 300, 200, 3);
+    fill_with_noise(image, &(random_state){2});
+    write_image(image, fast, (write_options){0}, NULL);
+    write_image(image, small, (write_options){.compression = COMPRESSION_SMALL}, NULL);
+    error err;
+    memory_image *expected = try_to_read(fast, &err);
+    assert_ok(expected, err);
+    assert_reads_as(small, expected);
+
+    const blob files[] = {read_bytes(fast), read_bytes(small)};
+    ck_assert_uint_lt(files[1].size, files[0].size);
+    free((void *)files[0].data);
+    free((void *)files[1].data);
+    memory_image_free(expected);
+    memory_image_free(image);
+}
+
+static const coding codings[] = {{0},
+                                 {.restart_interval = 1},
+                                 {.progressive = true},
+                                 {.arithmetic = true},
+                                 {.arithmetic = true, .progressive = true}};
+
+START_TEST(only_the_closing_marker_can_be_spared)
+{
+    const size_t spare = assert_cuts_are_noticed(small_jpeg("cut.jpg", codings[_i]));
+    ck_assert_uint_eq(spare, codings[_i].arithmetic ? 0 : 2);
+}
+
+START_TEST(a_lost_restart_interval_is_noticed)
+{
+    const char *path = small_jpeg("lost.jpg", (coding){.restart_interval = 1});
+    const blob file = read_bytes(path);
+    uint8_t *from = find_marker(file, 0xd0), *to = find_marker(file, 0xd1);
+    memmove(from, to, file.data + file.size - to);
+    write_bytes(path, file.data, file.size - (to - from));
+    assert_refused(path, "damaged");
+    free((void *)file.data);
+}
+
+START_TEST(a_header_that_claims_too_much_is_refused)
+{
+    const char *path = small_jpeg("claim.jpg", (coding){.progressive = _i});
+    const blob file = read_bytes(path);
+    uint8_t *frame = find_marker(file, _i ? 0xc2 : 0xc0);
+    store_be(frame + 5, 4, 30000U << 16 | 30000);
+    write_bytes(path, file.data, file.size);
+    assert_refused(path, "too small for 30000x30000 pixels");
+    frame[4] = 12;
+    write_bytes(path, file.data, file.size);
+    assert_refused(path, "12-bit");
+    free((void *)file.data);
+}
+
+START_TEST(endless_scans_are_refused_before_any_is_decoded)
+{
+    const char *path = small_jpeg("scans.jpg", (coding){.progressive = true});
+    const blob file = read_bytes(path);
+    const uint8_t *scans = find_marker(file, 0xda), *end = file.data + file.size - 2;
+    FILE *out = fopen(path, "wb");
+    ck_assert_ptr_nonnull(out);
+    fwrite(file.data, 1, scans - file.data, out);
+    for (int i = 0; i < 11; i++)
+        fwrite(scans, 1, end - scans, out);
+    fclose(out);
+    error err;
+    ck_assert_ptr_null(codec_open(path, INT32_MAX, NULL, &err));
+    assert_contains(err.message, "more than 100 scans");
+    free((void *)file.data);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, bands_join_into_what_one_encoder_writes, 0, COUNT_OF(banded));
+    tcase_add_test(tests, small_has_the_same_pixels_in_fewer_bytes);
+    tcase_add_loop_test(tests, only_the_closing_marker_can_be_spared, 0, COUNT_OF(codings));
+    tcase_add_test(tests, a_lost_restart_interval_is_noticed);
+    tcase_add_loop_test(tests, a_header_that_claims_too_much_is_refused, 0, 2);
+    tcase_add_test(tests, endless_scans_are_refused_before_any_is_decoded);
+}

@@ -1,0 +1,244 @@
+#include "base/parallel.h"
+#include "codec/bytes.h"
+#include "codec/png/filters.h"
+#include "files.h"
+#include "reference_png.h"
+
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { HEADER_AT = 16, HEADER_SIZE = 13, DEPTH_AT = 24, COLOR_TYPE_AT = 25, END_CHUNK_SIZE = 12 };
+
+typedef struct png_kind {
+    int color_type, bits;
+} png_kind;
+
+static const png_kind kinds[] = {{0, 1}, {0, 2}, {0, 4}, {0, 8}, {0, 16}, {2, 8}, {2, 16}, {3, 1},
+                                 {3, 2}, {3, 4}, {3, 8}, {4, 8}, {4, 16}, {6, 8}, {6, 16}};
+
+static void add_palette_and_transparency(png_structp png, png_infop header, png_kind kind,
+                                         random_state *r)
+{
+    png_color colors[256];
+    uint8_t alphas[256];
+    for (int i = 0; i < 256; i++) {
+        const uint32_t bits = random_bits(r);
+        colors[i] = (png_color){bits, bits >> 8, bits >> 16};
+        alphas[i] = bits >> 24;
+    }
+    const int count = kind.color_type == PNG_COLOR_TYPE_PALETTE ? 1 << kind.bits : 0;
+    if (count)
+        png_set_PLTE(png, header, colors, count);
+    if (!(kind.color_type & PNG_COLOR_MASK_ALPHA) && random_between(r, 0, 2) == 0)
+        png_set_tRNS(png, header, alphas, count ? random_between(r, 1, count) : 0,
+                     &(png_color_16){0});
+}
+
+/* With a random filter for each row, and IDAT chunks of a random size. */
+static void write_with_libpng(const char *path, png_kind kind, int width, int height,
+                              bool interlaced, random_state *r)
+{
+    FILE *file = fopen(path, "wb");
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop header = png_create_info_struct(png);
+    ck_assert(file && header);
+    png_init_io(png, file);
+    png_set_compression_level(png, random_between(r, 0, 4));
+    png_set_compression_buffer_size(png, (size_t[]){37, 8192, 1 << 20}[random_between(r, 0, 2)]);
+    png_set_filter(png, 0, PNG_ALL_FILTERS);
+    png_set_IHDR(png, header, width, height, kind.bits, kind.color_type, interlaced, 0, 0);
+    add_palette_and_transparency(png, header, kind, r);
+    png_write_info(png, header);
+
+    const size_t size = png_get_rowbytes(png, header);
+    const uint32_t mask = random_between(r, 0, 1) ? 0xff : 0x81;
+    uint8_t *row = malloc(size);
+    ck_assert_ptr_nonnull(row);
+    for (int rows = png_set_interlace_handling(png) * height; rows > 0; rows--) {
+        for (size_t i = 0; i < size; i++)
+            row[i] = random_bits(r) & mask;
+        png_write_row(png, row);
+        if (width > 1 && height > 1)
+            png_set_filter(png, 0, PNG_FILTER_NONE << random_between(r, 0, 4));
+    }
+    png_write_end(png, NULL);
+    png_destroy_write_struct(&png, &header);
+    free(row);
+    fclose(file);
+}
+
+static void assert_equals_libpng(const char *path)
+{
+    memory_image *expected = read_reference_png(path);
+    ck_assert_ptr_nonnull(expected);
+    assert_reads_as(path, expected);
+    memory_image_free(expected);
+}
+
+START_TEST(every_kind_reads_as_libpng_reads_it)
+{
+    random_state r = {_i};
+    const char *path = scratch_path("kind.png");
+    for (int i = 0; i < 12; i++) {
+        const int width = random_between(&r, 1, i ? 40 : 600), height = random_between(&r, 1, 20);
+        write_with_libpng(path, kinds[_i], width, height, i % 3 == 2, &r);
+        assert_equals_libpng(path);
+    }
+}
+
+START_TEST(a_large_file_reads_the_same_with_a_helper_thread)
+{
+    const char *path = scratch_path("large.png");
+    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 900, 800, false,
+                      &(random_state){_i});
+    parallel_set_threads(_i);
+    assert_equals_libpng(path);
+
+    blob file = read_bytes(path);
+    ((uint8_t *)file.data)[file.size - 100] ^= 1;
+    write_bytes(path, file.data, file.size);
+    assert_refused(path, "damaged");
+    free((void *)file.data);
+}
+
+static int plain_paeth(int left, int up, int corner)
+{
+    const int guess = left + up - corner;
+    if (abs(guess - left) <= abs(guess - up) && abs(guess - left) <= abs(guess - corner))
+        return left;
+    return abs(guess - up) <= abs(guess - corner) ? up : corner;
+}
+
+START_TEST(paeth_is_right_for_every_three_neighbours)
+{
+    enum { SIZE = 512 };
+    if (_i)
+        setenv("IMGFILTER_NO_AVX2", "1", true);
+    uint8_t row[SIZE] = {0}, above[SIZE + UNFILTER_SLACK] = {0};
+    uint8_t filtered[SIZE + UNFILTER_SLACK] = {0}, restored[SIZE + UNFILTER_SLACK];
+    int wrong = 0;
+    for (int pair = 0; pair < 1 << 16; pair++) {
+        for (int i = 0; i < SIZE; i += 2) {
+            row[i] = i / 2;
+            above[i] = pair >> 8;
+            above[i + 1] = pair;
+        }
+        filter_row(FILTER_PAETH, row, above, filtered, SIZE, 1);
+        for (int i = 0; i < SIZE; i += 2)
+            wrong += (uint8_t)-filtered[i + 1] != plain_paeth(row[i], above[i + 1], above[i]);
+        unfilter_row(FILTER_PAETH, filtered, above, restored, SIZE, 1);
+        wrong += memcmp(restored, row, SIZE) != 0;
+    }
+    ck_assert_int_eq(wrong, 0);
+}
+
+START_TEST(only_the_end_chunk_can_be_spared)
+{
+    const char *path = scratch_path("cut.png");
+    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){5});
+    ck_assert_uint_eq(assert_cuts_are_noticed(path), END_CHUNK_SIZE);
+}
+
+START_TEST(a_changed_byte_is_noticed)
+{
+    const char *path = scratch_path("changed.png");
+    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){6});
+    const blob file = read_bytes(path);
+    uint8_t *bytes = (uint8_t *)file.data;
+    for (size_t i = 0; i < file.size - END_CHUNK_SIZE; i++) {
+        bytes[i] ^= 4;
+        write_bytes(path, bytes, file.size);
+        assert_refused(path, "");
+        bytes[i] ^= 4;
+    }
+    free(bytes);
+}
+
+static void claim_size(const char *path, uint32_t width, uint32_t height)
+{
+    const blob file = read_bytes(path);
+    uint8_t *header = (uint8_t *)file.data + HEADER_AT;
+    store_be(header, 4, width);
+    store_be(header + 4, 4, height);
+    store_be(header + HEADER_SIZE, 4, crc32(0, header - 4, 4 + HEADER_SIZE));
+    write_bytes(path, file.data, file.size);
+    free((void *)file.data);
+}
+
+START_TEST(a_header_that_claims_too_much_is_refused)
+{
+    const char *path = scratch_path("claim.png");
+    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, false, &(random_state){7});
+    claim_size(path, 9, 8);
+    assert_refused(path, "rows are missing");
+    claim_size(path, 30000, 30000);
+    assert_refused(path, "too small for 30000x30000 pixels");
+    claim_size(path, 100000, 100000);
+    assert_refused(path, "--max-pixels");
+}
+
+static void assert_written_as(const memory_image *image, const slice_facts *facts, png_kind kind)
+{
+    const char *path = scratch_path("palette.png");
+    write_image(image, path, (write_options){0}, facts);
+    const blob file = read_bytes(path);
+    ck_assert_int_eq(file.data[COLOR_TYPE_AT], kind.color_type);
+    ck_assert_int_eq(file.data[DEPTH_AT], kind.bits);
+    free((void *)file.data);
+    assert_reads_as(path, image);
+    assert_equals_libpng(path);
+}
+
+static const struct {
+    int colors, bits;
+} palettes[] = {{1, 1}, {2, 1}, {3, 2}, {5, 4}, {16, 4}, {17, 8}, {256, 8}};
+
+START_TEST(a_palette_is_used_only_if_promised_and_true)
+{
+    enum { WIDTH = 531, HEIGHT = 9 };
+    random_state r = {_i};
+    slice_facts facts = {.palette_size = palettes[_i].colors};
+    for (int i = 0; i < 3 * facts.palette_size; i++)
+        facts.palette[i / 3][i % 3] = random_between(&r, 1, 255);
+    if (facts.palette_size > 2)
+        memcpy(facts.palette[2], facts.palette[0], 3);
+    memory_image *image = new_image(IMF_U8, WIDTH, HEIGHT, 3);
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+        const uint8_t *color = facts.palette[random_between(&r, 0, facts.palette_size - 1)];
+        for (int plane = 0; plane < 3; plane++)
+            set_sample(image, i % WIDTH, i / WIDTH, plane, color[plane]);
+    }
+    assert_written_as(image, &facts, (png_kind){PNG_COLOR_TYPE_PALETTE, palettes[_i].bits});
+    assert_written_as(image, NULL, (png_kind){PNG_COLOR_TYPE_RGB, 8});
+    for (int plane = 0; plane < 3; plane++)
+        set_sample(image, WIDTH - 1, HEIGHT - 1, plane, 0);
+    assert_written_as(image, &facts, (png_kind){PNG_COLOR_TYPE_RGB, 8});
+    memory_image_free(image);
+}
+
+START_TEST(libpng_reads_our_bands)
+{
+    const image_info info = image_info_make(IMF_U16, 500, 400, 3);
+    const char *path = scratch_path("bands.png");
+    memory_image *image = random_image(&info, &(random_state){_i});
+    write_image(image, path, (write_options){.compression = _i}, NULL);
+    memory_image *read = read_reference_png(path);
+    ck_assert_ptr_nonnull(read);
+    assert_same_image(read, image, path);
+    memory_image_free(read);
+    memory_image_free(image);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, every_kind_reads_as_libpng_reads_it, 0, COUNT_OF(kinds));
+    tcase_add_loop_test(tests, a_large_file_reads_the_same_with_a_helper_thread, 1, 3);
+    tcase_add_loop_test(tests, paeth_is_right_for_every_three_neighbours, 0, 2);
+    tcase_add_loop_test(tests, only_the_end_chunk_can_be_spared, 0, 2);
+    tcase_add_loop_test(tests, a_changed_byte_is_noticed, 0, 2);
+    tcase_add_test(tests, a_header_that_claims_too_much_is_refused);
+    tcase_add_loop_test(tests, a_palette_is_used_only_if_promised_and_true, 0, COUNT_OF(palettes));
+    tcase_add_loop_test(tests, libpng_reads_our_bands, COMPRESSION_FAST, COMPRESSION_NONE + 1);
+}
