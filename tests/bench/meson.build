@@ -1,1 +1,1 @@
-
+executable('bench_codecs', 'codecs.c', dependencies: host)

@@ -1,1 +1,19 @@
+fuzz_targets = {
+  'centers': [],
+  'chain': [],
+  'csv': [],
+  'description': [],
+  'exif': [],
+  'file': [],
+  'png': reference_png,
+}
 
+# Only the build that ./run makes has libFuzzer. Others compile the targets, so that they stay sound.
+is_fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
+foreach name, more_sources : fuzz_targets
+  build_target('fuzz_' + name, name + '.c', 'fuzz.c', more_sources,
+    target_type: is_fuzzing ? 'executable' : 'static_library',
+    link_args: is_fuzzing ? ['-fsanitize=fuzzer'] : [],
+    include_directories: '..',
+    dependencies: is_fuzzing ? host : host.partial_dependency(includes: true, compile_args: true))
+endforeach
