@@ -1,1 +1,8 @@
-
+shipped_plugins += {
+  'kmeans': {
+    'sources': files('kmeans.c', 'fit.c', 'model.c', 'points.c', 'results.c', 'seed.c'),
+    'kernels': ['kmeans/census.c', 'kmeans/paint.c', 'kmeans/reseed.c', 'kmeans/search.c',
+                'kmeans/tally.c'],
+    'tests': ['test_kmeans.c', 'plain_kmeans.c'],
+  },
+}

@@ -1,0 +1,173 @@
+/* What the k-means plugin and its kernels share.
+ *
+ * A pixel is a point on five axes: three of colour, then x and y. Centres are float planes with a
+ * row for each axis and a column for each cluster. */
+#ifndef KERNELS_KMEANS_H
+#define KERNELS_KMEANS_H
+
+#include <imgfilter/kernel.h>
+
+enum { MAX_CLUSTERS = 1024 };
+
+enum { COLOR_AXES = 3, AXIS_X = 3, AXIS_Y = 4, AXES = 5 };
+
+/* Sets of axes, as bits. */
+enum { AXES_GRAY = 1, AXES_RGB = 7, AXES_POSITION = 1 << AXIS_X | 1 << AXIS_Y };
+
+/* What is summed over a cluster: each axis, then these. */
+enum { SLOT_COUNT = AXES, SLOT_ERROR, SLOTS = 8 };
+
+/* Each sum is kept exactly, in this many words: see exact_sum.h. */
+enum { SUM_BINS = 16, CLUSTER_WORDS = SUM_BINS * SLOTS };
+
+/* Points are handled BATCH at a time: a square patch of the image, or a run of the sample. */
+enum { PATCH_SIDE = 16, BATCH = PATCH_SIDE * PATCH_SIDE };
+
+enum { MAX_SAMPLE = 32768 };
+
+/* Squared distance is that over the colour axes, plus `position_weight` times that over x, y. */
+typedef struct point_metric {
+    int32_t axes;
+    float position_weight;
+} point_metric;
+
+/* How pixels become points. The kernels take the image as bytes, with its type here, so that
+ * they are compiled once and not for each type. */
+typedef struct point_space {
+    point_metric metric;
+    imf_rect area;
+    imf_type type;
+    int32_t masked; /* only pixels that are non-zero in the mask count */
+    int32_t lab;
+    float scale; /* of colours; a power of two, so that it rounds nothing */
+} point_space;
+
+/* Colours that are not whole numbers are summed as offsets from their centre, which loses less
+ * to rounding, and nothing at all when they are equal. */
+IMF_FN int offset_axes(point_space space)
+{
+    return space.lab || space.type == IMF_F32 ? space.metric.axes & AXES_RGB : 0;
+}
+
+IMF_FN bool has_axis(int axes, int axis)
+{
+    return (axes >> axis & 1) != 0;
+}
+
+/* How many pieces of `size` cover `length`, which is at least 1. */
+IMF_FN int pieces(int length, int size)
+{
+    return (length - 1) / size + 1;
+}
+
+/* A centre with no pixels lies infinitely far away on the first axis. */
+#define VACANT IMF_INFINITY
+
+/* Enough of a patch to add it to a cluster without reading its pixels. */
+typedef struct patch_summary {
+    float low[AXES], high[AXES];
+    float sums[SLOT_ERROR + 1]; /* of offsets and distances from the middle of that box */
+} patch_summary;
+
+/* The point of a patch that is farthest from every centre. */
+typedef struct stray_point {
+    float at[AXES];
+    float distance;
+} stray_point;
+
+/* What one pass found for a cluster, in the units of the points. */
+typedef struct cluster_totals {
+    double mean[AXES];
+    double pixels, error;
+} cluster_totals;
+
+typedef struct planting {
+    int32_t planted, vacant; /* centres */
+} planting;
+
+/* For a run of BATCH pixels of a row. */
+typedef struct run_census {
+    uint32_t count;
+    float magnitude; /* of the largest sample */
+} run_census;
+
+/* Which of the `total` pixels that count are drawn, one from each of some equal stretches. */
+typedef struct draw_plan {
+    uint64_t total, seed;
+    int32_t at_random; /* or else from the middle of each stretch */
+} draw_plan;
+
+/* Turns the sample's grid back into points. */
+typedef struct sample_grid {
+    double low[AXES], step[AXES];
+} sample_grid;
+
+/* A GPU block of a pass over the image takes this many patches of a row. */
+enum { BLOCK_PATCHES = 8 };
+
+/* The shared memory or scratch that an assigning pass needs. */
+IMF_FN int shortlist_bytes(int k)
+{
+    return BLOCK_PATCHES * k * (int)sizeof(uint16_t);
+}
+
+/* What kmeans_tally needs after that on the CPU: sums of the tile's own. */
+IMF_FN int ledger_bytes(int k)
+{
+    return k * (CLUSTER_WORDS * (int)sizeof(uint64_t) + 1);
+}
+
+/* The same for kmeans_search, on either device: centres and their sums. */
+IMF_FN int search_bytes(int k)
+{
+    return k * (AXES + SLOT_COUNT + 1) * 4;
+}
+
+#define PIXEL_PASS_(name)                                                                          \
+    name, IMF_BLOCK(64, 1), IMF_TILE(BLOCK_PATCHES *PATCH_SIDE, PATCH_SIDE), (imf_src_u8, image),  \
+        (imf_src_u8, mask), (point_space, space)
+#define ASSIGNING_PASS_(name)                                                                      \
+    PIXEL_PASS_(name), (const patch_summary *, summaries), (imf_src_f32, centers)
+
+/* Writes the mask of pixels that count. `alpha` and `selection` are read only if `has_` says so. */
+#define KMEANS_CENSUS                                                                              \
+    kmeans_census, IMF_BLOCK(256, 1), IMF_TILE(BATCH, 8), (imf_src, src), (imf_src, alpha),        \
+        (int, has_alpha), (imf_src_u8, selection), (int, has_selection), (imf_rect, area),         \
+        (imf_dst_u8, mask), (run_census *, runs)
+
+#define KMEANS_SUMMARISE PIXEL_PASS_(kmeans_summarise), (patch_summary *, summaries)
+
+/* Assigns each pixel, and adds the axes of `summed` to one of `copies` sets of sums. Unless
+ * `same_colors`, the colours summed are the samples themselves, at the scale of `summed`. */
+#define KMEANS_TALLY                                                                               \
+    ASSIGNING_PASS_(kmeans_tally), (point_space, summed), (int, same_colors), (uint64_t *, sums),  \
+        (int, copies)
+
+/* Stores each cluster's COLOR_AXES `inks` in its pixels; `dst` is bytes of `dst_type`. */
+#define KMEANS_PAINT                                                                               \
+    ASSIGNING_PASS_(kmeans_paint), (const uint32_t *, inks), (imf_dst_u8, dst), (imf_type, dst_type)
+
+#define KMEANS_FIND_STRAYS ASSIGNING_PASS_(kmeans_find_strays), (stray_point *, strays)
+
+/* An item is a cluster. `offsets` is the axes that were summed as such. Clears the sums. */
+#define KMEANS_UPDATE                                                                              \
+    kmeans_update, IMF_BLOCK(CLUSTER_WORDS, 1), IMF_TILE(1, 1), (uint64_t *, sums), (int, copies), \
+        (int, offsets), (imf_src_f32, centers), (imf_dst_f32, next), (cluster_totals *, totals)
+
+/* One item. */
+#define KMEANS_PLANT                                                                               \
+    kmeans_plant, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), (stray_point *, strays), (int, count),       \
+        (point_metric, metric), (imf_dst_f32, centers), (planting *, outcome)
+
+/* One item. */
+#define KMEANS_SNAP                                                                                \
+    kmeans_snap, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), (imf_dst_f32, sample),                        \
+        (point_metric, metric), (sample_grid *, grid)
+
+/* Each z is a restart: it has a row of `work`, a plane of `found` and one of the `errors`. */
+#define KMEANS_SEARCH                                                                              \
+    kmeans_search, IMF_BLOCK(512, 1), IMF_TILE(1, 1), (imf_src_f32, sample), (int, axes),          \
+        (uint64_t, seed), (int, steps), (imf_dst_f32, work), (imf_dst_f32, found),                 \
+        (float *, errors)
+
+#endif

@@ -1,0 +1,80 @@
+/* Draws the clusters. */
+#include "walk.h"
+
+/* Each pixel's ink in one plane. A choice for each cluster vectorises; a lookup would not. */
+IMF_FN void choose_inks(uint32_t raw[HELD], const walk *w, const batch *b, const uint32_t *inks)
+{
+    const uint32_t first = inks[w->shortlist[0] * COLOR_AXES];
+    FOR_HELD(i)
+    raw[i] = first;
+    KEEP_LOOP
+    for (int entry = 1; entry < w->length; entry++) {
+        const int cluster = w->shortlist[entry];
+        const uint32_t change = first ^ inks[cluster * COLOR_AXES];
+        FOR_HELD(i)
+        raw[i] ^= b->cluster[i] == cluster ? change : 0;
+    }
+}
+
+IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, const walk *w, const batch *b,
+                       const uint32_t raw[HELD])
+{
+    const patch p = w->patch;
+    const imf_dst dst = {IMF_ROW(bytes, p.y, plane) + (int64_t)p.x * sample_bytes(type),
+                         bytes.pitch,
+                         0,
+                         0,
+                         0,
+                         0,
+                         type};
+    if (all_count(w)) {
+        FOR_PIXELS(i, column, row)
+        imf_put_raw(dst, column, row, 0, raw[i]);
+    } else {
+        FOR_PIXELS(i, column, row)
+        {
+            if (b->cluster[i] != NO_CLUSTER)
+                imf_put_raw(dst, column, row, 0, raw[i]);
+        }
+    }
+}
+
+IMF_TUNED_KERNEL(KMEANS_PAINT)
+{
+    for (walk w = start_walk(tile, summaries, centers, space); next_patch(&w);) {
+        batch b;
+        if (w.length > 1 || !all_count(&w))
+            assign_patch(&b, &w, image, mask, space.metric.axes);
+        KEEP_LOOP
+        for (int plane = 0; plane < dst.depth; plane++) {
+            uint32_t raw[HELD];
+            choose_inks(raw, &w, &b, inks + plane);
+            if (dst_type == IMF_U8)
+                store_inks(dst, IMF_U8, plane, &w, &b, raw);
+            else if (dst_type == IMF_U16)
+                store_inks(dst, IMF_U16, plane, &w, &b, raw);
+            else
+                store_inks(dst, IMF_F32, plane, &w, &b, raw);
+        }
+    }
+}
+
+IMF_FN bool parts_clusters(int label, int neighbour)
+{
+    return (label != neighbour) & (label != 0) & (neighbour != 0);
+}
+
+/* Inks each pixel whose right or lower neighbour is in another cluster: with `high` in the first
+ * two planes and `low` in the third, which is white in gray and yellow in colour. */
+IMF_POINT_KERNEL(kmeans_outline, (imf_src, src), (imf_src_u16, labels), (imf_dst, dst),
+                 (float, low), (float, high))
+{
+    const int label = IMF_AT(labels, x, y, 0);
+    const int right = x + 1 < labels.width ? IMF_AT(labels, x + 1, y, 0) : 0;
+    const int below = IMF_AT(labels, x, imf_min(y + 1, labels.height - 1), 0);
+    const float ink = z < 2 ? high : low;
+    const uint32_t raw_ink = dst.type == IMF_F32 ? imf_float_bits(ink) : (uint32_t)(int)ink;
+    const uint32_t raw = imf_get_raw(src, x, y, z);
+    imf_put_raw(dst, x, y, z,
+                parts_clusters(label, right) || parts_clusters(label, below) ? raw_ink : raw);
+}

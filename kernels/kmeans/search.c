@@ -1,0 +1,289 @@
+/* The restarts: whole k-means runs on a sample, each in a team of its own. */
+#include "batch.h"
+#include "random.h"
+
+/* The sample is snapped to a grid of whole numbers, on which plain distance is the weighted one
+ * and sums of MAX_SAMPLE points fit a word. */
+enum { GRID_LEVELS = 65535 };
+
+enum { MAX_BATCHES = MAX_SAMPLE / BATCH, MAX_TRIALS = 8 };
+
+/* A restart ends when its error falls by less than this fraction. */
+#define SEARCH_TOLERANCE 3e-4f
+
+IMF_TUNED_KERNEL(KMEANS_SNAP)
+{
+    (void)tile;
+    double low[AXES] = {0}, stretch[AXES] = {0}, longest = 0;
+    FOR_AXES(axis, metric.axes)
+    {
+        uint32_t least = 0, greatest = 0;
+        FOR_TEAM(i, sample.width)
+        {
+            const uint32_t key = ordered_key(IMF_AT(sample, i, axis, 0));
+            least = ~key > least ? ~key : least;
+            greatest = key > greatest ? key : greatest;
+        }
+        low[axis] = ordered_value(~(uint32_t)team_max64(least));
+        stretch[axis] = axis < COLOR_AXES ? 1 : sqrtf(metric.position_weight);
+        const double side =
+            (ordered_value((uint32_t)team_max64(greatest)) - low[axis]) * stretch[axis];
+        longest = side > longest ? side : longest;
+    }
+    FOR_AXES(axis, AXES_RGB | AXES_POSITION)
+    {
+        const double levels = longest > 0 ? GRID_LEVELS * stretch[axis] / longest : 0;
+        FOR_TEAM(i, has_axis(metric.axes, axis) ? sample.width : 0)
+        {
+            float *v = &IMF_AT(sample, i, axis, 0);
+            *v = (float)(int)((*v - low[axis]) * levels + 0.5);
+        }
+        if (TEAM_RANK == 0) {
+            grid->low[axis] = low[axis];
+            grid->step[axis] = levels > 0 ? 1 / levels : 0;
+        }
+    }
+}
+
+typedef struct restart {
+    imf_src_f32 sample;
+    point_metric metric;
+    int k, batches;
+    uint64_t seed;
+    /* For each point: its distance to the nearest centre while seeding, and then its cluster. */
+    float *notes;
+
+    /* Shared by the team. */
+    point *centers;
+    uint32_t (*sums)[SLOT_COUNT + 1];
+    float (*errors)[MAX_BATCHES]; /* of each batch, for each trial; then those that hold */
+    float *trial_errors;
+    int *trial_points;
+} restart;
+
+#define FOR_BATCHES(index, r)                                                                      \
+    for (int index = CREW; index < (r)->batches; index += CREWS) /* NOLINT */
+
+IMF_FN void load_batch(batch *b, const restart *r, int index)
+{
+    FOR_AXES(axis, r->metric.axes)
+    {
+        const float *row = &IMF_AT(r->sample, index * BATCH, axis, 0);
+        FOR_HELD(i)
+        b->at[axis][i] = IMF_LOAD_(&row[place_of(i)]);
+    }
+}
+
+IMF_FN float total_error(const restart *r, const float *errors)
+{
+    float total = 0;
+    for (int index = 0; index < r->batches; index++)
+        total += errors[index];
+    return total;
+}
+
+/* The first of `count` weights at which their running sum passes `*target`, which is left as the
+ * part that falls within it. Rounding may carry it past the end: then the last that is not 0. */
+IMF_FN int find_weight(const float *weights, int count, float *target)
+{
+    int found = 0;
+    float left = *target;
+    for (int index = 0; index < count; index++) {
+        if (left >= 0 && weights[index] > 0) {
+            found = index;
+            *target = left;
+        }
+        left -= weights[index];
+    }
+    return found;
+}
+
+/* A point, with a chance in proportion to its squared distance. */
+IMF_FN int draw_far_point(const restart *r, float fraction)
+{
+    const float *errors = r->errors[MAX_TRIALS];
+    float target = fraction * total_error(r, errors);
+    const int first = find_weight(errors, r->batches, &target) * BATCH;
+    return first + find_weight(r->notes + first, BATCH, &target);
+}
+
+/* The error of a batch if `center` joined the others. */
+IMF_FN float try_center(batch *b, const restart *r, int index, point center)
+{
+    FOR_HELD(i)
+    b->distance[i] =
+        imf_minf(r->notes[index * BATCH + place_of(i)],
+                 squared_distance(held_point(b, i, r->metric.axes), center, r->metric));
+    return crew_total(b->distance);
+}
+
+IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
+{
+    const point center = point_in(r->sample, chosen, r->metric.axes);
+    if (TEAM_RANK == 0)
+        r->centers[cluster] = center;
+    FOR_BATCHES(index, r)
+    {
+        batch b;
+        load_batch(&b, r, index);
+        const float error = try_center(&b, r, index, center);
+        FOR_HELD(i)
+        r->notes[index * BATCH + place_of(i)] = b.distance[i];
+        if (LANE == 0)
+            r->errors[MAX_TRIALS][index] = error;
+    }
+    team_sync();
+}
+
+/* Of a few points drawn as k-means++ does, the one that lowers the error most. */
+IMF_FN int choose_center(const restart *r, int cluster, int trials)
+{
+    FOR_TEAM(trial, trials)
+    r->trial_points[trial] =
+        draw_far_point(r, random_fraction_at(r->seed, cluster * MAX_TRIALS + trial));
+    team_sync();
+    FOR_BATCHES(index, r)
+    {
+        batch b;
+        load_batch(&b, r, index);
+        KEEP_LOOP
+        for (int trial = 0; trial < trials; trial++) {
+            const point center = point_in(r->sample, r->trial_points[trial], r->metric.axes);
+            const float error = try_center(&b, r, index, center);
+            if (LANE == 0)
+                r->errors[trial][index] = error;
+        }
+    }
+    team_sync();
+    FOR_TEAM(trial, trials)
+    r->trial_errors[trial] = total_error(r, r->errors[trial]);
+    team_sync();
+    int best = 0;
+    for (int trial = 1; trial < trials; trial++)
+        best = r->trial_errors[trial] < r->trial_errors[best] ? trial : best;
+    return r->trial_points[best];
+}
+
+IMF_FN void seed_centers(const restart *r)
+{
+    int trials = 2; /* and one more for each factor of 3 in k */
+    for (int reach = 3; reach <= r->k; reach *= 3)
+        trials++;
+    FOR_TEAM(i, r->sample.width)
+    r->notes[i] = IMF_INFINITY;
+    team_sync();
+    const int first = (int)(random_at(r->seed, 0) % (uint32_t)r->sample.width);
+    for (int cluster = 0; cluster < r->k; cluster++)
+        adopt_center(r, cluster, cluster ? choose_center(r, cluster, trials) : first);
+}
+
+IMF_FN void add_point(const restart *r, int cluster, point p, int sign)
+{
+    FOR_AXES(axis, r->metric.axes)
+    team_add(&r->sums[cluster][axis], (uint32_t)(sign * (int)p.at[axis]));
+    team_add(&r->sums[cluster][SLOT_COUNT], (uint32_t)sign);
+}
+
+/* Few points change their cluster in a step, so only those touch the sums. */
+IMF_FN void move_points(const restart *r, const batch *b, int index)
+{
+    float *clusters = r->notes + index * BATCH;
+    UNROLL_HELD
+    for (int first = 0; first < HELD; first += PARTS) {
+        uint32_t changed = 0;
+        for (int part = 0; part < PARTS; part++)
+            changed |= (uint32_t)(b->cluster[first + part] != (int)clusters[place_of(first + part)])
+                       << part;
+        for (; changed; changed &= changed - 1) {
+            const int i = first + lowest_part(changed), old = (int)clusters[place_of(i)];
+            const point p = held_point(b, i, r->metric.axes);
+            if (old != NO_CLUSTER)
+                add_point(r, old, p, -1);
+            add_point(r, b->cluster[i], p, 1);
+            clusters[place_of(i)] = (float)b->cluster[i];
+        }
+    }
+}
+
+/* Returns the error before the centres moved. */
+IMF_FN float take_step(const restart *r)
+{
+    FOR_BATCHES(index, r)
+    {
+        batch b;
+        load_batch(&b, r, index);
+        offer_center(&b, r->centers[0], 0, r->metric, true);
+        KEEP_LOOP
+        for (int cluster = 1; cluster < r->k; cluster++)
+            offer_center(&b, r->centers[cluster], cluster, r->metric, false);
+        move_points(r, &b, index);
+        const float error = crew_total(b.distance);
+        if (LANE == 0)
+            r->errors[0][index] = error;
+    }
+    team_sync();
+    FOR_TEAM(cluster, r->k)
+    {
+        const uint32_t *sums = r->sums[cluster];
+        FOR_AXES(axis, sums[SLOT_COUNT] ? r->metric.axes : 0)
+        r->centers[cluster].at[axis] = (float)sums[axis] / (float)sums[SLOT_COUNT];
+    }
+    const float error = total_error(r, r->errors[0]);
+    team_sync();
+    return error;
+}
+
+IMF_FN float run_restart(restart r, int steps)
+{
+    seed_centers(&r);
+    FOR_TEAM(i, r.sample.width)
+    r.notes[i] = NO_CLUSTER;
+    FOR_TEAM(cluster, r.k)
+    for (int slot = 0; slot <= SLOT_COUNT; slot++)
+        r.sums[cluster][slot] = 0;
+    team_sync();
+    float error = IMF_INFINITY;
+    for (int step = 0; step < steps; step++) {
+        const float before = error;
+        error = take_step(&r);
+        if (before - error <= SEARCH_TOLERANCE * error)
+            break;
+    }
+    return error;
+}
+
+IMF_TUNED_KERNEL(KMEANS_SEARCH)
+{
+    TEAM_SHARED float batch_errors[MAX_TRIALS + 1][MAX_BATCHES], trial_errors[MAX_TRIALS];
+    TEAM_SHARED int trial_points[MAX_TRIALS];
+    restart r;
+    r.sample = sample;
+    r.metric.axes = axes;
+    r.metric.position_weight = 1;
+    r.k = found.width;
+    r.batches = sample.width / BATCH;
+    r.centers = (point *)tile.scratch;
+    r.sums = (uint32_t(*)[SLOT_COUNT + 1])(r.centers + r.k);
+    r.errors = batch_errors;
+    r.trial_errors = trial_errors;
+    r.trial_points = trial_points;
+    r.seed = random_at(seed, tile.z);
+    r.notes = IMF_ROW(work, tile.z, 0);
+    float error;
+    WITH_CONSTANT_AXES(r.metric.axes, error = run_restart(r, steps));
+    FOR_TEAM(cluster, r.k)
+    for (int axis = 0; axis < AXES; axis++)
+        IMF_AT(found, cluster, axis, tile.z) = r.centers[cluster].at[axis];
+    if (TEAM_RANK == 0)
+        errors[tile.z] = error;
+}
+
+/* An item is an element of `centers`, which get the restart with the least error. */
+IMF_KERNEL(kmeans_choose, (imf_src_f32, found), (const float *, errors),
+           (const sample_grid *, grid), (imf_dst_f32, centers))
+{
+    int best = 0;
+    for (int number = 1; number < found.depth; number++)
+        best = errors[number] < errors[best] ? number : best;
+    IMF_AT(centers, x, y, 0) = (float)(grid->low[y] + IMF_AT(found, x, y, best) * grid->step[y]);
+}

@@ -1,0 +1,186 @@
+/* A step of Lloyd's algorithm: assign and sum, then move the centres. */
+#include "exact_sum.h"
+#include "walk.h"
+
+IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8 mask, patch p,
+                            point_space space)
+{
+    const int axes = space.metric.axes | AXES_POSITION;
+    batch b;
+    load_patch(&b, image, mask, p, space, axes, is_whole(p) && !space.masked);
+    box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(p.y, 0)}},
+                  {{0, 0, 0, position_of(p.x, p.width - 1), position_of(p.y, p.height - 1)}}};
+    FOR_AXES(axis, axes & AXES_RGB)
+    crew_bounds(b.at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
+    const point middle = middle_of(bounds);
+    WITH_CONSTANT_AXES(space.metric.axes, offer_center(&b, middle, 0, space.metric, true));
+    const slot_sums sums = sum_members(&b, 0, middle, axes);
+    FOR_SLOTS(slot)
+    summary->sums[slot] = SLOT_OF(sums, slot);
+    if (LANE == 0) {
+        FOR_AXES(axis, AXES_RGB | AXES_POSITION)
+        {
+            summary->low[axis] = bounds.low.at[axis];
+            summary->high[axis] = bounds.high.at[axis];
+        }
+    }
+}
+
+IMF_TUNED_KERNEL(KMEANS_SUMMARISE)
+{
+    for (int y = 0; y < pieces(tile.y1 - tile.y0, PATCH_SIDE); y++) {
+        for (int x = CREW; x < pieces(tile.x1 - tile.x0, PATCH_SIDE); x += CREWS) {
+            const patch p =
+                patch_at(tile.x0 + x * PATCH_SIDE, tile.y0 + y * PATCH_SIDE, space.area);
+            summarise_patch(&summaries[p.index], image, mask, p, space);
+        }
+    }
+}
+
+/* Where a tile's sums go. GPU blocks share a few copies of the sums, which spreads their atomics.
+ * A tile on the CPU has its own, opened a cluster at a time, and adds them in when it is done. */
+typedef struct ledger {
+    uint64_t *words;
+    uint8_t *opened;
+} ledger;
+
+#if IMF_GPU
+
+IMF_FN ledger open_ledger(imf_tile, uint64_t *sums, int copies, int k)
+{
+    const ledger l = {sums + (blockIdx.x + blockIdx.y * 5 & copies - 1) * k * CLUSTER_WORDS, 0};
+    return l;
+}
+
+IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
+{
+    if (LANE <= SLOT_ERROR && sums.held[0] != 0) {
+        const addend a = addend_of(sums.held[0], LANE);
+        imf_atomic_add64(&l.words[cluster * CLUSTER_WORDS + a.word], a.amount);
+    }
+}
+
+IMF_FN void close_ledger(ledger, uint64_t *, int)
+{
+}
+
+#else
+
+IMF_FN ledger open_ledger(imf_tile tile, const uint64_t *sums, int copies, int k)
+{
+    (void)sums, (void)copies;
+    uint64_t *words = (uint64_t *)((char *)tile.scratch + shortlist_bytes(k));
+    return (ledger){words, memset(words + k * CLUSTER_WORDS, 0, k)};
+}
+
+IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
+{
+    uint64_t *words = l.words + cluster * CLUSTER_WORDS;
+    if (!l.opened[cluster])
+        memset(words, 0, CLUSTER_WORDS * sizeof *words);
+    l.opened[cluster] = true;
+    FOR_SLOTS(slot)
+    {
+        const addend a = addend_of(sums.held[slot], slot);
+        words[a.word] += a.amount;
+    }
+}
+
+IMF_FN void close_ledger(ledger l, uint64_t *sums, int k)
+{
+    for (int cluster = 0; cluster < k; cluster++) {
+        const int first = cluster * CLUSTER_WORDS;
+        for (int word = first; l.opened[cluster] && word < first + CLUSTER_WORDS; word++)
+            if (l.words[word])
+                imf_atomic_add64(&sums[word], l.words[word]);
+    }
+}
+
+#endif
+
+/* What sum_members would give for a patch that belongs to one cluster. */
+IMF_FN slot_sums sum_whole_patch(const walk *w, int cluster, int axes, int offsets)
+{
+    const patch_summary *summary = w->summary;
+    const point_metric metric = w->space.metric;
+    const float count = summary->sums[SLOT_COUNT];
+    float error = summary->sums[SLOT_ERROR];
+    FOR_AXES(axis, metric.axes)
+    {
+        const float gap =
+            halfway(summary->low[axis], summary->high[axis]) - IMF_AT(w->centers, cluster, axis, 0);
+        const float growth = gap * fmaf(count, gap, 2 * summary->sums[axis]);
+        error = fmaf(axis < COLOR_AXES ? 1 : metric.position_weight, growth, error);
+    }
+    slot_sums sums = {{0}};
+    FOR_SLOTS(slot)
+    {
+        if (slot >= AXES) {
+            SLOT_OF(sums, slot) = slot == SLOT_COUNT ? count : imf_maxf(0, error);
+        } else if (has_axis(axes, slot)) {
+            const float origin = has_axis(offsets, slot) ? IMF_AT(w->centers, cluster, slot, 0) : 0;
+            const float gap = halfway(summary->low[slot], summary->high[slot]) - origin;
+            SLOT_OF(sums, slot) = fmaf(count, gap, summary->sums[slot]);
+        }
+    }
+    return sums;
+}
+
+IMF_TUNED_KERNEL(KMEANS_TALLY)
+{
+    const int axes = summed.metric.axes, offsets = same_colors ? offset_axes(space) : 0;
+    const ledger l = open_ledger(tile, sums, copies, centers.width);
+    for (walk w = start_walk(tile, summaries, centers, space); next_patch(&w);) {
+        if (w.length == 1 && same_colors) {
+            enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+            continue;
+        }
+        batch b;
+        assign_patch(&b, &w, image, mask, axes);
+        if (!same_colors) {
+            summed.lab = false;
+            load_colors(&b, image, w.patch, summed);
+        }
+        for (int entry = 0; entry < w.length; entry++) {
+            const int cluster = w.shortlist[entry];
+            if (has_members(&b, cluster))
+                enter_sums(l, cluster,
+                           sum_members(&b, cluster, point_in(centers, cluster, offsets), axes));
+        }
+    }
+    close_ledger(l, sums, centers.width);
+}
+
+IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, int copies, int k)
+{
+    FOR_TEAM(word, CLUSTER_WORDS)
+    {
+        uint64_t total = 0;
+        for (int copy = 0; copy < copies; copy++)
+            total += first_copy[copy * k * CLUSTER_WORDS + word];
+        for (int copy = 0; copy < copies; copy++)
+            first_copy[copy * k * CLUSTER_WORDS + word] = 0;
+        words[word] = total;
+    }
+}
+
+IMF_TUNED_KERNEL(KMEANS_UPDATE)
+{
+    TEAM_SHARED uint64_t words[CLUSTER_WORDS];
+    for (int cluster = tile.x0; cluster < tile.x1; cluster++) {
+        collect_words(words, sums + cluster * CLUSTER_WORDS, copies, centers.width);
+        team_sync();
+        const double pixels = sum_of(words, SLOT_COUNT);
+        FOR_TEAM(axis, AXES)
+        {
+            const double origin = has_axis(offsets, axis) ? IMF_AT(centers, cluster, axis, 0) : 0;
+            const double mean = pixels > 0 ? origin + sum_of(words, axis) / pixels : 0;
+            totals[cluster].mean[axis] = mean;
+            IMF_AT(next, cluster, axis, 0) = pixels == 0 && axis == 0 ? VACANT : (float)mean;
+        }
+        if (TEAM_RANK == 0) {
+            totals[cluster].pixels = pixels;
+            totals[cluster].error = sum_of(words, SLOT_ERROR);
+        }
+    }
+}

@@ -1,0 +1,163 @@
+#include "results.h"
+#include "seed.h"
+
+enum { SPACE_RGB, SPACE_LAB };
+enum { INIT_KMEANS_PLUS_PLUS, INIT_SPACED };
+enum { OUTPUT_MEAN, OUTPUT_LABELS, OUTPUT_BOUNDARIES };
+
+typedef struct kmeans_params {
+    int32_t k;
+    double color_weight, distance_weight;
+    int32_t space;
+    double tolerance;
+    int32_t iterations, init, seed, restarts;
+    const imf_table *centers;
+    int32_t output;
+} kmeans_params;
+
+static const imf_param params[] = {
+    {IMF_INT(kmeans_params, k), .min = 1, .max = MAX_CLUSTERS, .initial = 8,
+     .help = "Number of clusters; an image with fewer distinct colours gets fewer"},
+    {IMF_FLOAT(kmeans_params, color_weight), .min = 0, .max = MAX_WEIGHT, .initial = 1,
+     .help = "Multiplies the squared difference in colour"},
+    {IMF_FLOAT(kmeans_params, distance_weight), .min = 0, .max = MAX_WEIGHT,
+     .help = "Multiplies the squared difference in position, with the image's longer side as "
+             "long as a channel's range"},
+    {IMF_CHOICE(kmeans_params, space), .choices = "rgb|lab",
+     .help = "Compare the samples themselves, or CIELAB colours, which is closer to the eye"},
+    {IMF_FLOAT(kmeans_params, tolerance), .min = 0, .max = 1, .initial = 0.0001,
+     .help = "Stop when a step lowers the error by less than this fraction of it"},
+    {IMF_INT(kmeans_params, iterations), .min = 0, .max = 1000000, .initial = 100,
+     .help = "The most steps to take over all the pixels"},
+    {IMF_CHOICE(kmeans_params, init), .choices = "kmeans++|spaced",
+     .help = "Start from the best of the restarts, or from k pixels evenly spaced in raster order"},
+    {IMF_INT(kmeans_params, seed), .min = 0, .max = INT32_MAX,
+     .help = "Chooses the random sample and starts; the same seed gives the same result"},
+    {IMF_INT(kmeans_params, restarts), .min = 1, .max = 256, .initial = 16,
+     .help = "How many k-means++ starts to try on a sample of the pixels"},
+    {IMF_TABLE(kmeans_params, centers),
+     .help = "The table of one earlier fit: use its clusters, numbers, space and weights, and "
+             "fit nothing"},
+    {IMF_CHOICE(kmeans_params, output), .choices = "mean|labels|boundaries",
+     .help = "Each cluster's mean colour; its number, with 0 for no cluster; or the input with "
+             "the clusters outlined"},
+};
+
+static const imf_column columns[COLUMN_COUNT] = {
+    [COLUMN_PIXELS] = {"Pixels", "How many pixels the cluster has"},
+    [COLUMN_FRACTION] = {"Fraction", "Its share of the pixels that are in any cluster"},
+    [COLUMN_RED] = {"Red", "Mean red, in a colour image"},
+    [COLUMN_GREEN] = {"Green", "Mean green, in a colour image"},
+    [COLUMN_BLUE] = {"Blue", "Mean blue, in a colour image"},
+    [COLUMN_GRAY] = {"Gray", "Mean value, in a gray image"},
+    [COLUMN_X] = {"X", "Mean position in pixels from the left edge"},
+    [COLUMN_Y] = {"Y", "Mean position in pixels from the top edge"},
+    [COLUMN_ERROR] = {"Error", "Summed squared distance from its pixels to its centre, weighted"},
+    [COLUMN_CLUSTER] = {CLUSTER_COLUMN, "Its number in output=labels, from dark to light"},
+    [COLUMN_CENTER] = {CENTER_COLUMN, "Its exact centre, for the centers parameter"},
+    [COLUMN_MODEL] = {MODEL_COLUMN, "The format's version and the fit's settings, likewise"},
+};
+
+static imf_status validate(const imf_job *job)
+{
+    const kmeans_params *p = job->params;
+    if (p->centers) {
+        model *m = imf_memory(job, sizeof *m);
+        return m ? read_model(job, p->centers, m) : IMF_ERR_MEMORY;
+    }
+    if (p->color_weight == 0 && p->distance_weight == 0)
+        return imf_fail(job, IMF_ERR_USAGE, "color-weight and distance-weight cannot both be 0");
+    return IMF_OK;
+}
+
+/* Lab means the same in every type. Samples do not: 16 bits often hold only 12. */
+static imf_status load_model(const imf_job *job, const imf_table *table, model *m)
+{
+    const imf_status status = read_model(job, table, m);
+    const image_kind *kind = kind_of(job->in);
+    if (status != IMF_OK || kind == m->kind || (m->lab && kind->colors == m->kind->colors))
+        return status;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "the clusters in %s are for %s images, and this one is %s; put a convert step "
+                    "first, or fit again on an image like this",
+                    table->path, m->kind->name, kind->name);
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const kmeans_params *p = job->params;
+    model *m = job->state;
+    m->kind = kind_of(job->in);
+    m->lab = p->space == SPACE_LAB;
+    m->color_weight = p->color_weight;
+    m->distance_weight = p->distance_weight;
+    m->k = p->k;
+    const imf_status status = p->centers ? load_model(job, p->centers, m) : IMF_OK;
+    if (status != IMF_OK)
+        return status;
+
+    plan->alpha = IMF_ALPHA_READ;
+    plan->selection = IMF_SELECTION_IGNORED; /* run() writes what belongs outside it */
+    if (p->output == OUTPUT_LABELS) {
+        plan->output = IMF_OUTPUT_VALUES;
+        plan->out->type = m->k <= UINT8_MAX ? IMF_U8 : IMF_U16;
+        plan->out->colors = 1;
+        plan->range = IMF_RANGE_RESET;
+    } else if (p->output == OUTPUT_BOUNDARIES && job->in->type == IMF_F32) {
+        plan->range = IMF_RANGE_READ;
+    }
+    return check_area(job);
+}
+
+static imf_status find_clusters(const kmeans_params *p, fit *f)
+{
+    if (p->centers)
+        return conclude_saved_fit(f);
+    if (f->points->count == 0)
+        return IMF_OK;
+    if (p->init == INIT_SPACED)
+        seed_evenly(f->points, f->centers);
+    else
+        seed_by_restarts(f->points, p->restarts, (uint64_t)p->seed, f->centers);
+    const imf_status status = refine_fit(f, p->iterations, p->tolerance);
+    return status == IMF_OK ? conclude_fit(f) : status;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const kmeans_params *p = job->params;
+    point_set points;
+    fit f;
+    imf_status status;
+    if ((status = gather_points(job, job->state, &points)) != IMF_OK ||
+        (status = open_fit(&points, &f)) != IMF_OK || (status = find_clusters(p, &f)) != IMF_OK)
+        return status;
+
+    if (job->wants & (IMF_WANT_IMAGE | IMF_WANT_RANGE))
+        status = p->output == OUTPUT_MEAN     ? paint_means(&f)
+                 : p->output == OUTPUT_LABELS ? paint_labels(&f)
+                                              : paint_boundaries(&f);
+    if (status == IMF_OK && job->wants & IMF_WANT_TABLE)
+        status = add_table(&f);
+    return status == IMF_OK ? add_notes(&f) : status;
+}
+
+static const imf_filter kmeans = {
+    .name = "kmeans",
+    .summary = "Cluster pixels by colour and position, and paint each with its cluster's mean",
+    .description =
+        "Tries several k-means++ starts on a sample, and refines the best on all the pixels. "
+        "Pixels that are fully transparent, not finite or outside the selection join no cluster. "
+        "Each slice of a stack has a fit of its own.\n\n"
+        "To give a folder one set of classes, fit one typical image with --table, and pass that "
+        "table as centers.",
+    .example = "k=5 distance-weight=0.3",
+    .state_size = sizeof(model),
+    IMF_PARAMS(kmeans_params, params),
+    IMF_COLUMNS(columns),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};
+
+IMF_PLUGIN("1.0", &kmeans);

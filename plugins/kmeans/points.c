@@ -1,0 +1,168 @@
+#include "points.h"
+
+#include "kmeans/exact_sum.h"
+#include "kmeans/lab.h"
+
+#include <float.h>
+
+/* Points are scaled to about this size: a patch's squared distances then just fit a float, and
+ * the smallest differences are kept from underflow. */
+static const double POINT_SIZE = 0x1p55;
+
+static int64_t count_patches(imf_rect area)
+{
+    return (int64_t)pieces(area.width, PATCH_SIDE) * pieces(area.height, PATCH_SIDE);
+}
+
+imf_status check_area(const imf_job *job)
+{
+    const imf_rect area = job->selection;
+    if (count_patches(area) < MAX_ADDENDS)
+        return IMF_OK;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "%d x %d pixels is too many; the limit is 2^32, with each side rounded up to "
+                    "a multiple of %d",
+                    area.width, area.height, PATCH_SIDE);
+}
+
+imf_buffer as_bytes(imf_buffer planes)
+{
+    const int64_t width = (int64_t)planes.width * imf_type_size(planes.type);
+    planes.width = width < INT32_MAX ? (int32_t)width : INT32_MAX;
+    planes.type = IMF_U8;
+    return planes;
+}
+
+/* Finds which pixels count, and raises `magnitude` to the largest of their float samples. */
+static imf_status take_census(point_set *points, double *magnitude)
+{
+    const imf_job *job = points->job;
+    const imf_rect area = job->selection;
+    const int has_alpha = job->src_alpha.data != NULL;
+    const int has_selection = job->selection_mask.data != NULL;
+    if (!has_alpha && !has_selection && job->src.type != IMF_F32)
+        return IMF_OK;
+
+    const int run_count = pieces(area.width, BATCH) * area.height;
+    const int64_t bytes = run_count * (int64_t)sizeof(run_census);
+    const imf_buffer found = imf_alloc_array(job, IMF_BYTES, bytes);
+    run_census *runs = imf_memory(job, (uint64_t)found.width * found.height);
+    uint32_t *before = imf_memory(job, run_count * sizeof *before);
+    if (!runs || !before)
+        return IMF_ERR_MEMORY;
+    points->mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
+    imf_launch(job, "kmeans_census", imf_over_rect(area, 1), job->src,
+               has_alpha ? job->src_alpha : job->src, has_alpha,
+               has_selection ? job->selection_mask : points->image, has_selection, area,
+               points->mask, found);
+    const imf_status status = imf_read(job, found, runs);
+    if (status != IMF_OK)
+        return status;
+
+    points->count = 0;
+    for (int run = 0; run < run_count; run++) {
+        before[run] = (uint32_t)points->count;
+        points->count += runs[run].count;
+        *magnitude = runs[run].magnitude > *magnitude ? runs[run].magnitude : *magnitude;
+    }
+    points->space.masked = points->count < (int64_t)area.width * area.height;
+    if (points->space.masked)
+        points->before = imf_upload(job, IMF_U32, before, run_count);
+    return IMF_OK;
+}
+
+/* Rounds down to a power of two that a float holds with room to spare, or to 0. */
+static float float_scale(double wanted)
+{
+    return wanted < 0x1p-100 ? 0 : ldexpf(1, ilogb(fmin(wanted, 0x1p120)));
+}
+
+static int longer_side(const point_set *points)
+{
+    return imf_max(points->job->src.width, points->job->src.height);
+}
+
+static void choose_scales(point_set *points, double sample_magnitude)
+{
+    const model *m = points->model;
+    double magnitude = m->lab ? LAB_MAGNITUDE : sample_magnitude;
+    for (int cluster = 0; m->saved && cluster < m->k; cluster++)
+        for (int axis = 0; axis < COLOR_AXES; axis++)
+            magnitude = fmax(magnitude, fabs(m->centers[cluster][axis]));
+
+    const double channel_range = m->lab ? 100 : imf_white(points->space.type);
+    const double per_color = sqrt(m->color_weight);
+    const double span = sqrt(m->distance_weight) * channel_range;
+    double gain = POINT_SIZE / fmax(magnitude * per_color, span);
+    const float scale = float_scale(gain * per_color);
+    if (scale > 0)
+        gain = scale / per_color;
+    const double per_pixel = gain * span / longer_side(points);
+
+    points->space.scale = scale;
+    points->space.metric.position_weight = (float)(per_pixel * per_pixel);
+    points->error_unit = 1 / gain / gain;
+    points->same_colors = !m->lab && scale * sample_magnitude >= 1;
+    points->sample_scale = points->same_colors ? scale : float_scale(POINT_SIZE / sample_magnitude);
+}
+
+imf_status gather_points(const imf_job *job, const model *m, point_set *points)
+{
+    const imf_rect area = job->selection;
+    const int axes = weighted_axes(m) | (job->src.depth == 3 ? AXES_RGB : AXES_GRAY);
+    *points = (point_set){
+        .job = job,
+        .model = m,
+        .space = {.metric.axes = axes, .area = area, .type = job->src.type, .lab = m->lab},
+        .count = (int64_t)area.width * area.height,
+        .image = as_bytes(job->src),
+        .patches = (int)count_patches(area),
+    };
+    /* Kernels that do not read these still need a buffer for them. */
+    points->mask = points->image;
+    points->before = imf_alloc_array(job, IMF_U32, 1);
+
+    double magnitude = job->src.type == IMF_F32 ? FLT_MIN : imf_white(job->src.type);
+    const imf_status status = take_census(points, &magnitude);
+    if (status != IMF_OK)
+        return status;
+    choose_scales(points, magnitude);
+    points->summaries =
+        imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(patch_summary));
+    return imf_launch(job, "kmeans_summarise", imf_over_rect(area, 1), points->image, points->mask,
+                      points->space, points->summaries);
+}
+
+static double axis_scale(const point_set *points, int axis)
+{
+    return axis < COLOR_AXES ? (double)points->space.scale : longer_side(points);
+}
+
+static double axis_offset(const point_set *points, int axis)
+{
+    return axis < COLOR_AXES && !points->model->lab ? points->model->kind->offset : 0;
+}
+
+float point_coordinate(const point_set *points, int axis, double of_model)
+{
+    if (!has_axis(weighted_axes(points->model), axis))
+        return 0;
+    return (float)((of_model + axis_offset(points, axis)) * axis_scale(points, axis));
+}
+
+double model_coordinate(const point_set *points, int axis, float of_point)
+{
+    const double scale = axis_scale(points, axis);
+    if (scale == 0)
+        return 0;
+    /* Floats are at least 2^-24 of their size apart, so anything this near rounds back. */
+    const double held = of_point / scale;
+    return shortest_within(held - axis_offset(points, axis), fabs(held) * 0x1p-26);
+}
+
+imf_extent over_points(const point_set *points, int k)
+{
+    imf_extent extent = imf_over_rect(points->space.area, 1);
+    extent.shared_bytes = extent.scratch_bytes = shortlist_bytes(k);
+    return extent;
+}
