@@ -36,13 +36,15 @@ IMF_FN sample_sums add_sums(sample_sums a, sample_sums b)
 /* Adds a sample to a lane, if it is finite. */
 IMF_FN void add_to_lane(float v, int *count, double *sum, double *squares, float *low, float *high)
 {
-    const bool counts = is_finite(v);
-    const double term = counts ? v : 0.0f;
-    *count += counts;
+    /* Masks make the others 0 and NaN; gcc would turn conditions into branches. */
+    const uint32_t keep = -(uint32_t)is_finite(v);
+    const double term = imf_float_from_bits(imf_float_bits(v) & keep);
+    const float number = imf_float_from_bits(imf_float_bits(v) | ~keep);
+    *count += (int)(keep & 1);
     *sum += term;
     *squares += term * term;
-    *low = imf_minf(*low, counts ? v : IMF_INFINITY);
-    *high = imf_maxf(*high, counts ? v : -IMF_INFINITY);
+    *low = imf_minf(*low, number);
+    *high = imf_maxf(*high, number);
 }
 
 #endif

@@ -10,4 +10,5 @@ shipped_plugins += {'intensity': {
     'threshold_methods.c'),
   'kernels': contrast_limits_kernels + [
     'extremes/extremes.cu', 'extremes/extremes_cpu.c', 'intensity/levels.c', 'point/lookup.c'],
+  'tests': ['test_intensity.c', 'varied_images.c'],
 }}
