@@ -1,4 +1,24 @@
+#include "../point/runs.h"
+#include "../point/samples.h"
 #include "extremes.h"
+
+/* For a tile of full width whose rows are aligned. Rows past its end repeat the last. */
+template <class Take> IMF_FN void take_runs(imf_tile tile, imf_src src, Take take)
+{
+    constexpr int ROWS = EXTREMES_HEIGHT / 8;
+    const int length = RUN_BYTES / sample_bytes(src.type);
+    for (int x = tile.x0 + threadIdx.x * length; x < tile.x1; x += 32 * length) {
+        sample_run runs[ROWS];
+        IMF_UNROLL
+        for (int row = 0; row < ROWS; row++)
+            runs[row] = load_run(src, x, imf_min(tile.y0 + threadIdx.y + 8 * row, tile.y1 - 1),
+                                 tile.z, length);
+        IMF_UNROLL
+        for (int i = 0; i < ROWS * RUN_BYTES; i++)
+            if (i % RUN_BYTES < length)
+                take(run_sample(runs[i / RUN_BYTES], src.type, i % RUN_BYTES));
+    }
+}
 
 IMF_TUNED_KERNEL(EXTREMES)
 {
@@ -8,13 +28,19 @@ IMF_TUNED_KERNEL(EXTREMES)
     __syncthreads();
 
     float low = IMF_INFINITY, high = -IMF_INFINITY;
-    for (int y = tile.y0 + threadIdx.y; y < tile.y1; y += 8) {
-        IMF_UNROLL
-        for (int i = 0; i < 16; i++) {
-            const float v =
-                imf_get(src, imf_min(tile.x0 + i * 32 + threadIdx.x, tile.x1 - 1), y, tile.z);
-            low = imf_minf(low, v);
-            high = imf_maxf(high, v);
+    const auto take = [&](uint32_t raw) {
+        low = imf_minf(low, sample_value(src.type, raw));
+        high = imf_maxf(high, sample_value(src.type, raw));
+    };
+    const uintptr_t first =
+        (uintptr_t)IMF_ROW(src, 0, tile.z) + (int64_t)tile.x0 * sample_bytes(src.type);
+    if (tile.x1 - tile.x0 == EXTREMES_WIDTH && (first | src.pitch) % RUN_BYTES == 0) {
+        take_runs(tile, src, take);
+    } else {
+        for (int y = tile.y0 + threadIdx.y; y < tile.y1; y += blockDim.y) {
+            IMF_UNROLL
+            for (int i = 0; i < EXTREMES_WIDTH; i += 32)
+                take(imf_get_raw(src, imf_min(tile.x0 + i + threadIdx.x, tile.x1 - 1), y, tile.z));
         }
     }
     for (int step = 16; step; step /= 2) {

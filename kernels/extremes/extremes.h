@@ -4,8 +4,12 @@
 
 #include <imgfilter/kernel.h>
 
+enum { EXTREMES_WIDTH = 512, EXTREMES_HEIGHT = 32 };
+
 /* `keys` is two words that start at zero; extremes_low and extremes_high read them. */
-#define EXTREMES extremes, IMF_BLOCK(32, 8), IMF_TILE(512, 32), (imf_src, src), (uint32_t *, keys)
+#define EXTREMES                                                                                   \
+    extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),         \
+        (uint32_t *, keys)
 
 /* Maps floats to integers in the same order, none of them 0 or all ones. */
 IMF_FN uint32_t ordered_key(float v)

@@ -2,7 +2,20 @@
 
 enum { EXTREMES_LANES = 32 };
 
-IMF_TUNED_KERNEL(EXTREMES)
+IMF_FN void extremes_of_integers(imf_tile tile, imf_src src, uint32_t *keys)
+{
+    uint16_t low = UINT16_MAX, high = 0;
+    for (int y = tile.y0; y < tile.y1; y++) {
+        for (int x = tile.x0; x < tile.x1; x++) {
+            const uint16_t v = (uint16_t)imf_get_raw(src, x, y, tile.z);
+            low = v < low ? v : low;
+            high = v > high ? v : high;
+        }
+    }
+    extremes_merge(keys, low, high);
+}
+
+IMF_FN void extremes_of_floats(imf_tile tile, imf_src src, uint32_t *keys)
 {
     /* A running pair for each lane vectorises; a single pair of floats would not. */
     float low[EXTREMES_LANES], high[EXTREMES_LANES];
@@ -25,4 +38,12 @@ IMF_TUNED_KERNEL(EXTREMES)
         high[0] = imf_maxf(high[0], high[lane]);
     }
     extremes_merge(keys, low[0], high[0]);
+}
+
+IMF_TUNED_KERNEL(EXTREMES)
+{
+    if (src.type == IMF_F32)
+        extremes_of_floats(tile, src, keys);
+    else
+        extremes_of_integers(tile, src, keys);
 }

@@ -42,7 +42,7 @@ IMF_FN bool is_finite(float v)
 
 IMF_FN uint32_t scaled_bin(binning bins, imf_type type, uint32_t raw)
 {
-    const uint32_t bin = scaled(sample_double(type, raw), bins.line, 255);
+    const uint32_t bin = scaled(sample_double(type, raw), bins.line);
     const bool left_out =
         type == IMF_F32 && bins.rule == BIN_SCALED_FINITE && !is_finite(sample_value(type, raw));
     return left_out ? NO_BIN : bin;

@@ -1,7 +1,13 @@
 /* What threshold and enhance-contrast do to pixels, once they have their limits. */
 #include "../point/map.h"
 
-/* For an integer image, the limits are whole numbers from -1 to 65,536. */
+/* Compares in the sample's own width, so that a vector does many at once. */
+IMF_FN bool is_within(imf_type type, uint32_t offset, int span)
+{
+    return type == IMF_U8 ? (uint8_t)offset <= (uint8_t)span : (uint16_t)offset <= (uint16_t)span;
+}
+
+/* For an integer image, the limits are whole numbers, within its type unless they cross. */
 MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (float, upper))
 {
     if (src.type == IMF_F32) {
@@ -9,8 +15,9 @@ MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (flo
                imf_float_from_bits(in[0]) >= lower && imf_float_from_bits(in[0]) <= upper ? 255 : 0,
                src);
     } else {
-        const int least = (int)lower, most = (int)upper;
-        MAP_TO(IMF_U8, dst, (int)in[0] >= least && (int)in[0] <= most ? 255 : 0, src);
+        const int least = (int)lower, span = (int)(upper - lower);
+        const uint8_t foreground = lower <= upper ? 255 : 0;
+        MAP_TO(IMF_U8, dst, is_within(src.type, in[0] - least, span) ? foreground : 0, src);
     }
 }
 

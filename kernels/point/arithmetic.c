@@ -3,12 +3,6 @@
 #include "map.h"
 #include "operations.h"
 
-/* Sums wrap at 32 bits before they are clamped, as in ImageJ. */
-IMF_FN uint32_t integer_sample(imf_type type, int v, int zero)
-{
-    return imf_clamp((int)((uint32_t)v + zero), 0, greatest_sample(type));
-}
-
 IMF_FN int integer_math(int op, int v, int k)
 {
     switch (op) {
@@ -75,8 +69,7 @@ IMF_FN int tabulated_math(int op, imf_type type, double v, double value)
 IMF_KERNEL(math_table, (imf_dst, table), (int, op), (double, value), (int, zero))
 {
     const int result = tabulated_math(op, table.type, x - zero, value);
-    imf_put_raw(table, x, 0, 0,
-                imf_clamp(result, -zero, greatest_sample(table.type) - zero) + zero);
+    imf_put_raw(table, x, 0, 0, integer_sample(table.type, result, zero));
 }
 
 IMF_FN float log_of_float(float v)

@@ -2,14 +2,14 @@
 
 MAP_KERNEL(to_bytes, (imf_src, src), (imf_dst_u8, dst), (scaling, line))
 {
-    MAP_TO(IMF_U8, dst, scaled(sample_double(src.type, in[0]), line, 255), src);
+    MAP_TO(IMF_U8, dst, scaled(sample_double(src.type, in[0]), line), src);
 }
 
 /* Only floats are scaled. */
 MAP_KERNEL(to_words, (imf_src, src), (imf_dst_u16, dst), (scaling, line))
 {
-    MAP_TO(IMF_U16, dst,
-           src.type == IMF_F32 ? scaled(sample_double(src.type, in[0]), line, 65535) : in[0], src);
+    MAP_TO(IMF_U16, dst, src.type == IMF_F32 ? scaled(sample_double(src.type, in[0]), line) : in[0],
+           src);
 }
 
 MAP_KERNEL(to_floats, (imf_src, src), (imf_dst_f32, dst), (float, zero))

@@ -1,12 +1,13 @@
 #include "elementary.h"
 #include "map.h"
 
-/* The curve runs from `low` to `low + span`. */
-IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span))
+/* The curve runs from the sample `low` to `low + span`. */
+IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span),
+           (int, zero))
 {
     const double curve = precise_exp(exponent * precise_log((x - low) / span));
-    const int level = imf_clamp(imf_trunc(curve * span + low), 0, greatest_sample(table.type));
-    imf_put_raw(table, x, 0, 0, span <= 0 ? x : level);
+    const int level = imf_trunc(curve * span + (low - zero));
+    imf_put_raw(table, x, 0, 0, integer_sample(table.type, span <= 0 ? x - zero : level, zero));
 }
 
 IMF_FN float gamma_of(float v, double exponent)

@@ -24,24 +24,33 @@ IMF_FN int greatest_sample(imf_type type)
     return type == IMF_U8 ? 255 : 65535;
 }
 
-/* A straight line from values to whole numbers. */
+/* The sample for a value, where `zero` stands for 0. As in ImageJ, the sum wraps at 32 bits before
+ * it is clamped. */
+IMF_FN uint32_t integer_sample(imf_type type, int v, int zero)
+{
+    return imf_clamp((int)((uint32_t)v + zero), 0, greatest_sample(type));
+}
+
+/* A straight line from values to the whole numbers from 0 to `most`. */
 typedef struct scaling {
     double low, factor;
     double bias; /* 0.5 rounds, and 0 truncates */
+    double most;
 } scaling;
 
-/* From 0 to `most`; NaN gives 0. */
-IMF_FN uint32_t scaled(double v, scaling line, int most)
+/* NaN gives 0. The limits are variables because gcc makes slower code of constant ones. */
+IMF_FN uint32_t scaled(double v, scaling line)
 {
     const double level = (v - line.low) * line.factor + line.bias;
-    const double raised = level > 0 ? level : 0;
-    return (uint32_t)(int)(raised < most ? raised : most);
+    const double raised = level > line.bias ? level : line.bias;
+    return (uint32_t)(int)(raised < line.most ? raised : line.most);
 }
 
 /* ImageJ's conversion to 8 bits of an image whose display range is `low` to `high`. */
 IMF_FN scaling scaling_to_bytes(imf_type from, double low, double high)
 {
-    const scaling line = {low, from == IMF_F32 ? 255 / (high - low) : 256 / (high - low + 1), 0.5};
+    const double factor = from == IMF_F32 ? 255 / (high - low) : 256 / (high - low + 1);
+    const scaling line = {low, factor, 0.5, 255};
     return line;
 }
 

@@ -45,7 +45,7 @@ MAP_KERNEL(product_to_bytes, (imf_src_f32, sums), (imf_dst_u8, dst), (float, fac
            (scaling, line))
 {
     const imf_src src = PLANES_AS(IMF_F32, sums);
-    MAP_TO(IMF_U8, dst, scaled(imf_float_from_bits(in[0]) * factor, line, 255), src);
+    MAP_TO(IMF_U8, dst, scaled(imf_float_from_bits(in[0]) * factor, line), src);
 }
 
 /* The rest keep doubles, in arrays with an element for each sample and no padding. */

@@ -27,7 +27,7 @@ contrast_limits find_contrast_limits(const imf_job *job, region pixels, double s
 
     const sample_sums finite = sum_samples(job, gray, 0);
     const double span = finite.high - finite.low;
-    const binning bins = {{finite.low, 256 / span, 0}, BIN_SCALED_FINITE};
+    const binning bins = {{finite.low, 256 / span, 0, 255}, BIN_SCALED_FINITE};
     contrast_limits limits = limits_of_bins(count_bins(job, gray, bins), 256, saturated);
     limits.low = finite.low + limits.low * (span / 256);
     limits.high = finite.low + limits.high * (span / 256);

@@ -91,7 +91,7 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
         return imf_launch(job, "to_bytes", all, src, dst, scaling_to_bytes(src.type, low, high));
     if (dst.type == IMF_F32)
         return imf_launch(job, "to_floats", all, src, dst, (float)zero_sample(job->in));
-    const scaling line = {low, high == low ? 1 : 65535 / (high - low), 0.5};
+    const scaling line = {low, high == low ? 1 : 65535 / (high - low), 0.5, 65535};
     return imf_launch(job, "to_words", all, src, dst, line);
 }
 

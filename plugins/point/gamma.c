@@ -29,7 +29,8 @@ static imf_status run(const imf_job *job)
     const double low = type == IMF_U8 ? 0 : job->range_low;
     const double high = type == IMF_U8 ? 255 : job->range_high;
     const imf_buffer table = alloc_table(job, type);
-    imf_launch(job, "gamma_table", imf_over(table), table, exponent, low, high - low);
+    imf_launch(job, "gamma_table", imf_over(table), table, exponent, low, high - low,
+               zero_sample(job->in));
     return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst, table);
 }
 

@@ -42,7 +42,8 @@ memory_image *plain_gamma(const memory_image *image, double exponent)
     const display_range range = range_of(image);
     const double span = range.high - range.low;
     memory_image *out = same_kind(image);
-    FOR_EACH_SAMPLE (out, x, y, plane) {
+    FOR_EACH_SAMPLE(out, x, y, plane)
+    {
         double v = sample_at(image, x, y, plane);
         if (image->planes.type == IMF_F32)
             v = v <= 0 ? 0 : pow(v, (float)exponent);
@@ -65,7 +66,7 @@ static double integer_math(const char *op, double v, double c, double top)
         return v == 0 ? 0 : whole(log(v) * (top / log(top)));
     if (IS("exp"))
         return whole(exp(v * (log(top) / top)));
-    return IS("square") ? v * v : IS("sqrt") ? whole(sqrt(v)) : bitwise(op, v, c);
+    return IS("square") ? whole(v * v) : IS("sqrt") ? whole(sqrt(v)) : bitwise(op, v, c);
 }
 
 static float float_math(const char *op, float v, double c)
@@ -90,12 +91,14 @@ memory_image *plain_math(const memory_image *image, const char *op, double value
     const int zero = zero_of(image);
     const double top = range_of(image).high - zero;
     memory_image *out = same_kind(image);
-    FOR_EACH_SAMPLE (out, x, y, plane) {
+    FOR_EACH_SAMPLE(out, x, y, plane)
+    {
         const float v = sample_at(image, x, y, plane);
-        set_sample(out, x, y, plane,
-                   image->planes.type == IMF_F32
-                       ? float_math(op, v, value)
-                       : clamp(integer_math(op, v - zero, value, top) + zero, white_of(image)));
+        set_sample(
+            out, x, y, plane,
+            image->planes.type == IMF_F32
+                ? float_math(op, v, value)
+                : clamp(wrap(integer_math(op, v - zero, value, top) + zero), white_of(image)));
     }
     return out;
 }
@@ -118,7 +121,8 @@ memory_image *plain_calculate(const memory_image *a, const memory_image *b, cons
     const bool is_rgb8 = a->planes.type == IMF_U8 && a->planes.depth == 3;
     const bool floats = a->planes.type == IMF_F32 || zero_of(a) || (to_float && !is_rgb8);
     memory_image *out = image_like(a, floats ? IMF_F32 : a->planes.type, a->planes.depth);
-    FOR_EACH_SAMPLE (out, x, y, plane) {
+    FOR_EACH_SAMPLE(out, x, y, plane)
+    {
         const double second = sample_at(b, x, y, plane) - zero_of(b);
         double v = calculation(op, sample_at(a, x, y, plane) - zero_of(a), second);
         if (!floats)
@@ -147,7 +151,8 @@ memory_image *plain_convert(const memory_image *image, imf_type type, int colors
     const imf_type from = image->planes.type;
     const display_range range = range_of(image);
     memory_image *out = image_like(image, type, colors);
-    FOR_EACH_SAMPLE (out, x, y, plane) {
+    FOR_EACH_SAMPLE(out, x, y, plane)
+    {
         double v = sample_at(image, x, y, plane % image->planes.depth);
         if (colors < image->planes.depth) {
             const double third = 1.0 / 3;

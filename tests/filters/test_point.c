@@ -109,10 +109,21 @@ START_TEST(quirks_and_display_ranges)
                ROW(IMF_U8, 0, 255));
     assert_row("convert type=gray32 + convert type=gray8", ROW(IMF_U8, 10, 20),
                ROW(IMF_U8, 10, 20));
+}
 
-    memory_image *offset = ROW(IMF_U16, 32668, 32768, 32868);
-    offset->source.info.shape.flags = IMF_IMAGE_SIGNED;
-    assert_row("convert type=gray32 + convert type=gray8", offset, ROW(IMF_U8, 0, 127, 255));
+static memory_image *signed_row(float a, float b)
+{
+    memory_image *row = ROW(IMF_U16, a + 32768, b + 32768);
+    row->source.info.shape.flags = IMF_IMAGE_SIGNED;
+    return row;
+}
+
+START_TEST(signed_samples_count_as_their_values)
+{
+    assert_row("convert type=gray32 + convert type=gray8", signed_row(-100, 100),
+               ROW(IMF_U8, 0, 255));
+    assert_row("math op=subtract value=50 + gamma", signed_row(-100, 100), signed_row(0, 73));
+    assert_row("math op=multiply value=2147483600", signed_row(0, 1), signed_row(0, -32768));
 }
 
 START_TEST(refusals_name_the_cure)
@@ -159,6 +170,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, convert_matches_plain);
     tcase_add_test(tests, alpha_is_scaled_or_dropped);
     tcase_add_test(tests, quirks_and_display_ranges);
+    tcase_add_test(tests, signed_samples_count_as_their_values);
     tcase_add_test(tests, refusals_name_the_cure);
     tcase_add_test(tests, log_and_exp_are_as_good_as_stated);
 }
