@@ -41,9 +41,9 @@ typedef struct scaling {
 /* NaN gives 0. The limits are variables because gcc makes slower code of constant ones. */
 IMF_FN uint32_t scaled(double v, scaling line)
 {
-    const double level = (v - line.low) * line.factor + line.bias;
-    const double raised = level > line.bias ? level : line.bias;
-    return (uint32_t)(int)(raised < line.most ? raised : line.most);
+    const double level = (v - line.low) * line.factor;
+    const double raised = level > -line.bias ? level : -line.bias;
+    return (uint32_t)(int)((raised < line.most ? raised : line.most) + line.bias);
 }
 
 /* ImageJ's conversion to 8 bits of an image whose display range is `low` to `high`. */

@@ -16,11 +16,6 @@ static const imf_param params[] = {
      .help = "Equalize the histogram instead, weighting each count by its square root"},
 };
 
-static bool is_rgb8(const imf_image *image)
-{
-    return image->type == IMF_U8 && image->colors > 1;
-}
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const contrast_params *p = job->params;
@@ -44,8 +39,7 @@ static double weight(uint64_t count)
     return sqrt((double)count);
 }
 
-/* Fills `table`, of `type`. No pixel of the selection has the value of an empty bin, but one
- * outside it may. */
+/* Fills `table`, of `type`. Most bins of a 16-bit image are empty, and need no square root. */
 static void make_equalizing_table(const uint64_t *counts, imf_type type, void *table)
 {
     const int most = greatest_sample(type);

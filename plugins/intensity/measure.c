@@ -15,6 +15,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     (void)job;
     plan->output = IMF_OUTPUT_UNCHANGED;
+    plan->work *= 0.5;
     return IMF_OK;
 }
 

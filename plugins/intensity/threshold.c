@@ -64,16 +64,16 @@ static limits fixed_limits(const imf_job *job)
 /* ImageJ's way back from bins to values, which is not quite the inverse of the binning. */
 static limits limits_of_bins(limits bins, imf_type type, sample_range range)
 {
-    const double low = range.low, high = range.high, far = 1e30;
+    const double low = range.low, high = range.high;
     if (low == high)
         return (limits){low, low};
     limits values = {low + bins.lower / 255 * (high - low), low + bins.upper / 255 * (high - low)};
     if (type != IMF_F32)
         values = (limits){floor(values.lower + 0.5), floor(values.upper + 0.5)};
     if (bins.lower == 0)
-        values.lower = fmin(-far, low);
+        values.lower = -INFINITY;
     if (bins.upper == 255)
-        values.upper = fmax(far, high);
+        values.upper = INFINITY;
     return values;
 }
 

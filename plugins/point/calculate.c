@@ -28,11 +28,6 @@ static const char *type_name(const imf_image *image)
     return names[image->colors > 1][image->type - IMF_U8];
 }
 
-static bool is_rgb8(const imf_image *image)
-{
-    return image->type == IMF_U8 && image->colors > 1;
-}
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const calculate_params *p = job->params;

@@ -10,6 +10,12 @@ static inline int zero_sample(const imf_image *image)
     return image->flags & IMF_IMAGE_SIGNED ? 32768 : 0;
 }
 
+/* The only colour type that ImageJ has, and so the only one with its quirks. */
+static inline bool is_rgb8(const imf_image *image)
+{
+    return image->type == IMF_U8 && image->colors > 1;
+}
+
 static inline int value_count(imf_type type)
 {
     return type == IMF_U8 ? 256 : 65536;

@@ -15,7 +15,7 @@ static const imf_param params[] = {
      .help = "What to do to each sample; min raises those below the value, and max lowers those "
              "above it"},
     {IMF_FLOAT(math_params, value), .flags = IMF_OPTIONAL,
-     .help = "The operand of add to xor; for and, or and xor, a whole number in decimal"},
+     .help = "The second operand, if op has one; for and, or and xor, a whole number in decimal"},
 };
 
 static bool is_bitwise(int op)

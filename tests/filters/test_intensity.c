@@ -54,8 +54,10 @@ static void begin_trial(trial *t, const image_info *info, bool infinities, rando
     t->values = malloc(sizeof(double) * info->shape.width * info->shape.height);
     ck_assert_ptr_nonnull(t->values);
     FOR_EACH_SAMPLE(t->inside, x, y, plane)
-    if (sample_at(t->inside, x, y, plane) && isfinite(gray_at(t->image, x, y)))
-        t->values[t->count++] = gray_at(t->image, x, y);
+    {
+        if (sample_at(t->inside, x, y, plane) && isfinite(gray_at(t->image, x, y)))
+            t->values[t->count++] = gray_at(t->image, x, y);
+    }
     qsort(t->values, t->count, sizeof(double), ascending);
 }
 

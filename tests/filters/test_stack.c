@@ -153,7 +153,9 @@ START_TEST(channel_matches_plain)
         info.shape.channels = info.shape.colors = 1;
         memory_image *expected = varied_image(&info, false, &r);
         FOR_EACH_SAMPLE(expected, x, y, plane)
-        set_sample(expected, x, y, plane, sample_at(stack, x, y, plane * count + index - 1));
+        {
+            set_sample(expected, x, y, plane, sample_at(stack, x, y, plane * count + index - 1));
+        }
 
         char chain[32];
         snprintf(chain, sizeof chain, "channel index=%d", index);
