@@ -38,3 +38,5 @@ endforeach
 plugin_link = meson.project_build_root() / plugin_dir
 run_command('mkdir', '-p', import('fs').parent(plugin_link), check: true)
 run_command('ln', '-sfnr', meson.current_build_dir(), plugin_link, check: true)
+
+alias_target('product', imgfilter, plugins)

@@ -63,26 +63,14 @@ struct queue {
     int history_length;
 };
 
-static inline bool queue_open(queue *q, device *d, error *err)
-{
-    *q = (queue){.device = d};
-    if (!d->ops->open_queue(q, err))
-        q->device = NULL;
-    return q->device != NULL;
-}
-
-/* Does nothing to a zeroed queue. */
-static inline void queue_close(queue *q)
-{
-    if (q->device)
-        q->device->ops->close_queue(q);
-    q->device = NULL;
-}
+/* For a GPU. Closing does nothing to a zeroed queue. */
+bool queue_open(queue *q, device *d, error *err);
+void queue_close(queue *q);
 
 /* Memory that is safe to use in this queue's order. Give it back with pool_give. */
-static inline block *queue_alloc(queue *q, size_t bytes, error *err)
-{
-    return pool_take(&q->device->memory, bytes, q->stream, err);
-}
+block *queue_alloc(queue *q, size_t bytes, error *err);
+
+/* Adds a launch to the history. */
+void queue_remember(queue *q, const char *filter, const char *kernel);
 
 #endif

@@ -227,13 +227,13 @@ def make_case(rng, index, options):
         picture = Picture(random.choice(ANY), *sides, random.choice([1, 1, 1, 1, 3, 4]))
         stack = np.stack([make_plane(rng, picture) for _ in range(picture.slices)])
         source = f"inputs/{name}.tif"
-        axes = "ZYXS" if picture.kind == "rgb" else "ZYX"
+        stack = stack.reshape(picture.slices, picture.height, picture.width, -1)
         if options.images:
             photo = random.choice(options.images)
             picture, source = describe(photo), f"inputs/{photo.name}"
             shutil.copyfile(photo, options.folder / source)
         else:
-            tifffile.imwrite(options.folder / source, stack, imagej=True, metadata={"axes": axes})
+            tifffile.imwrite(options.folder / source, stack, imagej=True, metadata={"axes": "ZYXS"})
         picture.roi = make_roi(rng, picture, options.folder, name)
         chain = make_chain(picture, options.filters)
     last = chain.split(" + ")[-1].split()[0]

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_WORDS = 1024 };
 
@@ -13,13 +14,18 @@ static registry plugins;
 static engine engines[2];
 static lane lanes[2];
 
+static registry *built_plugins(void)
+{
+    error err;
+    const char *folder = build_path("tests/plugins/probes");
+    if (!plugins.folders)
+        assert_ok(registry_open(&plugins, &folder, access(folder, F_OK) == 0, &err), err);
+    return &plugins;
+}
+
 static lane *lane_for(bool gpu)
 {
     error err;
-    if (!plugins.folders) {
-        const char *folder = build_path("plugins");
-        assert_ok(registry_open(&plugins, &folder, 1, &err), err);
-    }
     if (!lanes[gpu].engine) {
         const engine_options options = {.device = gpu ? DEVICE_CUDA : DEVICE_CPU};
         assert_ok(engine_open(&engines[gpu], &options, &err), err);
@@ -45,9 +51,8 @@ static bool run_planned(pipeline *p, const chain *c, chain_result *result)
     return ok;
 }
 
-static chain_result run_on(bool gpu, const char *text, memory_image *image, const char *roi)
+chain_result try_chain_in(lane *l, const char *text, memory_image *image, const char *roi)
 {
-    lane *l = lane_for(gpu);
     const char *words[MAX_WORDS];
     int count = 0;
     char *copy = strdup(text), *rest = copy;
@@ -59,7 +64,7 @@ static chain_result run_on(bool gpu, const char *text, memory_image *image, cons
     workpiece w = {0};
     pipeline *p = NULL;
     const bool ok =
-        chain_parse(&c, &plugins, words, count, count, &result.err) &&
+        chain_parse(&c, built_plugins(), words, count, count, &result.err) &&
         workpiece_open(&w, &image->source, &c, l, &(workpiece_options){.roi = roi}, &result.err) &&
         (p = pipeline_plan(&w.request, &result.err)) && run_planned(p, &c, &result);
     pipeline_free(p);
@@ -73,19 +78,19 @@ static chain_result run_on(bool gpu, const char *text, memory_image *image, cons
 
 chain_result try_chain(const char *text, memory_image *image, const char *roi)
 {
-    return run_on(testing_gpu(), text, image, roi);
+    return try_chain_in(lane_for(testing_gpu()), text, image, roi);
 }
 
 chain_result run_chain(const char *text, memory_image *image, const char *roi)
 {
-    const chain_result on_cpu = run_on(false, text, image, roi);
+    const chain_result on_cpu = try_chain_in(lane_for(false), text, image, roi);
     ck_assert_msg(on_cpu.image, "%.500s: %s", text, on_cpu.err.message);
     if (!testing_gpu())
         return on_cpu;
 
     char what[600];
     snprintf(what, sizeof what, "%.500s, on the GPU against the CPU", text);
-    chain_result on_gpu = run_on(true, text, image, roi);
+    chain_result on_gpu = try_chain_in(lane_for(true), text, image, roi);
     ck_assert_msg(on_gpu.image, "%s: %s", what, on_gpu.err.message);
     assert_same_image(on_gpu.image, on_cpu.image, what);
     ck_assert_msg(!on_cpu.table || strcmp(on_cpu.table, on_gpu.table) == 0,

@@ -1,8 +1,10 @@
-/* Runs chains of the built plugins in the test's own process. */
+/* Runs chains of the built plugins, and of tests/plugins/probes, in the test's own process. */
 #ifndef SUPPORT_CHAINS_H
 #define SUPPORT_CHAINS_H
 
 #include "support/images.h"
+
+struct lane;
 
 typedef struct chain_result {
     memory_image *image;
@@ -18,6 +20,9 @@ chain_result run_chain(const char *text, memory_image *image, const char *roi);
 
 /* Returns a failure in `err` instead. Under --gpu, runs on the GPU only. */
 chain_result try_chain(const char *text, memory_image *image, const char *roi);
+
+/* Likewise, on devices of the test's own. */
+chain_result try_chain_in(struct lane *l, const char *text, memory_image *image, const char *roi);
 
 void chain_result_free(chain_result *result);
 

@@ -5,7 +5,11 @@
 
 #include "base/error.h"
 
+/* Check has an old macro of the same name as ours. */
+#pragma push_macro("fail")
 #include <check.h>
+#pragma pop_macro("fail")
+
 #include <string.h>
 
 void add_tests(TCase *tests);

@@ -112,17 +112,6 @@ bool cuda_fill(queue *q, const imf_buffer *planes, uint8_t byte, error *err)
     return true;
 }
 
-static void remember(queue *q, const launch *l)
-{
-    for (int i = 0; i < q->history_length; i++)
-        if (q->history[i].kernel == l->kernel->name && q->history[i].filter == l->filter)
-            return;
-    if (q->history_length == QUEUE_HISTORY)
-        memmove(q->history, q->history + 1, (size_t)--q->history_length * sizeof q->history[0]);
-    q->history[q->history_length].filter = l->filter;
-    q->history[q->history_length++].kernel = l->kernel->name;
-}
-
 static bool fits_gpu(const launch *l, const cuda_kernel *kernel, error *err)
 {
     const imf_extent *e = &l->extent;
@@ -148,7 +137,7 @@ static bool launch_grid(queue *q, const launch *l, cudaKernel_t handle, const ui
                                               (size_t)l->extent.shared_bytes, q->stream);
     if (!cuda_check(q->device, code, "launch a kernel", err))
         return false;
-    remember(q, l);
+    queue_remember(q, l->filter, l->kernel->name);
     return true;
 }
 

@@ -1,0 +1,151 @@
+#include "base/json.h"
+#include "base/output_file.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "device/cpu/cpu.h"
+#include "support/suite.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+START_TEST(numbers_read_back_exactly)
+{
+    random_state r = {1};
+    for (int i = 0; i < 5000; i++) {
+        const double value =
+            ldexp(random_unit(&r) + random_unit(&r) * 0x1p-32, random_between(&r, -80, 80));
+        if (strtod(number_format(value).text, NULL) != value)
+            ck_abort_msg("%a became %s", value, number_format(value).text);
+    }
+    const number_text tenth = number_format(0.1), single = number_format_float(0.1f),
+                      whole = number_format(-1200000);
+    ck_assert_str_eq(tenth.text, "0.1");
+    ck_assert_str_eq(single.text, "0.1");
+    ck_assert_str_eq(whole.text, "-1200000");
+}
+END_TEST
+
+START_TEST(text_stays_text_in_json_and_on_a_terminal)
+{
+    static const char awkward[] = "a\"\\\n\x1b[2J \xc2\xb5 \xc2\x9b \xff";
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    json_string(&(json){.out = out}, NULL, awkward);
+    text_put_printable(out, awkward);
+    fclose(out);
+    ck_assert_str_eq(text, "\"a\\\"\\\\\\u000a\\u001b[2J \xc2\xb5 \xc2\x9b \\udcff\""
+                           "a\"\\\\x0a\\x1b[2J \xc2\xb5 \\xc2\\x9b \\xff");
+    free(text);
+}
+END_TEST
+
+enum { OUTER = 37, INNER = 101, THREADS = 5 };
+
+typedef struct tally {
+    atomic_int visits[INNER], seat_in_use[THREADS], clashes;
+} tally;
+
+static void visit(void *context, int64_t index, int32_t thread)
+{
+    tally *t = context;
+    t->clashes += t->seat_in_use[thread]++;
+    t->visits[index]++;
+    t->seat_in_use[thread]--;
+}
+
+static void run_inner_loop(void *context, int64_t index, int32_t thread)
+{
+    (void)thread;
+    parallel_for(INNER, visit, (tally *)context + index);
+}
+
+START_TEST(nested_loops_visit_each_index_once)
+{
+    static tally tallies[OUTER];
+    parallel_set_threads(THREADS);
+    parallel_for(OUTER, run_inner_loop, tallies);
+    for (int i = 0; i < OUTER; i++) {
+        ck_assert_int_eq(tallies[i].clashes, 0);
+        for (int k = 0; k < INNER; k++)
+            ck_assert_int_eq(tallies[i].visits[k], 1);
+    }
+}
+END_TEST
+
+static int entries_in(const char *folder)
+{
+    int count = -2;
+    DIR *listing = opendir(folder);
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
+}
+
+static void write_file(const char *path, const char *text, bool commit)
+{
+    output_file file;
+    error err;
+    assert_ok(output_file_open(&file, path, NULL, &err), err);
+    fputs(text, file.stream);
+    if (commit)
+        assert_ok(output_file_commit(&file, &err), err);
+    output_file_discard(&file);
+}
+
+START_TEST(a_file_is_replaced_whole_through_its_link_and_keeps_its_mode)
+{
+    const char *folder = scratch_path("replace"), *real = scratch_path("replace/real"),
+               *link = scratch_path("replace/link");
+    ck_assert(mkdir(folder, 0700) == 0 && symlink("real", link) == 0);
+    write_file(link, "1", true);
+    chmod(real, 0640);
+    write_file(link, "22", true);
+    write_file(link, "333", false);
+
+    struct stat found;
+    ck_assert(lstat(real, &found) == 0);
+    ck_assert_int_eq(found.st_size, 2);
+    ck_assert_int_eq(found.st_mode & 0777, 0640);
+    ck_assert_int_eq(entries_in(folder), 2);
+}
+END_TEST
+
+START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
+{
+    unsetenv("IMGFILTER_NO_POOL");
+    device *cpu = cpu_device_open();
+    pool *p = &cpu->memory;
+    p->limit = 3 << 20;
+    error err;
+    int streams[2];
+
+    pool_give(pool_take(p, 1 << 20, &streams[0], &err));
+    block *other = pool_take(p, 1 << 20, &streams[1], &err),
+          *same = pool_take(p, (1 << 20) - 9, &streams[0], &err);
+    ck_assert(!other->reused && same->reused);
+    ck_assert_ptr_null(pool_take(p, 2 << 20, NULL, &err));
+    assert_contains(err.message, "needs 4 MiB of memory or more, and --gpu-memory allows 3 MiB");
+
+    pool_give(other);
+    pool_give(same);
+    block *all = pool_take(p, 3 << 20, NULL, &err);
+    assert_ok(all, err);
+    ck_assert_ptr_null(p->spare);
+    pool_give(all);
+    cpu->ops->close(cpu);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, numbers_read_back_exactly);
+    tcase_add_test(tests, text_stays_text_in_json_and_on_a_terminal);
+    tcase_add_test(tests, nested_loops_visit_each_index_once);
+    tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
+    tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
+}

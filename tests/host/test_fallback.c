@@ -1,0 +1,121 @@
+/* Transfers, fallback and faults, on a fake GPU. */
+#include "host/fake_gpu.h"
+#include "support/chains.h"
+
+static engine devices;
+static lane only_lane;
+static memory_image *picture;
+
+static fake_gpu *start(device_choice choice, size_t memory_limit)
+{
+    error err;
+    const engine_options options = {.device = choice, .gpu.memory_limit = memory_limit};
+    assert_ok(engine_open(&devices, &options, &err), err);
+    only_lane = lane_open(&devices);
+    picture = new_image(IMF_U16, 64, 64, 1);
+    fill_with_noise(picture, &(random_state){7});
+    return fake_gpu_install(&devices);
+}
+
+static void stop(void)
+{
+    memory_image_free(picture);
+    lane_close(&only_lane);
+    engine_close(&devices);
+}
+
+static void assert_same_as_on_the_cpu(const char *text)
+{
+    chain_result actual = try_chain_in(&only_lane, text, picture, NULL),
+                 expected = run_chain(text, picture, NULL);
+    assert_ok(actual.image, actual.err);
+    assert_same_image(actual.image, expected.image, text);
+    ck_assert_pstr_eq(actual.table, expected.table);
+    chain_result_free(&actual);
+    chain_result_free(&expected);
+}
+
+static void assert_fails(const char *text, imf_status status, const char *cause)
+{
+    const chain_result result = try_chain_in(&only_lane, text, picture, NULL);
+    ck_assert_int_eq(result.err.status, status);
+    assert_contains(result.err.message, cause);
+}
+
+START_TEST(a_chain_uploads_once_and_downloads_once)
+{
+    const fake_gpu *gpu = start(DEVICE_CUDA, 0);
+    assert_same_as_on_the_cpu("invert + ramp + copy + invert + ramp");
+    ck_assert_int_eq(gpu->image_uploads, 1);
+    ck_assert_int_eq(gpu->image_downloads, 1);
+}
+END_TEST
+
+START_TEST(the_range_is_measured_only_for_a_step_that_reads_it)
+{
+    const fake_gpu *gpu = start(DEVICE_CUDA, 0);
+    assert_same_as_on_the_cpu("ramp + invert + ramp");
+    ck_assert_int_eq(gpu->extremes_launches, 0);
+    assert_same_as_on_the_cpu("ramp + invert + ramp + tell-range + tell-range");
+    ck_assert_int_eq(gpu->extremes_launches, 1);
+}
+END_TEST
+
+START_TEST(auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once)
+{
+    const fake_gpu *gpu = start(DEVICE_PREFER_CUDA, 64 << 10);
+    assert_same_as_on_the_cpu("ramp + tell-range + invert");
+    ck_assert_int_eq(gpu->image_downloads, 2);
+    ck_assert_int_eq(devices.told_count, 1);
+}
+END_TEST
+
+START_TEST(auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu)
+{
+    fake_gpu *gpu = start(DEVICE_PREFER_CUDA, 0);
+    gpu->has_no_module = true;
+    assert_same_as_on_the_cpu("invert");
+    assert_same_as_on_the_cpu("invert");
+    ck_assert_int_eq(gpu->image_uploads, 0);
+    ck_assert_int_eq(devices.told_count, 1);
+}
+END_TEST
+
+START_TEST(cuda_never_falls_back)
+{
+    fake_gpu *gpu = start(DEVICE_CUDA, 64 << 10);
+    assert_fails("tell-range", IMF_ERR_MEMORY, "--gpu-memory allows 64 KiB");
+    gpu->has_no_module = true;
+    assert_fails("invert", IMF_ERR_DEVICE, "invert.so has no code that cuda:0");
+}
+END_TEST
+
+START_TEST(a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait)
+{
+    start(DEVICE_PREFER_CUDA, 0)->faulting_kernel = "add_place";
+    assert_fails("ramp + invert", IMF_ERR_FILTER,
+                 "image: a fault; launched since the last wait: kernel add_place of ramp, kernel "
+                 "invert of invert");
+}
+END_TEST
+
+START_TEST(auto_keeps_small_jobs_from_the_gpu)
+{
+    const fake_gpu *gpu = start(DEVICE_AUTO, 0);
+    assert_same_as_on_the_cpu("invert");
+    ck_assert_int_eq(gpu->image_uploads, 0);
+    ck_assert(engine_favours_gpu(&devices, 1e12, 1e6));
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, stop);
+    tcase_add_test(tests, a_chain_uploads_once_and_downloads_once);
+    tcase_add_test(tests, the_range_is_measured_only_for_a_step_that_reads_it);
+    tcase_add_test(tests, auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once);
+    tcase_add_test(tests, auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu);
+    tcase_add_test(tests, cuda_never_falls_back);
+    tcase_add_test(tests, a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait);
+    tcase_add_test(tests, auto_keeps_small_jobs_from_the_gpu);
+}

@@ -1,0 +1,52 @@
+/* Preloaded into the program, this fails the allocation whose number is in FAIL_ALLOCATION, and
+ * then creates the file named in FAILED_MARK. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static atomic_long allocations_left;
+static const char *mark;
+
+__attribute__((constructor)) static void start_counting(void)
+{
+    const char *number = getenv("FAIL_ALLOCATION");
+    mark = getenv("FAILED_MARK");
+    allocations_left = number && mark ? strtol(number, NULL, 10) : 0;
+}
+
+static bool must_fail(void)
+{
+    if (--allocations_left != 0)
+        return false;
+    close(open(mark, O_WRONLY | O_CREAT, 0600));
+    errno = ENOMEM;
+    return true;
+}
+
+#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+void *malloc(size_t size)
+{
+    return must_fail() ? NULL : REAL(malloc)(size);
+}
+
+void *calloc(size_t count, size_t size)
+{
+    return must_fail() ? NULL : REAL(calloc)(count, size);
+}
+
+void *realloc(void *old, size_t size)
+{
+    return must_fail() ? NULL : REAL(realloc)(old, size);
+}
+
+int posix_memalign(void **out, size_t alignment, size_t size)
+{
+    return must_fail() ? ENOMEM : REAL(posix_memalign)(out, alignment, size);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,1 @@
+const int something_else = 1;
