@@ -134,9 +134,10 @@ static bool open_library(plugin *p, const char *path, error *err)
         return fail_memory(err);
     if (!check_is_whole(p->path, err))
         return false;
+    errno = 0;
     p->library = dlopen(p->path, RTLD_NOW | RTLD_LOCAL);
     if (!p->library)
-        return fail(err, IMF_ERR_FILTER, "%s", dlerror());
+        return errno == ENOMEM ? fail_memory(err) : fail(err, IMF_ERR_FILTER, "%s", dlerror());
 
     const imf_plugin *exported = dlsym(p->library, "imgfilter_plugin");
     if (!exported || exported->abi == 0)
