@@ -1,6 +1,7 @@
 #include "codec/deflate.h"
 
 #include "codec/bytes.h"
+#include "codec/huffman.h"
 
 #include <errno.h>
 #include <isa-l/igzip_lib.h>
@@ -36,25 +37,34 @@ bool deflate_start(band *b)
     return true;
 }
 
-/* Whether fewer than half of some scattered bytes are zero: so in a photograph, not a drawing. */
-static bool is_noisy(blob differences)
+static bool make_room(band *b, size_t room)
 {
-    enum { STRIDE = 61 };
-    size_t zeros = 0;
-    for (size_t at = 0; at < differences.size; at += STRIDE)
-        zeros += differences.data[at] == 0;
-    return 2 * zeros * STRIDE < differences.size;
+    return band_reserve(b, b->size + room + ZLIB_TRAILER_SIZE);
 }
 
-static bool append_fast(band *b, deflate_piece piece, size_t room)
+/* More than either library makes of the worst input. */
+static size_t library_bound(size_t size)
 {
-    /* ISA-L takes every match that it finds. In noise they are chance, and a far one costs more
-     * bits than it saves: looking only near makes a photograph up to a tenth smaller. */
-    enum { NEAR_WINDOW_BITS = 5 };
+    return size + size / 8 + 1024;
+}
+
+static bool append_without_matches(band *b, deflate_piece piece)
+{
+    if (!make_room(b, huffman_bound(piece.input.size)))
+        return false;
+    b->size += huffman_encode(piece.input, piece.ends_stream, b->bytes + b->size);
+    return true;
+}
+
+static bool append_with_isal(band *b, deflate_piece piece)
+{
+    const size_t room = library_bound(piece.input.size);
+    if (!make_room(b, room))
+        return false;
     fast_deflater *deflater = (fast_deflater *)b->scratch;
+    /* Initialising leaves some members as they were. */
     struct isal_zstream *stream = memset(&deflater->stream, 0, sizeof *stream);
     isal_deflate_stateless_init(stream);
-    stream->hist_bits = piece.holds_differences && is_noisy(piece.input) ? NEAR_WINDOW_BITS : 0;
     stream->level = 1;
     stream->level_buf = deflater->level_buffer;
     stream->level_buf_size = sizeof deflater->level_buffer;
@@ -72,8 +82,11 @@ static bool append_fast(band *b, deflate_piece piece, size_t room)
     return true;
 }
 
-static bool append_with_zlib(band *b, deflate_piece piece, size_t room)
+static bool append_with_zlib(band *b, deflate_piece piece)
 {
+    const size_t room = library_bound(piece.input.size);
+    if (!make_room(b, room))
+        return false;
     const int level = piece.level == COMPRESSION_SMALL ? Z_BEST_COMPRESSION : Z_NO_COMPRESSION;
     const int strategy = piece.holds_differences ? Z_FILTERED : Z_DEFAULT_STRATEGY;
     z_stream stream = {.next_in = piece.input.data,
@@ -91,18 +104,49 @@ static bool append_with_zlib(band *b, deflate_piece piece, size_t room)
     return status == (piece.ends_stream ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
 }
 
+/* ISA-L takes every match that it finds. In a photograph's differences most are chance, and cost
+ * more bits than they save, as well as most of the time. So a sample is coded both ways. */
+static bool try_matches(band *b, deflate_piece piece, bool *they_pay)
+{
+    enum { RUNS = 16, RUN = 768 };
+    uint8_t sample[RUNS * RUN];
+    *they_pay = !piece.holds_differences || piece.input.size < 4 * sizeof sample;
+    if (*they_pay)
+        return true;
+    for (int i = 0; i < RUNS; i++)
+        memcpy(sample + i * RUN, piece.input.data + i * (piece.input.size - RUN) / (RUNS - 1), RUN);
+    piece.input = (blob){sample, sizeof sample};
+
+    const size_t start = b->size;
+    if (!append_with_isal(b, piece))
+        return false;
+    const size_t with = b->size - start;
+    if (!append_without_matches(b, piece))
+        return false;
+    const size_t without = b->size - start - with;
+    b->size = start;
+    *they_pay = with + with / 20 < without;
+    return true;
+}
+
+static bool append(band *b, deflate_piece piece)
+{
+    if (piece.level == COMPRESSION_SMALL || piece.level == COMPRESSION_NONE)
+        return append_with_zlib(b, piece);
+    bool matches_pay;
+    return try_matches(b, piece, &matches_pay) &&
+           (matches_pay ? append_with_isal(b, piece) : append_without_matches(b, piece));
+}
+
 bool deflate_append(band *b, deflate_piece piece)
 {
-    const bool uses_zlib = piece.level == COMPRESSION_SMALL || piece.level == COMPRESSION_NONE;
     const blob input = piece.input;
     b->checksum = isal_adler32(1, input.data, input.size);
     for (size_t done = 0; done < input.size; done += MOST_AT_ONCE) {
         deflate_piece part = piece;
         part.input = (blob){input.data + done, smaller(input.size - done, MOST_AT_ONCE)};
         part.ends_stream &= done + part.input.size == input.size;
-        const size_t room = part.input.size + part.input.size / 8 + 1024;
-        if (!band_reserve(b, b->size + room + ZLIB_TRAILER_SIZE) ||
-            !(uses_zlib ? append_with_zlib(b, part, room) : append_fast(b, part, room)))
+        if (!append(b, part))
             return false;
     }
     return true;

@@ -1,6 +1,6 @@
 host_sources += files(
   'bands.c', 'codec.c', 'csv_reader.c', 'decoder.c', 'deflate.c', 'encoder.c', 'exif.c',
-  'input_file.c', 'signature.c',
+  'huffman.c', 'input_file.c', 'signature.c',
   'jpeg/errors.c', 'jpeg/read.c', 'jpeg/write.c',
   'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/read.c', 'png/read_fast.c', 'png/write.c',

@@ -1,9 +1,11 @@
 #include "base/parallel.h"
 #include "codec/bytes.h"
+#include "codec/huffman.h"
 #include "codec/png/filters.h"
 #include "files.h"
 #include "reference_png.h"
 
+#include <math.h>
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
@@ -231,8 +233,31 @@ START_TEST(libpng_reads_our_bands)
     memory_image_free(image);
 }
 
+/* From one value throughout to even noise; steep slopes would need codes that are too long. */
+START_TEST(zlib_inflates_our_huffman_blocks)
+{
+    enum { MOST = 300000 };
+    random_state r = {_i};
+    static uint8_t input[MOST], packed[2 * MOST], unpacked[MOST];
+    const size_t size = _i % 4 ? random_between(&r, 1, MOST) : _i / 4 + 1;
+    for (size_t i = 0; i < size; i++)
+        input[i] = (int)(-log(1 - random_unit(&r)) * _i * _i * _i / 16);
+    const size_t first = huffman_encode((blob){input, size / 2}, false, packed);
+    const size_t second =
+        huffman_encode((blob){input + size / 2, size - size / 2}, true, packed + first);
+    ck_assert_uint_le(first + 8, huffman_bound(size / 2));
+
+    z_stream stream = {
+        .next_in = packed, .avail_in = first + second, .next_out = unpacked, .avail_out = MOST};
+    ck_assert(inflateInit2(&stream, -MAX_WBITS) == Z_OK &&
+              inflate(&stream, Z_FINISH) == Z_STREAM_END);
+    ck_assert(stream.avail_in == 0 && stream.total_out == size && !memcmp(unpacked, input, size));
+    inflateEnd(&stream);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, zlib_inflates_our_huffman_blocks, 0, 20);
     tcase_add_loop_test(tests, every_kind_reads_as_libpng_reads_it, 0, COUNT_OF(kinds));
     tcase_add_loop_test(tests, a_large_file_reads_the_same_with_a_helper_thread, 1, 3);
     tcase_add_loop_test(tests, paeth_is_right_for_every_three_neighbours, 0, 2);

@@ -9,9 +9,11 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 #ifdef __x86_64__
-#define FOR_AVX2 __attribute__((target("avx2")))
+#define FOR_AVX2 __attribute__((target("avx2,bmi2")))
+#define HAS_BMI2 __builtin_cpu_supports("bmi2")
 #else
 #define FOR_AVX2
+#define HAS_BMI2 false
 #endif
 
 static inline bool vectorise_with_avx2(void)
@@ -19,7 +21,7 @@ static inline bool vectorise_with_avx2(void)
     enum { UNKNOWN, NO, YES };
     static atomic_int answer;
     if (answer == UNKNOWN)
-        answer = cpus_have_avx2() ? YES : NO;
+        answer = cpus_have_avx2() && HAS_BMI2 ? YES : NO;
     return answer == YES;
 }
 
