@@ -1,7 +1,7 @@
 #include "codec/decoder.h"
 
 #include "codec/pixels/orientation.h"
-#include "image/memory_image.h"
+#include "image/planes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,18 +36,22 @@ bool decoder_keep(decoder *d, blob *kept, const void *data, size_t size, error *
 
 static bool read_turned(decoder *d, int32_t index, const slice *into, error *err)
 {
-    image_info info = image_info_strip(&d->source.info);
-    info.shape.channels = info.shape.depth = info.shape.frames = 1;
-    orientation_apply_to_shape(d->orientation, &info.shape);
-    memory_image *image = memory_image_new(&info);
-    if (!image)
+    imf_image shape = d->source.info.shape;
+    orientation_apply_to_shape(d->orientation, &shape);
+    imf_buffer planes =
+        planes_layout(shape.type, shape.width, shape.height, image_plane_count(&shape));
+    planes.data = aligned_alloc(IMF_ROW_ALIGNMENT, planes_bytes(&planes));
+    if (!planes.data)
         return fail_memory(err);
 
-    const slice stored = memory_image_slice(image, 0);
+    slice stored = {.colors = planes};
+    stored.colors.depth = shape.colors;
+    if (image_has_alpha(&shape))
+        stored.alpha = imf_plane(planes, shape.colors);
     const bool read = d->class->read(d, index, &stored, err);
     if (read)
         orientation_apply(d->orientation, &stored, into);
-    memory_image_free(image);
+    free(planes.data);
     return read;
 }
 

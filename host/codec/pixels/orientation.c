@@ -36,35 +36,90 @@ typedef struct turn {
     int64_t origin, right, down;
 } turn;
 
-ALWAYS_INLINE void turn_rows(const turn *t, int plane, int32_t y0, int32_t y1, size_t sample_bytes)
+/* One plane's part of a tile. */
+typedef struct area {
+    const uint8_t *from; /* the stored pixel that goes to its top left */
+    uint8_t *to;
+    int64_t right, down, pitch;
+    int width, height;
+} area;
+
+ALWAYS_INLINE void copy_samples(const uint8_t *restrict from, int64_t step, uint8_t *restrict to,
+                                int count, int64_t sample_bytes)
 {
-    const uint8_t *origin = (const uint8_t *)slice_row(t->stored, plane, 0) + t->origin;
-    const int64_t width = t->upright->colors.width, right = t->right;
-    for (int64_t x0 = 0; x0 < width; x0 += TILE) {
-        const int64_t x1 = smaller(x0 + TILE, width);
-        for (int32_t y = y0; y < y1; y++) {
-            const uint8_t *from = origin + y * t->down;
-            uint8_t *to = slice_row(t->upright, plane, y);
-            for (int64_t x = x0; x < x1; x++)
-                memcpy(to + x * sample_bytes, from + x * right, sample_bytes);
-        }
+    for (int x = 0; x < count; x++)
+        memcpy(to + x * sample_bytes, from + x * step, sample_bytes);
+}
+
+ALWAYS_INLINE void turn_samples(area a, int64_t sample_bytes)
+{
+    for (int y = 0; y < a.height; y++, a.from += a.down, a.to += a.pitch) {
+        /* As a constant, the step of a mirrored row lets it vectorise. */
+        if (a.right == -sample_bytes)
+            copy_samples(a.from, -sample_bytes, a.to, a.width, sample_bytes);
+        else
+            copy_samples(a.from, a.right, a.to, a.width, sample_bytes);
     }
 }
+
+ALWAYS_INLINE void shuffle_halves(const uint8_t *restrict from, uint8_t *restrict to)
+{
+    for (int i = 0; i < TILE * TILE / 2; i++) {
+        to[2 * i] = from[i];
+        to[2 * i + 1] = from[TILE * TILE / 2 + i];
+    }
+}
+
+/* For photographs taken upright. A perfect shuffle rotates the bits of each byte's index, so one
+ * for each bit of a row's length exchanges rows and columns. */
+ALWAYS_INLINE void transpose_bytes(area a)
+{
+    uint8_t tile[TILE * TILE], shuffled[TILE * TILE];
+    const int first_row = a.down < 0 ? TILE - 1 : 0;
+    for (int x = 0; x < TILE; x++)
+        memcpy(tile + x * TILE, a.from + x * a.right - first_row, TILE);
+    for (int span = 1; span < TILE; span *= 4) {
+        shuffle_halves(tile, shuffled);
+        shuffle_halves(shuffled, tile);
+    }
+    for (int y = 0; y < TILE; y++)
+        memcpy(a.to + y * a.pitch, tile + (y ^ first_row) * TILE, TILE);
+}
+
+ALWAYS_INLINE void turn_area_loop(area a, imf_type type)
+{
+    if (type == IMF_U8 && (a.down == 1 || a.down == -1) && a.width == TILE && a.height == TILE)
+        transpose_bytes(a);
+    else if (type == IMF_U8)
+        turn_samples(a, 1);
+    else if (type == IMF_U16)
+        turn_samples(a, 2);
+    else
+        turn_samples(a, 4);
+}
+
+static void turn_area(area a, imf_type type);
+VECTORISED(turn_area, (area a, imf_type type), (a, type))
 
 static void turn_band(void *context, int64_t index, int32_t thread)
 {
     (void)thread;
     const turn *t = context;
     const imf_buffer *colors = &t->upright->colors;
-    const int32_t y0 = (int32_t)(index * TILE);
-    const int32_t y1 = (int32_t)smaller((index + 1) * TILE, colors->height);
+    const int32_t y = (int32_t)(index * TILE);
     for (int plane = 0; plane < slice_plane_count(t->upright); plane++) {
-        if (colors->type == IMF_U8)
-            turn_rows(t, plane, y0, y1, 1);
-        else if (colors->type == IMF_U16)
-            turn_rows(t, plane, y0, y1, 2);
-        else
-            turn_rows(t, plane, y0, y1, 4);
+        const uint8_t *from = (uint8_t *)slice_row(t->stored, plane, 0) + t->origin + y * t->down;
+        uint8_t *to = slice_row(t->upright, plane, y);
+        for (int64_t x = 0; x < colors->width; x += TILE)
+            turn_area(
+                (area){.from = from + x * t->right,
+                       .to = to + x * imf_type_size(colors->type),
+                       .right = t->right,
+                       .down = t->down,
+                       .pitch = plane < colors->depth ? colors->pitch : t->upright->alpha.pitch,
+                       .width = (int)smaller(TILE, colors->width - x),
+                       .height = (int)smaller(TILE, colors->height - y)},
+                colors->type);
     }
 }
 
