@@ -1,0 +1,221 @@
+"""The tables of whole jobs, from process start to exit."""
+
+import csv
+import filecmp
+import shutil
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import tifffile
+from filters import NUCLEI, assert_agrees
+from product import wall_ms
+from tables import Table, figure, times, verdict
+
+OPENCV_KMEANS = """
+import sys, cv2
+image = cv2.imread(sys.argv[1])
+stop = (cv2.TERM_CRITERIA_MAX_ITER, 20, 0)
+fit = cv2.kmeans(image.reshape(-1, 3).astype("float32"), 8, None, stop, 1, cv2.KMEANS_PP_CENTERS)
+cv2.imwrite(sys.argv[2], fit[2].round().astype("uint8")[fit[1].ravel()].reshape(image.shape))
+"""
+
+
+def single_files(bench):
+    table = Table("Work", "imgfilter, ms", "OpenCV script, ms", "Faster by", "Must", "Goal")
+    ours_out, their_out = bench.folder / "ours.png", bench.folder / "theirs.png"
+    for extension, must in (("png", 14), ("jpg", 18)):
+        path = bench.work.file("photo", extension)
+        ours = wall_ms(bench.product.command("run", "kmeans", path, ours_out), repeats=5)
+        theirs = wall_ms([sys.executable, "-c", OPENCV_KMEANS, path, their_out])
+        assert_agrees(
+            "kmeans", *[cv2.imread(str(file)) for file in (ours_out, their_out, path)], extension
+        )
+        marks = verdict(theirs / ours, must), verdict(theirs / ours, 35)
+        table.add(
+            f"`run kmeans in.{extension} out.png`, photo",
+            figure(ours),
+            figure(theirs),
+            times(theirs / ours),
+            *marks,
+        )
+
+    ours = wall_ms(
+        bench.product.command("run", "kmeans", bench.work.file("snapshot", "png"), ours_out),
+        repeats=11,
+    )
+    assert len(np.unique(cv2.imread(str(ours_out)).reshape(-1, 3), axis=0)) == 8
+    marks = [f"{limit} ms {'met' if ours < limit else '**missed**'}" for limit in (60, 20)]
+    table.add("`run kmeans`, 768×512 PNG", figure(ours), "", "", *marks)
+
+
+def opencv_per_second(inputs, out, threads):
+    def blur(path):
+        blurred = cv2.GaussianBlur(cv2.imread(str(path)), (0, 0), 2)
+        settings = [cv2.IMWRITE_JPEG_QUALITY, 90] if path.suffix == ".jpg" else []
+        assert cv2.imwrite(str(out / path.name), blurred, settings)
+
+    paths = list(inputs.iterdir())
+    out.mkdir()
+    cv2.setNumThreads(1)
+    start = time.perf_counter()
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(blur, paths))
+    seconds = time.perf_counter() - start
+    cv2.setNumThreads(-1)
+    return len(paths) / seconds
+
+
+def blur_batch(bench, extension, count):
+    """Files a second, for imgfilter and for OpenCV."""
+    inputs, out = bench.work.copies("photo", extension, count), bench.folder / "batch"
+    ours = (
+        1e3
+        * count
+        / wall_ms(bench.product.command("batch", "gaussian sigma=2", inputs, "-o", out, "-q"))
+    )
+    alone = bench.folder / f"alone.{extension}"
+    wall_ms(
+        bench.product.command("run", "gaussian sigma=2", bench.work.file("photo", extension), alone)
+    )
+    assert sum(filecmp.cmp(path, alone, shallow=False) for path in out.glob("0*")) == count
+    shutil.rmtree(out)
+    theirs = opencv_per_second(inputs, out, bench.product.machine["threads"])
+    shutil.rmtree(out)
+    return ours, theirs
+
+
+def nuclei_batch(bench, count):
+    """Files a second, for imgfilter and for ImageJ with the image already read."""
+    path, results = bench.work.file("nuclei"), bench.folder / "nuclei.csv"
+    objects = int(bench.product.output(NUCLEI, path).max())
+    inputs = bench.work.copies("nuclei", "tif", count)
+    ours = (
+        1e3
+        * count
+        / wall_ms(bench.product.command("batch", NUCLEI, inputs, "--table", results, "-q"))
+    )
+    with results.open(newline="") as rows:
+        assert sum(1 for _ in csv.reader(rows)) == 1 + objects * count
+    imagej = bench.imagej.ms(NUCLEI, path)
+    return ours, imagej and 1e3 / imagej
+
+
+def batches(bench):
+    table = Table("Work", "imgfilter, files/s", "Peer, files/s", "Faster by", "Must", "Goal")
+
+    def add(work, peer, rates, must, goal):
+        ratio = rates[1] and rates[0] / rates[1]
+        table.add(
+            work,
+            figure(rates[0]),
+            f"{peer} {figure(rates[1])}",
+            times(ratio),
+            verdict(ratio, must),
+            verdict(ratio, goal),
+        )
+
+    add(
+        "`batch gaussian sigma=2`, 128 photos, JPEG",
+        "OpenCV",
+        blur_batch(bench, "jpg", 128),
+        1.5,
+        8,
+    )
+    add("The same, 48 photos, PNG", "OpenCV", blur_batch(bench, "png", 48), 4, 15)
+    add("`batch` of the nuclei chain, 1,000 TIFFs", "ImageJ", nuclei_batch(bench, 1000), 120, 600)
+
+
+AUTO_JOBS = [
+    ("invert", "gray16"),
+    ("kmeans", "photo"),
+    ("kmeans k=64", "photo"),
+    ("kmeans distance-weight=1", "photo"),
+    ("median radius=5", "gray16"),
+    ("median radius=20", "gray16"),
+    ("median radius=10", "gray32"),
+    ("watershed", "mask"),
+]
+
+
+def choice_of_device(bench):
+    table = Table("Work", "Image", "auto, ms", "cpu, ms", "cuda, ms", "Within 15% or 30 ms")
+    for chain, image in AUTO_JOBS:
+        command = bench.product.command("run", chain, bench.work.file(image))
+        outputs = [bench.folder / f"{device}.tif" for device in ("auto", "cpu", "cuda")]
+        found = [wall_ms([*command, out, "--device", out.stem], repeats=3) for out in outputs]
+        assert all(filecmp.cmp(out, outputs[0], shallow=False) for out in outputs)
+        best = min(found[1:])
+        met = found[0] <= max(1.15 * best, best + 30)
+        table.add(f"`{chain}`", image, *map(figure, found), "met" if met else "**missed**")
+
+
+def memory(bench):
+    table = Table("Work", "Peak, MB", "Limit, MB", "")
+    out, peak = bench.folder / "out.tif", bench.product.peak_megabytes
+
+    def add(work, used, limit):
+        table.add(work, figure(used), figure(limit), "met" if used <= limit else "**missed**")
+
+    for chain, image in [
+        ("kmeans", "photo"),
+        ("kmeans distance-weight=1", "photo"),
+        ("gaussian sigma=10", "photo"),
+        ("median radius=10", "gray32"),
+        ("subtract-background", "photo"),
+        ("watershed", "mask"),
+        ("particles", "mask"),
+    ]:
+        pixels = bench.work.pixels(image)
+        limit = 100 + (24 * pixels.size if image == "mask" else 4 * pixels.nbytes) / 1e6
+        add(
+            f"`run {chain}` on the CPU, {image}",
+            peak("run", chain, bench.work.file(image), out, "--device=cpu"),
+            limit,
+        )
+
+    stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")
+    tifffile.imwrite(
+        stack, (plane for _ in range(60)), shape=(60, *plane.shape), dtype=plane.dtype, imagej=True
+    )
+    add("`run gaussian`, a stack of 2 GB", peak("run", "gaussian", stack, out), 500)
+    assert out.stat().st_size > 60 * plane.nbytes
+    stack.unlink()
+
+    few, many = (
+        peak(
+            "batch",
+            NUCLEI,
+            bench.work.copies("nuclei@512x512", "tif", count),
+            "--table",
+            bench.folder / "t.csv",
+            "-q",
+        )
+        for count in (1000, 10000)
+    )
+    add("`batch` of 10,000 files, against 1,000 and a tenth", many, 1.1 * few)
+
+
+def scaling(bench):
+    table = Table("Work", "Device", "Time for ten times the pixels", "At most 12×")
+    work = [("gaussian sigma=2", "gray16"), ("median radius=5", "gray16"), ("watershed", "mask")]
+    for device in ["cpu", "cuda"] if bench.product.gpu else ["cpu"]:
+        for chain, image in work:
+            small, large = (
+                bench.product.filter_ms(chain, bench.work.file(name), device)
+                for name in (f"{image}@1296x1295", image)
+            )
+            table.add(
+                f"`{chain}`",
+                device,
+                times(large / small),
+                "met" if large <= 12 * small else "**missed**",
+            )
+
+
+def codecs(bench):
+    program = bench.build / "tests" / "bench" / "bench_codecs"
+    print(subprocess.check_output([program, bench.work.file("photo", "png")], text=True))

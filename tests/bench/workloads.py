@@ -1,0 +1,88 @@
+"""The images that the benchmark runs on, each made when it is first asked for."""
+
+import os
+from functools import cache
+
+import cv2
+import numpy as np
+import tifffile
+
+PHOTO_SIZE = (6000, 4000)
+SIDE = 4096
+
+
+class Workloads:
+    def __init__(self, photograph, folder):
+        self.photograph = photograph
+        self.folder = folder
+
+    @cache  # noqa: B019 (there is one instance, for the whole run)
+    def pixels(self, name):
+        """RGB or gray pixels. "gray16@1001x999" is a corner of gray16."""
+        whole, _, size = name.partition("@")
+        if not size:
+            return getattr(self, f"_{name}")()
+        width, height = map(int, size.split("x"))
+        return np.ascontiguousarray(self.pixels(whole)[:height, :width])
+
+    def file(self, name, extension="tif"):
+        path = self.folder / f"{name}.{extension}"
+        if path.exists():
+            return path
+        pixels = self.pixels(name)
+        if extension == "tif":
+            tifffile.imwrite(path, pixels, imagej=name == "stack")
+        else:
+            settings = {
+                "png": [cv2.IMWRITE_PNG_COMPRESSION, 6],
+                "jpg": [cv2.IMWRITE_JPEG_QUALITY, 90],
+            }
+            cv2.imwrite(str(path), pixels[..., ::-1], settings[extension])
+        return path
+
+    def copies(self, name, extension, count):
+        """A folder of so many links to one file."""
+        folder = self.folder / f"{name}-{extension}-{count}"
+        if not folder.exists():
+            folder.mkdir()
+            for index in range(count):
+                os.link(self.file(name, extension), folder / f"{index:05}.{extension}")
+        return folder
+
+    def _photo(self):
+        bgr = cv2.resize(
+            cv2.imread(str(self.photograph)), PHOTO_SIZE, interpolation=cv2.INTER_CUBIC
+        )
+        return np.ascontiguousarray(bgr[..., ::-1])
+
+    def _snapshot(self):
+        return cv2.resize(self.pixels("photo"), (768, 512), interpolation=cv2.INTER_AREA)
+
+    def _gray8(self):
+        return np.ascontiguousarray(cv2.resize(self.pixels("photo"), (SIDE, SIDE))[..., 1])
+
+    def _gray16(self):
+        """As a camera with shot noise would see gray8."""
+        return np.random.default_rng(0).poisson(self.pixels("gray8") * 8.0 + 100).astype(np.uint16)
+
+    def _gray32(self):
+        return self.pixels("gray16").astype(np.float32)
+
+    def _stack(self):
+        return self.pixels("gray16").reshape(16, SIDE // 4, SIDE // 4)
+
+    def _mask(self):
+        noise = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
+        return np.where(cv2.GaussianBlur(noise, (0, 0), 6) > 0.04, 255, 0).astype(np.uint8)
+
+    def _nuclei(self):
+        """1,500 ellipses, some touching, on a sloping background."""
+        rng, side = np.random.default_rng(1), SIDE // 2
+        field = np.zeros((side, side), np.float32)
+        centres, radii = rng.integers(0, side, (1500, 2)), rng.integers(9, 17, (1500, 2))
+        for centre, axes in zip(centres.tolist(), radii.tolist(), strict=True):
+            cv2.ellipse(
+                field, centre, axes, rng.uniform(0, 180), 0, 360, rng.uniform(800, 1600), -1
+            )
+        light = cv2.GaussianBlur(field, (0, 0), 1.5) + np.linspace(200, 900, side)
+        return rng.poisson(light).astype(np.uint16)
