@@ -2,6 +2,7 @@
 #include "device/cuda/backend.h"
 
 #include "base/text.h"
+#include "device/cuda/nvrtc.h"
 #include "device/ladder.h"
 
 #include <stdlib.h>
@@ -10,24 +11,22 @@
 typedef struct cuda_module {
     struct cuda_module *next;
     const program *program;
+    const gpu_facts *gpu;
     ladder ladder;
+    cubin compiled; /* from source; the driver may read it for as long as the library lives */
     cudaLibrary_t library;
     char jit_log[1024]; /* the driver may write to it for as long as the library lives */
     cuda_kernel kernels[];
 } cuda_module;
 
-static bool try_module(void *context, const imf_module *module, error *err)
+static bool load_library(cuda_module *m, const void *image, error *err)
 {
-    cuda_module *m = context;
-    if (module->kind == IMF_MODULE_SOURCE)
-        return fail(err, IMF_ERR_DEVICE, "this imgfilter does not compile source");
-
     enum cudaJitOption options[] = {cudaJitErrorLogBuffer, cudaJitErrorLogBufferSizeBytes};
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): this is how CUDA takes a size */
     void *values[] = {m->jit_log, (void *)(sizeof m->jit_log - 1)};
     m->jit_log[0] = '\0';
-    cudaError_t code = cudaLibraryLoadData(&m->library, module->data, options, values,
-                                           COUNT_OF(options), NULL, NULL, 0);
+    cudaError_t code =
+        cudaLibraryLoadData(&m->library, image, options, values, COUNT_OF(options), NULL, NULL, 0);
     if (code != cudaSuccess)
         return cuda_fail(err, code);
 
@@ -46,6 +45,19 @@ static bool try_module(void *context, const imf_module *module, error *err)
     return false;
 }
 
+static bool try_module(void *context, const imf_module *module, error *err)
+{
+    cuda_module *m = context;
+    if (module->kind != IMF_MODULE_SOURCE)
+        return load_library(m, module->data, err);
+
+    nvrtc_target target = {.architecture = m->gpu->major * 10 + m->gpu->minor};
+    cudaDriverGetVersion(&target.driver_version);
+    free(m->compiled.data);
+    return nvrtc_compile(module->data, target, &m->compiled, err) &&
+           load_library(m, m->compiled.data, err);
+}
+
 static cuda_module *find_or_load(cuda_device *cuda, const program *p)
 {
     for (cuda_module *m = cuda->modules; m; m = m->next)
@@ -56,8 +68,9 @@ static cuda_module *find_or_load(cuda_device *cuda, const program *p)
     if (!m)
         return NULL;
     m->program = p;
+    m->gpu = &cuda->base.gpu;
     cudaSetDevice(cuda->options.index); /* if this fails, so does loading, with the reason */
-    ladder_climb(&m->ladder, p, &cuda->base.gpu, cuda->options.only_module, try_module, m);
+    ladder_climb(&m->ladder, p, m->gpu, cuda->options.only_module, try_module, m);
     m->next = cuda->modules;
     cuda->modules = m;
     return m;
@@ -79,6 +92,7 @@ void cuda_unload_all(cuda_device *cuda)
         cuda->modules = m->next;
         if (m->ladder.chosen)
             cudaLibraryUnload(m->library);
+        free(m->compiled.data);
         free(m);
     }
 }
