@@ -1,3 +1,12 @@
 cli_sources = files(
   'bench.c', 'commands.c', 'doctor.c', 'help.c', 'help_filter.c', 'info.c', 'list.c', 'main.c',
   'options.c', 'run.c', 'signals.c')
+
+# `new` writes the files of the tested sample.
+sample = configuration_data()
+foreach name : ['filter.c', 'kernels.c', 'meson.build']
+  text = import('fs').read('../../samples/plugins/sepia' / name)
+  sample.set_quoted('SAMPLE_' + name.underscorify().to_upper(),
+                    text.replace('\\', '\\\\').replace('\n', '\\n'))
+endforeach
+cli_sources += [files('check.c', 'new.c'), configure_file(output: 'sample.h', configuration: sample)]

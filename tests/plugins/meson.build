@@ -29,3 +29,4 @@ test_plugins += shared_module('failing_malloc', 'failing_malloc.c', name_prefix:
                               dependencies: cc.find_library('dl'), override_options: 'b_sanitize=none')
 
 subdir('probes')
+subdir('check')

@@ -1,0 +1,180 @@
+#include "check/cases.h"
+
+#include "base/text.h"
+#include "plugin/params.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* No multiple of any likely block or tile, and larger than most. */
+enum { USUAL_WIDTH = 131, USUAL_HEIGHT = 109, MORE_ROWS_THAN_A_GRID = 65600 };
+
+/* Among them one whose rows have no padding to hide a write past their end. */
+static const int32_t awkward_sizes[][2] = {{64, 32}, {1, 1},    {1, 37}, {41, 1},
+                                           {3, 2},   {1027, 5}, {7, 263}};
+
+typedef struct builder {
+    const imf_filter *filter;
+    arena *memory;
+    check_case *first, **end;
+    bool out_of_memory;
+} builder;
+
+/* A value for each of the filter's parameters, or NULL to leave it out. */
+typedef const char **values;
+
+static void *checked(builder *b, void *allocation)
+{
+    b->out_of_memory |= !allocation;
+    return allocation;
+}
+
+static const char **words_for(builder *b, values given)
+{
+    const imf_filter *f = b->filter;
+    const char **words = checked(b, arena_alloc(b->memory, f->param_count + 1, sizeof *words));
+    for (uint32_t i = 0, count = 0; words && i < f->param_count; i++)
+        if (given[i])
+            words[count++] =
+                checked(b, arena_printf(b->memory, "%s=%s", f->params[i].name, given[i]));
+    return words;
+}
+
+static void add_case(builder *b, const char **params, specimen image)
+{
+    const check_case made = {.params = params, .image = image};
+    *b->end = checked(b, arena_copy(b->memory, &made, sizeof made));
+    if (*b->end)
+        b->end = &(*b->end)->next;
+}
+
+static void add_each_type(builder *b, const char **params, specimen image)
+{
+    for (image.type = IMF_GRAY8; image.type <= IMF_MASK; image.type *= 2)
+        if ((b->filter->accepts & image.type) && specimen_exists(&image))
+            add_case(b, params, image);
+}
+
+static void add_each_image(builder *b, values given)
+{
+    const char **params = words_for(b, given);
+    for (specimen_trait trait = SPECIMEN_PLAIN; trait < SPECIMEN_TRAITS; trait++)
+        add_each_type(b, params, (specimen){0, USUAL_WIDTH, USUAL_HEIGHT, trait});
+    for (size_t i = 0; i < COUNT_OF(awkward_sizes); i++)
+        add_each_type(b, params,
+                      (specimen){.width = awkward_sizes[i][0], .height = awkward_sizes[i][1]});
+}
+
+/* The example, with one parameter set otherwise. */
+static void add_variant(builder *b, values example, uint32_t index, const char *value)
+{
+    const char *usual = example[index];
+    if (usual && name_equals(usual, value))
+        return;
+    example[index] = value;
+    add_each_type(b, words_for(b, example),
+                  (specimen){.width = USUAL_WIDTH, .height = USUAL_HEIGHT});
+    example[index] = usual;
+}
+
+static void add_number(builder *b, values example, uint32_t index, double value)
+{
+    add_variant(b, example, index, param_format(&b->filter->params[index], value).text);
+}
+
+static void add_ends(builder *b, values example, uint32_t index)
+{
+    const imf_param *param = &b->filter->params[index];
+    const bool is_int = param->kind == IMF_PARAM_INT;
+    const double most = is_int ? INT32_MAX : param->size == sizeof(float) ? FLT_MAX : DBL_MAX;
+    const double least = is_int ? INT32_MIN : -most;
+    const double min = param_has_range(param) ? param->min : -INFINITY;
+    const double max = param_has_range(param) ? param->max : INFINITY;
+    add_number(b, example, index, fmax(min, least));
+    add_number(b, example, index, fmin(max, most));
+    if (min < 0 && max > 0)
+        add_number(b, example, index, 0);
+    if (isinf(min) && (param->flags & IMF_MAY_BE_INFINITE))
+        add_number(b, example, index, min);
+    if (isinf(max) && (param->flags & IMF_MAY_BE_INFINITE))
+        add_number(b, example, index, max);
+}
+
+static void add_variants(builder *b, values example, uint32_t index, verdict *v)
+{
+    const imf_param *param = &b->filter->params[index];
+    switch (param->kind) {
+    case IMF_PARAM_INT:
+    case IMF_PARAM_FLOAT:
+        add_ends(b, example, index);
+        break;
+    case IMF_PARAM_BOOL:
+        add_number(b, example, index, false);
+        add_number(b, example, index, true);
+        break;
+    case IMF_PARAM_CHOICE:
+        for (int choice = 0; *param_format(param, choice).text; choice++)
+            add_number(b, example, index, choice);
+        break;
+    case IMF_PARAM_IMAGE:
+        add_variant(b, example, index, "@input");
+        break;
+    default:
+        if (!example[index] && !param_has_default(param))
+            verdict_add_untried(v, param->name, "the filter's example gives no value for it");
+    }
+}
+
+/* The image under test stands in for any other that the filter takes. */
+static void read_example(builder *b, values example, verdict *v)
+{
+    const imf_filter *f = b->filter;
+    char *rest = checked(b, arena_strdup(b->memory, f->example ? f->example : ""));
+    for (char *word; rest && (word = strtok_r(rest, " ", &rest));) {
+        const char *name = strsep(&word, "=");
+        error err;
+        const imf_param *param = word ? param_find(f, name, &err) : NULL;
+        if (param)
+            example[param - f->params] = param->kind == IMF_PARAM_IMAGE ? "@input" : word;
+        else if (word)
+            verdict_find(v, FAULT_ERROR, NULL, "its example is wrong: %s", err.message);
+    }
+    for (uint32_t i = 0; i < f->param_count; i++)
+        if ((f->params[i].flags & IMF_REQUIRED) && !example[i])
+            verdict_find(v, FAULT_ERROR, NULL, "its example lacks %s=, which is required",
+                         f->params[i].name);
+}
+
+/* Leaves only the required values, and returns whether there were others. */
+static bool drop_optional(const imf_filter *f, values given)
+{
+    bool dropped = false;
+    for (uint32_t i = 0; i < f->param_count; i++) {
+        if (given[i] && !(f->params[i].flags & IMF_REQUIRED)) {
+            given[i] = NULL;
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+check_case *cases_for(verdict *v, arena *memory)
+{
+    const imf_filter *f = &v->filter->abi;
+    builder b = {.filter = f, .memory = memory, .end = &b.first};
+    values given = arena_alloc(memory, f->param_count, sizeof *given);
+    if (!given)
+        return NULL;
+
+    read_example(&b, given, v);
+    add_each_image(&b, given);
+    const uint32_t first_type = f->accepts & -f->accepts;
+    add_case(&b, words_for(&b, given),
+             (specimen){.type = first_type, .width = 1, .height = MORE_ROWS_THAN_A_GRID});
+    for (uint32_t i = 0; i < f->param_count; i++)
+        add_variants(&b, given, i, v);
+    if (drop_optional(f, given))
+        add_each_image(&b, given);
+    return b.out_of_memory ? NULL : b.first;
+}

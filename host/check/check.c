@@ -1,0 +1,107 @@
+/* Keeps a child process examining filters, and starts another when one is spoiled or dies. */
+#include "check/check.h"
+
+#include "base/log.h"
+#include "check/examine.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* In memory that parent and child share. */
+typedef struct ledger {
+    error err; /* of the child itself, not of a filter */
+    int count, current;
+    verdict verdicts[];
+} ledger;
+
+static void prepare_child(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        signal(crashes[i], SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dup2(STDERR_FILENO, STDOUT_FILENO); /* what a filter prints is no part of the report */
+    log_set_level(LOG_ERROR);
+}
+
+/* Stops after a filter with findings, which may have damaged the process. */
+static void examine_from_current(ledger *l, const check_options *options)
+{
+    static rig devices;
+    if (!rig_open(&devices, &options->engine, &l->err))
+        return;
+    for (; l->current < l->count; l->current++) {
+        verdict *v = &l->verdicts[l->current];
+        v->finished = examine(&devices, options, v, &l->err);
+        if (!v->finished || verdict_has_findings(v))
+            return;
+    }
+}
+
+static void record_death(verdict *v, int status, const check_options *options)
+{
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
+        verdict_find(v, FAULT_HANG, NULL, "one run had not ended after %g seconds",
+                     options->timeout_seconds);
+    else if (WIFSIGNALED(status))
+        verdict_find(v, FAULT_CRASH, NULL, "it crashed: %s", strsignal(WTERMSIG(status)));
+    else
+        verdict_find(v, FAULT_CRASH, NULL, "it ended the process, with status %d",
+                     WEXITSTATUS(status));
+    v->cases++;
+}
+
+/* Leaves `current` at the first filter that has no verdict. */
+static bool run_child(ledger *l, const check_options *options, error *err)
+{
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        prepare_child();
+        examine_from_current(l, options);
+        fflush(stdout);
+        _exit(0);
+    }
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return fail(err, IMF_ERR_MEMORY, "cannot run a process: %s", strerror(errno));
+    if (l->err.status != IMF_OK) {
+        *err = l->err;
+        return false;
+    }
+    if (l->current < l->count) {
+        verdict *last = &l->verdicts[l->current++];
+        if (!last->finished)
+            record_death(last, status, options);
+    }
+    return true;
+}
+
+bool check_filters(const filter *const *filters, int count, const check_options *options,
+                   verdict_fn *report, void *context, error *err)
+{
+    const size_t size = sizeof(ledger) + (size_t)count * sizeof(verdict);
+    ledger *l = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (l == MAP_FAILED)
+        return fail_memory(err);
+    l->count = count;
+    for (int i = 0; i < count; i++)
+        l->verdicts[i].filter = filters[i];
+
+    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, there is no status to wait for */
+    bool ok = true;
+    for (int reported = 0; ok && reported < count;) {
+        ok = run_child(l, options, err);
+        while (reported < l->current)
+            report(context, &l->verdicts[reported++]);
+    }
+    munmap(l, size);
+    return ok;
+}

@@ -1,0 +1,22 @@
+/* Tests filters for the faults that their authors cannot see in one good-looking picture. */
+#ifndef CHECK_CHECK_H
+#define CHECK_CHECK_H
+
+#include "check/verdict.h"
+#include "runner/engine.h"
+
+typedef struct check_options {
+    engine_options engine;
+    int threads;            /* for the second run of each case, the first having one; 0 is a few */
+    double timeout_seconds; /* for one run */
+} check_options;
+
+/* Called with each verdict in turn. */
+typedef void verdict_fn(void *context, const verdict *v);
+
+/* The filters run in child processes, so the caller must have started neither threads nor CUDA.
+ * A finding is no failure. */
+bool check_filters(const filter *const *filters, int count, const check_options *options,
+                   verdict_fn *report, void *context, error *err);
+
+#endif

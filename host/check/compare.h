@@ -1,0 +1,25 @@
+/* Finds the first difference between two results of one case. */
+#ifndef CHECK_COMPARE_H
+#define CHECK_COMPARE_H
+
+#include "check/verdict.h"
+#include "image/memory_image.h"
+
+typedef struct result {
+    memory_image *image;
+    char *table; /* CSV with its header, or NULL */
+} result;
+
+void result_free(result *r); /* leaves it empty */
+
+typedef struct difference {
+    char text[256]; /* "a sample is 12, then 13" */
+    bool has_pixel;
+    position pixel; /* planes are counted on through the slices */
+    uint32_t stored[2];
+} difference;
+
+/* With a tolerance of 0, samples must agree in every bit. */
+bool results_differ(const result *a, const result *b, double tolerance, difference *out);
+
+#endif

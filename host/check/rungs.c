@@ -1,0 +1,128 @@
+#include "check/rungs.h"
+
+#include "base/cpus.h"
+#include "check/zones.h"
+#include "device/cuda/nvrtc.h"
+#include "device/ladder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Source is compiled for this where there is no GPU; every NVRTC knows it. */
+enum { STAND_IN_ARCHITECTURE = 75, MEMORY_LIMIT = 256 << 20 };
+
+static bool open_lane(rig *r, int32_t kind, error *err)
+{
+    engine_options options = {.device = kind ? DEVICE_CUDA : DEVICE_CPU, .gpu = r->options.gpu};
+    options.gpu.only_module = kind;
+    if (!options.gpu.memory_limit || options.gpu.memory_limit > MEMORY_LIMIT)
+        options.gpu.memory_limit = MEMORY_LIMIT;
+    if (!engine_open(&r->engines[kind], &options, err))
+        return false;
+    lane *l = &r->lanes[kind];
+    *l = lane_open(&r->engines[kind]);
+    l->cpu.device->memory.limit = MEMORY_LIMIT;
+    zones_guard(&l->cpu);
+    if (kind && lane_gpu(l, &r->why_no_gpu))
+        zones_guard(&l->gpu);
+    return true;
+}
+
+static bool is_asked_for(const rig *r, int32_t kind)
+{
+    const int32_t only = r->options.gpu.only_module;
+    return r->options.device != DEVICE_CPU && (!only || only == kind);
+}
+
+bool rig_open(rig *r, const engine_options *options, error *err)
+{
+    *r = (rig){.options = *options};
+    for (int32_t kind = 0; kind <= IMF_MODULE_SOURCE; kind++)
+        if ((kind == 0 || is_asked_for(r, kind)) && !open_lane(r, kind, err))
+            return false;
+    if (options->device == DEVICE_CPU)
+        error_set(&r->why_no_gpu, IMF_ERR_DEVICE, "the device asked for is the CPU");
+    else
+        r->driver_version = gpu_look().driver_version;
+    return options->device != DEVICE_CUDA || r->why_no_gpu.status == IMF_OK ||
+           fail(err, IMF_ERR_DEVICE, "%s", r->why_no_gpu.message);
+}
+
+static const imf_module *first_module(const program *p, int32_t kind)
+{
+    for (int i = 0; i < p->module_count; i++)
+        if (p->modules[i]->kind == kind)
+            return p->modules[i];
+    return NULL;
+}
+
+/* To the ladder, wrong source is only one more reason to go on; here it is a finding. */
+static bool source_compiles(const rig *r, const imf_module *source, verdict *v)
+{
+    const device *gpu = r->lanes[IMF_MODULE_SOURCE].gpu.device;
+    const nvrtc_target target =
+        gpu ? (nvrtc_target){gpu->gpu.major * 10 + gpu->gpu.minor, r->driver_version}
+            : (nvrtc_target){STAND_IN_ARCHITECTURE, 0};
+    cubin code;
+    error err;
+    const bool compiles = nvrtc_compile(source->data, target, &code, &err);
+    free(code.data);
+    if (!compiles && err.status == IMF_ERR_FILTER)
+        verdict_find(v, FAULT_SOURCE, NULL, "%s", err.message);
+    else if (!compiles)
+        verdict_add_untried(v, "source", err.message);
+    return compiles;
+}
+
+/* The reason that the ladder gives for the best module of a kind. */
+static const char *why_passed(const ladder *l, int32_t kind)
+{
+    const char *name = module_kind_name(kind);
+    for (int i = 0; l && i < l->passed_count; i++)
+        if (strncmp(l->passed[i].label.text, name, strlen(name)) == 0)
+            return l->passed[i].reason;
+    return "out of memory";
+}
+
+static bool find_gpu_rung(rig *r, int32_t kind, verdict *v, rung *out)
+{
+    const program *p = &v->filter->plugin->program;
+    const imf_module *carried = first_module(p, kind);
+    if (!carried || !is_asked_for(r, kind) ||
+        (kind == IMF_MODULE_SOURCE && !source_compiles(r, carried, v)))
+        return false;
+    device *gpu = r->lanes[kind].gpu.device;
+    if (!gpu)
+        return false;
+
+    const ladder *l = gpu->ops->load(gpu, p);
+    if (!l || !l->chosen) {
+        verdict_add_untried(v, module_kind_name(kind), why_passed(l, kind));
+        return false;
+    }
+    *out = (rung){.lane = &r->lanes[kind]};
+    SET_TEXT(out->name, module_label_of(l->chosen).text);
+    return true;
+}
+
+int rig_find_rungs(rig *r, verdict *v, rung out[MAX_RUNGS])
+{
+    const program *p = &v->filter->plugin->program;
+    const int32_t only = r->options.gpu.only_module;
+    int count = 0;
+    out[count++] = (rung){"cpu", &r->lanes[0], false};
+    if (!v->filter->abi.run)
+        return count;
+    if (p->kernel_count && program_runs_on_cpu(p) && cpus_have_avx2())
+        out[count++] = (rung){"cpu:no-avx2", &r->lanes[0], true};
+
+    if (p->module_count == 0)
+        verdict_add_untried(v, "GPU", "the plugin has no GPU code");
+    else if (r->why_no_gpu.status != IMF_OK)
+        verdict_add_untried(v, "GPU", r->why_no_gpu.message);
+    else if (only && !first_module(p, only))
+        verdict_add_untried(v, module_kind_name(only), "the plugin carries none");
+    for (int32_t kind = IMF_MODULE_CUBIN; kind <= IMF_MODULE_SOURCE; kind++)
+        count += find_gpu_rung(r, kind, v, &out[count]);
+    return count;
+}
