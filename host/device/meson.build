@@ -1,5 +1,6 @@
-host_sources += files('cpu/cpu.c', 'cuda/cubin_cache.c', 'cuda/nvrtc.c',
-  'device.c', 'ladder.c', 'launch.c', 'pool.c', 'program.c')
+host_sources += files(
+  'cpu/cpu.c', 'cuda/cubin_cache.c', 'cuda/nvrtc.c', 'device.c', 'ladder.c', 'launch.c', 'pool.c',
+  'program.c')
 
 # A library of its own, so that nothing else can see CUDA's headers.
 if have_cuda
