@@ -10,6 +10,7 @@ subdir('device')
 subdir('plugin')
 subdir('runner')
 subdir('check')
+subdir('batch')
 
 host_library = static_library('host', host_sources,
   c_args: '-DPLUGIN_DIR="@0@"'.format(plugin_dir), link_whole: gpu_backend,

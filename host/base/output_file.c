@@ -2,12 +2,15 @@
 
 #include "base/parallel.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,6 +63,29 @@ static int folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash + 1 - path) : 0;
+}
+
+static void name_folder_of(const char *path, char folder[PATH_MAX])
+{
+    snprintf(folder, PATH_MAX, "%.*s.", folder_length(path), path);
+}
+
+void output_files_remove_leftovers(const char *temporary_prefix, pid_t writer)
+{
+    char path[PATH_MAX], ending[32] = "[0-9]*-[0-9]*.tmp";
+    if (writer)
+        snprintf(ending, sizeof ending, "%d-[0-9]*.tmp", writer);
+    name_folder_of(temporary_prefix, path);
+    const char *start = temporary_prefix + folder_length(temporary_prefix);
+
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strncmp(entry->d_name, start, strlen(start)) == 0 &&
+            fnmatch(ending, entry->d_name + strlen(start), 0) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
 }
 
 /* Unlike realpath(), this also follows a link to a file that does not exist yet. */
@@ -145,16 +171,61 @@ bool output_file_open(output_file *file, const char *path, const output_options 
     return false;
 }
 
+bool output_file_check(const char *path, error *err)
+{
+    char folder[PATH_MAX];
+    name_folder_of(path, folder);
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    if (exists && S_ISDIR(old.st_mode))
+        errno = EISDIR;
+    else if (strcmp(path, "-") == 0 ||
+             ((exists || errno == ENOENT) && access(exists ? path : folder, W_OK) == 0))
+        return true;
+    return output_file_fail(&(output_file){.name = path}, err);
+}
+
 static bool sync_folder_of(const char *path)
 {
     char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", folder_length(path), path);
+    name_folder_of(path, folder);
     const int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return false;
     const bool synced = fsync(fd) == 0 || errno == EINVAL; /* not every file system can */
     close(fd);
     return synced;
+}
+
+static bool close_and_rename(output_file *file);
+
+/* Durable, since whoever syncs the temporary's file system would miss the copy. */
+static bool copy_to_target(const output_file *file)
+{
+    const int source = open(file->temporary, O_RDONLY | O_CLOEXEC);
+    if (source < 0)
+        return false;
+    output_file copy = {.durable = true};
+    const int fd = open_descriptor(&copy, file->target, NULL);
+    copy.stream = fd >= 0 ? fdopen(fd, "w") : NULL;
+    ssize_t sent = copy.stream ? 1 : -1;
+    while (sent > 0)
+        sent = sendfile(fd, source, NULL, 1 << 30);
+    const bool has_stream = copy.stream != NULL, copied = sent == 0 && close_and_rename(&copy);
+
+    const int cause = errno;
+    if (fd >= 0 && !has_stream)
+        close(fd);
+    close(source);
+    output_file_discard(&copy);
+    errno = cause;
+    return copied;
+}
+
+static bool move_to_target(const output_file *file)
+{
+    return rename(file->temporary, file->target) == 0 ||
+           (errno == EXDEV && copy_to_target(file) && unlink(file->temporary) == 0);
 }
 
 static bool close_and_rename(output_file *file)
@@ -166,7 +237,7 @@ static bool close_and_rename(output_file *file)
 
     FILE *stream = file->stream;
     file->stream = NULL;
-    if (fclose(stream) != 0 || (file->temporary && rename(file->temporary, file->target) != 0))
+    if (fclose(stream) != 0 || (file->temporary && !move_to_target(file)))
         return false;
     forget_temporary(file);
     return !sync || sync_folder_of(file->target);

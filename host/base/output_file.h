@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 
+#include <sys/types.h>
+
 typedef struct output_options {
-    /* Temporary names start with this, which must be on the target's file system. NULL puts them
-     * beside the target. */
+    /* Temporary names start with this path. If it is not on the target's file system, commit makes
+     * a durable copy. NULL puts them beside the target. */
     const char *temporary_prefix;
     bool durable; /* on the disk, name and all, when commit returns */
 } output_options;
@@ -25,6 +27,9 @@ typedef struct output_file {
 bool output_file_open(output_file *file, const char *path, const output_options *options,
                       error *err);
 
+/* Whether a file could be written there, as far as can be told without opening it. */
+bool output_file_check(const char *path, error *err);
+
 /* Closes the file and gives it its name. It reports any earlier failed write to `stream`, so a
  * writer need check only to stop early. After a failure nothing is left. */
 bool output_file_commit(output_file *file, error *err);
@@ -37,5 +42,8 @@ bool output_file_fail(const output_file *file, error *err);
 
 /* Removes every open file's temporary. For a signal handler that then ends the process. */
 void output_files_abandon(void);
+
+/* Removes the temporaries with this prefix that a killed process left; 0 is any process. */
+void output_files_remove_leftovers(const char *temporary_prefix, pid_t writer);
 
 #endif

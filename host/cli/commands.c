@@ -5,6 +5,8 @@
 const command command_table[] = {
     {"run", "CHAIN IN OUT", "Filter one file", FOR_RUN, command_run,
      "gaussian sigma=2 + threshold method=otsu in.tif mask.png"},
+    {"batch", "CHAIN INPUT... -o DIR", "Filter files and folders", FOR_BATCH, command_batch,
+     "median radius=2 plates/ -r -o clean/ --resume"},
     {"list", "", "List the filters, and where each came from", FOR_LIST, command_list, NULL},
     {"help", "[FILTER | COMMAND]", "Show parameters, units, defaults and an example", FOR_HELP,
      command_help, "kmeans"},

@@ -30,7 +30,7 @@ extern const command command_table[];
 const command *command_find(const char *name);
 
 command_fn command_run, command_list, command_help, command_info, command_doctor, command_bench;
-command_fn command_new, command_check;
+command_fn command_batch, command_new, command_check;
 
 bool context_open_plugins(context *c, error *err);
 bool context_open_chain(context *c, error *err);  /* and the plugins */

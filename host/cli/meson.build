@@ -1,5 +1,5 @@
 cli_sources = files(
-  'bench.c', 'commands.c', 'doctor.c', 'help.c', 'help_filter.c', 'info.c', 'list.c', 'main.c',
+  'batch.c', 'bench.c', 'commands.c', 'doctor.c', 'help.c', 'help_filter.c', 'info.c', 'list.c', 'main.c',
   'options.c', 'run.c', 'signals.c')
 
 # `new` writes the files of the tested sample.

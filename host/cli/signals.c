@@ -3,7 +3,6 @@
 #include "base/output_file.h"
 #include "plugin/job.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -20,6 +19,15 @@ static const struct {
 
 static struct sigaction earlier_actions[COUNT_OF(crashes)];
 
+static sigset_t heeded_interrupts;
+
+/* Threads may crash together, and only the first is heard. */
+static atomic_flag has_crashed = ATOMIC_FLAG_INIT;
+static struct {
+    char *buffer;
+    size_t size;
+} diversion;
+
 static void on_interrupt(int signal)
 {
     output_files_abandon();
@@ -32,8 +40,24 @@ static void say(const char *text)
     (void)written;
 }
 
+static void tell_of_crash(const char *filter_name, const char *cause)
+{
+    const char *parts[] = {filter_name, ": the filter crashed: ", cause};
+    if (diversion.buffer) {
+        for (size_t i = 0; i < COUNT_OF(parts); i++)
+            strncat(diversion.buffer, parts[i], diversion.size - 1 - strlen(diversion.buffer));
+        return;
+    }
+    say("imgfilter: ");
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        say(parts[i]);
+    say("\n");
+}
+
 static void on_crash(int signal)
 {
+    while (atomic_flag_test_and_set(&has_crashed))
+        pause();
     output_files_abandon();
     size_t which = 0;
     while (crashes[which].signal != signal)
@@ -41,11 +65,7 @@ static void on_crash(int signal)
 
     const char *name = job_running_filter();
     if (name) {
-        say("imgfilter: ");
-        say(name);
-        say(": the filter crashed: ");
-        say(crashes[which].cause);
-        say("\n");
+        tell_of_crash(name, crashes[which].cause);
         _exit(error_exit_status(IMF_ERR_FILTER));
     }
     /* The fault is the host's own: die of it as usual, for the sake of a core dump. */
@@ -55,11 +75,14 @@ static void on_crash(int signal)
 
 void signals_install(void)
 {
+    sigemptyset(&heeded_interrupts);
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction inherited;
         sigaction(interrupts[i], NULL, &inherited);
-        if (inherited.sa_handler != SIG_IGN) /* as under nohup */
-            signal(interrupts[i], on_interrupt);
+        if (inherited.sa_handler == SIG_IGN) /* as under nohup */
+            continue;
+        signal(interrupts[i], on_interrupt);
+        sigaddset(&heeded_interrupts, interrupts[i]);
     }
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a reason */
 
@@ -70,4 +93,15 @@ void signals_install(void)
         sigaction(crashes[i].signal,
                   &(struct sigaction){.sa_handler = on_crash, .sa_flags = SA_ONSTACK},
                   &earlier_actions[i]);
+}
+
+sigset_t signals_interrupts(void)
+{
+    return heeded_interrupts;
+}
+
+void signals_divert_crash_message(char *buffer, size_t size)
+{
+    diversion.buffer = buffer;
+    diversion.size = size;
 }

@@ -41,13 +41,23 @@ bool engine_favours_gpu(const engine *e, double work, double bytes)
     const double start =
         e->gpu_asked_for ? 0 : GPU_START_NS / (many ? (double)e->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
-    return start + transfers + GPU_IMAGE_NS < work / parallel_threads();
+    /* While one lane waits for the GPU, the others keep their cores busy. */
+    const int lanes = e->options.lanes ? e->options.lanes : 1;
+    return start + (transfers + GPU_IMAGE_NS) / lanes < work / parallel_threads();
+}
+
+static void tell_watcher(const engine *e, gpu_start_stage stage, int gpu_count)
+{
+    if (e->options.watch_gpu_start)
+        e->options.watch_gpu_start(e->options.watcher, stage, gpu_count);
 }
 
 static void open_gpu(void *context)
 {
     engine *e = context;
+    tell_watcher(e, GPU_STARTING, 0);
     const gpu_survey survey = gpu_look();
+    tell_watcher(e, GPU_COUNTED, survey.count);
     const int index = e->options.gpu.index;
     if (survey.count == 0)
         e->why_no_gpu = survey.why_none;
@@ -56,6 +66,7 @@ static void open_gpu(void *context)
                   survey.count - 1);
     else
         e->gpu = gpu_open(&e->options.gpu, &e->why_no_gpu);
+    tell_watcher(e, GPU_STARTED, survey.count);
 
     if (!e->gpu && e->options.device != DEVICE_CUDA)
         log_line(survey.unusable || survey.count ? LOG_NOTICE : LOG_VERBOSE, "not using a GPU: %s",
@@ -105,6 +116,14 @@ lane lane_open(engine *e)
 void lane_close(lane *l)
 {
     queue_close(&l->gpu);
+}
+
+void lane_rest(lane *l)
+{
+    device *gpu = l->gpu.device;
+    error ignored;
+    if (gpu && gpu->ops->wait(&l->gpu, &ignored))
+        pool_forget_stream(&gpu->memory, l->gpu.stream);
 }
 
 queue *lane_gpu(lane *l, error *err)

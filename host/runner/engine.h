@@ -12,11 +12,17 @@ typedef enum device_choice {
     DEVICE_PREFER_CUDA, /* like auto, but whatever the size of the job */
 } device_choice;
 
+typedef enum gpu_start_stage { GPU_STARTING, GPU_COUNTED, GPU_STARTED } gpu_start_stage;
+
 typedef struct engine_options {
     device_choice device;
     gpu_options gpu;
     /* How many images the process will filter, over which starting a GPU is spread; 0 is 1. */
     int64_t images;
+    int lanes; /* how many of them are filtered side by side; 0 is 1 */
+    /* May be NULL. Called at each stage, on the thread that starts the GPU, and even if it fails. */
+    void (*watch_gpu_start)(void *watcher, gpu_start_stage stage, int gpu_count);
+    void *watcher;
 } engine_options;
 
 /* May be used from any thread, and must stay where it is while open. */
@@ -63,6 +69,10 @@ void lane_close(lane *l);
 
 /* The GPU's queue, made on first use. */
 queue *lane_gpu(lane *l, error *err);
+
+/* Between images: waits for the GPU, which shows whether it is lost, and lets other lanes have the
+ * memory that this one used. */
+void lane_rest(lane *l);
 
 static inline bool lane_gpu_is_lost(const lane *l)
 {

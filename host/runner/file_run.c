@@ -19,16 +19,25 @@ static const char *find_placeholder(const char *name, const char *key)
     return NULL;
 }
 
+bool file_run_has_placeholder(const char *name, const sweep *s)
+{
+    return find_placeholder(name, s->param->name) != NULL;
+}
+
+const char *file_run_suffixed_name(const char *name, const sweep *s, int32_t value, arena *memory)
+{
+    const char *dot = strrchr(name, '.');
+    const int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - name) : strlen(name));
+    return arena_printf(memory, "%.*s-%s%d%s", stem, name, s->param->name, value, name + stem);
+}
+
 const char *file_run_output_name(const char *output, const sweep *s, int32_t value, arena *memory)
 {
     if (!s->param)
         return output;
+    if (!file_run_has_placeholder(output, s))
+        return file_run_suffixed_name(output, s, value, memory);
     const char *key = s->param->name;
-    if (!find_placeholder(output, key)) {
-        const char *dot = strrchr(output, '.');
-        const int stem = (int)(dot && !strchr(dot, '/') ? (size_t)(dot - output) : strlen(output));
-        return arena_printf(memory, "%.*s-%s%d%s", stem, output, key, value, output + stem);
-    }
     for (const char *brace; output && (brace = find_placeholder(output, key));)
         output = arena_printf(memory, "%.*s%d%s", (int)(brace - output), output, value,
                               brace + strlen(key) + 2);
@@ -43,17 +52,29 @@ static bool finish_sink(image_sink *sink, const char *path, report *r)
     return finished && report_add_output(r, path, &r->err);
 }
 
+static const char *output_path(const file_run *run, int32_t swept_value, report *r)
+{
+    const sweep *s = &r->chain->sweep;
+    if (run->name_output)
+        return run->name_output(run->context, swept_value - s->first, &r->err);
+    const char *path = file_run_output_name(run->output, s, swept_value, &r->memory);
+    if (!path)
+        (void)fail_memory(&r->err);
+    return path;
+}
+
 static bool run_pipeline(const file_run *run, pipeline *p, int32_t swept_value, report *r)
 {
-    pipeline_outputs outputs = {.wants = (run->output ? IMF_WANT_IMAGE : 0) |
+    const bool writes_image = run->output || run->name_output;
+    pipeline_outputs outputs = {.wants = (writes_image ? IMF_WANT_IMAGE : 0) |
                                          (run->table ? IMF_WANT_TABLE : 0),
                                 .table = run->table,
                                 .table_file = r->input};
     const char *path = NULL;
-    if (run->output) {
-        path = file_run_output_name(run->output, &r->chain->sweep, swept_value, &r->memory);
+    if (writes_image) {
+        path = output_path(run, swept_value, r);
         if (!path)
-            return fail_memory(&r->err);
+            return false;
         outputs.sink = codec_create(path, pipeline_output(p), &run->write, &r->err);
         if (!outputs.sink)
             return false;
@@ -77,6 +98,8 @@ static bool run_sweep(const file_run *run, image_source *source, lane *l, report
     for (int64_t value = r->chain->sweep.first; ok && value <= r->chain->sweep.last; value++) {
         w.request.swept_value = (int32_t)value;
         pipeline *p = pipeline_plan(&w.request, &r->err);
+        if (p && run->before_pixels && value == r->chain->sweep.first)
+            run->before_pixels(run->context, &source->info.shape, &pipeline_output(p)->shape);
         ok = p && run_pipeline(run, p, (int32_t)value, r);
         pipeline_free(p);
     }

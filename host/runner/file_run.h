@@ -11,6 +11,13 @@ typedef struct file_run {
     write_options write; /* FORMAT_NONE is the input's own */
     FILE *table;         /* where the rows go, or NULL; the caller writes the header */
     workpiece_options image;
+
+    /* These may be NULL. The first takes the place of `output`: it gives the path for the n-th value
+     * of the sweep, which must outlast the run. The second is called at most once, when the chain
+     * is set up and none of the input's pixels has been read. */
+    const char *(*name_output)(void *context, int n, error *err);
+    void (*before_pixels)(void *context, const imf_image *in, const imf_image *out);
+    void *context;
 } file_run;
 
 /* Filters r->input with r->chain, and records all that happened, failure included, in `r`. */
@@ -19,5 +26,9 @@ bool file_run_execute(const file_run *run, lane *l, report *r);
 /* The output's name for a value of the sweep: {key} filled in, or else "-key2" put before the
  * extension. Without a sweep, `output` itself. NULL when memory runs out. */
 const char *file_run_output_name(const char *output, const sweep *s, int32_t value, arena *memory);
+
+/* Its two halves: whether a name holds {key}, and the name with "-key2" whatever it holds. */
+bool file_run_has_placeholder(const char *name, const sweep *s);
+const char *file_run_suffixed_name(const char *name, const sweep *s, int32_t value, arena *memory);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool looks_like_rectangle(const char *roi)
+bool selection_is_rectangle(const char *roi)
 {
     return strchr(roi, ',') && !roi[strspn(roi, "0123456789,.+- ")];
 }
@@ -33,7 +33,7 @@ static bool parse_rectangle(const char *roi, imf_rect *out, error *err)
 bool selection_check_text(const char *roi, error *err)
 {
     imf_rect unused;
-    return !looks_like_rectangle(roi) || parse_rectangle(roi, &unused, err);
+    return !selection_is_rectangle(roi) || parse_rectangle(roi, &unused, err);
 }
 
 static bool is_selected(const imf_image *shape, const void *row, int32_t x)
@@ -99,7 +99,7 @@ bool selection_open(selection *s, const char *roi, const image_source *image, la
 {
     *s = (selection){0};
     const imf_image *shape = &image->info.shape;
-    if (looks_like_rectangle(roi)) {
+    if (selection_is_rectangle(roi)) {
         const imf_rect *r = &s->bounds;
         return parse_rectangle(roi, &s->bounds, err) &&
                ((r->width <= shape->width - r->x && r->height <= shape->height - r->y) ||

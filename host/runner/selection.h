@@ -9,6 +9,9 @@ typedef struct selection {
     pixels *mask; /* NULL for a rectangle */
 } selection;
 
+/* Whether it is meant as X,Y,W,H rather than as a path. */
+bool selection_is_rectangle(const char *roi);
+
 /* Refuses what looks like X,Y,W,H but is not, without opening any file. */
 bool selection_check_text(const char *roi, error *err);
 

@@ -1,0 +1,38 @@
+/* Many files through one chain. A supervisor plans the work and keeps its results; worker
+ * processes do the filtering, so that no file can take the batch down. */
+#ifndef BATCH_BATCH_H
+#define BATCH_BATCH_H
+
+#include "runner/file_run.h"
+
+#include <signal.h>
+
+enum { BATCH_MAX_WORKERS = 64 };
+
+typedef struct batch_options {
+    const chain *chain;    /* its files are inputs */
+    const char *list_file; /* names more of them; or NULL */
+    bool nul_separated, recursive;
+    int shard_index, shard_count; /* the count is 0 for all the inputs, in the order given */
+
+    const char *output_folder, *table, *report; /* each may be NULL, but not both of the first */
+    write_options write;
+    workpiece_options image;
+    bool resume, fail_fast, dry_run;
+    double timeout_seconds; /* 0 is none */
+
+    engine_options engine;
+    bool every_gpu; /* rather than the one that `engine` names */
+    int workers;    /* 0 is one for each GPU */
+
+    /* These are held back until the workers have ended, and then delivered. */
+    sigset_t interrupts;
+    /* Asks that a crash be described in `buffer`, and not on standard error. */
+    void (*divert_crash_message)(char *buffer, size_t size);
+} batch_options;
+
+/* False if the batch could not start or go on; files that fail are only logged and counted.
+ * It forks, so the process must not have started CUDA or any thread. */
+bool batch_run(const batch_options *options, size_t *failures, error *err);
+
+#endif

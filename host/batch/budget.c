@@ -1,0 +1,40 @@
+#include "batch/budget.h"
+
+/* The hungriest filters take this many copies of an image, or this many bytes for a pixel. */
+enum { IMAGE_COPIES = 4, LEAST_PIXEL_BYTES = 24 };
+
+uint64_t budget_estimate(const imf_image *shape)
+{
+    const int copies_bytes = IMAGE_COPIES * image_plane_count(shape) * imf_type_size(shape->type);
+    return (uint64_t)shape->width * (uint64_t)shape->height *
+           (uint64_t)(copies_bytes > LEAST_PIXEL_BYTES ? copies_bytes : LEAST_PIXEL_BYTES);
+}
+
+void budget_init(budget *b, uint64_t total)
+{
+    *b = (budget){.total = total};
+    pthread_mutex_init(&b->lock, NULL);
+    pthread_cond_init(&b->changed, NULL);
+}
+
+uint64_t budget_take(budget *b, uint64_t bytes)
+{
+    bytes = bytes < b->total ? bytes : b->total;
+    pthread_mutex_lock(&b->lock);
+    const uint64_t ticket = b->next_ticket++;
+    while (ticket != b->serving || bytes > b->total - b->taken)
+        pthread_cond_wait(&b->changed, &b->lock);
+    b->serving++;
+    b->taken += bytes;
+    pthread_cond_broadcast(&b->changed);
+    pthread_mutex_unlock(&b->lock);
+    return bytes;
+}
+
+void budget_give(budget *b, uint64_t bytes)
+{
+    pthread_mutex_lock(&b->lock);
+    b->taken -= bytes;
+    pthread_cond_broadcast(&b->changed);
+    pthread_mutex_unlock(&b->lock);
+}

@@ -1,0 +1,27 @@
+/* Bounds the memory that a worker's files in flight take together. */
+#ifndef BATCH_BUDGET_H
+#define BATCH_BUDGET_H
+
+#include "image/info.h"
+
+#include <pthread.h>
+
+/* May be used from any thread, and lasts as long as the process. */
+typedef struct budget {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t total, taken;
+    uint64_t next_ticket, serving; /* first come, first served, or large files would starve */
+} budget;
+
+/* About what filtering takes at most, for a chain that starts or ends with this image. */
+uint64_t budget_estimate(const imf_image *shape);
+
+void budget_init(budget *b, uint64_t total);
+
+/* Waits until the bytes are free, and returns how many it took: a file that needs more than the
+ * total takes just that, and so runs alone. */
+uint64_t budget_take(budget *b, uint64_t bytes);
+void budget_give(budget *b, uint64_t bytes);
+
+#endif

@@ -1,0 +1,199 @@
+#include "batch/inputs.h"
+
+#include "batch/name_list.h"
+#include "batch/outputs.h"
+#include "batch/search.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_BYTES = 16 * PATH_MAX, MAX_INPUTS = 1 << 30 };
+
+typedef struct gathering {
+    input_list *list;
+    folder_search search;
+    bool found_any;     /* that exists */
+    error first_absent; /* says why nothing was found */
+} gathering;
+
+static bool make_room(input_list *list, size_t bytes)
+{
+    if (list->count == list->capacity) {
+        const size_t capacity = 2 * list->capacity + 64;
+        const batch_file **files = reallocarray(list->files, capacity, sizeof(batch_file *));
+        if (!files)
+            return false;
+        list->files = files;
+        list->capacity = capacity;
+    }
+    if (list->free_bytes < bytes) {
+        list->free_space = arena_alloc(&list->memory, PIECE_BYTES, 1);
+        list->free_bytes = list->free_space ? PIECE_BYTES : 0;
+    }
+    return list->free_space != NULL;
+}
+
+static bool add_file(input_list *list, const char *path, bool keeps_folders, error *err)
+{
+    const size_t path_bytes = strlen(path) + 1, bytes = sizeof(batch_file) + path_bytes;
+    if (path_bytes > PATH_MAX)
+        return fail(err, IMF_ERR_READ, "%.200s...: the path is too long", path);
+    if (list->count == MAX_INPUTS)
+        return fail(err, IMF_ERR_USAGE, "a batch takes at most %d inputs", MAX_INPUTS);
+    if (!make_room(list, bytes))
+        return fail_memory(err);
+
+    batch_file *file = (batch_file *)list->free_space;
+    list->free_space += bytes;
+    list->free_bytes -= bytes;
+    file->keeps_folders = keeps_folders;
+    memcpy(file->path, path, path_bytes);
+    list->files[list->count++] = file;
+    return true;
+}
+
+/* What follows the last "..". */
+static const char *downward_part(const char *path)
+{
+    const char *start = path;
+    for (size_t length; (length = path_next_part(&path)); path += length)
+        if (length == 2 && strncmp(path, "..", 2) == 0)
+            start = path + length;
+    return start;
+}
+
+static void narrow_common_folder(input_list *list, const char *folder)
+{
+    folder = downward_part(folder);
+    if (list->common_depth < 0) {
+        list->common_folder = path_tidy(folder);
+        list->common_depth = INT_MAX;
+    }
+    const char *common = list->common_folder.text;
+    int depth = 0;
+    for (; depth < list->common_depth; depth++) {
+        const size_t length = path_next_part(&folder);
+        if (!length || path_next_part(&common) != length || strncmp(common, folder, length) != 0)
+            break;
+        folder += length;
+        common += length;
+    }
+    list->common_depth = depth;
+}
+
+const char *inputs_output_name(const input_list *list, const batch_file *file)
+{
+    const char *name = downward_part(file->keeps_folders ? file->path : path_leaf(file->path));
+    for (int depth = 0; file->keeps_folders && depth < list->common_depth; depth++) {
+        const size_t length = path_next_part(&name);
+        name += length;
+    }
+    path_next_part(&name);
+    return name;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp((*(const batch_file *const *)a)->path, (*(const batch_file *const *)b)->path);
+}
+
+void inputs_sort(const batch_file **files, size_t count)
+{
+    if (count > 1)
+        qsort(files, count, sizeof(batch_file *), compare_paths);
+}
+
+static bool add_found(void *context, const char *path, error *err)
+{
+    gathering *g = context;
+    g->found_any = true;
+    return add_file(g->list, path, true, err);
+}
+
+static bool add_folder(gathering *g, const char *path, error *err)
+{
+    input_list *list = g->list;
+    const size_t first = list->count;
+    narrow_common_folder(list, path);
+    if (!search_folder(&g->search, path, err))
+        return false;
+    if (list->count > first)
+        inputs_sort(list->files + first, list->count - first);
+    else if (g->first_absent.status == IMF_OK)
+        error_set(&g->first_absent, IMF_ERR_READ, "%s: the folder has no PNG, JPEG or TIFF files%s",
+                  path, g->search.recursive ? "" : "; -r looks in the folders within it");
+    return true;
+}
+
+/* A file that is missing is added all the same, to fail in its turn. */
+static bool add_named(gathering *g, const char *path, bool is_listed, error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return fail(err, IMF_ERR_USAGE,
+                    "a batch cannot read an image from standard input; '--files-from -' reads "
+                    "names from it");
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return add_folder(g, path, err);
+
+    if (!exists && g->first_absent.status == IMF_OK)
+        error_set(&g->first_absent, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
+    g->found_any = g->found_any || exists;
+    /* A list's title, or a mistyped name in it, must not move the other files' outputs. */
+    if (is_listed && exists)
+        narrow_common_folder(g->list, path_folder(path).text);
+    return add_file(g->list, path, is_listed && exists, err);
+}
+
+static bool add_listed(void *context, const char *path, error *err)
+{
+    return add_named(context, path, true, err);
+}
+
+static bool add_all(gathering *g, const batch_options *o, error *err)
+{
+    for (int i = 0; i < o->chain->file_count; i++)
+        if (!add_named(g, o->chain->files[i], false, err))
+            return false;
+    if (o->list_file && !name_list_read(o->list_file, o->nul_separated, add_listed, g, err))
+        return false;
+    if (g->found_any)
+        return true;
+    if (g->first_absent.status == IMF_OK)
+        return fail(err, IMF_ERR_READ, "%s: the list has no names", name_list_title(o->list_file));
+    *err = g->first_absent;
+    return false;
+}
+
+static bool pass_over_outputs(folder_search *search, const batch_options *o, arena *memory)
+{
+    const int count = outputs_per_input(o);
+    file_identity *folders = arena_alloc(memory, (size_t)count, sizeof *folders);
+    search->passed_over = folders;
+    for (int n = 0; folders && n < count; n++) {
+        struct stat status;
+        const char *folder = outputs_folder(o, n, memory);
+        if (!folder)
+            return false;
+        if (stat(folder, &status) == 0)
+            folders[search->passed_over_count++] = file_identity_of(&status);
+    }
+    return folders != NULL;
+}
+
+bool inputs_gather(input_list *list, const batch_options *options, error *err)
+{
+    *list = (input_list){.common_depth = -1};
+    gathering g = {.list = list,
+                   .search = {.recursive = options->recursive, .found = add_found, .context = &g}};
+    return (pass_over_outputs(&g.search, options, &list->memory) || fail_memory(err)) &&
+           add_all(&g, options, err);
+}
+
+void inputs_free(input_list *list)
+{
+    free(list->files);
+    arena_free(&list->memory);
+}

@@ -1,0 +1,56 @@
+#include "batch/outputs.h"
+
+#include <string.h>
+
+static bool sweeps_images(const batch_options *o)
+{
+    return o->chain->sweep.param && o->write.format != FORMAT_CSV;
+}
+
+static bool names_sweep(const batch_options *o, const char *folder)
+{
+    return sweeps_images(o) && file_run_has_placeholder(folder, &o->chain->sweep);
+}
+
+int outputs_per_input(const batch_options *o)
+{
+    const sweep *s = &o->chain->sweep;
+    return !o->output_folder ? 0 : sweeps_images(o) ? s->last - s->first + 1 : 1;
+}
+
+const char *outputs_folder(const batch_options *o, int n, arena *memory)
+{
+    const sweep *s = &o->chain->sweep;
+    return names_sweep(o, o->output_folder)
+               ? file_run_output_name(o->output_folder, s, s->first + n, memory)
+               : o->output_folder;
+}
+
+const char *outputs_path(const batch_options *o, const char *name, int n, arena *memory)
+{
+    const char *folder = outputs_folder(o, n, memory);
+    if (!folder)
+        return NULL;
+    const char *separator = strchr(folder, '\0')[-1] == '/' ? "" : "/";
+
+    path_text tidy = path_tidy(name);
+    const bool converts = o->write.format != FORMAT_NONE;
+    if (converts && path_names_image(tidy.text))
+        *strrchr(tidy.text, '.') = '\0';
+    const char *path = arena_printf(memory, "%s%s%s%s%s", folder, separator, tidy.text,
+                                    converts ? "." : "", format_extension(o->write.format));
+
+    const sweep *s = &o->chain->sweep;
+    return path && sweeps_images(o) && !names_sweep(o, o->output_folder)
+               ? file_run_suffixed_name(path, s, s->first + n, memory)
+               : path;
+}
+
+path_text outputs_root(const batch_options *o)
+{
+    path_text root;
+    snprintf(root.text, sizeof root.text, "%s", o->output_folder);
+    while (names_sweep(o, root.text))
+        root = path_folder(root.text);
+    return root;
+}

@@ -1,0 +1,85 @@
+#include "batch/paths.h"
+
+#include "base/text.h"
+#include "codec/codec.h"
+
+#include <errno.h>
+#include <string.h>
+
+const char *path_leaf(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+path_text path_folder(const char *path)
+{
+    const int length = (int)(path_leaf(path) - path);
+    path_text folder;
+    snprintf(folder.text, sizeof folder.text, "%.*s", length > 1 ? length - 1 : 1,
+             length ? path : ".");
+    return folder;
+}
+
+size_t path_next_part(const char **rest)
+{
+    for (;; ++*rest) {
+        *rest += strspn(*rest, "/");
+        const size_t length = strcspn(*rest, "/");
+        if (length != 1 || **rest != '.')
+            return length;
+    }
+}
+
+path_text path_tidy(const char *path)
+{
+    path_text tidy;
+    tidy.text[0] = '\0';
+    const char *separator = *path == '/' ? "/" : "";
+    for (size_t length; (length = path_next_part(&path)); path += length, separator = "/")
+        text_append(tidy.text, sizeof tidy.text, "%s%.*s", separator, (int)length, path);
+    return tidy;
+}
+
+bool path_names_image(const char *path)
+{
+    const file_format format = format_from_path(path);
+    return format != FORMAT_NONE && format != FORMAT_CSV;
+}
+
+static bool make_one_folder(const char *path)
+{
+    struct stat status;
+    if (mkdir(path, 0777) == 0)
+        return true;
+    if (errno != EEXIST || stat(path, &status) != 0)
+        return false;
+    errno = ENOTDIR;
+    return S_ISDIR(status.st_mode);
+}
+
+bool path_make_folder(const char *path, error *err)
+{
+    if (make_one_folder(path))
+        return true;
+    if (errno == ENOENT && strchr(path, '/')) {
+        path_text above = path_tidy(path);
+        for (char *slash = above.text; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+            *slash = '\0';
+            if (!make_one_folder(above.text))
+                return fail(err, IMF_ERR_WRITE, "%s: cannot make the folder: %s", above.text,
+                            strerror(errno));
+        }
+        if (make_one_folder(above.text))
+            return true;
+    }
+    return fail(err, IMF_ERR_WRITE, "%s: cannot make the folder: %s", path, strerror(errno));
+}
+
+int file_identity_compare(const void *a, const void *b)
+{
+    const file_identity *first = a, *second = b;
+    if (first->device != second->device)
+        return first->device < second->device ? -1 : 1;
+    return (first->inode > second->inode) - (first->inode < second->inode);
+}

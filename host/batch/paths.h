@@ -1,0 +1,45 @@
+/* Taking paths apart, and making folders. */
+#ifndef BATCH_PATHS_H
+#define BATCH_PATHS_H
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+
+typedef struct path_text {
+    char text[PATH_MAX];
+} path_text;
+
+/* What follows the last slash, and what precedes it: "." if there is none. */
+const char *path_leaf(const char *path);
+path_text path_folder(const char *path);
+
+/* Moves `*rest` to its next part that is neither empty nor ".", and returns that part's length,
+ * which is 0 at the end. */
+size_t path_next_part(const char **rest);
+
+/* Without such parts. */
+path_text path_tidy(const char *path);
+
+/* Whether a path ends in the extension of an image format. */
+bool path_names_image(const char *path);
+
+/* And any that are missing above it. */
+bool path_make_folder(const char *path, error *err);
+
+/* What a file is, whatever it is called. */
+typedef struct file_identity {
+    dev_t device;
+    ino_t inode;
+} file_identity;
+
+static inline file_identity file_identity_of(const struct stat *status)
+{
+    return (file_identity){status->st_dev, status->st_ino};
+}
+
+/* For sorting and searching things that start with a file_identity. */
+int file_identity_compare(const void *a, const void *b);
+
+#endif

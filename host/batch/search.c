@@ -1,0 +1,156 @@
+#include "batch/search.h"
+
+#include "base/arena.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct walk {
+    const folder_search *search;
+    void *seen; /* a tree of the folders' identities */
+    /* Links to folders wait their turn, so that a folder with two names is found by its own. */
+    const char **links;
+    size_t link_count;
+    char path[PATH_MAX + NAME_MAX + 2];
+    arena memory;
+} walk;
+
+static bool has_seen(const walk *w, file_identity folder)
+{
+    return tfind(&folder, &w->seen, file_identity_compare) != NULL;
+}
+
+static bool mark_seen(walk *w, file_identity folder, error *err)
+{
+    const void *kept = arena_copy(&w->memory, &folder, sizeof folder);
+    return (kept && tsearch(kept, &w->seen, file_identity_compare)) || fail_memory(err);
+}
+
+static bool put_off_link(walk *w, error *err)
+{
+    const char **links = reallocarray(w->links, w->link_count + 1, sizeof *links);
+    if (!links)
+        return fail_memory(err);
+    w->links = links;
+    links[w->link_count] = arena_strdup(&w->memory, w->path);
+    return links[w->link_count++] || fail_memory(err);
+}
+
+static bool read_folder(walk *w, DIR *folder, error *err);
+
+static bool descend(walk *w, error *err)
+{
+    struct stat status;
+    if (stat(w->path, &status) != 0)
+        return w->search->found(w->search->context, w->path, err);
+    if (has_seen(w, file_identity_of(&status)))
+        return true;
+    if (!mark_seen(w, file_identity_of(&status), err))
+        return false;
+    DIR *folder = opendir(w->path);
+    return folder ? read_folder(w, folder, err)
+                  : w->search->found(w->search->context, w->path, err);
+}
+
+/* A DT_ type; that of a file if it cannot be told, as for a broken link. */
+static int type_of(DIR *folder, const char *name, int flags)
+{
+    struct stat status;
+    return fstatat(dirfd(folder), name, &status, flags) == 0 ? IFTODT(status.st_mode) : DT_REG;
+}
+
+static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
+{
+    const char *name = entry->d_name;
+    const int own_type =
+        entry->d_type == DT_UNKNOWN ? type_of(folder, name, AT_SYMLINK_NOFOLLOW) : entry->d_type;
+    const int type = own_type == DT_LNK ? type_of(folder, name, 0) : own_type;
+    if (type == DT_DIR && w->search->recursive)
+        return own_type == DT_LNK ? put_off_link(w, err) : descend(w, err);
+    return type != DT_REG || !path_names_image(name) ||
+           w->search->found(w->search->context, w->path, err);
+}
+
+static bool fail_folder(const char *path, error *err)
+{
+    return fail(err, IMF_ERR_READ, "%s: cannot read the folder: %s", path, strerror(errno));
+}
+
+/* Closes the folder, whose name is w->path. */
+static bool read_folder(walk *w, DIR *folder, error *err)
+{
+    const size_t length = strlen(w->path);
+    const char *separator = w->path[length - 1] == '/' ? "" : "/";
+    bool ok = true;
+    for (const struct dirent *entry; ok && (errno = 0, entry = readdir(folder));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        text_append(w->path, sizeof w->path, "%s%s", separator, entry->d_name);
+        ok = visit(w, folder, entry, err);
+        w->path[length] = '\0';
+    }
+    ok = ok && (errno == 0 || fail_folder(w->path, err));
+    closedir(folder);
+    return ok;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* In a fixed order, so that every shard gives a folder the same name. */
+static bool follow_links(walk *w, error *err)
+{
+    for (size_t next = 0, sorted = 0; next < w->link_count; next++) {
+        if (next == sorted) {
+            sorted = w->link_count;
+            qsort(w->links + next, sorted - next, sizeof *w->links, compare_texts);
+        }
+        snprintf(w->path, sizeof w->path, "%s", w->links[next]);
+        if (!descend(w, err))
+            return false;
+    }
+    return true;
+}
+
+static bool mark_boundaries(walk *w, const char *root, error *err)
+{
+    struct stat status;
+    snprintf(w->path, sizeof w->path, "%s", root);
+    while (stat(w->path, &status) == 0 && !has_seen(w, file_identity_of(&status))) {
+        if (!mark_seen(w, file_identity_of(&status), err))
+            return false;
+        text_append(w->path, sizeof w->path, "/..");
+    }
+    for (size_t i = 0; i < w->search->passed_over_count; i++)
+        if (!mark_seen(w, w->search->passed_over[i], err))
+            return false;
+    return true;
+}
+
+static void leave_to_arena(void *item)
+{
+    (void)item;
+}
+
+bool search_folder(const folder_search *search, const char *root, error *err)
+{
+    walk w = {.search = search};
+    bool ok = mark_boundaries(&w, root, err);
+    if (ok) {
+        snprintf(w.path, sizeof w.path, "%s", root);
+        DIR *folder = opendir(root);
+        ok = folder ? read_folder(&w, folder, err) && follow_links(&w, err)
+                    : fail_folder(root, err);
+    }
+    tdestroy(w.seen, leave_to_arena);
+    free(w.links);
+    arena_free(&w.memory);
+    return ok;
+}

@@ -1,0 +1,20 @@
+/* Finds the images in a folder, by their extensions. */
+#ifndef BATCH_SEARCH_H
+#define BATCH_SEARCH_H
+
+#include "batch/paths.h"
+
+typedef struct folder_search {
+    bool recursive;
+    const file_identity *passed_over; /* folders not to descend into */
+    size_t passed_over_count;
+    /* Also gets each folder within that cannot be read, so that it can fail like a file. */
+    bool (*found)(void *context, const char *path, error *err);
+    void *context;
+} folder_search;
+
+/* Finds files in no particular order. Hidden names are passed over. Links are followed, but no
+ * folder is searched twice, and none that holds `root`. */
+bool search_folder(const folder_search *search, const char *root, error *err);
+
+#endif

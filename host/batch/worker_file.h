@@ -1,0 +1,27 @@
+/* One input of a batch, from its path to its outputs and its rows. */
+#ifndef BATCH_WORKER_FILE_H
+#define BATCH_WORKER_FILE_H
+
+#include "batch/budget.h"
+#include "batch/worker.h"
+
+/* Start with the first group set, and the rest zero. */
+typedef struct worker_file {
+    const ledger *ledger;
+    size_t index;
+    budget *budget;
+    bool alone; /* takes the whole budget */
+    lane_status *status;
+
+    report report;
+    uint64_t stamp;
+    char *rows;
+    size_t rows_size;
+    uint64_t bytes_taken;
+} worker_file;
+
+/* All that happened, failure included, is in f->report. Free the file either way. */
+bool worker_file_run(worker_file *f, lane *l);
+void worker_file_free(worker_file *f);
+
+#endif

@@ -1,0 +1,66 @@
+#include "batch/batch.h"
+#include "cli/commands.h"
+#include "cli/signals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_usage(const context *c, error *err)
+{
+    const options *o = &c->options;
+    if (c->chain.file_count == 0 && !o->list_file)
+        return context_fail_usage(c, "name files or folders, or give --files-from", err);
+    if (!o->output_folder && !o->table)
+        return context_fail_usage(c, "give -o for the images, --table for the table, or both", err);
+    if (o->nul_separated && !o->list_file)
+        return fail(err, IMF_ERR_USAGE, "-0 goes with --files-from");
+    if (o->output_folder && strcmp(o->output_folder, "-") == 0)
+        return fail(err, IMF_ERR_USAGE, "-o takes a folder, which cannot be standard output");
+    if ((o->table || o->write.format == FORMAT_CSV) && !chain_require_table(&c->chain, err))
+        return fail_within(err, "%s", o->table ? o->table : "--format csv");
+    return true;
+}
+
+static bool read_worker_count(int *workers, error *err)
+{
+    const char *text = getenv("IMGFILTER_WORKERS");
+    if (!text || !*text)
+        return true;
+    char *end;
+    const long count = strtol(text, &end, 10);
+    if (*end || count < 1 || count > BATCH_MAX_WORKERS)
+        return fail(err, IMF_ERR_USAGE, "IMGFILTER_WORKERS=%s: it must be a number from 1 to %d",
+                    text, BATCH_MAX_WORKERS);
+    *workers = (int)count;
+    return true;
+}
+
+bool command_batch(context *c, error *err)
+{
+    const options *o = &c->options;
+    batch_options batch = {.chain = &c->chain,
+                           .list_file = o->list_file,
+                           .nul_separated = o->nul_separated,
+                           .recursive = o->recursive,
+                           .shard_index = o->shard_index,
+                           .shard_count = o->shard_count,
+                           .output_folder = o->output_folder,
+                           .table = o->table,
+                           .report = o->report,
+                           .write = o->write,
+                           .image = o->image,
+                           .resume = o->resume,
+                           .fail_fast = o->fail_fast,
+                           .dry_run = o->dry_run,
+                           .timeout_seconds = o->timeout_seconds,
+                           .engine = o->engine,
+                           .every_gpu = !o->names_one_gpu,
+                           .interrupts = signals_interrupts(),
+                           .divert_crash_message = signals_divert_crash_message};
+    size_t failures;
+    if (!context_open_chain(c, err) || !check_usage(c, err) ||
+        !read_worker_count(&batch.workers, err) || !batch_run(&batch, &failures, err))
+        return false;
+    c->exit_status = failures > 0;
+    return true;
+}
