@@ -52,13 +52,12 @@ static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *er
     const char *other = plan_output(plan, second, 0, &memory);
     struct stat status;
     /* A missing file writes nothing. */
-    const bool ok =
-        !output || !other
-            ? fail_memory(err)
-            : strcmp(output, other) != 0 || stat(first->path, &status) != 0 ||
-                  stat(second->path, &status) != 0 ||
-                  fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s", first->path,
-                       second->path, output);
+    const bool ok = !output || !other
+                        ? fail_memory(err)
+                        : strcmp(output, other) != 0 || stat(first->path, &status) != 0 ||
+                              stat(second->path, &status) != 0 ||
+                              fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
+                                   first->path, second->path, output);
     arena_free(&memory);
     return ok;
 }

@@ -87,8 +87,8 @@ static bool sync_up_to(int descriptor, int64_t size)
 static bool rewrite(journal *j, error *err)
 {
     output_file fresh;
-    if (!output_file_open(&fresh, j->name,
-                          &(output_options){.temporary_prefix = j->folder->prefix}, err))
+    if (!output_file_open(&fresh, j->name, &(output_options){.temporary_prefix = j->folder->prefix},
+                          err))
         return false;
     records_put_header(fresh.stream);
     const int64_t header_size = ftello(fresh.stream);
@@ -161,8 +161,7 @@ bool journal_add(journal *j, size_t index, uint64_t stamp, const char *rows, siz
 {
     if (fseeko(j->file, j->size, SEEK_SET) != 0)
         return fail_to_write(j, err);
-    records_put(j->file,
-                &(record){j->recipe, stamp, j->plan->files[index]->path, rows, rows_size});
+    records_put(j->file, &(record){j->recipe, stamp, j->plan->files[index]->path, rows, rows_size});
     if (ferror(j->file) || fflush(j->file) != 0)
         return fail_back_to(j, j->size, err);
     j->offsets[index] = j->size;

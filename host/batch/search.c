@@ -146,8 +146,8 @@ bool search_folder(const folder_search *search, const char *root, error *err)
     if (ok) {
         snprintf(w.path, sizeof w.path, "%s", root);
         DIR *folder = opendir(root);
-        ok = folder ? read_folder(&w, folder, err) && follow_links(&w, err)
-                    : fail_folder(root, err);
+        ok =
+            folder ? read_folder(&w, folder, err) && follow_links(&w, err) : fail_folder(root, err);
     }
     tdestroy(w.seen, leave_to_arena);
     free(w.links);

@@ -60,17 +60,17 @@ static worker_orders orders_for(const supervisor *s, const post *p)
     const int threads = share ? share : 1;
     const size_t files = (tally_left(&s->ledger->tally) - 1) / (size_t)s->post_count + 1;
     const bool spreads = s->options->every_gpu && s->gpu_count > 0;
-    return (worker_orders){
-        .ledger = s->ledger,
-        .queue = &s->shared->queue,
-        .status = &s->shared->statuses[number],
-        .threads = threads,
-        .lanes = p->suspect_count ? 1 : (int)smaller((size_t)threads, files),
-        .gpu_index = spreads ? number % s->gpu_count : s->options->engine.gpu.index,
-        .memory = s->memory / (uint64_t)s->post_count,
-        .is_scout = s->gpu_count < 0,
-        .suspects = p->suspects,
-        .suspect_count = p->suspect_count};
+    return (worker_orders){.ledger = s->ledger,
+                           .queue = &s->shared->queue,
+                           .status = &s->shared->statuses[number],
+                           .threads = threads,
+                           .lanes = p->suspect_count ? 1 : (int)smaller((size_t)threads, files),
+                           .gpu_index =
+                               spreads ? number % s->gpu_count : s->options->engine.gpu.index,
+                           .memory = s->memory / (uint64_t)s->post_count,
+                           .is_scout = s->gpu_count < 0,
+                           .suspects = p->suspects,
+                           .suspect_count = p->suspect_count};
 }
 
 static bool fail_to_start(error *err)

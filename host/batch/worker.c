@@ -75,12 +75,12 @@ static void send_file(const worker *w, const worker_file *f, bool ok)
             leave_without_memory(w);
     }
     const char *failure = ok ? "" : f->report.err.message;
-    send_outcome(
-        w, &(outcome){.index = f->index,
-                      .stamp = f->stamp,
-                      .failure = {(const uint8_t *)failure, strlen(failure)},
-                      .rows = {(const uint8_t *)f->rows, ok && w->options->table ? f->rows_size : 0},
-                      .report = {(const uint8_t *)line, line_size}});
+    send_outcome(w, &(outcome){.index = f->index,
+                               .stamp = f->stamp,
+                               .failure = {(const uint8_t *)failure, strlen(failure)},
+                               .rows = {(const uint8_t *)f->rows,
+                                        ok && w->options->table ? f->rows_size : 0},
+                               .report = {(const uint8_t *)line, line_size}});
     free(line);
 }
 
@@ -160,8 +160,8 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
     const worker *w = context;
     worker_status *status = w->orders->status;
     status->gpu_ready_ms = stage == GPU_STARTED ? clock_ms() : INFINITY;
-    const bool wants_crew = w->options->workers ? w->options->workers > 1
-                                                : w->options->every_gpu && gpu_count > 1;
+    const bool wants_crew =
+        w->options->workers ? w->options->workers > 1 : w->options->every_gpu && gpu_count > 1;
     if (stage == GPU_COUNTED && w->orders->is_scout && wants_crew) {
         status->gpu_count = gpu_count;
         leave(w, WORKER_WANTS_CREW, NULL);

@@ -20,7 +20,8 @@ typedef struct engine_options {
     /* How many images the process will filter, over which starting a GPU is spread; 0 is 1. */
     int64_t images;
     int lanes; /* how many of them are filtered side by side; 0 is 1 */
-    /* May be NULL. Called at each stage, on the thread that starts the GPU, and even if it fails. */
+    /* May be NULL. Called at each stage, on the thread that starts the GPU, and even if it fails.
+     */
     void (*watch_gpu_start)(void *watcher, gpu_start_stage stage, int gpu_count);
     void *watcher;
 } engine_options;

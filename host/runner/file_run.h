@@ -12,9 +12,9 @@ typedef struct file_run {
     FILE *table;         /* where the rows go, or NULL; the caller writes the header */
     workpiece_options image;
 
-    /* These may be NULL. The first takes the place of `output`: it gives the path for the n-th value
-     * of the sweep, which must outlast the run. The second is called at most once, when the chain
-     * is set up and none of the input's pixels has been read. */
+    /* These may be NULL. The first takes the place of `output`: it gives the path for the n-th
+     * value of the sweep, which must outlast the run. The second is called at most once, when the
+     * chain is set up and none of the input's pixels has been read. */
     const char *(*name_output)(void *context, int n, error *err);
     void (*before_pixels)(void *context, const imf_image *in, const imf_image *out);
     void *context;
