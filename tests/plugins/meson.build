@@ -29,8 +29,5 @@ test_plugins += shared_module('failing_malloc', 'failing_malloc.c', name_prefix:
                               dependencies: cc.find_library('dl'), override_options: 'b_sanitize=none')
 
 subdir('probes')
-<<<<<<< HEAD
 subdir('check')
-=======
 subdir('batch')
->>>>>>> ad8d55d (Add a test plugin that goes wrong on one image of a batch)
