@@ -15,6 +15,8 @@ typedef struct batch {
     float at[AXES][HELD];
     float distance[HELD]; /* squared, to the nearest centre so far */
     int32_t cluster[HELD];
+    float weight[HELD]; /* if `weighted` */
+    bool weighted;
 } batch;
 
 /* The differences are squared one by one. Expanding the square would save work, but could not
@@ -34,8 +36,8 @@ IMF_FN float squared_length(point offset, point_metric metric)
 IMF_FN float squared_distance(point from, point to, point_metric metric)
 {
     point offset = {{0}};
-    FOR_AXES(axis, metric.axes)
-    offset.at[axis] = from.at[axis] - to.at[axis];
+    FOR_AXES (axis, metric.axes)
+        offset.at[axis] = from.at[axis] - to.at[axis];
     return squared_length(offset, metric);
 }
 
@@ -43,16 +45,16 @@ IMF_FN float squared_distance(point from, point to, point_metric metric)
 IMF_FN point point_in(imf_src_f32 points, int column, int axes)
 {
     point p = {{0}};
-    FOR_AXES(axis, axes)
-    p.at[axis] = IMF_LOAD_(&IMF_AT(points, column, axis, 0));
+    FOR_AXES (axis, axes)
+        p.at[axis] = IMF_LOAD_(&IMF_AT(points, column, axis, 0));
     return p;
 }
 
 IMF_FN point held_point(const batch *b, int i, int axes)
 {
     point p = {{0}};
-    FOR_AXES(axis, axes)
-    p.at[axis] = b->at[axis][i];
+    FOR_AXES (axis, axes)
+        p.at[axis] = b->at[axis][i];
     return p;
 }
 
@@ -77,8 +79,7 @@ IMF_FN point held_point(const batch *b, int i, int axes)
  * Clusters must be offered in ascending order. */
 IMF_FN void offer_center(batch *b, point center, int cluster, point_metric metric, bool first)
 {
-    FOR_HELD(i)
-    {
+    FOR_HELD (i) {
         const float distance = squared_distance(held_point(b, i, metric.axes), center, metric);
         const float least = first ? IMF_INFINITY : b->distance[i];
         const int owner = first ? NO_CLUSTER : b->cluster[i];
@@ -93,18 +94,21 @@ IMF_FN void offer_center(batch *b, point center, int cluster, point_metric metri
 IMF_FN bool has_members(const batch *b, int cluster)
 {
     int found = 0;
-    FOR_HELD(i)
-    found |= b->cluster[i] == cluster;
+    FOR_HELD (i)
+        found |= b->cluster[i] == cluster;
     return crew_any(found);
 }
 
-/* SLOTS sums. On a GPU each of a crew's first lanes has one. */
+/* A crew divides into squads for work that needs fewer threads. */
+enum { SQUAD = IMF_GPU ? SLOTS : 1 };
+
+/* SLOTS sums. On a GPU each lane of a squad has one. */
 typedef struct slot_sums {
     float held[IMF_GPU ? 1 : SLOTS];
 } slot_sums;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FOR_SLOTS(slot)     for (int slot = LANE; slot <= SLOT_ERROR; slot += CREW_SIZE)
+#define FOR_SLOTS(slot)     for (int slot = LANE % SQUAD; slot <= SLOT_ERROR; slot += SQUAD)
 #define SLOT_OF(sums, slot) ((sums).held[IMF_GPU ? 0 : (slot)])
 
 /* crew_fold for each slot. */
@@ -134,7 +138,7 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     return sums;
 }
 
-IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes)
+IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes, bool weighted)
 {
     float parts[SLOTS][PARTS];
     for (int part = 0; part < PARTS; part++) {
@@ -146,13 +150,13 @@ IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes
             /* A GPU predicates the additions; the CPU adds zeros. */
             if (IMF_GPU && !member)
                 continue;
-            FOR_AXES(axis, axes)
-            {
-                const float offset = b->at[axis][i] - origin.at[axis];
+            const float weight = weighted ? b->weight[i] : 1;
+            FOR_AXES (axis, axes) {
+                const float offset = (b->at[axis][i] - origin.at[axis]) * weight;
                 sums[axis] += member ? offset : 0;
             }
-            const float distance = b->distance[i];
-            sums[SLOT_COUNT] += member ? 1.0f : 0;
+            const float distance = b->distance[i] * weight;
+            sums[SLOT_COUNT] += member ? weight : 0;
             sums[SLOT_ERROR] += member ? distance : 0;
         }
         IMF_UNROLL
@@ -166,8 +170,10 @@ IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes
  * of 8-bit and 16-bit colours stay below 2^24, and so are exact. */
 IMF_FN slot_sums sum_members(const batch *b, int cluster, point origin, int axes)
 {
+    if (b->weighted)
+        return sum_on_axes(b, cluster, origin, AXES_RGB, true);
     slot_sums sums;
-    WITH_CONSTANT_AXES(axes, sums = sum_on_axes(b, cluster, origin, axes));
+    WITH_CONSTANT_AXES(axes, sums = sum_on_axes(b, cluster, origin, axes, false));
     return sums;
 }
 

@@ -4,17 +4,19 @@
 
 /* For the held pixels that lie in a run of `length`. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FOR_RUN(i, length) UNROLL_HELD for (int i = 0; i < HELD && place_of(i) < (length); i++)
+#define FOR_RUN(i, length)                                                                         \
+    UNROLL_HELD                                                                                    \
+    for (int i = 0; i < HELD && place_of(i) < (length); i++)
 
 /* The bits of each pixel's largest magnitude, which put infinity and NaN above every number. */
 IMF_FN void measure_run(int sizes[HELD], imf_src src, int x, int y, int length)
 {
-    FOR_HELD(i)
-    sizes[i] = 0;
+    FOR_HELD (i)
+        sizes[i] = 0;
     for (int plane = 0; src.type == IMF_F32 && plane < src.depth; plane++) {
-        FOR_RUN(i, length)
-        sizes[i] =
-            imf_max(sizes[i], (int)(imf_get_raw(src, x + place_of(i), y, plane) & 0x7fffffff));
+        FOR_RUN (i, length)
+            sizes[i] =
+                imf_max(sizes[i], (int)(imf_get_raw(src, x + place_of(i), y, plane) & 0x7fffffff));
     }
 }
 
@@ -28,8 +30,7 @@ IMF_TUNED_KERNEL(KMEANS_CENSUS)
             int sizes[HELD], largest = 0;
             float counted[HELD] = {0};
             measure_run(sizes, src, x, y, length);
-            FOR_RUN(i, length)
-            {
+            FOR_RUN (i, length) {
                 const int at = x + place_of(i);
                 const bool opaque = !has_alpha || imf_get(alpha, at, y, 0) > 0;
                 const bool selected = !has_selection || IMF_AT(selection, at, y, 0);
@@ -84,10 +85,11 @@ IMF_KERNEL(kmeans_draw, (imf_src_u8, image), (imf_src_u8, mask), (point_space, s
     const uint32_t rank = (uint32_t)((x * plan.total + within) / (uint32_t)points.width);
     const imf_rect at = find_pixel(rank, mask, space, before);
     point samples = {{0}};
-    FOR_AXES(axis, space.metric.axes)
-    samples.at[axis] = axis < COLOR_AXES ? imf_get(samples_of(image, space.type), at.x, at.y, axis)
-                                         : position_of(axis == AXIS_X ? at.x : at.y, 0);
+    FOR_AXES (axis, space.metric.axes)
+        samples.at[axis] = axis < COLOR_AXES
+                               ? imf_get(samples_of(image, space.type), at.x, at.y, axis)
+                               : position_of(axis == AXIS_X ? at.x : at.y, 0);
     const point drawn = point_of_samples(samples, space);
-    FOR_AXES(axis, AXES_RGB | AXES_POSITION)
-    IMF_AT(points, x, axis, 0) = drawn.at[axis];
+    FOR_AXES (axis, AXES_RGB | AXES_POSITION)
+        IMF_AT(points, x, axis, 0) = drawn.at[axis];
 }

@@ -37,7 +37,8 @@ typedef struct point_space {
     point_metric metric;
     imf_rect area;
     imf_type type;
-    int32_t masked; /* only pixels that are non-zero in the mask count */
+    int32_t masked;   /* only pixels that are non-zero in the mask count */
+    int32_t weighted; /* and the mask says for how many; only if the axes are AXES_RGB */
     int32_t lab;
     float scale; /* of colours; a power of two, so that it rounds nothing */
 } point_space;

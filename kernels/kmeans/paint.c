@@ -5,14 +5,14 @@
 IMF_FN void choose_inks(uint32_t raw[HELD], const walk *w, const batch *b, const uint32_t *inks)
 {
     const uint32_t first = inks[w->shortlist[0] * COLOR_AXES];
-    FOR_HELD(i)
-    raw[i] = first;
+    FOR_HELD (i)
+        raw[i] = first;
     KEEP_LOOP
     for (int entry = 1; entry < w->length; entry++) {
         const int cluster = w->shortlist[entry];
         const uint32_t change = first ^ inks[cluster * COLOR_AXES];
-        FOR_HELD(i)
-        raw[i] ^= b->cluster[i] == cluster ? change : 0;
+        FOR_HELD (i)
+            raw[i] ^= b->cluster[i] == cluster ? change : 0;
     }
 }
 
@@ -28,11 +28,10 @@ IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, const walk *w
                          0,
                          type};
     if (all_count(w)) {
-        FOR_PIXELS(i, column, row)
-        imf_put_raw(dst, column, row, 0, raw[i]);
+        FOR_PIXELS (i, column, row)
+            imf_put_raw(dst, column, row, 0, raw[i]);
     } else {
-        FOR_PIXELS(i, column, row)
-        {
+        FOR_PIXELS (i, column, row) {
             if (b->cluster[i] != NO_CLUSTER)
                 imf_put_raw(dst, column, row, 0, raw[i]);
         }

@@ -65,8 +65,8 @@ IMF_FN point point_of_samples(point samples, point_space space)
     } else if (space.lab) {
         at[0] = lightness_of_gray(at[0] * per_white);
     }
-    FOR_AXES(axis, space.metric.axes & AXES_RGB)
-    at[axis] *= space.scale;
+    FOR_AXES (axis, space.metric.axes & AXES_RGB)
+        at[axis] *= space.scale;
     return samples;
 }
 
@@ -79,8 +79,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = WARP / PATCH_SIDE;
     int row = imf_min(LANE / PATCH_SIDE, p.height - 1);
     src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * sample_bytes(src.type);
-    FOR_HELD(i)
-    {
+    FOR_HELD (i) {
         values[i] = imf_get(src, 0, 0, 0) * scale;
         if (whole || (row += step) < p.height)
             src.data = IMF_ROW(src, step, 0);
@@ -90,18 +89,18 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     for (int row = 0; whole && row < PATCH_SIDE; row++)
         __builtin_prefetch((const char *)IMF_ROW(src, row, 0) +
                            (int64_t)p.x * sample_bytes(src.type) + 64);
-    FOR_PIXELS(i, column, row)
-    values[i] = imf_get(src, p.x + (whole ? column : imf_min(column, p.width - 1)),
-                        whole ? row : imf_min(row, p.height - 1), 0) *
-                scale;
+    FOR_PIXELS (i, column, row)
+        values[i] = imf_get(src, p.x + (whole ? column : imf_min(column, p.width - 1)),
+                            whole ? row : imf_min(row, p.height - 1), 0) *
+                    scale;
 #endif
 }
 
 IMF_FN void load_planes(batch *b, imf_src src, patch p, int axes, float scale, bool whole)
 {
     if (has_axis(axes, 1)) {
-        FOR_AXES(axis, AXES_RGB)
-        load_plane(b->at[axis], src, p, axis, scale, whole);
+        FOR_AXES (axis, AXES_RGB)
+            load_plane(b->at[axis], src, p, axis, scale, whole);
     } else {
         load_plane(b->at[0], src, p, 0, scale, whole);
     }
@@ -119,11 +118,10 @@ IMF_FN void convert_to_lab(batch *b, point_space space, int color_axes)
 {
     space.lab = true;
     space.metric.axes = color_axes;
-    FOR_HELD(i)
-    {
+    FOR_HELD (i) {
         const point lab = point_of_samples(held_point(b, i, color_axes), space);
-        FOR_AXES(axis, color_axes)
-        b->at[axis][i] = lab.at[axis];
+        FOR_AXES (axis, color_axes)
+            b->at[axis][i] = lab.at[axis];
     }
 }
 
@@ -151,20 +149,29 @@ IMF_FN float position_of(int first, int offset)
 
 IMF_FN void load_positions(batch *b, patch p)
 {
-    FOR_PIXELS(i, column, row)
-    {
+    FOR_PIXELS (i, column, row) {
         b->at[AXIS_X][i] = position_of(p.x, column);
         b->at[AXIS_Y][i] = position_of(p.y, row);
     }
 }
 
-IMF_FN void blank_uncounted(batch *b, imf_src_u8 mask, patch p, point_space space)
+/* Setting all its bits makes a float NaN. */
+IMF_FN void load_weights(batch *b, imf_src_u8 mask, patch p, point_space space)
 {
-    FOR_PIXELS(i, column, row)
-    {
-        if (column >= p.width || row >= p.height ||
-            (space.masked && !IMF_AT(mask, p.x + column, p.y + row, 0)))
-            b->at[0][i] = b->at[1][i] = b->at[2][i] = IMF_NAN;
+    FOR_HELD (i)
+        b->weight[i] = 1;
+    if (space.masked && is_whole(p)) {
+        load_plane(b->weight, samples_of(mask, IMF_U8), p, 0, 1, true);
+    } else {
+        if (space.masked)
+            load_plane(b->weight, samples_of(mask, IMF_U8), p, 0, 1, false);
+        FOR_PIXELS (i, column, row)
+            b->weight[i] *= (float)((column < p.width) & (row < p.height));
+    }
+    FOR_AXES (axis, space.metric.axes & AXES_RGB) {
+        FOR_HELD (i)
+            b->at[axis][i] = imf_float_from_bits(imf_float_bits(b->at[axis][i]) |
+                                                 -(uint32_t)(b->weight[i] == 0));
     }
 }
 
@@ -176,7 +183,8 @@ IMF_FN void load_patch(batch *b, imf_src_u8 image, imf_src_u8 mask, patch p, poi
     if (IMF_GPU || has_axis(axes, AXIS_X))
         load_positions(b, p);
     if (!all_count)
-        blank_uncounted(b, mask, p, space);
+        load_weights(b, mask, p, space);
+    b->weighted = space.weighted;
 }
 
 #endif

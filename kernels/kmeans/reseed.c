@@ -4,19 +4,18 @@
 IMF_FN void note_stray(stray_point *stray, const batch *b, int axes)
 {
     int farthest = 0; /* distances are never negative, so their bits are in order */
-    FOR_HELD(i)
-    farthest =
-        imf_max(farthest, b->cluster[i] == NO_CLUSTER ? 0 : (int)imf_float_bits(b->distance[i]));
+    FOR_HELD (i)
+        farthest = imf_max(farthest,
+                           b->cluster[i] == NO_CLUSTER ? 0 : (int)imf_float_bits(b->distance[i]));
     const uint32_t bits = crew_max((uint32_t)farthest);
     int last = 0;
-    FOR_HELD(i)
-    last = imf_max(last, imf_float_bits(b->distance[i]) == bits ? place_of(i) : 0);
+    FOR_HELD (i)
+        last = imf_max(last, imf_float_bits(b->distance[i]) == bits ? place_of(i) : 0);
     const int place = (int)crew_max((uint32_t)last);
-    FOR_HELD(i)
-    {
+    FOR_HELD (i) {
         if (place_of(i) == place) {
-            FOR_AXES(axis, axes)
-            stray->at[axis] = b->at[axis][i];
+            FOR_AXES (axis, axes)
+                stray->at[axis] = b->at[axis][i];
             stray->distance = b->distance[i];
         }
     }
@@ -35,8 +34,8 @@ IMF_TUNED_KERNEL(KMEANS_FIND_STRAYS)
 IMF_FN point place_of_stray(const stray_point *stray)
 {
     point p;
-    FOR_AXES(axis, AXES_RGB | AXES_POSITION)
-    p.at[axis] = stray->at[axis];
+    FOR_AXES (axis, AXES_RGB | AXES_POSITION)
+        p.at[axis] = stray->at[axis];
     return p;
 }
 
@@ -45,8 +44,7 @@ IMF_FN int farthest_stray(stray_point *strays, int count, int planted, point_met
 {
     const point center = place_of_stray(&strays[imf_max(planted, 0)]);
     uint64_t best = 0;
-    FOR_TEAM(index, count)
-    {
+    FOR_TEAM (index, count) {
         stray_point *stray = &strays[index];
         if (planted >= 0 && stray->distance > 0)
             stray->distance =
@@ -72,8 +70,8 @@ IMF_TUNED_KERNEL(KMEANS_PLANT)
             continue;
         }
         planted++;
-        FOR_TEAM(axis, AXES)
-        IMF_AT(centers, cluster, axis, 0) = strays[stray].at[axis];
+        FOR_TEAM (axis, AXES)
+            IMF_AT(centers, cluster, axis, 0) = strays[stray].at[axis];
     }
     if (TEAM_RANK == 0) {
         outcome->planted = planted;

@@ -15,11 +15,9 @@ IMF_TUNED_KERNEL(KMEANS_SNAP)
 {
     (void)tile;
     double low[AXES] = {0}, stretch[AXES] = {0}, longest = 0;
-    FOR_AXES(axis, metric.axes)
-    {
+    FOR_AXES (axis, metric.axes) {
         uint32_t least = 0, greatest = 0;
-        FOR_TEAM(i, sample.width)
-        {
+        FOR_TEAM (i, sample.width) {
             const uint32_t key = ordered_key(IMF_AT(sample, i, axis, 0));
             least = ~key > least ? ~key : least;
             greatest = key > greatest ? key : greatest;
@@ -30,11 +28,9 @@ IMF_TUNED_KERNEL(KMEANS_SNAP)
             (ordered_value((uint32_t)team_max64(greatest)) - low[axis]) * stretch[axis];
         longest = side > longest ? side : longest;
     }
-    FOR_AXES(axis, AXES_RGB | AXES_POSITION)
-    {
+    FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
         const double levels = longest > 0 ? GRID_LEVELS * stretch[axis] / longest : 0;
-        FOR_TEAM(i, has_axis(metric.axes, axis) ? sample.width : 0)
-        {
+        FOR_TEAM (i, has_axis(metric.axes, axis) ? sample.width : 0) {
             float *v = &IMF_AT(sample, i, axis, 0);
             *v = (float)(int)((*v - low[axis]) * levels + 0.5);
         }
@@ -66,11 +62,10 @@ typedef struct restart {
 
 IMF_FN void load_batch(batch *b, const restart *r, int index)
 {
-    FOR_AXES(axis, r->metric.axes)
-    {
+    FOR_AXES (axis, r->metric.axes) {
         const float *row = &IMF_AT(r->sample, index * BATCH, axis, 0);
-        FOR_HELD(i)
-        b->at[axis][i] = IMF_LOAD_(&row[place_of(i)]);
+        FOR_HELD (i)
+            b->at[axis][i] = IMF_LOAD_(&row[place_of(i)]);
     }
 }
 
@@ -110,10 +105,10 @@ IMF_FN int draw_far_point(const restart *r, float fraction)
 /* The error of a batch if `center` joined the others. */
 IMF_FN float try_center(batch *b, const restart *r, int index, point center)
 {
-    FOR_HELD(i)
-    b->distance[i] =
-        imf_minf(r->notes[index * BATCH + place_of(i)],
-                 squared_distance(held_point(b, i, r->metric.axes), center, r->metric));
+    FOR_HELD (i)
+        b->distance[i] =
+            imf_minf(r->notes[index * BATCH + place_of(i)],
+                     squared_distance(held_point(b, i, r->metric.axes), center, r->metric));
     return crew_total(b->distance);
 }
 
@@ -122,13 +117,12 @@ IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
     const point center = point_in(r->sample, chosen, r->metric.axes);
     if (TEAM_RANK == 0)
         r->centers[cluster] = center;
-    FOR_BATCHES(index, r)
-    {
+    FOR_BATCHES (index, r) {
         batch b;
         load_batch(&b, r, index);
         const float error = try_center(&b, r, index, center);
-        FOR_HELD(i)
-        r->notes[index * BATCH + place_of(i)] = b.distance[i];
+        FOR_HELD (i)
+            r->notes[index * BATCH + place_of(i)] = b.distance[i];
         if (LANE == 0)
             r->errors[MAX_TRIALS][index] = error;
     }
@@ -138,12 +132,11 @@ IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
 /* Of a few points drawn as k-means++ does, the one that lowers the error most. */
 IMF_FN int choose_center(const restart *r, int cluster, int trials)
 {
-    FOR_TEAM(trial, trials)
-    r->trial_points[trial] =
-        draw_far_point(r, random_fraction_at(r->seed, cluster * MAX_TRIALS + trial));
+    FOR_TEAM (trial, trials)
+        r->trial_points[trial] =
+            draw_far_point(r, random_fraction_at(r->seed, cluster * MAX_TRIALS + trial));
     team_sync();
-    FOR_BATCHES(index, r)
-    {
+    FOR_BATCHES (index, r) {
         batch b;
         load_batch(&b, r, index);
         KEEP_LOOP
@@ -155,8 +148,8 @@ IMF_FN int choose_center(const restart *r, int cluster, int trials)
         }
     }
     team_sync();
-    FOR_TEAM(trial, trials)
-    r->trial_errors[trial] = total_error(r, r->errors[trial]);
+    FOR_TEAM (trial, trials)
+        r->trial_errors[trial] = total_error(r, r->errors[trial]);
     team_sync();
     int best = 0;
     for (int trial = 1; trial < trials; trial++)
@@ -169,8 +162,8 @@ IMF_FN void seed_centers(const restart *r)
     int trials = 2; /* and one more for each factor of 3 in k */
     for (int reach = 3; reach <= r->k; reach *= 3)
         trials++;
-    FOR_TEAM(i, r->sample.width)
-    r->notes[i] = IMF_INFINITY;
+    FOR_TEAM (i, r->sample.width)
+        r->notes[i] = IMF_INFINITY;
     team_sync();
     const int first = (int)(random_at(r->seed, 0) % (uint32_t)r->sample.width);
     for (int cluster = 0; cluster < r->k; cluster++)
@@ -179,8 +172,8 @@ IMF_FN void seed_centers(const restart *r)
 
 IMF_FN void add_point(const restart *r, int cluster, point p, int sign)
 {
-    FOR_AXES(axis, r->metric.axes)
-    team_add(&r->sums[cluster][axis], (uint32_t)(sign * (int)p.at[axis]));
+    FOR_AXES (axis, r->metric.axes)
+        team_add(&r->sums[cluster][axis], (uint32_t)(sign * (int)p.at[axis]));
     team_add(&r->sums[cluster][SLOT_COUNT], (uint32_t)sign);
 }
 
@@ -208,8 +201,7 @@ IMF_FN void move_points(const restart *r, const batch *b, int index)
 /* Returns the error before the centres moved. */
 IMF_FN float take_step(const restart *r)
 {
-    FOR_BATCHES(index, r)
-    {
+    FOR_BATCHES (index, r) {
         batch b;
         load_batch(&b, r, index);
         offer_center(&b, r->centers[0], 0, r->metric, true);
@@ -222,11 +214,10 @@ IMF_FN float take_step(const restart *r)
             r->errors[0][index] = error;
     }
     team_sync();
-    FOR_TEAM(cluster, r->k)
-    {
+    FOR_TEAM (cluster, r->k) {
         const uint32_t *sums = r->sums[cluster];
-        FOR_AXES(axis, sums[SLOT_COUNT] ? r->metric.axes : 0)
-        r->centers[cluster].at[axis] = (float)sums[axis] / (float)sums[SLOT_COUNT];
+        FOR_AXES (axis, sums[SLOT_COUNT] ? r->metric.axes : 0)
+            r->centers[cluster].at[axis] = (float)sums[axis] / (float)sums[SLOT_COUNT];
     }
     const float error = total_error(r, r->errors[0]);
     team_sync();
@@ -236,11 +227,11 @@ IMF_FN float take_step(const restart *r)
 IMF_FN float run_restart(restart r, int steps)
 {
     seed_centers(&r);
-    FOR_TEAM(i, r.sample.width)
-    r.notes[i] = NO_CLUSTER;
-    FOR_TEAM(cluster, r.k)
-    for (int slot = 0; slot <= SLOT_COUNT; slot++)
-        r.sums[cluster][slot] = 0;
+    FOR_TEAM (i, r.sample.width)
+        r.notes[i] = NO_CLUSTER;
+    FOR_TEAM (cluster, r.k)
+        for (int slot = 0; slot <= SLOT_COUNT; slot++)
+            r.sums[cluster][slot] = 0;
     team_sync();
     float error = IMF_INFINITY;
     for (int step = 0; step < steps; step++) {
@@ -271,9 +262,9 @@ IMF_TUNED_KERNEL(KMEANS_SEARCH)
     r.notes = IMF_ROW(work, tile.z, 0);
     float error;
     WITH_CONSTANT_AXES(r.metric.axes, error = run_restart(r, steps));
-    FOR_TEAM(cluster, r.k)
-    for (int axis = 0; axis < AXES; axis++)
-        IMF_AT(found, cluster, axis, tile.z) = r.centers[cluster].at[axis];
+    FOR_TEAM (cluster, r.k)
+        for (int axis = 0; axis < AXES; axis++)
+            IMF_AT(found, cluster, axis, tile.z) = r.centers[cluster].at[axis];
     if (TEAM_RANK == 0)
         errors[tile.z] = error;
 }

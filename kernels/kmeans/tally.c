@@ -10,16 +10,17 @@ IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8
     load_patch(&b, image, mask, p, space, axes, is_whole(p) && !space.masked);
     box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(p.y, 0)}},
                   {{0, 0, 0, position_of(p.x, p.width - 1), position_of(p.y, p.height - 1)}}};
-    FOR_AXES(axis, axes & AXES_RGB)
-    crew_bounds(b.at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
+    FOR_AXES (axis, axes & AXES_RGB)
+        crew_bounds(b.at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
     const point middle = middle_of(bounds);
     WITH_CONSTANT_AXES(space.metric.axes, offer_center(&b, middle, 0, space.metric, true));
     const slot_sums sums = sum_members(&b, 0, middle, axes);
-    FOR_SLOTS(slot)
-    summary->sums[slot] = SLOT_OF(sums, slot);
+    if (LANE < SQUAD) {
+        FOR_SLOTS (slot)
+            summary->sums[slot] = SLOT_OF(sums, slot);
+    }
     if (LANE == 0) {
-        FOR_AXES(axis, AXES_RGB | AXES_POSITION)
-        {
+        FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
             summary->low[axis] = bounds.low.at[axis];
             summary->high[axis] = bounds.high.at[axis];
         }
@@ -54,9 +55,10 @@ IMF_FN ledger open_ledger(imf_tile, uint64_t *sums, int copies, int k)
 
 IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
 {
-    if (LANE <= SLOT_ERROR && sums.held[0] != 0) {
-        const addend a = addend_of(sums.held[0], LANE);
-        imf_atomic_add64(&l.words[cluster * CLUSTER_WORDS + a.word], a.amount);
+    FOR_SLOTS (slot) {
+        const addend a = addend_of(sums.held[0], slot);
+        if (a.amount)
+            imf_atomic_add64(&l.words[cluster * CLUSTER_WORDS + a.word], a.amount);
     }
 }
 
@@ -79,8 +81,7 @@ IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
     if (!l.opened[cluster])
         memset(words, 0, CLUSTER_WORDS * sizeof *words);
     l.opened[cluster] = true;
-    FOR_SLOTS(slot)
-    {
+    FOR_SLOTS (slot) {
         const addend a = addend_of(sums.held[slot], slot);
         words[a.word] += a.amount;
     }
@@ -105,16 +106,14 @@ IMF_FN slot_sums sum_whole_patch(const walk *w, int cluster, int axes, int offse
     const point_metric metric = w->space.metric;
     const float count = summary->sums[SLOT_COUNT];
     float error = summary->sums[SLOT_ERROR];
-    FOR_AXES(axis, metric.axes)
-    {
+    FOR_AXES (axis, metric.axes) {
         const float gap =
             halfway(summary->low[axis], summary->high[axis]) - IMF_AT(w->centers, cluster, axis, 0);
         const float growth = gap * fmaf(count, gap, 2 * summary->sums[axis]);
         error = fmaf(axis < COLOR_AXES ? 1 : metric.position_weight, growth, error);
     }
     slot_sums sums = {{0}};
-    FOR_SLOTS(slot)
-    {
+    FOR_SLOTS (slot) {
         if (slot >= AXES) {
             SLOT_OF(sums, slot) = slot == SLOT_COUNT ? count : imf_maxf(0, error);
         } else if (has_axis(axes, slot)) {
@@ -130,8 +129,14 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
 {
     const int axes = summed.metric.axes, offsets = same_colors ? offset_axes(space) : 0;
     const ledger l = open_ledger(tile, sums, copies, centers.width);
-    for (walk w = start_walk(tile, summaries, centers, space); next_patch(&w);) {
-        if (w.length == 1 && same_colors) {
+    walk w = start_walk(tile, summaries, centers, space);
+    /* On a GPU each squad settles its own patch if it can, before the crew walks over the rest. */
+    if (IMF_GPU && w.own_length == 1 && same_colors) {
+        enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+        w.own_length = 0;
+    }
+    while (next_patch(&w)) {
+        if (!IMF_GPU && w.length == 1 && same_colors) {
             enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
             continue;
         }
@@ -143,9 +148,12 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
         }
         for (int entry = 0; entry < w.length; entry++) {
             const int cluster = w.shortlist[entry];
-            if (has_members(&b, cluster))
-                enter_sums(l, cluster,
-                           sum_members(&b, cluster, point_in(centers, cluster, offsets), axes));
+            if (!has_members(&b, cluster))
+                continue;
+            const slot_sums found =
+                sum_members(&b, cluster, point_in(centers, cluster, offsets), axes);
+            if (LANE < SQUAD)
+                enter_sums(l, cluster, found);
         }
     }
     close_ledger(l, sums, centers.width);
@@ -153,8 +161,7 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
 
 IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, int copies, int k)
 {
-    FOR_TEAM(word, CLUSTER_WORDS)
-    {
+    FOR_TEAM (word, CLUSTER_WORDS) {
         uint64_t total = 0;
         for (int copy = 0; copy < copies; copy++)
             total += first_copy[copy * k * CLUSTER_WORDS + word];
@@ -171,8 +178,7 @@ IMF_TUNED_KERNEL(KMEANS_UPDATE)
         collect_words(words, sums + cluster * CLUSTER_WORDS, copies, centers.width);
         team_sync();
         const double pixels = sum_of(words, SLOT_COUNT);
-        FOR_TEAM(axis, AXES)
-        {
+        FOR_TEAM (axis, AXES) {
             const double origin = has_axis(offsets, axis) ? IMF_AT(centers, cluster, axis, 0) : 0;
             const double mean = pixels > 0 ? origin + sum_of(words, axis) / pixels : 0;
             totals[cluster].mean[axis] = mean;

@@ -24,7 +24,7 @@ IMF_FN void team_sync(void)
     __syncthreads();
 }
 
-/* Every thread of the crew, or of the team, must call these, and each gets the result. */
+/* Every thread of the crew, or of the team, must call these. */
 
 IMF_FN uint32_t crew_max(uint32_t v)
 {
@@ -58,6 +58,17 @@ IMF_FN uint64_t team_max64(uint64_t v)
 IMF_FN bool crew_any(bool v)
 {
     return __any_sync(~0u, v);
+}
+
+/* Over the lanes before this one. */
+IMF_FN uint32_t crew_sum_before(uint32_t v)
+{
+    uint32_t sum = v;
+    for (int step = 1; step < WARP; step *= 2) {
+        const uint32_t earlier = __shfl_up_sync(~0u, sum, step);
+        sum += TEAM_RANK % WARP >= step ? earlier : 0;
+    }
+    return sum - v;
 }
 
 /* To a word in TEAM_SHARED memory. */
@@ -94,6 +105,12 @@ IMF_FN bool crew_any(bool v)
     return v;
 }
 
+IMF_FN uint32_t crew_sum_before(uint32_t v)
+{
+    (void)v;
+    return 0;
+}
+
 IMF_FN void team_add(uint32_t *at, uint32_t v)
 {
     *at += v;
@@ -108,7 +125,9 @@ enum { HELD = BATCH / CREW_SIZE };
 #define CREWS (TEAM_SIZE / CREW_SIZE)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_HELD(i)        UNROLL_HELD for (int i = 0; i < HELD; i++)
+#define FOR_HELD(i)                                                                                \
+    UNROLL_HELD                                                                                    \
+    for (int i = 0; i < HELD; i++)
 #define FOR_TEAM(i, count) for (int i = TEAM_RANK; i < (count); i += TEAM_SIZE)
 #define FOR_AXES(axis, axes)                                                                       \
     IMF_UNROLL                                                                                     \

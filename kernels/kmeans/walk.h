@@ -16,8 +16,7 @@ typedef struct box {
 IMF_FN box box_of(const patch_summary *summary, int axes)
 {
     box b = {{{0}}, {{0}}};
-    FOR_AXES(axis, axes)
-    {
+    FOR_AXES (axis, axes) {
         b.low.at[axis] = summary->low[axis];
         b.high.at[axis] = summary->high[axis];
     }
@@ -32,8 +31,8 @@ IMF_FN float halfway(float low, float high)
 IMF_FN point middle_of(box b)
 {
     point middle;
-    FOR_AXES(axis, AXES_RGB | AXES_POSITION)
-    middle.at[axis] = halfway(b.low.at[axis], b.high.at[axis]);
+    FOR_AXES (axis, AXES_RGB | AXES_POSITION)
+        middle.at[axis] = halfway(b.low.at[axis], b.high.at[axis]);
     return middle;
 }
 
@@ -55,9 +54,9 @@ IMF_FN contest contest_for(box bounds, imf_src_f32 centers, int least_bid, point
 {
     const point favourite = point_in(centers, least_bid % MAX_CLUSTERS, metric.axes);
     point reach = {{0}};
-    FOR_AXES(axis, metric.axes)
-    reach.at[axis] = imf_maxf(bounds.high.at[axis] - favourite.at[axis],
-                              favourite.at[axis] - bounds.low.at[axis]);
+    FOR_AXES (axis, metric.axes)
+        reach.at[axis] = imf_maxf(bounds.high.at[axis] - favourite.at[axis],
+                                  favourite.at[axis] - bounds.low.at[axis]);
     const contest c = {bounds, favourite, fmaf(squared_length(reach, metric), 0x1p-17f, 0x1p-126f)};
     return c;
 }
@@ -66,9 +65,9 @@ IMF_FN bool can_win(contest c, imf_src_f32 centers, int cluster, point_metric me
 {
     const point center = point_in(centers, cluster, metric.axes);
     point corner = {{0}};
-    FOR_AXES(axis, metric.axes)
-    corner.at[axis] =
-        center.at[axis] > c.favourite.at[axis] ? c.bounds.high.at[axis] : c.bounds.low.at[axis];
+    FOR_AXES (axis, metric.axes)
+        corner.at[axis] =
+            center.at[axis] > c.favourite.at[axis] ? c.bounds.high.at[axis] : c.bounds.low.at[axis];
     return squared_distance(corner, center, metric) <=
            squared_distance(corner, c.favourite, metric) + c.margin;
 }
@@ -85,13 +84,13 @@ typedef struct walk {
     imf_src_f32 centers;
     point_space space;
     int x, y;       /* of the next patch in the tile, in patches */
-    int own_length; /* on a GPU, of the shortlist that this lane helped to make */
+    int own_length; /* on a GPU, of the shortlist that this lane's squad made */
 } walk;
 
 #if IMF_GPU
 
 /* A crew makes the shortlists of several patches at once, with a squad of lanes for each. */
-enum { SQUAD = 8, CREW_PATCHES = WARP / SQUAD };
+enum { CREW_PATCHES = WARP / SQUAD };
 
 IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf_src_f32 centers,
                           point_metric metric)
@@ -120,18 +119,20 @@ IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf
     return length;
 }
 
+/* Leaves each squad with the summary and shortlist of its own patch. */
 IMF_FN void make_shortlists(walk *w)
 {
     const imf_tile tile = w->tile;
     const int place = TEAM_RANK / SQUAD;
     const bool inside = place * PATCH_SIDE < tile.x1 - tile.x0;
-    const patch_summary *summary =
+    w->summary =
         &w->summaries[patch_at(tile.x0, tile.y0, w->space.area).index + (inside ? place : 0)];
     uint16_t *shortlist = (uint16_t *)tile.scratch + place * w->centers.width;
     point_metric metric = w->space.metric;
     WITH_CONSTANT_AXES(metric.axes,
-                       w->own_length = make_shortlist(shortlist, summary, w->centers, metric));
-    if (!inside || summary->sums[SLOT_COUNT] == 0)
+                       w->own_length = make_shortlist(shortlist, w->summary, w->centers, metric));
+    w->shortlist = shortlist;
+    if (!inside || w->summary->sums[SLOT_COUNT] == 0)
         w->own_length = 0;
     w->x = CREW * CREW_PATCHES;
     __syncwarp();
@@ -216,7 +217,7 @@ IMF_FN walk start_walk(imf_tile tile, const patch_summary *summaries, imf_src_f3
 
 IMF_FN bool all_count(const walk *w)
 {
-    return w->summary->sums[SLOT_COUNT] == BATCH;
+    return !w->space.weighted && w->summary->sums[SLOT_COUNT] == BATCH;
 }
 
 IMF_FN void offer_shortlist(batch *b, const walk *w, point_metric metric)

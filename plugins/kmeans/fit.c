@@ -1,5 +1,6 @@
 #include "fit.h"
 
+#include "color_list.h"
 #include "seed.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ imf_status open_fit(const point_set *points, fit *f)
     const bool gpu = job->device != IMF_DEVICE_CPU;
     const int k = points->model->k;
     *f = (fit){.points = points,
+               .stepped = *points,
                .k = k,
                .ahead = gpu ? GPU_STEPS_AHEAD : 1,
                .copies = gpu ? GPU_SUM_COPIES : 1};
@@ -43,9 +45,9 @@ static imf_buffer totals_of(const fit *f, int first_step, int steps)
     return imf_crop(f->totals, (imf_rect){0, first_step, f->totals.width, steps});
 }
 
-static void launch_step(const fit *f, int step, point_space summed, int same_colors)
+static void launch_step(const fit *f, const point_set *points, int step, point_space summed,
+                        int same_colors)
 {
-    const point_set *points = f->points;
     const imf_buffer centers = centers_after(f, step);
     imf_extent extent = over_points(points, f->k);
     extent.scratch_bytes += ledger_bytes(f->k);
@@ -87,13 +89,15 @@ static bool has_converged(const cluster_totals *before, const cluster_totals *no
 
 imf_status refine_fit(fit *f, int iterations, double tolerance)
 {
+    imf_status status =
+        worth_listing(f->points, iterations) ? list_colors(f->points, &f->stepped) : IMF_OK;
     const int k = f->k;
     bool comparable = false, converged = false;
-    while (f->steps < iterations && !converged && !f->exhausted) {
+    while (status == IMF_OK && f->steps < iterations && !converged && !f->exhausted) {
         const int launched = imf_min(f->ahead, iterations - f->steps);
         for (int step = 0; step < launched; step++)
-            launch_step(f, step, f->points->space, true);
-        imf_status status = imf_read(f->points->job, totals_of(f, 0, launched), f->results + k);
+            launch_step(f, &f->stepped, step, f->stepped.space, true);
+        status = imf_read(f->points->job, totals_of(f, 0, launched), f->results + k);
         if (status != IMF_OK)
             return status;
 
@@ -108,10 +112,10 @@ imf_status refine_fit(fit *f, int iterations, double tolerance)
         f->steps += kept;
         f->centers = centers_after(f, kept);
         f->current = (f->current + kept) % f->history.depth;
-        if (!comparable && (status = reseed(f->points, f->centers, &f->exhausted)) != IMF_OK)
-            return status;
+        if (!comparable)
+            status = reseed(&f->stepped, f->centers, &f->exhausted);
     }
-    return IMF_OK;
+    return status;
 }
 
 static imf_status read_centers(fit *f)
@@ -144,14 +148,16 @@ static int by_center(const void *left, const void *right)
  * them alone, so that a saved fit gives the same labels. */
 static imf_status measure_clusters(fit *f)
 {
-    const point_set *points = f->points;
+    /* Only the table has positions, which a list of colours lacks. */
+    const bool located = f->points->job->wants & IMF_WANT_TABLE;
+    const point_set *points = located ? f->points : &f->stepped;
     qsort(f->clusters, f->k, sizeof *f->clusters, by_center);
     write_centers(f);
 
     point_space summed = points->space;
-    summed.metric.axes |= AXES_POSITION;
+    summed.metric.axes |= located ? AXES_POSITION : 0;
     summed.scale = points->sample_scale;
-    launch_step(f, 0, summed, points->same_colors);
+    launch_step(f, points, 0, summed, points->same_colors);
     const imf_status status = imf_read(points->job, totals_of(f, 0, 1), f->results);
     for (int i = 0; status == IMF_OK && i < f->k; i++) {
         cluster *c = &f->clusters[i];
@@ -198,7 +204,7 @@ imf_status conclude_fit(fit *f)
             if (f->clusters[i].pixels == 0)
                 f->clusters[i].center[0] = VACANT;
         write_centers(f);
-        if ((status = reseed(f->points, f->centers, &f->exhausted)) != IMF_OK)
+        if ((status = reseed(&f->stepped, f->centers, &f->exhausted)) != IMF_OK)
             return status;
     }
     number_dark_to_light(f);

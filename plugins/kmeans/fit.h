@@ -13,6 +13,7 @@ typedef struct cluster {
 
 typedef struct fit {
     const point_set *points;
+    point_set stepped; /* what steps go over: those, or the list of their colours */
     int k;
     imf_buffer centers; /* where seeding puts them, and where the last ones are */
     cluster *clusters;  /* in the order of `centers`, once the fit is concluded */

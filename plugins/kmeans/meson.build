@@ -1,8 +1,9 @@
 shipped_plugins += {
   'kmeans': {
-    'sources': files('kmeans.c', 'fit.c', 'model.c', 'points.c', 'results.c', 'seed.c'),
-    'kernels': ['kmeans/census.c', 'kmeans/paint.c', 'kmeans/reseed.c', 'kmeans/search.c',
-                'kmeans/tally.c'],
+    'sources': files('kmeans.c', 'color_list.c', 'fit.c', 'model.c', 'points.c', 'results.c',
+                     'seed.c'),
+    'kernels': ['kmeans/census.c', 'kmeans/colors.c', 'kmeans/colors.cu', 'kmeans/paint.c',
+                'kmeans/reseed.c', 'kmeans/search.c', 'kmeans/tally.c'],
     'tests': ['test_kmeans.c', 'plain_kmeans.c'],
   },
 }

@@ -116,7 +116,6 @@ imf_status gather_points(const imf_job *job, const model *m, point_set *points)
         .space = {.metric.axes = axes, .area = area, .type = job->src.type, .lab = m->lab},
         .count = (int64_t)area.width * area.height,
         .image = as_bytes(job->src),
-        .patches = (int)count_patches(area),
     };
     /* Kernels that do not read these still need a buffer for them. */
     points->mask = points->image;
@@ -127,6 +126,14 @@ imf_status gather_points(const imf_job *job, const model *m, point_set *points)
     if (status != IMF_OK)
         return status;
     choose_scales(points, magnitude);
+    return summarise_points(points);
+}
+
+imf_status summarise_points(point_set *points)
+{
+    const imf_job *job = points->job;
+    const imf_rect area = points->space.area;
+    points->patches = (int)count_patches(area);
     points->summaries =
         imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(patch_summary));
     return imf_launch(job, "kmeans_summarise", imf_over_rect(area, 1), points->image, points->mask,

@@ -1,4 +1,4 @@
-/* A slice's pixels as points on the job's device. */
+/* A slice's pixels, or the list of their colours, as points on the job's device. */
 #ifndef KMEANS_POINTS_H
 #define KMEANS_POINTS_H
 
@@ -23,6 +23,9 @@ typedef struct point_set {
 imf_status check_area(const imf_job *job);
 
 imf_status gather_points(const imf_job *job, const model *m, point_set *points);
+
+/* The last part of that: fills in `patches` and `summaries`. */
+imf_status summarise_points(point_set *points);
 
 /* Between a coordinate of a point and of a model's centre. The round trip is exact. */
 float point_coordinate(const point_set *points, int axis, double of_model);

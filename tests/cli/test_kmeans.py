@@ -263,6 +263,20 @@ def test_a_gpu_writes_the_same_files(imgfilter, tmp_path, kind, settings, module
     assert outputs(imgfilter, *settings.split(), "--device=cuda", "--module", module) == expected
 
 
+@pytest.mark.parametrize("space", ["rgb", "lab"])
+def test_a_large_image_of_few_colors_comes_back_unchanged(imgfilter, tmp_path, space):
+    """Large enough to be fitted through its list of colours, with and without a table."""
+    pixels = np.full((400, 400, 3), 77, np.uint8)
+    pixels[200, :200] = np.random.default_rng(0).integers(0, 256, (200, 3))
+    save(tmp_path / "in.tif", pixels)
+    for table in ([], ["--table=out.csv"]):
+        imgfilter(
+            "run", "kmeans", "k=256", "restarts=1", f"space={space}", "in.tif", "o.tif", *table
+        )
+        assert np.array_equal(tifffile.imread(tmp_path / "o.tif"), pixels)
+    assert len(read_rows(tmp_path / "out.csv")) == 201
+
+
 def test_error_on_photographs_matches_scikit_learn(imgfilter, tmp_path, shared):
     photos = shared / "photos"
     with (photos / "kmeans.tsv").open() as file:

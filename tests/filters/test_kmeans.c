@@ -296,6 +296,39 @@ START_TEST(spaced_start_agrees_with_plain_lloyd)
 }
 END_TEST
 
+/* With this many pixels and clusters, 8-bit RGB is fitted through its list of colours. The same
+ * values in 16 bits are not, and since the sums are exact, must give the same labels. */
+START_TEST(listing_the_colors_changes_no_label)
+{
+    random_state r = {5};
+    image_info info = image_info_make(IMF_U8, 701, 600, 3);
+    info.shape.flags |= _i ? IMF_IMAGE_ALPHA : 0;
+    memory_image *narrow = memory_image_new(&info);
+    info.shape.type = IMF_U16;
+    memory_image *wide = memory_image_new(&info);
+    ck_assert(narrow && wide);
+    draw_scene(narrow, &r);
+    punch_holes(narrow, &r);
+    for (int plane = 0; plane < image_plane_count(&info.shape); plane++) {
+        for (int y = 0; y < 600; y++) {
+            for (int x = 0; x < 701; x++) {
+                if (y < 50) /* a colour that takes many entries */
+                    set_sample(narrow, x, y, plane, 255);
+                set_sample(wide, x, y, plane, sample_at(narrow, x, y, plane));
+            }
+        }
+    }
+    const char *chain = "kmeans k=150 restarts=1 iterations=4 tolerance=0 output=labels";
+    const char *roi = _i ? "3,5,690,590" : NULL;
+    chain_result listed = run_chain(chain, narrow, roi), plain = run_chain(chain, wide, roi);
+    assert_same_image(listed.image, plain.image, chain);
+    chain_result_free(&listed);
+    chain_result_free(&plain);
+    memory_image_free(narrow);
+    memory_image_free(wide);
+}
+END_TEST
+
 /* Runs kmeans on a flat image with a few odd pixels, and expects it back unchanged. */
 static void expect_every_value_found(imf_type type, const float *values, int count,
                                      const char *chain)
@@ -380,6 +413,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, outputs_follow_from_the_centers);
     tcase_add_test(tests, odd_sizes_and_many_clusters);
     tcase_add_test(tests, spaced_start_agrees_with_plain_lloyd);
+    tcase_add_loop_test(tests, listing_the_colors_changes_no_label, 0, 2);
     tcase_add_test(tests, few_colors_give_that_many_clusters);
     tcase_add_test(tests, an_image_of_nan_has_no_clusters);
     tcase_add_test(tests, sums_hold_four_gigapixels);

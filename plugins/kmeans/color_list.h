@@ -1,0 +1,14 @@
+/* Without position, pixels of one colour always share a cluster. A photograph has far fewer
+ * colours than pixels, so steps over a weighted list of them find the same centres sooner. */
+#ifndef KMEANS_COLOR_LIST_H
+#define KMEANS_COLOR_LIST_H
+
+#include "points.h"
+
+/* Whether the points can be listed, and that is likely to repay the counting. The answer is the
+ * same on every device. */
+bool worth_listing(const point_set *pixels, int iterations);
+
+imf_status list_colors(const point_set *pixels, point_set *list);
+
+#endif
