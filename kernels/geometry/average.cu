@@ -8,8 +8,8 @@ IMF_TUNED_KERNEL(AVERAGE_DOWN)
         return;
     const average_span *span = average_span_of(table, taps, y);
     float sums[4] = {};
-    _Pragma("unroll 4") for (int i = 0; i < span->count; i++)
-    {
+#pragma unroll 4
+    for (int i = 0; i < span->count; i++) {
         const float4 pixels = __ldg((const float4 *)&IMF_AT(src, x, span->first + i, tile.z));
         const float weight = average_weights(span)[i];
         sums[0] += pixels.x * weight;

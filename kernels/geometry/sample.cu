@@ -24,8 +24,10 @@ IMF_TUNED_KERNEL(SAMPLE)
     const sample_point column = ((const sample_point *)columns)[x];
     const sample_point *points = (const sample_point *)rows;
     if (interpolation == INTERPOLATE_NONE) {
-        _Pragma("unroll 4") for (int y = tile.y0; y < tile.y1; y++) imf_put_raw(
-            dst, x, y, tile.z, imf_get_raw(src, column.pixel, __ldg(&points[y].pixel), tile.z));
+#pragma unroll 4
+        for (int y = tile.y0; y < tile.y1; y++)
+            imf_put_raw(dst, x, y, tile.z,
+                        imf_get_raw(src, column.pixel, __ldg(&points[y].pixel), tile.z));
         return;
     }
     double two[2] = {}, four[4] = {};

@@ -17,7 +17,8 @@ IMF_FN void stage_pixels(float *shared, imf_src src, imf_rect area, int z)
 {
     for (int column = threadIdx.x; column < area.width; column += 32) {
         const int x = imf_clamp(area.x + column, 0, src.width - 1);
-        _Pragma("unroll 4") for (int row = threadIdx.y; row < area.height; row += 8)
+#pragma unroll 4
+        for (int row = threadIdx.y; row < area.height; row += 8)
             shared[row * area.width + column] =
                 imf_get(src, x, imf_clamp(area.y + row, 0, src.height - 1), z);
     }

@@ -35,21 +35,22 @@ IMF_FN void convolve_strip(bool avx2, imf_tile tile, int left, imf_src src, imf_
     _Alignas(64) float out[CONVOLVE_STRIP];
 
     /* The ring twice over, so that it can be read in order from any slot. */
-    float *rows[2 * CONVOLVE_MAX_SIDE];
+    float *ring = tile.scratch;
+    const float *rows[2 * CONVOLVE_MAX_SIDE];
     for (int i = 0; i < kernel.height; i++)
-        rows[i] = rows[kernel.height + i] = (float *)tile.scratch + i * pitch;
+        rows[i] = rows[kernel.height + i] = ring + i * pitch;
 
     int slot = 0;
     for (int y = tile.y0 - half; y < tile.y1 + half; y++) {
         prefetch_row(IMF_ROW(src, imf_clamp(y + 2, 0, src.height - 1), tile.z), src.type, left,
                      count);
-        load_floats(avx2, rows[slot], &src, left - kernel.width / 2, pitch,
+        load_floats(avx2, ring + slot * pitch, &src, left - kernel.width / 2, pitch,
                     imf_clamp(y, 0, src.height - 1), tile.z, OUTSIDE_CLAMPED);
         slot = slot + 1 < kernel.height ? slot + 1 : 0;
         if (y - half < tile.y0)
             continue;
         prefetch_row(IMF_ROW(dst, y - half, tile.z), dst.type, left, count);
-        const float *const *under = (const float *const *)rows + slot;
+        const float *const *under = rows + slot;
         if (src.type != IMF_F32 && kernel.fits_float) {
             for (int x = 0; x < count; x += FLOAT_BLOCK)
                 convolve_in_floats(out, under, x, weights, kernel, src.type);

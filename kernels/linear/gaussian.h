@@ -84,6 +84,9 @@ IMF_FN float unsharp_mask(float sample, float blurred, float weight)
  * and j + 2. The splines begin with four floats for each pixel of a group: its weights in those
  * three roles, and a zero. */
 
+/* Where a group's sums start: unlike 0, adding to it needs no instruction. */
+#define GAUSSIAN_EMPTY_SUM (-0.0f)
+
 IMF_FN int gaussian_group_start(gaussian_scale scale, int group)
 {
     return scale.origin - 3 * scale.factor / 2 + group * scale.factor;

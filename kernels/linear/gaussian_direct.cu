@@ -74,17 +74,7 @@ IMF_FN void blur_columns_from(const float *shared, imf_tile tile, imf_src src, i
                                         2 * threadIdx.x};
         float sums[COLUMN_RUN][2];
         blur_run<GAUSSIAN_MAX_RADIUS>(sums, columns, taps, y, src.height);
-        if (unsharp != GAUSSIAN_ONLY_BLUR) {
-            IMF_UNROLL
-            for (int i = 0; i < COLUMN_RUN; i++)
-                unsharp_pair(sums[i], src, x, imf_min(y + i, bottom - 1), tile.z, unsharp);
-        }
-        char *to = (char *)IMF_ROW(dst, y, tile.z) + (int64_t)x * sample_bytes(dst.type);
-        IMF_UNROLL
-        for (int i = 0; i < COLUMN_RUN; i++, to += dst.pitch) {
-            if (i < bottom - y)
-                store_pair(dst.type, to, sums[i]);
-        }
+        store_column_run(sums, src, dst, x, y, tile.z, 1, top, bottom, unsharp);
     }
 }
 

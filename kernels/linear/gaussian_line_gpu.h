@@ -99,17 +99,27 @@ IMF_FN int sample_bytes(imf_type type)
     return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
 }
 
+/* The `size` bytes of `word` from `byte` on, as a float. Told this way, it is one instruction. */
+IMF_FN float part_as_float(uint32_t word, int byte, int size)
+{
+    uint16_t halves[2];
+    asm("mov.b32 {%0, %1}, %2;" : "=h"(halves[0]), "=h"(halves[1]) : "r"(word));
+    return size == 2 ? (float)halves[byte / 2] : (float)(uint8_t)(word >> byte * 8);
+}
+
 /* A row read 16 bytes at a time, from a source that has chunk(), at() and type(). */
 template <class Source> struct chunked_row : Source {
-    uint4 before, after;
+    uint4 before, after, ahead;
 
     __device__ __forceinline__ void fetch(float *to, int offset)
     {
         const int size = sample_bytes(this->type()), count = 16 / size;
         const int index = offset & (count - 1);
+        if (offset == 0) /* so that the waits for the nearest chunks overlap */
+            before = this->chunk(-count), ahead = this->chunk(ROW_RUN);
         if (offset >= 0 && index == 0)
-            after = this->chunk(offset);
-        if (offset < 0 && index == count - 1)
+            after = offset == ROW_RUN ? ahead : this->chunk(offset);
+        if (offset < -count && index == count - 1)
             before = this->chunk(offset - index);
 
         const uint4 chunk = offset < 0 ? before : after;
@@ -118,9 +128,7 @@ template <class Source> struct chunked_row : Source {
                               : byte < 8  ? chunk.y
                               : byte < 12 ? chunk.z
                                           : chunk.w;
-        *to = size == 4   ? __uint_as_float(word)
-              : size == 2 ? (float)(uint16_t)(word >> byte % 4 * 8)
-                          : (float)(uint8_t)(word >> byte % 4 * 8);
+        *to = size == 4 ? __uint_as_float(word) : part_as_float(word, byte % 4, size);
     }
 };
 
@@ -155,10 +163,28 @@ IMF_FN void store_pair(imf_type type, char *to, const float (&pair)[2])
         *(uint2 *)to = make_uint2(a, b);
 }
 
-IMF_FN void unsharp_pair(float (&pair)[2], imf_src src, int x, int y, int z, float weight)
+/* Stores columns x and x + 1 of rows y, y + step and so on, as far as they lie from `top` to
+ * before `bottom`. */
+IMF_FN void store_column_run(float (&pairs)[COLUMN_RUN][2], imf_src src, imf_dst dst, int x, int y,
+                             int z, int step, int top, int bottom, float unsharp)
 {
-    pair[0] = unsharp_mask(imf_get(src, x, y, z), pair[0], weight);
-    pair[1] = unsharp_mask(imf_get(src, imf_min(x + 1, src.width - 1), y, z), pair[1], weight);
+    if (unsharp != GAUSSIAN_ONLY_BLUR) {
+        IMF_UNROLL
+        for (int i = 0; i < COLUMN_RUN; i++) {
+            const int row = imf_clamp(y + i * step, top, bottom - 1);
+            IMF_UNROLL
+            for (int lane = 0; lane < 2; lane++)
+                pairs[i][lane] =
+                    unsharp_mask(imf_get(src, imf_min(x + lane, src.width - 1), row, z),
+                                 pairs[i][lane], unsharp);
+        }
+    }
+    char *to = (char *)IMF_ROW(dst, y, z) + (int64_t)x * sample_bytes(dst.type);
+    IMF_UNROLL
+    for (int i = 0; i < COLUMN_RUN; i++, to += step * dst.pitch) {
+        if ((unsigned)(y - top + i * step) < (unsigned)(bottom - top))
+            store_pair(dst.type, to, pairs[i]);
+    }
 }
 
 #endif

@@ -1,10 +1,7 @@
 /* The three kernels of a large sigma. */
 #include "gaussian_line_gpu.h"
 
-enum {
-    SHRINK_ROUNDS = 4, /* done together, to have several loads in flight */
-    SHRINK_ROUND = 30, /* the samples that a warp's 32 groups make */
-};
+enum { SHRINK_ROUND = 30 }; /* the samples that a warp's 32 groups make */
 
 struct shared_row {
     const float *start;
@@ -23,39 +20,89 @@ struct shared_row {
     }
 };
 
-/* Adds a pixel to its group's three sums. */
-IMF_FN void add_to_group(float3 &sums, float pixel, float4 weights)
+/* Runs `call` with `scale.factor` made a constant if it is small. Most of the work is then in the
+ * loops over a group, which unroll and need no index arithmetic. */
+#define WITH_SMALL_FACTOR(scale, call)                                                             \
+    switch ((scale).factor) {                                                                      \
+    case 2:                                                                                        \
+        (scale).factor = 2, call;                                                                  \
+        break;                                                                                     \
+    case 3:                                                                                        \
+        (scale).factor = 3, call;                                                                  \
+        break;                                                                                     \
+    case 4:                                                                                        \
+        (scale).factor = 4, call;                                                                  \
+        break;                                                                                     \
+    default:                                                                                       \
+        call;                                                                                      \
+    }
+
+/* Starts fetching what a loop would otherwise wait for piece by piece. */
+IMF_FN void prefetch(const void *address)
 {
-    sums.x += pixel * weights.x;
-    sums.y += pixel * weights.y;
-    sums.z += pixel * weights.z;
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
-/* A warp makes samples `first` to `end` - 1 of row `y` in `line`, with a group in each lane. */
-IMF_FN void shrink_row(float *line, imf_src src, int y, int z, int first, int end,
-                       gaussian_scale across, const float4 *splines)
+/* The sums of a group in its three roles. */
+struct group_sums {
+    float first = GAUSSIAN_EMPTY_SUM, second = GAUSSIAN_EMPTY_SUM, third = GAUSSIAN_EMPTY_SUM;
+
+    __device__ __forceinline__ void add(float pixel, float4 weights)
+    {
+        first += pixel * weights.x;
+        second += pixel * weights.y;
+        third += pixel * weights.z;
+    }
+};
+
+/* A warp makes up to `count` samples from `j` on, with a group in each lane. If `inside`, they
+ * are all in the short line, and their pixels all in the row. */
+template <int ROUNDS>
+IMF_FN void shrink_rounds(float *out, imf_src row, int j, int count, gaussian_scale across,
+                          const float4 *splines, bool inside)
 {
-    for (int done = first; done < end; done += SHRINK_ROUNDS * SHRINK_ROUND) {
-        const int x = gaussian_group_start(across, done + threadIdx.x);
-        float3 sums[SHRINK_ROUNDS] = {};
-        _Pragma("unroll 2") for (int i = 0; i < across.factor; i++)
-        {
-            const float4 weights = __ldg(splines + i);
-            IMF_UNROLL
-            for (int round = 0; round < SHRINK_ROUNDS; round++) {
-                const int at = x + i + round * SHRINK_ROUND * across.factor;
-                add_to_group(sums[round], imf_get(src, imf_clamp(at, 0, src.width - 1), y, z),
-                             weights);
-            }
-        }
+    const int x = gaussian_group_start(across, j + threadIdx.x);
+    if (inside)
+        row.data = (const char *)row.data + (int64_t)x * sample_bytes(row.type);
+    group_sums sums[ROUNDS];
+#pragma unroll(ROUNDS > 1 ? 4 : 8)
+    for (int i = 0; i < across.factor; i++) {
+        const float4 weights = __ldg(splines + i);
         IMF_UNROLL
-        for (int round = 0; round < SHRINK_ROUNDS; round++) {
-            const int j = done + round * SHRINK_ROUND + threadIdx.x;
-            const float sample = sums[round].x + __shfl_down_sync(~0u, sums[round].y, 1) +
-                                 __shfl_down_sync(~0u, sums[round].z, 2);
-            if (threadIdx.x < SHRINK_ROUND && j < end)
-                line[j - first] = (unsigned)j < (unsigned)across.samples ? sample : 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            const int offset = i + round * SHRINK_ROUND * across.factor;
+            sums[round].add(
+                imf_get(row, inside ? offset : imf_clamp(x + offset, 0, row.width - 1), 0, 0),
+                weights);
         }
+    }
+    IMF_UNROLL
+    for (int round = 0; round < ROUNDS; round++) {
+        const int at = round * SHRINK_ROUND + threadIdx.x;
+        const float sample = sums[round].first + __shfl_down_sync(~0u, sums[round].second, 1) +
+                             __shfl_down_sync(~0u, sums[round].third, 2);
+        if (threadIdx.x < SHRINK_ROUND && at < count)
+            out[at] = inside || (unsigned)(j + at) < (unsigned)across.samples ? sample : 0;
+    }
+}
+
+/* A warp makes samples `first` to `end` - 1 of a row in `line`. Several rounds at once keep loads
+ * in flight, but long groups would then overflow the cache. */
+template <int ROUNDS>
+IMF_FN void shrink_row(float *line, imf_src row, int first, int end, gaussian_scale across,
+                       const float4 *splines)
+{
+    const int size = sample_bytes(row.type), step = ROUNDS * SHRINK_ROUND;
+    const int right = imf_min(gaussian_group_start(across, end + 2), row.width);
+    for (int x = imf_max(gaussian_group_start(across, first), 0) + threadIdx.x * 64 / size;
+         x < right; x += 32 * 64 / size)
+        prefetch((const char *)row.data + (int64_t)x * size);
+    for (int j = first; j < end; j += step, line += step) {
+        if (j >= 0 && j + step <= across.samples && gaussian_group_start(across, j) >= 0 &&
+            gaussian_group_start(across, j + step + 2) <= row.width)
+            shrink_rounds<ROUNDS>(line, row, j, end - j, across, splines, true);
+        else
+            shrink_rounds<ROUNDS>(line, row, j, end - j, across, splines, false);
     }
 }
 
@@ -63,25 +110,64 @@ IMF_TUNED_KERNEL(GAUSSIAN_NARROW)
 {
     float *lines = (float *)tile.scratch + GAUSSIAN_NARROW_MARGIN;
     share_beyond(taps);
-    if (tile.y0 + threadIdx.y < tile.y1)
-        shrink_row(lines + threadIdx.y * GAUSSIAN_NARROW_PITCH - taps.radius, src,
-                   tile.y0 + threadIdx.y, tile.z, tile.x0 - taps.radius, tile.x1 + taps.radius,
-                   across, (const float4 *)splines);
+    const int y = tile.y0 + threadIdx.y;
+    if (y < tile.y1) {
+        src.data = IMF_ROW(src, y, tile.z);
+        float *line = lines + threadIdx.y * GAUSSIAN_NARROW_PITCH - taps.radius;
+        const int first = tile.x0 - taps.radius, end = tile.x1 + taps.radius;
+        if (across.factor > 12)
+            shrink_row<1>(line, src, first, end, across, (const float4 *)splines);
+        else
+            WITH_SMALL_FACTOR(across,
+                              shrink_row<5>(line, src, first, end, across, (const float4 *)splines))
+    }
     __syncthreads();
 
     /* Neighbouring lanes take different rows, and so different banks. */
     const int row = threadIdx.x % 8, column = (threadIdx.y * 4 + threadIdx.x / 8) * ROW_RUN;
-    const int j = tile.x0 + column, y = tile.y0 + row;
-    if (j >= tile.x1 || y >= tile.y1)
-        return;
-    float sums[ROW_RUN][1];
-    blur_run<GAUSSIAN_MAX_SHORT_RADIUS>(
-        sums, chunked_row<shared_row>{{lines + row * GAUSSIAN_NARROW_PITCH + column}}, taps, j,
-        across.samples);
-    store_row_run(&IMF_AT(narrow, j - corner.x, y - corner.y, tile.z), sums);
+    float *mine = lines + row * GAUSSIAN_NARROW_PITCH + column;
+    float sums[ROW_RUN][1] = {};
+    if (column < tile.x1 - tile.x0 && row < tile.y1 - tile.y0)
+        blur_run<GAUSSIAN_MAX_SHORT_RADIUS>(sums, chunked_row<shared_row>{{mine}}, taps,
+                                            tile.x0 + column, across.samples);
+
+    /* The results go back through shared memory, so that a warp stores neighbouring ones. */
+    __syncthreads();
+    store_row_run(mine, sums);
+    __syncthreads();
+    const float4 *from = (const float4 *)(lines + threadIdx.y * GAUSSIAN_NARROW_PITCH);
+    float4 *to = (float4 *)&IMF_AT(narrow, tile.x0 - corner.x, y - corner.y, tile.z);
+    IMF_UNROLL
+    for (int i = 0; i < GAUSSIAN_NARROW_TILE / 4; i += 32) {
+        if (y < tile.y1 && 4 * (i + (int)threadIdx.x) < tile.x1 - tile.x0)
+            to[i + threadIdx.x] = from[i + threadIdx.x];
+    }
 }
 
-/* A thread walks down its column, a group at a time. */
+/* Makes `count` samples of a column, from `out` downwards. next_pixel() is called for each row of
+ * their groups in turn. */
+template <class NextPixel>
+IMF_FN void shrink_column(char *out, int64_t pitch, int count, int factor, const float4 *splines,
+                          NextPixel next_pixel)
+{
+    float one_group = 0, two_groups = 0;
+#pragma unroll 3
+    for (int group = -2; group < count; group++) {
+        group_sums sums;
+#pragma unroll 4
+        for (int i = 0; i < factor; i++)
+            sums.add(next_pixel(), __ldg(splines + i));
+        if (group >= 0) {
+            *(float *)out = two_groups + sums.third;
+            out += pitch;
+        }
+        two_groups = one_group + sums.second;
+        one_group = sums.first;
+    }
+}
+
+/* A thread walks down its column. Rows beyond those of `narrow`, which only a selection leaves,
+ * are read from the image. */
 IMF_TUNED_KERNEL(GAUSSIAN_FLATTEN)
 {
     const int x = tile.x0 + threadIdx.x;
@@ -91,94 +177,108 @@ IMF_TUNED_KERNEL(GAUSSIAN_FLATTEN)
     float weights[4];
     gaussian_enlarging_weights(weights, across, splines_across,
                                x - gaussian_interval_start(across, interval));
-    const char *column = (const char *)&IMF_AT(narrow, interval - 2 - corner.x, 0, tile.z);
+    const char *samples = (const char *)&IMF_AT(narrow, interval - 2 - corner.x, 0, tile.z);
+    const uint32_t pitch = narrow.pitch; /* a strip is never wider; this saves instructions */
+    const auto samples_of = [&](int row) {
+        return (const float *)(samples + (uint64_t)(uint32_t)row * pitch);
+    };
+    const auto enlarge = [&](int row) {
+        const float *c = samples_of(imf_clamp(row, 0, corner.height - 1));
+        return gaussian_enlarged(weights, __ldg(c), __ldg(c + 1), __ldg(c + 2), __ldg(c + 3));
+    };
 
-    const int first = tile.y0 * run, end = imf_min(first + run, down.samples);
-    float one_group = 0, two_groups = 0;
-    for (int group = first; group < end + 2; group++) {
-        const int top = gaussian_group_start(down, group);
-        float3 sums = {};
-        _Pragma("unroll 2") for (int i = 0; i < down.factor; i++)
-        {
-            const int y = imf_clamp(top + i, 0, src.height - 1);
-            const float *c = (const float *)(column + (y - corner.y) * narrow.pitch);
-            const float pixel =
-                (unsigned)(y - corner.y) < (unsigned)corner.height
-                    ? gaussian_enlarged(weights, __ldg(c), __ldg(c + 1), __ldg(c + 2), __ldg(c + 3))
-                    : imf_get(src, x, y, tile.z);
-            add_to_group(sums, pixel, __ldg((const float4 *)splines_down + i));
-        }
-        if (group >= first + 2)
-            IMF_AT(flat, x - left, group - 2, tile.z) = two_groups + sums.z;
-        two_groups = one_group + sums.y;
-        one_group = sums.x;
+    const int first = tile.y0 * run, count = imf_min(run, down.samples - first);
+    int row = gaussian_group_start(down, first) - corner.y;
+    const int end = row + (count + 2) * down.factor;
+    for (int ahead = imf_max(row, 0) + threadIdx.x % 16; ahead < imf_min(end, corner.height);
+         ahead += 16)
+        prefetch(samples_of(ahead));
+
+    char *out = (char *)&IMF_AT(flat, x - left, first, tile.z);
+    const float4 *splines = (const float4 *)splines_down;
+    if ((row >= 0 || corner.y == 0) &&
+        (end <= corner.height || corner.y + corner.height == src.height)) {
+        const auto next = [&] { return enlarge(row++); };
+        WITH_SMALL_FACTOR(down, shrink_column(out, flat.pitch, count, down.factor, splines, next))
+    } else {
+        shrink_column(out, flat.pitch, count, down.factor, splines, [&] {
+            const int y = imf_clamp(corner.y + row++, 0, src.height - 1);
+            const bool is_blurred = y >= corner.y && y < corner.y + corner.height;
+            return is_blurred ? enlarge(y - corner.y) : imf_get(src, x, y, tile.z);
+        });
     }
 }
 
 /* Copies `count` rows from `top` on, with zeros for those outside. */
 IMF_FN void stage_flat_rows(float *shared, imf_src_f32 flat, int x, int z, int top, int count)
 {
-    const int column = threadIdx.x % 16 * 4;
-    _Pragma("unroll 4") for (int row = threadIdx.y * 2 + threadIdx.x / 16; row < count; row += 16)
-    {
-        float4 four = {};
-        if ((unsigned)(top + row) < (unsigned)flat.height)
-            four = __ldg((const float4 *)&IMF_AT(flat, x + column, top + row, z));
-        *(float4 *)(shared + row * GAUSSIAN_SHARED_PITCH + column) = four;
+    enum { STEPS = (GAUSSIAN_RESTORE_ROWS + 2 * GAUSSIAN_MAX_SHORT_RADIUS + 15) / 16 };
+    const int column = threadIdx.x % 16 * 4, row = threadIdx.y * 2 + threadIdx.x / 16;
+    const char *from = (const char *)&IMF_AT(flat, x + column, top + row, z);
+    float4 fours[STEPS] = {};
+    IMF_UNROLL
+    for (int i = 0; i < STEPS; i++, from += 16 * flat.pitch) {
+        if (row + 16 * i < count && (unsigned)(top + row + 16 * i) < (unsigned)flat.height)
+            fours[i] = __ldg((const float4 *)from);
+    }
+    IMF_UNROLL
+    for (int i = 0; i < STEPS; i++) {
+        if (row + 16 * i < count)
+            *(float4 *)(shared + (row + 16 * i) * GAUSSIAN_SHARED_PITCH + column) = fours[i];
+    }
+}
+
+/* Blurs a thread's COLUMN_RUN samples of two columns, which start at `j` in the line and at `mine`
+ * plus the radius in shared memory. Its intervals also need three from the thread below. */
+IMF_FN void blur_and_exchange(float (&c)[COLUMN_RUN + 3][2], float *mine, const gaussian_taps &taps,
+                              int j, int length, bool needed)
+{
+    float own[COLUMN_RUN][2] = {};
+    if (needed)
+        blur_run<GAUSSIAN_MAX_SHORT_RADIUS>(
+            own, shared_columns{mine + taps.radius * GAUSSIAN_SHARED_PITCH}, taps, j, length);
+    __syncthreads();
+    IMF_UNROLL
+    for (int i = 0; i < 3; i++)
+        *(float2 *)(mine + i * GAUSSIAN_SHARED_PITCH) = make_float2(own[i][0], own[i][1]);
+    __syncthreads();
+    IMF_UNROLL
+    for (int i = 0; i < COLUMN_RUN + 3; i++) {
+        if (i < COLUMN_RUN)
+            c[i][0] = own[i][0], c[i][1] = own[i][1];
+        else
+            shared_columns{mine}.fetch(c[i], i);
     }
 }
 
 IMF_TUNED_KERNEL(GAUSSIAN_RESTORE)
 {
     float *shared = (float *)tile.scratch;
-    const int top = tile.y0 - 2, row = threadIdx.y * COLUMN_RUN;
     share_beyond(taps);
-    stage_flat_rows(shared, flat, tile.x0 - area.x, tile.z, top - taps.radius,
+    stage_flat_rows(shared, flat, tile.x0 - area.x, tile.z, tile.y0 - 2 - taps.radius,
                     GAUSSIAN_RESTORE_ROWS + 2 * taps.radius);
     __syncthreads();
 
-    float *mine = shared + row * GAUSSIAN_SHARED_PITCH + 2 * threadIdx.x;
+    const int row = threadIdx.y * COLUMN_RUN, interval = tile.y0 + row;
     float c[COLUMN_RUN + 3][2];
-    float(&own)[COLUMN_RUN][2] = *(float(*)[COLUMN_RUN][2])c;
-    if (top + row > tile.y1)
-        memset(c, 0, sizeof c);
-    else
-        blur_run<GAUSSIAN_MAX_SHORT_RADIUS>(
-            own, shared_columns{mine + taps.radius * GAUSSIAN_SHARED_PITCH}, taps, top + row,
-            down.samples);
+    blur_and_exchange(c, shared + row * GAUSSIAN_SHARED_PITCH + 2 * threadIdx.x, taps, interval - 2,
+                      down.samples, interval - 2 <= tile.y1);
 
-    /* A thread's last intervals also need the first three samples of the thread below. */
-    __syncthreads();
-    IMF_UNROLL
-    for (int i = 0; i < 3; i++)
-        *(float2 *)(mine + i * GAUSSIAN_SHARED_PITCH) = make_float2(c[i][0], c[i][1]);
-    __syncthreads();
-    IMF_UNROLL
-    for (int i = COLUMN_RUN; i < COLUMN_RUN + 3; i++)
-        shared_columns{mine}.fetch(c[i], i);
-
-    const int x = tile.x0 + 2 * threadIdx.x;
-    const int start = gaussian_interval_start(down, tile.y0 + row);
+    const int x = tile.x0 + 2 * threadIdx.x, start = gaussian_interval_start(down, interval);
     const int end = imf_min(area.y + area.height, gaussian_interval_start(down, tile.y1));
     if (x >= tile.x1 || start >= end)
         return;
     for (int phase = 0; phase < down.factor; phase++) {
-        float weights[4];
+        float weights[4], pairs[COLUMN_RUN][2];
         gaussian_enlarging_weights(weights, down, splines, phase);
-        int y = start + phase;
-        char *to = (char *)IMF_ROW(dst, y, tile.z) + (int64_t)x * sample_bytes(dst.type);
         IMF_UNROLL
-        for (int i = 0; i < COLUMN_RUN; i++, y += down.factor, to += down.factor * dst.pitch) {
-            if (y < area.y || y >= end)
-                continue;
-            float pair[2];
+        for (int i = 0; i < COLUMN_RUN; i++) {
             IMF_UNROLL
             for (int lane = 0; lane < 2; lane++)
-                pair[lane] = gaussian_enlarged(weights, c[i][lane], c[i + 1][lane], c[i + 2][lane],
-                                               c[i + 3][lane]);
-            if (unsharp != GAUSSIAN_ONLY_BLUR)
-                unsharp_pair(pair, src, x, y, tile.z, unsharp);
-            store_pair(dst.type, to, pair);
+                pairs[i][lane] = gaussian_enlarged(weights, c[i][lane], c[i + 1][lane],
+                                                   c[i + 2][lane], c[i + 3][lane]);
         }
+        store_column_run(pairs, src, dst, x, start + phase, tile.z, down.factor, area.y, end,
+                         unsharp);
     }
 }

@@ -9,7 +9,7 @@ typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias)
 IMF_FN four_floats sum_group(imf_src src, int x, int y, int z, int factor, const float *splines)
 {
     const four_floats *weights = (const four_floats *)splines;
-    four_floats sums = {0};
+    four_floats sums = GAUSSIAN_EMPTY_SUM * (four_floats){1, 1, 1, 1};
     for (int i = 0; i < factor; i++)
         sums += imf_get(src, imf_clamp(x + i, 0, src.width - 1), y, z) * weights[i];
     return sums;
@@ -35,7 +35,7 @@ IMF_FN void shrink_by_samples(float *restrict out, const float *restrict pixels,
                               int factor, const float *restrict splines)
 {
     for (int j = 0; j < count; j++) {
-        float sums[3] = {0};
+        float sums[3] = {GAUSSIAN_EMPTY_SUM, GAUSSIAN_EMPTY_SUM, GAUSSIAN_EMPTY_SUM};
         IMF_UNROLL
         for (int role = 0; role < 3; role++) {
             IMF_UNROLL
@@ -142,15 +142,15 @@ IMF_FN void add_row_to_group(group_sums *restrict sums, const float *restrict pi
     for (int x = 0; x < count; x++) {
         IMF_UNROLL
         for (int role = 0; role < 3; role++)
-            sums->of_role[role][x] =
-                (first_row ? 0 : sums->of_role[role][x]) + pixels[x] * weights[role];
+            sums->of_role[role][x] = (first_row ? GAUSSIAN_EMPTY_SUM : sums->of_role[role][x]) +
+                                     pixels[x] * weights[role];
     }
 }
 
 IMF_TUNED_KERNEL(GAUSSIAN_FLATTEN)
 {
     const int first = tile.y0 * run, end = imf_min(tile.y1 * run, down.samples);
-    _Alignas(64) float padded[PIXEL_RUN + 32];
+    _Alignas(64) float padded[PIXEL_RUN + 32] = {0};
     float *pixels = padded + 16;
     group_sums *ring = tile.scratch;
     for (int x = tile.x0; x < tile.x1; x += PIXEL_RUN) {

@@ -59,7 +59,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_ENDS;
     const double read = params->average ? (double)source.width * source.height : 0;
-    plan->work = (0.5 + 0.5 * params->interpolation) * fmax(read, width * height) * job->in->colors;
+    plan->work = (0.7 + params->interpolation) * fmax(read, width * height) * job->in->colors;
     return IMF_OK;
 }
 

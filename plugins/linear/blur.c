@@ -30,14 +30,17 @@ static imf_extent extent_of(const imf_job *job, imf_rect items, int shared_rows,
     return extent;
 }
 
-/* Each band blurs a margin of rows again, so a larger radius wants a taller one. */
+/* Each band blurs its margin of rows again, so it should be tall; but on a GPU, height costs the
+ * shared memory that lets several blocks run together. */
 static int direct_band(const imf_job *job, int radius)
 {
     if (job->device == IMF_DEVICE_CPU)
         return 32 * imf_max(radius, 4);
     const int64_t rows_that_fit = (job->max_shared_bytes - STATIC_SHARED_BYTES) /
                                   (GAUSSIAN_SHARED_PITCH * (int64_t)sizeof(float));
-    return imf_min(128, ((int)rows_that_fit - 2 * radius) & ~7);
+    const int block_rows = 8 * GAUSSIAN_DIRECT_WARPS; /* blurred along x at one time */
+    const int rows = round_up(100 + 2 * radius, block_rows);
+    return imf_min(rows, (int)rows_that_fit - 7) - 2 * radius;
 }
 
 static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float unsharp)
@@ -86,7 +89,7 @@ static imf_status blur_strip(const imf_job *job, const scaled_blur *plan, imf_re
                plan->narrow, samples, across, plan->splines_across, plan->across.taps);
 
     /* A run reads two groups more than it makes samples; short runs give a GPU enough threads. */
-    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_clamp(64 / down.factor, 4, 16);
+    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_clamp(200 / down.factor, 2, 10);
     const imf_rect runs = {left, 0, strip.x + strip.width - left, divide_up(down.samples, run)};
     imf_launch(job, "gaussian_flatten", extent_of(job, runs, 0, 0), job->src, plan->narrow, samples,
                plan->flat, strip.x, run, across, plan->splines_across, down, plan->splines_down);
@@ -147,6 +150,6 @@ imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp)
 double blur_work(const imf_job *job, double sigma)
 {
     const double per_sample =
-        sigma > GAUSSIAN_MAX_DIRECT_SIGMA ? 1 + 12 / sigma : 0.3 + 0.35 * sigma;
+        sigma > GAUSSIAN_MAX_DIRECT_SIGMA ? 2 + 20 / sigma : 0.5 + 0.6 * sigma;
     return per_sample * job->selection.width * job->selection.height * job->in->colors;
 }

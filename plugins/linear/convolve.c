@@ -60,7 +60,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     *(convolve_state *)job->state = (convolve_state){grid.weights, kernel};
 
     plan->range = job->has_selection ? 0 : IMF_RANGE_RESET;
-    plan->work = (0.5 + count * (kernel.fits_float ? 0.03 : 0.1)) * job->selection.width *
+    plan->work = (0.6 + count * (kernel.fits_float ? 0.04 : 0.17)) * job->selection.width *
                  job->selection.height * job->in->colors;
     return IMF_OK;
 }

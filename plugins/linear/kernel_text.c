@@ -107,10 +107,9 @@ static imf_status check_size(const imf_job *job, const weight_grid *grid, const 
 
 imf_status read_kernel(const imf_job *job, const char *text, weight_grid *grid)
 {
+    *grid = (weight_grid){imf_memory(job, (strlen(text) / 2 + 1) * sizeof(float)), 0, 0};
     text = plain_copy(job, text);
-    *grid =
-        (weight_grid){text ? imf_memory(job, (strlen(text) / 2 + 1) * sizeof(float)) : NULL, 0, 0};
-    if (!grid->weights)
+    if (!text || !grid->weights)
         return IMF_ERR_MEMORY;
 
     const char *hint = strchr(text, '/') ? " (a / ends a row: write fractions as decimals)" : "";

@@ -10,7 +10,7 @@ static bool is_rgb8(const imf_image *image)
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->selection = IMF_SELECTION_SHAPE_ONLY; /* see apply() */
-    plan->work = 0.4 * job->in->width * job->in->height * job->in->colors;
+    plan->work = 0.6 * job->in->width * job->in->height * job->in->colors;
     return IMF_OK;
 }
 

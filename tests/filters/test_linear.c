@@ -204,6 +204,24 @@ START_TEST(a_selection_is_fed_by_the_pixels_around_it)
 }
 END_TEST
 
+/* The short lines then start at the selection, so the pixels are nearly those of the whole. */
+START_TEST(a_large_sigma_blurs_a_selection_nearly_as_it_does_the_whole)
+{
+    memory_image *input = noise(IMF_U8, 300, 400, 3);
+    for (int sigma = 9; sigma < 25; sigma += 5) {
+        char chain[96];
+        snprintf(chain, sizeof chain, "gaussian sigma=%d + crop x=101 y=150 width=90 height=70",
+                 sigma);
+        chain_result whole = run_chain(chain, input, NULL);
+        chain_result part = run_chain(chain, input, "101,150,90,70");
+        assert_close_image(part.image, whole.image, 1, chain);
+        chain_result_free(&whole);
+        chain_result_free(&part);
+    }
+    memory_image_free(input);
+}
+END_TEST
+
 START_TEST(a_rectangle_one_pixel_short_of_the_border_is_overrun_as_in_imagej)
 {
     const imf_rect area = {4, 3, 15, 6}, wider = {4, 3, 16, 6}, taller = {4, 3, 15, 7};
@@ -227,5 +245,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, kernels_are_read_as_people_type_them);
     tcase_add_test(tests, bad_kernels_are_refused_with_the_reason);
     tcase_add_test(tests, a_selection_is_fed_by_the_pixels_around_it);
+    tcase_add_test(tests, a_large_sigma_blurs_a_selection_nearly_as_it_does_the_whole);
     tcase_add_test(tests, a_rectangle_one_pixel_short_of_the_border_is_overrun_as_in_imagej);
 }
