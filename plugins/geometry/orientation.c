@@ -2,7 +2,7 @@
 #include "filters.h"
 
 enum { FLIP_HORIZONTAL, FLIP_VERTICAL };
-enum { ROTATE_90, ROTATE_180, ROTATE_270 };
+enum { ROTATE_90, ROTATE_180, ROTATE_270, ROTATE_MINUS_90 };
 
 typedef struct flip_params {
     int32_t axis;
@@ -87,7 +87,7 @@ static void turn_description(imf_image *image, bool clockwise)
 static imf_status setup_rotate(const imf_job *job, imf_plan *plan)
 {
     const rotate_params *params = job->params;
-    turn_description(plan->out, params->angle != ROTATE_270);
+    turn_description(plan->out, params->angle == ROTATE_90 || params->angle == ROTATE_180);
     if (params->angle == ROTATE_180)
         turn_description(plan->out, true);
     plan_move(job, plan, IMF_SELECTION_ENDS);
@@ -124,7 +124,8 @@ const imf_filter flip_filter = {
 };
 
 static const imf_param rotate_table[] = {
-    {IMF_CHOICE(rotate_params, angle), .choices = "90|180|270", .help = "Degrees clockwise"},
+    {IMF_CHOICE(rotate_params, angle), .choices = "90|180|270|-90",
+     .help = "Degrees clockwise; -90 is 270"},
 };
 
 const imf_filter rotate_filter = {

@@ -233,6 +233,7 @@ START_TEST(calibration_follows_the_pixels)
     assert_calibration("rotate angle=90", NULL, 8, "2 s by 0.5 um from 15,8 at 150,300");
     assert_calibration("rotate angle=180", NULL, 8, "0.5 um by 2 s from 31,15 at 300,150");
     assert_calibration("rotate angle=270", NULL, 8, "2 s by 0.5 um from 4,31 at 150,300");
+    assert_calibration("rotate angle=-90", NULL, 8, "2 s by 0.5 um from 4,31 at 150,300");
     assert_calibration("crop x=10 + flip + rotate", NULL, 0, "2 s by 0.5 um from 0,0 at 150,300");
 }
 END_TEST
