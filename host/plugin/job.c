@@ -102,6 +102,8 @@ static job *running_on(const imf_job *abi, const char *call, const imf_buffer *b
 static block *block_holding(const job *j, const void *host_data)
 {
     const holding *item = holdings_find(&j->held, host_data, true);
+    if (!item)
+        item = holdings_find(&j->setup->held, host_data, true);
     return item ? item->owner : NULL;
 }
 

@@ -28,7 +28,8 @@ struct job {
     const program *program; /* where launches find their kernels */
     pool *host_memory;
     const atomic_bool *cancel; /* or NULL */
-    /* These two are NULL in validate() and setup(). */
+    /* These three are NULL in validate() and setup(). */
+    const job *setup; /* whose memory the filter may still use */
     queue *queue;
     const job_services *services;
 

@@ -104,10 +104,10 @@ static bool adopt_columns(plugin *p, const imf_plugin *entry, imf_filter *f, err
 
 static bool adopt_filters(plugin *p, const imf_plugin *entry, error *err)
 {
-    while (entry->filters && entry->filters[p->filter_count])
-        p->filter_count++;
-    if (p->filter_count == 0)
+    if (!entry->filters || !entry->filters[0])
         return fail(err, IMF_ERR_FILTER, "it has no filters");
+    while (entry->filters[p->filter_count])
+        p->filter_count++;
     p->filters = arena_alloc(&p->memory, (size_t)p->filter_count, sizeof(filter));
     if (!p->filters)
         return fail_memory(err);

@@ -187,7 +187,9 @@ static const filter *find_by_path(registry *r, const char *word, error *err)
     if (!p)
         return NULL;
 
-    const filter *found = name ? lookup_in(p, name) : p->filter_count == 1 ? p->filters : NULL;
+    if (!name && p->filter_count == 1)
+        return p->filters;
+    const filter *found = name ? lookup_in(p, name) : NULL;
     if (!found) {
         error_set(err, IMF_ERR_USAGE, "%s: name one of its filters, as %s:NAME: ", word, path);
         for (int i = 0; i < p->filter_count; i++)

@@ -1,4 +1,4 @@
-/* The inside of a pipeline, shared by plan.c, step.c and pipeline.c. */
+/* The inside of a pipeline, shared by the files that plan and run it. */
 #ifndef RUNNER_STEP_H
 #define RUNNER_STEP_H
 
