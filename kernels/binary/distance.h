@@ -20,9 +20,9 @@ IMF_FN int framed_index(int x, int y, int width)
     return (y + 1) * (width + 2) + x + 1;
 }
 
-IMF_FN float distance_at(const uint32_t *squares, int at)
+IMF_FN float distance_from_square(uint32_t square)
 {
-    return sqrtf((float)imf_max((int32_t)squares[at], 0));
+    return sqrtf((float)imf_max((int32_t)square, 0));
 }
 
 /* A source is held as the way back to it: rows in the high half of a word, columns in the low.

@@ -31,7 +31,8 @@ IMF_FN bool may_be_set(uint32_t cell)
 /* Those left over from a higher level keep their chance only on the rim. */
 IMF_FN bool waits_at(uint32_t cell, int level)
 {
-    return (level_of(cell) == level) | ((level_of(cell) > level) & ((cell & CELL_RIM) != 0));
+    const uint32_t levels_waited = level_of(cell) - level;
+    return levels_waited <= (cell & CELL_RIM ? CELL_LEVEL : 0);
 }
 
 /* Sorts `from` into `to`: summits, then from the highest level down. Returns the summits' level,

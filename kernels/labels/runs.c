@@ -4,29 +4,6 @@
 
 #include "bits.h"
 
-/* Over chunks: each value becomes the sum of those before it in its chunk. */
-IMF_KERNEL(sum_within_chunks, (uint32_t *, values), (int, count), (uint32_t *, totals))
-{
-    uint32_t *chunk = values + x * PREFIX_SUM_CHUNK;
-    const int length = count - x * PREFIX_SUM_CHUNK;
-    uint32_t loaded[PREFIX_SUM_CHUNK], sum = 0;
-    IMF_UNROLL
-    for (int i = 0; i < PREFIX_SUM_CHUNK; i++)
-        loaded[i] = i < length ? chunk[i] : 0;
-    IMF_UNROLL
-    for (int i = 0; i < PREFIX_SUM_CHUNK; i++) {
-        if (i < length)
-            chunk[i] = sum;
-        sum += loaded[i];
-    }
-    totals[x] = sum;
-}
-
-IMF_KERNEL(add_earlier_chunks, (uint32_t *, values), (const uint32_t *, earlier))
-{
-    values[x] += earlier[x / PREFIX_SUM_CHUNK];
-}
-
 IMF_FN uint32_t run_starts(imf_src_u32 bits, int word, int y)
 {
     return BITS_WORD(bits, word, y) & ~left_neighbors(bits, word, y);

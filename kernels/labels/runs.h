@@ -9,8 +9,6 @@ typedef struct pixel_run {
     uint32_t object;   /* from 0, in raster order of the objects' first pixels */
 } pixel_run;
 
-enum { PREFIX_SUM_CHUNK = 32 };
-
 /* Reads a word that other items may be changing with atomics. */
 IMF_FN uint32_t load_shared_word(const uint32_t *at)
 {
@@ -19,6 +17,13 @@ IMF_FN uint32_t load_shared_word(const uint32_t *at)
 #else
     return __atomic_load_n(at, __ATOMIC_RELAXED);
 #endif
+}
+
+/* An atomic maximum that mostly only reads, for a word that very many items share. */
+IMF_FN void raise_to(uint32_t *at, uint32_t value)
+{
+    if (value > load_shared_word(at))
+        imf_atomic_max(at, value);
 }
 
 #endif

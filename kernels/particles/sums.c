@@ -5,12 +5,6 @@
 #include "extremes/extremes.h"
 #include "labels/runs.h"
 
-IMF_FN void raise_to(uint32_t *at, uint32_t value)
-{
-    if (value > load_shared_word(at))
-        imf_atomic_max(at, value);
-}
-
 IMF_KERNEL(sum_shapes, (const void *, run_list), (int, run_count), (int, batch), (void *, records))
 {
     const pixel_run *runs = (const pixel_run *)run_list;

@@ -3,10 +3,6 @@
 #include "binary/flood.h"
 #include "binary/peaks.h"
 
-/* A warp is far slower than a core on any one object. Past this many pixels in the largest, it is
- * quicker to move the work to the host. */
-enum { LARGEST_OBJECT_FOR_A_WARP = 1 << 17 };
-
 /* The foreground's pixels, object by object, and what is known of them. */
 typedef struct terrain {
     int32_t object_count, area;
@@ -41,24 +37,26 @@ static imf_status list_objects(const imf_job *job, terrain *land)
 
 static imf_status survey(const imf_job *job, terrain *land)
 {
-    const imf_buffer squares = squared_distances(job);
+    const imf_extent each_pixel = over_items(land->area);
+    const imf_buffer map = squared_distances(job);
     const imf_buffer greatest = alloc_zeroed(job, IMF_U32, 1);
     land->heights = imf_alloc_array(job, IMF_F32, framed_area(job));
     land->cells = alloc_zeroed(job, IMF_U32, framed_area(job));
-    imf_launch(job, "estimate_heights", over_items(land->area), land->pixels, squares,
-               job->in->width, job->in->height, land->heights, greatest);
-    uint32_t greatest_square;
-    imf_status status = imf_read(job, greatest, &greatest_square);
+    imf_launch(job, "take_roots", each_pixel, land->pixels, map, greatest);
+    imf_launch(job, "estimate_heights", each_pixel, land->pixels, map, job->in->width,
+               job->in->height, land->heights);
+    float farthest;
+    imf_status status = imf_read(job, greatest, &farthest);
     if (status != IMF_OK)
         return status;
 
-    const double farthest = sqrtf((float)greatest_square), span = farthest - 1;
+    const double span = farthest - 1.0;
     const double level_offset = 1 - span * (1.0 / 253 / 2 - 1e-6);
     const double level_scale = span > 253 ? 253 / span : 1;
     land->order_scale = (float)(2e9 / farthest);
-    status = imf_launch(job, "prepare_cells", over_items(land->area), land->pixels, squares,
-                        land->heights, job->in->width + 2, level_offset, level_scale, land->cells);
-    imf_release(job, squares);
+    status = imf_launch(job, "prepare_cells", each_pixel, land->pixels, map, land->heights,
+                        job->in->width + 2, level_offset, level_scale, land->cells);
+    imf_release(job, map);
     return status;
 }
 
@@ -100,6 +98,13 @@ static imf_status split_on_host(const imf_job *job, const terrain *land, const u
     return job->device == IMF_DEVICE_CPU ? status : imf_write(job, land->cells, all.cells);
 }
 
+/* A warp is far slower than a core on any one object. Past this many pixels in the largest, it is
+ * quicker to move the whole image to the host and back. */
+static uint32_t largest_object_for_a_warp(const imf_job *job)
+{
+    return imf_max(framed_area(job) / 128, 1 << 14);
+}
+
 static imf_status split(const imf_job *job, const terrain *land)
 {
     const uint32_t *starts = host_view(job, land->starts);
@@ -107,7 +112,7 @@ static imf_status split(const imf_job *job, const terrain *land)
         return IMF_ERR_MEMORY;
     bool suits_gpu = job->device == IMF_DEVICE_CUDA;
     for (int32_t i = 0; suits_gpu && i < land->object_count; i++)
-        suits_gpu = starts[i + 1] - starts[i] <= LARGEST_OBJECT_FOR_A_WARP;
+        suits_gpu = starts[i + 1] - starts[i] <= largest_object_for_a_warp(job);
     if (!suits_gpu)
         return split_on_host(job, land, starts);
 

@@ -1,6 +1,7 @@
 #include "labels.h"
 
 #include "labels/bits.h"
+#include "labels/prefix_sum.h"
 #include "labels/runs.h"
 
 imf_status check_labelling_size(const imf_job *job)
@@ -46,7 +47,7 @@ static imf_buffer launch_prefix_sums(const imf_job *job, imf_buffer values, int3
 {
     const int32_t chunks = (count - 1) / PREFIX_SUM_CHUNK + 1;
     const imf_buffer totals = imf_alloc_array(job, IMF_U32, chunks);
-    imf_launch(job, "sum_within_chunks", over_items(chunks), values, count, totals);
+    imf_launch(job, "sum_within_chunks", over_items(count), values, totals);
     if (chunks == 1)
         return totals;
     const imf_buffer total = launch_prefix_sums(job, totals, chunks);

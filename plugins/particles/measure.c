@@ -113,10 +113,10 @@ imf_status measure_particles(const imf_job *job, particle_set *set)
     imf_fill(job, shapes, 0);
     imf_launch(job, "sum_shapes", over_batches(job, found), found->runs, found->run_count,
                runs_in_batch(job), shapes);
+    if (job->wants & IMF_WANT_TABLE || excludes_by_shape(job))
+        status = trace_outlines(job, set, shapes, selection);
     set->shapes = host_view(job, shapes);
     if (!set->shapes)
         return IMF_ERR_MEMORY;
-    if (job->wants & IMF_WANT_TABLE || excludes_by_shape(job))
-        status = trace_outlines(job, set, shapes, selection);
     return status == IMF_OK && p->redirect ? sum_intensities(job, set, p->redirect) : status;
 }

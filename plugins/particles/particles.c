@@ -47,7 +47,7 @@ static imf_status number_particles(const imf_job *job, particle_set *set)
                            !(p->exclude_edges && touches_edge(job, set, i));
         set->numbers[i] = keeps ? ++kept : 0;
     }
-    return imf_note(job, "particles", kept);
+    return imf_note(job, "count", kept);
 }
 
 static imf_status run(const imf_job *job)

@@ -275,6 +275,7 @@ static void assert_refused(const char *chain, memory_image *image, const char *a
 START_TEST(refusals_say_what_to_do)
 {
     memory_image *image = filled_mask(9, 9);
+    assert_refused("crop x=0 y=0 width=4 height=4 + particles show=overlay", image, "redirect=");
     set_sample(image, 4, 4, 0, 1);
     assert_refused("particles", image, "threshold");
     memory_image_free(image);
