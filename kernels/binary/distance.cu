@@ -1,7 +1,7 @@
 /* The sweeps as wavefronts. A warp takes a strip of rows, each lane one column behind the lane
  * before it, and follows the warp of the strip before. So the time depends on the image's width
- * plus its height, and not on what it shows. That chain is all that limits the speed, so a second
- * warp relieves the first of storing the results.
+ * plus its height, and not on what it shows. That chain is all that limits the speed, so the
+ * block's other warps store the results.
  *
  * Rows and columns here count from the sweep's own corner, across whole words. */
 #include "distance.h"
@@ -9,9 +9,6 @@
 #include "labels/bits.h"
 
 #define NOT_WRITTEN 0xffffffffu
-
-/* Early enough in a word to hide the load's latency, and no earlier, which would add to the lag. */
-enum { PEEK_STEP = 22 };
 
 struct sweep_strip {
     int first_row, width, height, words;
@@ -39,16 +36,18 @@ IMF_FN sweep_word load_sweep_word(imf_src_u32 bits, sweep_strip strip, int index
     return {foreground, background};
 }
 
-IMF_FN uint32_t peek_above(sweep_strip strip, int index, const volatile uint32_t *handed)
+IMF_FN uint32_t await_source(const volatile uint32_t *handed)
 {
-    const bool exists = strip.first_row > 0 && index < strip.words;
-    return exists ? handed[index * 32 + threadIdx.x] : NO_SOURCE;
+    uint32_t source;
+    do
+        source = *handed;
+    while (__any_sync(~0u, source == NOT_WRITTEN));
+    return source;
 }
 
 /* What a lane carries from step to step. */
 struct sweep_lane {
     uint32_t source, diagonal;
-    uint32_t peeked; /* a source of the strip before, for the next word */
     sweep_word last, next;
 };
 
@@ -63,14 +62,11 @@ IMF_FN void sweep_one_word(imf_src_u32 bits, sweep_strip strip, int index, sweep
     const uint32_t background = __funnelshift_l(state.last.background, state.next.background, lane);
     state.last = state.next;
     state.next = load_sweep_word(bits, strip, index + 1);
-    uint32_t strip_above = state.peeked;
-    while (__any_sync(~0u, strip_above == NOT_WRITTEN))
-        strip_above = peek_above(strip, index, handed);
+    const bool has_above = strip.first_row > 0 && index < strip.words;
+    const uint32_t strip_above = has_above ? await_source(handed + index * 32 + lane) : NO_SOURCE;
 
     IMF_UNROLL
     for (int step = 0; step < 32; step++) {
-        if (step == PEEK_STEP)
-            state.peeked = peek_above(strip, index + 1, handed);
         const uint32_t from_strip = __shfl_sync(~0u, strip_above, step);
         const uint32_t from_lane = __shfl_up_sync(~0u, state.source, 1);
         const uint32_t above = lane == 0 ? from_strip : from_lane;
@@ -90,11 +86,13 @@ IMF_FN void store_results(sweep_strip strip, int index, sweep_results results, u
     const int y = strip.upward ? strip.height - 1 - strip.first_row : strip.first_row;
     const int to_next_lane =
         (strip.upward ? -1 : 1) * (strip.width + 2) + (strip.leftward ? 1 : -1);
-    uint32_t *square = squares + framed_index(x, y, strip.width);
+    uint32_t *first_lane = squares + framed_index(x, y, strip.width);
     IMF_UNROLL
-    for (int lane = 0; lane < SWEEP_STRIP; lane++, square += to_next_lane)
+    for (int i = 0; i < SWEEP_STRIP / STORING_WARPS; i++) {
+        const int lane = i * STORING_WARPS + threadIdx.y - 1;
         if (results[lane][threadIdx.x] != NOT_WRITTEN)
-            atomicMin(square, results[lane][threadIdx.x]);
+            atomicMin(first_lane + (int64_t)lane * to_next_lane, results[lane][threadIdx.x]);
+    }
 }
 
 IMF_TUNED_KERNEL(SWEEP_STRIPS)
@@ -111,13 +109,13 @@ IMF_TUNED_KERNEL(SWEEP_STRIPS)
     const int64_t columns = strip.words * 32;
     uint32_t *handing = handover + task * columns;
 
-    sweep_lane state = {NO_SOURCE, NO_SOURCE, NOT_WRITTEN, {0, 0}, load_sweep_word(bits, strip, 0)};
+    sweep_lane state = {NO_SOURCE, NO_SOURCE, {0, 0}, load_sweep_word(bits, strip, 0)};
     for (int index = 0; index <= strip.words; index++) {
         if (threadIdx.y == 0)
             sweep_one_word(bits, strip, index, state, handing - 4 * columns, handing,
                            results[index % 2]);
         __syncthreads();
-        if (threadIdx.y == 1)
+        if (threadIdx.y > 0)
             store_results(strip, index, results[index % 2], squares);
     }
 }

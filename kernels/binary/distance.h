@@ -11,9 +11,9 @@
 /* Over strips of SWEEP_STRIP rows, times the four sweeps. `handover` holds a word for each column
  * of each, and starts as all ones; `ticket` is a word that starts at zero. */
 #define SWEEP_STRIPS                                                                               \
-    sweep_strips, IMF_BLOCK(32, 2), IMF_TILE(1, 1), (imf_src_u32, bits), (int, width),             \
-        (uint32_t *, handover), (uint32_t *, ticket), (uint32_t *, squares)
-enum { SWEEP_STRIP = 32 };
+    sweep_strips, IMF_BLOCK(32, 1 + STORING_WARPS), IMF_TILE(1, 1), (imf_src_u32, bits),           \
+        (int, width), (uint32_t *, handover), (uint32_t *, ticket), (uint32_t *, squares)
+enum { SWEEP_STRIP = 32, STORING_WARPS = 4 };
 
 IMF_FN int framed_index(int x, int y, int width)
 {
@@ -36,22 +36,24 @@ typedef struct nearest_source {
     uint32_t offset, square;
 } nearest_source;
 
-IMF_FN nearest_source nearer_source(nearest_source best, uint32_t offset)
+IMF_FN nearest_source nearer_source(nearest_source best, uint32_t offset, bool wins_ties)
 {
     const uint32_t rows = offset >> 16, columns = offset & 0xffff;
     const uint32_t square = rows * rows + columns * columns;
-    best.offset = square < best.square ? offset : best.offset;
+    const bool wins = wins_ties ? square <= best.square : square < best.square;
+    best.offset = wins ? offset : best.offset;
     best.square = square < best.square ? square : best.square;
     return best;
 }
 
-/* A foreground pixel's source, from those of its visited neighbours. The earliest wins a tie. */
+/* A foreground pixel's source, from those of its visited neighbours. Ties go to the earliest
+ * argument, but `above` is weighed last because on a GPU it arrives last. */
 IMF_FN nearest_source inherit_source(uint32_t above, uint32_t diagonal, uint32_t beside)
 {
     nearest_source best = {NO_SOURCE, FARTHEST_SQUARE};
-    best = nearer_source(best, above + ONE_ROW);
-    best = nearer_source(best, diagonal + ONE_ROW + ONE_COLUMN);
-    return nearer_source(best, beside + ONE_COLUMN);
+    best = nearer_source(best, diagonal + ONE_ROW + ONE_COLUMN, false);
+    best = nearer_source(best, beside + ONE_COLUMN, false);
+    return nearer_source(best, above + ONE_ROW, true);
 }
 
 #endif

@@ -5,7 +5,6 @@
 #ifndef KERNELS_BINARY_FLOOD_H
 #define KERNELS_BINARY_FLOOD_H
 
-#include "labels/bits.h"
 #include "team.h"
 #include "watershed.h"
 

@@ -19,7 +19,8 @@ IMF_KERNEL(draw_outlines, (const void *, run_list), (const uint32_t *, numbers),
     const uint32_t number = numbers[run.object];
     if (number == 0)
         return;
-    /* Five bright hues in turn, as bits for red, green and blue, so that neighbours can be told apart. */
+    /* Five bright hues in turn, as bits for red, green and blue, so that neighbours can be told
+     * apart. */
     const uint32_t hue = 0x12563 >> 4 * ((number - 1) % 5);
     for (int column = run.x0; column < run.x1; column++) {
         if (column > run.x0 && column < run.x1 - 1 && bit_at(bits, column, run.y - 1) &&

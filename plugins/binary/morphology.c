@@ -18,7 +18,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const morphology_params *p = job->params;
     plan->output = IMF_OUTPUT_MASK;
-    plan->work *= 0.4 + 0.1 * p->iterations;
+    plan->work *= 0.5 + 0.05 * p->iterations;
     return IMF_OK;
 }
 

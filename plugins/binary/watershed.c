@@ -126,7 +126,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->work *= 25;
+    plan->work *= 30;
     return check_labelling_size(job);
 }
 

@@ -279,6 +279,13 @@ START_TEST(refusals_say_what_to_do)
     set_sample(image, 4, 4, 0, 1);
     assert_refused("particles", image, "threshold");
     memory_image_free(image);
+
+    image_info two_channels = image_info_make(IMF_U8, 9, 9, 1);
+    two_channels.shape.channels = 2;
+    image = memory_image_new(&two_channels);
+    ck_assert_ptr_nonnull(image);
+    assert_refused("channel index=2 + particles show=overlay", image, "redirect=");
+    memory_image_free(image);
 }
 
 void add_tests(TCase *tests)
