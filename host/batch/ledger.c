@@ -147,7 +147,10 @@ static bool put_report(ledger *l, FILE *out, error *err)
 static bool write_file(ledger *l, const char *path, bool (*put)(ledger *, FILE *, error *),
                        error *err)
 {
-    const output_options options = {.temporary_prefix = l->folder.prefix, .durable = true};
+    /* A report on another disk is most wanted when the outputs' disk is full. */
+    const bool is_near = state_folder_shares_disk(&l->folder, path);
+    const output_options options = {.temporary_prefix = is_near ? l->folder.prefix : NULL,
+                                    .durable = true};
     output_file file;
     const bool ok = output_file_open(&file, path, &options, err) && put(l, file.stream, err) &&
                     output_file_commit(&file, err);

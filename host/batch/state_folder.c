@@ -74,6 +74,13 @@ bool state_folder_claim(state_folder *s, const batch_options *o, error *err)
     }
 }
 
+bool state_folder_shares_disk(const state_folder *s, const char *path)
+{
+    struct stat own, other;
+    return s->path && stat(s->path, &own) == 0 && stat(path_folder(path).text, &other) == 0 &&
+           own.st_dev == other.st_dev;
+}
+
 void state_folder_clear(const state_folder *s, pid_t writer)
 {
     if (s->prefix)

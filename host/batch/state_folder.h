@@ -19,6 +19,9 @@ bool state_folder_locate(state_folder *s, const batch_options *o, error *err);
  * this shard left unfinished. */
 bool state_folder_claim(state_folder *s, const batch_options *o, error *err);
 
+/* Whether a file of this name would be on the folder's file system. */
+bool state_folder_shares_disk(const state_folder *s, const char *path);
+
 /* Removes the unfinished files of one of this batch's processes. */
 void state_folder_clear(const state_folder *s, pid_t writer);
 
