@@ -45,17 +45,23 @@ static void trim(pool *p, size_t allowed)
     }
 }
 
+/* Among images of many sizes, a block that is somewhat too large beats making and pinning one. */
 static block *reuse(pool *p, size_t size, const void *stream)
 {
+    const size_t largest = p->generous && !p->limit ? size + size / 2 : size;
+    block **best = NULL;
     for (block **link = &p->spare; *link; link = &(*link)->older) {
-        block *b = *link;
-        if (b->size == size && (!b->stream || b->stream == stream)) {
-            *link = b->older;
-            b->reused = true;
-            return b;
-        }
+        const block *b = *link;
+        const bool fits = b->size >= size && b->size <= largest;
+        if (fits && (!b->stream || b->stream == stream) && (!best || b->size < (*best)->size))
+            best = link;
     }
-    return NULL;
+    if (!best)
+        return NULL;
+    block *b = *best;
+    *best = b->older;
+    b->reused = true;
+    return b;
 }
 
 static bool allocate_data(pool *p, block *b, error *err)
@@ -104,7 +110,7 @@ block *pool_take(pool *p, size_t bytes, void *stream, error *err)
         b = create(p, size, err);
     if (b) {
         b->stream = stream;
-        p->used_bytes += size;
+        p->used_bytes += b->size;
         if (p->used_bytes > p->peak_bytes)
             p->peak_bytes = p->used_bytes;
     }

@@ -27,7 +27,7 @@ typedef struct pool {
     void (*deallocate)(struct pool *p, void *data);
     const char *name; /* "GPU memory" */
     size_t limit;     /* from --gpu-memory; 0 is none */
-    bool generous;    /* keeps up to twice the most that was in use, not just that much */
+    bool generous;    /* keeps twice the most that was in use, and lends blocks a bit too large */
 
     pthread_mutex_t lock;
     block *spare; /* newest first */
