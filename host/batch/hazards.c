@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Both checks sort a short key for each file, since whole names would double a batch's memory.
  * The upper half of a key is a hash and the lower the file's index; equal hashes are a reason to
@@ -44,20 +45,23 @@ static size_t find_key(const key_set *set, uint64_t key)
     return low;
 }
 
+/* A file that does not exist writes nothing. */
+static bool exists(const batch_file *file)
+{
+    return access(file->path, F_OK) == 0;
+}
+
 static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *err)
 {
     const batch_file *first = plan->inputs.files[a], *second = plan->inputs.files[b];
     arena memory = {0};
     const char *output = plan_output(plan, first, 0, &memory);
     const char *other = plan_output(plan, second, 0, &memory);
-    struct stat status;
-    /* A missing file writes nothing. */
-    const bool ok = !output || !other
-                        ? fail_memory(err)
-                        : strcmp(output, other) != 0 || stat(first->path, &status) != 0 ||
-                              stat(second->path, &status) != 0 ||
-                              fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
-                                   first->path, second->path, output);
+    const bool clashes = output && other && strcmp(output, other) == 0 && exists(second);
+    if (clashes)
+        error_set(err, IMF_ERR_USAGE, "%s and %s would both be written to %s", first->path,
+                  second->path, output);
+    const bool ok = output && other ? !clashes : fail_memory(err);
     arena_free(&memory);
     return ok;
 }
@@ -75,10 +79,13 @@ static bool check_names(const batch_plan *plan, uint64_t *keys, error *err)
             return fail_memory(err);
     }
     qsort(keys, count, sizeof *keys, compare_keys);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (!hashes_match(keys[i], keys[i + 1]) || !exists(plan->inputs.files[(uint32_t)keys[i]]))
+            continue;
         for (size_t j = i + 1; j < count && hashes_match(keys[i], keys[j]); j++)
             if (!check_pair(plan, (uint32_t)keys[i], (uint32_t)keys[j], err))
                 return false;
+    }
     return true;
 }
 
@@ -138,7 +145,7 @@ static bool check_apart(const char *text_file, const char *output, error *err)
     struct stat a, b;
     const bool same =
         stat(path_folder(text_file).text, &a) == 0 && stat(path_folder(output).text, &b) == 0
-            ? a.st_dev == b.st_dev && a.st_ino == b.st_ino
+            ? is_same_file(&a, &b)
             : strcmp(path_tidy(text_file).text, path_tidy(output).text) == 0;
     return !same ||
            fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place", text_file);

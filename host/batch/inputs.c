@@ -167,18 +167,17 @@ static bool add_all(gathering *g, const batch_options *o, error *err)
     return false;
 }
 
-static bool pass_over_outputs(folder_search *search, const batch_options *o, arena *memory)
+static bool name_output_folders(folder_search *search, const batch_options *o, arena *memory)
 {
     const int count = outputs_per_input(o);
-    file_identity *folders = arena_alloc(memory, (size_t)count, sizeof *folders);
+    const char **folders = arena_alloc(memory, (size_t)count, sizeof *folders);
     search->passed_over = folders;
     for (int n = 0; folders && n < count; n++) {
-        struct stat status;
         const char *folder = outputs_folder(o, n, memory);
         if (!folder)
             return false;
-        if (stat(folder, &status) == 0)
-            folders[search->passed_over_count++] = file_identity_of(&status);
+        if (n == 0 || folder != folders[0])
+            folders[search->passed_over_count++] = folder;
     }
     return folders != NULL;
 }
@@ -188,7 +187,7 @@ bool inputs_gather(input_list *list, const batch_options *options, error *err)
     *list = (input_list){.common_depth = -1};
     gathering g = {.list = list,
                    .search = {.recursive = options->recursive, .found = add_found, .context = &g}};
-    return (pass_over_outputs(&g.search, options, &list->memory) || fail_memory(err)) &&
+    return (name_output_folders(&g.search, options, &list->memory) || fail_memory(err)) &&
            add_all(&g, options, err);
 }
 

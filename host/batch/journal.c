@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "batch/child.h"
 #include "batch/fingerprint.h"
+#include "batch/flush.h"
 #include "batch/records.h"
 
 #include <dirent.h>
@@ -50,8 +51,10 @@ static void take_over(journal *j, const char *name, bool is_own, FILE *out)
                              still_holds(j, index, &reader.record);
         if (resumes)
             j->offsets[index] = out ? ftello(out) : -1;
-        if (out && (resumes || (is_own && !is_planned)))
+        if (out && (resumes || (is_own && !is_planned))) {
             records_put(out, &reader.record);
+            j->took_over_unsynced |= ftello(reader.in) > reader.synced_end;
+        }
     }
     record_reader_free(&reader);
     fclose(reader.in);
@@ -76,11 +79,9 @@ static bool take_over_all(journal *j, FILE *out, error *err)
     return ok;
 }
 
-/* The outputs are on the journal's file system, so one call covers any number of them. */
-static bool sync_up_to(int descriptor, int64_t size)
+static bool mark_synced(FILE *file, int64_t size)
 {
-    return syncfs(descriptor) == 0 && records_mark_synced(descriptor, size) &&
-           fdatasync(descriptor) == 0;
+    return records_mark_synced(fileno(file), size) && fdatasync(fileno(file)) == 0;
 }
 
 /* The new journal replaces the old only when it is worth as much after a power cut. */
@@ -95,7 +96,9 @@ static bool rewrite(journal *j, error *err)
     bool ok = take_over_all(j, fresh.stream, err);
     j->size = j->synced_size = ftello(fresh.stream);
     if (ok && j->size > header_size)
-        ok = (fflush(fresh.stream) == 0 && sync_up_to(fileno(fresh.stream), j->size)) ||
+        ok = (fflush(fresh.stream) == 0 &&
+              (!j->took_over_unsynced || syncfs(fileno(fresh.stream)) == 0) &&
+              mark_synced(fresh.stream, j->size)) ||
              fail_to_write(j, err);
     ok = ok && output_file_commit(&fresh, err);
     output_file_discard(&fresh);
@@ -190,6 +193,11 @@ static bool needs_sync(const journal *j)
     return j->folder->prefix && j->size > j->synced_size;
 }
 
+static bool sync_now(const journal *j)
+{
+    return flush_outputs(j) && mark_synced(j->file, j->size);
+}
+
 bool journal_tend(journal *j, error *err)
 {
     if (clock_ms() < j->sync_started_ms + SYNC_INTERVAL_MS)
@@ -203,15 +211,15 @@ bool journal_tend(journal *j, error *err)
     j->syncing_size = j->size;
     const pid_t child = child_fork();
     if (child == 0)
-        _exit(sync_up_to(fileno(j->file), j->size) ? 0 : errno);
+        _exit(sync_now(j) ? 0 : errno);
     j->syncer = child > 0 ? child : 0; /* if not now, then next time */
     return true;
 }
 
 bool journal_sync(journal *j, error *err)
 {
-    return collect_syncer(j, 0, err) && (!needs_sync(j) || sync_up_to(fileno(j->file), j->size) ||
-                                         fail_back_to(j, j->synced_size, err));
+    return collect_syncer(j, 0, err) &&
+           (!needs_sync(j) || sync_now(j) || fail_back_to(j, j->synced_size, err));
 }
 
 bool journal_put_rows(journal *j, FILE *out, error *err)

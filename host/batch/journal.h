@@ -14,6 +14,7 @@ typedef struct journal {
     const char *name;
     FILE *file;
     int64_t size, synced_size;
+    bool took_over_unsynced;
 
     /* A child waits for the disk, so that nobody else has to. */
     pid_t syncer;

@@ -1,4 +1,5 @@
 host_sources += files(
-  'batch.c', 'budget.c', 'child.c', 'fingerprint.c', 'hazards.c', 'inputs.c', 'journal.c',
-  'ledger.c', 'memory_limit.c', 'name_list.c', 'outputs.c', 'paths.c', 'plan.c', 'progress.c', 'records.c',
-  'search.c', 'state_folder.c', 'supervisor.c', 'worker.c', 'worker_file.c')
+  'batch.c', 'budget.c', 'child.c', 'fingerprint.c', 'flush.c', 'hazards.c', 'inputs.c',
+  'journal.c', 'ledger.c', 'memory_limit.c', 'name_list.c', 'outputs.c', 'paths.c', 'plan.c',
+  'progress.c', 'records.c', 'search.c', 'state_folder.c', 'supervisor.c', 'worker.c',
+  'worker_file.c')

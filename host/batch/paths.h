@@ -39,6 +39,11 @@ static inline file_identity file_identity_of(const struct stat *status)
     return (file_identity){status->st_dev, status->st_ino};
 }
 
+static inline bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* For sorting and searching things that start with a file_identity. */
 int file_identity_compare(const void *a, const void *b);
 

@@ -61,9 +61,10 @@ bool record_reader_start(record_reader *reader)
         return false;
 
     const boot_line now = this_boot();
-    const int64_t synced_end = strtoll(synced, NULL, 10);
+    reader->synced_end = strtoll(synced, NULL, 10);
     const bool believes_all = now.known && strcmp(boot, now.text) == 0;
-    reader->end = believes_all || synced_end > status.st_size ? status.st_size : synced_end;
+    reader->end =
+        believes_all || reader->synced_end > status.st_size ? status.st_size : reader->synced_end;
     return true;
 }
 

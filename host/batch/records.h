@@ -23,7 +23,7 @@ bool records_mark_synced(int descriptor, int64_t offset);
 /* Start with `in` set and the rest zero. The stream stays the caller's. */
 typedef struct record_reader {
     FILE *in;
-    int64_t end; /* of the records that can be believed */
+    int64_t end, synced_end; /* of the records that can be believed, and of those that are synced */
     record record;
 
     char *buffer;

@@ -41,6 +41,16 @@ static bool put_off_link(walk *w, error *err)
     return links[w->link_count++] || fail_memory(err);
 }
 
+/* Looked up each time, since another shard may make the output folder during this search. */
+static bool is_passed_over(const folder_search *search, const struct stat *folder)
+{
+    struct stat other;
+    for (size_t i = 0; i < search->passed_over_count; i++)
+        if (stat(search->passed_over[i], &other) == 0 && is_same_file(folder, &other))
+            return true;
+    return false;
+}
+
 static bool read_folder(walk *w, DIR *folder, error *err);
 
 static bool descend(walk *w, error *err)
@@ -48,7 +58,7 @@ static bool descend(walk *w, error *err)
     struct stat status;
     if (stat(w->path, &status) != 0)
         return w->search->found(w->search->context, w->path, err);
-    if (has_seen(w, file_identity_of(&status)))
+    if (has_seen(w, file_identity_of(&status)) || is_passed_over(w->search, &status))
         return true;
     if (!mark_seen(w, file_identity_of(&status), err))
         return false;
@@ -119,7 +129,7 @@ static bool follow_links(walk *w, error *err)
     return true;
 }
 
-static bool mark_boundaries(walk *w, const char *root, error *err)
+static bool mark_root_and_above(walk *w, const char *root, error *err)
 {
     struct stat status;
     snprintf(w->path, sizeof w->path, "%s", root);
@@ -128,9 +138,6 @@ static bool mark_boundaries(walk *w, const char *root, error *err)
             return false;
         text_append(w->path, sizeof w->path, "/..");
     }
-    for (size_t i = 0; i < w->search->passed_over_count; i++)
-        if (!mark_seen(w, w->search->passed_over[i], err))
-            return false;
     return true;
 }
 
@@ -142,7 +149,7 @@ static void leave_to_arena(void *item)
 bool search_folder(const folder_search *search, const char *root, error *err)
 {
     walk w = {.search = search};
-    bool ok = mark_boundaries(&w, root, err);
+    bool ok = mark_root_and_above(&w, root, err);
     if (ok) {
         snprintf(w.path, sizeof w.path, "%s", root);
         DIR *folder = opendir(root);

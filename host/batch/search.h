@@ -6,7 +6,7 @@
 
 typedef struct folder_search {
     bool recursive;
-    const file_identity *passed_over; /* folders not to descend into */
+    const char *const *passed_over; /* folders not to descend into */
     size_t passed_over_count;
     /* Also gets each folder within that cannot be read, so that it can fail like a file. */
     bool (*found)(void *context, const char *path, error *err);

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TICK_MS = 50, PIPE_BYTES = 1 << 20 };
+enum { TICK_MS = 50, SUSPENDED_MS = 1000, PIPE_BYTES = 1 << 20 };
 
 /* The place of a worker, and of those that replace it. */
 typedef struct post {
@@ -42,6 +42,7 @@ typedef struct supervisor {
     const batch_options *options;
     shared_memory *shared;
     uint64_t memory;
+    double awake_since_ms; /* time spent suspended, as by Ctrl-Z, is no file's fault */
 
     post *posts;
     int post_count;
@@ -226,7 +227,8 @@ static bool is_overdue(const supervisor *s, const post *p, int lane_number, doub
     const lane_status *slot = &p->status->lanes[lane_number];
     if (!has_file(s, slot, index))
         return false;
-    const double started_ms = fmax(slot->started_ms, p->status->gpu_ready_ms);
+    const double started_ms =
+        fmax(slot->started_ms, fmax(p->status->gpu_ready_ms, s->awake_since_ms));
     return now_ms - started_ms > s->options->timeout_seconds * 1000;
 }
 
@@ -290,7 +292,10 @@ static bool attend(supervisor *s, int interrupt, error *err)
     for (int i = 0; i < count; i++)
         waits[1 + i] = (struct pollfd){.fd = s->posts[i].pid ? fileno(s->posts[i].pipe) : -1,
                                        .events = POLLIN};
+    const double before_ms = clock_ms();
     poll(waits, 1 + (nfds_t)count, TICK_MS);
+    if (clock_ms() - before_ms > SUSPENDED_MS)
+        s->awake_since_ms = clock_ms();
     if (waits[0].revents)
         return fail(err, IMF_ERR_CANCELLED, "interrupted");
 

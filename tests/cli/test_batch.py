@@ -4,6 +4,7 @@ import os
 import pty
 import re
 import signal
+import time
 from contextlib import suppress
 
 import numpy as np
@@ -26,6 +27,12 @@ from pictures import load, save_noise
 from PIL import Image
 
 MANY = ("--threads=4", "--device=cpu")
+
+
+@pytest.fixture(autouse=True)
+def prompt_exits(imgfilter):
+    """ThreadSanitizer would sleep for a second as each worker ends."""
+    imgfilter.env["TSAN_OPTIONS"] = imgfilter.env.get("TSAN_OPTIONS", "") + " atexit_sleep_ms=0"
 
 
 def save_mixture(folder):
@@ -170,6 +177,19 @@ def test_a_file_that_hangs_is_timed_out(imgfilter, tmp_path):
     assert f"{names[3]}: timed out: it took longer than --timeout 2\n" in done.stderr
     assert inputs_with("ok", tmp_path / "r.json") == names[:3] + names[4:]
     assert leftovers(tmp_path) == []
+
+
+def test_time_spent_suspended_does_not_count(imgfilter, tmp_path):
+    save_numbered(tmp_path / "in", 1, unlucky=[0])
+    words = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--timeout=1.5")
+    with started(imgfilter, *words) as batch:
+        wait_until(lambda: leftovers(tmp_path))
+        os.killpg(batch.pid, signal.SIGSTOP)
+        time.sleep(1.6)
+        woken = time.monotonic()
+        os.killpg(batch.pid, signal.SIGCONT)
+        assert "timed out" in batch.communicate()[1]
+        assert time.monotonic() - woken >= 1.5
 
 
 def test_a_worker_killed_from_outside_costs_no_file(imgfilter, tmp_path):
