@@ -156,7 +156,8 @@ static bool measure(scanner s, imf_table *table, error *err)
         if (row.width > table->column_count)
             return fail_read(err, "line %d has %d cells, but the header has %d%s", line, row.width,
                              table->column_count,
-                             s.separator == ',' ? "; a decimal comma needs quotes" : "");
+                             s.separator == ',' ? "; keep one header row, and quote decimal commas"
+                                                : "");
     }
     return table->row_count * table->column_count <= MAX_CSV_CELLS ||
            fail_read(err, "the table has more than the limit of %d cells", MAX_CSV_CELLS);

@@ -61,6 +61,7 @@ image_info image_info_strip(const image_info *in)
 {
     const imf_image *shape = &in->shape;
     image_info out = image_info_make(shape->type, shape->width, shape->height, shape->colors);
+    out.is_premultiplied = in->is_premultiplied;
     out.shape.flags = shape->flags;
     out.shape.channels = shape->channels;
     out.shape.depth = shape->depth;

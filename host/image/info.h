@@ -54,8 +54,9 @@ typedef struct value_calibration {
 
 /* Pointers belong to the source that the image came from. */
 typedef struct image_info {
-    imf_image shape;     /* what filters see */
-    display_range range; /* only if the file stores one, or a filter set it */
+    imf_image shape;       /* what filters see */
+    display_range range;   /* only if the file stores one, or a filter set it */
+    bool is_premultiplied; /* the colours, by alpha */
     blob icc_profile;
     blob png_color_chunks; /* gAMA, cHRM, sRGB and cICP, as they lie in a file */
     blob exif;             /* from its TIFF header on */

@@ -181,6 +181,21 @@ def test_samples_that_are_not_colours_are_channels(imgfilter, tmp_path, arrangem
     assert tifffile.imread(tmp_path / "out.tif").shape == channels.shape
 
 
+@pytest.mark.parametrize("kind", [1, 2])
+def test_tiff_alpha_stays_premultiplied_or_not(imgfilter, tmp_path, kind):
+    tifffile.imwrite(tmp_path / "in.tif", noise((9, 11, 4)), photometric="rgb", extrasamples=[kind])
+    assert_copies_as(imgfilter, "in.tif", noise((9, 11, 4)))
+    with tifffile.TiffFile(tmp_path / "out.tif") as tiff:
+        assert tiff.pages[0].extrasamples == (kind,)
+
+
+def test_a_raw_photograph_is_not_taken_for_its_preview(imgfilter, tmp_path):
+    with tifffile.TiffWriter(tmp_path / "in.dng") as tiff:
+        tiff.write(noise((4, 6, 3)), subfiletype=1, subifds=1)
+        tiff.write(noise((40, 60), "u2"))
+    assert_refused(imgfilter, "in.dng", "raw")
+
+
 def test_pages_that_differ_are_refused(imgfilter, tmp_path):
     with tifffile.TiffWriter(tmp_path / "in.tif") as tiff:
         tiff.write(noise((9, 11)))

@@ -12,6 +12,8 @@
 
 /* No Deflate stream expands by more. */
 enum { MAX_DEFLATE_RATIO = 1032 };
+/* Some versions of libpng refuse a file with a larger chunk, and editors leave large ones. */
+enum { MAX_METADATA_BYTES = 1 << 27 };
 
 typedef struct png_decoder {
     decoder base;
@@ -55,6 +57,7 @@ static bool read_header(png_decoder *d)
         return false;
     png_set_read_fn(d->png, d, on_read);
     png_set_user_limits(d->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_chunk_malloc_max(d->png, MAX_METADATA_BYTES);
     /* Skip all that we have no use for, such as compressed text. */
     png_set_keep_unknown_chunks(d->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_keep_unknown_chunks(d->png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "iCCP\0pHYs",

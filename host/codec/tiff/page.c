@@ -16,11 +16,11 @@ static uint32_t get_long(TIFF *tiff, uint32_t tag, uint32_t otherwise)
     return otherwise;
 }
 
-static bool declares_alpha(TIFF *tiff)
+static int first_extra_sample(TIFF *tiff)
 {
     uint16_t count = 0, *kinds = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
-    return count > 0 && (kinds[0] == EXTRASAMPLE_ASSOCALPHA || kinds[0] == EXTRASAMPLE_UNASSALPHA);
+    return count > 0 ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
 }
 
 static bool describe_as_converted(TIFF *tiff, tiff_page *page, error *err)
@@ -84,9 +84,10 @@ static bool describe_samples(TIFF *tiff, bool is_from_imagej, tiff_page *page, e
     if (shape->type == IMF_U16 && layout->format == SAMPLE_SIGNED)
         shape->flags |= IMF_IMAGE_SIGNED;
 
-    const int extras = layout->samples - color_samples;
+    const int extras = layout->samples - color_samples, extra = first_extra_sample(tiff);
+    page->is_premultiplied = extra == EXTRASAMPLE_ASSOCALPHA;
     const bool is_color = color_samples > 1 || layout->model == MODEL_INDEXED;
-    if (extras == 0 || (extras == 1 && (is_color || declares_alpha(tiff)))) {
+    if (extras == 0 || (extras == 1 && (is_color || extra != EXTRASAMPLE_UNSPECIFIED))) {
         shape->colors = is_color ? 3 : 1;
         shape->flags |= extras ? IMF_IMAGE_ALPHA : 0;
     } else if (layout->model == MODEL_DIRECT) {

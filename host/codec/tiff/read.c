@@ -69,6 +69,19 @@ static bool add_page(tiff_decoder *d, error *err)
     return true;
 }
 
+/* A preview is the image only if no full picture hides in a subdirectory. */
+static bool add_only_preview(tiff_decoder *d, uint64_t directory, error *err)
+{
+    if (!tiff_handle_select(main_handle(d), directory, err))
+        return false;
+    uint16_t count;
+    uint64_t *offsets;
+    if (TIFFGetField(main_handle(d)->tiff, TIFFTAG_SUBIFD, &count, &offsets))
+        return fail_read(err,
+                         "it is a camera raw file or the like, with only a preview as its page");
+    return add_page(d, err);
+}
+
 static bool find_pages(tiff_decoder *d, error *err)
 {
     tiff_handle *handle = main_handle(d);
@@ -82,8 +95,7 @@ static bool find_pages(tiff_decoder *d, error *err)
         if (!TIFFReadDirectory(handle->tiff))
             return tiff_fail_directory(err);
     }
-    return d->page_count > 0 ||
-           (tiff_handle_select(handle, first_directory, err) && add_page(d, err));
+    return d->page_count > 0 || add_only_preview(d, first_directory, err);
 }
 
 /* ImageJ puts every plane after the first directory, and the other directories, if there is room
@@ -142,6 +154,7 @@ static bool open_tiff(decoder *base, error *err)
         return fail_read(err, "it has too many slices");
 
     base->source.info.shape.depth = d->page_count;
+    base->source.info.is_premultiplied = d->first.is_premultiplied;
     base->orientation = d->first.orientation;
     return tiff_read_metadata(base, main_handle(d), err);
 }

@@ -35,7 +35,9 @@ static void describe_samples(tiff_directory *d, const image_info *info)
     if (samples > 1)
         directory_set_number(d, TIFFTAG_PLANARCONFIG, FIELD_SHORT, PLANARCONFIG_CONTIG);
     if (image_has_alpha(shape))
-        directory_set_number(d, TIFFTAG_EXTRASAMPLES, FIELD_SHORT, EXTRASAMPLE_UNASSALPHA);
+        directory_set_number(d, TIFFTAG_EXTRASAMPLES, FIELD_SHORT,
+                             info->is_premultiplied ? EXTRASAMPLE_ASSOCALPHA
+                                                    : EXTRASAMPLE_UNASSALPHA);
 }
 
 /* The nearest fraction, by continued fractions, which finds again one that a file held. Its terms
