@@ -130,7 +130,8 @@ FOR_AVX2 ALWAYS_INLINE __m128i load_pixel(const uint8_t *at)
     return _mm_loadl_epi64((const __m128i *)at);
 }
 
-/* A pixel at a time, with its bytes in 16-bit lanes. */
+/* A pixel at a time, with its bytes in 16-bit lanes. Masks replace blends, which are slow on some
+ * processors; when both let a difference through, it is 0. */
 FOR_AVX2 static void add_paeth_avx2(const uint8_t *filtered, const uint8_t *above, uint8_t *row,
                                     size_t size, int step)
 {
@@ -140,11 +141,13 @@ FOR_AVX2 static void add_paeth_avx2(const uint8_t *filtered, const uint8_t *abov
         const __m128i thrice = _mm_add_epi16(corner, _mm_add_epi16(corner, corner));
         const __m128i threshold = _mm_sub_epi16(_mm_sub_epi16(thrice, up), left);
         const __m128i low = _mm_min_epi16(left, up), high = _mm_max_epi16(left, up);
-        const __m128i low_or_corner =
-            _mm_blendv_epi8(low, corner, _mm_cmpgt_epi16(high, threshold));
-        const __m128i predicted =
-            _mm_blendv_epi8(high, low_or_corner, _mm_cmpgt_epi16(threshold, low));
-        left = _mm_add_epi8(predicted, _mm_cvtepu8_epi16(load_pixel(filtered + at)));
+        const __m128i to_low =
+            _mm_andnot_si128(_mm_cmpgt_epi16(high, threshold), _mm_sub_epi8(low, corner));
+        const __m128i to_high =
+            _mm_andnot_si128(_mm_cmpgt_epi16(threshold, low), _mm_sub_epi8(high, corner));
+        const __m128i from_corner =
+            _mm_add_epi8(corner, _mm_cvtepu8_epi16(load_pixel(filtered + at)));
+        left = _mm_add_epi8(from_corner, _mm_or_si128(to_low, to_high));
         _mm_storel_epi64((__m128i *)(row + at), _mm_packus_epi16(left, left));
         corner = up;
     }
