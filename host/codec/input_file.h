@@ -26,7 +26,8 @@ void input_file_close(input_file *file);
 /* Opens a file, reads it up to `capacity` bytes, and closes it. */
 bool input_file_read_start(const char *path, void *into, size_t capacity, size_t *size, error *err);
 
-#define fail_read(err, ...) fail(err, IMF_ERR_READ, __VA_ARGS__)
-#define fail_truncated(err) fail_read(err, "the file is truncated: some of its pixels are missing")
+#define fail_read(err, ...)      fail(err, IMF_ERR_READ, __VA_ARGS__)
+#define fail_truncated(err)      fail_read(err, "the file is truncated: some of its pixels are missing")
+#define fail_damaged(err, cause) fail_read(err, "its pixels are damaged: %s", cause)
 
 #endif

@@ -16,8 +16,7 @@ static const imf_table *read_text(const char *text, size_t size, error *err)
 static const char *const saved_tables[] = {
     "File,Red,Note\n\"a,;\"\"b\",12.5,\nc,-0.125,x\n",
     "File,Red,Note\r\"a,;\"\"b\",12.5\rc,-1.25E-01,x",
-    "\xef\xbb\xbf\"File\",\"Red\",\"Note\"\r\n\"a,;\"\"b\",\"12.5\",\"\"\r\n\"c\",\"-0.125\","
-    "\"x\"\r\n",
+    "\ufeff\"File\",\"Red\",\"Note\"\r\n\"a,;\"\"b\",\"12.5\",\"\"\r\nc,\"-0.125\",x\r\n",
     "File;Red;Note\r\n\"a,;\"\"b\";12,5;\r\nc;-0,125;x\r\n",
     "File\tRed\tNote\na,;\"b\t12,5\t\nc\t-0,125\tx\n",
     "File,Red,Note\n\"a,;\"\"b\",\"12,5\",\nc,\"-0,125\",x\n",

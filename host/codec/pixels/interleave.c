@@ -66,7 +66,7 @@ ALWAYS_INLINE void shuffle(bool splits, void *pixels, const slice *s, int32_t x,
     const imf_type type = s->colors.type;
     const size_t sample_bytes = imf_type_size(type);
     const int n = slice_plane_count(s);
-    void *planes[MAX_PLANES] = {(uint8_t *)slice_row(s, 0, y) + x * sample_bytes};
+    void *planes[MAX_PLANES] = {(uint8_t *)s->colors.data + y * s->colors.pitch + x * sample_bytes};
     for (int i = 1; i < n; i++)
         planes[i] = (uint8_t *)slice_row(s, i, y) + x * sample_bytes;
 

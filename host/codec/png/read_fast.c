@@ -4,135 +4,14 @@
 #include "codec/bands.h"
 #include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
-#include "codec/png/chunks.h"
 #include "codec/png/filters.h"
+#include "codec/png/image_stream.h"
 
-#include <isa-l/igzip_lib.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { INPUT_BYTES = 1 << 17, BAND_BYTES = 1 << 18, RING_BANDS = 8 };
-
-/* The zlib stream that runs through the IDAT chunks. */
-typedef struct image_stream {
-    const input_file *file;
-    int64_t offset;
-    uint32_t chunk_left, crc; /* of the chunk being read */
-    bool ended;
-    struct inflate_state inflater;
-    uint8_t input[INPUT_BYTES];
-} image_stream;
-
-static bool fail_damaged(error *err, const char *cause)
-{
-    return fail_read(err, "its pixels are damaged: %s", cause);
-}
-
-/* Reads a chunk's data, or as much as there is room for, with one call that also fetches what
- * follows it: the CRC and the head of the next chunk. */
-static bool read_chunk(image_stream *s, size_t *filled, error *err)
-{
-    enum { JOINT = CHUNK_CRC_SIZE + CHUNK_HEAD_SIZE };
-    uint8_t *data = s->input + *filled;
-    const size_t size = smaller(s->chunk_left, INPUT_BYTES - JOINT - *filled);
-    const size_t joint = smaller(JOINT, s->file->size - s->offset - size);
-    if (s->offset + s->chunk_left + CHUNK_CRC_SIZE > s->file->size)
-        return fail_truncated(err);
-    if (!input_file_read(s->file, s->offset, data, size + joint, err))
-        return false;
-    s->crc = chunk_crc(s->crc, data, size);
-    s->offset += (int64_t)size;
-    s->chunk_left -= size;
-    *filled += size;
-    if (s->chunk_left > 0)
-        return true;
-
-    if (s->crc != load_be(data + size, 4))
-        return fail_damaged(err, "a checksum is wrong");
-    const uint8_t *head = data + size + CHUNK_CRC_SIZE;
-    s->ended = joint < JOINT || !chunk_is(head, "IDAT");
-    s->offset += JOINT;
-    s->chunk_left = s->ended ? 0 : load_be(head, 4);
-    s->crc = chunk_crc(0, "IDAT", 4);
-    return true;
-}
-
-static bool refill(image_stream *s, error *err)
-{
-    size_t filled = 0;
-    while (!s->ended && filled < INPUT_BYTES / 2)
-        if (!read_chunk(s, &filled, err))
-            return false;
-    s->inflater.next_in = s->input;
-    s->inflater.avail_in = filled;
-    return true;
-}
-
-static bool stream_start(image_stream *s, const input_file *file, int64_t first_chunk, error *err)
-{
-    uint8_t head[CHUNK_HEAD_SIZE];
-    if (!input_file_read(file, first_chunk, head, sizeof head, err))
-        return false;
-    s->file = file;
-    s->offset = first_chunk + CHUNK_HEAD_SIZE;
-    s->chunk_left = load_be(head, 4);
-    s->crc = chunk_crc(0, "IDAT", 4);
-    s->ended = false;
-    isal_inflate_init(&s->inflater);
-    s->inflater.crc_flag = ISAL_ZLIB;
-    return true;
-}
-
-static bool stream_is_finished(const image_stream *s)
-{
-    return s->inflater.block_state == ISAL_BLOCK_FINISH;
-}
-
-/* Stops short of `size` only where the stream ends, with a checksum that holds. */
-static bool stream_inflate(image_stream *s, uint8_t *into, uint32_t size, error *err)
-{
-    struct inflate_state *inflater = &s->inflater;
-    inflater->next_out = into;
-    inflater->avail_out = size;
-    while (inflater->avail_out > 0 && !stream_is_finished(s)) {
-        if (inflater->avail_in == 0 && !refill(s, err))
-            return false;
-        const bool is_starved = inflater->avail_in == 0;
-        const int status = isal_inflate(inflater);
-        if (status != ISAL_DECOMP_OK)
-            return fail_damaged(err, status == ISAL_INCORRECT_CHECKSUM ? "a checksum is wrong"
-                                                                       : "they do not decompress");
-        if (is_starved && inflater->avail_out > 0 && !stream_is_finished(s))
-            return fail_truncated(err);
-    }
-    return true;
-}
-
-static bool stream_read(image_stream *s, uint8_t *into, size_t size, error *err)
-{
-    enum { MOST_AT_ONCE = 1 << 30 };
-    for (size_t done = 0; done < size; done += MOST_AT_ONCE) {
-        if (!stream_inflate(s, into + done, smaller(size - done, MOST_AT_ONCE), err))
-            return false;
-        if (s->inflater.avail_out > 0)
-            return fail_damaged(err, "some rows are missing");
-    }
-    return true;
-}
-
-/* Reaches the checksums, past any data beyond the last row. */
-static bool stream_finish(image_stream *s, error *err)
-{
-    uint8_t surplus[1 << 14];
-    while (!stream_is_finished(s))
-        if (!stream_inflate(s, surplus, sizeof surplus, err))
-            return false;
-    while (!s->ended)
-        if (!refill(s, err))
-            return false;
-    return true;
-}
+enum { BAND_BYTES = 1 << 18, RING_BANDS = 8 };
 
 typedef struct pipeline {
     const pixel_layout *layout;
@@ -160,12 +39,12 @@ static int32_t rows_in_band(const pipeline *p, int64_t index)
 static bool inflate_band(pipeline *p, int64_t index, uint8_t *slot)
 {
     const size_t pitch = p->row_bytes + 1, size = pitch * rows_in_band(p, index);
-    if (!stream_read(&p->stream, slot, size, p->err))
+    if (!image_stream_read(&p->stream, slot, size, p->err))
         return false;
     for (size_t at = 0; at < size; at += pitch)
         if (slot[at] >= FILTER_COUNT)
             return fail_damaged(p->err, "a row has an unknown filter");
-    return index + 1 < p->band_count || stream_finish(&p->stream, p->err);
+    return index + 1 < p->band_count || image_stream_finish(&p->stream, p->err);
 }
 
 static void unfilter_band(pipeline *p, int64_t index, const uint8_t *slot)
@@ -268,7 +147,7 @@ bool read_png_fast(const input_file *file, int64_t first_image_chunk, const pixe
                     .err = err,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .advanced = PTHREAD_COND_INITIALIZER};
-    p->failed = !stream_start(&p->stream, file, first_image_chunk, err);
+    p->failed = !image_stream_start(&p->stream, file, first_image_chunk, err);
     parallel_for(smaller(band_count, 2), take_role, p);
     const bool read = !p->failed;
     free(p);
