@@ -272,17 +272,14 @@ static bool parse_table(const char *text, size_t size, imf_table *table, arena *
 static bool read_table(const char *path, imf_table *table, arena *memory, error *err)
 {
     enum { MAX_SIZE = MAX_CSV_MEBIBYTES << 20 };
-    char *text = malloc(MAX_SIZE + 1);
-    if (!text)
-        return fail_memory(err);
     size_t size;
-    bool read = input_file_read_start(path, text, MAX_SIZE + 1, &size, err);
-    if (read && size > MAX_SIZE)
-        read = fail_read(err, "it is larger than the limit for a table, %d MiB", MAX_CSV_MEBIBYTES);
-    if (read) {
-        text[size] = '\0';
-        read = parse_table(text, size, table, memory, err);
-    }
+    char *text = input_file_load(path, MAX_SIZE, &size, err);
+    if (!text)
+        return false;
+    const bool read =
+        size <= MAX_SIZE
+            ? parse_table(text, size, table, memory, err)
+            : fail_read(err, "it is larger than the limit for a table, %d MiB", MAX_CSV_MEBIBYTES);
     free(text);
     return read;
 }

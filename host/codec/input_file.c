@@ -50,16 +50,37 @@ static int open_path(const char *path)
                                   : open(path, O_RDONLY | O_CLOEXEC);
 }
 
-bool input_file_read_start(const char *path, void *into, size_t capacity, size_t *size, error *err)
+static bool load(int descriptor, size_t limit, char **text, size_t *size, error *err)
 {
+    for (size_t capacity = 1 << 14;; capacity *= 2) {
+        char *grown = realloc(*text, capacity + 1);
+        if (!grown)
+            return fail_memory(err);
+        *text = grown;
+        const ssize_t count =
+            read_fully(descriptor, -1, (uint8_t *)grown + *size, capacity - *size);
+        if (count < 0)
+            return fail_errno(err);
+        *size += count;
+        grown[*size] = '\0';
+        if (*size < capacity || *size > limit)
+            return true;
+    }
+}
+
+char *input_file_load(const char *path, size_t limit, size_t *size, error *err)
+{
+    char *text = NULL;
+    *size = 0;
     const int descriptor = open_path(path);
-    if (descriptor < 0)
-        return fail_errno(err);
-    const ssize_t count = read_fully(descriptor, -1, into, capacity);
-    const bool read = count >= 0 || fail_errno(err);
-    close(descriptor);
-    *size = count;
-    return read;
+    const bool loaded =
+        descriptor >= 0 ? load(descriptor, limit, &text, size, err) : fail_errno(err);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (loaded)
+        return text;
+    free(text);
+    return NULL;
 }
 
 bool input_file_open(input_file *file, const char *path, error *err)

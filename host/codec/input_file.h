@@ -23,8 +23,9 @@ bool input_file_read(const input_file *file, int64_t offset, void *into, size_t 
 
 void input_file_close(input_file *file);
 
-/* Opens a file, reads it up to `capacity` bytes, and closes it. */
-bool input_file_read_start(const char *path, void *into, size_t capacity, size_t *size, error *err);
+/* A whole file, from malloc and with a zero byte after it; or, of a file longer than `limit`, more
+ * than that. */
+char *input_file_load(const char *path, size_t limit, size_t *size, error *err);
 
 #define fail_read(err, ...)      fail(err, IMF_ERR_READ, __VA_ARGS__)
 #define fail_truncated(err)      fail_read(err, "the file is truncated: some of its pixels are missing")

@@ -1,6 +1,5 @@
 /* Times our PNG codec against libpng's defaults on one core: bench_codecs PHOTOGRAPH [FOLDER].
  * Both read the file that libpng wrote. No time is reported unless every pixel came back. */
-#include "base/clock.h"
 #include "base/parallel.h"
 #include "codec/codec.h"
 #include "codec/pixels/interleave.h"
@@ -12,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { REPEATS = 3 };
@@ -108,13 +108,14 @@ static void write_libpng(const picture *p, const char *path)
     require(fclose(file) == 0, "cannot write with libpng");
 }
 
+/* Processor time, the kernel's included, which other programs disturb less than the clock's. */
 static double best_ms(codec_step *step, const picture *p, const char *path)
 {
     double best = INFINITY;
     for (int i = 0; i < REPEATS; i++) {
-        const double start = clock_ms();
+        const clock_t start = clock();
         step(p, path);
-        best = fmin(best, clock_ms() - start);
+        best = fmin(best, (double)(clock() - start) * 1e3 / CLOCKS_PER_SEC);
     }
     return best;
 }
@@ -173,8 +174,8 @@ int main(int argc, char **argv)
     require_same(&copy, &photo, "we read other pixels from libpng's file");
     const double their_size = take_megabytes(theirs), our_size = take_megabytes(ours);
 
-    printf("%dx%d RGB, one core, best of %d\n", shape_of(&photo)->width, shape_of(&photo)->height,
-           REPEATS);
+    printf("%dx%d RGB, processor time on one core, best of %d\n", shape_of(&photo)->width,
+           shape_of(&photo)->height, REPEATS);
     printf("             libpng  imgfilter\n");
     printf("write, ms %9.1f %10.1f  %.1f times as fast\n", their_write, our_write,
            their_write / our_write);
