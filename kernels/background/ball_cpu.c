@@ -29,7 +29,7 @@ IMF_FN void shrink_run(imf_src src, imf_dst_f32 cells, cell_grid grid, imf_rect 
 {
     const int left = part.x << grid.shift, top = part.y << grid.shift;
     const int count = imf_min(part.width << grid.shift, src.width - left);
-    float across[3][BALL_RUN], least[BALL_RUN];
+    float across[3][BALL_RUN] = {{0}}, least[BALL_RUN] = {0};
     smooth_across(across[(top + 2) % 3], src, left, count, top - 1, z);
     smooth_across(across[top % 3], src, left, count, top, z);
 

@@ -6,11 +6,18 @@ IMF_FN int to_byte(float fraction)
     return (int)((double)fraction * 255);
 }
 
+/* A choice that the compiler cannot turn into a branch, which would stop it vectorising. */
+IMF_FN float pick(bool first, float a, float b)
+{
+    const uint32_t mask = -(uint32_t)first;
+    return imf_float_from_bits((imf_float_bits(a) & mask) | (imf_float_bits(b) & ~mask));
+}
+
 IMF_FN float hue_of(float red, float green, float blue, float most, float spread)
 {
     const float r = (most - red) / spread, g = (most - green) / spread, b = (most - blue) / spread;
-    const float hue = (red == most ? b - g : green == most ? 2 + r - b : 4 + g - r) / 6;
-    return spread == 0 ? 0 : hue < 0 ? hue + 1 : hue;
+    const float hue = pick(red == most, b - g, pick(green == most, 2 + r - b, 4 + g - r)) / 6;
+    return pick(spread == 0, 0, hue + pick(hue < 0, 1, 0));
 }
 
 IMF_POINT_KERNEL(take_brightness, (imf_src_u8, rgb), (imf_dst_u8, brightness))
@@ -27,7 +34,7 @@ IMF_KERNEL(restore_color, (imf_src_u8, original), (imf_dst_u8, rgb))
     const float blue = IMF_AT(original, x, y, 2);
     const float most = imf_maxf(imf_maxf(red, green), blue);
     const float spread = most - imf_minf(imf_minf(red, green), blue);
-    const float saturation = (float)to_byte(spread / imf_maxf(most, 1)) / 255;
+    const float saturation = (float)to_byte(spread / pick(most == 0, 1, most)) / 255;
     const float hue = (float)to_byte(hue_of(red, green, blue, most, spread)) / 255;
     const float value = (float)IMF_AT(rgb, x, y, 0) / 255;
 
@@ -41,10 +48,8 @@ IMF_KERNEL(restore_color, (imf_src_u8, original), (imf_dst_u8, rgb))
     for (int color = 0; color < 3; color++) {
         /* Green and blue follow red's course round the hue circle, each two sectors later. */
         const int lagged = sector - 2 * color, phase = lagged < 0 ? lagged + 6 : lagged;
-        float level = value;
-        level = phase == 1 ? falling : level;
-        level = phase >> 1 == 1 ? least : level;
-        level = phase == 4 ? rising : level;
+        const float changing = pick(phase == 1, falling, pick(phase == 4, rising, value));
+        const float level = pick(phase >> 1 == 1, least, changing);
         IMF_AT(rgb, x, y, color) = (uint8_t)(int)(level * 255 + 0.5f);
     }
 }

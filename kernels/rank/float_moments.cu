@@ -8,14 +8,17 @@ struct warp_steps {
     infinite_pulls pulls[STEP_LANES];
 };
 
+/* The disc's, from its top row down. */
+__shared__ int16_t row_spans[2 * DISC_MAX_REACH + 1];
+
 IMF_FN float_sums change_at(imf_src src, disc window, int x, int y, int z)
 {
     float_sums change = {0, 0};
 #pragma unroll 4
-    for (int dy = -window.reach; dy <= window.reach; dy++) {
-        const int span = disc_span(window, dy);
-        const double left = imf_get_clamped(src, x - span - 1, y + dy, z);
-        const double came = imf_get_clamped(src, x + span, y + dy, z);
+    for (int i = 0; i <= 2 * window.reach; i++) {
+        const float *row = (const float *)IMF_ROW(src, row_inside(src, y - window.reach + i), z);
+        const double left = __ldg(&row[column_inside(src, x - 1 - row_spans[i])]);
+        const double came = __ldg(&row[min(x + row_spans[i], src.width - 1)]);
         change.sum = change.sum - left + came;
         change.squares = change.squares - left * left + came * came;
     }
@@ -89,7 +92,12 @@ IMF_TUNED_KERNEL(DISC_FLOAT_MOMENTS)
 {
     __shared__ __align__(16) warp_steps steps[4];
     const int y = tile.y0 + threadIdx.y, z = tile.z;
-    if (src.type != IMF_F32 || y >= tile.y1)
+    if (src.type != IMF_F32)
+        return;
+    for (int i = threadIdx.y * STEP_LANES + threadIdx.x; i <= 2 * window.reach; i += 4 * STEP_LANES)
+        row_spans[i] = disc_span(window, i - window.reach);
+    __syncthreads();
+    if (y >= tile.y1)
         return;
     if (window.reach == 1) {
 #pragma unroll 2

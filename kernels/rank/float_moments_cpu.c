@@ -34,7 +34,7 @@ IMF_FN void clear_sums(sums_run *run, bool variance)
 
 IMF_FN void find_full_sums(sums_run *run, imf_src src, disc window, bool variance)
 {
-    float spare[STEP_RUN];
+    float spare[STEP_RUN] = {0};
     for (int dy = -window.reach; dy <= window.reach; dy++) {
         for (int span = disc_span(window, dy), dx = -span; dx <= span; dx++) {
             const float *samples = samples_at(src, run, dx, dy, spare);
@@ -50,7 +50,7 @@ IMF_FN void find_full_sums(sums_run *run, imf_src src, disc window, bool varianc
 
 IMF_FN void find_changes(sums_run *run, imf_src src, disc window, bool variance)
 {
-    float spare[2][STEP_RUN];
+    float spare[2][STEP_RUN] = {{0}};
     for (int dy = -window.reach; dy <= window.reach; dy++) {
         const int span = disc_span(window, dy);
         const float *leaving = samples_at(src, run, -span - 1, dy, spare[0]);

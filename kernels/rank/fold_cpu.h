@@ -1,11 +1,8 @@
-/* Joins the samples under a disc, for a run of pixels, in time proportional to its radius.
- *
- * The disc is taken column by column from its sides inward. Columns only grow that way, so one
- * row of joined columns is kept, extended a row up and down at a time, and read at each offset. */
+/* The fold of fold.h, for a run of pixels in a row. */
 #ifndef KERNELS_RANK_FOLD_CPU_H
 #define KERNELS_RANK_FOLD_CPU_H
 
-#include "disc.h"
+#include "fold.h"
 
 enum { FOLD_RUN = 2048 }; /* the most pixels in a run */
 
@@ -45,9 +42,9 @@ IMF_FN const void *run_start(imf_src src, pixel_run run, int dy)
                     columns[i] = add(add(columns[i], above[i]), below[i]);                         \
             }                                                                                      \
             const total leftmost = columns[first], rightmost = columns[end - 1];                   \
-            for (int i = -dx; i < first; i++)                                                      \
+            for (int i = -dx; i < imf_min(first, run.count - dx); i++)                             \
                 columns[i] = leftmost;                                                             \
-            for (int i = end; i < run.count + dx; i++)                                             \
+            for (int i = imf_max(end, dx); i < run.count + dx; i++)                                \
                 columns[i] = rightmost;                                                            \
             if (dx > 0)                                                                            \
                 for (int i = 0; i < run.count; i++)                                                \

@@ -123,7 +123,7 @@ IMF_FN uint32_t seek(follower *f, int n, const sorted_region *region, imf_src sr
 /* NaN stays, and is left out of its neighbours' windows. If that leaves two middle values, the
  * median is the pixel's own, brought between them. */
 IMF_FN void put_followed(follower *f, const sorted_region *region, imf_src src, imf_dst dst,
-                         disc window, median_rule rule, bool avx2)
+                         disc window, bool avx2)
 {
     const int x = region->x + f->x, y = region->y + f->y, z = region->z;
     const uint32_t own = key_at(src, x, y, z);
@@ -134,7 +134,7 @@ IMF_FN void put_followed(follower *f, const sorted_region *region, imf_src src, 
     uint32_t median = seek(f, (f->numbers - 1) / 2, region, src, window, avx2);
     if (src.type == IMF_F32 && f->numbers % 2 == 0 && own > median)
         median = seek(f, f->numbers / 2, region, src, window, avx2);
-    put_median(src, dst, x, y, z, median, rule);
+    put_key(dst, x, y, z, median);
 }
 
 #endif

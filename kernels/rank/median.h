@@ -4,14 +4,6 @@
 
 #include "disc.h"
 
-enum { REPLACE_BRIGHT, REPLACE_DARK, REPLACE_ALL };
-
-/* Which pixels become their median: all, or those more than `threshold` to one side of it. */
-typedef struct median_rule {
-    int32_t replace;
-    float threshold;
-} median_rule;
-
 #define NAN_KEY 0xffffffffu
 
 /* An unsigned integer in the sample's order, with -0 below 0 and NaN above everything. */
@@ -33,17 +25,9 @@ IMF_FN uint32_t key_at(imf_src src, int x, int y, int z)
     return key_of(src.type, imf_get_raw(src, column_inside(src, x), row_inside(src, y), z));
 }
 
-IMF_FN void put_median(imf_src src, imf_dst dst, int x, int y, int z, uint32_t key,
-                       median_rule rule)
+IMF_FN void put_key(imf_dst dst, int x, int y, int z, uint32_t key)
 {
-    uint32_t raw = raw_of(dst.type, key);
-    if (rule.replace != REPLACE_ALL) {
-        const float median = dst.type == IMF_F32 ? imf_float_from_bits(raw) : (float)(int)raw;
-        const float sign = rule.replace == REPLACE_BRIGHT ? -1.0f : 1.0f;
-        const uint32_t own = imf_get_raw(src, x, y, z);
-        raw = sign * imf_get(src, x, y, z) + rule.threshold < sign * median ? raw : own;
-    }
-    imf_put_raw(dst, x, y, z, raw);
+    imf_put_raw(dst, x, y, z, raw_of(dst.type, key));
 }
 
 #endif

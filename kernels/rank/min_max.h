@@ -2,12 +2,10 @@
 #ifndef KERNELS_RANK_MIN_MAX_H
 #define KERNELS_RANK_MIN_MAX_H
 
-#include "disc.h"
+#include "fold.h"
 
-/* A GPU block needs MIN_MAX_COLUMN_BYTES for each column that its tile's windows reach. */
-enum { MIN_MAX_TILE_WIDTH = 512, MIN_MAX_COLUMN_BYTES = 16 };
 #define DISC_MIN_MAX                                                                               \
-    disc_min_max, IMF_BLOCK(128, 1), IMF_TILE(MIN_MAX_TILE_WIDTH, 8), (imf_src, src),              \
+    disc_min_max, IMF_BLOCK(FOLD_THREADS, 1), IMF_TILE(FOLD_TILE_WIDTH, 8), (imf_src, src),        \
         (imf_dst, dst), (disc, window), (int, greatest)
 
 /* Which of -0 and 0 wins depends on the order of comparison, so both become 0. */

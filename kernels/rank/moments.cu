@@ -1,79 +1,89 @@
-/* Each thread slides a window down a column of pixels. */
+#include "fold_gpu.h"
 #include "moments.h"
 
-struct exact_sums {
-    int64_t sum, squares;
+/* Sums of samples or of their squares. Two columns' sums together must fit a `number`. */
+template <class number, bool SQUARED> struct sum_rule {
+    enum { ROWS = FOLD_COLUMN_BYTES / sizeof(number) };
+    struct __align__(16) column
+    {
+        number sum[ROWS];
+    };
+    struct total {
+        uint64_t sum[ROWS];
+    };
+
+    IMF_FN number term(fold_view view, int x, int row)
+    {
+        const uint32_t v = view.sample(x, row);
+        return SQUARED ? (number)v * v : v;
+    }
+
+    IMF_FN total empty()
+    {
+        return {};
+    }
+
+    IMF_FN column start(fold_view view, int x)
+    {
+        column v;
+        IMF_UNROLL
+        for (int i = 0; i < ROWS; i++)
+            v.sum[i] = term(view, x, i);
+        return v;
+    }
+
+    IMF_FN column grow(column v, fold_view view, int x, int dy)
+    {
+        IMF_UNROLL
+        for (int i = 0; i < ROWS; i++)
+            v.sum[i] = v.sum[i] + term(view, x, i - dy) + term(view, x, i + dy);
+        return v;
+    }
+
+    IMF_FN void join(total &sums, column a, column b = {})
+    {
+        IMF_UNROLL
+        for (int i = 0; i < ROWS; i++)
+            sums.sum[i] += a.sum[i] + b.sum[i];
+    }
 };
 
-enum { SLIDE_ROWS = 8 };
+using plain_sums = sum_rule<uint32_t, false>;
 
-IMF_FN exact_sums first_window(imf_src src, disc window, int x, int y, int z, bool variance)
+template <class rule>
+IMF_FN void put_variances(const plain_sums::total *sums, imf_tile tile, imf_src src, imf_dst dst,
+                          disc window)
 {
-    exact_sums total = {0, 0};
-    for (int dy = -window.reach, span = 0; dy <= window.reach; dy++) {
-        span = disc_next_span(window, dy, span);
-        const int row = row_inside(src, y + dy);
-        uint32_t sum = 0;
-        for (int dx = -span; dx <= span; dx++) {
-            const uint32_t v = imf_get_raw(src, column_inside(src, x + dx), row, z);
-            sum += v;
-            total.squares += variance ? (uint64_t)v * v : 0;
-        }
-        total.sum += sum;
-    }
-    return total;
-}
-
-/* What the sums gain on each of SLIDE_ROWS steps down from row y. With INSIDE, every row that
- * they read is in the image. */
-template <bool INSIDE>
-IMF_FN void find_changes(int *sums, int64_t *squares, imf_src src, disc window, int x, int y, int z,
-                         bool variance)
-{
-    for (int dx = -window.reach, span = 0; dx <= window.reach; dx++) {
-        span = disc_next_span(window, dx, span);
-        const int column = column_inside(src, x + dx);
-        IMF_UNROLL
-        for (int i = 0; i < SLIDE_ROWS; i++) {
-            const int top = y - span + i, bottom = y + span + 1 + i;
-            const int left = imf_get_raw(src, column, INSIDE ? top : row_inside(src, top), z);
-            const int came = imf_get_raw(src, column, INSIDE ? bottom : row_inside(src, bottom), z);
-            sums[i] += came - left;
-            if (variance)
-                squares[i] += (int64_t)(came - left) * (came + left);
-        }
+    IMF_UNROLL
+    for (int first = 0; first < plain_sums::ROWS; first += rule::ROWS) {
+        typename rule::total squares[OWN_COLUMNS];
+        fold_disc<rule>(squares, {src, tile.x0, tile.y0 + first, tile.z}, window, tile.scratch);
+        put_folded<rule::ROWS>(dst, tile, tile.y0 + first, [&](int i, int row) {
+            return imf_round_to(variance_of(sums[i].sum[first + row], squares[i].sum[row], window),
+                                imf_white(dst.type));
+        });
     }
 }
 
-IMF_FN void slide_down(imf_src src, imf_dst dst, disc window, imf_tile tile, int x, bool variance)
+IMF_TUNED_KERNEL(DISC_VARIANCE)
 {
-    exact_sums total = first_window(src, window, x, tile.y0, tile.z, variance);
-    for (int y = tile.y0; y < tile.y1; y += SLIDE_ROWS) {
-        int sums[SLIDE_ROWS] = {};
-        int64_t squares[SLIDE_ROWS] = {};
-        if (y >= window.reach && y + SLIDE_ROWS + window.reach < src.height)
-            find_changes<true>(sums, squares, src, window, x, y, tile.z, variance);
-        else
-            find_changes<false>(sums, squares, src, window, x, y, tile.z, variance);
-        IMF_UNROLL
-        for (int i = 0; i < SLIDE_ROWS; i++) {
-            if (y + i < tile.y1)
-                imf_put(dst, x, y + i, tile.z,
-                        variance ? variance_of(total.sum, total.squares, window)
-                                 : integer_mean(total.sum, window));
-            total.sum += sums[i];
-            total.squares += squares[i];
-        }
-    }
-}
-
-IMF_TUNED_KERNEL(DISC_MOMENTS)
-{
-    const int x = tile.x0 + threadIdx.x;
-    if (src.type == IMF_F32 || x >= tile.x1)
+    if (src.type == IMF_F32)
         return;
-    if (variance)
-        slide_down(src, dst, window, tile, x, true);
+    plain_sums::total sums[OWN_COLUMNS];
+    fold_disc<plain_sums>(sums, {src, tile.x0, tile.y0, tile.z}, window, tile.scratch);
+    if (src.type == IMF_U8)
+        put_variances<sum_rule<uint32_t, true>>(sums, tile, src, dst, window);
     else
-        slide_down(src, dst, window, tile, x, false);
+        put_variances<sum_rule<uint64_t, true>>(sums, tile, src, dst, window);
+}
+
+IMF_TUNED_KERNEL(DISC_MEAN)
+{
+    if (src.type == IMF_F32)
+        return;
+    plain_sums::total sums[OWN_COLUMNS];
+    fold_disc<plain_sums>(sums, {src, tile.x0, tile.y0, tile.z}, window, tile.scratch);
+    const double share = 1.0 / window.count;
+    put_folded<plain_sums::ROWS>(
+        dst, tile, tile.y0, [&](int i, int row) { return rounded_mean(sums[i].sum[row], share); });
 }

@@ -2,17 +2,19 @@
 #ifndef KERNELS_RANK_MOMENTS_H
 #define KERNELS_RANK_MOMENTS_H
 
-#include "disc.h"
+#include "fold.h"
 
-#define DISC_MOMENTS                                                                               \
-    disc_moments, IMF_BLOCK(128, 1), IMF_TILE(128, 32), (imf_src, src), (imf_dst, dst),            \
-        (disc, window), (int, variance)
+#define DISC_MOMENT_(name)                                                                         \
+    name, IMF_BLOCK(FOLD_THREADS, 1), IMF_TILE(FOLD_TILE_WIDTH, 4), (imf_src, src),                \
+        (imf_dst, dst), (disc, window)
+#define DISC_MEAN     DISC_MOMENT_(disc_mean)
+#define DISC_VARIANCE DISC_MOMENT_(disc_variance)
 
-/* Multiplying gives the float that dividing would: the count is odd and under 2^22, so the true
- * mean is never within a double's error of a tie between two floats. */
-IMF_FN float integer_mean(double sum, disc window)
+/* `share` is one over the count. Multiplying gives the float that dividing would: the count is odd
+ * and under 2^22, so the true mean is never within a double's error of a tie between two floats. */
+IMF_FN uint32_t rounded_mean(double sum, double share)
 {
-    return (float)(sum * (1.0 / window.count));
+    return (uint32_t)(int)((float)(sum * share) + 0.5f);
 }
 
 IMF_FN float variance_of(double sum, double squares, disc window)

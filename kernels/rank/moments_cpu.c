@@ -4,12 +4,15 @@
 #define PLUS(total, v)        ((total) + (v))
 #define PLUS_SQUARE(total, v) ((total) + (uint32_t)(v) * (v))
 
+/* The analyzer cannot tell that a run lies inside the image, and so that its columns are set. */
+/* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 DEFINE_DISC_FOLD(sum_u8, uint8_t, int32_t, 0, PLUS, PLUS)
 DEFINE_DISC_FOLD(sum_u16, uint16_t, int32_t, 0, PLUS, PLUS)
 DEFINE_DISC_FOLD(wide_sum_u16, uint16_t, int64_t, (int64_t)0, PLUS, PLUS)
 DEFINE_DISC_FOLD(squares_u8, uint8_t, int32_t, 0, PLUS_SQUARE, PLUS)
 DEFINE_DISC_FOLD(wide_squares_u8, uint8_t, int64_t, (int64_t)0, PLUS_SQUARE, PLUS)
 DEFINE_DISC_FOLD(wide_squares_u16, uint16_t, int64_t, (int64_t)0, PLUS_SQUARE, PLUS)
+/* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 
 /* Sums the samples or their squares, in 32 bits where they cannot overflow. */
 IMF_FN void sum_run(double *out, imf_src src, disc window, pixel_run run, bool squared)
@@ -46,7 +49,7 @@ IMF_FN void moments_run(imf_src src, imf_dst dst, disc window, pixel_run run, bo
     if (!variance) {
         IMF_INDEPENDENT
         for (int i = 0; i < run.count; i++)
-            imf_put(dst, run.x + i, run.y, run.z, integer_mean(sums[i], window));
+            imf_put_raw(dst, run.x + i, run.y, run.z, rounded_mean(sums[i], 1.0 / window.count));
         return;
     }
     sum_run(squares, src, window, run, true);
@@ -55,7 +58,7 @@ IMF_FN void moments_run(imf_src src, imf_dst dst, disc window, pixel_run run, bo
         imf_put(dst, run.x + i, run.y, run.z, variance_of(sums[i], squares[i], window));
 }
 
-IMF_TUNED_KERNEL(DISC_MOMENTS)
+IMF_FN void moments_tile(imf_tile tile, imf_src src, imf_dst dst, disc window, bool variance)
 {
     if (src.type == IMF_F32)
         return;
@@ -64,4 +67,14 @@ IMF_TUNED_KERNEL(DISC_MOMENTS)
         for (int y = tile.y0; y < tile.y1; y++)
             moments_run(src, dst, window, (pixel_run){x, y, tile.z, count}, variance);
     }
+}
+
+IMF_TUNED_KERNEL(DISC_MEAN)
+{
+    moments_tile(tile, src, dst, window, false);
+}
+
+IMF_TUNED_KERNEL(DISC_VARIANCE)
+{
+    moments_tile(tile, src, dst, window, true);
 }

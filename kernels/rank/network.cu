@@ -150,10 +150,11 @@ IMF_FN void load_tile(imf_src src, imf_tile tile, int radius, int rows, uint32_t
 /* COUNT is the number of samples under the disc. */
 template <class word, int RADIUS, int COUNT>
 IMF_FN void filter_by_network(imf_tile tile, imf_src src, imf_dst dst, const network_taps &taps,
-                              median_rule rule, uint32_t *nan_seen)
+                              uint32_t *nan_seen)
 {
     constexpr int OWN = 2 * RADIUS + 1, PAIR = 2 * OWN, COMMON = COUNT - PAIR - OWN;
     constexpr int PITCH = NETWORK_PITCH * sizeof(uint32_t);
+    constexpr int UNROLLED = RADIUS <= 2 ? 2 : 1; /* in larger networks the loops cost little */
     const bool packed = src.type != IMF_F32;
     const int rows = packed ? NETWORK_TILE / 2 : NETWORK_TILE, x = tile.x0 + threadIdx.x;
     load_tile(src, tile, RADIUS, rows, nan_seen);
@@ -161,27 +162,31 @@ IMF_FN void filter_by_network(imf_tile tile, imf_src src, imf_dst dst, const net
     if (x >= tile.x1)
         return;
 
-    const int end = min(rows, tile.y1 - tile.y0);
+    const int height = tile.y1 - tile.y0;
 #pragma unroll 1
-    for (int top = threadIdx.y * NETWORK_ROWS; top < end; top += 2 * NETWORK_ROWS) {
+    for (int top = threadIdx.y * NETWORK_ROWS; top < min(rows, height); top += 2 * NETWORK_ROWS) {
         const char *centre = (const char *)tile.scratch + (RADIUS + top) * PITCH +
                              (NETWORK_MARGIN + threadIdx.x) * sizeof(uint32_t);
+        imf_dst pixel = dst;
+        pixel.data =
+            (char *)IMF_ROW(dst, tile.y0 + top, tile.z) + (int64_t)x * bytes_per_sample(dst.type);
+
         const auto common =
             candidates<word, 0>().template with<COMMON, PAIR + OWN>(centre, 1, taps.offset);
-#pragma unroll 1
+#pragma unroll UNROLLED
         for (int half = 0; half < 2; half++) {
             const auto pair = common.template with<PAIR, OWN>(centre + half * 3 * PITCH,
                                                               1 - 2 * half, taps.offset + COMMON);
-#pragma unroll 1
-            for (int row = 2 * half; row < 2 * half + 2; row++) {
-                const auto median = pair.template with<OWN, 0>(
-                    centre + row * PITCH, 1 - row % 2 * 2, taps.offset + COMMON + PAIR);
-                const uint32_t bits = median.value[0].bits;
-                const int y = tile.y0 + top + row;
-                if (y < tile.y1)
-                    put_median(src, dst, x, y, tile.z, packed ? bits & 0xffff : bits, rule);
-                if (packed && y + rows < tile.y1)
-                    put_median(src, dst, x, y + rows, tile.z, bits >> 16, rule);
+#pragma unroll UNROLLED
+            for (int i = 0; i < 2; i++) {
+                const int row = 2 * half + i;
+                const auto median = pair.template with<OWN, 0>(centre + row * PITCH, 1 - 2 * i,
+                                                               taps.offset + COMMON + PAIR);
+                if (top + row < height)
+                    put_key(pixel, 0, 0, 0, median.value[0].bits);
+                if (packed && top + row + rows < height)
+                    put_key(pixel, 0, rows, 0, median.value[0].bits >> 16);
+                pixel.data = IMF_ROW(pixel, 1, 0);
             }
         }
     }
@@ -191,9 +196,9 @@ IMF_FN void filter_by_network(imf_tile tile, imf_src src, imf_dst dst, const net
     IMF_TUNED_KERNEL(MEDIAN_NETWORK(radius))                                                       \
     {                                                                                              \
         if (src.type == IMF_F32)                                                                   \
-            filter_by_network<whole_word, radius, count>(tile, src, dst, taps, rule, nan_seen);    \
+            filter_by_network<whole_word, radius, count>(tile, src, dst, taps, nan_seen);          \
         else                                                                                       \
-            filter_by_network<two_halves, radius, count>(tile, src, dst, taps, rule, nan_seen);    \
+            filter_by_network<two_halves, radius, count>(tile, src, dst, taps, nan_seen);          \
     }
 
 DEFINE_NETWORK(1, 9)
@@ -201,5 +206,3 @@ DEFINE_NETWORK(2, 21)
 DEFINE_NETWORK(3, 37)
 DEFINE_NETWORK(4, 57)
 DEFINE_NETWORK(5, 89)
-DEFINE_NETWORK(6, 121)
-DEFINE_NETWORK(7, 161)

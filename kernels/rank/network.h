@@ -10,7 +10,12 @@
 
 #include "median.h"
 
-enum { NETWORK_ROWS = 4, NETWORK_MAX_RADIUS = 7, NETWORK_MAX_SAMPLES = 161 };
+enum { NETWORK_ROWS = 4 };
+
+/* The largest discs. The CPU's is where sorted tiles become faster; a GPU's would be larger if its
+ * kernels did not take so long to compile. */
+enum { GPU_NETWORK_RADIUS = 5, GPU_NETWORK_SAMPLES = 89 };
+enum { CPU_NETWORK_RADIUS = 10, CPU_NETWORK_SAMPLES = 325 };
 
 /* How many of `merged` sorted values can be the median, with `to_come` more still to be added. */
 #define STILL_POSSIBLE(merged, to_come) ((merged) < (to_come) + 1 ? (merged) : (to_come) + 1)
@@ -35,20 +40,19 @@ enum { FILLER_DISTANCE = NETWORK_TILE + NETWORK_MARGIN, NETWORK_PITCH = 2 * FILL
 /* Bytes from the top window's centre to its samples: the common ones, those of its pair, and its
  * own. Those of the other windows are their mirror images. */
 typedef struct network_taps {
-    int32_t offset[NETWORK_MAX_SAMPLES];
+    int32_t offset[GPU_NETWORK_SAMPLES];
 } network_taps;
 
 /* Over an extent whose left side is a multiple of this. */
 enum { NETWORK_ALIGNMENT = 4 };
 #define MEDIAN_NETWORK(radius)                                                                     \
     median_network_##radius, IMF_BLOCK(NETWORK_TILE, 2), IMF_TILE(NETWORK_TILE, NETWORK_TILE),     \
-        (imf_src, src), (imf_dst, dst), (network_taps, taps), (median_rule, rule),                 \
-        (uint32_t *, nan_seen)
+        (imf_src, src), (imf_dst, dst), (network_taps, taps), (uint32_t *, nan_seen)
 
 /* The CPU follows a list of exchanges, each on STRIP_BYTES of keys in its scratch memory. That
  * begins with the rows that the windows cover, which have STRIP_MARGIN keys to either side. */
 
-enum { STRIP_BYTES = 128, STRIP_MARGIN = 8, STRIP_PITCH = STRIP_BYTES + 64 };
+enum { STRIP_BYTES = 128, STRIP_MARGIN = 16, STRIP_PITCH = STRIP_BYTES + 2 * STRIP_MARGIN * 4 };
 
 /* Offsets in the scratch memory. */
 typedef struct exchange {
@@ -63,6 +67,6 @@ typedef struct network_program {
 #define MEDIAN_PROGRAM                                                                             \
     median_program, IMF_BLOCK(1, 1), IMF_TILE(STRIP_BYTES, NETWORK_ROWS), (imf_src, src),          \
         (imf_dst, dst), (disc, window), (const void *, exchanges), (network_program, program),     \
-        (median_rule, rule), (uint32_t *, nan_seen)
+        (uint32_t *, nan_seen)
 
 #endif

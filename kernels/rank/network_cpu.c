@@ -5,8 +5,6 @@ IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(2));
 IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(3));
 IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(4));
 IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(5));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(6));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(7));
 
 /* Keys in the scratch memory are as wide as the samples. */
 IMF_FN uint32_t key_in(const void *keys, int i, imf_type type)
@@ -63,12 +61,11 @@ IMF_FN void run_exchanges(char *scratch, const exchange *step, int length, imf_t
     }
 }
 
-IMF_FN void put_strip(imf_src src, imf_dst dst, int x, int y, int z, int count, const void *keys,
-                      median_rule rule)
+IMF_FN void put_strip(imf_dst dst, int x, int y, int z, int count, const void *keys)
 {
     IMF_INDEPENDENT
     for (int i = 0; i < count; i++)
-        put_median(src, dst, x + i, y, z, key_in(keys, i, src.type), rule);
+        put_key(dst, x + i, y, z, key_in(keys, i, dst.type));
 }
 
 IMF_TUNED_KERNEL(MEDIAN_PROGRAM)
@@ -83,8 +80,7 @@ IMF_TUNED_KERNEL(MEDIAN_PROGRAM)
                                  y + row - window.reach, tile.z);
             run_exchanges(scratch, exchanges, program.length, src.type);
             for (int row = 0; row < imf_min(NETWORK_ROWS, tile.y1 - y); row++)
-                put_strip(src, dst, x, y + row, tile.z, count, scratch + program.medians[row],
-                          rule);
+                put_strip(dst, x, y + row, tile.z, count, scratch + program.medians[row]);
         }
     }
     if (nan)

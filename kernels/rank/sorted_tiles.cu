@@ -169,7 +169,7 @@ IMF_FN int gain_below(const sorted_region *region, disc window, const uint8_t *s
 
 /* Each thread follows the median down part of a column. */
 IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
-                           const uint8_t *spans, median_rule rule)
+                           const uint8_t *spans)
 {
     const int parts = SORTER_THREADS / TILE_MAX_SIDE, reach = window.reach;
     const int rows = (region->height - 2 * reach + parts - 1) / parts;
@@ -181,7 +181,7 @@ IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst
 
     const bool nan = holds_nan(region, src.type);
     for (follower f = start_follower(region, window, x, top, nan);; f.y++) {
-        put_followed(&f, region, src, dst, window, rule, false);
+        put_followed(&f, region, src, dst, window, false);
         if (f.y + 1 == end)
             return;
         f.below += gain_below(region, window, spans, &f, f.pivot);
@@ -206,7 +206,7 @@ IMF_TUNED_KERNEL(MEDIAN_SORTED_TILES)
         region.numbers = count_numbers(memory, &region, src);
         if (!plan.only_nan || holds_nan(&region, src.type)) {
             sort_region(&region, src, space, plan.capacity, memory);
-            follow_columns(&region, src, dst, window, memory->spans + window.reach, rule);
+            follow_columns(&region, src, dst, window, memory->spans + window.reach);
         }
         __syncthreads();
     }

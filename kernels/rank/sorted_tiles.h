@@ -27,7 +27,6 @@ enum { GPU_BYTES_PER_PIXEL = 5, CPU_BYTES_PER_PIXEL = 8, SORTER_SHARED_BYTES = 9
 /* Over an extent one wide, with a row for each worker. */
 #define MEDIAN_SORTED_TILES                                                                        \
     median_sorted_tiles, IMF_BLOCK(32, 8), IMF_TILE(1, 1), (imf_src, src), (imf_dst, dst),         \
-        (disc, window), (median_rule, rule), (tile_plan, plan), (const uint32_t *, nan_seen),      \
-        (uint8_t *, workspace)
+        (disc, window), (tile_plan, plan), (const uint32_t *, nan_seen), (uint8_t *, workspace)
 
 #endif

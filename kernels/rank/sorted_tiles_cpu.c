@@ -87,7 +87,7 @@ IMF_FN void sort_region(sorted_region *region, const uint32_t *keys, int bytes, 
 }
 
 /* For each window of row y, how many more of its pixels are below its rank after a step down.
- * Lanes past the tile's width read on into the keys that follow the ranks, and mean nothing. */
+ * Lanes past the tile's width read on into the scratch memory, and mean nothing. */
 IMF_FN void gains_below(int16_t *restrict gains, const uint16_t *ranks, const sorted_region *region,
                         disc window, int y)
 {
@@ -102,12 +102,11 @@ IMF_FN void gains_below(int16_t *restrict gains, const uint16_t *ranks, const so
     memcpy(gains, sums, sizeof sums);
 }
 
-IMF_FN void step_down(follower *followers, int count, const sorted_region *region, disc window,
-                      bool nan)
+IMF_FN void step_down(follower *followers, int count, int y, const sorted_region *region,
+                      disc window, bool nan)
 {
     uint16_t ranks[TILE_MAX_SIDE] = {0};
     int16_t gains[TILE_MAX_SIDE];
-    const int y = followers[0].y;
     for (int i = 0; i < count; i++)
         ranks[i] = (uint16_t)followers[i].pivot;
     gains_below(gains, ranks, region, window, y);
@@ -125,7 +124,7 @@ IMF_FN void step_down(follower *followers, int count, const sorted_region *regio
 }
 
 IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
-                           median_rule rule, bool avx2)
+                           bool avx2)
 {
     const int reach = window.reach, count = region->width - 2 * reach;
     const bool nan = holds_nan(region, src.type);
@@ -134,10 +133,10 @@ IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst
         followers[i] = start_follower(region, window, reach + i, reach, nan);
     for (int y = reach; y < region->height - reach; y++) {
         if (y > reach)
-            step_down(followers, count, region, window, nan);
+            step_down(followers, count, y - 1, region, window, nan);
         for (int i = 0; i < count; i++) {
             follower f = followers[i];
-            put_followed(&f, region, src, dst, window, rule, avx2);
+            put_followed(&f, region, src, dst, window, avx2);
             followers[i] = f;
         }
     }
@@ -156,7 +155,7 @@ IMF_TUNED_KERNEL(MEDIAN_SORTED_TILES)
             if (plan.only_nan && !holds_nan(&region, src.type))
                 continue;
             sort_region(&region, keys, bytes_per_sample(src.type), order, spare);
-            follow_columns(&region, src, dst, window, rule, avx2);
+            follow_columns(&region, src, dst, window, avx2);
         }
     }
 }

@@ -50,7 +50,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     rolling_ball *ball = job->state;
     const imf_status status = make_ball(job, p->radius, ball);
 
-    const double per_cell = 0.12 * (ball->reach + 1) * (ball->reach + 3);
+    const double per_cell = 0.2 * (ball->reach + 1) * (ball->reach + 3);
     plan->work *= 1.2 + per_cell / (1 << 2 * ball->shift);
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;

@@ -6,19 +6,31 @@
 /* Enough to fill a large GPU, when each needs a workspace of its own. */
 enum { BUFFERED_WORKERS = 512 };
 
-static bool has_network(disc window)
+static double network_work(disc window, imf_type type)
 {
-    return network_radius(window) <= NETWORK_MAX_RADIUS;
+    return 0.1 * window.count * bytes_per_sample(type);
+}
+
+static double sorted_tiles_work(disc window)
+{
+    return 45 + 4.0 * window.reach;
+}
+
+static bool takes_network(disc window, imf_type type, int32_t device)
+{
+    if (device == IMF_DEVICE_CUDA)
+        return network_radius(window) <= GPU_NETWORK_RADIUS;
+    return network_radius(window) <= CPU_NETWORK_RADIUS &&
+           network_work(window, type) < sorted_tiles_work(window);
 }
 
 double median_work(disc window, imf_type type)
 {
-    return has_network(window) ? 0.06 * window.count * bytes_per_sample(type)
-                               : 30 + 2.0 * window.reach;
+    return takes_network(window, type, IMF_DEVICE_CPU) ? network_work(window, type)
+                                                       : sorted_tiles_work(window);
 }
 
-static imf_status launch_gpu_network(const imf_job *job, disc window, median_rule rule,
-                                     imf_buffer nan_seen)
+static imf_status launch_gpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
 {
     const int radius = network_radius(window);
     const int rows = (job->src.type == IMF_F32 ? NETWORK_TILE : NETWORK_TILE / 2) + 2 * radius;
@@ -31,11 +43,10 @@ static imf_status launch_gpu_network(const imf_job *job, disc window, median_rul
     list_network_taps(window, &taps);
     char kernel[32];
     snprintf(kernel, sizeof kernel, "median_network_%d", radius);
-    return imf_launch(job, kernel, extent, job->src, job->dst, taps, rule, nan_seen);
+    return imf_launch(job, kernel, extent, job->src, job->dst, taps, nan_seen);
 }
 
-static imf_status launch_cpu_network(const imf_job *job, disc window, median_rule rule,
-                                     imf_buffer nan_seen)
+static imf_status launch_cpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
 {
     cpu_network network;
     const imf_status status = make_cpu_network(job, window, job->src.type, &network);
@@ -46,7 +57,7 @@ static imf_status launch_cpu_network(const imf_job *job, disc window, median_rul
     imf_extent extent = imf_over_rect(job->selection, job->src.depth);
     extent.scratch_bytes = network.scratch_bytes;
     return imf_launch(job, "median_program", extent, job->src, job->dst, window, exchanges,
-                      network.program, rule, nan_seen);
+                      network.program, nan_seen);
 }
 
 static tile_plan plan_tiles(imf_rect area, disc window)
@@ -60,8 +71,8 @@ static tile_plan plan_tiles(imf_rect area, disc window)
     return plan;
 }
 
-static imf_status launch_sorted_tiles(const imf_job *job, disc window, median_rule rule,
-                                      imf_buffer nan_seen, bool only_nan)
+static imf_status launch_sorted_tiles(const imf_job *job, disc window, imf_buffer nan_seen,
+                                      bool only_nan)
 {
     tile_plan plan = plan_tiles(job->selection, window);
     const int64_t worker_bytes = plan.capacity * GPU_BYTES_PER_PIXEL;
@@ -76,21 +87,21 @@ static imf_status launch_sorted_tiles(const imf_job *job, disc window, median_ru
     imf_extent extent = imf_over_size(1, plan.workers, job->src.depth);
     extent.shared_bytes = SORTER_SHARED_BYTES + (plan.in_buffer ? 0 : worker_bytes);
     extent.scratch_bytes = plan.capacity * CPU_BYTES_PER_PIXEL;
-    return imf_launch(job, "median_sorted_tiles", extent, job->src, job->dst, window, rule, plan,
+    return imf_launch(job, "median_sorted_tiles", extent, job->src, job->dst, window, plan,
                       nan_seen, workspace);
 }
 
-imf_status filter_by_median(const imf_job *job, disc window, median_rule rule)
+imf_status filter_by_median(const imf_job *job, disc window)
 {
     const imf_buffer nan_seen = imf_alloc_array(job, IMF_U32, 1);
-    if (!has_network(window))
-        return launch_sorted_tiles(job, window, rule, nan_seen, false);
+    if (!takes_network(window, job->src.type, job->device))
+        return launch_sorted_tiles(job, window, nan_seen, false);
 
     const bool floats = job->src.type == IMF_F32;
     if (floats)
         imf_fill(job, nan_seen, 0);
     const imf_status status = job->device == IMF_DEVICE_CUDA
-                                  ? launch_gpu_network(job, window, rule, nan_seen)
-                                  : launch_cpu_network(job, window, rule, nan_seen);
-    return floats ? launch_sorted_tiles(job, window, rule, nan_seen, true) : status;
+                                  ? launch_gpu_network(job, window, nan_seen)
+                                  : launch_cpu_network(job, window, nan_seen);
+    return floats ? launch_sorted_tiles(job, window, nan_seen, true) : status;
 }

@@ -7,7 +7,7 @@
 #include <imgfilter/plugin.h>
 
 /* Filters the job's selection. */
-imf_status filter_by_median(const imf_job *job, disc window, median_rule rule);
+imf_status filter_by_median(const imf_job *job, disc window);
 
 /* Nanoseconds for each sample, on one core. */
 double median_work(disc window, imf_type type);

@@ -1,4 +1,4 @@
-rank_kernels = ['rank/selection.c']
+rank_kernels = ['rank/keep.c']
 foreach name : ['float_moments', 'min_max', 'moments', 'network', 'sorted_tiles']
   rank_kernels += ['rank' / name + '.cu', 'rank' / name + '_cpu.c']
 endforeach

@@ -1,6 +1,7 @@
 #include "networks.h"
 
-enum { MAX_EXCHANGES = 4096, MAX_VALUES = NETWORK_ROWS * NETWORK_MAX_SAMPLES + 2 * MAX_EXCHANGES };
+/* The largest disc takes 6245 exchanges, before the unused ones are dropped. */
+enum { MAX_EXCHANGES = 8192, MAX_VALUES = NETWORK_ROWS * CPU_NETWORK_SAMPLES + 2 * MAX_EXCHANGES };
 
 /* The windows of `rows` rows from `first`. A network has a stage for each of these, in order. */
 typedef struct window_group {
@@ -22,7 +23,7 @@ static bool all_cover(disc window, window_group group, int dx, int dy)
 }
 
 /* The samples that the group shares, without those of the group twice its size. */
-static int list_samples(disc window, window_group group, offset samples[NETWORK_MAX_SAMPLES])
+static int list_samples(disc window, window_group group, offset samples[CPU_NETWORK_SAMPLES])
 {
     const window_group parent = {group.first & -2 * group.rows, 2 * group.rows};
     int count = 0;
@@ -47,7 +48,7 @@ void list_network_taps(disc window, network_taps *taps)
     int32_t *tap = taps->offset;
     for (int rows = NETWORK_ROWS, fillers = 0; rows > 0; rows /= 2) {
         const window_group group = {0, rows};
-        offset samples[NETWORK_MAX_SAMPLES];
+        offset samples[CPU_NETWORK_SAMPLES];
         const int wanted = list_samples(whole, group, samples);
         for (int i = list_samples(window, group, samples); i < wanted; i++)
             samples[i] = (offset){FILLER_DISTANCE, fillers++ % 2};
@@ -68,7 +69,7 @@ typedef struct builder {
 enum { NOWHERE = -1 };
 
 typedef struct value_list {
-    int32_t value[NETWORK_MAX_SAMPLES];
+    int32_t value[CPU_NETWORK_SAMPLES];
     int count;
     int to_come; /* samples of the window that are yet to be added */
 } value_list;
@@ -108,7 +109,7 @@ static void sort_values(builder *b, int32_t *values, int count)
 
 static void add_stage(builder *b, value_list *list, disc window, window_group group, int key_bytes)
 {
-    offset samples[NETWORK_MAX_SAMPLES];
+    offset samples[CPU_NETWORK_SAMPLES];
     const int added = list_samples(window, group, samples), merged = list->count + added;
     for (int i = 0; i < added; i++)
         list->value[list->count + i] = new_value(b, (window.reach + samples[i].dy) * STRIP_PITCH +

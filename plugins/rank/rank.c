@@ -1,6 +1,6 @@
 #include "../intensity/contrast_limits.h"
 #include "medians.h"
-#include "rank/min_max.h"
+#include "rank/fold.h"
 
 #include <imgfilter/plugin.h>
 
@@ -9,6 +9,7 @@ typedef struct rank_params {
     int32_t which;
 } rank_params;
 
+enum { BRIGHT, DARK };
 enum { MEDIAN_MAX_RADIUS = 100 };
 
 #define RADIUS_UP_TO(most)                                                                         \
@@ -43,16 +44,22 @@ static imf_extent over_selection(const imf_job *job)
 
 static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 0.03 * (window_of(job).reach + 2) * bytes_per_sample(job->in->type);
+    plan->work *= 0.05 * (window_of(job).reach + 2) * bytes_per_sample(job->in->type);
     return IMF_OK;
+}
+
+static imf_extent folding_selection(const imf_job *job, disc window)
+{
+    imf_extent extent = over_selection(job);
+    extent.shared_bytes = fold_shared_bytes(window);
+    return extent;
 }
 
 static imf_status launch_min_max(const imf_job *job, int greatest)
 {
     const disc window = window_of(job);
-    imf_extent extent = over_selection(job);
-    extent.shared_bytes = (MIN_MAX_TILE_WIDTH + 2 * window.reach) * MIN_MAX_COLUMN_BYTES;
-    return imf_launch(job, "disc_min_max", extent, job->src, job->dst, window, greatest);
+    return imf_launch(job, "disc_min_max", folding_selection(job, window), job->src, job->dst,
+                      window, greatest);
 }
 
 static imf_status run_min(const imf_job *job)
@@ -67,13 +74,13 @@ static imf_status run_max(const imf_job *job)
 
 static imf_status setup_mean(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= (1 + 0.15 * window_of(job).reach) * (job->in->type == IMF_F32 ? 3 : 1);
+    plan->work *= (0.5 + 0.3 * window_of(job).reach) * (job->in->type == IMF_F32 ? 3 : 1);
     return IMF_OK;
 }
 
 static imf_status setup_variance(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 2.5;
+    plan->work *= 3;
     return setup_mean(job, plan);
 }
 
@@ -81,8 +88,8 @@ static imf_status launch_moments(const imf_job *job, int variance)
 {
     const disc window = window_of(job);
     if (job->src.type != IMF_F32)
-        return imf_launch(job, "disc_moments", over_selection(job), job->src, job->dst, window,
-                          variance);
+        return imf_launch(job, variance ? "disc_variance" : "disc_mean",
+                          folding_selection(job, window), job->src, job->dst, window);
     imf_extent rows = over_selection(job);
     rows.area.width = 1;
     return imf_launch(job, "disc_float_moments", rows, job->src, job->dst, window, variance,
@@ -107,7 +114,7 @@ static imf_status run_variance(const imf_job *job)
         imf_launch(job, "keep_unselected", over_selection(job), job->src, job->dst,
                    job->selection_mask);
     const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
-    return limits.found ? imf_set_range(job, limits.low, limits.high) : status;
+    return limits.found ? imf_set_range(job, (float)limits.low, (float)limits.high) : status;
 }
 
 static imf_status setup_median(const imf_job *job, imf_plan *plan)
@@ -118,13 +125,15 @@ static imf_status setup_median(const imf_job *job, imf_plan *plan)
 
 static imf_status run_median(const imf_job *job)
 {
-    return filter_by_median(job, window_of(job), (median_rule){.replace = REPLACE_ALL});
+    return filter_by_median(job, window_of(job));
 }
 
 static imf_status run_remove_outliers(const imf_job *job)
 {
     const rank_params *p = job->params;
-    return filter_by_median(job, window_of(job), (median_rule){p->which, (float)p->threshold});
+    run_median(job);
+    return imf_launch(job, "keep_inliers", over_selection(job), job->src, job->dst,
+                      p->which == BRIGHT ? -1.0f : 1.0f, (float)p->threshold);
 }
 
 static const imf_filter mean = {

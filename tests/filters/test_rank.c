@@ -109,19 +109,17 @@ START_TEST(random_filters_equal_the_plain_ones)
 END_TEST
 
 /* Each has a sorting network of its own, or its own filling of a larger one. */
-START_TEST(every_small_disc_has_the_right_median)
+START_TEST(small_discs_have_the_right_median)
 {
-    static const int limits[] = {1,  2,  4,  5,  9,  10, 13, 16, 17, 18, 20, 25,
-                                 26, 29, 32, 34, 36, 37, 40, 41, 45, 49, 50, 52};
-    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
-        check_whole(textured(NOISE, _i, 9, 38),
-                    (rank_step){.kind = MEDIAN, .radius = sqrt(limits[i] - 0.5)});
+    for (int limit = 1; limit < 105; limit += limit < 41 ? 1 : 4)
+        check_whole(textured(NOISE, _i, 7, 38),
+                    (rank_step){.kind = MEDIAN, .radius = sqrt(limit - 0.5)});
 }
 END_TEST
 
 START_TEST(nan_and_infinity_are_treated_as_in_the_plain_filters)
 {
-    static const double radii[] = {0, 1, 2, 8};
+    static const double radii[] = {0, 1, 2, 9};
     for (size_t i = 0; i < sizeof radii / sizeof *radii; i++)
         check_whole(textured(EXTREMES, IMF_F32, 270, 26),
                     (rank_step){.kind = _i, .radius = radii[i], .threshold = 100});
@@ -204,6 +202,22 @@ START_TEST(variance_sets_the_range_of_the_whole_result)
 }
 END_TEST
 
+START_TEST(variance_in_a_shape_sets_the_range_as_enhance_contrast_would)
+{
+    const char *shape = "tests/imagej/inputs/selection-b_gray8_89x67.png";
+    memory_image *image = textured(_i == IMF_F32 ? NOISE : SLOPE, _i, 89, 67);
+    chain_result filtered = run_chain("variance", image, shape);
+    chain_result expected =
+        run_chain("enhance-contrast saturated=0.5 + convert type=gray8", filtered.image, NULL);
+    chain_result result = run_chain("variance + convert type=gray8", image, shape);
+    assert_same_image(result.image, expected.image, "variance + convert");
+    chain_result_free(&result);
+    chain_result_free(&expected);
+    chain_result_free(&filtered);
+    memory_image_free(image);
+}
+END_TEST
+
 START_TEST(values_past_the_limits_are_refused)
 {
     assert_refused("mean radius=1000.5", "radius");
@@ -217,7 +231,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_filters_equal_the_plain_ones, 0, RANK_KINDS);
-    tcase_add_loop_test(tests, every_small_disc_has_the_right_median, IMF_U8, IMF_F32 + 1);
+    tcase_add_loop_test(tests, small_discs_have_the_right_median, IMF_U8, IMF_F32 + 1);
     tcase_add_loop_test(tests, nan_and_infinity_are_treated_as_in_the_plain_filters, 0, RANK_KINDS);
     tcase_add_loop_test(tests, long_rows_and_columns_have_no_seams, 0, OUTLIERS);
     tcase_add_loop_test(tests, large_medians_equal_the_plain_ones, 0, 9);
@@ -225,5 +239,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, discs_have_imagejs_sizes, 0, 7);
     tcase_add_test(tests, an_outlier_is_strictly_beyond_the_threshold);
     tcase_add_test(tests, variance_sets_the_range_of_the_whole_result);
+    tcase_add_loop_test(tests, variance_in_a_shape_sets_the_range_as_enhance_contrast_would,
+                        IMF_U16, IMF_F32 + 1);
     tcase_add_test(tests, values_past_the_limits_are_refused);
 }
