@@ -8,7 +8,9 @@
 #include <string.h>
 
 /* No multiple of any likely block or tile, and larger than most. */
-enum { USUAL_WIDTH = 131, USUAL_HEIGHT = 109, MORE_ROWS_THAN_A_GRID = 65600 };
+static const specimen USUAL_IMAGE = {.width = 131, .height = 109};
+
+enum { MORE_ROWS_THAN_A_GRID = 65600 };
 
 /* Among them one whose rows have no padding to hide a write past their end. */
 static const int32_t awkward_sizes[][2] = {{64, 32}, {1, 1},    {1, 37}, {41, 1},
@@ -30,40 +32,52 @@ static void *checked(builder *b, void *allocation)
     return allocation;
 }
 
-static const char **words_for(builder *b, values given)
+enum { ALL_GIVEN = -2, ONLY_REQUIRED = -1 };
+
+/* `which` is one of those two, or the index of the one value to keep beside the required. */
+static const char **words_for(builder *b, values given, int64_t which)
 {
     const imf_filter *f = b->filter;
     const char **words = checked(b, arena_alloc(b->memory, f->param_count + 1, sizeof *words));
     for (uint32_t i = 0, count = 0; words && i < f->param_count; i++)
-        if (given[i])
+        if (given[i] && (which == ALL_GIVEN || which == i || (f->params[i].flags & IMF_REQUIRED)))
             words[count++] =
                 checked(b, arena_printf(b->memory, "%s=%s", f->params[i].name, given[i]));
     return words;
 }
 
-static void add_case(builder *b, const char **params, specimen image)
+static void add_case(builder *b, check_case made)
 {
-    const check_case made = {.params = params, .image = image};
     *b->end = checked(b, arena_copy(b->memory, &made, sizeof made));
     if (*b->end)
         b->end = &(*b->end)->next;
 }
 
-static void add_each_type(builder *b, const char **params, specimen image)
+static void add_each_type(builder *b, check_case c)
 {
-    for (image.type = IMF_GRAY8; image.type <= IMF_MASK; image.type *= 2)
-        if ((b->filter->accepts & image.type) && specimen_exists(&image))
-            add_case(b, params, image);
+    for (c.image.type = IMF_GRAY8; c.image.type <= IMF_MASK; c.image.type *= 2)
+        if ((b->filter->accepts & c.image.type) && specimen_exists(&c.image))
+            add_case(b, c);
 }
 
-static void add_each_image(builder *b, values given)
+static void add_each_trait(builder *b, const char **params)
 {
-    const char **params = words_for(b, given);
-    for (specimen_trait trait = SPECIMEN_PLAIN; trait < SPECIMEN_TRAITS; trait++)
-        add_each_type(b, params, (specimen){0, USUAL_WIDTH, USUAL_HEIGHT, trait});
-    for (size_t i = 0; i < COUNT_OF(awkward_sizes); i++)
-        add_each_type(b, params,
-                      (specimen){.width = awkward_sizes[i][0], .height = awkward_sizes[i][1]});
+    check_case c = {.params = params, .image = USUAL_IMAGE};
+    for (; c.image.trait < SPECIMEN_TRAITS; c.image.trait++)
+        add_each_type(b, c);
+}
+
+static void add_each_size(builder *b, values example)
+{
+    check_case c = {.params = words_for(b, example, ALL_GIVEN),
+                    .fewer_params = words_for(b, example, ONLY_REQUIRED)};
+    for (size_t i = 0; i < COUNT_OF(awkward_sizes); i++) {
+        c.image = (specimen){.width = awkward_sizes[i][0], .height = awkward_sizes[i][1]};
+        add_each_type(b, c);
+    }
+    const uint32_t first_type = b->filter->accepts & -b->filter->accepts;
+    c.image = (specimen){.type = first_type, .width = 1, .height = MORE_ROWS_THAN_A_GRID};
+    add_case(b, c);
 }
 
 /* The example, with one parameter set otherwise. */
@@ -73,8 +87,9 @@ static void add_variant(builder *b, values example, uint32_t index, const char *
     if (usual && name_equals(usual, value))
         return;
     example[index] = value;
-    add_each_type(b, words_for(b, example),
-                  (specimen){.width = USUAL_WIDTH, .height = USUAL_HEIGHT});
+    add_each_type(b, (check_case){.params = words_for(b, example, ALL_GIVEN),
+                                  .fewer_params = words_for(b, example, index),
+                                  .image = USUAL_IMAGE});
     example[index] = usual;
 }
 
@@ -146,17 +161,12 @@ static void read_example(builder *b, values example, verdict *v)
                          f->params[i].name);
 }
 
-/* Leaves only the required values, and returns whether there were others. */
-static bool drop_optional(const imf_filter *f, values given)
+static bool has_optional(const imf_filter *f, values given)
 {
-    bool dropped = false;
-    for (uint32_t i = 0; i < f->param_count; i++) {
-        if (given[i] && !(f->params[i].flags & IMF_REQUIRED)) {
-            given[i] = NULL;
-            dropped = true;
-        }
-    }
-    return dropped;
+    for (uint32_t i = 0; i < f->param_count; i++)
+        if (given[i] && !(f->params[i].flags & IMF_REQUIRED))
+            return true;
+    return false;
 }
 
 check_case *cases_for(verdict *v, arena *memory)
@@ -168,13 +178,11 @@ check_case *cases_for(verdict *v, arena *memory)
         return NULL;
 
     read_example(&b, given, v);
-    add_each_image(&b, given);
-    const uint32_t first_type = f->accepts & -f->accepts;
-    add_case(&b, words_for(&b, given),
-             (specimen){.type = first_type, .width = 1, .height = MORE_ROWS_THAN_A_GRID});
+    add_each_trait(&b, words_for(&b, given, ALL_GIVEN));
+    add_each_size(&b, given);
+    if (has_optional(f, given))
+        add_each_trait(&b, words_for(&b, given, ONLY_REQUIRED));
     for (uint32_t i = 0; i < f->param_count; i++)
         add_variants(&b, given, i, v);
-    if (drop_optional(f, given))
-        add_each_image(&b, given);
     return b.out_of_memory ? NULL : b.first;
 }

@@ -7,7 +7,8 @@
 
 typedef struct check_case {
     struct check_case *next;
-    const char **params; /* key=value words, ending with NULL */
+    const char **params;       /* key=value words, ending with NULL */
+    const char **fewer_params; /* to try if those are refused; or NULL */
     specimen image;
 } check_case;
 

@@ -9,6 +9,7 @@ typedef struct check_options {
     engine_options engine;
     int threads;            /* for the second run of each case, the first having one; 0 is a few */
     double timeout_seconds; /* for one run */
+    bool verbose;           /* each case gets a line on standard error */
 } check_options;
 
 /* Called with each verdict in turn. */

@@ -1,5 +1,6 @@
 #include "check/examine.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "check/cases.h"
@@ -15,9 +16,9 @@
 #include <sys/time.h>
 
 /* The end of a range can ask for any amount of work. A case that plans more than this is tried on
- * a small image, and one that takes longer than our patience is cancelled. */
-enum { MOST_PIXELS = 1 << 20, SMALL_WIDTH = 13, SMALL_HEIGHT = 9, USUAL_THREADS = 3 };
-static const double MOST_WORK_NS = 50e6, PATIENCE_SECONDS = 5;
+ * smaller images, down to one pixel; and a run that outlasts our patience is cancelled. */
+enum { MOST_PIXELS = 1 << 20, USUAL_THREADS = 3 };
+static const double MOST_WORK_NS = 3e6, MOST_WORK_NS_FOR_ONE_PIXEL = 100e6, PATIENCE_SECONDS = 5;
 
 /* The two runs of a case differ in these. As floats, one is far above white and one below 0. */
 static const uint8_t POISONS[2] = {0x4b, 0xd2};
@@ -31,8 +32,10 @@ typedef struct examination {
     int rung_count;
     int threads;
     bool gpu_is_lost;
+    const char **too_slow; /* parameters not to wait for again */
 
     /* Of the case at hand. */
+    const char **params;
     chain chain;
     specimen specimen;
     memory_image *input;
@@ -80,11 +83,17 @@ static bool collect(examination *e, pipeline *p, result *out)
     return (!table || fclose(table) == 0 || fail_memory(&e->err)) && ok;
 }
 
+static bool is_one_pixel(const specimen *s)
+{
+    return s->width == 1 && s->height == 1;
+}
+
 static bool check_cost(examination *e, const pipeline *p)
 {
     const imf_image *out = &pipeline_output(p)->shape;
     const double pixel_count = (double)out->width * out->height * imf_slice_count(out);
-    return (e->watch.work <= MOST_WORK_NS && pixel_count <= MOST_PIXELS) ||
+    const double most_work = is_one_pixel(&e->specimen) ? MOST_WORK_NS_FOR_ONE_PIXEL : MOST_WORK_NS;
+    return (e->watch.work <= most_work && pixel_count <= MOST_PIXELS) ||
            fail(&e->err, IMF_ERR_MEMORY, "too costly");
 }
 
@@ -129,8 +138,11 @@ static ending judge_failure(examination *e, const rung *on)
     case IMF_ERR_USAGE:
         return REFUSED;
     case IMF_ERR_MEMORY:
-    case IMF_ERR_CANCELLED:
         return TOO_COSTLY;
+    case IMF_ERR_CANCELLED:
+        leave_untried(e, "it takes too long");
+        e->too_slow = e->params;
+        return UNTRIED;
     case IMF_ERR_READ:
         leave_untried(e, bare_message(e));
         return UNTRIED;
@@ -237,7 +249,7 @@ static ending run_on_each_rung(examination *e)
             verdict_find(e->verdict, FAULT_RUNGS_DIFFER, NULL, "it runs on %s, but on %s: %s",
                          first->name, on->name, bare_message(e));
         result_free(&got);
-        if (end != RAN && end != UNTRIED)
+        if ((end != RAN && end != UNTRIED) || e->too_slow == e->params)
             break;
     }
     result_free(&expected);
@@ -245,7 +257,7 @@ static ending run_on_each_rung(examination *e)
 }
 
 /* The filter may have been named by a path, or be hidden, so it gets a registry of its own. */
-static bool parse_params(examination *e, const char **params, arena *memory)
+static bool parse_params(examination *e, arena *memory)
 {
     verdict *v = e->verdict;
     plugin alone = {.filters = (filter *)v->filter, .filter_count = 1};
@@ -253,7 +265,8 @@ static bool parse_params(examination *e, const char **params, arena *memory)
     if (!words)
         return fail_memory(&e->err);
     int count = 0;
-    for (words[count++] = v->filter->abi.name; *params; params++) {
+    words[count++] = v->filter->abi.name;
+    for (const char **params = e->params; *params; params++) {
         text_append(v->now.params, sizeof v->now.params, "%s%s", count > 1 ? " " : "", *params);
         words[count++] = *params;
     }
@@ -264,42 +277,66 @@ static bool parse_params(examination *e, const char **params, arena *memory)
     return parsed;
 }
 
-static ending run_case(examination *e, const check_case *c, arena *memory)
+static ending run_specimen(examination *e, arena *memory)
 {
     scene *now = &e->verdict->now;
     *now = (scene){0};
-    specimen_describe(&c->image, now->image, sizeof now->image);
-    e->specimen = c->image;
+    specimen_describe(&e->specimen, now->image, sizeof now->image);
     e->watch = (watch){0};
     e->chain = (chain){0};
-    e->input = specimen_draw(&c->image);
+    e->input = specimen_draw(&e->specimen);
     if (!e->input)
         return TOO_COSTLY;
-    const ending end =
-        parse_params(e, c->params, memory) ? run_on_each_rung(e) : judge_failure(e, NULL);
+    const ending end = parse_params(e, memory) ? run_on_each_rung(e) : judge_failure(e, NULL);
     chain_free(&e->chain);
     memory_image_free(e->input);
     return end;
 }
 
-static void run_cases(examination *e, check_case *cases, arena *memory)
+static ending run_within_means(examination *e, const char **params, specimen image, arena *memory)
+{
+    if (params == e->too_slow)
+        return UNTRIED;
+    e->params = params;
+    e->specimen = image;
+    ending end;
+    while ((end = run_specimen(e, memory)) == TOO_COSTLY && !is_one_pixel(&e->specimen)) {
+        e->specimen.width = (e->specimen.width + 1) / 2;
+        e->specimen.height = (e->specimen.height + 1) / 2;
+    }
+    if (end == TOO_COSTLY)
+        leave_untried(e, "it takes too much time or memory, even for one pixel");
+    if (end == RAN || end == FAILED) {
+        e->verdict->cases++;
+        e->verdict->shrunk += e->specimen.width < image.width || e->specimen.height < image.height;
+    }
+    return end;
+}
+
+/* A filter may take only stacks, or a choice may not go with the rest of the example. */
+static bool is_refused(examination *e, const check_case *c, arena *memory)
+{
+    specimen stack = c->image;
+    stack.trait = SPECIMEN_STACK;
+    return run_within_means(e, c->params, c->image, memory) == REFUSED &&
+           (c->image.trait != SPECIMEN_PLAIN ||
+            run_within_means(e, c->params, stack, memory) == REFUSED) &&
+           (!c->fewer_params || run_within_means(e, c->fewer_params, c->image, memory) == REFUSED);
+}
+
+static void run_cases(examination *e, const check_case *cases, arena *memory)
 {
     verdict *v = e->verdict;
     error first_refusal = {0};
-    for (check_case *c = cases; c && !e->gpu_is_lost; c = c->next) {
-        ending end = run_case(e, c, memory);
-        if (end == TOO_COSTLY && c->image.width == 1)
-            verdict_add_untried(v, v->now.image, "it takes too much time or memory");
-        if (end == TOO_COSTLY && c->image.width > 1) {
-            c->image.width = SMALL_WIDTH;
-            c->image.height = SMALL_HEIGHT;
-            end = run_case(e, c, memory);
-            if (end == TOO_COSTLY)
-                leave_untried(e, "it takes too much time or memory, even on a small image");
-        }
-        v->cases += end == RAN || end == FAILED;
-        if (end == REFUSED && v->refused++ == 0)
+    for (const check_case *c = cases; c && !e->gpu_is_lost; c = c->next) {
+        const double start = clock_ms();
+        const bool refused = is_refused(e, c, memory);
+        if (refused && v->refused++ == 0)
             first_refusal = e->err;
+        if (e->options->verbose)
+            text_print(stderr, "%s%s%s on %s: %s, %.0f ms", v->filter->abi.name,
+                       *v->now.params ? " " : "", v->now.params, v->now.image,
+                       refused ? e->err.message : "done", clock_ms() - start);
     }
     if (v->cases == 0 && v->refused > 0)
         verdict_add_untried(v, "every case", first_refusal.message);

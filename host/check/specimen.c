@@ -79,7 +79,8 @@ memory_image *specimen_draw(const specimen *s)
 
 bool specimen_select(const specimen *s, lane *l, selection *out, error *err)
 {
-    const imf_rect bounds = {s->width / 7, s->height / 5, s->width * 2 / 3, s->height / 2};
+    const imf_rect bounds = {s->width / 7, s->height / 5, (s->width * 2 + 1) / 3,
+                             (s->height + 1) / 2};
     *out = (selection){.bounds = bounds};
     if (s->trait != SPECIMEN_SHAPE)
         return true;

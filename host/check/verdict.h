@@ -45,6 +45,7 @@ typedef struct verdict {
     scene now;
 
     int cases, refused; /* those that ran, and those that the filter turned down */
+    int shrunk;         /* of those that ran, on a smaller image because of their cost */
     char rungs[MAX_RUNGS][40];
     int rung_count;
     finding findings[FAULT_KINDS]; /* the first of each kind */

@@ -40,6 +40,8 @@ static void put_text(const verdict *v)
     char detail[512] = "";
     for (int i = 0; i < v->rung_count; i++)
         text_append(detail, sizeof detail, "%s%s", i ? ", " : " on ", v->rungs[i]);
+    if (v->shrunk)
+        text_append(detail, sizeof detail, "; %d of them on smaller images", v->shrunk);
     if (v->refused)
         text_append(detail, sizeof detail, "; it refused %d more", v->refused);
     text_print(stdout, "%s: %s; %d case%s%s", v->filter->abi.name, status_of(v), v->cases,
@@ -84,6 +86,7 @@ static void put_json(const verdict *v, json *j)
     json_string(j, "plugin", v->filter->plugin->path);
     json_string(j, "status", status_of(v));
     json_number(j, "cases", v->cases);
+    json_number(j, "shrunk", v->shrunk);
     json_number(j, "refused", v->refused);
     json_begin_array(j, "rungs");
     for (int i = 0; i < v->rung_count; i++)
@@ -153,7 +156,8 @@ bool command_check(context *c, error *err)
             return false;
 
     const check_options how = {o->engine, o->threads,
-                               o->timeout_seconds ? o->timeout_seconds : DEFAULT_TIMEOUT_SECONDS};
+                               o->timeout_seconds ? o->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
+                               o->verbose};
     reporter r = {c, {.out = stdout}};
     const bool ok = check_filters(filters, count, &how, put_verdict, &r, err);
     if (r.json.depth) {
