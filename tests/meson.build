@@ -23,6 +23,7 @@ foreach name, plugin : shipped_plugins
   endif
 endforeach
 
+subdir('abi')
 subdir('bench')
 subdir('codec')
 subdir('fuzz')
