@@ -23,6 +23,11 @@ typedef struct specimen {
     specimen_trait trait;
 } specimen;
 
+static inline int specimen_pixels(const specimen *s)
+{
+    return s->width * s->height;
+}
+
 /* Whether the trait can go with the type. */
 bool specimen_exists(const specimen *s);
 

@@ -59,7 +59,6 @@ static imf_status watched_launch(const imf_job *abi, const char *name, const imf
         now->kernel[0] = '\0';
     } else {
         watching->launch_failed = true;
-        watching->lacks_cpu_body = kernel && !kernel->cpu && abi->device == IMF_DEVICE_CPU;
     }
     return j->err.status;
 }

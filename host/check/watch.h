@@ -10,11 +10,10 @@ typedef struct watch {
     bool without_avx2;
 
     /* What it saw. */
-    double work;         /* as setup() planned it, for all slices */
-    bool writes_floats;  /* which the host rounds into the output */
-    bool launch_failed;  /* a launch was refused, or faulted */
-    bool lacks_cpu_body; /* a kernel for the GPU only was launched on the CPU */
-    char writer[96];     /* the last kernel that was given the output, or else the last of all */
+    double work;        /* as setup() planned it, for all slices */
+    bool writes_floats; /* which the host rounds into the output */
+    bool launch_failed; /* a launch was refused, or faulted */
+    char writer[96];    /* the last kernel that was given the output, or else the last of all */
     bool writer_has_output;
 
     filter stand_in;

@@ -1,7 +1,8 @@
 /* The plugin ABI. A plugin is a shared object that exports one symbol, made by IMF_PLUGIN, and
  * links against nothing of imgfilter's: all it needs arrives in an imf_job.
  *
- * Structs grow only at their end, and zero means the default. A plugin built against this header
+ * Structs whose size is recorded grow only at their end, the rest never change, and zero means
+ * the default. A plugin built against this header
  * runs in every later imgfilter. */
 #ifndef IMGFILTER_PLUGIN_H
 #define IMGFILTER_PLUGIN_H
