@@ -1,7 +1,7 @@
 # Finds the CUDA toolkit, and sets up `embed`, the step that compiles and embeds GPU modules.
 # Meson's own dependency('cuda') links the shared runtime, and misses conda's toolkit.
 
-nvcc = find_program('nvcc', dirs: ['/usr/local/cuda/bin'], required: get_option('cuda'))
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 cudart = disabler()
 why_no_cuda = get_option('cuda').disabled() ? 'turned off with -Dcuda=disabled' : 'no nvcc was found'
 
@@ -57,7 +57,11 @@ embed_tool = find_program('imgfilter-embed')
 embed_base = [embed_tool, '-o', '@OUTPUT@', '--depfile', '@DEPFILE@', '@INPUT@',
               '-I', meson.project_source_root() / 'kernels']
 if have_cuda
-  embed_base += ['--nvcc', nvcc.full_path(), '--nvcc-option=-ccbin=' + cc.cmd_array()[-1]]
+  embed_base += ['--nvcc', nvcc.full_path()]
+  # conda names nvcc's host compiler in this variable, and nvcc warns of a second.
+  if not run_command('printenv', 'NVCC_PREPEND_FLAGS', check: false).stdout().contains('-ccbin')
+    embed_base += '--nvcc-option=-ccbin=' + cc.cmd_array()[-1]
+  endif
   embed_base += get_option('werror') ? ['--nvcc-option=-Werror=all-warnings'] : []
 else
   embed_base += '--no-nvcc'
