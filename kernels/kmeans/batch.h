@@ -147,8 +147,8 @@ IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes
         for (int row = 0; row < BATCH / WARP; row++) {
             const int i = row * PARTS + part;
             const bool member = b->cluster[i] == cluster;
-            /* A GPU predicates the additions; the CPU adds zeros. */
-            if (IMF_GPU && !member)
+            /* A GPU predicates bare additions, which is cheaper than adding zeros. */
+            if (IMF_GPU && !member && !weighted)
                 continue;
             const float weight = weighted ? b->weight[i] : 1;
             FOR_AXES (axis, axes) {

@@ -3,10 +3,11 @@
 #include "random.h"
 
 /* For the held pixels that lie in a run of `length`. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_RUN(i, length)                                                                         \
     UNROLL_HELD                                                                                    \
     for (int i = 0; i < HELD && place_of(i) < (length); i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The bits of each pixel's largest magnitude, which put infinity and NaN above every number. */
 IMF_FN void measure_run(int sizes[HELD], imf_src src, int x, int y, int length)

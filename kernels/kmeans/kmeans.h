@@ -40,7 +40,8 @@ typedef struct point_space {
     int32_t masked;   /* only pixels that are non-zero in the mask count */
     int32_t weighted; /* and the mask says for how many; only if the axes are AXES_RGB */
     int32_t lab;
-    float scale; /* of colours; a power of two, so that it rounds nothing */
+    float per_white; /* takes samples to the 0 to 1 that Lab starts from */
+    float scale;     /* of colours; a power of two, so that it rounds nothing */
 } point_space;
 
 /* Colours that are not whole numbers are summed as offsets from their centre, which loses less

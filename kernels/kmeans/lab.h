@@ -25,14 +25,27 @@ IMF_FN float inverse_root(float v, int n)
     return root;
 }
 
+/* These take a positive limit, and compare bits, which no compiler turns into a branch. */
+
+IMF_FN float at_least(float v, float limit)
+{
+    return imf_float_from_bits(imf_max((int)imf_float_bits(v), (int)imf_float_bits(limit)));
+}
+
+IMF_FN float no_larger(float v, float limit)
+{
+    const uint32_t bits = imf_float_bits(v), sign = bits & 0x80000000;
+    return imf_float_from_bits(sign | imf_min((int)(bits ^ sign), (int)imf_float_bits(limit)));
+}
+
 /* Both curves are straight below a knee. Adding that part to the rest needs no branch. */
 
 /* White is 1. */
 IMF_FN float linear_light(float encoded)
 {
     const float knee = 0.04045f;
-    const float v = imf_minf(imf_maxf(encoded, -LAB_MOST_WHITE), LAB_MOST_WHITE);
-    const float above = imf_maxf(knee, v), base = fmaf(above, 1 / 1.055f, 0.055f / 1.055f);
+    const float v = no_larger(encoded, LAB_MOST_WHITE);
+    const float above = at_least(v, knee), base = fmaf(above, 1 / 1.055f, 0.055f / 1.055f);
     const float root = base * inverse_root(base, 5); /* its cube is base^2.4 */
     return fmaf(v - above, 1 / 12.92f, root * root * root);
 }
@@ -40,7 +53,7 @@ IMF_FN float linear_light(float encoded)
 IMF_FN float lab_curve(float v)
 {
     const float knee = 216.0f / 24389;
-    const float above = imf_maxf(knee, v), root = inverse_root(above, 3);
+    const float above = at_least(v, knee), root = inverse_root(above, 3);
     return fmaf(v - above, 841.0f / 108, above * root * root);
 }
 

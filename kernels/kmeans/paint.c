@@ -16,18 +16,21 @@ IMF_FN void choose_inks(uint32_t raw[HELD], const walk *w, const batch *b, const
     }
 }
 
-IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, const walk *w, const batch *b,
-                       const uint32_t raw[HELD])
+/* Into `all` the pixels of the patch, or else those that have a cluster in `b`. */
+IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, patch p, bool all,
+                       const batch *b, const uint32_t raw[HELD])
 {
-    const patch p = w->patch;
-    const imf_dst dst = {IMF_ROW(bytes, p.y, plane) + (int64_t)p.x * sample_bytes(type),
-                         bytes.pitch,
-                         0,
-                         0,
-                         0,
-                         0,
-                         type};
-    if (all_count(w)) {
+    imf_dst dst = {0, bytes.pitch, 0, 0, 0, 0, type};
+    dst.data = IMF_ROW(bytes, p.y, plane) + (int64_t)p.x * sample_bytes(type);
+#if IMF_GPU
+    dst.data = (char *)IMF_ROW(dst, LANE / PATCH_SIDE, 0) + LANE % PATCH_SIDE * sample_bytes(type);
+    FOR_HELD (i) {
+        if (all || b->cluster[i] != NO_CLUSTER)
+            imf_put_raw(dst, 0, 0, 0, raw[i]);
+        dst.data = IMF_ROW(dst, WARP / PATCH_SIDE, 0);
+    }
+#else
+    if (all) {
         FOR_PIXELS (i, column, row)
             imf_put_raw(dst, column, row, 0, raw[i]);
     } else {
@@ -36,24 +39,26 @@ IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, const walk *w
                 imf_put_raw(dst, column, row, 0, raw[i]);
         }
     }
+#endif
 }
 
 IMF_TUNED_KERNEL(KMEANS_PAINT)
 {
     for (walk w = start_walk(tile, summaries, centers, space); next_patch(&w);) {
+        const bool all = all_count(&w);
         batch b;
-        if (w.length > 1 || !all_count(&w))
+        if (w.length > 1 || !all)
             assign_patch(&b, &w, image, mask, space.metric.axes);
         KEEP_LOOP
         for (int plane = 0; plane < dst.depth; plane++) {
             uint32_t raw[HELD];
             choose_inks(raw, &w, &b, inks + plane);
             if (dst_type == IMF_U8)
-                store_inks(dst, IMF_U8, plane, &w, &b, raw);
+                store_inks(dst, IMF_U8, plane, w.patch, all, &b, raw);
             else if (dst_type == IMF_U16)
-                store_inks(dst, IMF_U16, plane, &w, &b, raw);
+                store_inks(dst, IMF_U16, plane, w.patch, all, &b, raw);
             else
-                store_inks(dst, IMF_F32, plane, &w, &b, raw);
+                store_inks(dst, IMF_F32, plane, w.patch, all, &b, raw);
         }
     }
 }

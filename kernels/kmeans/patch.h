@@ -56,7 +56,7 @@ IMF_FN imf_src samples_of(imf_src_u8 bytes, imf_type type)
 IMF_FN point point_of_samples(point samples, point_space space)
 {
     float *at = samples.at;
-    const float per_white = 1 / imf_white(space.type);
+    const float per_white = space.per_white;
     if (space.lab && has_axis(space.metric.axes, 1)) {
         const lab_color lab = lab_of_rgb(at[0] * per_white, at[1] * per_white, at[2] * per_white);
         at[0] = lab.l;

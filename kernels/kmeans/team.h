@@ -190,8 +190,10 @@ IMF_FN void crew_bounds(const float values[HELD], float *low, float *high)
     UNROLL_HELD
     for (int i = 0; i < HELD; i += PARTS) {
         for (int part = 0; part < PARTS; part++) {
-            lows[part] = imf_minf(lows[part], values[i + part]);
-            highs[part] = imf_maxf(highs[part], values[i + part]);
+            /* Each device's single instruction; they differ only in the sign of a zero. */
+            const float v = values[i + part];
+            lows[part] = IMF_GPU ? fminf(lows[part], v) : imf_minf(lows[part], v);
+            highs[part] = IMF_GPU ? fmaxf(highs[part], v) : imf_maxf(highs[part], v);
         }
     }
     uint32_t least = 0, greatest = 0;

@@ -6,10 +6,10 @@
  * there are more clusters. */
 enum { MIN_STEPS = 3, MIN_PIXELS_TIMES_K = 1 << 25 };
 
-bool worth_listing(const point_set *pixels, int iterations)
+bool worth_listing(const model *m, int64_t pixels, int iterations)
 {
-    return pixels->space.type == IMF_U8 && pixels->space.metric.axes == AXES_RGB &&
-           iterations >= MIN_STEPS && pixels->count * pixels->model->k >= MIN_PIXELS_TIMES_K;
+    return m->kind->type == IMF_U8 && weighted_axes(m) == AXES_RGB && iterations >= MIN_STEPS &&
+           pixels * m->k >= MIN_PIXELS_TIMES_K;
 }
 
 /* Threads that shared a histogram would spend their time fetching it from each other. So on the

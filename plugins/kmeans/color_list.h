@@ -5,9 +5,9 @@
 
 #include "points.h"
 
-/* Whether the points can be listed, and that is likely to repay the counting. The answer is the
- * same on every device. */
-bool worth_listing(const point_set *pixels, int iterations);
+/* Whether the pixels of an image that `m` is fitted to can be listed, and that is likely to pay.
+ * The answer is the same on every device. */
+bool worth_listing(const model *m, int64_t pixels, int iterations);
 
 imf_status list_colors(const point_set *pixels, point_set *list);
 

@@ -74,6 +74,7 @@ static bool any_empty(const cluster_totals *totals, int k)
     return false;
 }
 
+/* With no tolerance, only centres that no longer move end the fit. */
 static bool has_converged(const cluster_totals *before, const cluster_totals *now, int k,
                           double tolerance)
 {
@@ -89,8 +90,9 @@ static bool has_converged(const cluster_totals *before, const cluster_totals *no
 
 imf_status refine_fit(fit *f, int iterations, double tolerance)
 {
-    imf_status status =
-        worth_listing(f->points, iterations) ? list_colors(f->points, &f->stepped) : IMF_OK;
+    imf_status status = worth_listing(f->points->model, f->points->count, iterations)
+                            ? list_colors(f->points, &f->stepped)
+                            : IMF_OK;
     const int k = f->k;
     bool comparable = false, converged = false;
     while (status == IMF_OK && f->steps < iterations && !converged && !f->exhausted) {

@@ -1,3 +1,4 @@
+#include "color_list.h"
 #include "results.h"
 #include "seed.h"
 
@@ -83,6 +84,23 @@ static imf_status load_model(const imf_job *job, const imf_table *table, model *
                     table->path, m->kind->name, kind->name);
 }
 
+/* Nanoseconds on one core, from timings of photographs. */
+static double estimate_work(const kmeans_params *p, const model *m, int64_t pixels)
+{
+    const double pass =
+        (double)pixels * (1.5 + m->k / (m->distance_weight > 0 ? 32.0 : 12.0)) * (m->lab ? 2 : 1);
+    if (p->centers)
+        return 3 * pass;
+    const double steps =
+        p->tolerance > 0 ? fmin(p->iterations, fmin(4 + m->k / 4.0, 30)) : p->iterations;
+    const double restarts =
+        p->init == INIT_SPACED ? 0 : 7.0 * p->restarts * m->k * sample_size(pixels, m->k);
+    const double refining = worth_listing(m, pixels, p->iterations)
+                                ? 5.0 * (double)pixels + steps * pass / 40
+                                : steps * pass;
+    return restarts + refining + 3 * pass;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const kmeans_params *p = job->params;
@@ -106,6 +124,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     } else if (p->output == OUTPUT_BOUNDARIES && job->in->type == IMF_F32) {
         plan->range = IMF_RANGE_READ;
     }
+    plan->work = estimate_work(p, m, (int64_t)job->selection.width * job->selection.height);
     return check_area(job);
 }
 

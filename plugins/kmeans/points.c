@@ -113,7 +113,11 @@ imf_status gather_points(const imf_job *job, const model *m, point_set *points)
     *points = (point_set){
         .job = job,
         .model = m,
-        .space = {.metric.axes = axes, .area = area, .type = job->src.type, .lab = m->lab},
+        .space = {.metric.axes = axes,
+                  .area = area,
+                  .type = job->src.type,
+                  .lab = m->lab,
+                  .per_white = 1 / imf_white(job->src.type)},
         .count = (int64_t)area.width * area.height,
         .image = as_bytes(job->src),
     };

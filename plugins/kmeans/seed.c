@@ -15,18 +15,18 @@ void seed_evenly(const point_set *points, imf_buffer centers)
     draw(points, (draw_plan){.total = points->count}, centers);
 }
 
-static int sample_size(const point_set *points, int k)
+int sample_size(int64_t pixels, int k)
 {
     const int size = imf_clamp(k * SAMPLE_PER_CLUSTER, MIN_SAMPLE, MAX_SAMPLE);
     /* A tiny image is drawn a few times over, so that its pixels weigh about the same. */
-    const int64_t ample = 4 * points->count;
+    const int64_t ample = 4 * pixels;
     return ample < size ? pieces((int)ample, BATCH) * BATCH : size;
 }
 
 void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_buffer centers)
 {
     const imf_job *job = points->job;
-    const int k = centers.width, size = sample_size(points, k);
+    const int k = centers.width, size = sample_size(points->count, k);
     const imf_buffer sample = imf_alloc(job, IMF_F32, size, AXES, 1);
     const imf_buffer grid = imf_alloc_array(job, IMF_BYTES, sizeof(sample_grid));
     draw(points, (draw_plan){points->count, random_at(seed, 0), true}, sample);

@@ -4,6 +4,9 @@
 
 #include "points.h"
 
+/* How many pixels the restarts run on. */
+int sample_size(int64_t pixels, int k);
+
 /* Each fills `centers`, planes as kmeans.h describes. Some centres may coincide. */
 void seed_evenly(const point_set *points, imf_buffer centers);
 void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_buffer centers);

@@ -146,7 +146,7 @@ static void check_table(const trial *t, const char *table, const measured *clust
         ck_assert_double_eq_tol(table_number(table, i, "Error"), c->error,
                                 1e-4 * c->error + per_pixel * c->pixels);
         double brightness = 0;
-        for (int color = 0; color < t->shape.colors; color++) {
+        for (int color = 0; color < imf_min(t->shape.colors, 3); color++) {
             const double mean =
                 table_number(table, i, t->shape.colors == 3 ? names[color] : "Gray");
             if (t->shape.type == IMF_F32)
