@@ -67,8 +67,9 @@ static cell_span next_cell(scanner *s)
 }
 
 typedef struct row_summary {
-    int filled; /* cells that are not empty */
-    int width;  /* up to the last of them */
+    int filled;  /* cells that are not empty */
+    int width;   /* up to the last of them */
+    int numbers; /* cells that start like one */
 } row_summary;
 
 static row_summary skip_row(scanner *s)
@@ -76,8 +77,11 @@ static row_summary skip_row(scanner *s)
     row_summary row = {0};
     for (int column = 1;; column++) {
         const cell_span cell = next_cell(s);
-        if (cell.start < cell.end)
-            row = (row_summary){row.filled + 1, column};
+        if (cell.start < cell.end) {
+            row.filled++;
+            row.width = column;
+            row.numbers += strchr("-0123456789", *cell.start) != NULL;
+        }
         if (cell.ends_row)
             return row;
     }
@@ -96,18 +100,25 @@ static row_summary peek_row(scanner *s)
     return (row_summary){0};
 }
 
-/* Passes over titles, which are rows of one cell. Returns how many cells the next row has, or 0
- * if numbers come first: then the "title" heads the only column. */
+/* Whether a row stands above the header, rather than being it. */
+static bool is_title(row_summary row, row_summary next)
+{
+    if (row.filled == 1)
+        return next.filled == 1 || next.numbers < next.filled;
+    return next.width > row.width && next.numbers == 0;
+}
+
+/* Advances to the header, and returns how many cells it has. */
 static int skip_titles(scanner *s)
 {
-    for (row_summary row; (row = peek_row(s)).filled > 0;) {
-        if (row.filled > 1)
+    for (;;) {
+        const row_summary row = peek_row(s);
+        scanner after = *s;
+        skip_row(&after);
+        if (!is_title(row, peek_row(&after)))
             return row.filled;
-        skip_row(s);
-        if (peek_row(s).filled > 0 && strchr("-0123456789", s->at[*s->at == '"']))
-            break;
+        *s = after;
     }
-    return 0;
 }
 
 /* The separator is whichever gives the fullest header. */
@@ -115,7 +126,7 @@ static scanner find_header(scanner start, const char *separators)
 {
     scanner best = start;
     best.separator = *separators;
-    int best_cells = 0;
+    int best_cells = 1;
     for (const char *separator = separators; *separator; separator++) {
         scanner s = start;
         s.separator = *separator;
@@ -156,8 +167,7 @@ static bool measure(scanner s, imf_table *table, error *err)
         if (row.width > table->column_count)
             return fail_read(err, "line %d has %d cells, but the header has %d%s", line, row.width,
                              table->column_count,
-                             s.separator == ',' ? "; keep one header row, and quote decimal commas"
-                                                : "");
+                             s.separator == ',' ? "; a decimal comma needs quotes" : "");
     }
     return table->row_count * table->column_count <= MAX_CSV_CELLS ||
            fail_read(err, "the table has more than the limit of %d cells", MAX_CSV_CELLS);

@@ -24,6 +24,7 @@ static const char *const saved_tables[] = {
     "\n;;;;\nFile;Red;Note;;\n\"a,;\"\"b\";12,500;;;\n;;;;\n\nc;-0,125;x;;\n;;;;\n",
     "Table 1\nFile , Red , Note\n \"a,;\"\"b\" , 12.5 , \nc, -0.125, \" x \"\n",
     "Clusters, sorted;;\nFile;Red;Note\n\"a,;\"\"b\";12,5;\nc;-0,125;x\n",
+    "Clusters\n2024-05-01\nWhere,What\nFile,Red,Note\n\"a,;\"\"b\",12.5,\nc,-0.125,x\n",
     ",File,Red,Note\n,\"a,;\"\"b\",12.5,\n,c,-0.125,x\n",
 };
 
@@ -77,6 +78,7 @@ static const struct {
     {BYTES("\r\n \r\n"), "empty"},
     {BYTES("a,b\n1,2\n\"3,4\n"), "line 3 opens a quote"},
     {BYTES("a,b\r\n\"x\ny\",1\r\n1,5,2,5\r\n"), "line 4 has 4 cells, but the header has 2"},
+    {BYTES("a,b\n1,5,2,5\n"), "a decimal comma needs quotes"},
     {BYTES("\xff\xfe"
            "a\0,\0b\0"),
      "UTF-16"},
