@@ -132,28 +132,29 @@ static void index_rows(void *context, int64_t task, int32_t thread)
         index_row(job, (int32_t)y);
 }
 
-indexed_image palette_index(const slice *from, const slice_facts *facts)
+bool palette_index(const slice *from, const slice_facts *facts, indexed_image *image)
 {
     const int32_t width = from->colors.width, height = from->colors.height;
+    *image = (indexed_image){.bits = 1};
     color_table table;
     if (!build_table(&table, facts))
-        return (indexed_image){0};
+        return true;
 
-    indexed_image image = {.bits = 1};
-    while (1 << image.bits < facts->palette_size)
-        image.bits *= 2;
-    image.row_bytes = divide_up((int64_t)width * image.bits, 8);
-    image.rows = malloc(image.row_bytes * height);
-    if (!image.rows)
-        return (indexed_image){0};
+    while (1 << image->bits < facts->palette_size)
+        image->bits *= 2;
+    image->row_bytes = divide_up((int64_t)width * image->bits, 8);
+    image->rows = malloc(image->row_bytes * height);
+    if (!image->rows)
+        return false;
 
     indexing job = {.from = from,
                     .table = &table,
-                    .image = image,
+                    .image = *image,
                     .rows_per_task = band_height_for(width, PIXELS_PER_TASK)};
     parallel_for(divide_up(height, job.rows_per_task), index_rows, &job);
-    if (!job.has_stranger)
-        return image;
-    free(image.rows);
-    return (indexed_image){0};
+    if (job.has_stranger) {
+        free(image->rows);
+        image->rows = NULL;
+    }
+    return true;
 }

@@ -10,7 +10,7 @@ typedef struct indexed_image {
     int bits; /* 1, 2, 4 or 8: the fewest that will do */
 } indexed_image;
 
-/* `rows` is NULL if a pixel is not in the palette, or if memory runs out. */
-indexed_image palette_index(const slice *from, const slice_facts *facts);
+/* `rows` is NULL if a pixel is not in the palette. False when memory runs out. */
+bool palette_index(const slice *from, const slice_facts *facts, indexed_image *image);
 
 #endif

@@ -36,10 +36,12 @@ static void on_error(png_structp png, const char *message)
     png_longjmp(png, 1);
 }
 
-/* libpng only warns of a wrong checksum that it meets after the last row. */
+/* libpng only warns of a wrong checksum that it meets after the last row, and of metadata that it
+ * has no memory for. */
 static void on_warning(png_structp png, const char *message)
 {
-    if (strstr(message, "IDAT: incorrect data check"))
+    if (strstr(message, "IDAT: incorrect data check") || strcasestr(message, "out of memory") ||
+        strcasestr(message, "insufficient memory"))
         on_error(png, message);
 }
 

@@ -173,8 +173,9 @@ static bool write_pixels(png_job *job)
 static bool write_png(encoder *e, const slice *from, const slice_facts *facts)
 {
     png_job job = {.encoder = e, .from = from, .checksum = 1};
-    if (facts->palette_size > 0 && from->colors.type == IMF_U8 && slice_plane_count(from) == 3)
-        job.indexed = palette_index(from, facts);
+    if (facts->palette_size > 0 && from->colors.type == IMF_U8 && slice_plane_count(from) == 3 &&
+        !palette_index(from, facts, &job.indexed))
+        return false;
     job.row_bytes = job.indexed.rows ? job.indexed.row_bytes : slice_row_bytes(from);
 
     const bool written =

@@ -2,17 +2,26 @@
 
 #include "codec/bytes.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Handlers for one file came only with libtiff 4.5. */
 static _Thread_local char complaint[256];
+static _Thread_local bool lacked_memory;
+
+/* libtiff has many ways to word it, but errno still tells when it complains. */
+static void note_lack_of_memory(void)
+{
+    lacked_memory |= errno == ENOMEM;
+}
 
 __attribute__((format(printf, 2, 0))) static void on_error(const char *module, const char *format,
                                                            va_list values)
 {
     (void)module;
+    note_lack_of_memory();
     vsnprintf(complaint, sizeof complaint, format, values);
     complaint[strcspn(complaint, "\n")] = '\0';
 }
@@ -25,6 +34,7 @@ __attribute__((format(printf, 2, 0))) static void on_warning(const char *module,
         "premature end",  "premature EO",         "bad Huffman code",    "bad arithmetic code",
         "instead of RST", "Line length mismatch", "Improper JPEG strip", "Discarding"};
     (void)module;
+    note_lack_of_memory();
     char message[sizeof complaint];
     vsnprintf(message, sizeof message, format, values);
     for (size_t i = 0; i < COUNT_OF(signs_of_loss); i++)
@@ -41,12 +51,21 @@ static void install_handlers(void)
 void tiff_clear_complaint(void)
 {
     complaint[0] = '\0';
+    errno = 0;
+}
+
+bool tiff_check_memory(error *err)
+{
+    const bool lacked = lacked_memory;
+    lacked_memory = false;
+    return !lacked || fail_memory(err);
 }
 
 static bool fail_with_complaint(const char *what, error *err)
 {
-    if (strcasestr(complaint, "no space") || strcasestr(complaint, "out of memory"))
-        return fail_memory(err);
+    note_lack_of_memory();
+    if (!tiff_check_memory(err))
+        return false;
     /* libtiff starts some messages with the file's name, which we leave empty. */
     const char *cause = complaint + strspn(complaint, ": ");
     return fail_read(err, "%s%s%s", what, *cause ? ": " : "", cause);
@@ -188,7 +207,8 @@ blob tiff_raw_tag(const tiff_handle *handle, uint16_t tag, TIFFDataType type, ar
     uint64_t value = entry + 4 + table.word;
     if (size > (size_t)table.word)
         value = number_at(handle, value, table.word);
-    uint8_t *data = arena_alloc(memory, size, 1);
+    uint8_t *data = arena_alloc(memory, size + 1, 1);
+    lacked_memory |= !data;
     return data && read_at(handle, value, data, size) ? (blob){data, size} : (blob){0};
 }
 

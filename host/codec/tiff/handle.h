@@ -26,8 +26,13 @@ void tiff_clear_complaint(void);
 bool tiff_check_decoding(bool succeeded, error *err);
 bool tiff_fail_directory(error *err);
 
-/* A tag of the current directory as it lies in the file, for those that libtiff rounds or rejects.
- * Empty if it is absent, of another type or out of reach. */
+/* libtiff and tiff_raw_tag go on without a tag that they have no memory for. This fails if they
+ * did so, on this thread, since it was last called. */
+bool tiff_check_memory(error *err);
+
+/* A tag of the current directory as it lies in the file, with a zero byte after it: libtiff rounds
+ * some, rejects others, and drops any in silence when memory is short. Empty if it is absent, of
+ * another type or out of reach. */
 blob tiff_raw_tag(const tiff_handle *handle, uint16_t tag, TIFFDataType type, arena *memory);
 
 /* Where the directory after the current one is said to be; 0 if there is none, and past any file

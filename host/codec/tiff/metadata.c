@@ -7,12 +7,6 @@
 
 #include <string.h>
 
-const char *tiff_description(TIFF *tiff)
-{
-    const char *text = NULL;
-    return TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && text ? text : "";
-}
-
 /* libtiff would round it to a float, and measurements would differ from ImageJ's. */
 static double read_resolution(const tiff_handle *handle, uint16_t tag, arena *memory)
 {
@@ -93,29 +87,29 @@ static bool read_lut(const tiff_handle *handle, image_info *info, arena *memory)
     return true;
 }
 
-static bool read_imagej_metadata(const tiff_handle *handle, image_info *info, arena *memory)
+static bool read_imagej_metadata(const tiff_handle *handle, const char *description,
+                                 image_info *info, arena *memory)
 {
     const packed_attachments packed = {
         .sizes = tiff_raw_tag(handle, TAG_ATTACHMENT_SIZES, TIFF_LONG, memory),
         .data = tiff_raw_tag(handle, TAG_ATTACHMENTS, TIFF_BYTE, memory)};
-    return description_parse(tiff_description(handle->tiff), info, memory) &&
-           read_lut(handle, info, memory) &&
+    return description_parse(description, info, memory) && read_lut(handle, info, memory) &&
            attachments_unpack(packed, TIFFIsBigEndian(handle->tiff), info, memory);
 }
 
-bool tiff_read_metadata(decoder *d, const tiff_handle *handle, error *err)
+bool tiff_read_metadata(decoder *d, const tiff_handle *handle, const char *description, error *err)
 {
     image_info *info = &d->source.info;
-    const char *description = tiff_description(handle->tiff);
     read_calibration(handle, &info->shape, &d->memory);
-    if (!(description_is_imagej(description) ? read_imagej_metadata(handle, info, &d->memory)
-                                             : ome_parse(description, info, &d->memory)))
+    if (!(description_is_imagej(description)
+              ? read_imagej_metadata(handle, description, info, &d->memory)
+              : ome_parse(description, info, &d->memory)))
         return fail_memory(err);
     settle_calibration(&info->shape);
     prefer_microns(info);
 
-    uint32_t size;
-    void *profile;
-    return !TIFFGetField(handle->tiff, TIFFTAG_ICCPROFILE, &size, &profile) ||
-           decoder_keep(d, &info->icc_profile, profile, size, err);
+    info->icc_profile = tiff_raw_tag(handle, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, &d->memory);
+    if (info->icc_profile.size == 0)
+        info->icc_profile = tiff_raw_tag(handle, TIFFTAG_ICCPROFILE, TIFF_BYTE, &d->memory);
+    return true;
 }

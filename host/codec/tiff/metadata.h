@@ -5,11 +5,8 @@
 #include "codec/decoder.h"
 #include "codec/tiff/handle.h"
 
-/* Of the current directory; "" if there is none. */
-const char *tiff_description(TIFF *tiff);
-
 /* Adds to source.info, whose shape counts the slices already. The handle is at the first page.
  * Damaged metadata is passed over: only a lack of memory is a failure. */
-bool tiff_read_metadata(decoder *d, const tiff_handle *handle, error *err);
+bool tiff_read_metadata(decoder *d, const tiff_handle *handle, const char *description, error *err);
 
 #endif

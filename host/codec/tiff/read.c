@@ -8,6 +8,7 @@
 typedef struct tiff_decoder {
     decoder base;
     tiff_handles handles;
+    const char *description; /* of the first page */
     bool is_from_imagej;
     tiff_page first;
     /* Where each page's directory is; NULL if the pages lie back to back after the first. */
@@ -41,12 +42,20 @@ static bool check_match(const tiff_page *first, const tiff_page *page, int numbe
                      number);
 }
 
+static void read_description(tiff_decoder *d)
+{
+    const blob text =
+        tiff_raw_tag(main_handle(d), TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, &d->base.memory);
+    d->description = text.data ? (const char *)text.data : "";
+    d->is_from_imagej = description_is_imagej(d->description);
+}
+
 static bool add_page(tiff_decoder *d, error *err)
 {
     TIFF *tiff = main_handle(d)->tiff;
     tiff_page page;
     if (d->page_count == 0)
-        d->is_from_imagej = description_is_imagej(tiff_description(tiff));
+        read_description(d);
     if (!tiff_page_describe(&d->base, tiff, d->is_from_imagej, &page, err))
         return false;
     if (d->page_count == 0) {
@@ -116,7 +125,7 @@ static bool has_imagej_layout(const tiff_decoder *d, int32_t images)
 /* Takes the place of a chain of directories that is short or broken, as `err` then tells. */
 static bool use_imagej_count(tiff_decoder *d, bool found_all, error *err)
 {
-    if (d->page_count == 0)
+    if (!found_all && (d->page_count == 0 || err->status == IMF_ERR_MEMORY))
         return false;
     /* After a failure libtiff's state is in doubt. */
     if (!found_all) {
@@ -130,21 +139,22 @@ static bool use_imagej_count(tiff_decoder *d, bool found_all, error *err)
     if (!tiff_handle_select(main_handle(d), d->first.directory, err))
         return false;
 
-    const int32_t images =
-        d->is_from_imagej ? description_image_count(tiff_description(main_handle(d)->tiff)) : 0;
+    const int32_t images = d->is_from_imagej ? description_image_count(d->description) : 0;
     if (images <= d->page_count ||
         (found_all && images == d->page_count * (int64_t)d->first.shape.channels))
         return found_all;
     if (!has_imagej_layout(d, images))
-        return fail_read(
-            err, "the file is truncated: it should have %d slices, and some are missing", images);
+        return found_all &&
+               fail_read(err,
+                         "the file is truncated: it should have %d slices, and some are missing",
+                         images);
     free(d->directories);
     d->directories = NULL;
     d->page_count = images;
     return true;
 }
 
-static bool open_tiff(decoder *base, error *err)
+static bool describe_stack(decoder *base, error *err)
 {
     tiff_decoder *d = (tiff_decoder *)base;
     d->handles.of_thread[0] = tiff_handle_open(&base->file, err);
@@ -156,7 +166,13 @@ static bool open_tiff(decoder *base, error *err)
     base->source.info.shape.depth = d->page_count;
     base->source.info.is_premultiplied = d->first.is_premultiplied;
     base->orientation = d->first.orientation;
-    return tiff_read_metadata(base, main_handle(d), err);
+    return tiff_read_metadata(base, main_handle(d), d->description, err);
+}
+
+static bool open_tiff(decoder *base, error *err)
+{
+    const bool described = describe_stack(base, err);
+    return tiff_check_memory(err) && described;
 }
 
 static bool read_tiff(decoder *base, int32_t index, const slice *into, error *err)
@@ -170,7 +186,8 @@ static bool read_tiff(decoder *base, int32_t index, const slice *into, error *er
              !tiff_page_describe(base, main_handle(d)->tiff, d->is_from_imagej, &page, err) ||
              !check_match(&d->first, &page, number + 1, err))
         return false;
-    return tiff_read_pixels(&d->handles, &page, index % channels, into, err) ||
+    const bool read = tiff_read_pixels(&d->handles, &page, index % channels, into, err);
+    return (tiff_check_memory(err) && read) ||
            (d->page_count > 1 && fail_within(err, "page %d", number + 1));
 }
 
