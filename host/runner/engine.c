@@ -38,11 +38,12 @@ bool engine_favours_gpu(const engine *e, double work, double bytes)
         return e->options.device != DEVICE_CPU;
 
     const bool many = e->options.images > 1;
-    const double start =
-        e->gpu_asked_for ? 0 : GPU_START_NS / (many ? (double)e->options.images : 1);
+    const int lanes = e->options.lanes ? e->options.lanes : 1;
+    /* With every core at work, decoding the first files hides about half of the start. */
+    const double start_ns = e->gpu_asked_for ? 0 : lanes > 1 ? GPU_START_NS / 2 : GPU_START_NS;
+    const double start = start_ns / (many ? (double)e->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
     /* While one lane waits for the GPU, the others keep their cores busy. */
-    const int lanes = e->options.lanes ? e->options.lanes : 1;
     return start + (transfers + GPU_IMAGE_NS) / lanes < work / parallel_threads();
 }
 
