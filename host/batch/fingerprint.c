@@ -60,7 +60,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
     if (!out)
         return fail_memory(err);
     put_recipe(plan->options, out);
-    const bool complete = !ferror(out) & (fclose(out) == 0);
+    const bool written = !ferror(out), complete = fclose(out) == 0 && written && text;
     *recipe = complete ? fingerprint_add(0, text, size) : 0;
     free(text);
 

@@ -68,7 +68,7 @@ static bool read_names(FILE *list, const char *path, bool nul_separated, name_li
                        void *context, error *err)
 {
     for (int end = 0; end != EOF;) {
-        char line[PATH_MAX];
+        char line[PATH_MAX] = "";
         if (!read_name(list, nul_separated, line, &end, err))
             return fail_within(err, "%s", name_list_title(path));
         if (ferror(list))

@@ -40,6 +40,12 @@ static bool write_own_table(worker_file *f, const output_options *options, error
     return output_file_commit(&file, err) && report_add_output(&f->report, path, err);
 }
 
+static bool close_rows(const worker_file *f, FILE *rows)
+{
+    const bool written = !ferror(rows);
+    return fclose(rows) == 0 && written && f->rows;
+}
+
 static bool filter_file(worker_file *f, lane *l, error *err)
 {
     const batch_options *o = f->ledger->plan->options;
@@ -55,7 +61,7 @@ static bool filter_file(worker_file *f, lane *l, error *err)
 
     const bool filtered = file_run_execute(&run, l, &f->report);
     budget_give(f->budget, f->bytes_taken);
-    const bool has_rows = !run.table || (!ferror(run.table) & (fclose(run.table) == 0));
+    const bool has_rows = !run.table || close_rows(f, run.table);
     return filtered && (has_rows || fail_memory(err)) &&
            (!has_own_table || write_own_table(f, &run.write.file, err));
 }

@@ -81,7 +81,7 @@ void signals_install(void)
         sigaction(interrupts[i], NULL, &inherited);
         if (inherited.sa_handler == SIG_IGN) /* as under nohup */
             continue;
-        signal(interrupts[i], on_interrupt);
+        sigaction(interrupts[i], &(struct sigaction){.sa_handler = on_interrupt}, NULL);
         sigaddset(&heeded_interrupts, interrupts[i]);
     }
     signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a reason */
