@@ -11,7 +11,7 @@ IMF_FN int first_key_of_cell(int cell)
 {
     int key = 0;
     IMF_UNROLL
-    for (int bit = 0; 1 << bit < CELL_COUNT; bit++)
+    for (int bit = 0; bit < CELL_BITS; bit++)
         key |= (cell >> bit & 1) * CELL_SIDE << (bit % 3 * 8 + bit / 3);
     return key;
 }

@@ -11,7 +11,7 @@
 enum { COLOR_COUNT = 1 << 24 };
 
 /* The list takes the colour cube a cell at a time, in Z order. */
-enum { CELL_SIDE = 8, CELL_COUNT = COLOR_COUNT / (CELL_SIDE * CELL_SIDE * CELL_SIDE) };
+enum { CELL_SIDE = 8, CELL_BITS = 15, CELL_COUNT = 1 << CELL_BITS };
 
 /* A commoner colour takes several entries, which keeps a patch's sums exact in a float. */
 enum { MAX_ENTRY_WEIGHT = 255 };

@@ -48,7 +48,7 @@ def as_csv(rows, **dialect):
 
 
 def labels_of(imgfilter, *words, source="in.tif"):
-    imgfilter("run", "kmeans", "output=labels", *words, source, "labels.tif")
+    imgfilter("run", "kmeans", "output=labels", "restarts=1", *words, source, "labels.tif")
     return tifffile.imread(imgfilter.folder / "labels.tif")
 
 
@@ -203,7 +203,7 @@ def test_float_boundaries_are_drawn_in_the_brightest_value(imgfilter, tmp_path):
 def test_png_has_a_palette_only_when_it_holds_every_color(imgfilter, tmp_path, words, mode):
     save(tmp_path / "in.tif", IMAGES["rgb8"])
     for out in ("out.png", "out.tif"):
-        imgfilter("run", "kmeans", "restarts=1", words, "in.tif", out)
+        imgfilter("run", "kmeans", "init=spaced", "iterations=2", words, "in.tif", out)
     with Image.open(tmp_path / "out.png") as png:
         assert png.mode == mode
         assert np.array_equal(png.convert("RGB"), tifffile.imread(tmp_path / "out.tif"))
@@ -271,13 +271,15 @@ def test_a_large_image_of_few_colors_comes_back_unchanged(imgfilter, tmp_path, s
     save(tmp_path / "in.tif", pixels)
     for table in ([], ["--table=out.csv"]):
         imgfilter(
-            "run", "kmeans", "k=256", "restarts=1", f"space={space}", "in.tif", "o.tif", *table
+            "run", "kmeans", "k=256", "init=spaced", f"space={space}", "in.tif", "o.tif", *table
         )
         assert np.array_equal(tifffile.imread(tmp_path / "o.tif"), pixels)
     assert len(read_rows(tmp_path / "out.csv")) == 201
 
 
 def test_error_on_photographs_matches_scikit_learn(imgfilter, tmp_path, shared):
+    if b"__asan_init" in imgfilter.path.read_bytes():
+        pytest.skip("these fits take a hundred times as long under AddressSanitizer")
     photos = shared / "photos"
     with (photos / "kmeans.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))

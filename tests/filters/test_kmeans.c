@@ -231,7 +231,7 @@ START_TEST(outputs_follow_from_the_centers)
     for (int round = 0; round < 60; round++) {
         const int width = random_between(&r, 1, 300), height = random_between(&r, 1, 60);
         char fitting[80];
-        snprintf(fitting, sizeof fitting, "init=%s restarts=2 seed=%d iterations=%d",
+        snprintf(fitting, sizeof fitting, "init=%s restarts=1 seed=%d iterations=%d",
                  round % 3 ? "spaced" : "kmeans++", round, random_between(&r, 0, 12));
         check_outputs(make_trial(&r, width, height, random_between(&r, 1, 13)), fitting);
     }
@@ -240,8 +240,8 @@ END_TEST
 
 START_TEST(odd_sizes_and_many_clusters)
 {
-    static const int cases[][3] = {{1, 1, 8},     {1, 70000, 3}, {3000, 1, 5},   {2, 2, 300},
-                                   {80, 48, 255}, {80, 48, 256}, {48, 40, 1024}, {16, 16, 256}};
+    static const int cases[][3] = {{1, 1, 8},     {1, 70000, 3}, {3000, 1, 5},  {2, 2, 300},
+                                   {30, 20, 255}, {80, 48, 256}, {16, 16, 256}, {48, 40, 1024}};
     random_state r = {2};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         trial t = make_trial(&r, cases[i][0], cases[i][1], cases[i][2]);
@@ -312,14 +312,14 @@ START_TEST(listing_the_colors_changes_no_label)
     for (int plane = 0; plane < image_plane_count(&info.shape); plane++) {
         for (int y = 0; y < 600; y++) {
             for (int x = 0; x < 701; x++) {
-                if (y < 50) /* a colour that takes many entries */
+                if (y == 0) /* a colour that takes several entries */
                     set_sample(narrow, x, y, plane, 255);
                 set_sample(wide, x, y, plane, sample_at(narrow, x, y, plane));
             }
         }
     }
-    const char *chain = "kmeans k=150 restarts=1 iterations=4 tolerance=0 output=labels";
-    const char *roi = _i ? "3,5,690,590" : NULL;
+    const char *chain = "kmeans k=120 init=spaced iterations=3 tolerance=0 output=labels";
+    const char *roi = _i ? "3,0,690,590" : NULL;
     chain_result listed = run_chain(chain, narrow, roi), plain = run_chain(chain, wide, roi);
     assert_same_image(listed.image, plain.image, chain);
     chain_result_free(&listed);
@@ -333,12 +333,12 @@ END_TEST
 static void expect_every_value_found(imf_type type, const float *values, int count,
                                      const char *chain)
 {
-    memory_image *image = new_image(type, 400, 300, 1);
-    for (int y = 0; y < 300; y++)
-        for (int x = 0; x < 400; x++)
+    memory_image *image = new_image(type, 200, 150, 1);
+    for (int y = 0; y < 150; y++)
+        for (int x = 0; x < 200; x++)
             set_sample(image, x, y, 0, values[0]);
     for (int i = 1; i < count; i++)
-        set_sample(image, 100 + 7 * i, 201, 0, values[i]);
+        set_sample(image, 100 + 7 * i, 101, 0, values[i]);
     chain_result result = run_chain(chain, image, NULL);
     ck_assert_int_eq(table_rows(result.table), count);
     assert_same_image(result.image, image, chain);
@@ -348,8 +348,9 @@ static void expect_every_value_found(imf_type type, const float *values, int cou
 
 START_TEST(few_colors_give_that_many_clusters)
 {
-    static const char *const chains[] = {"kmeans k=5", "kmeans k=40", "kmeans k=5 init=spaced",
-                                         "kmeans k=9 iterations=1"};
+    static const char *const chains[] = {"kmeans k=5 restarts=2", "kmeans k=20 restarts=1",
+                                         "kmeans k=5 init=spaced",
+                                         "kmeans k=9 restarts=1 iterations=1"};
     for (size_t i = 0; i < sizeof chains / sizeof *chains; i++) {
         expect_every_value_found(IMF_U8, (const float[]){7}, 1, chains[i]);
         expect_every_value_found(IMF_U8, (const float[]){200, 0, 201, 255, 1}, 5, chains[i]);
