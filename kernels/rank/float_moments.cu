@@ -11,14 +11,19 @@ struct warp_steps {
 /* The disc's, from its top row down. */
 __shared__ int16_t row_spans[2 * DISC_MAX_REACH + 1];
 
-IMF_FN float_sums change_at(imf_src src, disc window, int x, int y, int z)
+/* With INSIDE, the windows before and after the step lie wholly in the image. */
+template <bool INSIDE> IMF_FN float_sums change_at(imf_src src, disc window, int x, int y, int z)
 {
     float_sums change = {0, 0};
+    const int top = y - window.reach;
+    const char *centre = (const char *)((const float *)IMF_ROW(src, top, z) + x);
 #pragma unroll 4
-    for (int i = 0; i <= 2 * window.reach; i++) {
-        const float *row = (const float *)IMF_ROW(src, row_inside(src, y - window.reach + i), z);
-        const double left = __ldg(&row[column_inside(src, x - 1 - row_spans[i])]);
-        const double came = __ldg(&row[min(x + row_spans[i], src.width - 1)]);
+    for (int i = 0; i <= 2 * window.reach; i++, centre += src.pitch) {
+        const int span = row_spans[i];
+        const double left = INSIDE ? __ldg((const float *)centre - span - 1)
+                                   : imf_get_clamped(src, x - span - 1, top + i, z);
+        const double came = INSIDE ? __ldg((const float *)centre + span)
+                                   : imf_get_clamped(src, x + span, top + i, z);
         change.sum = change.sum - left + came;
         change.squares = change.squares - left * left + came * came;
     }
@@ -30,7 +35,10 @@ IMF_FN float_sums take_steps(row_slide *slide, warp_steps *steps, imf_src src, d
                              int y, int z, bool variance)
 {
     const int lane = threadIdx.x;
-    const float_sums change = change_at(src, window, x + lane, y, z);
+    const bool inside = x > window.reach && x + STEP_LANES + window.reach <= src.width &&
+                        y >= window.reach && y + window.reach < src.height;
+    const float_sums change = inside ? change_at<true>(src, window, x + lane, y, z)
+                                     : change_at<false>(src, window, x + lane, y, z);
     __syncwarp();
     steps->sum[lane] = change.sum;
     steps->squares[lane] = change.squares;
