@@ -19,6 +19,15 @@ typedef struct cuda_module {
     cuda_kernel kernels[];
 } cuda_module;
 
+/* One that the module should have: a tuned kernel with a CPU body may have no other. */
+static const char *likely_kernel(const program *p)
+{
+    for (int i = 0; i < p->kernel_count; i++)
+        if (p->kernels[i]->style != IMF_STYLE_TUNED || !p->kernels[i]->cpu)
+            return p->kernels[i]->name;
+    return p->kernel_count ? p->kernels[0]->name : "any";
+}
+
 static bool load_library(cuda_module *m, const void *image, error *err)
 {
     enum cudaJitOption options[] = {cudaJitErrorLogBuffer, cudaJitErrorLogBufferSizeBytes};
@@ -32,8 +41,7 @@ static bool load_library(cuda_module *m, const void *image, error *err)
 
     /* Loading is lazy, and accepts junk: only asking for a kernel tells. */
     cudaKernel_t kernel;
-    const program *p = m->program;
-    code = cudaLibraryGetKernel(&kernel, m->library, p->kernel_count ? p->kernels[0]->name : "any");
+    code = cudaLibraryGetKernel(&kernel, m->library, likely_kernel(m->program));
     if (code == cudaSuccess || code == cudaErrorSymbolNotFound)
         return true;
 
@@ -118,20 +126,40 @@ static bool fail_missing(const cuda_module *m, const char *wanted, error *err)
     return false;
 }
 
-static bool matches_declaration(cudaKernel_t handle, const imf_kernel *declared, error *err)
+/* CUDA gives the count only by refusing an index past it, which compute-sanitizer reports as an
+ * error; so kernel.h records the count in the module. A plain kernel has no such record. */
+static int count_params(cudaLibrary_t library, cudaKernel_t handle, const imf_kernel *declared)
 {
     const int hidden = declared->style != IMF_STYLE_PLAIN;
-    int count = 0;
+    char record[256];
     size_t offset, size;
-    for (; cudaFuncGetParamInfo(handle, (size_t)count + hidden, &offset, &size) == cudaSuccess;
-         count++)
-        if (count < declared->param_count && size != declared->params[count].size)
-            return fail(err, IMF_ERR_FILTER, "parameter %d (%s) has %zu bytes there, not %u",
-                        count + 1, declared->params[count].declaration, size,
-                        declared->params[count].size);
-    return count == declared->param_count ||
-           fail(err, IMF_ERR_FILTER, "it has %d parameters there, not %d", count,
-                declared->param_count);
+    snprintf(record, sizeof record, "imf_arity_%s", declared->name);
+    if (hidden && cudaLibraryGetGlobal(NULL, &size, library, record) == cudaSuccess)
+        return (int)size;
+
+    int count = 0;
+    while (cudaFuncGetParamInfo(handle, (size_t)count + hidden, &offset, &size) == cudaSuccess)
+        count++;
+    return count;
+}
+
+static bool matches_declaration(cudaLibrary_t library, cudaKernel_t handle,
+                                const imf_kernel *declared, error *err)
+{
+    const int count = count_params(library, handle, declared);
+    if (count != declared->param_count)
+        return fail(err, IMF_ERR_FILTER, "it has %d parameters there, not %d", count,
+                    declared->param_count);
+
+    for (int i = 0; i < count; i++) {
+        size_t offset, size = 0;
+        cudaFuncGetParamInfo(handle, (size_t)i + (declared->style != IMF_STYLE_PLAIN), &offset,
+                             &size);
+        if (size != declared->params[i].size)
+            return fail(err, IMF_ERR_FILTER, "parameter %d (%s) has %zu bytes there, not %u", i + 1,
+                        declared->params[i].declaration, size, declared->params[i].size);
+    }
+    return true;
 }
 
 static bool fetch_kernel(device *d, cuda_module *m, int index, error *err)
@@ -145,7 +173,7 @@ static bool fetch_kernel(device *d, cuda_module *m, int index, error *err)
     if (!cuda_check(d, code, "load a kernel", err) ||
         !cuda_check(d, cudaFuncGetAttributes(&attributes, kernel.handle), "load a kernel", err))
         return false;
-    if (!matches_declaration(kernel.handle, declared, err))
+    if (!matches_declaration(m->library, kernel.handle, declared, err))
         return fail_within(err, "%s is declared otherwise than in the module %s",
                            kernel_declaration(declared).text,
                            module_label_of(m->ladder.chosen).text);
