@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static atomic_long allocations_left;
@@ -27,6 +28,13 @@ static bool must_fail(void)
     return true;
 }
 
+/* libtiff 4.5 crashes inside TIFFReadDirectory if a realloc of its own fails. */
+static bool is_in_libtiff(const void *code)
+{
+    Dl_info place;
+    return dladdr(code, &place) && strstr(place.dli_fname, "libtiff");
+}
+
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -42,7 +50,8 @@ void *calloc(size_t count, size_t size)
 
 void *realloc(void *old, size_t size)
 {
-    return must_fail() ? NULL : REAL(realloc)(old, size);
+    const bool is_spared = is_in_libtiff(__builtin_return_address(0));
+    return !is_spared && must_fail() ? NULL : REAL(realloc)(old, size);
 }
 
 int posix_memalign(void **out, size_t alignment, size_t size)
