@@ -123,8 +123,8 @@ void lane_rest(lane *l)
 {
     device *gpu = l->gpu.device;
     error ignored;
-    if (gpu && gpu->ops->wait(&l->gpu, &ignored))
-        pool_forget_stream(&gpu->memory, l->gpu.stream);
+    if (gpu)
+        gpu->ops->wait(&l->gpu, &ignored);
 }
 
 queue *lane_gpu(lane *l, error *err)
