@@ -99,8 +99,12 @@ static ending run_within_means(trial *t, const char **params, specimen image, ar
     ending end;
     while ((end = run_specimen(t, memory)) == TOO_COSTLY && specimen_pixels(&t->specimen) > 1)
         halve(&t->specimen);
-    if (end == TOO_COSTLY)
-        trial_leave_untried(t, "it takes too much time or memory, even for one pixel");
+    if (end == TOO_COSTLY) {
+        char why[256] = "";
+        text_append(why, sizeof why, "it takes too much time or memory, even on %s",
+                    t->verdict->now.image);
+        trial_leave_untried(t, why);
+    }
     if (end == RAN || end == FAILED) {
         t->verdict->cases++;
         t->verdict->shrunk += specimen_pixels(&t->specimen) < specimen_pixels(&image);
