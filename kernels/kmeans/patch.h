@@ -42,11 +42,6 @@ IMF_FN bool is_whole(patch p)
     return p.width == PATCH_SIDE && p.height == PATCH_SIDE;
 }
 
-IMF_FN int sample_bytes(imf_type type)
-{
-    return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
-}
-
 IMF_FN imf_src samples_of(imf_src_u8 bytes, imf_type type)
 {
     const imf_src src = {bytes.data, bytes.pitch, bytes.stride, 0, 0, 0, type};
@@ -78,7 +73,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     /* Stepping a pointer takes a third of the instructions of finding each address. */
     const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = WARP / PATCH_SIDE;
     int row = imf_min(LANE / PATCH_SIDE, p.height - 1);
-    src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * sample_bytes(src.type);
+    src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * imf_sample_size(src.type);
     FOR_HELD (i) {
         values[i] = imf_get(src, 0, 0, 0) * scale;
         if (whole || (row += step) < p.height)
@@ -88,7 +83,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     /* The processor cannot follow so many rows at once by itself. */
     for (int row = 0; whole && row < PATCH_SIDE; row++)
         __builtin_prefetch((const char *)IMF_ROW(src, row, 0) +
-                           (int64_t)p.x * sample_bytes(src.type) + 64);
+                           (int64_t)p.x * imf_sample_size(src.type) + 64);
     FOR_PIXELS (i, column, row)
         values[i] = imf_get(src, p.x + (whole ? column : imf_min(column, p.width - 1)),
                             whole ? row : imf_min(row, p.height - 1), 0) *

@@ -94,11 +94,6 @@ struct shared_columns {
     }
 };
 
-IMF_FN int sample_bytes(imf_type type)
-{
-    return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
-}
-
 /* The `size` bytes of `word` from `byte` on, as a float. Told this way, it is one instruction. */
 IMF_FN float part_as_float(uint32_t word, int byte, int size)
 {
@@ -113,7 +108,7 @@ template <class Source> struct chunked_row : Source {
 
     __device__ __forceinline__ void fetch(float *to, int offset)
     {
-        const int size = sample_bytes(this->type()), count = 16 / size;
+        const int size = imf_sample_size(this->type()), count = 16 / size;
         const int index = offset & (count - 1);
         if (offset == 0) /* so that the waits for the nearest chunks overlap */
             before = this->chunk(-count), ahead = this->chunk(ROW_RUN);
@@ -179,7 +174,7 @@ IMF_FN void store_column_run(float (&pairs)[COLUMN_RUN][2], imf_src src, imf_dst
                                  pairs[i][lane], unsharp);
         }
     }
-    char *to = (char *)IMF_ROW(dst, y, z) + (int64_t)x * sample_bytes(dst.type);
+    char *to = (char *)IMF_ROW(dst, y, z) + (int64_t)x * imf_sample_size(dst.type);
     IMF_UNROLL
     for (int i = 0; i < COLUMN_RUN; i++, to += step * dst.pitch) {
         if ((unsigned)(y - top + i * step) < (unsigned)(bottom - top))

@@ -11,15 +11,10 @@ struct sample_run {
     uint32_t words[RUN_BYTES / 4];
 };
 
-IMF_FN int sample_bytes(imf_type type)
-{
-    return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
-}
-
 /* `length` samples make 4, 8 or 16 bytes. */
 IMF_FN sample_run load_run(imf_src src, int x, int y, int z, int length)
 {
-    const int size = sample_bytes(src.type);
+    const int size = imf_sample_size(src.type);
     const char *at = (const char *)IMF_ROW(src, y, z) + (int64_t)x * size;
     if (length * size == 4)
         return {{*(const uint32_t *)at}};
@@ -33,7 +28,7 @@ IMF_FN sample_run load_run(imf_src src, int x, int y, int z, int length)
 
 IMF_FN void store_run(imf_dst dst, int x, int y, int z, int length, sample_run run)
 {
-    const int size = sample_bytes(dst.type);
+    const int size = imf_sample_size(dst.type);
     char *at = (char *)IMF_ROW(dst, y, z) + (int64_t)x * size;
     if (length * size == 4)
         *(uint32_t *)at = run.words[0];
@@ -45,14 +40,14 @@ IMF_FN void store_run(imf_dst dst, int x, int y, int z, int length, sample_run r
 
 IMF_FN uint32_t run_sample(const sample_run &run, imf_type type, int i)
 {
-    const int bits = 8 * sample_bytes(type);
+    const int bits = 8 * imf_sample_size(type);
     return run.words[i * bits / 32] >> (i * bits % 32) & ~0u >> (32 - bits);
 }
 
 /* The sample's place must still be zero, and `raw` must fit the type. */
 IMF_FN void add_to_run(sample_run &run, imf_type type, int i, uint32_t raw)
 {
-    const int bits = 8 * sample_bytes(type);
+    const int bits = 8 * imf_sample_size(type);
     run.words[i * bits / 32] += raw << (i * bits % 32);
 }
 

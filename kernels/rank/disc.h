@@ -43,11 +43,6 @@ IMF_FN disc disc_within(int limit)
     return window;
 }
 
-IMF_FN int bytes_per_sample(imf_type type)
-{
-    return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
-}
-
 IMF_FN int row_inside(imf_src src, int y)
 {
     return imf_clamp(y, 0, src.height - 1);
