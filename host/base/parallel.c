@@ -70,22 +70,38 @@ static void wait_for_post(void)
         pthread_cond_wait(&pool.loop_posted, &pool.lock);
 }
 
+/* Likewise. */
+static void join_loop(loop *l)
+{
+    const int seat = ++l->seats_taken;
+    l->helpers_busy++;
+    pthread_mutex_unlock(&pool.lock);
+    work_on(l, seat);
+    pthread_mutex_lock(&pool.lock);
+    if (--l->helpers_busy == 0)
+        pthread_cond_broadcast(&pool.helper_left);
+}
+
+bool parallel_help(void)
+{
+    pthread_mutex_lock(&pool.lock);
+    loop *l = find_open_loop();
+    const bool is_nested = l && l->older;
+    if (is_nested)
+        join_loop(l);
+    pthread_mutex_unlock(&pool.lock);
+    return is_nested;
+}
+
 static void *help(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
     for (;;) {
         loop *l = find_open_loop();
-        if (!l) {
+        if (l)
+            join_loop(l);
+        else
             wait_for_post();
-            continue;
-        }
-        const int seat = ++l->seats_taken;
-        l->helpers_busy++;
-        pthread_mutex_unlock(&pool.lock);
-        work_on(l, seat);
-        pthread_mutex_lock(&pool.lock);
-        if (--l->helpers_busy == 0)
-            pthread_cond_broadcast(&pool.helper_left);
     }
     return unused;
 }

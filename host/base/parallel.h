@@ -17,4 +17,8 @@ int parallel_threads(void);
  * Any thread may call this, a task too: idle threads help with the newest loop. */
 void parallel_for(int64_t count, imf_task_fn *task, void *context);
 
+/* For a task that has to wait: does a share of a loop that another task has started, and is false
+ * if there is none. */
+bool parallel_help(void);
+
 #endif

@@ -1,7 +1,12 @@
 #include "batch/budget.h"
 
+#include "base/parallel.h"
+
+#include <poll.h>
+
 /* The hungriest filters take this many copies of an image, or this many bytes for a pixel. */
 enum { IMAGE_COPIES = 4, LEAST_PIXEL_BYTES = 24 };
+enum { IDLE_MS = 1 };
 
 uint64_t budget_estimate(const imf_image *shape)
 {
@@ -14,7 +19,6 @@ void budget_init(budget *b, uint64_t total)
 {
     *b = (budget){.total = total};
     pthread_mutex_init(&b->lock, NULL);
-    pthread_cond_init(&b->changed, NULL);
 }
 
 uint64_t budget_take(budget *b, uint64_t bytes)
@@ -22,11 +26,14 @@ uint64_t budget_take(budget *b, uint64_t bytes)
     bytes = bytes < b->total ? bytes : b->total;
     pthread_mutex_lock(&b->lock);
     const uint64_t ticket = b->next_ticket++;
-    while (ticket != b->serving || bytes > b->total - b->taken)
-        pthread_cond_wait(&b->changed, &b->lock);
+    while (ticket != b->serving || bytes > b->total - b->taken) {
+        pthread_mutex_unlock(&b->lock);
+        if (!parallel_help())
+            poll(NULL, 0, IDLE_MS);
+        pthread_mutex_lock(&b->lock);
+    }
     b->serving++;
     b->taken += bytes;
-    pthread_cond_broadcast(&b->changed);
     pthread_mutex_unlock(&b->lock);
     return bytes;
 }
@@ -35,6 +42,5 @@ void budget_give(budget *b, uint64_t bytes)
 {
     pthread_mutex_lock(&b->lock);
     b->taken -= bytes;
-    pthread_cond_broadcast(&b->changed);
     pthread_mutex_unlock(&b->lock);
 }

@@ -9,7 +9,6 @@
 /* May be used from any thread, and lasts as long as the process. */
 typedef struct budget {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
     uint64_t total, taken;
     uint64_t next_ticket, serving; /* first come, first served, or large files would starve */
 } budget;
@@ -19,8 +18,8 @@ uint64_t budget_estimate(const imf_image *shape);
 
 void budget_init(budget *b, uint64_t total);
 
-/* Waits until the bytes are free, and returns how many it took: a file that needs more than the
- * total takes just that, and so runs alone. */
+/* Helps with other files until the bytes are free, and returns how many it took: a file that needs
+ * more than the total takes just that, and so runs alone. */
 uint64_t budget_take(budget *b, uint64_t bytes);
 void budget_give(budget *b, uint64_t bytes);
 

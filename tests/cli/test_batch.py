@@ -46,15 +46,17 @@ def save_mixture(folder):
     tifffile.imwrite(folder / "stack.tif", stack, imagej=True)
 
 
-@pytest.mark.parametrize("workers", [1, 3])
-def test_every_file_is_what_run_would_write(imgfilter, tmp_path, workers):
+@pytest.mark.parametrize(
+    ("workers", "option"), [(1, "--device=cpu"), (3, "--device=cpu"), (1, "--gpu-memory=9M")]
+)
+def test_every_file_is_what_run_would_write(imgfilter, tmp_path, workers, option):
     save_mixture(tmp_path / "in")
     (tmp_path / "right").mkdir()
     for name in os.listdir(tmp_path / "in"):
         imgfilter("run", "invert", f"in/{name}", f"right/{name}", "--threads=1", "--device=cpu")
 
     env = {"IMGFILTER_WORKERS": str(workers)}
-    done = imgfilter("batch", "invert", "in", "-o", "out", *MANY, env=env)
+    done = imgfilter("batch", "invert", "in", "-o", "out", "--threads=4", option, env=env)
     assert (done.stdout, done.stderr) == ("", "")
     assert files_in(tmp_path / "out") == files_in(tmp_path / "right")
     assert leftovers(tmp_path) == []
