@@ -5,6 +5,9 @@
 #include "check/cases.h"
 #include "check/trial.h"
 
+/* A filter's plan may be far off, so what its runs really take counts too. */
+enum { SLOW_RUN_MS = 25, VERY_SLOW_RUN_MS = 250, SMALL_IMAGE_PIXELS = 256 };
+
 static bool is_repeatable(trial *t, const result runs[2])
 {
     verdict *v = t->verdict;
@@ -88,6 +91,18 @@ static void halve(specimen *s)
     s->height = (s->height + 1) / 2;
 }
 
+static void spare_later_cases(trial *t)
+{
+    const int pixel_count = specimen_pixels(&t->specimen);
+    if (pixel_count <= SMALL_IMAGE_PIXELS && t->slowest_ms > VERY_SLOW_RUN_MS) {
+        trial_leave_untried(t, "it is slow even on a small image, so further images were left out");
+        t->too_slow = t->params;
+    } else if (pixel_count > SMALL_IMAGE_PIXELS && t->slowest_ms > SLOW_RUN_MS) {
+        t->most_pixels =
+            pixel_count / 3 > SMALL_IMAGE_PIXELS ? pixel_count / 3 : SMALL_IMAGE_PIXELS;
+    }
+}
+
 static ending run_within_means(trial *t, const char **params, specimen image, arena *memory)
 {
     if (params == t->too_slow)
@@ -106,6 +121,7 @@ static ending run_within_means(trial *t, const char **params, specimen image, ar
         trial_leave_untried(t, why);
     }
     if (end == RAN || end == FAILED) {
+        spare_later_cases(t);
         t->verdict->cases++;
         t->verdict->shrunk += specimen_pixels(&t->specimen) < specimen_pixels(&image);
     }

@@ -17,9 +17,6 @@
 enum { MOST_PIXELS = 1 << 20, USUAL_THREADS = 3 };
 static const double MOST_WORK_NS = 3e6, MOST_WORK_NS_FOR_ONE_PIXEL = 100e6, PATIENCE_SECONDS = 5;
 
-/* A plan may be far off. After a run that took the CPU this long, images have fewer pixels. */
-enum { SLOW_RUN_MS = 25, FEWEST_PIXELS = 200 };
-
 /* As floats, one is far above white and one below 0. */
 static const uint8_t POISONS[2] = {0x4b, 0xd2};
 
@@ -151,8 +148,8 @@ ending trial_run(trial *t, const rung *on, int repeat, result *out)
     set_alarms(t->options->timeout_seconds);
     const bool ran = run_pipeline(t, on->lane, out);
     set_alarms(0);
-    if (!on->lane->gpu.device && clock() - start > SLOW_RUN_MS * (CLOCKS_PER_SEC / 1000))
-        t->most_pixels = imf_max(FEWEST_PIXELS, specimen_pixels(&t->specimen) / 3);
+    if (!on->lane->gpu.device)
+        t->slowest_ms = fmax(t->slowest_ms, 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC);
     const ending end = ran ? RAN : judge_failure(t, on);
     return zones_fault_count() ? FAILED : end;
 }
@@ -195,6 +192,7 @@ ending trial_open(trial *t, arena *memory)
     specimen_describe(&t->specimen, now->image, sizeof now->image);
     t->watch = (watch){0};
     t->chain = (chain){0};
+    t->slowest_ms = 0;
     t->input = specimen_draw(&t->specimen);
     return !t->input ? TOO_COSTLY : parse_params(t, memory) ? RAN : judge_failure(t, NULL);
 }

@@ -29,7 +29,8 @@ typedef struct trial {
     chain chain;
     memory_image *input;
     watch watch;
-    error err; /* without the names of the image and the filter */
+    double slowest_ms; /* of its runs on the CPU, in processor time */
+    error err;         /* without the names of the image and the filter */
 } trial;
 
 /* Draws the image and parses the parameters: RAN if it can run. Close it in any case. */
