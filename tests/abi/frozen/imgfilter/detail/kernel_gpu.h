@@ -61,7 +61,12 @@ template <> struct imf_any_<imf_dst> : imf_any_planes_<imf_dst> {
 #define IMF_TILE_BODY_(name, ...)                                                                  \
     IMF_FN void imf_tile_##name(const imf_tile tile IMF_EACH_(IMF_FORMAL_, __VA_ARGS__))
 
+/* The size of this array tells the host how many parameters the kernel declares. */
+#define IMF_ARITY_(name, ...)                                                                      \
+    extern "C" { __device__ char imf_arity_##name[IMF_COUNT_(__VA_ARGS__)]; }
+
 #define IMF_PORTABLE_(name, rows, ...)                                                             \
+    IMF_ARITY_(name, __VA_ARGS__)                                                                  \
     IMF_ITEM_BODY_(name, __VA_ARGS__);                                                             \
     IMF_TILE_BODY_(name, __VA_ARGS__)                                                              \
     {                                                                                              \
@@ -89,6 +94,7 @@ template <> struct imf_any_<imf_dst> : imf_any_planes_<imf_dst> {
 #define IMF_AREA_(width, height) ((width) * (height))
 
 #define IMF_TUNED_(name, block, tile, ...)                                                         \
+    IMF_ARITY_(name, __VA_ARGS__)                                                                  \
     IMF_TILE_BODY_(name, __VA_ARGS__);                                                             \
     extern "C" __global__ void __launch_bounds__(IMF_AREA_ block)                                  \
     name(imf_tile imf_part IMF_EACH_(IMF_FORMAL_, __VA_ARGS__))                                    \
