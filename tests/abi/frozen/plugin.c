@@ -83,6 +83,7 @@ static imf_status run(const imf_job *job)
 
 static const imf_filter filter = {
     .name = "frozen",
+    .example = "with=@input",
     .accepts = IMF_GRAY8,
     .state_size = sizeof(int32_t),
     IMF_PARAMS(settings, params),
