@@ -218,4 +218,6 @@ def scaling(bench):
 
 def codecs(bench):
     program = bench.build / "tests" / "bench" / "bench_codecs"
-    print(subprocess.check_output([program, bench.work.file("photo", "png")], text=True))
+    print(
+        subprocess.check_output([program, bench.work.file("photo", "png"), bench.folder], text=True)
+    )
