@@ -21,18 +21,10 @@ static size_t round_size(size_t bytes)
     return (bytes + step - 1) / step * step;
 }
 
-static void destroy_block(block *b)
+/* Takes out the spare blocks that do not fit, newest first, in `allowed` bytes. */
+static block *take_excess(pool *p, size_t allowed)
 {
-    if (b->unpin)
-        b->unpin(b->data);
-    b->pool->deallocate(b->pool, b->data);
-    free(b);
-}
-
-/* Keeps the newest spare blocks that fit in `allowed` bytes, and frees the rest. */
-static void trim(pool *p, size_t allowed)
-{
-    block **link = &p->spare;
+    block *excess = NULL, **link = &p->spare;
     for (size_t kept = 0; *link;) {
         block *b = *link;
         if (kept + b->size <= allowed) {
@@ -40,12 +32,29 @@ static void trim(pool *p, size_t allowed)
             link = &b->older;
         } else {
             *link = b->older;
-            destroy_block(b);
+            b->older = excess;
+            excess = b;
         }
+    }
+    return excess;
+}
+
+/* The device is never called with the lock held: it can take long, and may call back. */
+static void trim(pool *p, size_t allowed)
+{
+    pthread_mutex_lock(&p->lock);
+    block *excess = take_excess(p, allowed);
+    pthread_mutex_unlock(&p->lock);
+    while (excess) {
+        block *b = excess;
+        excess = b->older;
+        if (b->unpin)
+            b->unpin(b->data);
+        p->deallocate(p, b->data);
+        free(b);
     }
 }
 
-/* Among images of many sizes, a block that is somewhat too large beats making and pinning one. */
 static block *reuse(pool *p, size_t size, const void *stream)
 {
     const size_t largest = p->generous && !p->limit ? size + size / 2 : size;
@@ -64,16 +73,11 @@ static block *reuse(pool *p, size_t size, const void *stream)
     return b;
 }
 
-static bool allocate_data(pool *p, block *b, error *err)
+/* `used` and `peak` already count the block. */
+static bool allocate_data(pool *p, block *b, size_t used, size_t peak, error *err)
 {
-    const size_t needed = p->used_bytes + b->size;
-    if (p->limit && needed > p->limit)
-        return fail(err, IMF_ERR_MEMORY, "it needs %s of %s or more, and --gpu-memory allows %s",
-                    bytes_format(needed).text, p->name, bytes_format(p->limit).text);
-
-    const size_t peak = needed > p->peak_bytes ? needed : p->peak_bytes;
     const size_t most = (p->generous ? 2 * peak : peak) + SPARE_ALLOWANCE;
-    trim(p, (p->limit && p->limit < most ? p->limit : most) - needed);
+    trim(p, (p->limit && p->limit < most ? p->limit : most) - used);
     if (!p->allocate(p, b->size, &b->data, err))
         return false;
     if (!b->data) {
@@ -82,17 +86,21 @@ static bool allocate_data(pool *p, block *b, error *err)
             return false;
     }
     return b->data || fail(err, IMF_ERR_MEMORY, "out of %s: cannot get %s with %s in use", p->name,
-                           bytes_format(b->size).text, bytes_format(p->used_bytes).text);
+                           bytes_format(b->size).text, bytes_format(used - b->size).text);
 }
 
-static block *create(pool *p, size_t size, error *err)
+/* For bytes that are already counted as used, and are not if this fails. */
+static block *create(pool *p, size_t size, size_t used, size_t peak, error *err)
 {
     block *b = malloc(sizeof *b);
     if (b)
         *b = (block){.size = size, .pool = p};
-    if (b ? allocate_data(p, b, err) : fail_memory(err))
+    if (b ? allocate_data(p, b, used, peak, err) : fail_memory(err))
         return b;
     free(b);
+    pthread_mutex_lock(&p->lock);
+    p->used_bytes -= size;
+    pthread_mutex_unlock(&p->lock);
     return NULL;
 }
 
@@ -105,16 +113,19 @@ block *pool_take(pool *p, size_t bytes, void *stream, error *err)
     const size_t size = bytes == 0 ? 1 : p->disabled ? bytes : round_size(bytes);
 
     pthread_mutex_lock(&p->lock);
-    block *b = reuse(p, size, stream);
-    if (!b)
-        b = create(p, size, err);
-    if (b) {
-        b->stream = stream;
-        p->used_bytes += b->size;
-        if (p->used_bytes > p->peak_bytes)
-            p->peak_bytes = p->used_bytes;
-    }
+    const size_t used = p->used_bytes + size, peak = used > p->peak_bytes ? used : p->peak_bytes;
+    const bool is_allowed = !p->limit || used <= p->limit;
+    block *b = is_allowed ? reuse(p, size, stream) : NULL;
+    p->used_bytes += is_allowed ? size : 0;
     pthread_mutex_unlock(&p->lock);
+
+    if (!is_allowed)
+        error_set(err, IMF_ERR_MEMORY, "it needs %s of %s or more, and --gpu-memory allows %s",
+                  bytes_format(used).text, p->name, bytes_format(p->limit).text);
+    else if (!b)
+        b = create(p, size, used, peak, err);
+    if (b)
+        b->stream = stream;
     return b;
 }
 
@@ -124,12 +135,14 @@ void pool_give(block *b)
         return;
     pool *p = b->pool;
     pthread_mutex_lock(&p->lock);
+    if (p->used_bytes > p->peak_bytes)
+        p->peak_bytes = p->used_bytes;
     p->used_bytes -= b->size;
     b->older = p->spare;
     p->spare = b;
+    pthread_mutex_unlock(&p->lock);
     if (p->disabled)
         trim(p, 0);
-    pthread_mutex_unlock(&p->lock);
 }
 
 void pool_forget_stream(pool *p, void *stream)

@@ -22,7 +22,8 @@ typedef struct block {
 } block;
 
 typedef struct pool {
-    /* The device's part: NULL data means that it has no more memory. */
+    /* The device's part: NULL data means that it has no more memory. Several threads may be in
+     * these at once, and they may use the pool. */
     bool (*allocate)(struct pool *p, size_t bytes, void **data, error *err);
     void (*deallocate)(struct pool *p, void *data);
     const char *name; /* "GPU memory" */

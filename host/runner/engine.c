@@ -5,7 +5,7 @@
 #include "device/cpu/cpu.h"
 
 /* Measured on an H100; docs/performance.md has the method. */
-static const double GPU_START_NS = 300e6;
+static const double GPU_START_NS = 150e6;
 static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
 static const double GPU_IMAGE_NS = 100e3;
 

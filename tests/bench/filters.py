@@ -83,8 +83,14 @@ EVERY_OTHER = [
 ]
 
 
+def assert_square_median(theirs, pixels, radius, what):
+    for y, x in np.random.default_rng(0).integers(radius, min(pixels.shape) - radius, (50, 2)):
+        window = pixels[y - radius : y + radius + 1, x - radius : x + radius + 1]
+        assert theirs[y, x] == np.median(window), f"{what}: it is wrong at ({x}, {y})"
+
+
 def assert_agrees(name, ours, theirs, pixels, what):
-    """A peer's borders, rounding and neighbourhood differ a little, but it must do the same job."""
+    """A peer's borders and rounding differ a little, but it must do the same job."""
     if name == "kmeans":
         errors = [
             np.square(out.reshape(pixels.shape)[::7].astype(np.float32) - pixels[::7]).mean()
@@ -99,21 +105,31 @@ def assert_agrees(name, ours, theirs, pixels, what):
         assert difference < 0.02 * ours.max(), f"{what}: it differs by {difference} on average"
 
 
+def time_peer(peer, chain, pixels, ours):
+    """None if it has no such filter."""
+    name, *words = chain.split()
+    params = dict(word.split("=") for word in words)
+    call = peer.prepare(name, params, pixels)
+    if not call:
+        return None
+    ms, theirs = peer.time(call)
+    if name == "median" and peer.name in ("NPP", "OpenCV"):
+        assert_square_median(theirs, pixels, int(params["radius"]), f"{peer.name} on {chain}")
+    else:
+        assert_agrees(name, ours, theirs, pixels, f"{peer.name} on {chain}")
+    return ms
+
+
 def time_peers(bench, row, peers):
     """Checks imgfilter's output and each peer's, and returns the peers' times by name."""
-    by_colour = row.chain.replace(" distance-weight=1", "")
-    name, *words = by_colour.split()
-    ours, found = bench.product.output(row.chain, bench.work.file(row.image)), {}
-    for peer in peers if "+" not in words else []:
-        key = (peer.name, by_colour, row.image)
-        pixels = bench.work.pixels(row.image)
-        if key not in bench.peer_times and (
-            call := peer.prepare(name, dict(word.split("=") for word in words), pixels)
-        ):
-            bench.peer_times[key], theirs = peer.time(call)
-            if by_colour == row.chain:
-                assert_agrees(name, ours, theirs, pixels, f"{peer.name} on {row.chain}")
-        if key in bench.peer_times:
+    ours = bench.product.output(row.chain, bench.work.file(row.image))
+    # The peers cluster by colour alone; such a row follows the one without position.
+    chain, found = row.chain.replace(" distance-weight=1", ""), {}
+    for peer in peers if " + " not in chain else []:
+        key = (peer.name, chain, row.image)
+        if key not in bench.peer_times:
+            bench.peer_times[key] = time_peer(peer, chain, bench.work.pixels(row.image), ours)
+        if bench.peer_times[key]:
             found[peer.name] = bench.peer_times[key]
     return found
 

@@ -141,6 +141,30 @@ START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
 }
 END_TEST
 
+static void (*cpu_deallocate)(pool *p, void *data);
+static int blocks_freed;
+
+/* As under `check`, which waits for the GPU to inspect a block before it goes. */
+static void deallocate_after_a_wait(pool *p, void *data)
+{
+    pool_forget_stream(p, NULL);
+    cpu_deallocate(p, data);
+    blocks_freed++;
+}
+
+START_TEST(a_device_may_use_the_pool_while_it_frees_a_block)
+{
+    device *cpu = cpu_device_open();
+    error err;
+    cpu_deallocate = cpu->memory.deallocate;
+    cpu->memory.deallocate = deallocate_after_a_wait;
+    cpu->memory.disabled = true;
+    pool_give(pool_take(&cpu->memory, 100, NULL, &err));
+    ck_assert_int_eq(blocks_freed, 1);
+    cpu->ops->close(cpu);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_read_back_exactly);
@@ -148,4 +172,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, nested_loops_visit_each_index_once);
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
+    tcase_add_test(tests, a_device_may_use_the_pool_while_it_frees_a_block);
 }
