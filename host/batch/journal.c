@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double SYNC_INTERVAL_MS = 2000;
+static const double SYNC_INTERVAL_MS = 200;
 
 static bool fail_to_write(const journal *j, error *err)
 {

@@ -267,6 +267,15 @@ static bool keep_notes(pipeline *p, step *s, const job *j, error *err)
     return true;
 }
 
+/* If so, no step will read this one's input on the host. */
+static bool stays_on_gpu(const attempt *a)
+{
+    for (const step *s = a->step; s < a->pipeline->steps + a->pipeline->step_count; s++)
+        if (!s->wants_gpu)
+            return false;
+    return true;
+}
+
 bool attempt_on(attempt *a, queue *q, int32_t index, frame *out, error *err)
 {
     a->rows_to_skip = a->rows_seen;
@@ -278,6 +287,8 @@ bool attempt_on(attempt *a, queue *q, int32_t index, frame *out, error *err)
         call_filter(a, out);
     if (job_ok(&a->job))
         finish_output(a, out);
+    if (job_ok(&a->job) && out->colors != a->in->colors && stays_on_gpu(a))
+        pixels_leave_host(a->in->colors);
 
     if (job_finish(&a->job, err) && keep_notes(a->pipeline, a->step, &a->job, err))
         return true;

@@ -75,6 +75,14 @@ bool pixels_bring(pixels *p, lane *l, int32_t device_kind, error *err)
     return false;
 }
 
+void pixels_leave_host(pixels *p)
+{
+    if (!p || !p->copies[IMF_DEVICE_CUDA])
+        return;
+    pool_give(p->copies[IMF_DEVICE_CPU]);
+    p->copies[IMF_DEVICE_CPU] = NULL;
+}
+
 frame frame_share(const frame *f)
 {
     pixels_share(f->colors);

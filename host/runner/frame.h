@@ -24,6 +24,10 @@ imf_buffer pixels_on(const pixels *p, int32_t device_kind);
 /* Uploads or downloads them, unless they are there already or NULL. */
 bool pixels_bring(pixels *p, lane *l, int32_t device_kind, error *err);
 
+/* Gives back the host's copy of pixels that the GPU has too. A download can then use the same
+ * block, which halves what must be faulted in and pinned. */
+void pixels_leave_host(pixels *p);
+
 typedef struct frame {
     pixels *colors, *alpha;
     display_range range; /* what a filter would read; known only if one will */

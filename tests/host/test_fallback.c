@@ -51,6 +51,22 @@ START_TEST(a_chain_uploads_once_and_downloads_once)
 }
 END_TEST
 
+START_TEST(the_download_takes_the_block_that_the_upload_left)
+{
+    start(DEVICE_CUDA, 0);
+    assert_same_as_on_the_cpu("invert");
+    ck_assert_uint_eq(devices.cpu->memory.peak_bytes, (size_t)picture->planes.stride);
+}
+END_TEST
+
+START_TEST(the_input_comes_back_for_a_later_step_that_falls_to_the_cpu)
+{
+    start(DEVICE_PREFER_CUDA, 20 << 10);
+    assert_same_as_on_the_cpu("invert + calculate op=subtract with=@input");
+    ck_assert_int_eq(devices.told_count, 1);
+}
+END_TEST
+
 START_TEST(the_range_is_measured_only_for_a_step_that_reads_it)
 {
     const fake_gpu *gpu = start(DEVICE_CUDA, 0);
@@ -112,6 +128,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, stop);
     tcase_add_test(tests, a_chain_uploads_once_and_downloads_once);
+    tcase_add_test(tests, the_download_takes_the_block_that_the_upload_left);
+    tcase_add_test(tests, the_input_comes_back_for_a_later_step_that_falls_to_the_cpu);
     tcase_add_test(tests, the_range_is_measured_only_for_a_step_that_reads_it);
     tcase_add_test(tests, auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once);
     tcase_add_test(tests, auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu);

@@ -42,9 +42,9 @@ static void unpin(void *data)
 }
 
 /* Pinning costs about as much as one pageable copy, so it pays only for a block that returns. */
-static void pin_if_reused(block *b)
+static void pin_if_returning(block *b)
 {
-    if (b && b->reused && !b->unpin && b->size >= SMALLEST_PINNED &&
+    if (b && (b->reused || b->pool->generous) && !b->unpin && b->size >= SMALLEST_PINNED &&
         cudaHostRegister(b->data, b->size, cudaHostRegisterPortable) == cudaSuccess)
         b->unpin = unpin;
 }
@@ -78,7 +78,7 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
     if (!cuda_enter(q->device, err))
         return false;
-    pin_if_reused(host_block);
+    pin_if_returning(host_block);
 
     const runs r = runs_of(to, from);
     for (int32_t z = 0; z < r.count; z++) {
