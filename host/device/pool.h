@@ -28,7 +28,7 @@ typedef struct pool {
     void (*deallocate)(struct pool *p, void *data);
     const char *name; /* "GPU memory" */
     size_t limit;     /* from --gpu-memory; 0 is none */
-    bool generous;    /* blocks will return: keeps twice the most that was ever in use */
+    bool generous;    /* blocks will return: keeps twice its peak, and lends them a bit large */
 
     pthread_mutex_t lock;
     block *spare; /* newest first */
