@@ -12,11 +12,16 @@
 static atomic_long allocations_left;
 static const char *mark;
 
-__attribute__((constructor)) static void start_counting(void)
+typedef int main_fn(int argc, char **argv, char **environment);
+static main_fn *real_main;
+
+/* Counting starts here, since the CUDA Runtime's initialisers do not survive a failure. */
+static int counting_main(int argc, char **argv, char **environment)
 {
     const char *number = getenv("FAIL_ALLOCATION");
     mark = getenv("FAILED_MARK");
     allocations_left = number && mark ? strtol(number, NULL, 10) : 0;
+    return real_main(argc, argv, environment);
 }
 
 static bool must_fail(void)
@@ -36,6 +41,17 @@ static bool is_in_libtiff(const void *code)
 }
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): glibc's way in to main() */
+int __libc_start_main(main_fn *program, int argc, char **argv, void *init, void *fini, void *unload,
+                      void *stack);
+
+int __libc_start_main(main_fn *program, int argc, char **argv, void *init, void *fini, void *unload,
+                      void *stack)
+{
+    real_main = program;
+    return REAL(__libc_start_main)(counting_main, argc, argv, init, fini, unload, stack);
+}
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *malloc(size_t size)
