@@ -1,0 +1,44 @@
+"""Holds the manual to the program."""
+
+import re
+import shlex
+import shutil
+
+
+def pages(root):
+    return [root / "README.md", *sorted((root / "docs").glob("*.md"))]
+
+
+def test_every_link_leads_somewhere(imgfilter):
+    for page in pages(imgfilter.root):
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_every_option_is_described(imgfilter):
+    manual = "".join(page.read_text() for page in pages(imgfilter.root))
+    for command in imgfilter.json("help")["commands"]:
+        for option in command["options"]:
+            assert f"`{option['name']}" in manual or option["name"] in ("-h", "--version")
+
+
+def test_every_cuda_error_that_is_explained_has_a_cure(imgfilter):
+    explained = (imgfilter.root / "host/device/cuda/errors.c").read_text()
+    cures = (imgfilter.root / "docs/troubleshooting.md").read_text()
+    for name in re.findall(r"\{(cudaError\w+),", explained):
+        assert f"`{name}`" in cures
+
+
+def test_every_filter_has_its_imagej_command(imgfilter):
+    mapping = (imgfilter.root / "docs/imagej.md").read_text()
+    for entry in imgfilter.json("list")["filters"]:
+        assert f"`{entry['name']}" in mapping
+
+
+def test_the_readmes_examples_run(imgfilter):
+    shutil.copytree(imgfilter.root / "samples/images", imgfilter.folder / "samples/images")
+    readme = (imgfilter.root / "README.md").read_text().replace("\\\n", "")
+    examples = re.findall(r"^\./dev ((?:run|batch) .*)", readme, re.MULTILINE)
+    assert len(examples) >= 3
+    for example in examples:
+        imgfilter(*shlex.split(example, comments=True))
