@@ -14,7 +14,7 @@ RUNS = {
     "png": "kmeans k=2..3 rgb.png out.png --table out.csv --report out.json",
     "jpeg": "gaussian + resize width=9 rgb.jpg out.jpg",
     "tiff": "median + z-project method=median stack.tif out.tif --compression small",
-    "objects": "threshold + watershed + particles redirect=gray.png gray.png out.tif --roi gray.png",
+    "objects": "threshold + watershed + particles redirect=gray.png gray.png o.tif --roi gray.png",
 }
 
 
