@@ -40,6 +40,14 @@ static block *take_excess(pool *p, size_t allowed)
 }
 
 /* The device is never called with the lock held: it can take long, and may call back. */
+static void destroy(block *b)
+{
+    if (b->unpin)
+        b->unpin(b->data);
+    b->pool->deallocate(b->pool, b->data);
+    free(b);
+}
+
 static void trim(pool *p, size_t allowed)
 {
     pthread_mutex_lock(&p->lock);
@@ -48,10 +56,7 @@ static void trim(pool *p, size_t allowed)
     while (excess) {
         block *b = excess;
         excess = b->older;
-        if (b->unpin)
-            b->unpin(b->data);
-        p->deallocate(p, b->data);
-        free(b);
+        destroy(b);
     }
 }
 
@@ -138,11 +143,13 @@ void pool_give(block *b)
     if (p->used_bytes > p->peak_bytes)
         p->peak_bytes = p->used_bytes;
     p->used_bytes -= b->size;
-    b->older = p->spare;
-    p->spare = b;
+    if (!p->disabled) {
+        b->older = p->spare;
+        p->spare = b;
+    }
     pthread_mutex_unlock(&p->lock);
     if (p->disabled)
-        trim(p, 0);
+        destroy(b);
 }
 
 void pool_forget_stream(pool *p, void *stream)

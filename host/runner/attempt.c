@@ -1,6 +1,5 @@
 #include "runner/attempt.h"
 
-#include "base/parallel.h"
 #include "runner/chores.h"
 
 #include <string.h>
@@ -118,7 +117,6 @@ static void begin_job(attempt *a, queue *q, int32_t index)
     j->abi.wants = wants_of(a->pipeline, s);
     j->abi.slice = index;
     j->abi.device = q->device->kind;
-    j->abi.threads = parallel_threads();
     j->abi.max_shared_bytes = q->device->gpu.max_shared_bytes;
     j->program = chores_program();
     j->cancel = a->pipeline->request.cancel;

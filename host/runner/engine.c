@@ -5,7 +5,9 @@
 #include "device/cpu/cpu.h"
 
 /* Measured on an H100; docs/performance.md has the method. */
-static const double GPU_START_NS = 150e6;
+static const double GPU_START_NS = 110e6;
+/* Filters state their work for a core that has the machine to itself. */
+static const double SLOWDOWN_ON_BUSY_CORES = 1.6;
 static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
 static const double GPU_IMAGE_NS = 100e3;
 
@@ -43,8 +45,10 @@ bool engine_favours_gpu(const engine *e, double work, double bytes)
     const double start_ns = e->gpu_asked_for ? 0 : lanes > 1 ? GPU_START_NS / 2 : GPU_START_NS;
     const double start = start_ns / (many ? (double)e->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
+    const int threads = parallel_threads();
+    const double on_cpu = threads == 1 ? work : work * SLOWDOWN_ON_BUSY_CORES / threads;
     /* While one lane waits for the GPU, the others keep their cores busy. */
-    return start + (transfers + GPU_IMAGE_NS) / lanes < work / parallel_threads();
+    return start + (transfers + GPU_IMAGE_NS) / lanes < on_cpu;
 }
 
 static void tell_watcher(const engine *e, gpu_start_stage stage, int gpu_count)

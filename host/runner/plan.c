@@ -2,6 +2,7 @@
 #include "runner/step.h"
 
 #include "base/log.h"
+#include "base/parallel.h"
 #include "plugin/params.h"
 
 #include <stdlib.h>
@@ -150,6 +151,7 @@ static bool call_setup(pipeline *p, step *s, const void *params, error *err)
     job_init(&s->setup, f, params, &p->request.lane->engine->cpu->memory);
     imf_job *abi = &s->setup.abi;
     abi->state = arena_alloc(&p->memory, 1, f->state_size);
+    abi->threads = parallel_threads();
     abi->in = in;
     abi->out = &s->out.shape;
     abi->chain_input = &input_source(p->request.input)->info.shape;

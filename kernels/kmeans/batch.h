@@ -131,6 +131,7 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     parts[0][0] += __shfl_xor_sync(~0u, parts[0][0], 1);
     sums.held[0] = __shfl_sync(~0u, parts[0][0], LANE * (WARP / SLOTS));
 #else
+    sums = (slot_sums){0};
     IMF_UNROLL
     for (int slot = 0; slot <= SLOT_ERROR; slot++)
         sums.held[slot] = slot >= AXES || has_axis(axes, slot) ? crew_fold(parts[slot]) : 0;

@@ -15,4 +15,10 @@ static inline int32_t framed_area(const imf_job *job)
     return (job->in->width + 2) * (job->in->height + 2);
 }
 
+/* For each pixel, toward plan->work. The sweeps use two threads at most, so the rest stand idle. */
+static inline double distance_work(const imf_job *job)
+{
+    return 3.0 * (job->threads > 2 ? job->threads : 2);
+}
+
 #endif

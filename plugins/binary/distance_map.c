@@ -38,7 +38,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->output = IMF_OUTPUT_VALUES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
-    plan->work *= 6;
+    plan->work *= distance_work(job);
     return check_labelling_size(job);
 }
 

@@ -165,6 +165,28 @@ START_TEST(a_device_may_use_the_pool_while_it_frees_a_block)
 }
 END_TEST
 
+static atomic_int blocks_reused;
+
+static void take_and_give(void *context, int64_t index, int32_t thread)
+{
+    (void)index, (void)thread;
+    error err;
+    block *b = pool_take(context, 64, NULL, &err);
+    blocks_reused += b->reused;
+    pool_give(b);
+}
+
+START_TEST(a_disabled_pool_never_reuses_a_block_whatever_the_threads)
+{
+    device *cpu = cpu_device_open();
+    cpu->memory.disabled = true;
+    parallel_set_threads(THREADS);
+    parallel_for(200000, take_and_give, &cpu->memory);
+    ck_assert_int_eq(blocks_reused, 0);
+    cpu->ops->close(cpu);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_read_back_exactly);
@@ -173,4 +195,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
     tcase_add_test(tests, a_device_may_use_the_pool_while_it_frees_a_block);
+    tcase_add_test(tests, a_disabled_pool_never_reuses_a_block_whatever_the_threads);
 }

@@ -126,7 +126,7 @@ typedef struct imf_job {
     /* In run() only. A buffer that does not apply has NULL data. */
     int32_t slice;  /* of the output, from 0 */
     int32_t device; /* IMF_DEVICE_ */
-    int32_t threads;
+    int32_t threads; /* in setup() too */
     int64_t max_shared_bytes; /* for one block on this GPU */
     imf_buffer src, dst;
     imf_buffer src_alpha, dst_alpha;
