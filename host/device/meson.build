@@ -3,12 +3,11 @@ host_sources += files(
   'program.c')
 
 # A library of its own, so that nothing else can see CUDA's headers.
+gpu_backend = static_library('no_cuda', 'cuda/absent.c',
+  c_args: '-DWHY_NO_CUDA="@0@"'.format(why_no_cuda), include_directories: host_include)
 if have_cuda
   gpu_backend = static_library('cuda',
     'cuda/device.c', 'cuda/errors.c', 'cuda/modules.c', 'cuda/queue.c',
     include_directories: host_include, dependencies: cudart)
   host_deps += cudart.partial_dependency(link_args: true)
-else
-  gpu_backend = static_library('cuda', 'cuda/absent.c',
-    c_args: '-DWHY_NO_CUDA="@0@"'.format(why_no_cuda), include_directories: host_include)
 endif
