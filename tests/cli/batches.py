@@ -43,6 +43,11 @@ def leftovers(folder):
     return sorted(path.name for path in folder.rglob("*.tmp"))
 
 
+def being_written(folder, batch):
+    """The workers' temporary files, without those that the supervisor makes in passing."""
+    return [name for name in leftovers(folder) if f".{batch.pid}-" not in name]
+
+
 def read_table(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -90,6 +95,7 @@ def started(imgfilter, *words):
         finally:
             if living_members(process.pid):
                 os.killpg(process.pid, signal.SIGKILL)
+            wait_until(lambda: not living_members(process.pid))
 
 
 def env_with_program(imgfilter):

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import tifffile
 from batches import (
+    being_written,
     files_in,
     inputs_with,
     leftovers,
@@ -185,7 +186,7 @@ def test_time_spent_suspended_does_not_count(imgfilter, tmp_path):
     save_numbered(tmp_path / "in", 1, unlucky=[0])
     words = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--timeout=1.5")
     with started(imgfilter, *words) as batch:
-        wait_until(lambda: leftovers(tmp_path))
+        wait_until(lambda: being_written(tmp_path, batch))
         os.killpg(batch.pid, signal.SIGSTOP)
         time.sleep(1.6)
         woken = time.monotonic()
@@ -198,7 +199,7 @@ def test_a_worker_killed_from_outside_costs_no_file(imgfilter, tmp_path):
     save_numbered(tmp_path / "in", 40)
     words = ("batch", mishap(imgfilter), "pause=40", "in", "-o", "out", *MANY)
     with started(imgfilter, *words) as batch:
-        wait_until(lambda: leftovers(tmp_path))
+        wait_until(lambda: being_written(tmp_path, batch))
         for worker in set(living_members(batch.pid)) - {batch.pid}:
             os.kill(worker, signal.SIGKILL)
         assert (batch.communicate()[1], batch.returncode) == ("", 0)
@@ -210,7 +211,7 @@ def test_no_worker_outlives_the_supervisor(imgfilter, tmp_path, how):
     save_numbered(tmp_path / "in", 4, unlucky=range(4))
     words = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--table", "t.csv")
     with started(imgfilter, *words, *MANY) as batch:
-        wait_until(lambda: len(leftovers(tmp_path)) == 4)
+        wait_until(lambda: len(being_written(tmp_path, batch)) == 4)
         batch.send_signal(how)
         message = batch.communicate()[1]
         wait_until(lambda: not living_members(batch.pid))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from batches import (
+    being_written,
     files_in,
     inputs_with,
     leftovers,
@@ -62,10 +63,10 @@ def test_a_run_killed_at_random_moments_ends_like_an_unbroken_one(imgfilter, tmp
 def test_what_was_finished_before_a_kill_is_not_redone(imgfilter, tmp_path):
     names = save_numbered(tmp_path / "in", 8, unlucky=[5])
     words = (mishap(imgfilter), "kind=hang", "in", "-o", "out", "--threads=1")
-    with started(imgfilter, "batch", *words):
+    with started(imgfilter, "batch", *words) as batch:
         records = tmp_path / RECORDS
         wait_until(lambda: records.exists() and names[4] in records.read_text())
-        wait_until(lambda: leftovers(tmp_path))
+        wait_until(lambda: being_written(tmp_path, batch))
     save_named(tmp_path, names[5])
     assert redone(imgfilter, *words) == names[5:]
     assert leftovers(tmp_path) == []
@@ -183,8 +184,8 @@ def test_a_batch_clears_only_its_own_leftovers(imgfilter, tmp_path):
     save_numbered(tmp_path / "in", 2, unlucky=[0])
     hanging = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--shard=0/2")
     quick = ("batch", "copy", "in", "-o", "out")
-    with started(imgfilter, *hanging):
-        wait_until(lambda: leftovers(tmp_path))
+    with started(imgfilter, *hanging) as batch:
+        wait_until(lambda: being_written(tmp_path, batch))
         unfinished = leftovers(tmp_path)
         imgfilter(*quick, "--shard=0/2")  # the same shard, while the first is alive
         assert leftovers(tmp_path) == unfinished
