@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/numbers.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,11 +22,6 @@ bool name_equals(const char *a, const char *b)
     return false;
 }
 
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits from one to the other, a swap of neighbours counting as one. */
 static int edit_distance(const char *a, int a_length, const char *b, int b_length)
 {
@@ -35,12 +32,12 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
                 edits[i][j] = i + j;
                 continue;
             }
-            int best = edits[i - 1][j - 1] + (fold(a[i - 1]) != fold(b[j - 1]));
+            int64_t best = edits[i - 1][j - 1] + (fold(a[i - 1]) != fold(b[j - 1]));
             best = smaller(best, smaller(edits[i - 1][j], edits[i][j - 1]) + 1);
             if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
                 fold(a[i - 2]) == fold(b[j - 1]))
                 best = smaller(best, edits[i - 2][j - 2] + 1);
-            edits[i][j] = best;
+            edits[i][j] = (int)best;
         }
     }
     return edits[a_length][b_length];

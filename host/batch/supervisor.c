@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "batch/child.h"
 #include "batch/memory_limit.h"
@@ -49,23 +50,18 @@ typedef struct supervisor {
     int gpu_count; /* -1 while the one worker is a scout */
 } supervisor;
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static worker_orders orders_for(const supervisor *s, const post *p)
 {
     const int number = (int)(p - s->posts);
     const int share = (parallel_threads() + s->post_count - 1 - number) / s->post_count;
     const int threads = share ? share : 1;
-    const size_t files = (tally_left(&s->ledger->tally) - 1) / (size_t)s->post_count + 1;
+    const int64_t files = divide_up((int64_t)tally_left(&s->ledger->tally), s->post_count);
     const bool spreads = s->options->every_gpu && s->gpu_count > 0;
     return (worker_orders){.ledger = s->ledger,
                            .queue = &s->shared->queue,
                            .status = &s->shared->statuses[number],
                            .threads = threads,
-                           .lanes = p->suspect_count ? 1 : (int)smaller((size_t)threads, files),
+                           .lanes = p->suspect_count ? 1 : (int)smaller(threads, files),
                            .gpu_index =
                                spreads ? number % s->gpu_count : s->options->engine.gpu.index,
                            .memory = s->memory / (uint64_t)s->post_count,
@@ -198,7 +194,7 @@ static void form_crew(supervisor *s, int gpu_count)
 {
     const int wanted = s->options->workers ? s->options->workers : gpu_count;
     s->gpu_count = gpu_count;
-    s->post_count = wanted < BATCH_MAX_WORKERS ? wanted : BATCH_MAX_WORKERS;
+    s->post_count = (int)smaller(wanted, BATCH_MAX_WORKERS);
     s->posts[0].suspect_count = 0;
     s->shared->queue.next = 0;
 }

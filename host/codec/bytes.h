@@ -2,6 +2,8 @@
 #ifndef CODEC_BYTES_H
 #define CODEC_BYTES_H
 
+#include "base/numbers.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,16 +31,6 @@ static inline uint32_t load_be(const uint8_t *at, int size)
 static inline void store_be(uint8_t *at, int size, uint32_t value)
 {
     store_uint(at, size, true, value);
-}
-
-static inline int64_t divide_up(int64_t dividend, int64_t divisor)
-{
-    return (dividend + divisor - 1) / divisor;
-}
-
-static inline int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
 }
 
 #endif
