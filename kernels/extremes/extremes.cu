@@ -6,7 +6,7 @@
 template <class Take> IMF_FN void take_runs(imf_tile tile, imf_src src, Take take)
 {
     constexpr int ROWS = EXTREMES_HEIGHT / 8;
-    const int length = RUN_BYTES / imf_sample_size(src.type);
+    const int length = RUN_BYTES / imf_type_size(src.type);
     for (int x = tile.x0 + threadIdx.x * length; x < tile.x1; x += 32 * length) {
         sample_run runs[ROWS];
         IMF_UNROLL
@@ -33,7 +33,7 @@ IMF_TUNED_KERNEL(EXTREMES)
         high = imf_maxf(high, sample_value(src.type, raw));
     };
     const uintptr_t first =
-        (uintptr_t)IMF_ROW(src, 0, tile.z) + (int64_t)tile.x0 * imf_sample_size(src.type);
+        (uintptr_t)IMF_ROW(src, 0, tile.z) + (int64_t)tile.x0 * imf_type_size(src.type);
     if (tile.x1 - tile.x0 == EXTREMES_WIDTH && (first | src.pitch) % RUN_BYTES == 0) {
         take_runs(tile, src, take);
     } else {

@@ -6,7 +6,7 @@ template <bool SCALED, bool WHOLE>
 IMF_FN void count_run(imf_tile tile, imf_src src, imf_src_u8 mask, binning bins, int group, int x,
                       int y)
 {
-    const int length = RUN_BYTES / imf_sample_size(src.type);
+    const int length = RUN_BYTES / imf_type_size(src.type);
     const sample_run run = load_run(src, x, y, 0, length);
     IMF_UNROLL
     for (int i = 0; i < RUN_BYTES; i++) {
@@ -26,7 +26,7 @@ IMF_FN void count_run(imf_tile tile, imf_src src, imf_src_u8 mask, binning bins,
 template <bool SCALED>
 IMF_FN void count_tile(imf_tile tile, imf_src src, imf_src_u8 mask, binning bins, int group)
 {
-    const int length = RUN_BYTES / imf_sample_size(src.type);
+    const int length = RUN_BYTES / imf_type_size(src.type);
     const int first_x = (tile.x0 / length + threadIdx.x) * length;
     for (int y = tile.y0 + threadIdx.y; y < tile.y1; y += blockDim.y) {
         for (int x = first_x; x < tile.x1; x += blockDim.x * length) {

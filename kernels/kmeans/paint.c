@@ -21,10 +21,9 @@ IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, patch p, bool
                        const batch *b, const uint32_t raw[HELD])
 {
     imf_dst dst = {0, bytes.pitch, 0, 0, 0, 0, type};
-    dst.data = IMF_ROW(bytes, p.y, plane) + (int64_t)p.x * imf_sample_size(type);
+    dst.data = IMF_ROW(bytes, p.y, plane) + (int64_t)p.x * imf_type_size(type);
 #if IMF_GPU
-    dst.data =
-        (char *)IMF_ROW(dst, LANE / PATCH_SIDE, 0) + LANE % PATCH_SIDE * imf_sample_size(type);
+    dst.data = (char *)IMF_ROW(dst, LANE / PATCH_SIDE, 0) + LANE % PATCH_SIDE * imf_type_size(type);
     FOR_HELD (i) {
         if (all || b->cluster[i] != NO_CLUSTER)
             imf_put_raw(dst, 0, 0, 0, raw[i]);

@@ -73,7 +73,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     /* Stepping a pointer takes a third of the instructions of finding each address. */
     const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = WARP / PATCH_SIDE;
     int row = imf_min(LANE / PATCH_SIDE, p.height - 1);
-    src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * imf_sample_size(src.type);
+    src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * imf_type_size(src.type);
     FOR_HELD (i) {
         values[i] = imf_get(src, 0, 0, 0) * scale;
         if (whole || (row += step) < p.height)
@@ -83,7 +83,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     /* The processor cannot follow so many rows at once by itself. */
     for (int row = 0; whole && row < PATCH_SIDE; row++)
         __builtin_prefetch((const char *)IMF_ROW(src, row, 0) +
-                           (int64_t)p.x * imf_sample_size(src.type) + 64);
+                           (int64_t)p.x * imf_type_size(src.type) + 64);
     FOR_PIXELS (i, column, row)
         values[i] = imf_get(src, p.x + (whole ? column : imf_min(column, p.width - 1)),
                             whole ? row : imf_min(row, p.height - 1), 0) *

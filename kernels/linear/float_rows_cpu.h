@@ -16,7 +16,7 @@ void store_floats(bool avx2, const imf_dst *dst, int x, int count, int y, int z,
 /* Walking down a narrow strip defeats the processor's own prefetching. */
 IMF_FN void prefetch_row(const void *row, imf_type type, int x, int count)
 {
-    const int64_t size = imf_sample_size(type);
+    const int64_t size = imf_type_size(type);
     for (int64_t byte = x * size; byte < (x + count) * size; byte += 64)
         __builtin_prefetch((const char *)row + byte);
 }

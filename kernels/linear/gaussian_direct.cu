@@ -17,7 +17,7 @@ struct image_row {
     }
     __device__ __forceinline__ uint4 chunk(int offset) const
     {
-        const int size = imf_sample_size(src.type);
+        const int size = imf_type_size(src.type);
         const char *start = (const char *)IMF_ROW(src, y, z) + (int64_t)x * size;
         const uint4 *from = (const uint4 *)(start + offset * size);
         uint4 bytes = {};
@@ -43,7 +43,7 @@ IMF_FN void blur_rows_into(float *shared, imf_tile tile, imf_src src, const gaus
     const int column = thread % runs * ROW_RUN, x = tile.x0 + column;
     if (x >= tile.x1)
         return;
-    const int rest = src.width % 16 * imf_sample_size(src.type) % 16;
+    const int rest = src.width % 16 * imf_type_size(src.type) % 16;
     const uint4 last = {low_bytes(rest), low_bytes(rest - 4), low_bytes(rest - 8),
                         low_bytes(rest - 12)};
     for (int row = thread / runs; row < count; row += 32 * GAUSSIAN_DIRECT_WARPS / runs) {

@@ -108,7 +108,7 @@ template <class Source> struct chunked_row : Source {
 
     __device__ __forceinline__ void fetch(float *to, int offset)
     {
-        const int size = imf_sample_size(this->type()), count = 16 / size;
+        const int size = imf_type_size(this->type()), count = 16 / size;
         const int index = offset & (count - 1);
         if (offset == 0) /* so that the waits for the nearest chunks overlap */
             before = this->chunk(-count), ahead = this->chunk(ROW_RUN);
@@ -174,7 +174,7 @@ IMF_FN void store_column_run(float (&pairs)[COLUMN_RUN][2], imf_src src, imf_dst
                                  pairs[i][lane], unsharp);
         }
     }
-    char *to = (char *)IMF_ROW(dst, y, z) + (int64_t)x * imf_sample_size(dst.type);
+    char *to = (char *)IMF_ROW(dst, y, z) + (int64_t)x * imf_type_size(dst.type);
     IMF_UNROLL
     for (int i = 0; i < COLUMN_RUN; i++, to += step * dst.pitch) {
         if ((unsigned)(y - top + i * step) < (unsigned)(bottom - top))

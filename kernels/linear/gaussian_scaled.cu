@@ -63,7 +63,7 @@ IMF_FN void shrink_rounds(float *out, imf_src row, int j, int count, gaussian_sc
 {
     const int x = gaussian_group_start(across, j + threadIdx.x);
     if (inside)
-        row.data = (const char *)row.data + (int64_t)x * imf_sample_size(row.type);
+        row.data = (const char *)row.data + (int64_t)x * imf_type_size(row.type);
     group_sums sums[ROUNDS];
 #pragma unroll(ROUNDS > 1 ? 4 : 8)
     for (int i = 0; i < across.factor; i++) {
@@ -92,7 +92,7 @@ template <int ROUNDS>
 IMF_FN void shrink_row(float *line, imf_src row, int first, int end, gaussian_scale across,
                        const float4 *splines)
 {
-    const int size = imf_sample_size(row.type), step = ROUNDS * SHRINK_ROUND;
+    const int size = imf_type_size(row.type), step = ROUNDS * SHRINK_ROUND;
     const int right = imf_min(gaussian_group_start(across, end + 2), row.width);
     for (int x = imf_max(gaussian_group_start(across, first), 0) + threadIdx.x * 64 / size;
          x < right; x += 32 * 64 / size)

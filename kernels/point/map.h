@@ -53,10 +53,10 @@ template <int COUNT, class Value>
 IMF_FN void map_tile(imf_tile tile, imf_dst dst, const imf_src (&sources)[COUNT], Value value)
 {
     constexpr int SAMPLES = MAP_WIDTH * MAP_HEIGHT / MAP_THREADS, MOST_RUNS = SAMPLES / 4;
-    int widest = imf_sample_size(dst.type);
+    int widest = imf_type_size(dst.type);
     IMF_UNROLL
     for (int s = 0; s < COUNT; s++)
-        widest = imf_max(widest, imf_sample_size(sources[s].type));
+        widest = imf_max(widest, imf_type_size(sources[s].type));
     const int length = RUN_BYTES / widest;
     const int x = tile.x0 + threadIdx.x * length % MAP_WIDTH;
     const int first_y = tile.y0 + threadIdx.x * length / MAP_WIDTH;

@@ -14,7 +14,7 @@ struct sample_run {
 /* `length` samples make 4, 8 or 16 bytes. */
 IMF_FN sample_run load_run(imf_src src, int x, int y, int z, int length)
 {
-    const int size = imf_sample_size(src.type);
+    const int size = imf_type_size(src.type);
     const char *at = (const char *)IMF_ROW(src, y, z) + (int64_t)x * size;
     if (length * size == 4)
         return {{*(const uint32_t *)at}};
@@ -28,7 +28,7 @@ IMF_FN sample_run load_run(imf_src src, int x, int y, int z, int length)
 
 IMF_FN void store_run(imf_dst dst, int x, int y, int z, int length, sample_run run)
 {
-    const int size = imf_sample_size(dst.type);
+    const int size = imf_type_size(dst.type);
     char *at = (char *)IMF_ROW(dst, y, z) + (int64_t)x * size;
     if (length * size == 4)
         *(uint32_t *)at = run.words[0];
@@ -40,14 +40,14 @@ IMF_FN void store_run(imf_dst dst, int x, int y, int z, int length, sample_run r
 
 IMF_FN uint32_t run_sample(const sample_run &run, imf_type type, int i)
 {
-    const int bits = 8 * imf_sample_size(type);
+    const int bits = 8 * imf_type_size(type);
     return run.words[i * bits / 32] >> (i * bits % 32) & ~0u >> (32 - bits);
 }
 
 /* The sample's place must still be zero, and `raw` must fit the type. */
 IMF_FN void add_to_run(sample_run &run, imf_type type, int i, uint32_t raw)
 {
-    const int bits = 8 * imf_sample_size(type);
+    const int bits = 8 * imf_type_size(type);
     run.words[i * bits / 32] += raw << (i * bits % 32);
 }
 

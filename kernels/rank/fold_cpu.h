@@ -16,7 +16,7 @@ enum { FOLD_MARGIN = (DISC_MAX_REACH + 63) / 64 * 64 };
 IMF_FN const void *run_start(imf_src src, pixel_run run, int dy)
 {
     const char *row = IMF_ROW(src, row_inside(src, run.y + dy), run.z);
-    return row + (int64_t)run.x * imf_sample_size(src.type);
+    return row + (int64_t)run.x * imf_type_size(src.type);
 }
 
 /* Defines name(totals, src, window, run). A `total` starts as `empty`; add(total, sample) takes a

@@ -36,7 +36,7 @@ IMF_TUNED_KERNEL(DISC_MIN_MAX)
     for (int x = tile.x0, count; x < tile.x1; x += count) {
         count = imf_min(FOLD_RUN, tile.x1 - x);
         for (int y = tile.y0; y < tile.y1; y++) {
-            char *out = (char *)IMF_ROW(dst, y, tile.z) + (int64_t)x * imf_sample_size(dst.type);
+            char *out = (char *)IMF_ROW(dst, y, tile.z) + (int64_t)x * imf_type_size(dst.type);
             min_max_run(out, src, window, (pixel_run){x, y, tile.z, count}, greatest);
         }
     }

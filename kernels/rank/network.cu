@@ -169,7 +169,7 @@ IMF_FN void filter_by_network(imf_tile tile, imf_src src, imf_dst dst, const net
                              (NETWORK_MARGIN + threadIdx.x) * sizeof(uint32_t);
         imf_dst pixel = dst;
         pixel.data =
-            (char *)IMF_ROW(dst, tile.y0 + top, tile.z) + (int64_t)x * imf_sample_size(dst.type);
+            (char *)IMF_ROW(dst, tile.y0 + top, tile.z) + (int64_t)x * imf_type_size(dst.type);
 
         const auto common =
             candidates<word, 0>().template with<COMMON, PAIR + OWN>(centre, 1, taps.offset);

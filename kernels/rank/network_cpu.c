@@ -26,7 +26,7 @@ IMF_FN void set_key(void *keys, int i, imf_type type, uint32_t key)
 
 IMF_FN int strip_lanes(imf_type type)
 {
-    return STRIP_BYTES / imf_sample_size(type);
+    return STRIP_BYTES / imf_type_size(type);
 }
 
 /* Returns whether there is a NaN among them. */

@@ -131,7 +131,7 @@ IMF_FN void sort_region(sorted_region *region, imf_src src, uint8_t *space, int 
     uint16_t *order = (uint16_t *)space, *spare = order + capacity;
     uint8_t *digits = (uint8_t *)(spare + capacity);
 #pragma unroll 1
-    for (int byte = 0; byte < imf_sample_size(src.type); byte++) {
+    for (int byte = 0; byte < imf_type_size(src.type); byte++) {
         for (int x = threadIdx.x; x < region->width; x += 32) {
 #pragma unroll 4
             for (int y = threadIdx.y; y < region->height; y += SORTER_WARPS) {

@@ -154,7 +154,7 @@ IMF_TUNED_KERNEL(MEDIAN_SORTED_TILES)
             region.numbers = load_region(keys, &region, src);
             if (plan.only_nan && !holds_nan(&region, src.type))
                 continue;
-            sort_region(&region, keys, imf_sample_size(src.type), order, spare);
+            sort_region(&region, keys, imf_type_size(src.type), order, spare);
             follow_columns(&region, src, dst, window, avx2);
         }
     }

@@ -8,7 +8,7 @@ enum { BUFFERED_WORKERS = 512 };
 
 static double network_work(disc window, imf_type type)
 {
-    return 0.1 * window.count * imf_sample_size(type);
+    return 0.1 * window.count * imf_type_size(type);
 }
 
 static double sorted_tiles_work(disc window)

@@ -167,7 +167,7 @@ imf_status make_cpu_network(const imf_job *job, disc window, imf_type type, cpu_
     for (int stage = 0; stage < STAGES; stage++) {
         const window_group group = stages[stage];
         lists[group.rows] = lists[2 * group.rows];
-        add_stage(b, &lists[group.rows], window, group, imf_sample_size(type));
+        add_stage(b, &lists[group.rows], window, group, imf_type_size(type));
         if (group.rows == 1)
             network->program.medians[group.first] = place_of(b, lists[1].value[0]);
     }

@@ -44,7 +44,7 @@ static imf_extent over_selection(const imf_job *job)
 
 static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 0.05 * (window_of(job).reach + 2) * imf_sample_size(job->in->type);
+    plan->work *= 0.05 * (window_of(job).reach + 2) * imf_type_size(job->in->type);
     return IMF_OK;
 }
 

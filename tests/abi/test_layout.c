@@ -29,8 +29,6 @@ static const pin pins[] = {
     PLANES(imf_dst_u16),
     PLANES(imf_src_f32),
     PLANES(imf_dst_f32),
-    PLANES(imf_src_i32),
-    PLANES(imf_dst_i32),
     PLANES(imf_src_u32),
     PLANES(imf_dst_u32),
 

@@ -71,16 +71,7 @@ static inline void *imf_memory(const imf_job *job, uint64_t bytes)
 
 /* Buffers */
 
-static inline int32_t imf_type_size(imf_type type)
-{
-    return type == IMF_U8 || type == IMF_BYTES                     ? 1
-           : type == IMF_U16 || type == IMF_I16                    ? 2
-           : type == IMF_I64 || type == IMF_U64 || type == IMF_F64 ? 8
-                                                                   : 4;
-}
-
-/* Uninitialised planes on the job's device, which last until run() returns. NULL data on failure.
- */
+/* Uninitialised planes on the job's device, kept until run() returns. NULL data on failure. */
 static inline imf_buffer imf_alloc(const imf_job *job, imf_type type, int32_t width, int32_t height,
                                    int32_t depth)
 {

@@ -136,11 +136,6 @@ IMF_FN int imf_round_to(float v, float most)
 
 /* Samples of any type. */
 
-IMF_FN int imf_sample_size(imf_type type)
-{
-    return type == IMF_U8 ? 1 : type == IMF_U16 ? 2 : 4;
-}
-
 IMF_FN float imf_white(imf_type type)
 {
     return type == IMF_U8 ? 255 : type == IMF_U16 ? 65535 : 1;

@@ -2,8 +2,7 @@
  * links against nothing of imgfilter's: all it needs arrives in an imf_job.
  *
  * Structs whose size is recorded grow only at their end, the rest never change, and zero means
- * the default. A plugin built against this header
- * runs in every later imgfilter. */
+ * the default. A plugin built against this header runs in every later imgfilter. */
 #ifndef IMGFILTER_PLUGIN_H
 #define IMGFILTER_PLUGIN_H
 

@@ -35,6 +35,20 @@ enum {
     IMF_BYTES = 10, /* structs of the plugin's own */
 };
 
+#ifdef __CUDACC__
+#define IMF_ANYWHERE_ static __host__ __device__ __forceinline__
+#else
+#define IMF_ANYWHERE_ static inline __attribute__((always_inline))
+#endif
+
+IMF_ANYWHERE_ int32_t imf_type_size(imf_type type)
+{
+    return type == IMF_U8 || type == IMF_BYTES                     ? 1
+           : type == IMF_U16 || type == IMF_I16                    ? 2
+           : type == IMF_I64 || type == IMF_U64 || type == IMF_F64 ? 8
+                                                                   : 4;
+}
+
 /* Rows of a buffer from the host start on this boundary, unless the plugin asks for a dense
  * layout. A kernel may read and write the padding that ends each row. */
 enum { IMF_ROW_ALIGNMENT = 64 };
@@ -62,8 +76,6 @@ IMF_PLANES_OF(imf_src_u16, const uint16_t);
 IMF_PLANES_OF(imf_dst_u16, uint16_t);
 IMF_PLANES_OF(imf_src_f32, const float);
 IMF_PLANES_OF(imf_dst_f32, float);
-IMF_PLANES_OF(imf_src_i32, const int32_t);
-IMF_PLANES_OF(imf_dst_i32, int32_t);
 IMF_PLANES_OF(imf_src_u32, const uint32_t);
 IMF_PLANES_OF(imf_dst_u32, uint32_t);
 

@@ -2,7 +2,7 @@
 
 IMF_KERNEL(add_place, (imf_src, src), (imf_dst, dst))
 {
-    const int64_t size = imf_sample_size(src.type);
+    const int64_t size = imf_type_size(src.type);
     const int64_t place = (z * src.stride + y * src.pitch) / size + x;
     imf_put(dst, x, y, z, imf_get(src, x, y, z) + (float)(place % 10) + 0.25f);
 }

@@ -25,9 +25,8 @@
         imf_src_u8: IMF_READS_(PLANES, U8),           imf_dst_u8: IMF_WRITES_(PLANES, U8),        \
         imf_src_u16: IMF_READS_(PLANES, U16),         imf_dst_u16: IMF_WRITES_(PLANES, U16),      \
         imf_src_f32: IMF_READS_(PLANES, F32),         imf_dst_f32: IMF_WRITES_(PLANES, F32),      \
-        imf_src_i32: IMF_READS_(PLANES, I32),         imf_dst_i32: IMF_WRITES_(PLANES, I32),      \
         imf_src_u32: IMF_READS_(PLANES, U32),         imf_dst_u32: IMF_WRITES_(PLANES, U32),      \
-        const void *: IMF_ARG_POINTER | IMF_ARG_READ_ONLY,void *: IMF_ARG_POINTER,                    \
+        const void *: IMF_ARG_POINTER | IMF_ARG_READ_ONLY,  void *: IMF_ARG_POINTER,              \
         const uint8_t *: IMF_READS_(POINTER, U8),     uint8_t *: IMF_WRITES_(POINTER, U8),        \
         const uint16_t *: IMF_READS_(POINTER, U16),   uint16_t *: IMF_WRITES_(POINTER, U16),      \
         const float *: IMF_READS_(POINTER, F32),      float *: IMF_WRITES_(POINTER, F32),         \

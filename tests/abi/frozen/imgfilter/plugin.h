@@ -2,8 +2,7 @@
  * links against nothing of imgfilter's: all it needs arrives in an imf_job.
  *
  * Structs whose size is recorded grow only at their end, the rest never change, and zero means
- * the default. A plugin built against this header
- * runs in every later imgfilter. */
+ * the default. A plugin built against this header runs in every later imgfilter. */
 #ifndef IMGFILTER_PLUGIN_H
 #define IMGFILTER_PLUGIN_H
 
@@ -124,9 +123,9 @@ typedef struct imf_job {
     int32_t has_selection;
 
     /* In run() only. A buffer that does not apply has NULL data. */
-    int32_t slice;  /* of the output, from 0 */
-    int32_t device; /* IMF_DEVICE_ */
-    int32_t threads; /* in setup() too */
+    int32_t slice;            /* of the output, from 0 */
+    int32_t device;           /* IMF_DEVICE_ */
+    int32_t threads;          /* in setup() too */
     int64_t max_shared_bytes; /* for one block on this GPU */
     imf_buffer src, dst;
     imf_buffer src_alpha, dst_alpha;
