@@ -3,8 +3,7 @@
 #define BASE_OUTPUT_FILE_H
 
 #include "base/error.h"
-
-#include <sys/types.h>
+#include "base/temporary.h"
 
 typedef struct output_options {
     /* Temporary names start with this path. If it is not on the target's file system, commit makes
@@ -15,11 +14,11 @@ typedef struct output_options {
 
 /* Must stay where it is while open. */
 typedef struct output_file {
-    FILE *stream;             /* may be unable to seek */
-    const char *name;         /* for messages */
-    char *target, *temporary; /* NULL for a device, a pipe or standard output */
+    FILE *stream;     /* may be unable to seek */
+    const char *name; /* for messages */
+    char *target;     /* NULL, and no temporary, for a device, a pipe or standard output */
+    temporary temporary;
     bool durable;
-    struct output_file *_Atomic *registration;
 } output_file;
 
 /* "-" is standard output. A link is followed, and a replaced file keeps its permissions.
@@ -39,11 +38,5 @@ void output_file_discard(output_file *file);
 
 /* Records errno as the reason why the file cannot be written, and returns false. */
 bool output_file_fail(const output_file *file, error *err);
-
-/* Removes every open file's temporary. For a signal handler that then ends the process. */
-void output_files_abandon(void);
-
-/* Removes the temporaries with this prefix that a killed process left; 0 is any process. */
-void output_files_remove_leftovers(const char *temporary_prefix, pid_t writer);
 
 #endif

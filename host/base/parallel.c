@@ -1,7 +1,8 @@
 #include "base/parallel.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
-#include "base/cpus.h"
+#include "base/numbers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,10 +38,8 @@ void parallel_set_threads(int count)
 
 int parallel_threads(void)
 {
-    if (pool.threads == 0) {
-        const int cpus = cpus_available();
-        pool.threads = cpus < PARALLEL_MAX_THREADS ? cpus : PARALLEL_MAX_THREADS;
-    }
+    if (pool.threads == 0)
+        pool.threads = (int)smaller(allowed_cpus(), PARALLEL_MAX_THREADS);
     return pool.threads;
 }
 
@@ -148,11 +147,10 @@ static void retire(loop *l)
 
 void parallel_for(int64_t count, imf_task_fn *task, void *context)
 {
-    const int threads = parallel_threads();
     loop l = {.task = task,
               .context = context,
               .count = count,
-              .seats = (count < threads ? (int)count : threads) - 1};
+              .seats = (int)smaller(count, parallel_threads()) - 1};
     if (l.seats <= 0) {
         work_on(&l, 0);
         return;

@@ -2,8 +2,8 @@
 #ifndef BATCH_INPUTS_H
 #define BATCH_INPUTS_H
 
+#include "base/paths.h"
 #include "batch/batch.h"
-#include "batch/paths.h"
 
 typedef struct batch_file {
     bool keeps_folders; /* in its output's name */

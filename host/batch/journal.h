@@ -37,7 +37,7 @@ static inline bool journal_has(const journal *j, size_t index)
 bool journal_add(journal *j, size_t index, uint64_t stamp, const char *rows, size_t rows_size,
                  error *err);
 
-/* Call often. Every few seconds it starts putting the outputs so far on the disk. */
+/* Call often. Several times a second it starts putting the outputs so far on the disk. */
 bool journal_tend(journal *j, error *err);
 
 /* Ends the child that does that, if there is one. */

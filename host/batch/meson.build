@@ -1,5 +1,4 @@
 host_sources += files(
   'batch.c', 'budget.c', 'child.c', 'fingerprint.c', 'flush.c', 'hazards.c', 'inputs.c',
-  'journal.c', 'ledger.c', 'memory_limit.c', 'name_list.c', 'outputs.c', 'paths.c', 'plan.c',
-  'progress.c', 'records.c', 'search.c', 'state_folder.c', 'supervisor.c', 'worker.c',
-  'worker_file.c')
+  'journal.c', 'ledger.c', 'name_list.c', 'outputs.c', 'plan.c', 'progress.c', 'records.c',
+  'search.c', 'state_folder.c', 'supervisor.c', 'worker.c', 'worker_file.c')

@@ -1,5 +1,7 @@
 #include "batch/outputs.h"
 
+#include "batch/search.h"
+
 #include <string.h>
 
 static bool sweeps_images(const batch_options *o)
@@ -35,7 +37,7 @@ const char *outputs_path(const batch_options *o, const char *name, int n, arena 
 
     path_text tidy = path_tidy(name);
     const bool converts = o->write.format != FORMAT_NONE;
-    if (converts && path_names_image(tidy.text))
+    if (converts && has_image_extension(tidy.text))
         *strrchr(tidy.text, '.') = '\0';
     const char *path = arena_printf(memory, "%s%s%s%s%s", folder, separator, tidy.text,
                                     converts ? "." : "", format_extension(o->write.format));

@@ -2,8 +2,8 @@
 #ifndef BATCH_OUTPUTS_H
 #define BATCH_OUTPUTS_H
 
+#include "base/paths.h"
 #include "batch/batch.h"
-#include "batch/paths.h"
 
 /* None without an output folder; an image for each value of the sweep; or one table. */
 int outputs_per_input(const batch_options *o);

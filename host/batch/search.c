@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/text.h"
+#include "codec/codec.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,6 +20,12 @@ typedef struct walk {
     char path[PATH_MAX + NAME_MAX + 2];
     arena memory;
 } walk;
+
+bool has_image_extension(const char *path)
+{
+    const file_format format = format_from_path(path);
+    return format != FORMAT_NONE && format != FORMAT_CSV;
+}
 
 static bool has_seen(const walk *w, file_identity folder)
 {
@@ -82,7 +89,7 @@ static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
     const int type = own_type == DT_LNK ? type_of(folder, name, 0) : own_type;
     if (type == DT_DIR && w->search->recursive)
         return own_type == DT_LNK ? put_off_link(w, err) : descend(w, err);
-    return type != DT_REG || !path_names_image(name) ||
+    return type != DT_REG || !has_image_extension(name) ||
            w->search->found(w->search->context, w->path, err);
 }
 

@@ -2,7 +2,7 @@
 #ifndef BATCH_SEARCH_H
 #define BATCH_SEARCH_H
 
-#include "batch/paths.h"
+#include "base/paths.h"
 
 typedef struct folder_search {
     bool recursive;
@@ -12,6 +12,9 @@ typedef struct folder_search {
     bool (*found)(void *context, const char *path, error *err);
     void *context;
 } folder_search;
+
+/* Whether a path ends in the extension of an image format. */
+bool has_image_extension(const char *path);
 
 /* Finds files in no particular order. Hidden names are passed over. Links are followed, but no
  * folder is searched twice, and none that holds `root`. */

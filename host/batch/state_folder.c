@@ -64,7 +64,7 @@ bool state_folder_claim(state_folder *s, const batch_options *o, error *err)
 
         const bool is_free = try_lock(lock);
         if (is_free)
-            output_files_remove_leftovers(prefix, 0);
+            temporaries_remove_leftovers(prefix, 0);
         if (is_free && !s->lock) {
             s->lock = lock;
             s->prefix = prefix;
@@ -84,7 +84,7 @@ bool state_folder_shares_disk(const state_folder *s, const char *path)
 void state_folder_clear(const state_folder *s, pid_t writer)
 {
     if (s->prefix)
-        output_files_remove_leftovers(s->prefix, writer);
+        temporaries_remove_leftovers(s->prefix, writer);
 }
 
 void state_folder_close(state_folder *s)

@@ -1,11 +1,11 @@
 #include "batch/supervisor.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "batch/child.h"
-#include "batch/memory_limit.h"
 #include "batch/worker.h"
 
 #include <errno.h>
@@ -331,7 +331,7 @@ bool supervise(ledger *l, progress *shown, int interrupt, error *err)
                     .options = l->plan->options,
                     .shared = shared,
                     /* The other half is for blocks kept for reuse, and for everybody else. */
-                    .memory = memory_limit() / 2,
+                    .memory = allowed_memory() / 2,
                     .posts = arena_alloc(&memory, BATCH_MAX_WORKERS, sizeof(post)),
                     .post_count = 1,
                     .gpu_count = -1};

@@ -1,6 +1,6 @@
 #include "cli/signals.h"
 
-#include "base/output_file.h"
+#include "base/temporary.h"
 #include "plugin/job.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static struct {
 
 static void on_interrupt(int signal)
 {
-    output_files_abandon();
+    temporaries_abandon();
     _exit(128 + signal);
 }
 
@@ -58,7 +58,7 @@ static void on_crash(int signal)
 {
     while (atomic_flag_test_and_set(&has_crashed))
         pause();
-    output_files_abandon();
+    temporaries_abandon();
     size_t which = 0;
     while (crashes[which].signal != signal)
         which++;

@@ -67,7 +67,7 @@ bool cubin_cache_load(const char *key, cubin *out)
     return out->data != NULL;
 }
 
-/* If this fails, so does opening the file. */
+/* Private, since they hold code that will be run. If this fails, so does opening the file. */
 static void make_folders_above(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -1,6 +1,6 @@
 /* Taking paths apart, and making folders. */
-#ifndef BATCH_PATHS_H
-#define BATCH_PATHS_H
+#ifndef BASE_PATHS_H
+#define BASE_PATHS_H
 
 #include "base/error.h"
 
@@ -22,10 +22,7 @@ size_t path_next_part(const char **rest);
 /* Without such parts. */
 path_text path_tidy(const char *path);
 
-/* Whether a path ends in the extension of an image format. */
-bool path_names_image(const char *path);
-
-/* And any that are missing above it. */
+/* Makes the folder, and any that are missing above it. */
 bool path_make_folder(const char *path, error *err);
 
 /* What a file is, whatever it is called. */

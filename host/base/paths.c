@@ -1,7 +1,6 @@
-#include "batch/paths.h"
+#include "base/paths.h"
 
 #include "base/text.h"
-#include "codec/codec.h"
 
 #include <errno.h>
 #include <string.h>
@@ -39,12 +38,6 @@ path_text path_tidy(const char *path)
     for (size_t length; (length = path_next_part(&path)); path += length, separator = "/")
         text_append(tidy.text, sizeof tidy.text, "%s%.*s", separator, (int)length, path);
     return tidy;
-}
-
-bool path_names_image(const char *path)
-{
-    const file_format format = format_from_path(path);
-    return format != FORMAT_NONE && format != FORMAT_CSV;
 }
 
 static bool make_one_folder(const char *path)
