@@ -3,8 +3,6 @@
 #include "base/numbers.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LONGEST_SUGGESTED = 63 };
@@ -63,57 +61,6 @@ const char *suggestion_hint(suggestion *s, const char *otherwise)
         return otherwise;
     snprintf(s->hint, sizeof s->hint, "; did you mean '%.63s'?", s->best);
     return s->hint;
-}
-
-bool number_parse(const char *text, double *value)
-{
-    char *end;
-    *value = strtod(text, &end);
-    return end != text && !*end && !strpbrk(text, "xX");
-}
-
-static number_text format_shortest(double value, bool is_float)
-{
-    number_text out;
-    if (!isfinite(value)) {
-        snprintf(out.text, sizeof out.text, "%s",
-                 isnan(value) ? "NaN"
-                 : value > 0  ? "Infinity"
-                              : "-Infinity");
-        return out;
-    }
-    if (fabs(value) < 1e15 && value == floor(value)) {
-        snprintf(out.text, sizeof out.text, "%lld", (long long)value);
-        return out;
-    }
-    for (int digits = is_float ? 6 : 15;; digits++) {
-        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (digits >= 17 || (is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
-            return out;
-    }
-}
-
-number_text number_format(double value)
-{
-    return format_shortest(value, false);
-}
-
-number_text number_format_float(float value)
-{
-    return format_shortest(value, true);
-}
-
-number_text bytes_format(uint64_t bytes)
-{
-    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
-    double amount = (double)bytes;
-    size_t unit = 0;
-    for (; amount >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-        amount /= 1024;
-
-    number_text out;
-    snprintf(out.text, sizeof out.text, "%.*f %s", amount != floor(amount), amount, units[unit]);
-    return out;
 }
 
 int utf8_length(const char *text)

@@ -1,4 +1,4 @@
-/* Names, numbers and other people's text. */
+/* Names, and other people's text. */
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
@@ -18,20 +18,6 @@ typedef struct suggestion {
 void suggestion_offer(suggestion *s, const char *candidate);
 /* "; did you mean 'x'?", or `otherwise` if nothing came close. */
 const char *suggestion_hint(suggestion *s, const char *otherwise);
-
-/* Parses the whole of `text` as a decimal number, or as inf or nan. */
-bool number_parse(const char *text, double *value);
-
-/* The fewest digits that read back exactly; NaN, Infinity and -Infinity as ImageJ spells them. */
-typedef struct number_text {
-    char text[32];
-} number_text;
-
-number_text number_format(double value);
-number_text number_format_float(float value);
-
-/* "1.5 GiB" */
-number_text bytes_format(uint64_t bytes);
 
 /* The length of the UTF-8 character at `text`, or 0 if it is not a valid one. */
 int utf8_length(const char *text);

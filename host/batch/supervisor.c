@@ -3,8 +3,8 @@
 #include "base/allowance.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/number_text.h"
 #include "base/numbers.h"
-#include "base/text.h"
 #include "batch/child.h"
 #include "batch/worker.h"
 

@@ -1,5 +1,6 @@
 #include "check/compare.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "image/planes.h"
 

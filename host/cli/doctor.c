@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/cpus.h"
+#include "base/number_text.h"
 #include "base/parallel.h"
 #include "base/text.h"
 

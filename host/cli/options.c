@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/number_text.h"
 #include "base/parallel.h"
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 #include "codec/csv_reader.h"
 
-#include "base/text.h"
+#include "base/number_text.h"
 #include "codec/input_file.h"
 
 #include <math.h>

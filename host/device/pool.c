@@ -1,6 +1,6 @@
 #include "device/pool.h"
 
-#include "base/text.h"
+#include "base/number_text.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,6 @@
 #include "plugin/params.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <ctype.h>

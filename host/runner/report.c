@@ -1,6 +1,7 @@
 #include "runner/report.h"
 
 #include "base/log.h"
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <math.h>

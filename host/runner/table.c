@@ -1,5 +1,6 @@
 #include "runner/table.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -11,30 +12,30 @@ static void put_text(FILE *out, const char *text, const char *guard)
 {
     const bool quoted = strpbrk(text, ",;\"\t\r\n") != NULL;
     if (quoted)
-        fputc('"', out);
+        fputc_unlocked('"', out);
     if (*text && strchr("=+-@\t\r", *text) && strcmp(text, "-") != 0)
-        fputs(guard, out);
+        fputs_unlocked(guard, out);
     while (*text) {
         const int length = utf8_length(text);
         if (length == 0)
             fprintf(out, "\\x%02x", (unsigned char)*text);
         else if (*text == '"')
-            fputs("\"\"", out);
+            fputs_unlocked("\"\"", out);
         else
-            fwrite(text, 1, (size_t)length, out);
+            fwrite_unlocked(text, 1, (size_t)length, out);
         text += length ? length : 1;
     }
     if (quoted)
-        fputc('"', out);
+        fputc_unlocked('"', out);
 }
 
 static void put_cell(FILE *out, imf_cell cell)
 {
-    fputc(',', out);
+    fputc_unlocked(',', out);
     if (cell.text)
         put_text(out, cell.text, "'");
     else
-        fputs(number_format(cell.number).text, out);
+        fputs_unlocked(number_format(cell.number).text, out);
 }
 
 static const imf_filter *table_filter(const chain *c)
@@ -44,13 +45,13 @@ static const imf_filter *table_filter(const chain *c)
 
 void table_put_header(FILE *out, const chain *c)
 {
-    fputs("File,Slice", out);
+    fputs_unlocked("File,Slice", out);
     if (c->sweep.param)
         put_cell(out, (imf_cell){.text = c->sweep.param->name});
-    fputs(",N", out);
+    fputs_unlocked(",N", out);
     for (uint32_t i = 0; i < table_filter(c)->column_count; i++)
         put_cell(out, (imf_cell){.text = table_filter(c)->columns[i].name});
-    fputs(ROW_END, out);
+    fputs_unlocked(ROW_END, out);
 }
 
 void table_put_row(table_writer *t, int32_t slice_index, const imf_cell *cells)
@@ -62,5 +63,5 @@ void table_put_row(table_writer *t, int32_t slice_index, const imf_cell *cells)
     put_cell(t->out, (imf_cell){.number = (double)++t->rows_written});
     for (uint32_t i = 0; i < table_filter(t->chain)->column_count; i++)
         put_cell(t->out, cells[i]);
-    fputs(ROW_END, t->out);
+    fputs_unlocked(ROW_END, t->out);
 }

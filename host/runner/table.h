@@ -1,4 +1,4 @@
-/* Writes a chain's table as RFC 4180 CSV. */
+/* Writes a chain's table as RFC 4180 CSV, to a stream that no other thread is using. */
 #ifndef RUNNER_TABLE_H
 #define RUNNER_TABLE_H
 

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "base/number_text.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -8,17 +9,41 @@
 #include <dirent.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-START_TEST(numbers_read_back_exactly)
+/* With the fewest digits that read back, by trying printf with each number of them. */
+static number_text format_by_search(double value, bool is_float)
+{
+    for (int digits = is_float ? 6 : 15;; digits++) {
+        number_text out;
+        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
+        if ((is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
+            return out;
+    }
+}
+
+static void assert_shortest(double value, bool is_float)
+{
+    const number_text found = is_float ? number_format_float((float)value) : number_format(value);
+    const number_text expected = format_by_search(value, is_float);
+    if (strcmp(found.text, expected.text) != 0)
+        ck_abort_msg("%a became %s, not %s", value, found.text, expected.text);
+}
+
+START_TEST(numbers_read_back_exactly_from_the_fewest_digits)
 {
     random_state r = {1};
-    for (int i = 0; i < 5000; i++) {
-        const double value =
-            ldexp(random_unit(&r) + random_unit(&r) * 0x1p-32, random_between(&r, -80, 80));
-        if (strtod(number_format(value).text, NULL) != value)
-            ck_abort_msg("%a became %s", value, number_format(value).text);
+    for (int i = 0; i < 10000; i++) {
+        const double unit = random_unit(&r) + random_unit(&r) * 0x1p-32 - 0.5;
+        assert_shortest(ldexp(unit, random_between(&r, -30, 60)), false);
+        assert_shortest((float)ldexp(unit, random_between(&r, -30, 20)), true);
+        assert_shortest(random_between(&r, 0, 9999999) / pow(10, i % 12), false);
+    }
+    for (int exponent = -20; exponent < 49; exponent++) {
+        assert_shortest(ldexp(1, exponent), false);
+        assert_shortest(nextafter(ldexp(1, exponent), 0), false);
     }
     const number_text tenth = number_format(0.1), single = number_format_float(0.1f),
                       whole = number_format(-1200000);
@@ -189,7 +214,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, numbers_read_back_exactly);
+    tcase_add_test(tests, numbers_read_back_exactly_from_the_fewest_digits);
     tcase_add_test(tests, text_stays_text_in_json_and_on_a_terminal);
     tcase_add_test(tests, nested_loops_visit_each_index_once);
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);

@@ -1,5 +1,6 @@
 #include "codec/tiff/description.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 
 #include <math.h>

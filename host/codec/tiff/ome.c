@@ -1,5 +1,6 @@
 #include "codec/tiff/ome.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "codec/tiff/description.h"
 

@@ -1,7 +1,7 @@
 /* A queue is a stream. */
 #include "device/cuda/backend.h"
 
-#include "base/text.h"
+#include "base/number_text.h"
 #include "device/launch.h"
 #include "image/planes.h"
 
