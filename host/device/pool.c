@@ -43,7 +43,7 @@ static block *take_excess(pool *p, size_t allowed)
 static void destroy(block *b)
 {
     if (b->unpin)
-        b->unpin(b->data);
+        b->unpin(b);
     b->pool->deallocate(b->pool, b->data);
     free(b);
 }

@@ -14,7 +14,9 @@ typedef struct block {
     void *data;
     size_t size;
     bool reused;
-    void (*unpin)(void *data); /* set while a GPU has this host memory pinned */
+    /* Set while a GPU has this host memory pinned. */
+    struct device *pinned_by;
+    void (*unpin)(const struct block *b);
 
     struct pool *pool;
     void *stream; /* which may still have work queued on the block */

@@ -13,6 +13,13 @@ typedef struct cuda_device {
     struct cuda_module *modules;
 } cuda_device;
 
+/* device.c */
+
+/* Makes it this thread's GPU. On a new thread any other call would first start GPU 0, so each way
+ * into the back end begins with one of these. The second leaves a failure to the next call. */
+bool cuda_enter(device *d, error *err);
+void cuda_enter_quietly(device *d);
+
 /* errors.c */
 
 /* The cause in words, with the cure if there is one, and then CUDA's name for it. */
@@ -21,9 +28,6 @@ bool cuda_fail(error *err, cudaError_t code);
 /* Whether a call succeeded. If a kernel has faulted, the device is lost.
  * `doing` completes "cannot". */
 bool cuda_check(device *d, cudaError_t code, const char *doing, error *err);
-
-/* Makes it this thread's GPU. */
-bool cuda_enter(device *d, error *err);
 
 /* modules.c */
 

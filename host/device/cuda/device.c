@@ -26,9 +26,25 @@ gpu_survey gpu_look(void)
     return survey;
 }
 
+bool cuda_enter(device *d, error *err)
+{
+    return cuda_check(d, cudaSetDevice(((cuda_device *)d)->options.index), "start", err);
+}
+
+void cuda_enter_quietly(device *d)
+{
+    error ignored;
+    cuda_enter(d, &ignored);
+}
+
+static device *device_of(pool *p)
+{
+    return (device *)((char *)p - offsetof(device, memory));
+}
+
 static bool allocate(pool *p, size_t bytes, void **data, error *err)
 {
-    device *d = (device *)((char *)p - offsetof(device, memory));
+    device *d = device_of(p);
     if (!cuda_enter(d, err))
         return false;
     const cudaError_t code = cudaMalloc(data, bytes);
@@ -39,13 +55,14 @@ static bool allocate(pool *p, size_t bytes, void **data, error *err)
 
 static void deallocate(pool *p, void *data)
 {
-    (void)p;
+    cuda_enter_quietly(device_of(p));
     cudaFree(data); /* waits for the kernels that may still use it */
 }
 
 static void close_device(device *d)
 {
     cuda_device *cuda = (cuda_device *)d;
+    cuda_enter_quietly(d);
     pool_destroy(&d->memory);
     cuda_unload_all(cuda);
     pthread_mutex_destroy(&cuda->modules_lock);

@@ -75,8 +75,3 @@ bool cuda_check(device *d, cudaError_t code, const char *doing, error *err)
     d->lost = true;
     return fail_within(err, "fault on %s", d->name);
 }
-
-bool cuda_enter(device *d, error *err)
-{
-    return cuda_check(d, cudaSetDevice(((cuda_device *)d)->options.index), "start", err);
-}

@@ -77,7 +77,7 @@ static cuda_module *find_or_load(cuda_device *cuda, const program *p)
         return NULL;
     m->program = p;
     m->gpu = &cuda->base.gpu;
-    cudaSetDevice(cuda->options.index); /* if this fails, so does loading, with the reason */
+    cuda_enter_quietly(&cuda->base);
     ladder_climb(&m->ladder, p, m->gpu, cuda->options.only_module, try_module, m);
     m->next = cuda->modules;
     cuda->modules = m;

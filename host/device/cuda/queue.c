@@ -2,6 +2,7 @@
 #include "device/cuda/backend.h"
 
 #include "base/number_text.h"
+#include "base/numbers.h"
 #include "device/launch.h"
 #include "image/planes.h"
 
@@ -36,17 +37,20 @@ bool cuda_wait(queue *q, error *err)
     return true;
 }
 
-static void unpin(void *data)
+static void unpin(const block *b)
 {
-    cudaHostUnregister(data);
+    cuda_enter_quietly(b->pinned_by);
+    cudaHostUnregister(b->data);
 }
 
 /* Pinning costs about as much as one pageable copy, so it pays only for a block that returns. */
-static void pin_if_returning(block *b)
+static void pin_if_returning(device *d, block *b)
 {
     if (b && (b->reused || b->pool->generous) && !b->unpin && b->size >= SMALLEST_PINNED &&
-        cudaHostRegister(b->data, b->size, cudaHostRegisterPortable) == cudaSuccess)
+        cudaHostRegister(b->data, b->size, cudaHostRegisterPortable) == cudaSuccess) {
+        b->pinned_by = d;
         b->unpin = unpin;
+    }
 }
 
 static bool planes_adjoin(const imf_buffer *planes)
@@ -78,7 +82,7 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
     if (!cuda_enter(q->device, err))
         return false;
-    pin_if_returning(host_block);
+    pin_if_returning(q->device, host_block);
 
     const runs r = runs_of(to, from);
     for (int32_t z = 0; z < r.count; z++) {
@@ -144,8 +148,7 @@ static bool launch_grid(queue *q, const launch *l, cudaKernel_t handle, const ui
 
 static uint32_t blocks_for(int64_t items, int64_t per_block, int64_t most)
 {
-    const int64_t blocks = (items - 1) / per_block + 1;
-    return (uint32_t)(blocks < most ? blocks : most);
+    return (uint32_t)smaller(divide_up(items, per_block), most);
 }
 
 /* An extent too tall or deep for one grid takes several. */
