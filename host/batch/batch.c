@@ -39,7 +39,7 @@ static bool print_plan(const ledger *l, error *err)
 }
 
 /* Workers inherit the blocked signals, so a Ctrl-C to the whole group is not taken for a crash. */
-static bool filter_files(ledger *l, error *err)
+static bool filter_files(supervisor *s, ledger *l, error *err)
 {
     const sigset_t *interrupts = &l->plan->options->interrupts;
     const int interrupt = signalfd(-1, interrupts, SFD_CLOEXEC);
@@ -50,7 +50,7 @@ static bool filter_files(ledger *l, error *err)
 
     progress shown;
     progress_start(&shown);
-    const bool ok = supervise(l, &shown, interrupt, err);
+    const bool ok = supervisor_run(s, &shown, interrupt, err);
     if (ok || err->status == IMF_ERR_CANCELLED)
         progress_sum_up(&shown, &l->tally);
     progress_end(&shown);
@@ -59,7 +59,15 @@ static bool filter_files(ledger *l, error *err)
 
     close(interrupt);
     sigprocmask(SIG_SETMASK, &usual, NULL);
-    return ok && ledger_finish(l, err);
+    return ok;
+}
+
+static bool carry_out(ledger *l, error *err)
+{
+    supervisor *s = supervisor_new(l);
+    const bool ok = s ? filter_files(s, l, err) && ledger_finish(l, err) : fail_memory(err);
+    supervisor_free(s);
+    return ok;
 }
 
 bool batch_run(const batch_options *options, size_t *failures, error *err)
@@ -68,7 +76,7 @@ bool batch_run(const batch_options *options, size_t *failures, error *err)
     ledger l = {0};
     const bool ok = plan_make(&plan, options, err) && hazards_check(&plan, err) &&
                     ledger_open(&l, &plan, err) &&
-                    (options->dry_run ? print_plan(&l, err) : filter_files(&l, err));
+                    (options->dry_run ? print_plan(&l, err) : carry_out(&l, err));
     *failures = l.tally.failed;
     ledger_close(&l);
     plan_free(&plan);

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -38,17 +39,17 @@ typedef struct shared_memory {
     worker_status statuses[BATCH_MAX_WORKERS];
 } shared_memory;
 
-typedef struct supervisor {
+struct supervisor {
     ledger *ledger;
     const batch_options *options;
     shared_memory *shared;
     uint64_t memory;
     double awake_since_ms; /* time spent suspended, as by Ctrl-Z, is no file's fault */
 
-    post *posts;
+    post posts[BATCH_MAX_WORKERS];
     int post_count;
     int gpu_count; /* -1 while the one worker is a scout */
-} supervisor;
+};
 
 static worker_orders orders_for(const supervisor *s, const post *p)
 {
@@ -305,38 +306,53 @@ static bool attend(supervisor *s, int interrupt, error *err)
     return journal_tend(&s->ledger->journal, err);
 }
 
-static bool run_workers(supervisor *s, progress *shown, int interrupt, error *err)
+static void dismiss_all(supervisor *s)
 {
-    if (s->options->workers && s->options->engine.device == DEVICE_CPU)
-        form_crew(s, 0);
-    bool ok = fill_posts(s, err);
-    while (ok && any_running(s)) {
-        progress_draw(shown, &s->ledger->tally);
-        ok = attend(s, interrupt, err) && fill_posts(s, err);
-    }
     for (post *p = s->posts; p < s->posts + s->post_count; p++)
         if (p->pid)
             dismiss(s, p);
+}
+
+bool supervisor_run(supervisor *s, progress *shown, int interrupt, error *err)
+{
+    const tally *files = &s->ledger->tally;
+    if (s->options->workers && s->options->engine.device == DEVICE_CPU)
+        form_crew(s, 0);
+    bool ok = fill_posts(s, err);
+    while (ok && tally_left(files) && any_running(s)) {
+        progress_draw(shown, files);
+        ok = attend(s, interrupt, err) && fill_posts(s, err);
+    }
+    if (!ok)
+        dismiss_all(s);
     return ok;
 }
 
-bool supervise(ledger *l, progress *shown, int interrupt, error *err)
+supervisor *supervisor_new(ledger *l)
 {
-    shared_memory *shared =
-        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        return fail_memory(err);
-    arena memory = {0};
-    supervisor s = {.ledger = l,
-                    .options = l->plan->options,
-                    .shared = shared,
-                    /* The other half is for blocks kept for reuse, and for everybody else. */
-                    .memory = allowed_memory() / 2,
-                    .posts = arena_alloc(&memory, BATCH_MAX_WORKERS, sizeof(post)),
-                    .post_count = 1,
-                    .gpu_count = -1};
-    const bool ok = s.posts ? run_workers(&s, shown, interrupt, err) : fail_memory(err);
-    arena_free(&memory);
-    munmap(shared, sizeof *shared);
-    return ok;
+    supervisor *s = calloc(1, sizeof *s);
+    if (!s)
+        return NULL;
+    s->shared =
+        mmap(NULL, sizeof *s->shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (s->shared == MAP_FAILED) {
+        free(s);
+        return NULL;
+    }
+    s->ledger = l;
+    s->options = l->plan->options;
+    /* The other half is for blocks kept for reuse, and for everybody else. */
+    s->memory = allowed_memory() / 2;
+    s->post_count = 1;
+    s->gpu_count = -1;
+    return s;
+}
+
+void supervisor_free(supervisor *s)
+{
+    if (!s)
+        return;
+    dismiss_all(s);
+    munmap(s->shared, sizeof *s->shared);
+    free(s);
 }

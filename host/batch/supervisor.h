@@ -5,8 +5,16 @@
 
 #include "batch/ledger.h"
 
-/* Returns with no worker left: when all is settled, at the first failure with --fail-fast, or
- * when the descriptor `interrupt` becomes readable, which is IMF_ERR_CANCELLED. */
-bool supervise(ledger *l, progress *shown, int interrupt, error *err);
+typedef struct supervisor supervisor;
+
+/* NULL when memory runs out. */
+supervisor *supervisor_new(ledger *l);
+
+/* Returns when all is settled, at the first failure with --fail-fast, or when the descriptor
+ * `interrupt` becomes readable, which is IMF_ERR_CANCELLED. No file is then in flight. */
+bool supervisor_run(supervisor *s, progress *shown, int interrupt, error *err);
+
+/* Waits for the last workers, which take a while to give up their GPUs. Takes NULL. */
+void supervisor_free(supervisor *s);
 
 #endif
