@@ -1,5 +1,6 @@
 #include "image/planes.h"
 
+#include "base/numbers.h"
 #include "base/parallel.h"
 
 #include <string.h>
@@ -10,7 +11,7 @@ static imf_buffer layout(imf_type type, int32_t width, int32_t height, int32_t d
                          int64_t alignment)
 {
     imf_buffer planes = {.width = width, .height = height, .depth = depth, .type = type};
-    planes.pitch = (planes_row_bytes(&planes) + alignment - 1) / alignment * alignment;
+    planes.pitch = round_up(planes_row_bytes(&planes), alignment);
     if (__builtin_mul_overflow(planes.pitch, height, &planes.stride))
         planes.stride = INT64_MAX;
     return planes;
@@ -72,7 +73,7 @@ static void run_transfer(transfer t)
 {
     t.rows = (int64_t)t.to->height * t.to->depth;
     t.rows_per_task = BYTES_PER_TASK / planes_row_bytes(t.to) + 1;
-    parallel_for((t.rows + t.rows_per_task - 1) / t.rows_per_task, transfer_rows, &t);
+    parallel_for(divide_up(t.rows, t.rows_per_task), transfer_rows, &t);
 }
 
 void planes_copy(const imf_buffer *to, const imf_buffer *from)

@@ -1,6 +1,7 @@
 #include "device/cpu/cpu.h"
 
 #include "base/cpus.h"
+#include "base/numbers.h"
 #include "base/parallel.h"
 #include "device/launch.h"
 #include "image/planes.h"
@@ -73,11 +74,10 @@ static banded_launch cut_into_bands(const launch *l, int threads)
     const int32_t tile_height = l->kernel->style == IMF_STYLE_TUNED ? l->kernel->tile[1] : 1;
     banded_launch b = {.launch = l, .along_x = area->height <= tile_height};
     b.tile_side = b.along_x ? l->kernel->tile[0] : tile_height;
-    b.tiles = ((b.along_x ? area->width : area->height) - 1) / b.tile_side + 1;
+    b.tiles = divide_up(b.along_x ? area->width : area->height, b.tile_side);
 
-    const int64_t wanted =
-        threads == 1 ? 1 : (threads * PARTS_PER_THREAD - 1) / l->extent.depth + 1;
-    b.bands = wanted < b.tiles ? wanted : b.tiles;
+    const int64_t wanted = divide_up((int64_t)threads * PARTS_PER_THREAD, l->extent.depth);
+    b.bands = threads == 1 ? 1 : smaller(wanted, b.tiles);
     return b;
 }
 
@@ -98,7 +98,7 @@ static bool run_launch(queue *q, const launch *l, error *err)
         size_t bytes;
         b.scratch_stride = ((size_t)l->extent.scratch_bytes + IMF_ROW_ALIGNMENT - 1) /
                            IMF_ROW_ALIGNMENT * IMF_ROW_ALIGNMENT;
-        if (__builtin_mul_overflow(b.scratch_stride, parts < threads ? parts : threads, &bytes))
+        if (__builtin_mul_overflow(b.scratch_stride, smaller(parts, threads), &bytes))
             return fail_memory(err);
         scratch = queue_alloc(q, bytes, err);
         if (!scratch)
