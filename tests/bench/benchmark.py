@@ -15,6 +15,7 @@ from pathlib import Path
 
 import filters
 import jobs
+import limits
 import peers
 from product import Product
 from workloads import Workloads
@@ -30,8 +31,8 @@ SECTIONS = {
     "cpu": (filters.cpu_targets, False),
     "cpu-others": (filters.cpu_others, False),
     "codecs": (jobs.codecs, False),
-    "memory": (jobs.memory, False),
-    "scaling": (jobs.scaling, False),
+    "memory": (limits.memory, False),
+    "scaling": (limits.scaling, False),
 }
 
 
@@ -94,7 +95,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))
         print(f"{bench.product.gpu or 'No GPU'}; {bench.product.machine['threads']} threads")
-        print(f"ImageJ {bench.imagej.version or 'is missing: give --oracle'}")
+        if not options.oracle:
+            print("ImageJ is missing: give --oracle")
         results = [run_section(bench, name) for name in options.only]
     sys.exit(0 if all(results) else 1)
 

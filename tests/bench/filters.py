@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from tables import Table, figure, times, verdict
+from tables import Table, figure, met, times, verdict
 
 NUCLEI = (
     "subtract-background radius=50 + gaussian sigma=2 + threshold method=otsu + watershed"
@@ -18,9 +18,12 @@ class Row:
     image: str = "gray16"
     must: float = 1
     goal: float | None = None
-    against: str = "GPU"  # or ImageJ
+    must_over: str = "GPU"  # the fastest peer there, or ImageJ
+    goal_over: str = "GPU"
     must_on_cpu: float = 1
 
+
+OVER_IMAGEJ = {"must_over": "ImageJ", "goal_over": "ImageJ"}
 
 TARGETS = [
     Row(f"kmeans k=8 {LLOYD}", "photo", 30, 100, must_on_cpu=10),
@@ -30,11 +33,11 @@ TARGETS = [
     Row("median radius=2", must=3, goal=8, must_on_cpu=4),
     Row("median radius=5", must=15, goal=40, must_on_cpu=4),
     Row("max radius=5", must=8, goal=25, must_on_cpu=4),
-    Row("subtract-background radius=50", must=2000, goal=10000, against="ImageJ", must_on_cpu=4),
+    Row("subtract-background radius=50", must=2000, goal=10000, must_on_cpu=4, **OVER_IMAGEJ),
     Row("distance-map", "mask", 1, 4),
-    Row("particles", "mask", 100, against="ImageJ"),
-    Row("watershed", "mask", 50, 500, against="ImageJ"),
-    Row(NUCLEI, "nuclei", 60, 400, against="ImageJ"),
+    Row("particles", "mask", 100, 2, must_over="ImageJ"),
+    Row("watershed", "mask", 50, 500, **OVER_IMAGEJ),
+    Row(NUCLEI, "nuclei", 60, 400, **OVER_IMAGEJ),
 ]
 
 BETWEEN = [
@@ -42,6 +45,7 @@ BETWEEN = [
     Row(f"kmeans k=256 {LLOYD} distance-weight=1", "photo@3000x2000"),
     *[Row(f"gaussian sigma={sigma}") for sigma in (0.7, 5, 8.5, 30, 100)],
     *[Row(f"median radius={radius}") for radius in (1, 3)],
+    Row("median radius=6", "gray16@2048x2048"),
     Row("median radius=10", "gray16@2048x2048"),
     Row("median radius=50", "gray16@512x512"),
     *[Row(f"max radius={radius}") for radius in (1, 15)],
@@ -134,8 +138,8 @@ def time_peers(bench, row, peers):
     return found
 
 
-def label(row):
-    return "the nuclei chain" if row.chain == NUCLEI else f"`{row.chain.split(' kernel=')[0]}`"
+def label(chain):
+    return "the nuclei chain" if chain == NUCLEI else f"`{chain.split(' kernel=')[0]}`"
 
 
 def listing(peer_times):
@@ -155,16 +159,20 @@ def on_gpu(bench, rows, with_imagej):
         ours = bench.product.filter_ms(row.chain, path, "cuda")
         imagej = bench.imagej.ms(row.chain, path) if with_imagej else None
         peers |= {"ImageJ": imagej} if imagej else {}
-        rival = imagej if row.against == "ImageJ" else fastest
-        ratio, copy = rival and rival / ours, bench.copy_ms(row.image)
-        suffix = " ImageJ" if ratio and row.against == "ImageJ" else ""
-        marks = verdict(ratio, row.must), verdict(ratio, row.goal)
+        leads = {"GPU": fastest and fastest / ours, "ImageJ": imagej and imagej / ours}
+        shown = [
+            times(leads[over]) + (" ImageJ" if over == "ImageJ" else "")
+            for over in dict.fromkeys([row.must_over, row.goal_over])
+            if leads[over]
+        ]
+        marks = verdict(leads[row.must_over], row.must), verdict(leads[row.goal_over], row.goal)
+        copy = bench.copy_ms(row.image)
         table.add(
-            label(row),
+            label(row.chain),
             row.image,
             figure(ours),
             listing(peers),
-            times(ratio) + suffix,
+            ", ".join(shown),
             *marks,
             figure(copy and ours / copy),
         )
@@ -184,14 +192,13 @@ def gpu_points(bench):
         time_peers(bench, row, [])
         ours = bench.product.filter_ms(row.chain, bench.work.file(row.image), "cuda")
         copy = bench.copy_ms(row.image)
-        met = copy and ("met" if ours <= 2 * copy else "**missed**")
         table.add(
-            label(row),
+            label(row.chain),
             row.image,
             figure(ours),
             figure(copy),
             figure(copy and ours / copy),
-            met or "",
+            met(ours <= 2 * copy) if copy else "",
         )
 
 
@@ -206,8 +213,10 @@ def on_cpu(bench, rows):
         imagej = bench.imagej.ms(row.chain, path)
         peers |= {"ImageJ": imagej} if imagej else {}
         ratios = [peers[name] / ours if name in peers else None for name in ("ImageJ", "OpenCV")]
-        met = verdict(ratios[row.chain.startswith("kmeans")], row.must_on_cpu)
-        table.add(label(row), row.image, figure(ours), listing(peers), *map(times, ratios), met)
+        mark = verdict(ratios[row.chain.startswith("kmeans")], row.must_on_cpu)
+        table.add(
+            label(row.chain), row.image, figure(ours), listing(peers), *map(times, ratios), mark
+        )
 
 
 def cpu_targets(bench):

@@ -10,10 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
-import tifffile
 from filters import NUCLEI, assert_agrees
 from product import wall_ms
-from tables import Table, figure, times, verdict
+from tables import Table, figure, met, times, verdict
 
 OPENCV_KMEANS = """
 import sys, cv2
@@ -48,7 +47,7 @@ def single_files(bench):
         repeats=11,
     )
     assert len(np.unique(cv2.imread(str(ours_out)).reshape(-1, 3), axis=0)) == 8
-    marks = [f"{limit} ms {'met' if ours < limit else '**missed**'}" for limit in (60, 20)]
+    marks = [f"{limit} ms {met(ours < limit)}" for limit in (60, 20)]
     table.add("`run kmeans`, 768×512 PNG", figure(ours), "", "", *marks)
 
 
@@ -149,71 +148,8 @@ def choice_of_device(bench):
         found = [wall_ms([*command, out, "--device", out.stem], repeats=3) for out in outputs]
         assert all(filecmp.cmp(out, outputs[0], shallow=False) for out in outputs)
         best = min(found[1:])
-        met = found[0] <= max(1.15 * best, best + 30)
-        table.add(f"`{chain}`", image, *map(figure, found), "met" if met else "**missed**")
-
-
-def memory(bench):
-    table = Table("Work", "Peak, MB", "Limit, MB", "")
-    out, peak = bench.folder / "out.tif", bench.product.peak_megabytes
-
-    def add(work, used, limit):
-        table.add(work, figure(used), figure(limit), "met" if used <= limit else "**missed**")
-
-    for chain, image in [
-        ("kmeans", "photo"),
-        ("kmeans distance-weight=1", "photo"),
-        ("gaussian sigma=10", "photo"),
-        ("median radius=10", "gray32"),
-        ("subtract-background", "photo"),
-        ("watershed", "mask"),
-        ("particles", "mask"),
-    ]:
-        pixels = bench.work.pixels(image)
-        limit = 100 + (24 * pixels.size if image == "mask" else 4 * pixels.nbytes) / 1e6
-        add(
-            f"`run {chain}` on the CPU, {image}",
-            peak("run", chain, bench.work.file(image), out, "--device=cpu"),
-            limit,
-        )
-
-    stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")
-    tifffile.imwrite(
-        stack, (plane for _ in range(60)), shape=(60, *plane.shape), dtype=plane.dtype, imagej=True
-    )
-    add("`run gaussian`, a stack of 2 GB", peak("run", "gaussian", stack, out), 500)
-    assert out.stat().st_size > 60 * plane.nbytes
-    stack.unlink()
-
-    few, many = (
-        peak(
-            "batch",
-            NUCLEI,
-            bench.work.copies("nuclei@512x512", "tif", count),
-            "--table",
-            bench.folder / "t.csv",
-            "-q",
-        )
-        for count in (1000, 10000)
-    )
-    add("`batch` of 10,000 files, against 1,000 and a tenth", many, 1.1 * few)
-
-
-def scaling(bench):
-    table = Table("Work", "Device", "Time for ten times the pixels", "At most 12×")
-    work = [("gaussian sigma=2", "gray16"), ("median radius=5", "gray16"), ("watershed", "mask")]
-    for device in ["cpu", "cuda"] if bench.product.gpu else ["cpu"]:
-        for chain, image in work:
-            small, large = (
-                bench.product.filter_ms(chain, bench.work.file(name), device)
-                for name in (f"{image}@1296x1295", image)
-            )
-            table.add(
-                f"`{chain}`",
-                device,
-                times(large / small),
-                "met" if large <= 12 * small else "**missed**",
-            )
+        allowed = max(1.15 * best, best + 30)
+        table.add(f"`{chain}`", image, *map(figure, found), met(found[0] <= allowed))
 
 
 def codecs(bench):

@@ -274,7 +274,6 @@ class ImageJ:
 
     def __init__(self, oracle):
         self.oracle = oracle
-        self.version = oracle and "1.53t"
         self.times = {}
 
     def ms(self, chain, path):

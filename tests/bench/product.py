@@ -4,6 +4,7 @@ import filecmp
 import json
 import subprocess
 import time
+from contextlib import contextmanager
 
 import tifffile
 
@@ -16,6 +17,26 @@ def wall_ms(command, repeats=1):
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
         times.append((time.perf_counter() - start) * 1e3)
     return sorted(times)[repeats // 2]
+
+
+def host_peak_megabytes(command):
+    """GNU time measures it, since a child inherits the peak of the process that forks it."""
+    done = subprocess.run(["time", "-f", "%M", *command], check=True, stderr=subprocess.PIPE)
+    return int(done.stderr.split()[-1]) * 1024 / 1e6
+
+
+@contextmanager
+def watching_gpu_memory():
+    """Gives a list, which afterwards holds the megabytes in use before, and then every 10 ms."""
+    query = ["--query-gpu=memory.used", "--format=csv,noheader,nounits", "--id=0", "--loop-ms=10"]
+    samples = []
+    with subprocess.Popen(["nvidia-smi", *query], stdout=subprocess.PIPE) as watcher:
+        before = watcher.stdout.readline()
+        try:
+            yield samples
+        finally:
+            watcher.terminate()
+        samples += [int(line) * 2**20 / 1e6 for line in (before, *watcher.stdout)]
 
 
 class Product:
@@ -45,11 +66,10 @@ class Product:
         return json.loads(subprocess.check_output(command))["median_ms"]
 
     def peak_megabytes(self, verb, chain, *rest):
-        """The most memory that the process, or any worker of it, held."""
-        # From a fresh small parent, since a child inherits the peak of the process that forks it.
-        measure = (
-            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-        )
-        command = ["python3", "-S", "-c", measure, *self.command(verb, chain, *rest)]
-        return int(subprocess.check_output(command)) * 1024 / 1e6
+        """The most that the process, or any worker of it, held on the host and on the GPU."""
+        command = self.command(verb, chain, *rest)
+        if "cuda" not in command:
+            return {"host": host_peak_megabytes(command)}
+        with watching_gpu_memory() as samples:
+            host = host_peak_megabytes(command)
+        return {"host": host, "GPU": max(samples) - samples[0]}

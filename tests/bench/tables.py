@@ -21,9 +21,11 @@ def times(ratio):
     return "" if ratio is None else f"{ratio:,.0f}×" if ratio >= 20 else f"{ratio:.1f}×"
 
 
+def met(condition):
+    return "met" if condition else "**missed**"
+
+
 def verdict(ratio, target):
     if target is None:
         return ""
-    return f"{target:,g}× " + (
-        "not measured" if ratio is None else "met" if ratio >= target else "**missed**"
-    )
+    return f"{target:,g}× " + ("not measured" if ratio is None else met(ratio >= target))

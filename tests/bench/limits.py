@@ -1,0 +1,68 @@
+"""The tables of peak memory, and of how time grows with the image."""
+
+import tifffile
+from filters import NUCLEI, label
+from tables import Table, figure, met, times
+
+
+def memory(bench):
+    table = Table("Work", "Peak, MB", "Limit, MB", "")
+    out = bench.folder / "out.tif"
+
+    def add(work, chain, path, limit):
+        used = bench.product.peak_megabytes("run", chain, path, out, "--device", "cpu")["host"]
+        table.add(work, figure(used), figure(limit), met(used <= limit))
+
+    for chain, image in [
+        ("kmeans", "photo"),
+        ("kmeans distance-weight=1", "photo"),
+        ("gaussian sigma=10", "photo"),
+        ("median radius=10", "gray32"),
+        ("subtract-background", "photo"),
+        ("watershed", "mask"),
+        ("particles", "mask"),
+    ]:
+        pixels = bench.work.pixels(image)
+        limit = 100 + (24 * pixels.size if image == "mask" else 4 * pixels.nbytes) / 1e6
+        add(f"`run {chain}`, {image}", chain, bench.work.file(image), limit)
+
+    stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")
+    tifffile.imwrite(
+        stack, (plane for _ in range(60)), shape=(60, *plane.shape), dtype=plane.dtype, imagej=True
+    )
+    add("`run gaussian`, a stack of 2 GB", "gaussian", stack, 500)
+    assert out.stat().st_size > 60 * plane.nbytes
+    stack.unlink()
+
+    print()
+    batch_memory(bench)
+
+
+def batch_memory(bench):
+    table = Table("Batch", "Memory", "1,000 files, MB", "10,000 files, MB", "Within 10%")
+    batches = [("measure", "gray8@64x64", "cpu"), (NUCLEI, "nuclei@256x256", "cpu")]
+    batches += [(NUCLEI, "nuclei@1024x1024", "cuda")] if bench.product.gpu else []
+    for chain, image, device in batches:
+        options = ("--table", bench.folder / "t.csv", "--device", device, "-q")
+        folders = [bench.work.copies(image, "tif", count) for count in (1000, 10000)]
+        few, many = (bench.product.peak_megabytes("batch", chain, at, *options) for at in folders)
+        for place in few:
+            table.add(
+                f"{label(chain)}, {image.replace('@', ' ')}, on {device}",
+                place,
+                figure(few[place]),
+                figure(many[place]),
+                met(many[place] <= 1.1 * few[place]),
+            )
+
+
+def scaling(bench):
+    table = Table("Work", "Device", "Time for ten times the pixels", "At most 12×")
+    work = [("gaussian sigma=2", "gray16"), ("median radius=5", "gray16"), ("watershed", "mask")]
+    for device in ["cpu", "cuda"] if bench.product.gpu else ["cpu"]:
+        for chain, image in work:
+            small, large = (
+                bench.product.filter_ms(chain, bench.work.file(name), device)
+                for name in (f"{image}@1296x1295", image)
+            )
+            table.add(f"`{chain}`", device, times(large / small), met(large <= 12 * small))
