@@ -126,6 +126,22 @@ START_TEST(a_table_has_every_slice_though_a_later_step_skips_some)
 }
 END_TEST
 
+START_TEST(a_second_image_may_have_another_size_if_the_filter_says_so)
+{
+    memory_image *in = new_image(IMF_U8, 2, 2, 1);
+    set_sample(in, 0, 0, 0, 40);
+    set_sample(in, 1, 0, 0, 70);
+    set_sample(in, 0, 1, 0, 1);
+    chain_result out = run_chain("crop y=1 + look-up table=@input", in, NULL);
+    assert_sample(out.image, 0, 0, 0, 76);
+    assert_sample(out.image, 1, 0, 0, 46);
+    const chain_result refused = try_chain("crop y=1 + calculate op=add with=@input", in, NULL);
+    assert_contains(refused.err.message, "is 2 x 2, but the image at this step is 2 x 1");
+    chain_result_free(&out);
+    memory_image_free(in);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_filter_gets_the_layout_it_asks_for, 0, 24);
@@ -133,4 +149,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_selection_confines_a_filter_until_a_step_ends_it);
     tcase_add_test(tests, the_range_is_carried_until_a_step_resets_it);
     tcase_add_test(tests, a_table_has_every_slice_though_a_later_step_skips_some);
+    tcase_add_test(tests, a_second_image_may_have_another_size_if_the_filter_says_so);
 }

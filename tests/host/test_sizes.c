@@ -31,6 +31,7 @@ static const char *const chains[] = {
     "threshold lower=9000 + distance-map",
     "threshold lower=9000 + watershed",
     "threshold lower=40000 + particles min-size=2 show=mask",
+    "threshold lower=9000 + convert type=gray16 + kmeans k=2 restarts=1",
 };
 
 static int width = 53, height = 600000;
@@ -45,23 +46,58 @@ static memory_image *with_patch(int rows)
     return image;
 }
 
-START_TEST(the_far_end_is_filtered_like_a_short_image)
+static chain_result run_on_tall_image(const char *text)
 {
     static memory_image *tall;
     tall = tall ? tall : with_patch(height);
-    memory_image *low = with_patch(SHORT_HEIGHT);
-    chain_result actual = try_chain(chains[_i], tall, NULL),
-                 expected = run_chain(chains[_i], low, NULL);
-    ck_assert_msg(actual.image, "%s: %s", chains[_i], actual.err.message);
+    const chain_result result = try_chain(text, tall, NULL);
+    ck_assert_msg(result.image, "%s: %s", text, result.err.message);
+    return result;
+}
 
+static void assert_same_far_end(const char *for_tall, const char *for_short)
+{
+    memory_image *low = with_patch(SHORT_HEIGHT);
+    chain_result actual = run_on_tall_image(for_tall), expected = run_chain(for_short, low, NULL);
+    const imf_buffer *a = &actual.image->planes, *e = &expected.image->planes;
     for (int up = 1; up <= 2 * PATCH; up++) {
-        for (int x = 0; x < width; x++) {
-            const float a = sample_at(actual.image, x, height - up, 0),
-                        e = sample_at(expected.image, x, SHORT_HEIGHT - up, 0);
-            if (a != e)
-                ck_abort_msg("%s: (%d, %d) is %g, not %g", chains[_i], x, height - up, a, e);
+        for (int x = 0; x < e->width; x++) {
+            const float found = sample_at(actual.image, x, a->height - up, 0),
+                        wanted = sample_at(expected.image, x, e->height - up, 0);
+            if (found != wanted)
+                ck_abort_msg("%s: (%d, %d) is %g, not %g", for_tall, x, a->height - up, found,
+                             wanted);
         }
     }
+    chain_result_free(&actual);
+    chain_result_free(&expected);
+    memory_image_free(low);
+}
+
+START_TEST(the_far_end_is_filtered_like_a_short_image)
+{
+    assert_same_far_end(chains[_i], chains[_i]);
+}
+END_TEST
+
+START_TEST(the_far_end_is_cropped_and_resized_like_a_short_image)
+{
+    static const char *const beginnings[] = {
+        "crop y=", "resize width=40 height=", "resize width=40 average=false height="};
+    char for_tall[64], for_short[64];
+    snprintf(for_tall, sizeof for_tall, "%s%d", beginnings[_i], height / 2);
+    snprintf(for_short, sizeof for_short, "%s%d", beginnings[_i], SHORT_HEIGHT / 2);
+    assert_same_far_end(for_tall, for_short);
+}
+END_TEST
+
+START_TEST(the_far_end_is_measured)
+{
+    memory_image *low = with_patch(SHORT_HEIGHT);
+    chain_result actual = run_on_tall_image("measure"), expected = run_chain("measure", low, NULL);
+    ck_assert_double_eq(table_number(actual.table, 0, "Area"), (double)width * height);
+    ck_assert_double_eq_tol(table_number(actual.table, 0, "Mean") * height,
+                            table_number(expected.table, 0, "Mean") * SHORT_HEIGHT, 1e-6);
     chain_result_free(&actual);
     chain_result_free(&expected);
     memory_image_free(low);
@@ -76,4 +112,6 @@ void add_tests(TCase *tests)
         height = 68000;
     }
     tcase_add_loop_test(tests, the_far_end_is_filtered_like_a_short_image, 0, COUNT_OF(chains));
+    tcase_add_loop_test(tests, the_far_end_is_cropped_and_resized_like_a_short_image, 0, 3);
+    tcase_add_test(tests, the_far_end_is_measured);
 }

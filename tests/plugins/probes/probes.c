@@ -81,4 +81,25 @@ static imf_status run_last_slice(const imf_job *job)
 static const imf_filter last_slice = {
     .name = "last-slice", .setup = setup_last_slice, .run = run_last_slice};
 
-IMF_PLUGIN("1", &ramp, &tell_range, &last_slice);
+typedef struct {
+    const imf_image *table;
+} look_up_params;
+
+static const imf_param table_param[] = {
+    {IMF_IMAGE(look_up_params, table), .flags = IMF_REQUIRED | IMF_ANY_SIZE}};
+
+/* Looks each sample up in the first row of another image, and adds -3 * -2. */
+static imf_status run_look_up(const imf_job *job)
+{
+    const look_up_params *p = job->params;
+    imf_buffer table;
+    imf_fetch(job, p->table, 0, &table, NULL);
+    return imf_launch(job, "look_up", imf_over(job->dst), job->src, table, job->dst,
+                      imf_upload(job, IMF_I16, &(int16_t){-3}, 1),
+                      imf_upload(job, IMF_I64, &(int64_t){-2}, 1));
+}
+
+static const imf_filter look_up = {
+    .name = "look-up", IMF_PARAMS(look_up_params, table_param), .run = run_look_up};
+
+IMF_PLUGIN("1", &ramp, &tell_range, &last_slice, &look_up);
