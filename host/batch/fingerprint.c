@@ -1,5 +1,6 @@
 #include "batch/fingerprint.h"
 
+#include "base/text_buffer.h"
 #include "batch/outputs.h"
 
 #include <errno.h>
@@ -54,15 +55,12 @@ static void put_recipe(const batch_options *o, FILE *out)
 
 bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return fail_memory(err);
-    put_recipe(plan->options, out);
-    const bool written = !ferror(out), complete = fclose(out) == 0 && written && text;
-    *recipe = complete ? fingerprint_add(0, text, size) : 0;
-    free(text);
+    text_buffer recipe_text;
+    if (text_buffer_open(&recipe_text, err))
+        put_recipe(plan->options, recipe_text.out);
+    const bool complete = recipe_text.out && text_buffer_close(&recipe_text, err);
+    *recipe = fingerprint_add(0, recipe_text.text, recipe_text.size);
+    free(recipe_text.text);
 
     for (size_t i = 0; i < plan->side_file_count; i++) {
         /* A table that came through a pipe cannot be known to be the same again. */
@@ -71,7 +69,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
             clock_gettime(CLOCK_REALTIME, &status.st_mtim);
         *recipe = add_status(*recipe, &status);
     }
-    return complete || fail_memory(err);
+    return complete;
 }
 
 bool fingerprint_input(const batch_file *file, uint64_t *stamp, error *err)

@@ -28,13 +28,6 @@ static noreturn void leave(const worker *w, worker_end end, const error *why)
     _exit(EXIT_SUCCESS);
 }
 
-static noreturn void leave_without_memory(const worker *w)
-{
-    error why;
-    (void)fail_memory(&why);
-    leave(w, WORKER_DIED, &why);
-}
-
 /* On the pipe an outcome is its struct, and then its three texts. */
 static void send_outcome(const worker *w, const outcome *result)
 {
@@ -65,23 +58,23 @@ bool worker_receive(FILE *pipe, outcome *result, arena *memory)
 
 static void send_file(const worker *w, const worker_file *f, bool ok)
 {
-    char *line = NULL;
-    size_t line_size = 0;
+    text_buffer line = {0};
+    error err;
     if (w->options->report) {
-        FILE *out = open_memstream(&line, &line_size);
-        if (out)
-            report_put(&f->report, out);
-        if (!out || ferror(out) || fclose(out) != 0)
-            leave_without_memory(w);
+        if (!text_buffer_open(&line, &err))
+            leave(w, WORKER_DIED, &err);
+        report_put(&f->report, line.out);
+        if (!text_buffer_close(&line, &err))
+            leave(w, WORKER_DIED, &err);
     }
     const char *failure = ok ? "" : f->report.err.message;
     send_outcome(w, &(outcome){.index = f->index,
                                .stamp = f->stamp,
                                .failure = {(const uint8_t *)failure, strlen(failure)},
-                               .rows = {(const uint8_t *)f->rows,
-                                        ok && w->options->table ? f->rows_size : 0},
-                               .report = {(const uint8_t *)line, line_size}});
-    free(line);
+                               .rows = {(const uint8_t *)f->rows.text,
+                                        ok && w->options->table ? f->rows.size : 0},
+                               .report = {(const uint8_t *)line.text, line.size}});
+    free(line.text);
 }
 
 /* A failure that comes from the state of the GPU is not known to be this file's. */
@@ -183,8 +176,8 @@ void worker_main(const worker_orders *orders)
     settings.watch_gpu_start = watch_gpu_start;
     settings.watcher = &w;
     error err;
-    if (!w.pipe || !engine_open(&w.engine, &settings, &err))
-        leave_without_memory(&w);
+    if (!(w.pipe ? engine_open(&w.engine, &settings, &err) : fail_memory(&err)))
+        leave(&w, WORKER_DIED, &err);
     if (settings.device == DEVICE_CUDA)
         engine_start_gpu(&w.engine);
 

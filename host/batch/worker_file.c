@@ -36,14 +36,8 @@ static bool write_own_table(worker_file *f, const output_options *options, error
     if (!path || !output_file_open(&file, path, options, err))
         return false;
     table_put_header(file.stream, f->report.chain);
-    fwrite(f->rows, 1, f->rows_size, file.stream);
+    fwrite(f->rows.text, 1, f->rows.size, file.stream);
     return output_file_commit(&file, err) && report_add_output(&f->report, path, err);
-}
-
-static bool close_rows(const worker_file *f, FILE *rows)
-{
-    const bool written = !ferror(rows);
-    return fclose(rows) == 0 && written && f->rows;
 }
 
 static bool filter_file(worker_file *f, lane *l, error *err)
@@ -56,13 +50,14 @@ static bool filter_file(worker_file *f, lane *l, error *err)
                     .write = o->write,
                     .image = o->image};
     run.write.file.temporary_prefix = f->ledger->folder.prefix;
-    if ((o->table || has_own_table) && !(run.table = open_memstream(&f->rows, &f->rows_size)))
-        return fail_memory(err);
+    if ((o->table || has_own_table) && !text_buffer_open(&f->rows, err))
+        return false;
+    run.table = f->rows.out;
 
     const bool filtered = file_run_execute(&run, l, &f->report);
     budget_give(f->budget, f->bytes_taken);
-    const bool has_rows = !run.table || close_rows(f, run.table);
-    return filtered && (has_rows || fail_memory(err)) &&
+    error later;
+    return text_buffer_close(&f->rows, filtered ? err : &later) && filtered &&
            (!has_own_table || write_own_table(f, &run.write.file, err));
 }
 
@@ -86,5 +81,5 @@ bool worker_file_run(worker_file *f, lane *l)
 void worker_file_free(worker_file *f)
 {
     report_free(&f->report);
-    free(f->rows);
+    free(f->rows.text);
 }

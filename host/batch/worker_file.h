@@ -2,6 +2,7 @@
 #ifndef BATCH_WORKER_FILE_H
 #define BATCH_WORKER_FILE_H
 
+#include "base/text_buffer.h"
 #include "batch/budget.h"
 #include "batch/worker.h"
 
@@ -15,8 +16,7 @@ typedef struct worker_file {
 
     report report;
     uint64_t stamp;
-    char *rows;
-    size_t rows_size;
+    text_buffer rows;
     uint64_t bytes_taken;
 } worker_file;
 

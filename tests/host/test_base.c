@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 #include "device/cpu/cpu.h"
 #include "support/suite.h"
 
@@ -65,6 +66,20 @@ START_TEST(text_stays_text_in_json_and_on_a_terminal)
     ck_assert_str_eq(text, "\"a\\\"\\\\\\u000a\\u001b[2J \xc2\xb5 \xc2\x9b \\udcff\""
                            "a\"\\\\x0a\\x1b[2J \xc2\xb5 \\xc2\\x9b \\xff");
     free(text);
+}
+END_TEST
+
+START_TEST(a_text_buffer_grows)
+{
+    text_buffer b;
+    error err;
+    assert_ok(text_buffer_open(&b, &err), err);
+    for (int i = 0; i < 9000; i++)
+        fprintf(b.out, "%04d", i);
+    assert_ok(text_buffer_close(&b, &err), err);
+    ck_assert_uint_eq(strlen(b.text), 36000);
+    ck_assert_str_eq(b.text + b.size - 8, "89988999");
+    free(b.text);
 }
 END_TEST
 
@@ -216,6 +231,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, numbers_read_back_exactly_from_the_fewest_digits);
     tcase_add_test(tests, text_stays_text_in_json_and_on_a_terminal);
+    tcase_add_test(tests, a_text_buffer_grows);
     tcase_add_test(tests, nested_loops_visit_each_index_once);
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
