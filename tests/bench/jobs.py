@@ -145,7 +145,9 @@ def choice_of_device(bench):
     for chain, image in AUTO_JOBS:
         command = bench.product.command("run", chain, bench.work.file(image))
         outputs = [bench.folder / f"{device}.tif" for device in ("auto", "cpu", "cuda")]
-        found = [wall_ms([*command, out, "--device", out.stem], repeats=3) for out in outputs]
+        # In turns, since the time that CUDA takes to start drifts.
+        turns = [[wall_ms([*command, o, "--device", o.stem]) for o in outputs] for _ in range(5)]
+        found = np.median(turns, axis=0)
         assert all(filecmp.cmp(out, outputs[0], shallow=False) for out in outputs)
         best = min(found[1:])
         allowed = max(1.15 * best, best + 30)
