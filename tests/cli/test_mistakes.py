@@ -1,6 +1,7 @@
 """What a user sees when a plugin makes one of the classic CUDA mistakes, or a GPU is missing."""
 
 import json
+from pathlib import Path
 
 import pytest
 from pictures import load, save_noise
@@ -109,6 +110,15 @@ def test_the_drivers_reasons_are_put_in_words(imgfilter, gpu):
     assert plugin["module"] == "cpu"
     assert "the driver cannot compile it (cudaErrorInvalidPtx): ptxas" in bad
     assert "from a newer toolkit than the driver" in future
+
+
+def test_the_toolkits_stub_is_told_from_a_missing_driver(imgfilter, tmp_path):
+    stub = Path("/usr/local/cuda/lib64/stubs/libcuda.so")
+    if not stub.exists() or "without CUDA" in imgfilter("doctor").stdout:
+        pytest.skip("this needs a build with CUDA, and the toolkit in /usr/local/cuda")
+    (tmp_path / "libcuda.so.1").symlink_to(stub)
+    found = imgfilter.json("doctor", env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert "take 'stubs' out of LD_LIBRARY_PATH" in found["why_no_gpu"]
 
 
 def test_too_little_gpu_memory_means_the_cpu_or_else_a_refusal(imgfilter, gpu):

@@ -10,14 +10,14 @@ gpu_survey gpu_look(void)
 {
     gpu_survey survey = {.runtime_version = CUDART_VERSION};
     cudaDriverGetVersion(&survey.driver_version);
-    if (survey.driver_version == 0) {
+    const bool is_too_old = survey.driver_version && survey.driver_version < OLDEST_DRIVER;
+    const cudaError_t code =
+        is_too_old ? cudaErrorCallRequiresNewerDriver : cudaGetDeviceCount(&survey.count);
+    /* The toolkit's stub has no version either. */
+    if (survey.driver_version == 0 && code != cudaErrorStubLibrary) {
         error_set(&survey.why_none, IMF_ERR_DEVICE, "no NVIDIA driver is installed");
         return survey;
     }
-
-    const cudaError_t code = survey.driver_version < OLDEST_DRIVER
-                                 ? cudaErrorCallRequiresNewerDriver
-                                 : cudaGetDeviceCount(&survey.count);
     if (code != cudaSuccess || survey.count == 0) {
         cuda_fail(&survey.why_none, code == cudaSuccess ? cudaErrorNoDevice : code);
         survey.count = 0;
