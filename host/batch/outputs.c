@@ -1,6 +1,7 @@
 #include "batch/outputs.h"
 
 #include "batch/search.h"
+#include "runner/sweep_names.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ static bool sweeps_images(const batch_options *o)
 
 static bool names_sweep(const batch_options *o, const char *folder)
 {
-    return sweeps_images(o) && file_run_has_placeholder(folder, &o->chain->sweep);
+    return sweeps_images(o) && sweep_has_placeholder(folder, &o->chain->sweep);
 }
 
 int outputs_per_input(const batch_options *o)
@@ -24,7 +25,7 @@ const char *outputs_folder(const batch_options *o, int n, arena *memory)
 {
     const sweep *s = &o->chain->sweep;
     return names_sweep(o, o->output_folder)
-               ? file_run_output_name(o->output_folder, s, s->first + n, memory)
+               ? sweep_output_name(o->output_folder, s, s->first + n, memory)
                : o->output_folder;
 }
 
@@ -44,7 +45,7 @@ const char *outputs_path(const batch_options *o, const char *name, int n, arena 
 
     const sweep *s = &o->chain->sweep;
     return path && sweeps_images(o) && !names_sweep(o, o->output_folder)
-               ? file_run_suffixed_name(path, s, s->first + n, memory)
+               ? sweep_suffixed_name(path, s, s->first + n, memory)
                : path;
 }
 

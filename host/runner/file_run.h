@@ -23,12 +23,4 @@ typedef struct file_run {
 /* Filters r->input with r->chain, and records all that happened, failure included, in `r`. */
 bool file_run_execute(const file_run *run, lane *l, report *r);
 
-/* The output's name for a value of the sweep: {key} filled in, or else "-key2" put before the
- * extension. Without a sweep, `output` itself. NULL when memory runs out. */
-const char *file_run_output_name(const char *output, const sweep *s, int32_t value, arena *memory);
-
-/* Its two halves: whether a name holds {key}, and the name with "-key2" whatever it holds. */
-bool file_run_has_placeholder(const char *name, const sweep *s);
-const char *file_run_suffixed_name(const char *name, const sweep *s, int32_t value, arena *memory);
-
 #endif
