@@ -42,8 +42,7 @@ memory_image *plain_gamma(const memory_image *image, double exponent)
     const display_range range = range_of(image);
     const double span = range.high - range.low;
     memory_image *out = same_kind(image);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         double v = sample_at(image, x, y, plane);
         if (image->planes.type == IMF_F32)
             v = v <= 0 ? 0 : pow(v, (float)exponent);
@@ -91,8 +90,7 @@ memory_image *plain_math(const memory_image *image, const char *op, double value
     const int zero = zero_of(image);
     const double top = range_of(image).high - zero;
     memory_image *out = same_kind(image);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         const float v = sample_at(image, x, y, plane);
         set_sample(
             out, x, y, plane,
@@ -121,8 +119,7 @@ memory_image *plain_calculate(const memory_image *a, const memory_image *b, cons
     const bool is_rgb8 = a->planes.type == IMF_U8 && a->planes.depth == 3;
     const bool floats = a->planes.type == IMF_F32 || zero_of(a) || (to_float && !is_rgb8);
     memory_image *out = image_like(a, floats ? IMF_F32 : a->planes.type, a->planes.depth);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         const double second = sample_at(b, x, y, plane) - zero_of(b);
         double v = calculation(op, sample_at(a, x, y, plane) - zero_of(a), second);
         if (!floats)
@@ -151,8 +148,7 @@ memory_image *plain_convert(const memory_image *image, imf_type type, int colors
     const imf_type from = image->planes.type;
     const display_range range = range_of(image);
     memory_image *out = image_like(image, type, colors);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         double v = sample_at(image, x, y, plane % image->planes.depth);
         if (colors < image->planes.depth) {
             const double third = 1.0 / 3;

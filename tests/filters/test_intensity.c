@@ -53,8 +53,7 @@ static void begin_trial(trial *t, const image_info *info, bool infinities, rando
     choose_selection(t, r);
     t->values = malloc(sizeof(double) * info->shape.width * info->shape.height);
     ck_assert_ptr_nonnull(t->values);
-    FOR_EACH_SAMPLE(t->inside, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (t->inside, x, y, plane) {
         if (sample_at(t->inside, x, y, plane) && isfinite(gray_at(t->image, x, y)))
             t->values[t->count++] = gray_at(t->image, x, y);
     }
@@ -147,8 +146,7 @@ static memory_image *plain_normalize(const trial *t, double saturated)
     }
     const int levels = type == IMF_U8 && t->image->planes.depth == 3 ? 256 : most;
     memory_image *out = image_like(t->image, type, t->image->planes.depth);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         double v = sample_at(t->image, x, y, plane);
         if (low < high && type == IMF_F32 && !isnan(v))
             v = fmin(1, fmax(0, v - low) * (1 / (high - low)));
@@ -190,8 +188,7 @@ START_TEST(contrast_may_change_only_the_range)
 static memory_image *plain_mask(const memory_image *image, double lower, double upper)
 {
     memory_image *mask = image_like(image, IMF_U8, 1);
-    FOR_EACH_SAMPLE(mask, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (mask, x, y, plane) {
         const float v = sample_at(image, x, y, plane);
         set_sample(mask, x, y, plane, v >= lower && v <= upper ? 255 : 0);
     }
@@ -206,8 +203,7 @@ static memory_image *plain_mean_threshold(const trial *t)
     const double span = range.high - range.low;
     const double factor = type == IMF_F32 ? 255 / span : 256 / (span + 1);
     double count = 0, sum = 0;
-    FOR_EACH_SAMPLE(t->inside, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (t->inside, x, y, plane) {
         const double bin = trunc((sample_at(t->image, x, y, 0) - range.low) * factor + 0.5);
         count += sample_at(t->inside, x, y, plane);
         sum += sample_at(t->inside, x, y, plane) * (isnan(bin) ? 0 : fmin(bin, 255));

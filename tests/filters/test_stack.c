@@ -67,8 +67,7 @@ static memory_image *plain_project(const memory_image *stack, int method, int ch
     const bool floats = method > MEAN && !(method == MEDIAN && from == IMF_U8);
     const int planes = channels * stack->source.info.shape.colors;
     memory_image *out = blank_stack(stack, floats ? IMF_F32 : from, channels, 1, frames);
-    FOR_EACH_SAMPLE(out, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (out, x, y, plane) {
         float v[MOST_SLICES];
         for (int i = 0; i < n; i++)
             v[i] = sample_at(stack, x, y, plane % planes + (plane / planes * n + i) * planes) -
@@ -87,8 +86,7 @@ static memory_image *plain_stretch(memory_image *floats)
         const float factor = 255 / (float)extremes_of(floats, plane / 3 * 3, 3).high;
         const display_range range = extremes_of(floats, plane, 1);
         const double low = (float)range.low * factor, high = (float)range.high * factor;
-        FOR_EACH_SAMPLE(out, x, y, each)
-        {
+        FOR_EACH_SAMPLE (out, x, y, each) {
             const double v = (sample_at(floats, x, y, each) * factor - low) * (255 / (high - low));
             if (each == plane && !isnan(v))
                 set_sample(out, x, y, plane, (float)trunc(v + 0.5));
@@ -152,8 +150,7 @@ START_TEST(channel_matches_plain)
         memory_image *stack = varied_image(&info, true, &r);
         info.shape.channels = info.shape.colors = 1;
         memory_image *expected = varied_image(&info, false, &r);
-        FOR_EACH_SAMPLE(expected, x, y, plane)
-        {
+        FOR_EACH_SAMPLE (expected, x, y, plane) {
             set_sample(expected, x, y, plane, sample_at(stack, x, y, plane * count + index - 1));
         }
 

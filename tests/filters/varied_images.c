@@ -30,8 +30,7 @@ memory_image *varied_image(const image_info *info, bool infinities, random_state
     static const float odd[] = {0, 1e-42f, 3e10f, NAN, INFINITY, -INFINITY};
     memory_image *image = black_image(info);
     fill_with_noise(image, r);
-    FOR_EACH_SAMPLE(image, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (image, x, y, plane) {
         if (random_between(r, 0, 30) > 0)
             continue;
         const int which = random_between(r, 0, infinities ? 5 : 3);
@@ -85,8 +84,7 @@ int white_of(const memory_image *image)
 display_range extremes_of(const memory_image *image, int first_plane, int count)
 {
     display_range range = {true, INFINITY, -INFINITY};
-    FOR_EACH_SAMPLE(image, x, y, plane)
-    {
+    FOR_EACH_SAMPLE (image, x, y, plane) {
         if (plane < first_plane || plane >= first_plane + count)
             continue;
         range.low = fmin(range.low, sample_at(image, x, y, plane));
