@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "plugin/params.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -101,9 +100,8 @@ static void add_number(builder *b, values example, uint32_t index, double value)
 static void add_ends(builder *b, values example, uint32_t index)
 {
     const imf_param *param = &b->filter->params[index];
-    const bool is_int = param->kind == IMF_PARAM_INT;
-    const double most = is_int ? INT32_MAX : param->size == sizeof(float) ? FLT_MAX : DBL_MAX;
-    const double least = is_int ? INT32_MIN : -most;
+    const double most = param_field_limit(param);
+    const double least = param->kind == IMF_PARAM_INT ? INT32_MIN : -most;
     const double min = param_has_range(param) ? param->min : -INFINITY;
     const double max = param_has_range(param) ? param->max : INFINITY;
     add_number(b, example, index, fmax(min, least));

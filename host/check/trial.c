@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 #include "check/zones.h"
 #include "runner/table.h"
 #include "runner/workpiece.h"
@@ -45,19 +46,24 @@ static void set_alarms(double timeout)
 
 static bool collect(trial *t, pipeline *p, result *out)
 {
-    size_t size;
-    const bool has_table = t->chain.table_step >= 0;
+    text_buffer table = {0};
     out->image = memory_image_new(pipeline_output(p));
-    FILE *table = out->image && has_table ? open_memstream(&out->table, &size) : NULL;
-    if (!out->image || (has_table && !table))
+    if (!out->image)
         return fail_memory(&t->err);
-    if (table)
-        table_put_header(table, &t->chain);
+    if (t->chain.table_step >= 0) {
+        if (!text_buffer_open(&table, &t->err))
+            return false;
+        table_put_header(table.out, &t->chain);
+    }
 
-    const pipeline_outputs outputs = {IMF_WANT_IMAGE | IMF_WANT_TABLE, &out->image->sink, table,
-                                      ""};
-    const bool ok = pipeline_run(p, &outputs, &t->err);
-    return (!table || fclose(table) == 0 || fail_memory(&t->err)) && ok;
+    const pipeline_outputs outputs = {.wants = IMF_WANT_IMAGE | IMF_WANT_TABLE,
+                                      .sink = &out->image->sink,
+                                      .table = table.out,
+                                      .table_file = ""};
+    const bool ran = pipeline_run(p, &outputs, &t->err);
+    const bool closed = text_buffer_close(&table, &t->err);
+    out->table = table.text;
+    return ran && closed;
 }
 
 static bool check_cost(trial *t, const pipeline *p)

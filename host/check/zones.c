@@ -36,7 +36,7 @@ static imf_buffer bytes_at(uint8_t *data, size_t size)
     return (imf_buffer){data, (int64_t)size, (int64_t)size, (int32_t)size, 1, 1, IMF_U8};
 }
 
-/* A copy to free; NULL if the device is lost or memory ran out, either of which fails the run. */
+/* A copy to free; or NULL, if the device is lost or memory ran out, and nothing is inspected. */
 static uint8_t *download(const zone *z, int64_t offset, size_t size)
 {
     uint8_t *copy = malloc(size);

@@ -68,13 +68,13 @@ static bool measure(const context *c, workpiece *w, report *r, error *err)
             return false;
 
     int count = 0;
-    for (double spent = 0;
-         count < most && (asked || count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS);
-         spent += times[count++]) {
+    double spent = 0;
+    while (count < most && (asked || count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS)) {
         const double start = clock_ms();
         if (!run_chain(w, NULL, err))
             return false;
         times[count] = clock_ms() - start;
+        spent += times[count++];
     }
     qsort(times, (size_t)count, sizeof *times, compare_times);
     put_result(c, r, times, count);
@@ -84,19 +84,17 @@ static bool measure(const context *c, workpiece *w, report *r, error *err)
 bool command_bench(context *c, error *err)
 {
     options *o = &c->options;
-    if (!context_open_chain(c, err))
+    if (!context_open_chain(c, err) || !context_require_files(c, 1, err))
         return false;
-    if (c->chain.file_count != 1)
-        return context_fail_usage(c, "it takes one file", err);
 
     if (o->engine.device == DEVICE_AUTO)
         o->engine.device = DEVICE_PREFER_CUDA;
     o->engine.images = MOST_REPEATS;
     o->image.keep_slices = true;
     report r = {.chain = &c->chain, .input = c->chain.files[0]};
-    image_source *source = context_open_engine(c, err)
-                               ? codec_open(r.input, workpiece_max_pixels(&o->image), NULL, err)
-                               : NULL;
+    if (!context_open_engine(c, err))
+        return false;
+    image_source *source = codec_open(r.input, workpiece_max_pixels(&o->image), NULL, err);
     if (!source)
         return false;
 

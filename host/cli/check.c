@@ -4,7 +4,6 @@
 #include "check/check.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MAX_FILTERS = 4096, DEFAULT_TIMEOUT_SECONDS = 60 };
 
@@ -126,15 +125,13 @@ static void put_verdict(void *state, const verdict *v)
         put_text(v);
 }
 
-/* The path of a plugin, without :NAME, means all of its filters. */
 static bool add_filters(registry *r, const char *word, const filter **list, int *count, error *err)
 {
-    const bool is_whole = registry_is_path(word) && strcmp(strrchr(word, '.'), ".so") == 0;
-    const plugin *whole = is_whole ? registry_load(r, word, err) : NULL;
-    const filter *first = whole ? whole->filters : is_whole ? NULL : registry_find(r, word, err);
+    int found;
+    const filter *first = registry_find_all(r, word, &found, err);
     if (!first)
         return false;
-    for (int i = 0; i < (whole ? whole->filter_count : 1); i++) {
+    for (int i = 0; i < found; i++) {
         if (*count == MAX_FILTERS)
             return fail(err, IMF_ERR_USAGE, "at most %d filters are checked at once", MAX_FILTERS);
         list[(*count)++] = first + i;

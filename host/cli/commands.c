@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
+#include "plugin/params.h"
 
 const command command_table[] = {
     {"run", "CHAIN IN OUT", "Filter one file", FOR_RUN, command_run,
@@ -11,7 +12,7 @@ const command command_table[] = {
     {"help", "[FILTER | COMMAND]", "Show parameters, units, defaults and an example", FOR_HELP,
      command_help, "kmeans"},
     {"info", "FILE...", "Show size, type, slices and calibration", FOR_INFO, command_info, NULL},
-    {"doctor", "[PLUGIN.so...]", "Show the driver, the GPUs, and the module each plugin would use",
+    {"doctor", "[FILTER...]", "Show the driver, the GPUs, and the module each plugin would use",
      FOR_DOCTOR, command_doctor, NULL},
     {"new", "NAME", "Start a plugin in the folder NAME", FOR_NEW, command_new, "sepia"},
     {"check", "FILTER...", "Test a filter, or all those of a plugin's .so file", FOR_CHECK,
@@ -64,4 +65,35 @@ bool context_fail_usage(const context *c, const char *problem, error *err)
     const command *used = command_find(c->options.command);
     return fail(err, IMF_ERR_USAGE, "%s; usage: imgfilter %s %s", problem, used->name,
                 used->arguments);
+}
+
+static bool names_parameter(const chain *c, const char *word)
+{
+    error unknown;
+    for (int i = 0; i < c->step_count; i++)
+        if (param_find(&c->steps[i].filter->abi, word, &unknown))
+            return true;
+    return false;
+}
+
+bool context_require_files(const context *c, int count, error *err)
+{
+    const chain *typed = &c->chain;
+    if (typed->file_count == count)
+        return true;
+    if (typed->file_count < count)
+        return context_fail_usage(c, typed->file_count ? "name an output" : "name an input", err);
+
+    for (int i = 0; i < typed->file_count; i++) {
+        const char *word = typed->files[i];
+        if (names_parameter(typed, word))
+            return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces",
+                        word);
+        if (registry_lookup(&c->plugins, word))
+            return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
+    }
+    char problem[1024];
+    snprintf(problem, sizeof problem, "'%.900s' is a file too many%s", typed->files[count],
+             count > 1 ? " ('batch' filters many)" : "");
+    return context_fail_usage(c, problem, err);
 }

@@ -29,8 +29,8 @@ extern const command command_table[];
 
 const command *command_find(const char *name);
 
-command_fn command_run, command_list, command_help, command_info, command_doctor, command_bench;
-command_fn command_batch, command_new, command_check;
+command_fn command_run, command_batch, command_list, command_help, command_info, command_doctor,
+    command_new, command_check, command_bench;
 
 bool context_open_plugins(context *c, error *err);
 bool context_open_chain(context *c, error *err);  /* and the plugins */
@@ -39,5 +39,8 @@ void context_close(context *c);
 
 /* An IMF_ERR_USAGE that says what is wrong, and then how the command is used. Returns false. */
 bool context_fail_usage(const context *c, const char *problem, error *err);
+
+/* Refuses a chain with more or fewer files, and guesses what a word too many was meant to be. */
+bool context_require_files(const context *c, int count, error *err);
 
 #endif

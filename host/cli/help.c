@@ -3,28 +3,40 @@
 #include "base/text.h"
 #include "cli/help_filter.h"
 
+static const char ABOUT_CHAINS[] =
+    "A CHAIN is filters and their key=value parameters, joined by a lone +. 'imgfilter list'\n"
+    "shows the filters, and 'imgfilter help FILTER' their parameters.";
+
 static void put_overview(void)
 {
     puts("imgfilter runs image filters on a GPU or the CPU, with the same result on either.\n");
     for (const command *c = command_table; c->name; c++)
         printf("  imgfilter %-6s %-22s %s\n", c->name, c->arguments, c->summary);
-    puts("\nA CHAIN is filters and their key=value parameters, joined by a lone +:\n\n"
-         "  imgfilter run kmeans k=5 in.png out.png\n"
+    printf("\n%s\n\n", ABOUT_CHAINS);
+    puts("  imgfilter run kmeans k=5 in.png out.png\n"
          "  imgfilter run gaussian sigma=2 + threshold method=otsu + particles in.tif cells.csv\n\n"
          "'imgfilter help COMMAND' shows a command's options.");
 }
 
+static void put_option(const option *opt)
+{
+    char form[64] = "";
+    if (opt->short_name)
+        text_append(form, sizeof form, "%s, ", opt->short_name);
+    text_append(form, sizeof form, "%s %s", opt->name, opt->value ? opt->value : "");
+    printf("  %-30s %s\n", form, opt->help);
+}
+
 static void put_command(const command *c)
 {
-    printf("imgfilter %s %s\n\n%s.\n\nOptions:\n", c->name, c->arguments, c->summary);
-    for (const option *opt = option_table; opt->name; opt++) {
-        if (!(opt->commands & c->bit))
-            continue;
-        char form[64];
-        snprintf(form, sizeof form, "%s%s%s %s", opt->name, opt->alias ? ", " : "",
-                 opt->alias ? opt->alias : "", opt->value ? opt->value : "");
-        printf("  %-30s %s\n", form, opt->help);
-    }
+    printf("imgfilter %s%s%s\n\n%s.\n\n", c->name, *c->arguments ? " " : "", c->arguments,
+           c->summary);
+    if (c->bit & FOR_CHAINS)
+        printf("%s\n\n", ABOUT_CHAINS);
+    puts("Options:");
+    for (const option *opt = option_table; opt->name; opt++)
+        if (opt->commands & c->bit)
+            put_option(opt);
     if (c->example)
         printf("\nExample:\n  imgfilter %s %s\n", c->name, c->example);
 }
@@ -41,7 +53,7 @@ static void put_command_json(const command *c, json *j)
             continue;
         json_begin_object(j, NULL);
         json_string(j, "name", opt->name);
-        json_string(j, "alias", opt->alias);
+        json_string(j, "short", opt->short_name);
         json_string(j, "value", opt->value);
         json_string(j, "help", opt->help);
         json_end_object(j);
@@ -61,21 +73,36 @@ static void put_overview_json(json *j)
     json_end_object(j);
 }
 
+/* The name may have been meant for either. */
+static bool fail_unknown_name(const registry *r, const char *name, error *err)
+{
+    suggestion nearest = {.typed = name};
+    for (const command *c = command_table; c->name; c++)
+        suggestion_offer(&nearest, c->name);
+    registry_offer_names(r, &nearest);
+    return fail(err, IMF_ERR_USAGE, "there is no filter or command '%s'%s", name,
+                suggestion_hint(&nearest, "; 'imgfilter list' shows the filters"));
+}
+
 static bool help_with_filter(context *c, const char *name, error *err)
 {
-    const filter *f = context_open_plugins(c, err) ? registry_find(&c->plugins, name, err) : NULL;
-    if (f && c->options.json)
+    if (!context_open_plugins(c, err))
+        return false;
+    const filter *f = registry_find(&c->plugins, name, err);
+    if (!f)
+        return !registry_is_path(name) && fail_unknown_name(&c->plugins, name, err);
+    if (c->options.json)
         help_filter_put_json(f);
-    else if (f)
+    else
         help_filter_put_text(f, name);
-    return f != NULL;
+    return true;
 }
 
 bool command_help(context *c, error *err)
 {
     const options *o = &c->options;
     if (o->word_count > 1)
-        return context_fail_usage(c, "it takes one name", err);
+        return context_fail_usage(c, "name one filter or command", err);
     const command *asked = o->word_count ? command_find(o->words[0]) : NULL;
     if (o->word_count && !asked)
         return help_with_filter(c, o->words[0], err);

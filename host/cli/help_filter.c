@@ -40,16 +40,29 @@ static void put_param(const imf_param *param)
     put_wrapped(line, 6);
 }
 
+/* Appends a space and a word, in quotes if a shell would not take it as it is. */
+static void append_word(char *line, size_t size, const char *word, size_t length)
+{
+    const char *quote = strcspn(word, " ;|&<>()[]{}*?$`!\\\"'") < length ? "'" : "";
+    text_append(line, size, " %s", quote);
+    for (size_t i = 0; i < length; i++)
+        text_append(line, size, word[i] == '\'' ? "'\\%c'" : "%c", word[i]);
+    text_append(line, size, "%s", quote);
+}
+
 static void put_example(const imf_filter *f, const char *typed)
 {
-    printf("\nExample:\n  imgfilter run %s", typed);
-    for (const char *word = f->example ? f->example : ""; *word; word += strspn(word, " ")) {
-        const int length = (int)strcspn(word, " ");
-        const char *quote = (int)strcspn(word, ";|&<>()*?$") < length ? "'" : "";
-        printf(" %s%.*s%s", quote, length, word, quote);
+    char step[4096] = "";
+    append_word(step, sizeof step, typed, strlen(typed));
+    for (const char *word = f->example ? f->example : ""; *(word += strspn(word, " "));) {
+        const size_t length = strcspn(word, " ");
+        append_word(step, sizeof step, word, length);
         word += length;
     }
-    printf(" in.tif out.tif%s\n", f->column_count ? " --table out.csv" : "");
+    puts("\nExample:");
+    text_print(stdout, "  imgfilter run%s %s out.tif%s", step,
+               f->accepts == IMF_MASK ? "mask.tif" : "in.tif",
+               f->column_count ? " --table out.csv" : "");
 }
 
 void help_filter_put_text(const filter *f, const char *typed)
@@ -115,6 +128,7 @@ void help_filter_put_json(const filter *f)
     json_string(&j, "description", abi->description);
     json_string(&j, "example", abi->example);
     json_string(&j, "plugin", f->plugin->path);
+    json_string(&j, "plugin_version", f->plugin->version);
 
     json_begin_array(&j, "accepts");
     for (uint32_t bit = IMF_GRAY8; bit <= IMF_MASK; bit *= 2)

@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <string.h>
+
 static double shown_value(const imf_image *shape, double held)
 {
     return shape->flags & IMF_IMAGE_SIGNED ? held - 32768 : held;
@@ -33,6 +35,7 @@ static void put_json(const char *path, file_format format, const image_info *inf
     json_number(&j, "depth", shape->depth);
     json_number(&j, "frames", shape->frames);
     json_string(&j, "unit", shape->unit);
+    json_string(&j, "y_unit", shape->y_unit);
     put_known(&j, "pixel_width", shape->unit, shape->pixel_width);
     put_known(&j, "pixel_height", shape->unit, shape->pixel_height);
     put_known(&j, "x_dpi", shape->x_dpi > 0, shape->x_dpi);
@@ -52,10 +55,15 @@ static void put_text(const char *path, file_format format, const image_info *inf
     if (imf_slice_count(shape) > shape->depth)
         text_append(more, sizeof more, " (channels %d, depth %d, frames %d)", shape->channels,
                     shape->depth, shape->frames);
-    if (shape->unit)
+    if (shape->unit && strcmp(shape->unit, shape->y_unit) != 0)
+        text_append(more, sizeof more, ", pixels of %g %s x %g %s", shape->pixel_width, shape->unit,
+                    shape->pixel_height, shape->y_unit);
+    else if (shape->unit)
         text_append(more, sizeof more, ", pixels of %g x %g %s", shape->pixel_width,
                     shape->pixel_height, shape->unit);
-    if (shape->x_dpi > 0)
+    if (shape->x_dpi > 0 && shape->y_dpi != shape->x_dpi)
+        text_append(more, sizeof more, ", %.5g x %.5g dpi", shape->x_dpi, shape->y_dpi);
+    else if (shape->x_dpi > 0)
         text_append(more, sizeof more, ", %.5g dpi", shape->x_dpi);
     if (info->range.known)
         text_append(more, sizeof more, ", display range %g to %g",
@@ -72,7 +80,7 @@ bool command_info(context *c, error *err)
 {
     const options *o = &c->options;
     if (o->word_count == 0)
-        return context_fail_usage(c, "a file is needed", err);
+        return context_fail_usage(c, "name a file", err);
 
     for (int i = 0; i < o->word_count; i++) {
         file_format format;

@@ -53,7 +53,7 @@ static void put_text(const registry *r)
 bool command_list(context *c, error *err)
 {
     if (c->options.word_count)
-        return context_fail_usage(c, "it takes no arguments", err);
+        return context_fail_usage(c, "list takes no names (help describes one filter)", err);
     if (!context_open_plugins(c, err))
         return false;
     (c->options.json ? put_json : put_text)(&c->plugins);

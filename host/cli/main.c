@@ -21,8 +21,7 @@ static bool fail_unknown_command(const char *name, error *err)
 static bool redirect_to_help(context *c, const command *asked, error *err)
 {
     options *o = &c->options;
-    const bool names_filter =
-        asked && o->word_count > 0 && (asked->bit & (FOR_RUN | FOR_BATCH | FOR_BENCH | FOR_HELP));
+    const bool names_filter = asked && o->word_count > 0 && (asked->bit & (FOR_CHAINS | FOR_HELP));
     if (asked && !names_filter)
         o->words[0] = asked->name;
     o->word_count = asked != NULL;

@@ -1,6 +1,6 @@
 cli_sources = files(
-  'batch.c', 'bench.c', 'commands.c', 'doctor.c', 'help.c', 'help_filter.c', 'info.c', 'list.c', 'main.c',
-  'options.c', 'run.c', 'signals.c')
+  'batch.c', 'bench.c', 'check.c', 'commands.c', 'diagnosis.c', 'doctor.c', 'help.c',
+  'help_filter.c', 'info.c', 'list.c', 'main.c', 'new.c', 'options.c', 'run.c', 'signals.c')
 
 # `new` writes the files of the tested sample.
 sample = configuration_data()
@@ -9,4 +9,4 @@ foreach name : ['filter.c', 'kernels.c', 'meson.build']
   sample.set_quoted('SAMPLE_' + name.underscorify().to_upper(),
                     text.replace('\\', '\\\\').replace('\n', '\\n'))
 endforeach
-cli_sources += [files('check.c', 'new.c'), configure_file(output: 'sample.h', configuration: sample)]
+cli_sources += configure_file(output: 'sample.h', configuration: sample)

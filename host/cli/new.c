@@ -2,17 +2,13 @@
 
 #include "base/log.h"
 #include "base/output_file.h"
-#include "base/text.h"
+#include "base/paths.h"
 #include "plugin/params.h"
 
 #include "cli/sample.h"
 
-#include <errno.h>
 #include <fnmatch.h>
-#include <libgen.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The files of samples/plugins/sepia, whose name gives way to the new one. */
@@ -28,31 +24,21 @@ static bool check_name(const char *name, error *err)
     static const char MESON_TARGETS[] =
         "@(all|test|benchmark|install|uninstall|dist|distcheck|reconfigure|phony|PHONY|scan-build|"
         "clean?(-ctlist|-gcno|-gcda)|coverage?(-text|-xml|-html)|meson-*)";
-    if (!*name || param_name_length(name) != strlen(name))
-        return fail(err, IMF_ERR_USAGE,
-                    "'%s' cannot name a filter: a name is a letter, then letters, digits, - and _",
-                    name);
+    if (!param_check_name(name, "filter", err))
+        return false;
     return fnmatch(MESON_TARGETS, name, FNM_EXTMATCH) != 0 ||
            fail(err, IMF_ERR_USAGE, "Meson keeps the name '%s' for itself; try 'my-%s'", name,
                 name);
 }
 
-static bool path_in(const char *folder, size_t file, char path[PATH_MAX], error *err)
+static bool name_files(const char *folder, const char *paths[], arena *memory, error *err)
 {
-    return snprintf(path, PATH_MAX, "%s/%s", folder, sample_files[file].name) < PATH_MAX ||
-           fail(err, IMF_ERR_WRITE, "%s: cannot write: %s", folder, strerror(ENAMETOOLONG));
-}
-
-static bool make_room(const char *folder, error *err)
-{
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return fail(err, IMF_ERR_WRITE, "%s: cannot make the folder: %s", folder, strerror(errno));
     for (size_t i = 0; i < COUNT_OF(sample_files); i++) {
-        char path[PATH_MAX];
-        if (!path_in(folder, i, path, err))
-            return false;
-        if (access(path, F_OK) == 0)
-            return fail(err, IMF_ERR_WRITE, "%s exists already; nothing was written", path);
+        paths[i] = arena_printf(memory, "%s/%s", folder, sample_files[i].name);
+        if (!paths[i])
+            return fail_memory(err);
+        if (access(paths[i], F_OK) == 0)
+            return fail(err, IMF_ERR_WRITE, "%s exists already; nothing was written", paths[i]);
     }
     return true;
 }
@@ -68,23 +54,30 @@ static bool write_renamed(const char *path, const char *text, const char *name, 
     return output_file_commit(&file, err);
 }
 
+/* All or none, since one file left over would stand in the way of the next try. */
+static bool write_files(const char *const paths[], const char *name, error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(sample_files); i++) {
+        if (!write_renamed(paths[i], sample_files[i].text, name, err)) {
+            while (i > 0)
+                unlink(paths[--i]);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool command_new(context *c, error *err)
 {
-    if (c->options.word_count != 1)
-        return context_fail_usage(c, "it takes one name", err);
-    const char *folder = c->options.words[0];
-    char *copy = arena_strdup(&c->options.memory, folder);
-    if (!copy)
-        return fail_memory(err);
-    const char *name = basename(copy);
-    if (!check_name(name, err) || !make_room(folder, err))
+    options *o = &c->options;
+    if (o->word_count != 1)
+        return context_fail_usage(c, "give one name", err);
+    const char *folder = o->words[0], *paths[COUNT_OF(sample_files)];
+    const path_text tidy = path_tidy(folder);
+    const char *name = *tidy.text ? path_leaf(tidy.text) : folder;
+    if (!check_name(name, err) || !name_files(folder, paths, &o->memory, err) ||
+        !path_make_folder(folder, err) || !write_files(paths, name, err))
         return false;
-
-    for (size_t i = 0; i < COUNT_OF(sample_files); i++) {
-        char path[PATH_MAX];
-        if (!path_in(folder, i, path, err) || !write_renamed(path, sample_files[i].text, name, err))
-            return false;
-    }
     log_line(LOG_NOTICE,
              "next, in %s: meson setup build && meson compile -C build && imgfilter check "
              "build/%s.so",

@@ -32,11 +32,10 @@ static bool parse_device(options *o, const char *text, error *err)
     o->engine.device = name_equals(text, "auto")  ? DEVICE_AUTO
                        : name_equals(text, "cpu") ? DEVICE_CPU
                                                   : DEVICE_CUDA;
-    o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0;
-    if (o->names_one_gpu)
-        return parse_int(text + strlen(numbered), 0, 1023, &o->engine.gpu.index, err);
-    return o->engine.device != DEVICE_CUDA || name_equals(text, "cuda") ||
-           fail(err, IMF_ERR_USAGE, "it must be auto, cpu, cuda or cuda:N");
+    o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0 &&
+                       parse_int(text + strlen(numbered), 0, 1023, &o->engine.gpu.index, err);
+    return o->engine.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda") ||
+           fail(err, IMF_ERR_USAGE, "it must be auto, cpu, cuda or cuda:N, with N from 0");
 }
 
 static bool parse_module(options *o, const char *text, error *err)
@@ -70,7 +69,8 @@ static bool parse_gpu_memory(options *o, const char *text, error *err)
         bytes = ldexp(bytes, 10 * (int)(prefix - prefixes + 1));
         unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
     }
-    if (!(bytes >= 1 && bytes < 0x1p60) || (*unit && !name_equals(unit, "b")))
+    if (!(bytes >= 1 && bytes < 0x1p60) || (*unit && !name_equals(unit, "b")) ||
+        strpbrk(text, "xX"))
         return fail(err, IMF_ERR_USAGE, "it must be a size such as 512M or 2G");
     o->engine.gpu.memory_limit = (size_t)bytes;
     return true;
@@ -85,10 +85,18 @@ static bool parse_max_pixels(options *o, const char *text, error *err)
     return true;
 }
 
+/* Where another option's last value counts, a second file or selection would be lost in silence. */
+static bool set_once(const char **field, const char *text, error *err)
+{
+    if (*field)
+        return fail(err, IMF_ERR_USAGE, "it is already %s; a command takes only one", *field);
+    *field = text;
+    return true;
+}
+
 static bool parse_roi(options *o, const char *text, error *err)
 {
-    o->image.roi = text;
-    return selection_check_text(text, err);
+    return set_once(&o->image.roi, text, err) && selection_check_text(text, err);
 }
 
 static bool parse_format(options *o, const char *text, error *err)
@@ -137,24 +145,16 @@ static bool parse_timeout(options *o, const char *text, error *err)
            fail(err, IMF_ERR_USAGE, "it must be a number of seconds above 0");
 }
 
-enum {
-    FOR_WRITING = FOR_RUN | FOR_BATCH,
-    FOR_CHAINS = FOR_WRITING | FOR_BENCH,
-    FOR_DEVICES = FOR_CHAINS | FOR_CHECK,
-    FOR_PLUGINS = FOR_DEVICES | FOR_LIST | FOR_HELP | FOR_DOCTOR,
-    FOR_JSON = FOR_LIST | FOR_HELP | FOR_INFO | FOR_DOCTOR | FOR_CHECK | FOR_BENCH,
-};
-
 #define SETS(field) .offset = offsetof(options, field)
 
 const option option_table[] = {
-    {"-o", "DIR", FOR_BATCH, "The folder to write to, laid out like the input folders",
-     SETS(output_folder), .alias = "--output"},
-    {"-r", NULL, FOR_BATCH, "Descend into folders", SETS(recursive), .alias = "--recursive"},
+    {"--output", "DIR", FOR_BATCH, "The folder to write to, laid out like the input folders",
+     SETS(output_folder), .short_name = "-o"},
+    {"--recursive", NULL, FOR_BATCH, "Descend into folders", SETS(recursive), .short_name = "-r"},
     {"--files-from", "FILE", FOR_BATCH, "Read input names, one a line; - is standard input",
      SETS(list_file)},
-    {"-0", NULL, FOR_BATCH, "The names are separated by NUL instead", SETS(nul_separated),
-     .alias = "--null"},
+    {"--null", NULL, FOR_BATCH, "The names are separated by NUL instead", SETS(nul_separated),
+     .short_name = "-0"},
     {"--resume", NULL, FOR_BATCH, "Skip inputs that are finished and unchanged", SETS(resume)},
     {"--shard", "I/N", FOR_BATCH, "Take part I, from 0, of N parts of the inputs",
      .parse = parse_shard},
@@ -188,10 +188,10 @@ const option option_table[] = {
     {"--plugin-path", "DIR", FOR_PLUGINS, "Search here first for plugins; may be repeated",
      .parse = parse_plugin_path},
     {"--json", NULL, FOR_JSON, "Print JSON", SETS(json)},
-    {"-v", NULL, FOR_ALL, "Say which device and module and why, and the times", SETS(verbose),
-     .alias = "--verbose"},
-    {"-q", NULL, FOR_ALL, "Say only errors", SETS(quiet), .alias = "--quiet"},
-    {"-h", NULL, FOR_ALL, "Show help", SETS(help), .alias = "--help"},
+    {"--verbose", NULL, FOR_ALL, "Say which device and module and why, and the times",
+     SETS(verbose), .short_name = "-v"},
+    {"--quiet", NULL, FOR_ALL, "Say only errors", SETS(quiet), .short_name = "-q"},
+    {"--help", NULL, FOR_ALL, "Show help", SETS(help), .short_name = "-h"},
     {"--version", NULL, FOR_ALL, "Show the version", SETS(version)},
     {0},
 };
@@ -201,20 +201,39 @@ static uint64_t bit_of(const option *opt)
     return UINT64_C(1) << (opt - option_table);
 }
 
-static const option *find_option(const char *name, error *err)
+static const option *find_option(const char *name)
+{
+    for (const option *opt = option_table; opt->name; opt++)
+        if (name_equals(name, opt->name) || (opt->short_name && !strcmp(name, opt->short_name)))
+            return opt;
+    return NULL;
+}
+
+static bool joins_short_options(const char *name)
+{
+    const char *letter = name + 1;
+    while (*letter && find_option((const char[]){'-', *letter, '\0'}))
+        letter++;
+    return !*letter && letter > name + 1;
+}
+
+static bool fail_unknown_option(const char *name, error *err)
 {
     suggestion nearest = {.typed = name};
-    for (const option *opt = option_table; opt->name; opt++) {
-        const char *long_name = opt->alias ? opt->alias : opt->name;
-        if (strcmp(name, opt->name) == 0 || name_equals(name, long_name))
-            return opt;
-        suggestion_offer(&nearest, long_name);
-    }
-    error_set(err, IMF_ERR_USAGE, "there is no option '%s'%s", name,
-              suggestion_hint(&nearest, name[1] == '-'
-                                            ? "; a filter's parameters are written name=value"
-                                            : "; put -- before a file whose name starts with -"));
-    return NULL;
+    for (const option *opt = option_table; opt->name; opt++)
+        suggestion_offer(&nearest, opt->name);
+    const char *otherwise = name[1] == '-' ? "; a filter's parameters are written name=value"
+                                           : "; put -- before a file whose name starts with -";
+    return fail(err, IMF_ERR_USAGE, "there is no option '%s'%s", name,
+                joins_short_options(name) ? "; write each short option as a word of its own"
+                                          : suggestion_hint(&nearest, otherwise));
+}
+
+/* Takes the next word from `*rest`, unless it is another option. A negative number is a value. */
+static const char *take_value(char ***rest)
+{
+    const char *word = **rest;
+    return !word || strncmp(word, "--", 2) == 0 || find_option(word) ? "" : *(*rest)++;
 }
 
 /* Takes an option and its value from the start of `*rest`. */
@@ -223,22 +242,21 @@ static bool take_option(options *o, char ***rest, error *err)
     const char *word = *(*rest)++, *equals = strchr(word, '=');
     char name[128];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    const option *opt = find_option(name, err);
+    const option *opt = find_option(name);
     if (!opt)
-        return false;
+        return fail_unknown_option(name, err);
     o->given |= bit_of(opt);
 
+    void *field = (char *)o + opt->offset;
     if (!opt->value) {
-        *(bool *)((char *)o + opt->offset) = true;
+        *(bool *)field = true;
         return !equals || fail(err, IMF_ERR_USAGE, "%s takes no value", name);
     }
-    const char *value = equals ? equals + 1 : **rest ? *(*rest)++ : "";
-    if (!*value || (!equals && strncmp(value, "--", 2) == 0))
+    const char *value = equals ? equals + 1 : take_value(rest);
+    if (!*value)
         return fail(err, IMF_ERR_USAGE, "%s needs a value: %s", name, opt->value);
-    if (opt->parse)
-        return opt->parse(o, value, err) || fail_within(err, "%s %s", name, value);
-    *(const char **)((char *)o + opt->offset) = value;
-    return true;
+    return (opt->parse ? opt->parse(o, value, err) : set_once(field, value, err)) ||
+           fail_within(err, "%s %s", name, value);
 }
 
 bool options_parse(options *o, int argc, char **argv, error *err)
@@ -273,7 +291,7 @@ void options_free(options *o)
 
 static bool settle_device(options *o, error *err)
 {
-    const bool is_given = o->given & bit_of(find_option("--device", err));
+    const bool is_given = o->given & bit_of(find_option("--device"));
     const char *variable = getenv("IMGFILTER_DEVICE");
     if (!is_given && variable && *variable && !parse_device(o, variable, err))
         return fail_within(err, "IMGFILTER_DEVICE=%s", variable);
@@ -290,7 +308,7 @@ bool options_settle(options *o, unsigned command_bit, error *err)
     for (const option *opt = option_table; opt->name; opt++)
         if ((o->given & bit_of(opt)) && !(opt->commands & command_bit))
             return fail(err, IMF_ERR_USAGE, "%s does not take %s; see 'imgfilter help %s'",
-                        o->command, opt->name, o->command);
+                        o->command, opt->short_name ? opt->short_name : opt->name, o->command);
     if (o->verbose && o->quiet)
         return fail(err, IMF_ERR_USAGE, "-v and -q cannot go together");
     return !(command_bit & FOR_DEVICES) || settle_device(o, err);

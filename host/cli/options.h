@@ -16,6 +16,11 @@ enum {
     FOR_CHECK = 1 << 7,
     FOR_BENCH = 1 << 8,
     FOR_ALL = (1 << 9) - 1,
+    FOR_WRITING = FOR_RUN | FOR_BATCH,
+    FOR_CHAINS = FOR_WRITING | FOR_BENCH,
+    FOR_DEVICES = FOR_CHAINS | FOR_CHECK,
+    FOR_PLUGINS = FOR_DEVICES | FOR_LIST | FOR_HELP | FOR_DOCTOR,
+    FOR_JSON = FOR_LIST | FOR_HELP | FOR_INFO | FOR_DOCTOR | FOR_CHECK | FOR_BENCH,
 };
 
 typedef struct options {
@@ -45,14 +50,14 @@ typedef struct options {
 } options;
 
 typedef struct option {
-    const char *name;  /* with its dashes */
+    const char *name;  /* the long one, with its dashes */
     const char *value; /* for the help; NULL if it takes none */
     unsigned commands;
     const char *help;
-    /* Without `parse`, the option sets the bool, or the string, at `offset`. */
+    /* Without `parse`, the option sets the bool, or the file's name, at `offset`. */
     bool (*parse)(options *o, const char *text, error *err);
     size_t offset;
-    const char *alias; /* or NULL */
+    const char *short_name; /* or NULL */
 } option;
 
 /* Ends with a NULL name. */

@@ -1,36 +1,61 @@
 #include "cli/commands.h"
 
+#include "base/paths.h"
 #include "runner/table.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct destinations {
     const char *image, *table, *report; /* each may be NULL */
 } destinations;
 
-static bool is_same_file(const char *a, const char *b)
+static bool is_stream(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* Whether two paths are one place for a file, which need not exist yet. Either may be NULL. */
+static bool is_same_place(const char *a, const char *b)
 {
     if (!a || !b)
         return false;
-    struct stat first, second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+    if (is_stream(a) || is_stream(b))
         return strcmp(a, b) == 0;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return S_ISREG(first.st_mode) && is_same_file(&first, &second);
+    return strcmp(path_leaf(a), path_leaf(b)) == 0 && stat(path_folder(a).text, &first) == 0 &&
+           stat(path_folder(b).text, &second) == 0 && is_same_file(&first, &second);
 }
 
-/* The image may replace the input; nothing else may replace anything. */
-static bool check_distinct(const destinations *to, const char *in, error *err)
+/* The input, the selection's mask, or a file that a parameter names. */
+static bool is_read(const context *c, const char *path)
 {
-    const char *texts[] = {to->table, to->report};
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        if (strcmp(in, "-") != 0 && is_same_file(texts[i], in))
-            return fail(err, IMF_ERR_USAGE, "%s: the %s would replace the input", texts[i],
-                        i ? "report" : "table");
-        if (is_same_file(texts[i], to->image) || (i && is_same_file(to->report, to->table)))
-            return fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place", texts[i]);
+    for (const chain_step *s = c->chain.steps; s < c->chain.steps + c->chain.step_count; s++) {
+        const imf_filter *f = &s->filter->abi;
+        for (uint32_t i = 0; i < f->param_count; i++) {
+            const bool names_file =
+                f->params[i].kind == IMF_PARAM_IMAGE || f->params[i].kind == IMF_PARAM_TABLE;
+            if (names_file && is_same_place(path, s->given[i]))
+                return true;
+        }
     }
+    return is_same_place(path, c->chain.files[0]) || is_same_place(path, c->options.image.roi);
+}
+
+/* The image may replace what is read; the table and the report may replace nothing of the run's. */
+static bool check_distinct(const context *c, const destinations *to, error *err)
+{
+    if (to->table && !is_stream(to->table) && is_read(c, to->table))
+        return fail(err, IMF_ERR_USAGE, "%s: the table would replace an input", to->table);
+    if (to->report && !is_stream(to->report) && is_read(c, to->report))
+        return fail(err, IMF_ERR_USAGE, "%s: the report would replace an input", to->report);
+    const bool table_clashes =
+        is_same_place(to->table, to->image) || is_same_place(to->table, to->report);
+    if (table_clashes || is_same_place(to->report, to->image))
+        return fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place",
+                    table_clashes ? to->table : to->report);
     return true;
 }
 
@@ -40,6 +65,8 @@ static bool choose_destinations(context *c, destinations *to, error *err)
     const char *out = c->chain.files[1];
     if (o->write.format == FORMAT_NONE)
         o->write.format = format_from_path(out);
+    if (o->write.format == FORMAT_NONE && is_stream(out))
+        return fail(err, IMF_ERR_USAGE, "standard output needs --format png, jpeg, tiff or csv");
     if (o->write.format == FORMAT_NONE)
         return fail(err, IMF_ERR_USAGE,
                     "%s: cannot tell the format to write; end the name in .png, .jpg, .tif or "
@@ -53,10 +80,10 @@ static bool choose_destinations(context *c, destinations *to, error *err)
                     "%s already gets the table; leave out --table, or name an image as OUT", out);
     if (to->table && !chain_require_table(&c->chain, err))
         return fail_within(err, "%s", to->table);
-    if (c->chain.sweep.param && to->image && strcmp(to->image, "-") == 0)
+    if (c->chain.sweep.param && to->image && is_stream(to->image))
         return fail(err, IMF_ERR_USAGE,
                     "a sweep makes several images, which cannot go to standard output");
-    return check_distinct(to, c->chain.files[0], err);
+    return check_distinct(c, to, err);
 }
 
 static bool filter_file(context *c, const destinations *to, report *r)
@@ -80,15 +107,8 @@ static bool filter_file(context *c, const destinations *to, report *r)
 
 bool command_run(context *c, error *err)
 {
-    if (!context_open_chain(c, err))
+    if (!context_open_chain(c, err) || !context_require_files(c, 2, err))
         return false;
-    if (c->chain.file_count != 2)
-        return context_fail_usage(c,
-                                  c->chain.file_count < 2
-                                      ? "an input and an output are needed"
-                                      : "there are more than two files (steps are joined by ' + ', "
-                                        "and 'batch' takes many files)",
-                                  err);
 
     /* One stream needs one connection to the GPU, and each of the others takes time to make. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);

@@ -34,6 +34,13 @@ holding *holdings_find(const holdings *h, const void *data, bool host_memory)
     return NULL;
 }
 
+bool holdings_check_shape(const imf_buffer *b, error *err)
+{
+    return (element_type_name(b->type) && b->width > 0 && b->height > 0 && b->depth > 0) ||
+           fail(err, IMF_ERR_FILTER, "the buffer is empty or of no type: %d x %d x %d", b->width,
+                b->height, b->depth);
+}
+
 bool holdings_check(const holdings *h, const imf_buffer *b, bool writes, error *err)
 {
     if (!b->data)
@@ -43,10 +50,10 @@ bool holdings_check(const holdings *h, const imf_buffer *b, bool writes, error *
         return fail(err, IMF_ERR_FILTER,
                     "the buffer points to host memory, or was released; a kernel's memory comes "
                     "from the job, imf_alloc or imf_upload");
-    if (!element_type_name(b->type) || b->width <= 0 || b->height <= 0 || b->depth <= 0 ||
-        b->pitch < 0 || b->stride < 0)
-        return fail(err, IMF_ERR_FILTER, "the buffer is empty or of no type: %d x %d x %d",
-                    b->width, b->height, b->depth);
+    if (!holdings_check_shape(b, err))
+        return false;
+    if (b->pitch < 0 || b->stride < 0)
+        return fail(err, IMF_ERR_FILTER, "the buffer's pitch or stride is negative");
     if (((uintptr_t)b->data | (uint64_t)b->pitch | (uint64_t)b->stride) %
         (uint64_t)imf_type_size(b->type))
         return fail(err, IMF_ERR_FILTER, "the buffer is not aligned for %s",

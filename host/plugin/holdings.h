@@ -26,6 +26,9 @@ bool holdings_add(holdings *h, holding item, error *err);
 /* The newest holding that `data` lies in, of host memory or of buffers; or NULL. */
 holding *holdings_find(const holdings *h, const void *data, bool host_memory);
 
+/* Whether a buffer has a type and some elements. */
+bool holdings_check_shape(const imf_buffer *buffer, error *err);
+
 /* Whether all of a buffer lies in one holding, which allows the access. */
 bool holdings_check(const holdings *h, const imf_buffer *buffer, bool writes, error *err);
 

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* To name in a crash, which may come on any thread. */
+static const char *_Atomic last_entered;
+static atomic_int filters_running;
+
 static job *job_of(const imf_job *abi)
 {
     return (job *)abi;
@@ -36,9 +40,12 @@ static imf_status status_of(const imf_job *abi)
 static imf_status host_fail(const imf_job *abi, imf_status status, const char *message)
 {
     job *j = job_of(abi);
+    /* A filter cannot pass its failure off as the user's interrupt. */
+    const bool is_valid = status == IMF_ERR_CANCELLED
+                              ? host_cancelled(abi) != 0
+                              : status > IMF_OK && status < IMF_ERR_CANCELLED;
     if (job_ok(j))
-        error_set(&j->err, status > IMF_OK && status <= IMF_ERR_CANCELLED ? status : IMF_ERR_FILTER,
-                  "%s", message);
+        error_set(&j->err, is_valid ? status : IMF_ERR_FILTER, "%s", message);
     return j->err.status;
 }
 
@@ -50,17 +57,18 @@ static void give_block(void *owner)
 /* The data of a block that the job now holds; NULL if there is no block. */
 static void *hold_block(job *j, block *b, size_t size, holding_kind kind)
 {
-    return b && holdings_add(&j->held, (holding){b->data, size, kind, give_block, b}, &j->err)
-               ? b->data
-               : NULL;
+    if (!b || !holdings_add(&j->held, (holding){b->data, size, kind, give_block, b}, &j->err))
+        return NULL;
+    return b->data;
 }
 
 static void *host_memory(const imf_job *abi, uint64_t bytes)
 {
     job *j = job_of(abi);
-    return job_ok(j) ? hold_block(j, pool_take(j->host_memory, bytes, NULL, &j->err), bytes,
-                                  HOLDING_HOST_MEMORY)
-                     : NULL;
+    if (!job_ok(j))
+        return NULL;
+    block *b = pool_take(j->host_memory, bytes, NULL, &j->err);
+    return hold_block(j, b, bytes, HOLDING_HOST_MEMORY);
 }
 
 static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
@@ -68,11 +76,8 @@ static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
     job *j = running(abi, "imf_alloc");
     if (!j)
         return status_of(abi);
-    if (!element_type_name(buffer->type) || buffer->width <= 0 || buffer->height <= 0 ||
-        buffer->depth <= 0) {
-        error_set(&j->err, IMF_ERR_FILTER,
-                  "imf_alloc: the buffer is empty or of no type: %d x %d x %d", buffer->width,
-                  buffer->height, buffer->depth);
+    if (!holdings_check_shape(buffer, &j->err)) {
+        error_add_context(&j->err, "imf_alloc");
         return j->err.status;
     }
     *buffer = planes_layout(buffer->type, buffer->width, buffer->height, buffer->depth);
@@ -93,10 +98,10 @@ static void host_release(const imf_job *abi, const imf_buffer *buffer)
 static job *running_on(const imf_job *abi, const char *call, const imf_buffer *buffer, bool writes)
 {
     job *j = running(abi, call);
-    return j && (holdings_check(&j->held, buffer, writes, &j->err) ||
-                 fail_within(&j->err, "%s", call))
-               ? j
-               : NULL;
+    if (!j || holdings_check(&j->held, buffer, writes, &j->err))
+        return j;
+    error_add_context(&j->err, "%s", call);
+    return NULL;
 }
 
 static block *block_holding(const job *j, const void *host_data)
@@ -136,7 +141,10 @@ static imf_status host_copy(const imf_job *abi, const imf_buffer *to, const imf_
         return status_of(abi);
     if (to->type != from->type || to->width != from->width || to->height != from->height ||
         to->depth != from->depth)
-        return host_fail(abi, IMF_ERR_FILTER, "imf_copy: the buffers differ in type or size");
+        return imf_fail(abi, IMF_ERR_FILTER,
+                        "imf_copy: the buffers differ: %d x %d x %d of %s into %d x %d x %d of %s",
+                        from->width, from->height, from->depth, element_type_name(from->type),
+                        to->width, to->height, to->depth, element_type_name(to->type));
     j->queue->device->ops->copy(j->queue, to, from, COPY_WITHIN, NULL, &j->err);
     return j->err.status;
 }
@@ -182,6 +190,7 @@ static imf_status host_fetch(const imf_job *abi, const imf_image *image, int32_t
     job *j = running(abi, "imf_fetch");
     if (j)
         j->services->fetch(j, image, index, colors, alpha);
+    last_entered = job_of(abi)->filter->name; /* again, after the steps that made the slice */
     return status_of(abi);
 }
 
@@ -201,8 +210,9 @@ static imf_status host_note(const imf_job *abi, const char *key, double value)
     if (!j)
         return status_of(abi);
     if (j->note_count == JOB_MAX_NOTES || strlen(key) >= sizeof j->notes[0].key)
-        return host_fail(abi, IMF_ERR_FILTER,
-                         "imf_note: a slice has at most 16 notes, with keys of at most 39 bytes");
+        return imf_fail(abi, IMF_ERR_FILTER,
+                        "imf_note: a slice has at most %d notes, with keys of at most %zu bytes",
+                        JOB_MAX_NOTES, sizeof j->notes[0].key - 1);
     job_note *note = &j->notes[j->note_count++];
     snprintf(note->key, sizeof note->key, "%s", key);
     note->value = value;
@@ -270,9 +280,6 @@ bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(v
     return holdings_add(&j->held, item, &j->err);
 }
 
-static const char *_Atomic last_entered;
-static atomic_int filters_running;
-
 const char *job_running_filter(void)
 {
     return filters_running ? last_entered : NULL;
@@ -289,7 +296,7 @@ static void leave(job *j, imf_status status)
     filters_running--;
     if (status != IMF_OK)
         host_fail(&j->abi, status,
-                  status == IMF_ERR_CANCELLED ? "cancelled" : "it failed without saying why");
+                  host_cancelled(&j->abi) ? "cancelled" : "it failed without saying why");
 }
 
 void job_call_validate(job *j)

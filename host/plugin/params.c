@@ -19,6 +19,14 @@ size_t param_name_length(const char *word)
     return length;
 }
 
+bool param_check_name(const char *name, const char *of_what, error *err)
+{
+    return (*name && param_name_length(name) == strlen(name)) ||
+           fail(err, IMF_ERR_USAGE,
+                "'%s' cannot name a %s: a name is a letter, then letters, digits, - and _", name,
+                of_what);
+}
+
 const char *param_kind_name(const imf_param *param)
 {
     static const char *const names[] = {
@@ -50,6 +58,13 @@ static param_text choice_at(const imf_param *param, int index)
     return choice;
 }
 
+double param_field_limit(const imf_param *param)
+{
+    if (param->kind != IMF_PARAM_FLOAT)
+        return INT32_MAX;
+    return param->size == sizeof(float) ? FLT_MAX : DBL_MAX;
+}
+
 static bool is_allowed(const imf_param *param, double value)
 {
     if (isnan(value) || (param_has_range(param) && (value < param->min || value > param->max)))
@@ -61,7 +76,7 @@ static bool is_allowed(const imf_param *param, double value)
         return fabs(value) < INT32_MAX && choice_at(param, (int)value).text[0];
     default:
         return isinf(value) ? (param->flags & IMF_MAY_BE_INFINITE) != 0
-                            : param->size != sizeof(float) || fabs(value) <= FLT_MAX;
+                            : fabs(value) <= param_field_limit(param);
     }
 }
 
@@ -133,35 +148,46 @@ static bool parse_bool(const char *text, double *value)
 static bool parse_choice(const imf_param *param, const char *text, double *value, error *err)
 {
     suggestion nearest = {.typed = text};
-    param_text choices = {""};
-    text_append(choices.text, sizeof choices.text, "%s", param->choices);
-    char *rest = choices.text;
-    for (int index = 0; rest; index++) {
-        const char *choice = strsep(&rest, "|");
+    param_text choice, nearest_choice;
+    for (int index = 0; *(choice = choice_at(param, index)).text; index++) {
         *value = index;
-        if (name_equals(choice, text))
+        if (name_equals(choice.text, text))
             return true;
-        suggestion_offer(&nearest, choice);
+        suggestion_offer(&nearest, choice.text);
+        if (nearest.best == choice.text) {
+            nearest_choice = choice;
+            nearest.best = nearest_choice.text;
+        }
     }
     return fail(err, IMF_ERR_USAGE, "%s=%s: it must be %s%s", param->name, text,
                 param_describe(param).text, suggestion_hint(&nearest, ""));
+}
+
+/* What the description of a parameter's values does not tell about a wrong one. */
+static const char *hint_for(const imf_param *param, const char *text)
+{
+    double value;
+    if (number_parse(text, &value))
+        return isfinite(value) && fabs(value) > param_field_limit(param) ? "; that is too large"
+                                                                         : "";
+    if (strchr(text, '+'))
+        return "; a + between steps needs a space on each side";
+    if (param->kind == IMF_PARAM_FLOAT && strchr(text, ','))
+        return "; write a decimal point, not a comma";
+    if (param->kind != IMF_PARAM_INT && strstr(text, ".."))
+        return "; only a whole-number parameter can be swept";
+    return "";
 }
 
 bool param_parse(const imf_param *param, const char *text, double *value, error *err)
 {
     if (param->kind == IMF_PARAM_CHOICE)
         return parse_choice(param, text, value, err);
-    if (param->kind == IMF_PARAM_BOOL ? parse_bool(text, value)
-                                      : number_parse(text, value) && is_allowed(param, *value))
-        return true;
-
-    const char *hint = "";
-    if (param->kind == IMF_PARAM_FLOAT && strchr(text, ','))
-        hint = "; write a decimal point, not a comma";
-    else if (param->kind != IMF_PARAM_INT && strstr(text, ".."))
-        hint = "; only a whole-number parameter can be swept";
-    return fail(err, IMF_ERR_USAGE, "%s=%s: it must be %s%s", param->name, text,
-                param_describe(param).text, hint);
+    const bool is_valid = param->kind == IMF_PARAM_BOOL
+                              ? parse_bool(text, value)
+                              : number_parse(text, value) && is_allowed(param, *value);
+    return is_valid || fail(err, IMF_ERR_USAGE, "%s=%s: it must be %s%s", param->name, text,
+                            param_describe(param).text, hint_for(param, text));
 }
 
 typedef union field {
@@ -237,11 +263,11 @@ static param_text describe_choices(const imf_param *param)
 
 static param_text describe_number(const imf_param *param)
 {
-    const bool is_int = param->kind == IMF_PARAM_INT;
-    const bool has_min = param_has_range(param) && param->min > (is_int ? INT32_MIN : -FLT_MAX);
-    const bool has_max = param_has_range(param) && param->max < (is_int ? INT32_MAX : FLT_MAX);
+    const bool has_min = param_has_range(param) && param->min > -FLT_MAX;
+    const bool has_max = param_has_range(param) && param->max < FLT_MAX;
     param_text out = {""};
-    text_append(out.text, sizeof out.text, "a %snumber", is_int ? "whole " : "");
+    text_append(out.text, sizeof out.text, "a %snumber",
+                param->kind == IMF_PARAM_INT ? "whole " : "");
     if (has_min)
         text_append(out.text, sizeof out.text, " from %s", param_format(param, param->min).text);
     if (has_max)

@@ -8,6 +8,9 @@
 /* How much of the start of `word` is a name: a letter, then letters, digits, - and _. */
 size_t param_name_length(const char *word);
 
+/* Whether all of it is. `of_what` is "filter" or "parameter", for the message. */
+bool param_check_name(const char *name, const char *of_what, error *err);
+
 /* Whether a plugin's declaration makes sense. */
 bool param_check_declaration(const imf_filter *f, const imf_param *param, error *err);
 
@@ -22,6 +25,9 @@ static inline bool param_is_pointer(const imf_param *param)
 /* Whether it has a value when it is left out. */
 bool param_has_default(const imf_param *param);
 bool param_has_range(const imf_param *param);
+
+/* The greatest finite number that its field holds. */
+double param_field_limit(const imf_param *param);
 
 void params_set_defaults(const imf_filter *f, void *params);
 
@@ -41,7 +47,7 @@ param_text param_format(const imf_param *param, double value);
 
 void param_put_json(const imf_param *param, double value, const char *key, json *j);
 
-/* What may be given: "1 to 1024", "true or false", "rgb or lab". */
+/* What may be given: "a number from 0 to 1", "true or false", "rgb or lab". */
 param_text param_describe(const imf_param *param);
 
 /* "int", "float", "bool", "choice", "text", "image" or "table" */

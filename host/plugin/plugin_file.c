@@ -50,12 +50,17 @@ static void *copy_table(arena *memory, size_t to_size, const void *from, size_t 
     return table;
 }
 
-static bool respell(arena *memory, const char **name, error *err)
+static const char *or_empty(const char *text)
 {
-    if (!*name || !*name[0] || param_name_length(*name) != strlen(*name))
-        return fail(err, IMF_ERR_FILTER,
-                    "'%s' is not a name: a letter, then letters, digits, - and _",
-                    *name ? *name : "");
+    return text ? text : "";
+}
+
+static bool respell(arena *memory, const char **name, const char *of_what, error *err)
+{
+    if (!param_check_name(or_empty(*name), of_what, err)) {
+        err->status = IMF_ERR_FILTER;
+        return false;
+    }
     char *spelled = arena_strdup(memory, *name);
     if (!spelled)
         return fail_memory(err);
@@ -63,11 +68,6 @@ static bool respell(arena *memory, const char **name, error *err)
         *c = *c == '_' ? '-' : (char)tolower((unsigned char)*c);
     *name = spelled;
     return true;
-}
-
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
 }
 
 static bool adopt_params(plugin *p, const imf_plugin *entry, imf_filter *f, error *err)
@@ -79,7 +79,7 @@ static bool adopt_params(plugin *p, const imf_plugin *entry, imf_filter *f, erro
     f->params = params;
     for (uint32_t i = 0; i < f->param_count; i++) {
         params[i].help = or_empty(params[i].help);
-        if (!respell(&p->memory, &params[i].name, err))
+        if (!respell(&p->memory, &params[i].name, "parameter", err))
             return false;
         if (!param_check_declaration(f, &params[i], err))
             return fail_within(err, "parameter %s", params[i].name);
@@ -118,7 +118,7 @@ static bool adopt_filters(plugin *p, const imf_plugin *entry, error *err)
         copy_sized(f, sizeof *f, entry->filters[i], entry->filter_size);
         f->summary = or_empty(f->summary);
         f->accepts = f->accepts ? f->accepts : IMF_GRAY | IMF_RGB;
-        if (!respell(&p->memory, &f->name, err))
+        if (!respell(&p->memory, &f->name, "filter", err))
             return false;
         if (!adopt_params(p, entry, f, err) || !adopt_columns(p, entry, f, err))
             return fail_within(err, "filter %s", f->name);

@@ -1,7 +1,6 @@
 #include "plugin/registry.h"
 
 #include "base/log.h"
-#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -46,7 +45,7 @@ static bool add_file(registry *r, const char *folder, const char *name, error *e
     return *end || (why.status == IMF_ERR_MEMORY ? fail_memory(err) : reject(r, path, &why, err));
 }
 
-/* A folder that is not there is an error only if it is `required`. */
+/* A folder that cannot be searched is an error only if it is `required`. */
 static bool add_folder(registry *r, const char *folder, bool required, error *err)
 {
     char real[PATH_MAX];
@@ -65,6 +64,8 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     const int count = scandir(real, &entries, is_plugin_entry, alphasort);
     if (count < 0 && errno == ENOMEM)
         return fail_memory(err);
+    if (count < 0 && required)
+        return fail(err, IMF_ERR_USAGE, "--plugin-path %s: %s", folder, strerror(errno));
     if (count < 0) {
         log_line(LOG_NOTICE, "%s: cannot search for plugins: %s", folder, strerror(errno));
         return true;
@@ -161,7 +162,8 @@ bool registry_is_path(const char *word)
     return ends_with(word, ".so") || chosen_name(word);
 }
 
-const plugin *registry_load(registry *r, const char *path, error *err)
+/* Once, however often and by whichever path it is named. */
+static const plugin *load_named(registry *r, const char *path, error *err)
 {
     plugin *p = plugin_load(path, err);
     if (!p)
@@ -183,7 +185,7 @@ static const filter *find_by_path(registry *r, const char *word, error *err)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s", (int)(name ? (size_t)(name - 1 - word) : strlen(word)),
              word);
-    const plugin *p = registry_load(r, path, err);
+    const plugin *p = load_named(r, path, err);
     if (!p)
         return NULL;
 
@@ -191,7 +193,8 @@ static const filter *find_by_path(registry *r, const char *word, error *err)
         return p->filters;
     const filter *found = name ? lookup_in(p, name) : NULL;
     if (!found) {
-        error_set(err, IMF_ERR_USAGE, "%s: name one of its filters, as %s:NAME: ", word, path);
+        error_set(err, IMF_ERR_USAGE, "%s: %s; write %s:NAME with one of ", word,
+                  name ? "the plugin has no such filter" : "the plugin has several filters", path);
         for (int i = 0; i < p->filter_count; i++)
             text_append(err->message, sizeof err->message, "%s%s", i ? ", " : "",
                         p->filters[i].abi.name);
@@ -199,19 +202,41 @@ static const filter *find_by_path(registry *r, const char *word, error *err)
     return found;
 }
 
+void registry_offer_names(const registry *r, suggestion *s)
+{
+    for (const plugin *p = r->plugins; p; p = p->next)
+        for (int i = 0; i < p->filter_count; i++)
+            suggestion_offer(s, p->filters[i].abi.name);
+}
+
+static bool fail_unknown_filter(const registry *r, const char *word, error *err)
+{
+    suggestion nearest = {.typed = word};
+    registry_offer_names(r, &nearest);
+    const char *hint = suggestion_hint(&nearest, "; 'imgfilter list' shows those there are");
+    if (strpbrk(word, "+ ="))
+        hint = "; each filter, parameter and + is a word of its own, outside any quotes";
+    else if (strpbrk(word, "./"))
+        hint = "; a filter comes before the files, and a plugin's path ends in .so";
+    return fail(err, IMF_ERR_USAGE, "there is no filter '%s'%s", word, hint);
+}
+
 const filter *registry_find(registry *r, const char *word, error *err)
 {
     if (registry_is_path(word))
         return find_by_path(r, word, err);
     const filter *found = registry_lookup(r, word);
-    if (found)
-        return found;
+    if (!found)
+        fail_unknown_filter(r, word, err);
+    return found;
+}
 
-    suggestion nearest = {.typed = word};
-    for (const plugin *p = r->plugins; p; p = p->next)
-        for (int i = 0; i < p->filter_count; i++)
-            suggestion_offer(&nearest, p->filters[i].abi.name);
-    error_set(err, IMF_ERR_USAGE, "there is no filter '%s'%s", word,
-              suggestion_hint(&nearest, "; 'imgfilter list' shows those there are"));
-    return NULL;
+const filter *registry_find_all(registry *r, const char *word, int *count, error *err)
+{
+    *count = 1;
+    if (!ends_with(word, ".so"))
+        return registry_find(r, word, err);
+    const plugin *p = load_named(r, word, err);
+    *count = p ? p->filter_count : 0;
+    return p ? p->filters : NULL;
 }

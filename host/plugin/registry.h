@@ -2,6 +2,7 @@
 #ifndef PLUGIN_REGISTRY_H
 #define PLUGIN_REGISTRY_H
 
+#include "base/text.h"
 #include "plugin/plugin_file.h"
 
 typedef struct rejected_file {
@@ -29,10 +30,13 @@ const filter *registry_lookup(const registry *r, const char *name);
 /* Whether a word is the path of a plugin, perhaps with ":NAME", rather than a filter's name. */
 bool registry_is_path(const char *word);
 
-/* The plugin at a path, loaded once. */
-const plugin *registry_load(registry *r, const char *path, error *err);
-
 /* The filter that a word of either kind means. An unknown name gets a suggestion. */
 const filter *registry_find(registry *r, const char *word, error *err);
+
+/* The same, except that a plugin's path without ":NAME" means all of its filters. Returns the
+ * first of `*count`. */
+const filter *registry_find_all(registry *r, const char *word, int *count, error *err);
+
+void registry_offer_names(const registry *r, suggestion *s);
 
 #endif

@@ -50,6 +50,9 @@ class Imgfilter:
         assert len(lines) == 1, lines
         return lines[0]
 
+    def is_sanitized(self):
+        return "b_sanitize" in (self.build / "meson-private" / "cmd_line.txt").read_text()
+
     def test_plugin(self, name):
         return self.build / "tests" / "plugins" / f"{name}.so"
 

@@ -4,6 +4,8 @@ import re
 import shlex
 import shutil
 
+import pytest
+
 
 def pages(root):
     return [root / "README.md", *sorted((root / "docs").glob("*.md"))]
@@ -19,7 +21,33 @@ def test_every_option_is_described(imgfilter):
     manual = "".join(page.read_text() for page in pages(imgfilter.root))
     for command in imgfilter.json("help")["commands"]:
         for option in command["options"]:
-            assert f"`{option['name']}" in manual or option["name"] in ("-h", "--version")
+            assert f"`{option['short'] or option['name']}" in manual
+
+
+def keys_of(value):
+    if isinstance(value, dict):
+        return set(value).union(*map(keys_of, value.values()))
+    return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "list",
+        "help",
+        "help particles",
+        "info lake.png",
+        "doctor copy",
+        "check faults.so:skips-pixel --device cpu",
+        "bench copy lake.png --device cpu --repeats 1",
+    ],
+)
+def test_every_json_key_is_described(imgfilter, words):
+    shutil.copy(imgfilter.root / "samples/images/lake.png", imgfilter.folder)
+    shutil.copy(imgfilter.test_plugin("check/faults"), imgfilter.folder)
+    manual = (imgfilter.root / "docs/command-line.md").read_text()
+    described = set(re.findall(r'[`"](\w+)[`"]', manual))
+    assert keys_of(imgfilter.json(*words.split(), status=None)) <= described
 
 
 def test_every_cuda_error_that_is_explained_has_a_cure(imgfilter):

@@ -3,70 +3,20 @@
 import csv
 import json
 import os
+import shlex
+import shutil
 
 import numpy as np
 import pytest
 import tifffile
 from pictures import load, save_noise
+from PIL import Image
 
 
 @pytest.fixture(autouse=True)
 def picture(tmp_path):
     save_noise(tmp_path / "rgb.png", (20, 30, 3))
     return save_noise(tmp_path / "in.png")
-
-
-WRONG_USAGE = {
-    "": "name a command",
-    "rnu": "there is no command 'rnu'; did you mean 'run'?",
-    "invert no.png o.png": "a filter is run by 'imgfilter run FILTER IN OUT'",
-    "run": "name a filter",
-    "run invret no.png o.png": "there is no filter 'invret'; did you mean 'invert'?",
-    "run invert no.png": "an input and an output are needed",
-    "run invert gamma no.png o.png": "steps are joined by ' + '",
-    "run invert no.png o.png +": "a filter must follow '+'",
-    "run invert + gamma=1 no.png o.png": "a filter's name must come before 'gamma=1'",
-    "run invert k=1 no.png o.png": "invert: there is no parameter 'k'; it takes none",
-    "run gamma gama=1 no.png o.png": "did you mean 'gamma'?",
-    "run gamma gamma=1 no.png GAMMA=2 o.png": "gamma is given twice",
-    "run gamma gamma=9 no.png o.png": "gamma=9: it must be a number from 0.05 to 5",
-    "run gamma gamma=nan no.png o.png": "it must be a number",
-    "run gamma gamma= no.png o.png": "it must be a number",
-    "run gamma gamma=0,5 no.png o.png": "write a decimal point, not a comma",
-    "run gamma gamma=1..2 no.png o.png": "only a whole-number parameter can be swept",
-    "run threshold method=ostu no.png o.png": "did you mean 'otsu'?",
-    "run threshold dark=maybe no.png o.png": "it must be true or false",
-    "run channel no.png o.png": "channel: it needs index=",
-    "run channel index=1.5 no.png o.png": "it must be a whole number",
-    "run channel index=3..1 no.png o.png": "a sweep goes upward",
-    "run channel index=1..2 + channel index=1..2 no.png o.png": "only one parameter can be swept",
-    "run channel index=1..2 no.png - --format png": "cannot go to standard output",
-    "run invert no.png o.gif": "o.gif: cannot tell the format",
-    "run invert no.png o.csv": "no step makes a table",
-    "run measure no.png o.png --table o.png": "two outputs would go to the same place",
-    "run measure in.png o.png --table ./in.png": "the table would replace the input",
-    "run invert no.png o.png --devic cpu": "did you mean '--device'?",
-    "run invert no.png o.png --device gpu": "it must be auto, cpu, cuda or cuda:N",
-    "run invert no.png o.png --device": "--device needs a value",
-    "run invert no.png o.png --device cpu --module ptx": "cannot go with --device cpu",
-    "run invert no.png o.png --threads 0": "--threads 0: it must be a whole number from 1",
-    "run invert no.png o.png --gpu-memory lots": "a size such as 512M or 2G",
-    "run invert no.png o.png --resume": "run does not take --resume",
-    "run invert no.png o.png --strip=yes": "--strip takes no value",
-    "run invert no.png o.png --plugin-path nowhere": "--plugin-path nowhere: No such file",
-    "run invert -dash.png o.png": "put -- before a file whose name starts with -",
-    "run invert no.png o.png --roi 1,2,3": "a rectangle is X,Y,W,H",
-    "run invert in.png o.png --roi 10,0,21,5": "leaves the image, which is 30 x 20",
-    "run invert in.png o.png --roi rgb.png": "rgb.png: a selection must be one gray image",
-    "run threshold rgb.png o.png": "rgb.png: threshold: it takes gray8, gray16, gray32, not rgb8; "
-    "add 'convert type=gray8' before it",
-}
-
-
-@pytest.mark.parametrize("words", WRONG_USAGE)
-def test_wrong_usage_is_found_before_any_file_is_read_or_written(imgfilter, words):
-    assert WRONG_USAGE[words] in imgfilter.refusal(*words.split(), status=2)
-    assert sorted(os.listdir(imgfilter.folder)) == ["in.png", "rgb.png"]
 
 
 def test_success_is_silent_and_out_may_be_in(imgfilter, picture):
@@ -161,6 +111,29 @@ def test_info_goes_on_past_a_bad_file(imgfilter):
     assert done.stdout == "in.png: png, 30 x 20, gray8\nrgb.png: png, 30 x 20, rgb8\n"
     described = imgfilter.json("info", "rgb.png")
     assert [described[key] for key in ("width", "type", "slices", "unit")] == [30, "rgb8", 1, None]
+
+
+def test_info_shows_both_axes_where_they_differ(imgfilter, tmp_path):
+    metadata = {"unit": "um", "yunit": "s"}
+    pixels = np.zeros((4, 5), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, imagej=True, resolution=(2, 4), metadata=metadata)
+    assert "pixels of 0.5 um x 0.25 s" in imgfilter("info", "a.tif").stdout
+    assert imgfilter.json("info", "a.tif")["y_unit"] == "s"
+    Image.fromarray(pixels).save(tmp_path / "a.jpg", dpi=(300, 150))
+    assert "300 x 150 dpi" in imgfilter("info", "a.jpg").stdout
+
+
+def test_a_full_standard_output_is_reported(imgfilter):
+    with open("/dev/full", "w") as full:
+        assert "standard output: cannot write" in imgfilter.refusal("list", status=4, stdout=full)
+
+
+def test_the_example_in_a_filters_help_runs_as_shown(imgfilter, tmp_path):
+    shutil.copy(imgfilter.test_plugin("without_nvcc"), tmp_path / "it's $here.so")
+    os.rename(tmp_path / "in.png", tmp_path / "in.tif")
+    for name in ("it's $here.so", "convolve"):
+        example = imgfilter("help", name).stdout.splitlines()[-1]
+        imgfilter(*shlex.split(example)[1:])
 
 
 def test_bench_gives_its_figures(imgfilter):

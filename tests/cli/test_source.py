@@ -111,7 +111,7 @@ def test_missing_library_is_named_and_no_failure(imgfilter):
 
 
 def test_every_shipped_plugin_compiles(imgfilter, nvrtc):
-    if "b_sanitize" in (imgfilter.build / "meson-private" / "cmd_line.txt").read_text():
+    if imgfilter.is_sanitized():
         pytest.skip("the source is the same as without sanitizers, and slow to compile")
     one_of_each = {entry["plugin"]: entry["name"] for entry in imgfilter.json("list")["filters"]}
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -1,10 +1,11 @@
 # For each: its sources, its kernels, the options they are embedded with, and compiler flags.
 invert_kernel = files('../../kernels/invert.c')
 recipes = {
-  'bad_default': {'sources': files('bad_default.c')},
   'damaged_modules': {'sources': files('negate.c', 'damaged_modules.c') + invert_kernel},
   'future_abi': {'sources': files('future_abi.c')},
+  'misdeclared': {'sources': files('misdeclared.c')},
   'mistakes': {'sources': files('mistakes.c'), 'kernels': files('mistakes_kernels.c')},
+  'misuses': {'sources': files('misuses.c')},
   'not_a_plugin': {'sources': files('not_a_plugin.c')},
   'other_cubin': {'sources': files('negate.c'), 'kernels': invert_kernel,
                   'embed': ['--cubin=sm_80', '--no-source', '--ptx=none']},

@@ -53,10 +53,14 @@ MISTAKE(wrong_name)
     return imf_launch(job, "scael", imf_over(job->dst), job->src, job->dst, four_floats(job), 1.0f);
 }
 
+static imf_status launch_scale(const imf_job *job, imf_extent extent)
+{
+    return imf_launch(job, "scale", extent, job->src, job->dst, four_floats(job), 1.0f);
+}
+
 MISTAKE(empty_extent)
 {
-    return imf_launch(job, "scale", imf_over_size(job->dst.width, 0, 1), job->src, job->dst,
-                      four_floats(job), 1.0f);
+    return launch_scale(job, imf_over_size(job->dst.width, 0, 1));
 }
 
 static imf_status launch_plain(const imf_job *job, const char *kernel, imf_extent extent)
@@ -90,6 +94,53 @@ MISTAKE(huge_grid)
     extent.grid[0] = extent.grid[2] = 1;
     extent.grid[1] = 70000;
     return launch_plain(job, "plain_fill", extent);
+}
+
+MISTAKE(plain_offset)
+{
+    return launch_plain(job, "plain_fill", imf_over_rect((imf_rect){1, 0, 1, 1}, 1));
+}
+
+MISTAKE(negative_extent)
+{
+    return launch_scale(job, imf_over_rect((imf_rect){-1, 0, 1, 1}, 1));
+}
+
+MISTAKE(handmade_extent)
+{
+    return launch_scale(job, (imf_extent){.area = job->selection, .depth = 1});
+}
+
+MISTAKE(negative_scratch)
+{
+    imf_extent extent = imf_over(job->dst);
+    extent.scratch_bytes = -1;
+    return launch_scale(job, extent);
+}
+
+MISTAKE(needless_block)
+{
+    imf_extent extent = imf_over(job->dst);
+    extent.block[0] = 32;
+    return launch_scale(job, extent);
+}
+
+MISTAKE(buffer_for_float)
+{
+    return imf_launch(job, "scale", imf_over(job->dst), job->src, job->dst, four_floats(job),
+                      job->src);
+}
+
+MISTAKE(struct_for_float)
+{
+    return imf_launch(job, "scale", imf_over(job->dst), job->src, job->dst, four_floats(job),
+                      job->selection);
+}
+
+MISTAKE(no_samples)
+{
+    return imf_launch(job, "scale", imf_over(job->dst), imf_alloc_array(job, IMF_F64, 1), job->dst,
+                      four_floats(job), 1.0f);
 }
 
 MISTAKE(host_pointer)
@@ -165,7 +216,8 @@ MISTAKE(faults)
 }
 
 IMF_PLUGIN("1", &eight_for_four, &int_for_pointer, &double_for_float, &wrong_elements, &mixed_types,
-           &wrong_name, &empty_extent, &zero_block, &huge_block, &huge_grid, &host_pointer,
-           &row_table, &host_buffer, &released_buffer, &view_too_large, &writes_input,
-           &ignores_failure, &crashes, &declares_too_few, &declares_wrong_size, &lacks_extern_c,
-           &faults);
+           &wrong_name, &empty_extent, &zero_block, &huge_block, &huge_grid, &plain_offset,
+           &negative_extent, &handmade_extent, &negative_scratch, &needless_block,
+           &buffer_for_float, &struct_for_float, &no_samples, &host_pointer, &row_table,
+           &host_buffer, &released_buffer, &view_too_large, &writes_input, &ignores_failure,
+           &crashes, &declares_too_few, &declares_wrong_size, &lacks_extern_c, &faults);
