@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <string.h>
 
 void error_set(error *err, imf_status status, const char *format, ...)
@@ -22,6 +23,11 @@ void error_add_context(error *err, const char *format, ...)
 
     const error cause = *err;
     error_set(err, cause.status, "%s: %s", context, cause.message);
+}
+
+imf_status error_status_from_errno(imf_status usual)
+{
+    return errno == ENOMEM ? IMF_ERR_MEMORY : usual;
 }
 
 int error_exit_status(imf_status status)

@@ -22,6 +22,9 @@ PRINTF_LIKE(3) void error_set(error *err, imf_status status, const char *format,
 
 PRINTF_LIKE(2) void error_add_context(error *err, const char *format, ...);
 
+/* For a call that has just failed: IMF_ERR_MEMORY if errno says so, and otherwise `usual`. */
+imf_status error_status_from_errno(imf_status usual);
+
 /* The process's exit status for a failure. */
 int error_exit_status(imf_status status);
 

@@ -64,8 +64,8 @@ static int open_descriptor(output_file *file, const char *path, const char *temp
 
 bool output_file_fail(const output_file *file, error *err)
 {
-    return fail(err, errno == ENOMEM ? IMF_ERR_MEMORY : IMF_ERR_WRITE, "%s: cannot write: %s",
-                file->name, errno == ENOENT ? "its folder does not exist" : strerror(errno));
+    return fail(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot write: %s", file->name,
+                errno == ENOENT ? "its folder does not exist" : strerror(errno));
 }
 
 bool output_file_open(output_file *file, const char *path, const output_options *options,

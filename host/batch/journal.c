@@ -20,7 +20,8 @@ static const double SYNC_INTERVAL_MS = 200;
 
 static bool fail_to_write(const journal *j, error *err)
 {
-    return fail(err, IMF_ERR_WRITE, "%s: cannot write: %s", j->name, strerror(errno));
+    return fail(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot write: %s", j->name,
+                strerror(errno));
 }
 
 static bool still_holds(const journal *j, size_t index, const record *r)
@@ -229,10 +230,15 @@ bool journal_put_rows(journal *j, FILE *out, error *err)
     for (size_t i = 0; ok && i < j->plan->count; i++) {
         if (!journal_has(j, i))
             continue;
+        errno = 0;
         ok = fseeko(j->file, j->offsets[i], SEEK_SET) == 0 && record_reader_next(&reader);
         if (ok)
             fwrite(reader.record.rows, 1, reader.record.rows_size, out);
     }
+    if (!ok)
+        error_set(err, error_status_from_errno(IMF_ERR_WRITE),
+                  "%s: cannot read the table's rows back: %s", j->name,
+                  errno ? strerror(errno) : "a record is damaged");
     record_reader_free(&reader);
-    return ok || fail(err, IMF_ERR_WRITE, "%s: cannot read the table's rows back", j->name);
+    return ok;
 }

@@ -11,8 +11,8 @@
 
 static bool fail_report_lines(error *err)
 {
-    return fail(err, IMF_ERR_WRITE, "cannot keep the report's lines in " P_tmpdir ": %s",
-                strerror(errno));
+    return fail(err, error_status_from_errno(IMF_ERR_WRITE),
+                "cannot keep the report's lines in " P_tmpdir ": %s", strerror(errno));
 }
 
 static bool open_report_lines(ledger *l, error *err)

@@ -14,8 +14,8 @@ const char *name_list_title(const char *path)
 
 static bool fail_to_read(const char *path, error *err)
 {
-    return fail(err, IMF_ERR_READ, "%s: cannot read the list: %s", name_list_title(path),
-                strerror(errno));
+    return fail(err, error_status_from_errno(IMF_ERR_READ), "%s: cannot read the list: %s",
+                name_list_title(path), strerror(errno));
 }
 
 static void unquote(char *name)

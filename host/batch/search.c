@@ -58,6 +58,12 @@ static bool is_passed_over(const folder_search *search, const struct stat *folde
     return false;
 }
 
+static bool fail_folder(const char *path, error *err)
+{
+    return fail(err, error_status_from_errno(IMF_ERR_READ), "%s: cannot read the folder: %s", path,
+                strerror(errno));
+}
+
 static bool read_folder(walk *w, DIR *folder, error *err);
 
 static bool descend(walk *w, error *err)
@@ -70,6 +76,8 @@ static bool descend(walk *w, error *err)
     if (!mark_seen(w, file_identity_of(&status), err))
         return false;
     DIR *folder = opendir(w->path);
+    if (!folder && errno == ENOMEM)
+        return fail_folder(w->path, err);
     return folder ? read_folder(w, folder, err)
                   : w->search->found(w->search->context, w->path, err);
 }
@@ -91,11 +99,6 @@ static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
         return own_type == DT_LNK ? put_off_link(w, err) : descend(w, err);
     return type != DT_REG || !has_image_extension(name) ||
            w->search->found(w->search->context, w->path, err);
-}
-
-static bool fail_folder(const char *path, error *err)
-{
-    return fail(err, IMF_ERR_READ, "%s: cannot read the folder: %s", path, strerror(errno));
 }
 
 /* Closes the folder, whose name is w->path. */

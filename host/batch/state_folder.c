@@ -59,8 +59,8 @@ bool state_folder_claim(state_folder *s, const batch_options *o, error *err)
             return fail_memory(err);
         FILE *lock = fopen(name, s->lock ? "r+e" : "ae");
         if (!lock)
-            return s->lock ||
-                   fail(err, IMF_ERR_WRITE, "%s: cannot write: %s", name, strerror(errno));
+            return s->lock || fail(err, error_status_from_errno(IMF_ERR_WRITE),
+                                   "%s: cannot write: %s", name, strerror(errno));
 
         const bool is_free = try_lock(lock);
         if (is_free)

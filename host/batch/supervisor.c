@@ -160,7 +160,7 @@ static error cause_of_death(const post *p, int status)
 {
     error cause = p->status->last_words;
     cause.message[sizeof cause.message - 1] = '\0';
-    cause.status = IMF_ERR_FILTER;
+    cause.status = cause.status == IMF_ERR_MEMORY ? IMF_ERR_MEMORY : IMF_ERR_FILTER;
     if (cause.message[0])
         return cause;
     if (!WIFSIGNALED(status))
@@ -188,7 +188,7 @@ static bool look_into_death(supervisor *s, post *p, int status, error *err)
     update_suspects(s, p);
     /* With nothing done and no new suspect, the next worker would fare no better. */
     return p->outcomes > 0 || (!p->has_suspects && p->suspect_count > 0) ||
-           fail(err, IMF_ERR_FILTER, "a worker ended before it took a file: %s", cause.message);
+           fail(err, cause.status, "a worker ended before it took a file: %s", cause.message);
 }
 
 static void form_crew(supervisor *s, int gpu_count)
