@@ -24,6 +24,7 @@ enum { TICK_MS = 50, SUSPENDED_MS = 1000, PIPE_BYTES = 1 << 20 };
 typedef struct post {
     pid_t pid; /* 0 while it is vacant */
     FILE *pipe;
+    bool pipe_is_spent; /* it ended, or an outcome was left half read */
     worker_status *status;
     int lanes;
     size_t outcomes; /* from this worker */
@@ -101,6 +102,7 @@ static bool start_worker(supervisor *s, post *p, error *err)
     setvbuf(pipe, NULL, _IONBF, 0); /* poll() cannot see into a buffer */
     p->pid = pid;
     p->pipe = pipe;
+    p->pipe_is_spent = false;
     p->status = orders.status;
     p->lanes = orders.lanes;
     p->outcomes = 0;
@@ -115,8 +117,9 @@ static bool receive(supervisor *s, post *p)
 {
     arena memory = {0};
     outcome result;
-    const bool received =
-        worker_receive(p->pipe, &result, &memory) && result.index < s->ledger->plan->count;
+    const bool received = !p->pipe_is_spent && worker_receive(p->pipe, &result, &memory) &&
+                          result.index < s->ledger->plan->count;
+    p->pipe_is_spent = !received;
     if (received) {
         ledger_settle(s->ledger, &result);
         p->outcomes++;
