@@ -19,16 +19,25 @@ static const struct {
                     {"kernels.c", SAMPLE_KERNELS_C},
                     {"meson.build", SAMPLE_MESON_BUILD}};
 
+static bool is_meson_target(const char *name)
+{
+    static const char *const patterns[] = {
+        "all",        "benchmark",   "clean",         "clean-ctlist",  "clean-gcda",
+        "clean-gcno", "coverage",    "coverage-html", "coverage-text", "coverage-xml",
+        "dist",       "distcheck",   "install",       "meson-*",       "phony",
+        "PHONY",      "reconfigure", "scan-build",    "test",          "uninstall"};
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
 static bool check_name(const char *name, error *err)
 {
-    static const char MESON_TARGETS[] =
-        "@(all|test|benchmark|install|uninstall|dist|distcheck|reconfigure|phony|PHONY|scan-build|"
-        "clean?(-ctlist|-gcno|-gcda)|coverage?(-text|-xml|-html)|meson-*)";
-    if (!param_check_name(name, "filter", err))
-        return false;
-    return fnmatch(MESON_TARGETS, name, FNM_EXTMATCH) != 0 ||
-           fail(err, IMF_ERR_USAGE, "Meson keeps the name '%s' for itself; try 'my-%s'", name,
-                name);
+    if (is_meson_target(name))
+        return fail(err, IMF_ERR_USAGE, "Meson keeps the name '%s' for itself; try 'my-%s'", name,
+                    name);
+    return param_check_name(name, "filter", err);
 }
 
 static bool name_files(const char *folder, const char *paths[], arena *memory, error *err)

@@ -115,6 +115,19 @@ static imf_status take_much_memory(const imf_job *job)
     return copy(job);
 }
 
+/* This leaves few and tiny cases, for a test that checks hundreds of times. */
+static imf_status take_one_size(const imf_job *job, imf_plan *plan)
+{
+    (void)plan;
+    return job->in->width == 3 ? IMF_OK : imf_fail(job, IMF_ERR_USAGE, "it is not 3 wide");
+}
+
+static imf_status copy_and_tabulate(const imf_job *job)
+{
+    imf_add_rows(job, &(imf_cell){.number = 1}, 1);
+    return copy(job);
+}
+
 #define FILTER(id, ...)                                                                            \
     &(const imf_filter)                                                                            \
     {                                                                                              \
@@ -135,4 +148,6 @@ IMF_PLUGIN("1", FILTER("skips-pixel", .run = skip_pixel),
            FILTER("fails-at-end", IMF_PARAMS(settings, params), .run = fail_at_end_of_range),
            FILTER("fails-when-tiny", .run = fail_on_one_pixel),
            FILTER("wrong-example", .example = "sise=3", IMF_PARAMS(settings, params), .run = copy),
-           FILTER("greedy", IMF_PARAMS(settings, params), .run = take_much_memory));
+           FILTER("greedy", IMF_PARAMS(settings, params), .run = take_much_memory),
+           FILTER("picky", .accepts = IMF_GRAY8, IMF_PARAMS(settings, params), IMF_COLUMNS(columns),
+                  .setup = take_one_size, .run = copy_and_tabulate));
