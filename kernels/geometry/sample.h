@@ -13,11 +13,9 @@ typedef struct sample_point {
     double cubic[4];   /* the weights of pixel - 1 to pixel + 2 */
 } sample_point;
 
-enum { SAMPLE_THREAD_ROWS = 16, SAMPLE_STRIP = 512 };
-
 /* `columns` and `rows` are the sample_points of `dst`. */
 #define SAMPLE                                                                                     \
-    sample, IMF_BLOCK(128, 1), IMF_TILE(128, SAMPLE_THREAD_ROWS), (imf_src, src), (imf_dst, dst),  \
+    sample, IMF_BLOCK(128, 1), IMF_TILE(128, 16), (imf_src, src), (imf_dst, dst),                  \
         (const void *, columns), (const void *, rows), (int, interpolation)
 
 /* ImageJ's mapping, which is not the usual one between pixel centres. */

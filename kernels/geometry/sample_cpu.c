@@ -2,42 +2,69 @@
  * that follow. */
 #include "sample.h"
 
-/* Source row y is in slot y % 4. */
-typedef struct row_cache {
-    int held[4];
-    _Alignas(64) double values[4][SAMPLE_STRIP];
-} row_cache;
+/* Wide enough for the processor to prefetch its rows, and narrow enough for them to stay in L2. */
+enum { SAMPLE_STRIP = 2048 };
 
-IMF_FN const double *interpolated_row(row_cache *cache, imf_src src, const sample_point *columns,
-                                      int count, int y, int z, bool is_cubic)
+/* The sample_points of some columns, a field at a time so that vectors can load them. */
+typedef struct strip {
+    int width;
+    int first_pixels[SAMPLE_STRIP];
+    _Alignas(64) double weights[4][SAMPLE_STRIP]; /* if bilinear, only the fractions */
+} strip;
+
+IMF_FN void begin_strip(strip *s, const sample_point *columns, int width, bool is_cubic)
 {
-    double *values = cache->values[y % 4];
-    if (cache->held[y % 4] != y) {
-        cache->held[y % 4] = y;
-        for (int i = 0; i < count; i++)
-            values[i] = is_cubic ? cubic_in_row(src, &columns[i], y, z)
-                                 : lerp_in_row(src, &columns[i], y, z);
+    s->width = width;
+    for (int i = 0; i < width; i++) {
+        s->first_pixels[i] = columns[i].pixel - is_cubic;
+        for (int tap = 0; tap < (is_cubic ? 4 : 1); tap++)
+            s->weights[tap][i] = is_cubic ? columns[i].cubic[tap] : columns[i].fraction;
     }
-    return values;
+}
+
+/* Gathering each column's samples takes one move, and then the arithmetic vectorises. */
+IMF_FN void interpolate_row(const strip *s, imf_src src, int y, int z, bool is_cubic, double *out)
+{
+    const int taps = is_cubic ? 4 : 2;
+    const size_t size = (size_t)imf_type_size(src.type);
+    const char *row = IMF_ROW(src, y, z);
+    _Alignas(64) char gathered[sizeof(float) * 4 * SAMPLE_STRIP];
+    for (int i = 0; i < s->width; i++)
+        memcpy(gathered + size * taps * i, row + size * s->first_pixels[i], size * taps);
+
+    const imf_src side_by_side = {.data = gathered, .type = src.type};
+    IMF_INDEPENDENT
+    for (int i = 0; i < s->width; i++) {
+        const sample_point column = {
+            .pixel = taps * i + is_cubic,
+            .fraction = s->weights[0][i],
+            .cubic = {s->weights[0][i], s->weights[1][i], s->weights[2][i], s->weights[3][i]}};
+        out[i] = is_cubic ? cubic_in_row(side_by_side, &column, 0, 0)
+                          : lerp_in_row(side_by_side, &column, 0, 0);
+    }
 }
 
 /* All of `area` is bicubic, or all of it bilinear. */
 IMF_FN void interpolate_area(imf_src src, imf_dst dst, imf_rect area, int z,
                              const sample_point *columns, const sample_point *rows, bool is_cubic)
 {
-    row_cache cache;
-    memset(cache.held, -1, sizeof cache.held);
+    strip s;
+    begin_strip(&s, columns + area.x, area.width, is_cubic);
+    _Alignas(64) double kept[4][SAMPLE_STRIP]; /* source row y is in kept[y % 4] */
+    int next = 0;
     for (int y = area.y; y < area.y + area.height; y++) {
         const sample_point row = rows[y];
-        const double *in[4];
-        for (int i = 0; i < (is_cubic ? 4 : 2); i++)
-            in[i] = interpolated_row(&cache, src, columns + area.x, area.width,
-                                     row.pixel - is_cubic + i, z, is_cubic);
+        const int top = row.pixel - is_cubic;
+        for (next = imf_max(next, top); next < top + (is_cubic ? 4 : 2); next++)
+            interpolate_row(&s, src, next, z, is_cubic, kept[next % 4]);
+
+        const double *a = kept[top % 4], *b = kept[(top + 1) % 4], *c = kept[(top + 2) % 4],
+                     *d = kept[(top + 3) % 4];
         IMF_INDEPENDENT
         for (int i = 0; i < area.width; i++)
             put_sampled(dst, area.x + i, y, z,
-                        is_cubic ? cubic(row.cubic, in[0][i], in[1][i], in[2][i], in[3][i])
-                                 : lerp(src.type, in[0][i], in[1][i], row.fraction));
+                        is_cubic ? cubic(row.cubic, a[i], b[i], c[i], d[i])
+                                 : lerp(src.type, a[i], b[i], row.fraction));
     }
 }
 
