@@ -15,7 +15,7 @@ enum {
     MATH_AND,
     MATH_OR,
     MATH_XOR,
-    MATH_LOG,
+    MATH_LOG, /* from here on they take no value */
     MATH_EXP,
     MATH_SQUARE,
     MATH_SQRT,
@@ -38,8 +38,7 @@ enum {
     CALCULATE_DIFFERENCE,
 };
 
-/* Within a switch on `op`: gives a MAP a loop of its own, in which `operation` is a
- * constant. */
+/* Within a switch on `op`: gives a MAP a loop of its own, in which `operation` is a constant. */
 #define CASE_OF(constant, ...)                                                                     \
     case constant: {                                                                               \
         const int operation = constant;                                                            \

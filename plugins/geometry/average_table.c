@@ -21,9 +21,11 @@ static int inside(resize_axis axis, int64_t pixel)
     return pixel < 0 ? 0 : pixel < axis.length ? (int)pixel : axis.length - 1;
 }
 
+/* Fills in the weights of one target. Those past the ends of the line go to its end pixels. */
 static average_span weigh(float *weights, resize_axis axis, int interpolation, int target)
 {
     const double scale = (double)axis.count / axis.target, reach = support_of(interpolation) / 2.0;
+    /* The 1e-8 leaves out a pixel that lies exactly at the limit of the reach. */
     const int64_t from = (int64_t)ceil(1e-8 + (axis.start - 0.5 + (target - reach + 0.5) * scale));
     const int64_t to = (int64_t)floor(-1e-8 + (axis.start - 0.5 + (target + reach + 0.5) * scale));
     const average_span span = {inside(axis, from), inside(axis, to) - inside(axis, from) + 1};
@@ -52,10 +54,10 @@ average_table new_average_table(const imf_job *job, resize_axis axis, int interp
                            taps};
 }
 
-stretch fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
-                           int interpolation, stretch targets)
+interval fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
+                            int interpolation, interval targets)
 {
-    stretch read = targets;
+    interval read = targets;
     if (!table->host)
         return read;
     const int64_t span_bytes = average_span_bytes(table->taps);

@@ -16,7 +16,7 @@ average_table new_average_table(const imf_job *job, resize_axis axis, int interp
 
 /* Fills it for some targets, and returns the source pixels they read; its spans count from the
  * first of those. An axis that does not shrink gets weights that copy its pixels. */
-stretch fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
-                           int interpolation, stretch targets);
+interval fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
+                            int interpolation, interval targets);
 
 #endif

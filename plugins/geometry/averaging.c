@@ -18,9 +18,9 @@ typedef struct averaging {
     const resizing *how;
     resizing rest; /* from the reduced image to the target */
     bool grows;
-    stretch reduced_rows, source_rows; /* those that are needed */
+    interval reduced_rows, source_rows; /* those that are needed */
     average_table across, down, unchanged;
-    imf_buffer narrow, reduced, sampled;
+    imf_buffer narrow, reduced, sampled; /* a strip averaged across, then down, then sampled */
 } averaging;
 
 static resize_axis after_averaging(resize_axis axis)
@@ -39,73 +39,69 @@ static imf_status average_down(const imf_job *job, imf_buffer src, imf_buffer ds
     return imf_launch(job, "average_down", imf_over(dst), src, dst, table->device, table->taps);
 }
 
-static imf_status average_strip(const imf_job *job, const averaging *plan, imf_buffer src,
-                                imf_buffer dst, stretch targets)
+static imf_status average_strip(const imf_job *job, const averaging *a, imf_buffer src,
+                                imf_buffer dst, interval targets)
 {
-    const stretch columns = plan->grows ? sampled_columns(&plan->rest, targets) : targets;
-    const stretch read = fill_average_table(job, &plan->across, plan->how->across,
-                                            plan->how->interpolation, columns);
-    const imf_rect source = {read.first, plan->source_rows.first, read.count,
-                             plan->source_rows.count};
+    const interval columns = a->grows ? sampled_columns(&a->rest, targets) : targets;
+    const interval read =
+        fill_average_table(job, &a->across, a->how->across, a->how->interpolation, columns);
+    const imf_rect source = {read.first, a->source_rows.first, read.count, a->source_rows.count};
     imf_launch(job, "average_across",
                imf_over_size(columns.count, (source.height - 1) / AVERAGE_ROWS + 1, src.depth),
-               imf_crop(src, source), plan->narrow, plan->across.device, plan->across.taps);
+               imf_crop(src, source), a->narrow, a->across.device, a->across.taps);
 
     const imf_buffer out = imf_crop(dst, (imf_rect){targets.first, 0, targets.count, dst.height});
-    if (!plan->grows)
-        return average_down(job, plan->narrow, out, &plan->down);
+    if (!a->grows)
+        return average_down(job, a->narrow, out, &a->down);
 
-    const imf_rect held = {columns.first, plan->reduced_rows.first, columns.count,
-                           plan->reduced_rows.count};
-    average_down(job, plan->narrow, first_columns(plan->reduced, columns.count), &plan->down);
-    resize_by_sampling(job, &plan->rest, plan->reduced, held,
-                       first_columns(plan->sampled, targets.count), targets.first);
-    return average_down(job, plan->sampled, out, &plan->unchanged); /* this only rounds */
+    const imf_rect held = {columns.first, a->reduced_rows.first, columns.count,
+                           a->reduced_rows.count};
+    average_down(job, a->narrow, first_columns(a->reduced, columns.count), &a->down);
+    resize_by_sampling(job, &a->rest, a->reduced, held, first_columns(a->sampled, targets.count),
+                       targets.first);
+    return average_down(job, a->sampled, out, &a->unchanged); /* this only rounds */
 }
 
-static int strip_width(const imf_job *job, const averaging *plan, imf_buffer dst)
+static int strip_width(const imf_job *job, const averaging *a, imf_buffer dst)
 {
-    const double rows = plan->source_rows.count + (plan->grows ? 2.0 * dst.height : 0);
+    const double rows = a->source_rows.count + (a->grows ? 2.0 * dst.height : 0);
     const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
     const int width = (int)fmin(MAX_STRIP, bytes / (rows * sizeof(float) * dst.depth));
     return imf_min(dst.width, imf_max(STRIP_ALIGNMENT, width & -STRIP_ALIGNMENT));
 }
 
-static void prepare_growth(const imf_job *job, averaging *plan, int width, imf_buffer dst)
+static void prepare_growth(const imf_job *job, averaging *a, int width, imf_buffer dst)
 {
     const resize_axis same = {0, dst.height, dst.height, dst.height};
-    plan->unchanged = new_average_table(job, same, INTERPOLATE_NONE, dst.height);
-    fill_average_table(job, &plan->unchanged, same, INTERPOLATE_NONE, (stretch){0, dst.height});
-    plan->reduced =
-        imf_alloc(job, IMF_F32, plan->narrow.width, plan->reduced_rows.count, dst.depth);
-    plan->sampled = imf_alloc(job, IMF_F32, width, dst.height, dst.depth);
+    a->unchanged = new_average_table(job, same, INTERPOLATE_NONE, dst.height);
+    fill_average_table(job, &a->unchanged, same, INTERPOLATE_NONE, (interval){0, dst.height});
+    a->reduced = imf_alloc(job, IMF_F32, a->narrow.width, a->reduced_rows.count, dst.depth);
+    a->sampled = imf_alloc(job, IMF_F32, width, dst.height, dst.depth);
 }
 
 static imf_status average_in_strips(const imf_job *job, const resizing *how, imf_buffer src,
                                     imf_buffer dst)
 {
-    averaging plan = {
+    averaging a = {
         .how = how,
         .rest = {after_averaging(how->across), after_averaging(how->down), how->interpolation},
         .grows = how->across.target > how->across.count || how->down.target > how->down.count,
     };
-    plan.reduced_rows = plan.grows ? sampled_rows(&plan.rest) : (stretch){0, dst.height};
-    plan.down = new_average_table(job, how->down, how->interpolation, plan.reduced_rows.count);
-    plan.source_rows =
-        fill_average_table(job, &plan.down, how->down, how->interpolation, plan.reduced_rows);
+    a.reduced_rows = a.grows ? sampled_rows(&a.rest) : (interval){0, dst.height};
+    a.down = new_average_table(job, how->down, how->interpolation, a.reduced_rows.count);
+    a.source_rows = fill_average_table(job, &a.down, how->down, how->interpolation, a.reduced_rows);
 
-    const int width = strip_width(job, &plan, dst);
+    const int width = strip_width(job, &a, dst);
     const int columns =
-        plan.grows ? sampled_columns(&plan.rest, (stretch){0, width}).count + SAMPLING_MARGIN
-                   : width;
-    plan.across = new_average_table(job, how->across, how->interpolation, columns);
-    plan.narrow = imf_alloc(job, IMF_F32, columns, plan.source_rows.count, dst.depth);
-    if (plan.grows)
-        prepare_growth(job, &plan, width, dst);
+        a.grows ? sampled_columns(&a.rest, (interval){0, width}).count + SAMPLING_MARGIN : width;
+    a.across = new_average_table(job, how->across, how->interpolation, columns);
+    a.narrow = imf_alloc(job, IMF_F32, columns, a.source_rows.count, dst.depth);
+    if (a.grows)
+        prepare_growth(job, &a, width, dst);
 
     imf_status status = IMF_OK;
     for (int x = 0; x < dst.width && status == IMF_OK; x += width)
-        status = average_strip(job, &plan, src, dst, (stretch){x, imf_min(width, dst.width - x)});
+        status = average_strip(job, &a, src, dst, (interval){x, imf_min(width, dst.width - x)});
     return status;
 }
 

@@ -2,14 +2,22 @@
 
 enum { NOT_GIVEN = -1 };
 
-static imf_status setup(const imf_job *job, imf_plan *plan)
+#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .max = INT32_MAX, .initial = NOT_GIVEN
+
+static const imf_param params[] = {
+    {IMF_INT(imf_rect, x), SIDE, .help = "The first column to keep; 0 if left out"},
+    {IMF_INT(imf_rect, y), SIDE, .help = "The first row to keep; 0 if left out"},
+    {IMF_INT(imf_rect, width), SIDE, .min = 1, .help = "Up to the right border if left out"},
+    {IMF_INT(imf_rect, height), SIDE, .min = 1, .help = "Down to the bottom if left out"},
+};
+
+/* The parameters, or with none of them the selection. */
+static imf_status choose_area(const imf_job *job, imf_rect *area)
 {
-    const imf_rect *given = job->params;
     const imf_image *in = job->in;
-    imf_rect *area = job->state;
-    *area = *given;
-    if (given->x == NOT_GIVEN && given->y == NOT_GIVEN && given->width == NOT_GIVEN &&
-        given->height == NOT_GIVEN) {
+    *area = *(const imf_rect *)job->params;
+    if (area->x == NOT_GIVEN && area->y == NOT_GIVEN && area->width == NOT_GIVEN &&
+        area->height == NOT_GIVEN) {
         if (!job->has_selection)
             return imf_fail(job, IMF_ERR_USAGE,
                             "give x, y, width and height, or a selection with --roi");
@@ -30,6 +38,16 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
                         "there is room for %d x %d",
                         area->width, area->height, in->width, in->height, area->x, area->y, widest,
                         highest);
+    return IMF_OK;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const imf_image *in = job->in;
+    imf_rect *area = job->state;
+    const imf_status status = choose_area(job, area);
+    if (status != IMF_OK)
+        return status;
 
     plan->out->width = area->width;
     plan->out->height = area->height;
@@ -53,15 +71,6 @@ static imf_status run(const imf_job *job)
 {
     return on_colors_and_alpha(job, crop_planes);
 }
-
-#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .max = INT32_MAX, .initial = NOT_GIVEN
-
-static const imf_param params[] = {
-    {IMF_INT(imf_rect, x), SIDE, .help = "The first column to keep; 0 if left out"},
-    {IMF_INT(imf_rect, y), SIDE, .help = "The first row to keep; 0 if left out"},
-    {IMF_INT(imf_rect, width), SIDE, .min = 1, .help = "Up to the right border if left out"},
-    {IMF_INT(imf_rect, height), SIDE, .min = 1, .help = "Down to the bottom if left out"},
-};
 
 const imf_filter crop_filter = {
     .name = "crop",

@@ -1,6 +1,6 @@
 shipped_plugins += {'geometry': {
-  'sources': files('plugin.c', 'crop.c', 'orientation.c', 'resize.c', 'sampling.c', 'averaging.c',
-                   'average_table.c'),
+  'sources': files('average_table.c', 'averaging.c', 'crop.c', 'flip.c', 'plugin.c', 'resize.c',
+                   'rotate.c', 'sampling.c'),
   'kernels': [
     'geometry/mirror.c',
     'geometry/turn.cu', 'geometry/turn_cpu.c',

@@ -9,10 +9,21 @@ typedef struct resize_params {
     bool average;
 } resize_params;
 
+#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
+
+static const imf_param params[] = {
+    {IMF_INT(resize_params, width), SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_INT(resize_params, height), SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_CHOICE(resize_params, interpolation), .choices = "none|bilinear|bicubic",
+     .initial = INTERPOLATE_BILINEAR, .help = "How values between pixels are found"},
+    {IMF_BOOL(resize_params, average), .initial = true,
+     .help = "When shrinking, average all the pixels that each new one covers"},
+};
+
 static imf_status validate(const imf_job *job)
 {
-    const resize_params *params = job->params;
-    if (!params->width && !params->height)
+    const resize_params *p = job->params;
+    if (!p->width && !p->height)
         return imf_fail(job, IMF_ERR_USAGE, "give a width, a height or both");
     return IMF_OK;
 }
@@ -42,12 +53,12 @@ static void rescale_description(imf_image *out, imf_rect source)
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    const resize_params *params = job->params;
+    const resize_params *p = job->params;
     const imf_rect source = job->selection;
     const double width =
-        params->width ? params->width : in_proportion(source.width, source.height, params->height);
+        p->width ? p->width : in_proportion(source.width, source.height, p->height);
     const double height =
-        params->height ? params->height : in_proportion(source.height, source.width, params->width);
+        p->height ? p->height : in_proportion(source.height, source.width, p->width);
     if (width > MAX_SIDE || height > MAX_SIDE)
         return imf_fail(job, IMF_ERR_USAGE,
                         "the result would be %.0f x %.0f; a side may be %d at most", width, height,
@@ -58,23 +69,25 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     rescale_description(plan->out, source);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_ENDS;
-    const double read = params->average ? (double)source.width * source.height : 0;
-    plan->work = (0.7 + params->interpolation) * fmax(read, width * height) * job->in->colors;
+    const double read = p->average ? (double)source.width * source.height : 0;
+    static const double nanoseconds[] = {
+        [INTERPOLATE_NONE] = 0.7, [INTERPOLATE_BILINEAR] = 1.3, [INTERPOLATE_BICUBIC] = 2.1};
+    plan->work = nanoseconds[p->interpolation] * fmax(read, width * height) * job->in->colors;
     return IMF_OK;
 }
 
 static imf_status resize_planes(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
-    const resize_params *params = job->params;
+    const resize_params *p = job->params;
     const imf_rect source = job->selection;
     const resizing how = {
         .across = {source.x, source.width, src.width, dst.width},
         .down = {source.y, source.height, src.height, dst.height},
-        .interpolation = params->interpolation,
+        .interpolation = p->interpolation,
     };
     if (dst.width == source.width && dst.height == source.height)
         return imf_copy(job, dst, imf_crop(src, source));
-    if (params->average && (shrinks(how.across) || shrinks(how.down)))
+    if (p->average && (shrinks(how.across) || shrinks(how.down)))
         return resize_by_averaging(job, &how, src, dst);
     return resize_by_sampling(job, &how, src, (imf_rect){0, 0, src.width, src.height}, dst, 0);
 }
@@ -83,17 +96,6 @@ static imf_status run(const imf_job *job)
 {
     return on_colors_and_alpha(job, resize_planes);
 }
-
-#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
-
-static const imf_param params[] = {
-    {IMF_INT(resize_params, width), SIDE, .help = "Left out, it keeps the aspect ratio"},
-    {IMF_INT(resize_params, height), SIDE, .help = "Left out, it keeps the aspect ratio"},
-    {IMF_CHOICE(resize_params, interpolation), .choices = "none|bilinear|bicubic",
-     .initial = INTERPOLATE_BILINEAR, .help = "How values between pixels are found"},
-    {IMF_BOOL(resize_params, average), .initial = true,
-     .help = "When shrinking, average all the pixels that each new one covers"},
-};
 
 const imf_filter resize_filter = {
     .name = "resize",

@@ -11,7 +11,7 @@ static bool is_single_line(const resizing *how)
            (how->across.length == 1 || how->down.length == 1);
 }
 
-static stretch sampled_pixels(const resizing *how, resize_axis axis, stretch targets)
+static interval sampled_pixels(const resizing *how, resize_axis axis, interval targets)
 {
     const int last = targets.first + targets.count - 1;
     double from = sample_position(axis, targets.first, how->interpolation);
@@ -21,21 +21,21 @@ static stretch sampled_pixels(const resizing *how, resize_axis axis, stretch tar
         to = line_position(axis, last);
     }
     const int first = imf_clamp((int)from - 1, 0, axis.length - 1);
-    return (stretch){first, imf_clamp((int)to + 2, first, axis.length - 1) + 1 - first};
+    return (interval){first, imf_clamp((int)to + 2, first, axis.length - 1) + 1 - first};
 }
 
-stretch sampled_columns(const resizing *how, stretch targets)
+interval sampled_columns(const resizing *how, interval targets)
 {
     return sampled_pixels(how, how->across, targets);
 }
 
-stretch sampled_rows(const resizing *how)
+interval sampled_rows(const resizing *how)
 {
-    return sampled_pixels(how, how->down, (stretch){0, how->down.target});
+    return sampled_pixels(how, how->down, (interval){0, how->down.target});
 }
 
 static imf_buffer place_samples(const imf_job *job, const resizing *how, resize_axis axis,
-                                stretch targets, int held)
+                                interval targets, int held)
 {
     const imf_buffer points =
         imf_alloc_array(job, IMF_BYTES, targets.count * (int64_t)sizeof(sample_point));
@@ -58,10 +58,10 @@ imf_status resize_by_sampling(const imf_job *job, const resizing *how, imf_buffe
     for (part.y = 0; part.y < dst.height; part.y += part.height) {
         part.height = imf_min(MAX_POINTS, dst.height - part.y);
         const imf_buffer rows =
-            place_samples(job, how, how->down, (stretch){part.y, part.height}, held.y);
+            place_samples(job, how, how->down, (interval){part.y, part.height}, held.y);
         for (part.x = 0; part.x < dst.width; part.x += part.width) {
             part.width = imf_min(MAX_POINTS, dst.width - part.x);
-            const stretch targets = {first_column + part.x, part.width};
+            const interval targets = {first_column + part.x, part.width};
             const imf_buffer columns = place_samples(job, how, how->across, targets, held.x);
             const imf_buffer out = imf_crop(dst, part);
             status = imf_launch(job, "sample", imf_over(out), src, out, columns, rows,

@@ -12,9 +12,9 @@ typedef struct resizing {
 } resizing;
 
 /* Some of the columns or rows of an image. */
-typedef struct stretch {
+typedef struct interval {
     int32_t first, count;
-} stretch;
+} interval;
 
 /* Makes the target's columns from `first_column` on, which `dst` holds. `src` holds the part of the
  * source that is `held`. */
@@ -22,7 +22,7 @@ imf_status resize_by_sampling(const imf_job *job, const resizing *how, imf_buffe
                               imf_rect held, imf_buffer dst, int first_column);
 
 /* The source columns that it reads for some target columns, and the source rows that it reads. */
-stretch sampled_columns(const resizing *how, stretch targets);
-stretch sampled_rows(const resizing *how);
+interval sampled_columns(const resizing *how, interval targets);
+interval sampled_rows(const resizing *how);
 
 #endif

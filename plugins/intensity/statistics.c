@@ -32,7 +32,7 @@ region gray_region(const imf_job *job, region colors)
 uint64_t *count_bins(const imf_job *job, region gray, binning bins)
 {
     const int count = bins.rule == BIN_EACH_VALUE ? value_count(gray.planes.type) : 256;
-    int group = count;
+    int group = count; /* as many bins as a block can count at once */
     while (job->device != IMF_DEVICE_CPU &&
            group * (int64_t)sizeof(uint32_t) > job->max_shared_bytes)
         group /= 2;
@@ -68,7 +68,8 @@ static sample_sums sum_integers(const imf_job *job, region gray, int zero)
 
 static sample_sums sum_floats(const imf_job *job, region gray)
 {
-    const int batch = imf_min(gray.bounds.height, 1 << 16);
+    enum { MOST_ROWS_AT_ONCE = 1 << 16 };
+    const int batch = imf_min(gray.bounds.height, MOST_ROWS_AT_ONCE);
     const imf_buffer on_device = imf_alloc_array(job, IMF_BYTES, batch * sizeof(sample_sums));
     sample_sums *rows = imf_memory(job, batch * sizeof *rows);
 

@@ -2,6 +2,7 @@
 #ifndef PLUGINS_INTENSITY_STATISTICS_H
 #define PLUGINS_INTENSITY_STATISTICS_H
 
+#include "intensity/histogram.h"
 #include "intensity/sum_rows.h"
 
 #include <imgfilter/plugin.h>

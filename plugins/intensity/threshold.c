@@ -14,7 +14,7 @@ typedef struct threshold_params {
 static const imf_param params[] = {
     {IMF_CHOICE(threshold_params, method), .choices = THRESHOLD_METHODS,
      .help = "How the level is chosen from the histogram"},
-    {IMF_BOOL(threshold_params, dark), .initial = 1,
+    {IMF_BOOL(threshold_params, dark), .initial = true,
      .help = "The background is dark, so the foreground is what lies above the level"},
     {IMF_FLOAT(threshold_params, lower), .flags = IMF_OPTIONAL | IMF_MAY_BE_INFINITE,
      .help = "The least value of the foreground, in place of a method"},
@@ -35,7 +35,7 @@ static bool is_fixed(const threshold_params *p)
 static imf_status validate(const imf_job *job)
 {
     const threshold_params *p = job->params;
-    if (is_fixed(p) && (p->method != 0 || !p->dark))
+    if (is_fixed(p) && (p->method != THRESHOLD_DEFAULT || !p->dark))
         return imf_fail(job, IMF_ERR_USAGE,
                         "lower= and upper= fix the limits, so leave out method= and dark=");
     if (p->lower > p->upper)

@@ -48,6 +48,7 @@ static double log_or_zero(double v)
     return v > 0 ? precise_log(v) : 0;
 }
 
+/* Less, the fuzzier the pixels' membership of their classes, by their distance from its mean. */
 static double huang_score(const distribution *d, int level)
 {
     const double means[] = {mean_below(d, level), mean_above(d, level)};
@@ -66,6 +67,7 @@ int huang_level(const distribution *d)
     return best_level(d, all_levels, huang_score, -INFINITY);
 }
 
+/* The sum of the two classes' entropies. */
 static double shannon_score(const distribution *d, int level)
 {
     double entropy[2] = {0, 0};
@@ -82,6 +84,7 @@ int maxentropy_level(const distribution *d)
     return best_level(d, live_levels(d), shannon_score, 0);
 }
 
+/* The same with Renyi's entropy, of order 1/2 and of order 2. */
 static double renyi_half_score(const distribution *d, int level)
 {
     double sums[2] = {0, 0};
@@ -100,6 +103,7 @@ static double renyi_two_score(const distribution *d, int level)
     return -log_or_zero(sums[0] * sums[1]);
 }
 
+/* A weighted mean of the best levels of the three orders; those within 5 bins count as agreeing. */
 int renyientropy_level(const distribution *d)
 {
     const level_span live = live_levels(d);
@@ -116,6 +120,7 @@ int renyientropy_level(const distribution *d)
                      high * (1 - d->share_to[high] + 0.25 * between * weight[2]));
 }
 
+/* Greater, the more alike the fuzzy information of the two classes is. */
 static double shanbhag_score(const distribution *d, int level)
 {
     const double scales[] = {0.5 / d->share_to[level], 0.5 / (1 - d->share_to[level])};
@@ -134,6 +139,7 @@ int shanbhag_level(const distribution *d)
     return best_level(d, live_levels(d), shanbhag_score, -INFINITY);
 }
 
+/* The two classes' entropic correlation. */
 static double yen_score(const distribution *d, int level)
 {
     double below = 0, above = 0;

@@ -54,6 +54,7 @@ static int mean_level(const distribution *d)
     return (int)(d->moment_to[LAST_BIN] / d->total);
 }
 
+/* The level that comes nearest to halving the pixels. */
 static int percentile_level(const distribution *d)
 {
     int best = 0;
@@ -63,6 +64,7 @@ static int percentile_level(const distribution *d)
     return best;
 }
 
+/* The last level with the greatest variance between the two classes. */
 static int otsu_level(const distribution *d)
 {
     int best = 0;
@@ -79,6 +81,7 @@ static int otsu_level(const distribution *d)
     return best;
 }
 
+/* Midway between the two classes' means, with the first and last bins left out. */
 static int ij_isodata_level(const distribution *d)
 {
     distribution inner = *d;
@@ -93,6 +96,7 @@ static int ij_isodata_level(const distribution *d)
     }
 }
 
+/* The same, after cutting down a peak that towers over the rest. */
 static int default_level(const distribution *d)
 {
     const int tallest = tallest_bin(d);
@@ -104,6 +108,7 @@ static int default_level(const distribution *d)
     return ij_isodata_level(&lowered);
 }
 
+/* The first level that lies midway between the two classes' means. */
 static int isodata_level(const distribution *d)
 {
     int start = 1;
@@ -119,6 +124,7 @@ static int isodata_level(const distribution *d)
     return NO_LEVEL;
 }
 
+/* Least cross entropy: moves to the logarithmic mean of the classes' means, until it stays. */
 static int li_level(const distribution *d)
 {
     double estimate = d->moment_to[LAST_BIN] / d->total;
@@ -163,6 +169,7 @@ static double crossing(const distribution *d, int level)
     return (w1 + sqrt(w1 * w1 - w0 * w2)) / w0;
 }
 
+/* Least misclassification, if each class is normal. */
 static int minerror_level(const distribution *d)
 {
     int level = mean_level(d);
@@ -175,6 +182,7 @@ static int minerror_level(const distribution *d)
     return level;
 }
 
+/* Splits the pixels as would an image of two values that has the same first three moments. */
 static int moments_level(const distribution *d)
 {
     double m1 = 0, m2 = 0, m3 = 0;
@@ -216,6 +224,7 @@ static int smooth_to_two_peaks(double *heights, int length)
     return 0;
 }
 
+/* Midway between the two peaks. */
 static int intermodes_level(const distribution *d)
 {
     distribution smooth = *d;
@@ -223,6 +232,7 @@ static int intermodes_level(const distribution *d)
     return places ? d->first + places / 2 : NO_LEVEL;
 }
 
+/* The valley between the two peaks. */
 static int minimum_level(const distribution *d)
 {
     distribution smooth = *d;
@@ -234,6 +244,7 @@ static int minimum_level(const distribution *d)
     return NO_LEVEL;
 }
 
+/* Where the histogram is farthest below the line from its peak to the foot of its longer slope. */
 static int triangle_level(const distribution *d)
 {
     const int before = imf_max(d->first - 1, 0), after = imf_min(d->last + 1, LAST_BIN);
@@ -261,6 +272,7 @@ static int triangle_level(const distribution *d)
 
 int threshold_level(int method, const uint64_t counts[256])
 {
+    /* In the order of THRESHOLD_METHODS. */
     static int (*const methods[])(const distribution *) = {
         default_level,  huang_level,      intermodes_level, isodata_level,      ij_isodata_level,
         li_level,       maxentropy_level, mean_level,       minerror_level,     minimum_level,

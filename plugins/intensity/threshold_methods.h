@@ -8,6 +8,8 @@
     "default|huang|intermodes|isodata|ij_isodata|li|maxentropy|mean|minerror|minimum|moments|"     \
     "otsu|percentile|renyientropy|shanbhag|triangle|yen"
 
+enum { THRESHOLD_DEFAULT = 0 };
+
 /* The last bin of the darker class, by the method with this index; 0 if it finds none. Like
  * ImageJ's, some methods can give a level outside the histogram. */
 int threshold_level(int method, const uint64_t counts[256]);

@@ -52,7 +52,7 @@ static imf_status run(const imf_job *job)
 {
     const calculate_params *p = job->params;
     const imf_extent all = imf_over(job->src);
-    imf_buffer second = {0};
+    imf_buffer second;
     imf_fetch(job, p->with, job->slice, &second, NULL);
 
     if (job->out->type != IMF_F32)
@@ -61,6 +61,7 @@ static imf_status run(const imf_job *job)
         return imf_launch(job, "calculate_floats", all, job->src, second, job->dst, p->op,
                           (float)zero_sample(job->in), (float)zero_sample(p->with));
 
+    /* Floats from 8-bit RGB: ImageJ calculates in RGB, and then converts to gray. */
     const imf_buffer colors = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 3);
     imf_launch(job, "calculate_integers", all, job->src, second, colors, p->op);
     return imf_launch(job, "unrounded_brightness", imf_over(job->dst), colors, job->dst, 0.0f);

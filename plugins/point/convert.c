@@ -18,6 +18,7 @@ static const imf_param params[] = {
      .help = "What becomes of an alpha channel"},
 };
 
+/* In the order of the choices. */
 static const struct {
     imf_type type;
     int32_t colors;
@@ -98,7 +99,7 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
 static imf_status run(const imf_job *job)
 {
     const imf_buffer src = job->src, dst = job->dst;
-    if (!dst.data)
+    if (!dst.data) /* the colours are unchanged */
         return IMF_OK;
     const int zero = zero_sample(job->in);
     if (leaves_signed_range(job->in, job->out))

@@ -18,6 +18,11 @@ static const imf_param params[] = {
      .help = "The second operand, if op has one; for and, or and xor, a whole number in decimal"},
 };
 
+static bool takes_value(int op)
+{
+    return op <= MATH_XOR;
+}
+
 static bool is_bitwise(int op)
 {
     return op == MATH_AND || op == MATH_OR || op == MATH_XOR;
@@ -26,10 +31,9 @@ static bool is_bitwise(int op)
 static imf_status validate(const imf_job *job)
 {
     const math_params *p = job->params;
-    const bool takes_value = p->op <= MATH_XOR;
-    if (takes_value && isnan(p->value))
+    if (takes_value(p->op) && isnan(p->value))
         return imf_fail(job, IMF_ERR_USAGE, "this op needs a value, such as value=2");
-    if (!takes_value && !isnan(p->value))
+    if (!takes_value(p->op) && !isnan(p->value))
         return imf_fail(job, IMF_ERR_USAGE,
                         "log, exp, square, sqrt, abs and reciprocal take no value");
     if (is_bitwise(p->op) && (p->value < 0 || p->value > INT32_MAX || p->value != floor(p->value)))
@@ -50,7 +54,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
                         "abs and reciprocal need a float image; add 'convert type=%s' before it",
                         job->in->colors == 1 ? "gray32" : "rgb32");
 
-    if (type == IMF_F32 ? is_bitwise(p->op) : p->op == MATH_DIVIDE && p->value == 0)
+    const bool divides_by_zero = p->op == MATH_DIVIDE && p->value == 0;
+    if (type == IMF_F32 ? is_bitwise(p->op) : divides_by_zero)
         plan->output = IMF_OUTPUT_UNCHANGED;
     if (type == IMF_U16 && transcendental)
         plan->range = IMF_RANGE_READ;
@@ -74,7 +79,7 @@ static math_params simplified(math_params p)
 
 static imf_status run(const imf_job *job)
 {
-    if (!job->dst.data)
+    if (!job->dst.data) /* the image is unchanged */
         return IMF_OK;
     math_params p = simplified(*(const math_params *)job->params);
     const imf_extent all = imf_over(job->dst);
@@ -82,10 +87,11 @@ static imf_status run(const imf_job *job)
         return imf_launch(job, "math_floats", all, job->src, job->dst, p.op, (float)p.value);
 
     const int zero = zero_sample(job->in);
-    if (p.op != MATH_MULTIPLY && p.op <= MATH_XOR)
+    if (takes_value(p.op) && p.op != MATH_MULTIPLY)
         return imf_launch(job, "math_integers", all, job->src, job->dst, p.op, imf_trunc(p.value),
                           zero);
 
+    /* The rest are computed in doubles, once for each value that a sample can have. */
     if (p.op == MATH_LOG || p.op == MATH_EXP)
         p.value = job->in->type == IMF_U8 ? 255 : job->range_high - zero;
     const imf_buffer table = alloc_table(job, job->in->type);

@@ -38,7 +38,7 @@ static imf_status run(const imf_job *job)
     const int channel = ((const channel_params *)job->params)->index - 1;
     if (job->in->colors > 1)
         return imf_copy(job, job->dst, imf_plane(job->src, channel));
-    imf_buffer slice = {0};
+    imf_buffer slice;
     imf_fetch(job, job->in, job->slice * job->in->channels + channel, &slice, NULL);
     return imf_copy(job, job->dst, slice);
 }

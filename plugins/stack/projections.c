@@ -14,14 +14,8 @@ static bool next_slice(const imf_job *job, slice_series slices, int i, imf_buffe
 {
     if (i > 0)
         imf_release(job, *slice);
-    return i < slices.count && !imf_cancelled(job) &&
+    return i < slices.count &&
            imf_fetch(job, job->in, slices.first + i * slices.step, slice, NULL) == IMF_OK;
-}
-
-/* Other failures stick to the job. */
-static imf_status unless_cancelled(const imf_job *job)
-{
-    return imf_cancelled(job) ? IMF_ERR_CANCELLED : IMF_OK;
 }
 
 /* Zeros, one for each sample of `like`. */
@@ -33,40 +27,37 @@ static imf_buffer alloc_totals(const imf_job *job, imf_type type, imf_buffer lik
     return totals;
 }
 
-static imf_status project_extreme(const imf_job *job, slice_series slices, imf_buffer dst,
-                                  int greatest)
+static void project_extreme(const imf_job *job, slice_series slices, imf_buffer dst, int greatest)
 {
     imf_buffer slice = {0};
     for (int i = 0; next_slice(job, slices, i, &slice); i++)
         imf_launch(job, "keep_extreme", imf_over(dst), slice, dst, greatest, i == 0);
-    return unless_cancelled(job);
 }
 
-imf_status project_greatest(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_greatest(const imf_job *job, slice_series slices, imf_buffer dst)
 {
-    return project_extreme(job, slices, dst, true);
+    project_extreme(job, slices, dst, true);
 }
 
-imf_status project_least(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_least(const imf_job *job, slice_series slices, imf_buffer dst)
 {
-    return project_extreme(job, slices, dst, false);
+    project_extreme(job, slices, dst, false);
 }
 
-static imf_status add_slices(const imf_job *job, slice_series slices, imf_buffer sums, float zero)
+static void add_slices(const imf_job *job, slice_series slices, imf_buffer sums, float zero)
 {
     imf_buffer slice = {0};
     imf_fill(job, sums, 0);
     for (int i = 0; next_slice(job, slices, i, &slice); i++)
         imf_launch(job, "add_slice", imf_over(sums), slice, sums, zero);
-    return unless_cancelled(job);
 }
 
-imf_status project_sum(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_sum(const imf_job *job, slice_series slices, imf_buffer dst)
 {
-    return add_slices(job, slices, dst, (float)zero_sample(job->in));
+    add_slices(job, slices, dst, (float)zero_sample(job->in));
 }
 
-static imf_status project_float_mean(const imf_job *job, slice_series slices, imf_buffer dst)
+static void project_float_mean(const imf_job *job, slice_series slices, imf_buffer dst)
 {
     const imf_buffer sums = alloc_totals(job, IMF_F64, dst);
     const imf_buffer counts = alloc_totals(job, IMF_I32, dst);
@@ -74,20 +65,20 @@ static imf_status project_float_mean(const imf_job *job, slice_series slices, im
     for (int i = 0; next_slice(job, slices, i, &slice); i++)
         imf_launch(job, "add_numbers", imf_over(dst), slice, sums, counts);
     imf_launch(job, "mean_of_numbers", imf_over(dst), sums, counts, dst);
-    return unless_cancelled(job);
 }
 
-imf_status project_mean(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_mean(const imf_job *job, slice_series slices, imf_buffer dst)
 {
-    if (dst.type == IMF_F32)
-        return project_float_mean(job, slices, dst);
+    if (dst.type == IMF_F32) {
+        project_float_mean(job, slices, dst);
+        return;
+    }
     const imf_buffer sums = imf_alloc(job, IMF_F32, dst.width, dst.height, dst.depth);
-    const imf_status status = add_slices(job, slices, sums, 0);
+    add_slices(job, slices, sums, 0);
     imf_launch(job, "round_quotient", imf_over(dst), sums, dst, (float)slices.count);
-    return status;
 }
 
-imf_status project_deviation(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_deviation(const imf_job *job, slice_series slices, imf_buffer dst)
 {
     const imf_buffer sums = alloc_totals(job, IMF_F64, dst);
     const imf_buffer squares = alloc_totals(job, IMF_F64, dst);
@@ -96,7 +87,6 @@ imf_status project_deviation(const imf_job *job, slice_series slices, imf_buffer
         imf_launch(job, "add_moments", imf_over(dst), slice, sums, squares);
     imf_launch(job, "deviation_of_moments", imf_over(dst), sums, squares, dst,
                (double)slices.count);
-    return unless_cancelled(job);
 }
 
 static int median_band_height(const imf_image *in, int slice_count)
@@ -107,7 +97,7 @@ static int median_band_height(const imf_image *in, int slice_count)
     return (in->height - 1) / passes + 1;
 }
 
-imf_status project_median(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_median(const imf_job *job, slice_series slices, imf_buffer dst)
 {
     const int colors = dst.depth, band_height = median_band_height(job->in, slices.count);
     const imf_buffer band =
@@ -127,5 +117,4 @@ imf_status project_median(const imf_job *job, slice_series slices, imf_buffer ds
         imf_launch(job, "median_of_slices", extent, held, imf_crop(dst, rows),
                    (float)zero_sample(job->in));
     }
-    return unless_cancelled(job);
 }

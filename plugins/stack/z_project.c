@@ -4,8 +4,6 @@
 #include "extremes/find_extremes.h"
 #include "point/samples.h"
 
-enum { MAX, MIN, MEAN, SUM, STD, MEDIAN };
-
 typedef struct project_params {
     int32_t method;
 } project_params;
@@ -14,6 +12,28 @@ static const imf_param params[] = {
     {IMF_CHOICE(project_params, method), .flags = IMF_REQUIRED,
      .choices = "max|min|mean|sum|std|median", .help = "What to keep of each pixel's values"},
 };
+
+typedef struct method {
+    projection_fn *project;
+    bool gives_floats;
+    double nanoseconds; /* for a sample of one slice */
+} method;
+
+/* In the order of the choices. */
+static const method methods[] = {
+    {project_greatest, false, 0.2}, {project_least, false, 0.2},    {project_mean, false, 0.4},
+    {project_sum, true, 0.4},       {project_deviation, true, 1.5}, {project_median, true, 2},
+};
+
+static const method *method_of(const imf_job *job)
+{
+    return &methods[((const project_params *)job->params)->method];
+}
+
+static bool is_median(const method *m)
+{
+    return m->project == project_median;
+}
 
 static bool is_hyperstack(const imf_image *image)
 {
@@ -30,15 +50,15 @@ static slice_series series_for(const imf_image *in, int index)
     return (slice_series){channel + frame * in->channels * count, in->channels, count};
 }
 
-static imf_type projected_type(const imf_image *in, int method)
+static imf_type projected_type(const imf_image *in, const method *m)
 {
-    const bool stays_8_bit = in->type == IMF_U8 && (in->colors > 1 || method == MEDIAN);
-    return method <= MEAN || stays_8_bit ? in->type : IMF_F32;
+    const bool stays_8_bit = in->type == IMF_U8 && (in->colors > 1 || is_median(m));
+    return m->gives_floats && !stays_8_bit ? IMF_F32 : in->type;
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    const int method = ((const project_params *)job->params)->method;
+    const method *m = method_of(job);
     const imf_image *in = job->in;
     imf_image *out = plan->out;
     if (imf_slice_count(in) == 1)
@@ -47,14 +67,13 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     out->channels = is_hyperstack(in) ? in->channels : 1;
     out->frames = is_hyperstack(in) && in->depth > 1 ? in->frames : 1;
     out->depth = 1;
-    out->type = projected_type(in, method);
+    out->type = projected_type(in, m);
     plan->whole_stack = true;
     plan->selection = IMF_SELECTION_IGNORED;
     /* In ImageJ, this one result keeps the first slice's display range. */
-    if (!(method == MEDIAN && in->type == IMF_F32 && imf_slice_count(out) == 1))
+    if (!(is_median(m) && in->type == IMF_F32 && imf_slice_count(out) == 1))
         plan->range = IMF_RANGE_RESET;
-    static const double nanoseconds[] = {0.2, 0.2, 0.4, 0.4, 1.5, 2};
-    plan->work *= nanoseconds[method] * series_for(in, 0).count;
+    plan->work *= m->nanoseconds * series_for(in, 0).count;
     return IMF_OK;
 }
 
@@ -81,21 +100,17 @@ static imf_status stretch_to_rgb(const imf_job *job, imf_buffer floats)
 
 static imf_status run(const imf_job *job)
 {
-    static projection_fn *const projections[] = {project_greatest,  project_least,
-                                                 project_mean,      project_sum,
-                                                 project_deviation, project_median};
-    const int method = ((const project_params *)job->params)->method;
-    const slice_series slices = series_for(job->in, job->slice);
+    const method *m = method_of(job);
     const imf_buffer dst = job->dst;
-    if (method <= MEAN || dst.type == IMF_F32)
-        return projections[method](job, slices, dst);
-
-    const imf_buffer floats = imf_alloc(job, IMF_F32, dst.width, dst.height, dst.depth);
-    const imf_status status = projections[method](job, slices, floats);
-    if (status != IMF_OK)
-        return status;
-    return method == MEDIAN ? imf_launch(job, "round_quotient", imf_over(dst), floats, dst, 1.0f)
-                            : stretch_to_rgb(job, floats);
+    const bool needs_converting = m->gives_floats && dst.type != IMF_F32;
+    const imf_buffer projected =
+        needs_converting ? imf_alloc(job, IMF_F32, dst.width, dst.height, dst.depth) : dst;
+    m->project(job, series_for(job->in, job->slice), projected);
+    if (!needs_converting)
+        return IMF_OK;
+    if (is_median(m))
+        return imf_launch(job, "round_quotient", imf_over(dst), projected, dst, 1.0f);
+    return stretch_to_rgb(job, projected);
 }
 
 const imf_filter z_project_filter = {
