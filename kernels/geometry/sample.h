@@ -1,5 +1,4 @@
-/* Resizing by reading the source at one position for each target pixel, in doubles as ImageJ does.
- */
+/* Resizing by reading the source at one position for each target pixel, in ImageJ's doubles. */
 #ifndef KERNELS_GEOMETRY_SAMPLE_H
 #define KERNELS_GEOMETRY_SAMPLE_H
 
@@ -12,6 +11,18 @@ typedef struct sample_point {
     double fraction;   /* of the way to the next pixel */
     double cubic[4];   /* the weights of pixel - 1 to pixel + 2 */
 } sample_point;
+
+/* Wide enough for a processor to prefetch its rows, and narrow enough for them to stay in L2. */
+enum { SAMPLE_STRIP = 2048 };
+
+/* The CPU's scratch, for a strip of target columns. */
+typedef struct sample_strip {
+    /* Their sample_points, a field at a time so that vectors can load them. */
+    int32_t first_pixels[SAMPLE_STRIP];
+    double weights[4][SAMPLE_STRIP];  /* if bilinear, only the fractions */
+    float gathered[4 * SAMPLE_STRIP]; /* room for what each reads of one source row */
+    double rows[4][SAMPLE_STRIP];     /* source row y, interpolated along x, is at y % 4 */
+} sample_strip;
 
 /* `columns` and `rows` are the sample_points of `dst`. */
 #define SAMPLE                                                                                     \

@@ -2,19 +2,8 @@
  * that follow. */
 #include "sample.h"
 
-/* Wide enough for the processor to prefetch its rows, and narrow enough for them to stay in L2. */
-enum { SAMPLE_STRIP = 2048 };
-
-/* The sample_points of some columns, a field at a time so that vectors can load them. */
-typedef struct strip {
-    int width;
-    int first_pixels[SAMPLE_STRIP];
-    _Alignas(64) double weights[4][SAMPLE_STRIP]; /* if bilinear, only the fractions */
-} strip;
-
-IMF_FN void begin_strip(strip *s, const sample_point *columns, int width, bool is_cubic)
+IMF_FN void begin_strip(sample_strip *s, const sample_point *columns, int width, bool is_cubic)
 {
-    s->width = width;
     for (int i = 0; i < width; i++) {
         s->first_pixels[i] = columns[i].pixel - is_cubic;
         for (int tap = 0; tap < (is_cubic ? 4 : 1); tap++)
@@ -22,47 +11,46 @@ IMF_FN void begin_strip(strip *s, const sample_point *columns, int width, bool i
     }
 }
 
-/* Gathering each column's samples takes one move, and then the arithmetic vectorises. */
-IMF_FN void interpolate_row(const strip *s, imf_src src, int y, int z, bool is_cubic, double *out)
+/* Gathering a column's samples takes one move, and then the arithmetic vectorises. */
+IMF_FN void interpolate_row(sample_strip *s, int width, imf_src src, int y, int z, bool is_cubic)
 {
     const int taps = is_cubic ? 4 : 2;
     const size_t size = (size_t)imf_type_size(src.type);
     const char *row = IMF_ROW(src, y, z);
-    _Alignas(64) char gathered[sizeof(float) * 4 * SAMPLE_STRIP];
-    for (int i = 0; i < s->width; i++)
-        memcpy(gathered + size * taps * i, row + size * s->first_pixels[i], size * taps);
-
-    const imf_src side_by_side = {.data = gathered, .type = src.type};
     IMF_INDEPENDENT
-    for (int i = 0; i < s->width; i++) {
+    for (int i = 0; i < width; i++)
+        memcpy((char *)s->gathered + size * taps * i, row + size * s->first_pixels[i], size * taps);
+
+    const imf_src gathered = {.data = s->gathered, .type = src.type};
+    IMF_INDEPENDENT
+    for (int i = 0; i < width; i++) {
         const sample_point column = {
             .pixel = taps * i + is_cubic,
             .fraction = s->weights[0][i],
             .cubic = {s->weights[0][i], s->weights[1][i], s->weights[2][i], s->weights[3][i]}};
-        out[i] = is_cubic ? cubic_in_row(side_by_side, &column, 0, 0)
-                          : lerp_in_row(side_by_side, &column, 0, 0);
+        s->rows[y % 4][i] =
+            is_cubic ? cubic_in_row(gathered, &column, 0, 0) : lerp_in_row(gathered, &column, 0, 0);
     }
 }
 
 /* All of `area` is bicubic, or all of it bilinear. */
-IMF_FN void interpolate_area(imf_src src, imf_dst dst, imf_rect area, int z,
+IMF_FN void interpolate_area(imf_tile tile, imf_src src, imf_dst dst, imf_rect area,
                              const sample_point *columns, const sample_point *rows, bool is_cubic)
 {
-    strip s;
-    begin_strip(&s, columns + area.x, area.width, is_cubic);
-    _Alignas(64) double kept[4][SAMPLE_STRIP]; /* source row y is in kept[y % 4] */
-    int next = 0;
+    sample_strip *s = tile.scratch;
+    begin_strip(s, columns + area.x, area.width, is_cubic);
+    int next = 0; /* the first source row that is not yet interpolated */
     for (int y = area.y; y < area.y + area.height; y++) {
         const sample_point row = rows[y];
         const int top = row.pixel - is_cubic;
         for (next = imf_max(next, top); next < top + (is_cubic ? 4 : 2); next++)
-            interpolate_row(&s, src, next, z, is_cubic, kept[next % 4]);
+            interpolate_row(s, area.width, src, next, tile.z, is_cubic);
 
-        const double *a = kept[top % 4], *b = kept[(top + 1) % 4], *c = kept[(top + 2) % 4],
-                     *d = kept[(top + 3) % 4];
+        const double *a = s->rows[top % 4], *b = s->rows[(top + 1) % 4];
+        const double *c = s->rows[(top + 2) % 4], *d = s->rows[(top + 3) % 4];
         IMF_INDEPENDENT
         for (int i = 0; i < area.width; i++)
-            put_sampled(dst, area.x + i, y, z,
+            put_sampled(dst, area.x + i, y, tile.z,
                         is_cubic ? cubic(row.cubic, a[i], b[i], c[i], d[i])
                                  : lerp(src.type, a[i], b[i], row.fraction));
     }
@@ -94,9 +82,9 @@ IMF_TUNED_KERNEL(SAMPLE)
         for (area.x = tile.x0; area.x < tile.x1; area.x += area.width) {
             area.width = count_alike(across, area.x, imf_min(area.x + SAMPLE_STRIP, tile.x1));
             if (across[area.x].has_cubic && down[area.y].has_cubic)
-                interpolate_area(src, dst, area, tile.z, across, down, true);
+                interpolate_area(tile, src, dst, area, across, down, true);
             else
-                interpolate_area(src, dst, area, tile.z, across, down, false);
+                interpolate_area(tile, src, dst, area, across, down, false);
         }
     }
 }

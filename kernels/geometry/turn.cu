@@ -1,8 +1,7 @@
 /* A tile passes through shared memory, so that both images are accessed along their rows. */
 #include "turn.h"
 
-/* A block of 32 x 8 threads covers the tile in two columns of eight steps. `whole` is a constant.
- */
+/* A block of 32 x 8 threads covers the tile in 2 x 8 steps. `whole` is a constant. */
 IMF_FN void turn_tile(imf_tile tile, imf_src src, imf_dst dst, int clockwise,
                       uint32_t (*columns)[TURN_TILE + 1], bool whole)
 {

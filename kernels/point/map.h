@@ -7,8 +7,7 @@
  *
  * `in` holds a raw sample of each source, three at most, and the value is a raw sample that fits
  * the output. A source of one plane serves every plane of the output, and a source may be the
- * output itself. Launch it over whole rows of aligned buffers: a GPU also maps some of the padding.
- */
+ * output itself. Launch it over whole rows of aligned buffers: a GPU also maps some padding. */
 #ifndef KERNELS_POINT_MAP_H
 #define KERNELS_POINT_MAP_H
 

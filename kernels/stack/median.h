@@ -1,6 +1,5 @@
 /* The median of each pixel through a stack. It is found a bit at a time, by counting the samples
- * below a candidate: that needs no sorting and no branches, and its cost is linear in the slices.
- */
+ * below a candidate: that needs no sorting and no branches, and is linear in the slices. */
 #ifndef KERNELS_STACK_MEDIAN_H
 #define KERNELS_STACK_MEDIAN_H
 

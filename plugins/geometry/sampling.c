@@ -64,8 +64,9 @@ imf_status resize_by_sampling(const imf_job *job, const resizing *how, imf_buffe
             const interval targets = {first_column + part.x, part.width};
             const imf_buffer columns = place_samples(job, how, how->across, targets, held.x);
             const imf_buffer out = imf_crop(dst, part);
-            status = imf_launch(job, "sample", imf_over(out), src, out, columns, rows,
-                                how->interpolation);
+            imf_extent extent = imf_over(out);
+            extent.scratch_bytes = sizeof(sample_strip);
+            status = imf_launch(job, "sample", extent, src, out, columns, rows, how->interpolation);
             imf_release(job, columns);
         }
         imf_release(job, rows);

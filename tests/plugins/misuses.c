@@ -1,5 +1,4 @@
-/* A filter for each way to get a plan, or a call to the host, wrong. For launches, see mistakes.c.
- */
+/* A filter for each way to get a plan or a call to the host wrong; mistakes.c has the launches. */
 #include <imgfilter/plugin.h>
 
 #include <signal.h>
