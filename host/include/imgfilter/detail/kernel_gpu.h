@@ -15,20 +15,19 @@
 
 extern __shared__ __align__(16) unsigned char imf_shared_[];
 
-/* Sets the type of imf_src and imf_dst to a constant, so that the tests of it fold away. */
+/* pin() sets the type of an imf_src or imf_dst to a constant, so that the tests of it fold away.
+ * It works in place: a copy of an argument would move its arrays to the stack. */
 template <class T> struct imf_any_ {
     enum { is_any = 0 };
-    IMF_FN T as(T value, imf_type)
+    IMF_FN void pin(const T &, imf_type)
     {
-        return value;
     }
 };
 template <class T> struct imf_any_planes_ {
     enum { is_any = 1 };
-    IMF_FN T as(T planes, imf_type type)
+    IMF_FN void pin(T &planes, imf_type type)
     {
         planes.type = type;
-        return planes;
     }
 };
 template <> struct imf_any_<imf_src> : imf_any_planes_<imf_src> {
@@ -40,14 +39,15 @@ template <> struct imf_any_<imf_dst> : imf_any_planes_<imf_dst> {
 
 #define IMF_TAKES_ANY_(pair) IMF_TAKES_ANY_OF_ pair
 #define IMF_TAKES_ANY_OF_(kind, name) | imf_any_<kind>::is_any
-#define IMF_PINNED_(pair) IMF_PINNED_OF_ pair
-#define IMF_PINNED_OF_(kind, name) , imf_any_<kind>::as(name, imf_sample)
+#define IMF_PIN_(pair) IMF_PIN_OF_ pair
+#define IMF_PIN_OF_(kind, name) imf_any_<kind>::pin(name, imf_sample);
 
 #define IMF_CALL_AS_(name, sample, ...)                                                            \
     {                                                                                              \
         const imf_type imf_sample = sample;                                                        \
         imf_part.type = sample;                                                                    \
-        imf_tile_##name(imf_part IMF_EACH_(IMF_PINNED_, __VA_ARGS__));                             \
+        IMF_EACH_(IMF_PIN_, __VA_ARGS__)                                                           \
+        imf_tile_##name(imf_part IMF_EACH_(IMF_ACTUAL_, __VA_ARGS__));                             \
     }
 
 #define IMF_CALL_BY_TYPE_(name, ...)                                                               \
