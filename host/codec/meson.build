@@ -1,13 +1,13 @@
 host_sources += files(
   'bands.c', 'codec.c', 'csv_reader.c', 'decoder.c', 'deflate.c', 'encoder.c', 'exif.c',
   'huffman.c', 'input_file.c', 'signature.c',
-  'jpeg/errors.c', 'jpeg/read.c', 'jpeg/write.c',
+  'jpeg/decompressor.c', 'jpeg/errors.c', 'jpeg/read.c', 'jpeg/read_pixels.c', 'jpeg/write.c',
   'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
-  'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/read.c', 'png/read_fast.c',
-  'png/write.c',
-  'tiff/attachments.c', 'tiff/description.c', 'tiff/directory.c', 'tiff/handle.c',
-  'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/read.c', 'tiff/read_pixels.c',
-  'tiff/tags.c', 'tiff/write.c')
+  'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/read.c',
+  'png/read_fast.c', 'png/write.c',
+  'tiff/attachments.c', 'tiff/description.c', 'tiff/directory.c',
+  'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c',
+  'tiff/read.c', 'tiff/read_pixels.c', 'tiff/tags.c', 'tiff/write.c')
 
 foreach library : ['libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')

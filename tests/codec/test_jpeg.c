@@ -1,3 +1,4 @@
+#include "base/parallel.h"
 #include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
 #include "files.h"
@@ -8,7 +9,8 @@
 
 typedef struct coding {
     int quality;
-    bool progressive, arithmetic, full_color;
+    bool progressive, arithmetic, scan_for_each_color;
+    int luma_across, luma_down; /* samples for each of colour; 0 is libjpeg's 2 by 2 */
     unsigned restart_interval;
 } coding;
 
@@ -31,8 +33,16 @@ static void write_with_libjpeg(const memory_image *image, const char *path, codi
     jpeg_set_quality(&jpeg, how.quality ? how.quality : 90, TRUE);
     jpeg.arith_code = how.arithmetic;
     jpeg.restart_interval = how.restart_interval;
-    if (how.full_color)
-        jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = 1;
+    if (how.luma_across) {
+        jpeg.comp_info[0].h_samp_factor = how.luma_across;
+        jpeg.comp_info[0].v_samp_factor = how.luma_down;
+    }
+    static const jpeg_scan_info scans[] = {
+        {1, {0}, .Se = 63}, {1, {1}, .Se = 63}, {1, {2}, .Se = 63}};
+    if (how.scan_for_each_color) {
+        jpeg.scan_info = scans;
+        jpeg.num_scans = COUNT_OF(scans);
+    }
     if (how.progressive)
         jpeg_simple_progression(&jpeg);
     jpeg_start_compress(&jpeg, TRUE);
@@ -82,9 +92,12 @@ START_TEST(bands_join_into_what_one_encoder_writes)
     const blob ours = read_bytes(path);
 
     const unsigned interval = load_be(find_marker(ours, 0xdd) + 4, 2);
-    write_with_libjpeg(
-        image, path,
-        (coding){.quality = quality, .full_color = quality > 90, .restart_interval = interval});
+    const int luma = quality > 90 ? 1 : 0;
+    write_with_libjpeg(image, path,
+                       (coding){.quality = quality,
+                                .luma_across = luma,
+                                .luma_down = luma,
+                                .restart_interval = interval});
     const blob theirs = read_bytes(path);
     ck_assert(ours.size == theirs.size && memcmp(ours.data, theirs.data, ours.size) == 0);
     free((void *)ours.data);
@@ -112,9 +125,48 @@ START_TEST(small_has_the_same_pixels_in_fewer_bytes)
     memory_image_free(image);
 }
 
+static const struct {
+    int width, height, colors;
+    coding how;
+} shared[] = {{1001, 1203, 3, {0}},
+              {1001, 1057, 3, {.luma_across = 2, .luma_down = 1, .restart_interval = 7}},
+              {1001, 1057, 3, {.luma_across = 1, .luma_down = 2}},
+              {1001, 1057, 3, {.luma_across = 4, .luma_down = 2}},
+              {22000, 49, 3, {0}},
+              {777, 1500, 1, {0}}};
+
+START_TEST(helpers_change_neither_pixels_nor_refusals)
+{
+    const image_info info =
+        image_info_make(IMF_U8, shared[_i].width, shared[_i].height, shared[_i].colors);
+    const char *path = scratch_path("shared.jpg");
+    memory_image *image = random_image(&info, &(random_state){_i});
+    write_with_libjpeg(image, path, shared[_i].how);
+    parallel_set_threads(1);
+    error err;
+    memory_image *expected = try_to_read(path, &err);
+    assert_ok(expected, err);
+
+    const blob file = read_bytes(path);
+    for (int threads = 2; threads <= 5; threads += 3) {
+        parallel_set_threads(threads);
+        write_bytes(path, file.data, file.size - 2);
+        assert_reads_as(path, expected);
+        write_bytes(path, file.data, file.size - 2 * threads * threads);
+        assert_refused(path, "truncated");
+    }
+    store_be((uint8_t *)file.data + file.size * 3 / 4, 2, 0xffd9);
+    write_bytes(path, file.data, file.size);
+    assert_refused(path, "damaged");
+    free((void *)file.data);
+    memory_image_free(expected);
+    memory_image_free(image);
+}
+
 static const coding codings[] = {{0},
                                  {.restart_interval = 1},
                                  {.progressive = true},
+                                 {.scan_for_each_color = true},
                                  {.arithmetic = true},
                                  {.arithmetic = true, .progressive = true}};
 
@@ -122,6 +174,18 @@ START_TEST(only_the_closing_marker_can_be_spared)
 {
     const size_t spare = assert_cuts_are_noticed(small_jpeg("cut.jpg", codings[_i]));
     ck_assert_uint_eq(spare, codings[_i].arithmetic ? 0 : 2);
+}
+
+START_TEST(a_lost_scan_is_noticed)
+{
+    const char *path = small_jpeg("gray.jpg", (coding){.scan_for_each_color = true});
+    const blob file = read_bytes(path);
+    const uint8_t *first = find_marker(file, 0xda) + 2;
+    uint8_t *second = find_marker((blob){first, file.data + file.size - first}, 0xda);
+    second[1] = 0xd9;
+    write_bytes(path, file.data, second + 2 - file.data);
+    assert_refused(path, "pixels are missing");
+    free((void *)file.data);
 }
 
 START_TEST(a_lost_restart_interval_is_noticed)
@@ -143,6 +207,10 @@ START_TEST(a_header_that_claims_too_much_is_refused)
     store_be(frame + 5, 4, 30000U << 16 | 30000);
     write_bytes(path, file.data, file.size);
     assert_refused(path, "too small for 30000x30000 pixels");
+    store_be(frame + 5, 2, UINT16_MAX);
+    write_bytes(path, file.data, file.size);
+    assert_refused(path, "of a kind that imgfilter does not read");
+    store_be(frame + 5, 2, 17);
     frame[4] = 12;
     write_bytes(path, file.data, file.size);
     assert_refused(path, "12-bit");
@@ -171,6 +239,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, bands_join_into_what_one_encoder_writes, 0, COUNT_OF(banded));
     tcase_add_test(tests, small_has_the_same_pixels_in_fewer_bytes);
     tcase_add_loop_test(tests, only_the_closing_marker_can_be_spared, 0, COUNT_OF(codings));
+    tcase_add_loop_test(tests, helpers_change_neither_pixels_nor_refusals, 0, COUNT_OF(shared));
+    tcase_add_test(tests, a_lost_scan_is_noticed);
     tcase_add_test(tests, a_lost_restart_interval_is_noticed);
     tcase_add_loop_test(tests, a_header_that_claims_too_much_is_refused, 0, 2);
     tcase_add_test(tests, endless_scans_are_refused_before_any_is_decoded);
