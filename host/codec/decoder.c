@@ -87,7 +87,7 @@ image_source *decoder_open(const decoder_class *class, input_file file, const ch
     decoder *d = calloc(1, class->size);
     if (!d) {
         input_file_close(&file);
-        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        (void)fail_memory(err);
         return NULL;
     }
     *d = (decoder){.source = {.name = name, .read = read_slice, .close = close_source},

@@ -87,13 +87,10 @@ static bool update_exif(encoder *e, error *err)
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err)
 {
-    if (!check_fit(class, &info->shape, err)) {
-        error_add_context(err, "%s", strcmp(path, "-") == 0 ? "standard output" : path);
-        return NULL;
-    }
+    const char *name = strcmp(path, "-") == 0 ? "standard output" : path;
     encoder *e = calloc(1, class->size);
     if (!e) {
-        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        error_set(err, IMF_ERR_MEMORY, "%s: out of memory", name);
         return NULL;
     }
     *e = (encoder){.sink = {.stores_range = class->holds_everything && !options->strip,
@@ -103,7 +100,9 @@ image_sink *encoder_create(const encoder_class *class, const char *path, const i
                    .class = class,
                    .info = options->strip ? image_info_strip(info) : *info,
                    .options = *options};
-    if (update_exif(e, err) && output_file_open(&e->file, path, &options->file, err))
+    if (!check_fit(class, &info->shape, err) || !update_exif(e, err))
+        error_add_context(err, "%s", name);
+    else if (output_file_open(&e->file, path, &options->file, err))
         return &e->sink;
     close_sink(&e->sink);
     return NULL;

@@ -5,8 +5,8 @@ host_sources += files(
   'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/read.c',
   'png/read_fast.c', 'png/write.c',
-  'tiff/attachments.c', 'tiff/description.c', 'tiff/directory.c',
-  'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c',
+  'tiff/attachments.c', 'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
+  'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/raw_tags.c',
   'tiff/read.c', 'tiff/read_pixels.c', 'tiff/tags.c', 'tiff/write.c')
 
 foreach library : ['libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']

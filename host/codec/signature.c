@@ -14,14 +14,14 @@ typedef struct signature {
 
 static const signature signatures[] = {
     {AT(8, "CR\2"), .description = "a Canon raw file"}, /* which starts like a TIFF */
+    {AT(12, "CgBI"), .description = "Apple's own variant of PNG, for apps"},
     {AT(0, "\x89PNG\r\n\x1a\n"), .format = FORMAT_PNG},
+    {AT(0, "\xff\xd8\xff\xf7"), .description = "a JPEG-LS image"},
     {AT(0, "\xff\xd8\xff"), .format = FORMAT_JPEG},
     {AT(0, "II*\0"), .format = FORMAT_TIFF},
     {AT(0, "MM\0*"), .format = FORMAT_TIFF},
     {AT(0, "II+\0"), .format = FORMAT_TIFF},
     {AT(0, "MM\0+"), .format = FORMAT_TIFF},
-    {AT(1, "PNG"), .description = "a PNG whose signature is damaged, as by a transfer as text"},
-    {AT(12, "IHDR"), .description = "a PNG whose signature is damaged"},
     {AT(8, "WEBP"), .description = "a WebP image"},
     {AT(4, "ftypavi"), .description = "an AVIF image"},
     {AT(4, "ftyphei"), .description = "a HEIC image"},
@@ -49,6 +49,11 @@ static bool matches(const signature *s, blob head)
            memcmp(head.data + s->offset, s->bytes, s->size) == 0;
 }
 
+static bool is_damaged_png(blob head)
+{
+    return matches(&(signature){AT(1, "PNG")}, head) || matches(&(signature){AT(12, "IHDR")}, head);
+}
+
 static bool is_markup(blob head)
 {
     size_t i = 0;
@@ -69,7 +74,10 @@ file_format signature_identify(blob head, error *err)
     if (found && found->format != FORMAT_NONE)
         return found->format;
 
-    if (found || is_markup(head))
+    if (!found && is_damaged_png(head))
+        error_set(err, IMF_ERR_READ,
+                  "it is a PNG whose signature is damaged, as by a transfer as text");
+    else if (found || is_markup(head))
         error_set(err, IMF_ERR_READ, "it is %s; imgfilter reads PNG, JPEG and TIFF",
                   found ? found->description : "a web page or other HTML or XML text");
     else

@@ -76,6 +76,8 @@ def test_public_file(imgfilter, shared, row):
         (b"RIFF\x1a\0\0\0WEBPVP8L", "WebP"),
         (b"\0\0\0\x18ftypheic\0\0\0\0", "HEIC"),
         (b"\x89PNG\n\x1a\n\0\0\0\rIHDR", "signature is damaged"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\4CgBI", "Apple"),
+        (b"\xff\xd8\xff\xf7\0\x0b", "JPEG-LS"),
         (b"hello", "not a PNG, JPEG or TIFF"),
         (b"II*\0\xff\xff\0\0", "truncated"),
     ],
@@ -117,6 +119,15 @@ def test_png_keeps_its_gamma(imgfilter, tmp_path):
     (tmp_path / "in.png").write_bytes(plain[:33] + chunk + plain[33:])
     imgfilter("run", "invert", "in.png", "out.png")
     assert Image.open(tmp_path / "out.png").info["gamma"] == 0.55555
+
+
+@pytest.mark.parametrize("mode", ["L", "P"])
+def test_damaged_transparency_is_refused(imgfilter, tmp_path, mode):
+    Image.fromarray(noise((5, 6))).convert(mode).save(tmp_path / "in.png", transparency=2)
+    content = bytearray((tmp_path / "in.png").read_bytes())
+    content[content.index(b"tRNS") + 5] ^= 1
+    (tmp_path / "in.png").write_bytes(content)
+    assert_refused(imgfilter, "in.png", "tRNS")
 
 
 @pytest.mark.parametrize("name", ["in.jpg", "in.tif"])
@@ -196,6 +207,19 @@ def test_a_raw_photograph_is_not_taken_for_its_preview(imgfilter, tmp_path):
     assert_refused(imgfilter, "in.dng", "raw")
 
 
+@pytest.mark.parametrize(
+    ("samples", "photometric", "cause"),
+    [
+        (noise((9, 11), "c8"), "minisblack", "complex numbers"),
+        (noise((9, 11, 4), "f4"), "separated", "32-bit float CMYK"),
+        (noise((9, 11)), "cfa", "camera raw"),
+    ],
+)
+def test_samples_that_we_do_not_read_are_named(imgfilter, tmp_path, samples, photometric, cause):
+    tifffile.imwrite(tmp_path / "in.tif", samples, photometric=photometric)
+    assert_refused(imgfilter, "in.tif", cause)
+
+
 def test_pages_that_differ_are_refused(imgfilter, tmp_path):
     with tifffile.TiffWriter(tmp_path / "in.tif") as tiff:
         tiff.write(noise((9, 11)))
@@ -215,3 +239,23 @@ def test_a_tiff_strip_that_ends_early_is_refused(imgfilter, tmp_path, mode, comp
         sizes.overwrite(sizes.value[0] // 2)
     (tmp_path / "in.tif").write_bytes(stream.getvalue())
     assert_refused(imgfilter, "in.tif", "damaged")
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression", "cause"),
+    [("P", "tiff_lzw", "palette is lost"), ("YCbCr", "tiff_lzw", "ReferenceBlackWhite")],
+)
+def test_a_tiff_cut_within_its_colours_is_refused(imgfilter, tmp_path, mode, compression, cause):
+    stream = io.BytesIO()
+    Image.fromarray(noise((9, 11, 3))).convert(mode).save(stream, "TIFF", compression=compression)
+    (tmp_path / "in.tif").write_bytes(stream.getvalue()[:-1])
+    assert_refused(imgfilter, "in.tif", cause)
+
+
+@pytest.mark.parametrize("tag", ["PhotometricInterpretation", "Predictor"])
+def test_a_damaged_tag_that_the_pixels_need_is_refused(imgfilter, tmp_path, tag):
+    options = {"photometric": "miniswhite", "compression": "zlib", "predictor": True}
+    tifffile.imwrite(tmp_path / "in.tif", noise((9, 11)), **options)
+    with tifffile.TiffFile(tmp_path / "in.tif", mode="r+b") as tiff:
+        tiff.pages[0].tags[tag].overwrite((2, 2))
+    assert_refused(imgfilter, "in.tif", tag)

@@ -1,10 +1,13 @@
 /* What is written is read back, and its bytes do not depend on the threads. */
 #include "base/parallel.h"
+#include "codec/decoder.h"
 #include "files.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* One in eight is large enough for several bands. */
 static image_info random_info(random_state *r, imf_type last_type)
@@ -92,6 +95,39 @@ START_TEST(bytes_depend_on_neither_threads_nor_old_memory)
     memory_image_free(image);
 }
 
+START_TEST(a_failing_disk_is_not_taken_for_damage)
+{
+    const char *path = scratch_path(outputs[_i].name);
+    memory_image *image = new_image(IMF_U8, 600, 500, 3);
+    fill_with_noise(image, &(random_state){5});
+    write_image(image, path, (write_options){.compression = outputs[_i].level}, NULL);
+    image_source *source = open_image(path);
+    const int unreadable = open(path, O_WRONLY);
+    ck_assert_int_ge(dup2(unreadable, ((decoder *)source)->file.descriptor), 0);
+    close(unreadable);
+    error err;
+    ck_assert_ptr_null(memory_image_read(source, &err));
+    assert_contains(err.message, "cannot read: Bad file descriptor");
+    source->close(source);
+    memory_image_free(image);
+}
+
+START_TEST(a_full_disk_is_named)
+{
+    memory_image *image = new_image(IMF_U8, _i % 2 ? 1000 : 1, _i % 2 ? 600 : 1, 3);
+    const slice from = memory_image_slice(image, 0);
+    const write_options options = {.format = format_from_path(outputs[_i / 2].name),
+                                   .compression = outputs[_i / 2].level};
+    error err;
+    image_sink *sink = codec_create("/dev/full", &image->source.info, &options, &err);
+    assert_ok(sink, err);
+    ck_assert(!sink->write(sink, &from, &(slice_facts){0}, &err) || !sink->finish(sink, &err));
+    ck_assert_int_eq(err.status, IMF_ERR_WRITE);
+    ck_assert_str_eq(err.message, "/dev/full: cannot write: No space left on device");
+    sink->close(sink);
+    memory_image_free(image);
+}
+
 static const struct {
     file_format format;
     imf_type type;
@@ -127,6 +163,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, rows_may_be_longer_than_a_band_and_more_than_65535, 0, 4);
     tcase_add_loop_test(tests, bytes_depend_on_neither_threads_nor_old_memory, 0,
                         COUNT_OF(outputs));
+    tcase_add_loop_test(tests, a_failing_disk_is_not_taken_for_damage, 0, COUNT_OF(outputs));
+    tcase_add_loop_test(tests, a_full_disk_is_named, 0, 2 * COUNT_OF(outputs));
     tcase_add_loop_test(tests, what_a_format_cannot_hold_is_refused_with_advice, 0,
                         COUNT_OF(misfits));
 }

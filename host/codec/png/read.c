@@ -30,18 +30,18 @@ static void on_error(png_structp png, const char *message)
 {
     const png_decoder *d = png_get_error_ptr(png);
     if (strstr(message, "memory"))
-        error_set(d->err, IMF_ERR_MEMORY, "out of memory");
+        (void)fail_memory(d->err);
     else
         error_set(d->err, IMF_ERR_READ, "the PNG is damaged: %s", message);
     png_longjmp(png, 1);
 }
 
-/* libpng only warns of a wrong checksum that it meets after the last row, and of metadata that it
- * has no memory for. */
+/* libpng only warns of a wrong checksum that it meets after the last row, of damaged transparency,
+ * and of metadata that it has no memory for. */
 static void on_warning(png_structp png, const char *message)
 {
-    if (strstr(message, "IDAT: incorrect data check") || strcasestr(message, "out of memory") ||
-        strcasestr(message, "insufficient memory"))
+    if (strstr(message, "IDAT: incorrect data check") || strstr(message, "tRNS: CRC error") ||
+        strcasestr(message, "out of memory") || strcasestr(message, "insufficient memory"))
         on_error(png, message);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -268,14 +269,14 @@ static void put_description(FILE *out, const image_info *info, display_range ran
 
 const char *description_format(const image_info *info, display_range range, arena *memory)
 {
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    if (!out)
-        return NULL;
-    put_description(out, info, range);
-    const bool complete = !ferror(out);
-    const char *kept = fclose(out) == 0 && complete && text ? arena_strdup(memory, text) : NULL;
-    free(text);
+    text_buffer buffer;
+    error no_memory;
+    const bool is_open = text_buffer_open(&buffer, &no_memory);
+    if (is_open)
+        put_description(buffer.out, info, range);
+    const char *kept = is_open && text_buffer_close(&buffer, &no_memory)
+                           ? arena_strdup(memory, buffer.text)
+                           : NULL;
+    free(buffer.text);
     return kept;
 }

@@ -2,8 +2,8 @@
 #ifndef CODEC_TIFF_HANDLE_H
 #define CODEC_TIFF_HANDLE_H
 
-#include "base/arena.h"
 #include "codec/input_file.h"
+#include "codec/tiff/complaints.h"
 
 #include <tiffio.h>
 
@@ -17,26 +17,11 @@ typedef struct tiff_handle {
 tiff_handle *tiff_handle_open(const input_file *file, error *err);
 void tiff_handle_close(tiff_handle *handle);
 
-/* Goes to the directory at this offset. */
+/* Goes to the directory at this offset, or to the next. */
 bool tiff_handle_select(tiff_handle *handle, uint64_t directory, error *err);
+bool tiff_handle_advance(tiff_handle *handle, error *err);
 
-/* libtiff's errors, and its warnings of lost pixels, are noted for each thread: clear the note,
- * call libtiff, and pass on whether the call succeeded. */
-void tiff_clear_complaint(void);
-bool tiff_check_decoding(bool succeeded, error *err);
-bool tiff_fail_directory(error *err);
-
-/* libtiff and tiff_raw_tag go on without a tag that they have no memory for. This fails if they
- * did so, on this thread, since it was last called. */
-bool tiff_check_memory(error *err);
-
-/* A tag of the current directory as it lies in the file, with a zero byte after it: libtiff rounds
- * some, rejects others, and drops any in silence when memory is short. Empty if it is absent, of
- * another type or out of reach. */
-blob tiff_raw_tag(const tiff_handle *handle, uint16_t tag, TIFFDataType type, arena *memory);
-
-/* Where the directory after the current one is said to be; 0 if there is none, and past any file
- * if the link itself is cut off. */
-uint64_t tiff_next_directory(const tiff_handle *handle);
+/* False if the bytes are not all in the file; or, noted as an omission, if the disk fails. */
+bool tiff_handle_read(const tiff_handle *handle, uint64_t offset, void *into, size_t size);
 
 #endif

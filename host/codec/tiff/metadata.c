@@ -4,6 +4,7 @@
 #include "codec/tiff/attachments.h"
 #include "codec/tiff/description.h"
 #include "codec/tiff/ome.h"
+#include "codec/tiff/raw_tags.h"
 
 #include <string.h>
 

@@ -93,8 +93,11 @@ bool ome_parse(const char *xml, image_info *info, arena *memory)
     parse_dimensions(element, shape);
 
     stack->frame_interval = find_size(element, "TimeIncrement");
-    if (stack->frame_interval > 0)
-        stack->time_unit = find_unit(element, "TimeIncrementUnit", NULL, memory);
+    const char *time_unit = find_unit(element, "TimeIncrementUnit", "", memory);
+    if (!time_unit)
+        return false;
+    if (stack->frame_interval > 0 && *time_unit)
+        stack->time_unit = time_unit;
 
     const double width = find_size(element, "PhysicalSizeX");
     const double height = find_size(element, "PhysicalSizeY");

@@ -26,6 +26,8 @@ static int first_extra_sample(TIFF *tiff)
 static bool describe_as_converted(TIFF *tiff, tiff_page *page, error *err)
 {
     char reason[1024];
+    if (page->photometric == PHOTOMETRIC_CFA)
+        return fail_read(err, "it is a camera raw file; develop it to a plain TIFF first");
     if (!TIFFRGBAImageOK(tiff, reason))
         return fail_read(err,
                          "its colours, of photometric interpretation %d, cannot be read as RGB",
@@ -64,6 +66,16 @@ static int choose_model(TIFF *tiff, bool is_from_imagej, tiff_page *page)
     }
 }
 
+static bool fail_samples(const pixel_layout *layout, error *err)
+{
+    static const char *const formats[] = {
+        [SAMPLE_UNSIGNED] = "", [SAMPLE_SIGNED] = "signed ", [SAMPLE_FLOAT] = "float "};
+    static const char *const models[] = {
+        [MODEL_DIRECT] = "samples", [MODEL_INDEXED] = "palette indexes", [MODEL_CMYK] = "CMYK"};
+    return fail_read(err, "it has %d-bit %s%s, which imgfilter does not read", layout->bits,
+                     formats[layout->format], models[layout->model]);
+}
+
 static bool describe_samples(TIFF *tiff, bool is_from_imagej, tiff_page *page, error *err)
 {
     const int format = get_short(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
@@ -80,7 +92,7 @@ static bool describe_samples(TIFF *tiff, bool is_from_imagej, tiff_page *page, e
     if (format > SAMPLEFORMAT_VOID)
         return fail_read(err, "its samples are complex numbers, which imgfilter does not read");
     if (!shape->type || (layout->bits > 16 && layout->bits % 8 != 0))
-        return fail_read(err, "imgfilter does not read %d-bit samples of this kind", layout->bits);
+        return fail_samples(layout, err);
     if (shape->type == IMF_U16 && layout->format == SAMPLE_SIGNED)
         shape->flags |= IMF_IMAGE_SIGNED;
 
@@ -155,13 +167,14 @@ static bool describe_blocks(const decoder *d, TIFF *tiff, tiff_page *page, error
 
 static bool check_compression(uint16_t compression, error *err)
 {
+    static const char advice[] = "save it again with LZW, Deflate or no compression";
     const TIFFCodec *codec = TIFFFindCODEC(compression);
     if (!codec)
-        return fail_read(err, "it uses TIFF compression %d, which libtiff does not know",
-                         compression);
+        return fail_read(err, "it uses TIFF compression %d, which libtiff does not know; %s",
+                         compression, advice);
     return TIFFIsCODECConfigured(compression) ||
-           fail_read(err, "it uses %s compression, which this libtiff was built without",
-                     codec->name);
+           fail_read(err, "it uses %s compression, which this libtiff was built without; %s",
+                     codec->name, advice);
 }
 
 bool tiff_page_describe(const decoder *d, TIFF *tiff, bool is_from_imagej, tiff_page *page,

@@ -1,6 +1,7 @@
 /* Finds the pages of a TIFF, and makes one stack of them. */
 #include "codec/tiff/description.h"
 #include "codec/tiff/metadata.h"
+#include "codec/tiff/raw_tags.h"
 #include "codec/tiff/read_pixels.h"
 
 #include <stdlib.h>
@@ -54,8 +55,11 @@ static bool add_page(tiff_decoder *d, error *err)
 {
     TIFF *tiff = main_handle(d)->tiff;
     tiff_page page;
-    if (d->page_count == 0)
+    if (d->page_count == 0) {
         read_description(d);
+        if (!d->is_from_imagej && tiff_has_lost_palette(main_handle(d)))
+            return fail_read(err, "the file is truncated or damaged, and its palette is lost");
+    }
     if (!tiff_page_describe(&d->base, tiff, d->is_from_imagej, &page, err))
         return false;
     if (d->page_count == 0) {
@@ -100,9 +104,8 @@ static bool find_pages(tiff_decoder *d, error *err)
             return false;
         if (tiff_next_directory(handle) == 0)
             break;
-        tiff_clear_complaint();
-        if (!TIFFReadDirectory(handle->tiff))
-            return tiff_fail_directory(err);
+        if (!tiff_handle_advance(handle, err))
+            return false;
     }
     return d->page_count > 0 || add_only_preview(d, first_directory, err);
 }
@@ -129,8 +132,7 @@ static bool use_imagej_count(tiff_decoder *d, bool found_all, error *err)
         return false;
     /* After a failure libtiff's state is in doubt. */
     if (!found_all) {
-        error ignored;
-        tiff_handle *fresh = tiff_handle_open(&d->base.file, &ignored);
+        tiff_handle *fresh = tiff_handle_open(&d->base.file, err);
         if (!fresh)
             return false;
         tiff_handle_close(main_handle(d));
@@ -172,22 +174,27 @@ static bool describe_stack(decoder *base, error *err)
 static bool open_tiff(decoder *base, error *err)
 {
     const bool described = describe_stack(base, err);
-    return tiff_check_memory(err) && described;
+    return tiff_check_omissions(err) && described;
+}
+
+static bool read_page(tiff_decoder *d, int32_t number, int channel, const slice *into, error *err)
+{
+    tiff_page page = d->first;
+    if (!d->directories)
+        page.data_offset += number * tiff_page_raw_bytes(&page);
+    else if (!tiff_handle_select(main_handle(d), d->directories[number], err) ||
+             !tiff_page_describe(&d->base, main_handle(d)->tiff, d->is_from_imagej, &page, err) ||
+             !check_match(&d->first, &page, number + 1, err))
+        return false;
+    return tiff_read_pixels(&d->handles, &page, channel, into, err);
 }
 
 static bool read_tiff(decoder *base, int32_t index, const slice *into, error *err)
 {
     tiff_decoder *d = (tiff_decoder *)base;
     const int32_t channels = d->first.shape.channels, number = index / channels;
-    tiff_page page = d->first;
-    if (!d->directories)
-        page.data_offset += number * tiff_page_raw_bytes(&page);
-    else if (!tiff_handle_select(main_handle(d), d->directories[number], err) ||
-             !tiff_page_describe(base, main_handle(d)->tiff, d->is_from_imagej, &page, err) ||
-             !check_match(&d->first, &page, number + 1, err))
-        return false;
-    const bool read = tiff_read_pixels(&d->handles, &page, index % channels, into, err);
-    return (tiff_check_memory(err) && read) ||
+    const bool read = read_page(d, number, index % channels, into, err);
+    return (tiff_check_omissions(err) && read) ||
            (d->page_count > 1 && fail_within(err, "page %d", number + 1));
 }
 

@@ -101,8 +101,8 @@ static void run_task(void *context, int64_t task, int32_t thread)
 {
     page_job *job = context;
     error err;
-    if (!job->failed && !read_blocks(job, task * job->blocks_per_task, thread, &err) &&
-        !atomic_exchange(&job->failed, true))
+    const bool read = job->failed || read_blocks(job, task * job->blocks_per_task, thread, &err);
+    if (!(tiff_check_omissions(&err) && read) && !atomic_exchange(&job->failed, true))
         *job->err = err;
 }
 
@@ -116,7 +116,7 @@ static palette_color *load_palette(TIFF *tiff, int bits, error *err)
     }
     palette_color *palette = malloc(count * sizeof *palette);
     if (!palette) {
-        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        (void)fail_memory(err);
         return NULL;
     }
     /* Old programs fill only the low bytes. */
