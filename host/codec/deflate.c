@@ -11,6 +11,7 @@
 
 /* Both libraries count in 32 bits, and one row can be longer than that. */
 enum { MOST_AT_ONCE = 1 << 30 };
+enum { SAMPLE_RUNS = 16, SAMPLE_RUN = 768 };
 
 typedef struct fast_deflater {
     struct isal_zstream stream;
@@ -19,7 +20,7 @@ typedef struct fast_deflater {
 
 size_t deflate_scratch_bytes(void)
 {
-    return divide_up(sizeof(fast_deflater), 64) * 64;
+    return round_up(larger(sizeof(fast_deflater), sizeof(huffman_pairs)), 64);
 }
 
 size_t deflate_band_bytes(compression level)
@@ -48,11 +49,12 @@ static size_t library_bound(size_t size)
     return size + size / 8 + 1024;
 }
 
-static bool append_without_matches(band *b, deflate_piece piece)
+static bool append_without_matches(band *b, deflate_piece piece, const huffman_table *table)
 {
     if (!make_room(b, huffman_bound(piece.input.size)))
         return false;
-    b->size += huffman_encode(piece.input, piece.ends_stream, b->bytes + b->size);
+    b->size += huffman_encode(table, piece.input, piece.ends_stream, (huffman_pairs *)b->scratch,
+                              b->bytes + b->size);
     return true;
 }
 
@@ -105,37 +107,35 @@ static bool append_with_zlib(band *b, deflate_piece piece)
 }
 
 /* ISA-L takes every match that it finds. In a photograph's differences most are chance, and cost
- * more bits than they save, as well as most of the time. So a sample is coded both ways. */
-static bool try_matches(band *b, deflate_piece piece, bool *they_pay)
+ * more bits than they save, as well as most of the time. So a sample is measured both ways. */
+static bool append_differences(band *b, deflate_piece piece)
 {
-    enum { RUNS = 16, RUN = 768 };
-    uint8_t sample[RUNS * RUN];
-    *they_pay = !piece.holds_differences || piece.input.size < 4 * sizeof sample;
-    if (*they_pay)
-        return true;
-    for (int i = 0; i < RUNS; i++)
-        memcpy(sample + i * RUN, piece.input.data + i * (piece.input.size - RUN) / (RUNS - 1), RUN);
-    piece.input = (blob){sample, sizeof sample};
+    uint8_t bytes[SAMPLE_RUNS * SAMPLE_RUN];
+    const size_t spacing = (piece.input.size - SAMPLE_RUN) / (SAMPLE_RUNS - 1);
+    for (int i = 0; i < SAMPLE_RUNS; i++)
+        memcpy(bytes + i * SAMPLE_RUN, piece.input.data + i * spacing, SAMPLE_RUN);
+    const blob sample = {bytes, sizeof bytes};
 
     const size_t start = b->size;
-    if (!append_with_isal(b, piece))
+    if (!append_with_isal(b, (deflate_piece){.input = sample}))
         return false;
-    const size_t with = b->size - start;
-    if (!append_without_matches(b, piece))
-        return false;
-    const size_t without = b->size - start - with;
+    const size_t with_matches = b->size - start;
     b->size = start;
-    *they_pay = with + with / 20 < without;
-    return true;
+
+    huffman_table table;
+    huffman_fit(piece.input, &table);
+    return with_matches + with_matches / 20 < huffman_measure(&table, sample)
+               ? append_with_isal(b, piece)
+               : append_without_matches(b, piece, &table);
 }
 
 static bool append(band *b, deflate_piece piece)
 {
     if (piece.level == COMPRESSION_SMALL || piece.level == COMPRESSION_NONE)
         return append_with_zlib(b, piece);
-    bool matches_pay;
-    return try_matches(b, piece, &matches_pay) &&
-           (matches_pay ? append_with_isal(b, piece) : append_without_matches(b, piece));
+    return piece.holds_differences && piece.input.size >= 4 * SAMPLE_RUNS * SAMPLE_RUN
+               ? append_differences(b, piece)
+               : append_with_isal(b, piece);
 }
 
 bool deflate_append(band *b, deflate_piece piece)

@@ -2,6 +2,7 @@
 #include "codec/bytes.h"
 #include "codec/huffman.h"
 #include "codec/png/filters.h"
+#include "codec/png/unfilter.h"
 #include "files.h"
 #include "reference_png.h"
 
@@ -118,8 +119,7 @@ START_TEST(paeth_is_right_for_every_three_neighbours)
     enum { SIZE = 512 };
     if (_i)
         setenv("IMGFILTER_NO_AVX2", "1", true);
-    uint8_t row[SIZE] = {0}, above[SIZE + UNFILTER_SLACK] = {0};
-    uint8_t filtered[SIZE + UNFILTER_SLACK] = {0}, restored[SIZE + UNFILTER_SLACK];
+    uint8_t row[SIZE] = {0}, above[SIZE] = {0}, filtered[SIZE];
     int wrong = 0;
     for (int pair = 0; pair < 1 << 16; pair++) {
         for (int i = 0; i < SIZE; i += 2) {
@@ -130,10 +130,35 @@ START_TEST(paeth_is_right_for_every_three_neighbours)
         filter_row(FILTER_PAETH, row, above, filtered, SIZE, 1);
         for (int i = 0; i < SIZE; i += 2)
             wrong += (uint8_t)-filtered[i + 1] != plain_paeth(row[i], above[i + 1], above[i]);
-        unfilter_row(FILTER_PAETH, filtered, above, restored, SIZE, 1);
-        wrong += memcmp(restored, row, SIZE) != 0;
     }
     ck_assert_int_eq(wrong, 0);
+}
+
+/* Rows and widths run past two waves, and past two stretches of one. */
+START_TEST(unfiltering_undoes_any_mixture_of_filters)
+{
+    enum { MAX_ROWS = 200, MAX_WIDTH = 300, ROOM = (1 + MAX_ROWS) * (1 + 8 * MAX_WIDTH) };
+    static uint8_t rows[ROOM], stored[ROOM];
+    if (_i)
+        setenv("IMGFILTER_NO_AVX2", "1", true);
+    random_state r = {_i};
+    for (int i = 0; i < 60; i++) {
+        const int pixel_bytes = (int[]){1, 2, 3, 4, 6, 8}[i % 6];
+        const int count = random_between(&r, 1, MAX_ROWS);
+        const size_t size = pixel_bytes * random_between(&r, 1, i < 12 ? 3 : MAX_WIDTH);
+        for (size_t at = 0; at < (1 + count) * size; at++)
+            rows[at] = random_bits(&r);
+        for (int y = 0; y < count; y++) {
+            uint8_t *row = stored + y * (1 + size);
+            row[0] = random_between(&r, FILTER_NONE, FILTER_PAETH);
+            filter_row(row[0], rows + (y + 1) * size, rows + y * size, row + 1, size, pixel_bytes);
+        }
+        unfilter_rows(stored, count, rows, size, pixel_bytes);
+        int wrong = 0;
+        for (int y = 0; y < count; y++)
+            wrong += memcmp(stored + y * (1 + size) + 1, rows + (y + 1) * size, size) != 0;
+        ck_assert_int_eq(wrong, 0);
+    }
 }
 
 START_TEST(only_the_end_chunk_can_be_spared)
@@ -242,9 +267,12 @@ START_TEST(zlib_inflates_our_huffman_blocks)
     const size_t size = _i % 4 ? random_between(&r, 1, MOST) : _i / 4 + 1;
     for (size_t i = 0; i < size; i++)
         input[i] = (int)(-log(1 - random_unit(&r)) * _i * _i * _i / 16);
-    const size_t first = huffman_encode((blob){input, size / 2}, false, packed);
-    const size_t second =
-        huffman_encode((blob){input + size / 2, size - size / 2}, true, packed + first);
+    static huffman_pairs scratch;
+    const blob head = {input, size / 2}, tail = {input + size / 2, size - size / 2};
+    huffman_table table;
+    huffman_fit(head, &table);
+    const size_t first = huffman_encode(&table, head, false, &scratch, packed);
+    const size_t second = huffman_encode(&table, tail, true, &scratch, packed + first);
     ck_assert_uint_le(first + 8, huffman_bound(size / 2));
 
     z_stream stream = {
@@ -261,6 +289,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_kind_reads_as_libpng_reads_it, 0, COUNT_OF(kinds));
     tcase_add_loop_test(tests, a_large_file_reads_the_same_with_a_helper_thread, 1, 3);
     tcase_add_loop_test(tests, paeth_is_right_for_every_three_neighbours, 0, 2);
+    tcase_add_loop_test(tests, unfiltering_undoes_any_mixture_of_filters, 0, 2);
     tcase_add_loop_test(tests, only_the_end_chunk_can_be_spared, 0, 2);
     tcase_add_loop_test(tests, a_changed_byte_is_noticed, 0, 2);
     tcase_add_test(tests, a_header_that_claims_too_much_is_refused);

@@ -190,7 +190,7 @@ static bool read_png(decoder *base, int32_t index, const slice *into, error *err
                                  .samples = png_get_channels(d->png, d->header),
                                  .stretched = true,
                                  .palette = d->palette};
-    return read_png_fast(&base->file, d->survey.first_image_chunk, &layout, into, err);
+    return read_png_fast(&base->file, &d->survey, &layout, into, err);
 }
 
 static void release_png(decoder *base)

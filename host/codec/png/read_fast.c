@@ -1,155 +1,192 @@
+/* Each band of rows is inflated, unfiltered and unpacked. A stage takes its bands in order, but
+ * the stages can run on three threads, and further threads scout ahead of the first. */
 #include "codec/png/read_fast.h"
 
+#include "base/numbers.h"
 #include "base/parallel.h"
 #include "codec/bands.h"
-#include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
-#include "codec/png/filters.h"
 #include "codec/png/image_stream.h"
+#include "codec/png/predict.h"
+#include "codec/png/unfilter.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { BAND_BYTES = 1 << 18, RING_BANDS = 8 };
+/* With more scouts the stream waits for unfiltering; and a shorter stretch is over before its scout
+ * is right. */
+enum { MAX_SCOUTS = 5, MIN_SCOUTED_BYTES = 3 << 19 };
+
+typedef enum stage { INFLATE, UNFILTER, UNPACK, STAGES } stage;
 
 typedef struct pipeline {
+    image_stream *stream;
     const pixel_layout *layout;
     const slice *into;
     size_t row_bytes, slot_bytes; /* a stored row has its filter's number before these */
     int32_t band_height;
     int64_t band_count;
-    uint8_t *ring;    /* inflated bands */
-    uint8_t *rows[2]; /* the last even and odd rows, unfiltered */
+    uint8_t *ring;  /* of the bands on their way */
+    uint8_t *above; /* the last row that was unfiltered */
     error *err;
 
     pthread_mutex_t lock;
     pthread_cond_t advanced;
-    int64_t inflated, unfiltered; /* counts of bands */
-    bool has_helper, failed;
-
-    image_stream stream;
+    int64_t done[STAGES]; /* counts of bands */
+    bool is_busy[STAGES];
+    int64_t band_in_first_slot;
+    int workers;
+    bool failed;
 } pipeline;
 
-static int32_t rows_in_band(const pipeline *p, int64_t index)
+typedef struct stored_rows {
+    uint8_t *bytes;
+    size_t pitch;
+    int32_t y, count;
+} stored_rows;
+
+static int pixel_bytes_of(const pixel_layout *layout)
 {
-    return (int32_t)smaller(p->band_height, p->into->colors.height - index * p->band_height);
+    return (int)divide_up(layout->bits * layout->samples, 8);
 }
 
-static bool inflate_band(pipeline *p, int64_t index, uint8_t *slot)
+static bool inflate_band(pipeline *p, stored_rows rows)
 {
-    const size_t pitch = p->row_bytes + 1, size = pitch * rows_in_band(p, index);
-    if (!image_stream_read(&p->stream, slot, size, p->err))
+    if (!image_stream_read(p->stream, rows.bytes, rows.count * rows.pitch, p->err))
         return false;
-    for (size_t at = 0; at < size; at += pitch)
-        if (slot[at] >= FILTER_COUNT)
+    for (int32_t i = 0; i < rows.count; i++)
+        if (rows.bytes[i * rows.pitch] >= FILTER_COUNT)
             return fail_damaged(p->err, "a row has an unknown filter");
-    return index + 1 < p->band_count || image_stream_finish(&p->stream, p->err);
+    return rows.y + rows.count < p->into->colors.height || image_stream_finish(p->stream, p->err);
 }
 
-static void unfilter_band(pipeline *p, int64_t index, const uint8_t *slot)
+static bool unfilter_band(pipeline *p, stored_rows rows)
 {
-    const pixel_layout *layout = p->layout;
-    const int pixel_bytes = (int)divide_up(layout->bits * layout->samples, 8);
-    const int32_t y0 = (int32_t)(index * p->band_height), y1 = y0 + rows_in_band(p, index);
-    for (int32_t y = y0; y < y1; y++, slot += p->row_bytes + 1) {
-        uint8_t *row = p->rows[y % 2];
-        unfilter_row(slot[0], slot + 1, p->rows[1 - y % 2], row, p->row_bytes, pixel_bytes);
-        unpack_row(layout, row, p->into, 0, y, p->into->colors.width);
-        for (int plane = 0; layout->bits == 16 && plane < layout->samples; plane++)
-            samples_swap(slice_row(p->into, plane, y), 2, p->into->colors.width);
+    unfilter_rows(rows.bytes, rows.count, p->above, p->row_bytes, pixel_bytes_of(p->layout));
+    memcpy(p->above, rows.bytes + (rows.count - 1) * rows.pitch + 1, p->row_bytes);
+    return true;
+}
+
+static bool unpack_band(pipeline *p, stored_rows rows)
+{
+    for (int32_t i = 0; i < rows.count; i++) {
+        uint8_t *row = rows.bytes + i * rows.pitch + 1;
+        if (p->layout->bits == 16)
+            samples_swap(row, 2, p->row_bytes / 2);
+        unpack_row(p->layout, row, p->into, 0, rows.y + i, p->into->colors.width);
     }
+    return true;
 }
 
-static uint8_t *slot_of(const pipeline *p, int64_t index)
+/* The next three are called with the lock held. */
+
+static bool is_ready(const pipeline *p, stage s)
 {
-    return p->ring + index % RING_BANDS * p->slot_bytes;
+    const int64_t limit =
+        s == INFLATE ? smaller(p->done[UNPACK] + RING_BANDS, p->band_count) : p->done[s - 1];
+    return !p->is_busy[s] && p->done[s] < limit;
 }
 
-/* The two roles are entered and left with the lock held, and let go of it while they work. */
-
-static void unfilter_next(pipeline *p, const uint8_t *slot)
+/* STAGES if none is ready. Several workers keep the slow first stage going. One alone, as in a busy
+ * batch, finishes each band while it is in the cache. */
+static stage choose_stage(const pipeline *p)
 {
-    const int64_t index = p->unfiltered;
+    for (int i = 0; i < STAGES; i++) {
+        const stage s = p->workers > 1 ? i : STAGES - 1 - i;
+        if (is_ready(p, s))
+            return s;
+    }
+    return STAGES;
+}
+
+static void run_stage(pipeline *p, stage s)
+{
+    static bool (*const stages[])(pipeline *, stored_rows) = {inflate_band, unfilter_band,
+                                                              unpack_band};
+    const int64_t index = p->done[s], y = index * p->band_height;
+    if (s == INFLATE && index == p->done[UNPACK])
+        p->band_in_first_slot = index;
+    const stored_rows rows = {
+        .bytes = p->ring + (index - p->band_in_first_slot) % RING_BANDS * p->slot_bytes,
+        .pitch = p->row_bytes + 1,
+        .y = (int32_t)y,
+        .count = (int32_t)smaller(p->band_height, p->into->colors.height - y)};
+    p->is_busy[s] = true;
     pthread_mutex_unlock(&p->lock);
-    unfilter_band(p, index, slot);
+    const bool succeeded = stages[s](p, rows);
     pthread_mutex_lock(&p->lock);
-    p->unfiltered++;
-    pthread_cond_signal(&p->advanced);
+    p->is_busy[s] = false;
+    p->failed |= !succeeded;
+    p->done[s]++;
+    pthread_cond_broadcast(&p->advanced);
 }
 
-/* Until a helper comes, which in a busy batch is never, this does both jobs in one warm slot. */
-static void lead(pipeline *p)
+static void work(pipeline *p)
 {
-    while (p->inflated < p->band_count && !p->failed) {
-        while (p->inflated - p->unfiltered == RING_BANDS)
+    pthread_mutex_lock(&p->lock);
+    p->workers++;
+    while (p->done[UNPACK] < p->band_count && !p->failed) {
+        const stage s = choose_stage(p);
+        if (s == STAGES)
             pthread_cond_wait(&p->advanced, &p->lock);
-        const bool is_alone = !p->has_helper;
-        const int64_t index = p->inflated;
-        uint8_t *slot = slot_of(p, is_alone ? 0 : index);
-        pthread_mutex_unlock(&p->lock);
-        const bool inflated = inflate_band(p, index, slot);
-        pthread_mutex_lock(&p->lock);
-        if (inflated && is_alone)
-            unfilter_next(p, slot);
-        p->inflated += inflated;
-        p->failed = !inflated;
-        pthread_cond_signal(&p->advanced);
-    }
-}
-
-static void help(pipeline *p)
-{
-    p->has_helper = true;
-    while (p->unfiltered < p->band_count && !p->failed) {
-        if (p->unfiltered < p->inflated)
-            unfilter_next(p, slot_of(p, p->unfiltered));
         else
-            pthread_cond_wait(&p->advanced, &p->lock);
+            run_stage(p, s);
     }
+    pthread_mutex_unlock(&p->lock);
 }
 
 static void take_role(void *context, int64_t role, int32_t thread)
 {
     (void)thread;
     pipeline *p = context;
-    pthread_mutex_lock(&p->lock);
-    if (role == 0)
-        lead(p);
+    if (role < STAGES)
+        work(p);
     else
-        help(p);
-    pthread_mutex_unlock(&p->lock);
+        image_stream_scout(p->stream, (int)role - STAGES);
 }
 
-bool read_png_fast(const input_file *file, int64_t first_image_chunk, const pixel_layout *layout,
+static int32_t choose_band_height(const pixel_layout *layout, size_t row_bytes, int32_t height)
+{
+    const int at_once = unfilter_rows_at_once(pixel_bytes_of(layout));
+    return (int32_t)smaller(round_up(band_height_for(row_bytes + 1, BAND_BYTES), at_once), height);
+}
+
+static int count_scouts(const chunk_survey *survey)
+{
+    const int64_t wanted = smaller(survey->image_bytes / MIN_SCOUTED_BYTES - 1, MAX_SCOUTS);
+    return (int)larger(smaller(wanted, parallel_threads() - STAGES), 0);
+}
+
+bool read_png_fast(const input_file *file, const chunk_survey *survey, const pixel_layout *layout,
                    const slice *into, error *err)
 {
+    const int32_t height = into->colors.height;
     const size_t row_bytes =
         divide_up((int64_t)into->colors.width * layout->samples * layout->bits, 8);
-    const int32_t band_height =
-        (int32_t)smaller(band_height_for(row_bytes + 1, BAND_BYTES), into->colors.height);
-    const int64_t band_count = divide_up(into->colors.height, band_height);
-    const size_t slot_bytes = (row_bytes + 1) * band_height + UNFILTER_SLACK;
-    const size_t padded_row = row_bytes + UNFILTER_SLACK;
+    const int32_t band_height = choose_band_height(layout, row_bytes, height);
+    pipeline p = {.layout = layout,
+                  .into = into,
+                  .row_bytes = row_bytes,
+                  .slot_bytes = (row_bytes + 1) * band_height + UNFILTER_SLACK,
+                  .band_height = band_height,
+                  .band_count = divide_up(height, band_height),
+                  .err = err,
+                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                  .advanced = PTHREAD_COND_INITIALIZER};
+    const int scouts = count_scouts(survey);
+    p.stream = image_stream_open(file, survey, (row_bytes + 1) * height, scouts, err);
+    if (!p.stream)
+        return false;
 
-    pipeline *p = malloc(sizeof *p + 2 * padded_row + smaller(band_count, RING_BANDS) * slot_bytes);
-    if (!p)
-        return fail_memory(err);
-    uint8_t *rows = memset(p + 1, 0, 2 * padded_row);
-    *p = (pipeline){.layout = layout,
-                    .into = into,
-                    .row_bytes = row_bytes,
-                    .slot_bytes = slot_bytes,
-                    .band_height = band_height,
-                    .band_count = band_count,
-                    .ring = rows + 2 * padded_row,
-                    .rows = {rows, rows + padded_row},
-                    .err = err,
-                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                    .advanced = PTHREAD_COND_INITIALIZER};
-    p->failed = !image_stream_start(&p->stream, file, first_image_chunk, err);
-    parallel_for(smaller(band_count, 2), take_role, p);
-    const bool read = !p->failed;
-    free(p);
-    return read;
+    p.ring = malloc(smaller(p.band_count, RING_BANDS) * p.slot_bytes);
+    p.above = calloc(row_bytes + UNFILTER_SLACK, 1);
+    const bool has_memory = p.ring && p.above;
+    if (has_memory)
+        parallel_for(smaller(p.band_count, STAGES + scouts), take_role, &p);
+    free(p.above);
+    free(p.ring);
+    image_stream_close(p.stream);
+    return has_memory ? !p.failed : fail_memory(err);
 }

@@ -2,11 +2,10 @@
 #ifndef CODEC_PNG_READ_FAST_H
 #define CODEC_PNG_READ_FAST_H
 
-#include "codec/input_file.h"
 #include "codec/pixels/unpack.h"
+#include "codec/png/chunks.h"
 
-/* One thread inflates and, if the pool has one to spare, a second unfilters behind it. */
-bool read_png_fast(const input_file *file, int64_t first_image_chunk, const pixel_layout *layout,
+bool read_png_fast(const input_file *file, const chunk_survey *survey, const pixel_layout *layout,
                    const slice *into, error *err);
 
 #endif
