@@ -43,7 +43,7 @@ static int create_temporary(output_file *file, const char *prefix)
 
 static int open_descriptor(output_file *file, const char *path, const char *temporary_prefix)
 {
-    if (strcmp(path, "-") == 0)
+    if (path_is_dash(path))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
 
     struct stat old;
@@ -71,7 +71,7 @@ bool output_file_fail(const output_file *file, error *err)
 bool output_file_open(output_file *file, const char *path, const output_options *options,
                       error *err)
 {
-    *file = (output_file){.name = strcmp(path, "-") == 0 ? "standard output" : path,
+    *file = (output_file){.name = path_is_dash(path) ? "standard output" : path,
                           .durable = options && options->durable};
     const int fd = open_descriptor(file, path, options ? options->temporary_prefix : NULL);
     file->stream = fd >= 0 ? fdopen(fd, file->target ? "w+" : "w") : NULL;
@@ -92,7 +92,7 @@ bool output_file_check(const char *path, error *err)
     const bool exists = stat(path, &old) == 0;
     if (exists && S_ISDIR(old.st_mode))
         errno = EISDIR;
-    else if (strcmp(path, "-") == 0 ||
+    else if (path_is_dash(path) ||
              ((exists || errno == ENOENT) && access(exists ? path : folder.text, W_OK) == 0))
         return true;
     return output_file_fail(&(output_file){.name = path}, err);

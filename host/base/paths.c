@@ -40,6 +40,22 @@ path_text path_tidy(const char *path)
     return tidy;
 }
 
+bool paths_coincide(const char *a, const char *b)
+{
+    if (!a || !b)
+        return false;
+    if (path_is_dash(a) || path_is_dash(b))
+        return strcmp(a, b) == 0;
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return S_ISREG(first.st_mode) && is_same_file(&first, &second);
+    if (strcmp(path_leaf(a), path_leaf(b)) != 0)
+        return false;
+    if (stat(path_folder(a).text, &first) == 0 && stat(path_folder(b).text, &second) == 0)
+        return is_same_file(&first, &second);
+    return strcmp(path_tidy(a).text, path_tidy(b).text) == 0;
+}
+
 static bool make_one_folder(const char *path)
 {
     struct stat status;

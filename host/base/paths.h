@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <limits.h>
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct path_text {
@@ -21,6 +22,15 @@ size_t path_next_part(const char **rest);
 
 /* Without such parts. */
 path_text path_tidy(const char *path);
+
+/* "-" stands for standard input or output. */
+static inline bool path_is_dash(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+/* Whether two paths are one place for a file, which need not exist yet. Either may be NULL. */
+bool paths_coincide(const char *a, const char *b);
 
 /* Makes the folder, and any that are missing above it. */
 bool path_make_folder(const char *path, error *err);

@@ -92,7 +92,7 @@ static bool check_names(const batch_plan *plan, uint64_t *keys, error *err)
 static bool identify(const char *path, file_identity *identity)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (path_is_dash(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     *identity = file_identity_of(&status);
     return true;
@@ -140,14 +140,7 @@ static bool check_target(const batch_plan *plan, key_set *read, const char *outp
 
 static bool check_apart(const char *text_file, const char *output, error *err)
 {
-    if (!text_file || strcmp(path_leaf(text_file), path_leaf(output)) != 0)
-        return true;
-    struct stat a, b;
-    const bool same =
-        stat(path_folder(text_file).text, &a) == 0 && stat(path_folder(output).text, &b) == 0
-            ? is_same_file(&a, &b)
-            : strcmp(path_tidy(text_file).text, path_tidy(output).text) == 0;
-    return !same ||
+    return !paths_coincide(text_file, output) ||
            fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place", text_file);
 }
 

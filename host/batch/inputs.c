@@ -129,7 +129,7 @@ static bool add_folder(gathering *g, const char *path, error *err)
 /* A file that is missing is added all the same, to fail in its turn. */
 static bool add_named(gathering *g, const char *path, bool is_listed, error *err)
 {
-    if (strcmp(path, "-") == 0)
+    if (path_is_dash(path))
         return fail(err, IMF_ERR_USAGE,
                     "a batch cannot read an image from standard input; '--files-from -' reads "
                     "names from it");

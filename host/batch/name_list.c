@@ -1,5 +1,7 @@
 #include "batch/name_list.h"
 
+#include "base/paths.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
@@ -9,7 +11,7 @@ static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf", PADDING[] = " \t";
 
 const char *name_list_title(const char *path)
 {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
+    return path_is_dash(path) ? "standard input" : path;
 }
 
 static bool fail_to_read(const char *path, error *err)
@@ -83,7 +85,7 @@ static bool read_names(FILE *list, const char *path, bool nul_separated, name_li
 bool name_list_read(const char *path, bool nul_separated, name_list_fn *take, void *context,
                     error *err)
 {
-    FILE *list = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    FILE *list = path_is_dash(path) ? stdin : fopen(path, "re");
     if (!list)
         return fail_to_read(path, err);
     const bool ok = read_names(list, path, nul_separated, take, context, err);

@@ -59,7 +59,7 @@ static bool add_side_file(batch_plan *plan, const char *path, bool is_read_again
 {
     struct stat status;
     const bool is_stream =
-        strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+        path_is_dash(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
     if (is_stream && is_read_again)
         return fail(err, IMF_ERR_READ, "%s: it is read for each input, so it must be a plain file",
                     path);
@@ -76,18 +76,10 @@ static bool add_side_file(batch_plan *plan, const char *path, bool is_read_again
 
 static bool find_side_files(batch_plan *plan, error *err)
 {
-    const chain *c = plan->options->chain;
-    for (const chain_step *step = c->steps; step < c->steps + c->step_count; step++) {
-        const imf_filter *f = &step->filter->abi;
-        for (uint32_t i = 0; i < f->param_count; i++) {
-            const char *path = step->given[i];
-            const bool is_image =
-                path && f->params[i].kind == IMF_PARAM_IMAGE && !chain_names_input(path);
-            const bool is_table = path && f->params[i].kind == IMF_PARAM_TABLE;
-            if ((is_image || is_table) && !add_side_file(plan, path, is_image, err))
-                return false;
-        }
-    }
+    named_file file;
+    for (int n = 0; (file = chain_named_file(plan->options->chain, n)).path; n++)
+        if (!add_side_file(plan, file.path, file.is_image, err))
+            return false;
     const char *roi = plan->options->image.roi;
     return !roi || selection_is_rectangle(roi) || add_side_file(plan, roi, true, err);
 }

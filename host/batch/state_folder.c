@@ -10,7 +10,7 @@
 static bool is_stream(const char *path)
 {
     struct stat status;
-    return strcmp(path, "-") == 0 || strncmp(path, "/dev/std", 8) == 0 ||
+    return path_is_dash(path) || strncmp(path, "/dev/std", 8) == 0 ||
            strncmp(path, "/dev/fd/", 8) == 0 ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }

@@ -10,50 +10,26 @@ typedef struct destinations {
     const char *image, *table, *report; /* each may be NULL */
 } destinations;
 
-static bool is_stream(const char *path)
-{
-    return strcmp(path, "-") == 0;
-}
-
-/* Whether two paths are one place for a file, which need not exist yet. Either may be NULL. */
-static bool is_same_place(const char *a, const char *b)
-{
-    if (!a || !b)
-        return false;
-    if (is_stream(a) || is_stream(b))
-        return strcmp(a, b) == 0;
-    struct stat first, second;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return S_ISREG(first.st_mode) && is_same_file(&first, &second);
-    return strcmp(path_leaf(a), path_leaf(b)) == 0 && stat(path_folder(a).text, &first) == 0 &&
-           stat(path_folder(b).text, &second) == 0 && is_same_file(&first, &second);
-}
-
 /* The input, the selection's mask, or a file that a parameter names. */
 static bool is_read(const context *c, const char *path)
 {
-    for (const chain_step *s = c->chain.steps; s < c->chain.steps + c->chain.step_count; s++) {
-        const imf_filter *f = &s->filter->abi;
-        for (uint32_t i = 0; i < f->param_count; i++) {
-            const bool names_file =
-                f->params[i].kind == IMF_PARAM_IMAGE || f->params[i].kind == IMF_PARAM_TABLE;
-            if (names_file && is_same_place(path, s->given[i]))
-                return true;
-        }
-    }
-    return is_same_place(path, c->chain.files[0]) || is_same_place(path, c->options.image.roi);
+    named_file file;
+    for (int n = 0; (file = chain_named_file(&c->chain, n)).path; n++)
+        if (paths_coincide(path, file.path))
+            return true;
+    return paths_coincide(path, c->chain.files[0]) || paths_coincide(path, c->options.image.roi);
 }
 
 /* The image may replace what is read; the table and the report may replace nothing of the run's. */
 static bool check_distinct(const context *c, const destinations *to, error *err)
 {
-    if (to->table && !is_stream(to->table) && is_read(c, to->table))
+    if (to->table && !path_is_dash(to->table) && is_read(c, to->table))
         return fail(err, IMF_ERR_USAGE, "%s: the table would replace an input", to->table);
-    if (to->report && !is_stream(to->report) && is_read(c, to->report))
+    if (to->report && !path_is_dash(to->report) && is_read(c, to->report))
         return fail(err, IMF_ERR_USAGE, "%s: the report would replace an input", to->report);
     const bool table_clashes =
-        is_same_place(to->table, to->image) || is_same_place(to->table, to->report);
-    if (table_clashes || is_same_place(to->report, to->image))
+        paths_coincide(to->table, to->image) || paths_coincide(to->table, to->report);
+    if (table_clashes || paths_coincide(to->report, to->image))
         return fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place",
                     table_clashes ? to->table : to->report);
     return true;
@@ -65,7 +41,7 @@ static bool choose_destinations(context *c, destinations *to, error *err)
     const char *out = c->chain.files[1];
     if (o->write.format == FORMAT_NONE)
         o->write.format = format_from_path(out);
-    if (o->write.format == FORMAT_NONE && is_stream(out))
+    if (o->write.format == FORMAT_NONE && path_is_dash(out))
         return fail(err, IMF_ERR_USAGE, "standard output needs --format png, jpeg, tiff or csv");
     if (o->write.format == FORMAT_NONE)
         return fail(err, IMF_ERR_USAGE,
@@ -80,7 +56,7 @@ static bool choose_destinations(context *c, destinations *to, error *err)
                     "%s already gets the table; leave out --table, or name an image as OUT", out);
     if (to->table && !chain_require_table(&c->chain, err))
         return fail_within(err, "%s", to->table);
-    if (c->chain.sweep.param && to->image && is_stream(to->image))
+    if (c->chain.sweep.param && to->image && path_is_dash(to->image))
         return fail(err, IMF_ERR_USAGE,
                     "a sweep makes several images, which cannot go to standard output");
     return check_distinct(c, to, err);

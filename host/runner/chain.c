@@ -191,6 +191,22 @@ bool chain_require_table(const chain *c, error *err)
            fail(err, IMF_ERR_USAGE, "no step makes a table; add one that does, such as 'measure'");
 }
 
+named_file chain_named_file(const chain *c, int n)
+{
+    for (const chain_step *step = c->steps; step < c->steps + c->step_count; step++) {
+        const imf_filter *f = &step->filter->abi;
+        for (uint32_t i = 0; i < f->param_count; i++) {
+            const named_file file = {step->given[i], f->params[i].kind == IMF_PARAM_IMAGE};
+            const bool is_file =
+                file.path && (file.is_image ? !chain_names_input(file.path)
+                                            : f->params[i].kind == IMF_PARAM_TABLE);
+            if (is_file && n-- == 0)
+                return file;
+        }
+    }
+    return (named_file){0};
+}
+
 void chain_step_put_params(const chain *c, int step, json *j)
 {
     const chain_step *s = &c->steps[step];

@@ -46,6 +46,14 @@ void *chain_step_params(const chain *c, int step, int32_t swept_value, arena *me
 /* Whether the value of an image parameter means the chain's own input. */
 bool chain_names_input(const char *value);
 
+typedef struct named_file {
+    const char *path;
+    bool is_image; /* rather than a table */
+} named_file;
+
+/* The n-th, from 0, of the files that parameters name; its path is NULL past the last. */
+named_file chain_named_file(const chain *c, int n);
+
 /* Writes the object "params": every parameter that has a value. */
 void chain_step_put_params(const chain *c, int step, json *j);
 

@@ -34,17 +34,11 @@ bool named_images_open(named_images *images, const chain *c, int64_t max_pixels,
                        error *err)
 {
     *images = (named_images){0};
-    for (const chain_step *step = c->steps; step < c->steps + c->step_count; step++) {
-        const imf_filter *f = &step->filter->abi;
-        for (uint32_t i = 0; i < f->param_count; i++) {
-            const char *path = step->given[i];
-            const bool is_file =
-                f->params[i].kind == IMF_PARAM_IMAGE && path && !chain_names_input(path);
-            if (is_file && !named_images_by_path(images, path) &&
-                !add_image(images, path, max_pixels, l, err))
-                return false;
-        }
-    }
+    named_file file;
+    for (int n = 0; (file = chain_named_file(c, n)).path; n++)
+        if (file.is_image && !named_images_by_path(images, file.path) &&
+            !add_image(images, file.path, max_pixels, l, err))
+            return false;
     return true;
 }
 
