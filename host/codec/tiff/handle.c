@@ -46,6 +46,7 @@ bool tiff_handle_read(const tiff_handle *handle, uint64_t offset, void *into, si
     return read;
 }
 
+/* A failure is 0 bytes: libtiff would take -1 for a count, and write before its buffer. */
 static tmsize_t read_bytes(thandle_t context, void *into, tmsize_t size)
 {
     tiff_handle *handle = context;
@@ -53,7 +54,7 @@ static tmsize_t read_bytes(thandle_t context, void *into, tmsize_t size)
         return 0;
     size = smaller(size, handle->file->size - handle->position);
     if (!tiff_handle_read(handle, handle->position, into, size))
-        return -1;
+        return 0;
     handle->position += size;
     return size;
 }
