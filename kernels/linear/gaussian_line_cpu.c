@@ -1,3 +1,5 @@
+/* Both directions are one loop over rows given by pointers: across rows they are different rows,
+ * and along a row they are the same one, shifted. */
 #include "gaussian_line_cpu.h"
 
 /* Sums the taps of a block of outputs at `x`, where around[d] is the row at distance d. They begin

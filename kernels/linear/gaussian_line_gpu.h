@@ -4,91 +4,25 @@
 
 #include "gaussian.h"
 
+/* A thread blurs this many samples of one row, or of two columns. */
 enum { ROW_RUN = 16, COLUMN_RUN = 8 };
 
-/* Copies of taps.beyond, since a variable index into the argument would put it on the stack. They
- * have a run's room on either side, and the second stops one short of the radius. */
-enum { BEYOND_COUNT = GAUSSIAN_MAX_RADIUS + 1 + ROW_RUN };
-static __shared__ __align__(16) float shared_beyond[2][ROW_RUN + BEYOND_COUNT + 3];
+/* A `Line` is one or more lines side by side, its lanes, seen from the first sample of a run.
+ * at(offset, lane) is any sample. fetch(to, base, offset) reads each lane at base + offset, where
+ * `base` is a multiple of the run and `offset` a constant; it is asked for the run itself, and
+ * then for one sample after another outwards on either side. */
 
-/* A barrier must follow. */
-IMF_FN void share_beyond(const gaussian_taps &taps)
-{
-    if (threadIdx.x < 2 && threadIdx.y == 0) {
-        float *beyond = shared_beyond[threadIdx.x] + ROW_RUN;
-        IMF_UNROLL
-        for (int d = 0; d < BEYOND_COUNT; d++)
-            beyond[d] = d <= GAUSSIAN_MAX_RADIUS ? taps.beyond[d] : GAUSSIAN_OUT_OF_REACH;
-        beyond[taps.radius + 1 - threadIdx.x] = GAUSSIAN_OUT_OF_REACH;
-    }
-}
-
-/* Adds the share of the line's sample at `offset`. Output i is i * STEP farther from it. */
-template <int STEP, int RUN, int LANES, class Line>
-IMF_FN void add_end(float (&sums)[RUN][LANES], const Line &line, int offset, const float *beyond)
-{
-    IMF_UNROLL
-    for (int lane = 0; lane < LANES; lane++) {
-        const float end = line.at(offset, lane);
-        IMF_UNROLL
-        for (int i = 0; i < RUN; i++) {
-            const float weight = beyond[ROW_RUN + (i - offset) * STEP];
-            if (weight != GAUSSIAN_OUT_OF_REACH)
-                sums[i][lane] += weight * end;
-        }
-    }
-}
-
-/* Outputs `start` to `start + RUN - 1` of LANES lines side by side. Exact sums allow no fused
- * multiply-add, so arithmetic is the limit, and each sample is fetched once for all the outputs
- * that use it. The taps are unrolled with a way out after each, which keeps the sliding window in
- * registers for any radius.
- *
- * line.fetch() is asked for offsets 0 to RUN - 1 and then outwards, a step at a time. */
-template <int MAX_RADIUS, int RUN, int LANES, class Line>
-IMF_FN void blur_run(float (&sums)[RUN][LANES], Line line, const gaussian_taps &taps, int start,
-                     int length)
-{
-    float window[RUN + 2 * MAX_RADIUS][LANES];
-    IMF_UNROLL
-    for (int i = 0; i < RUN; i++) {
-        line.fetch(window[MAX_RADIUS + i], i);
-        IMF_UNROLL
-        for (int lane = 0; lane < LANES; lane++)
-            sums[i][lane] = window[MAX_RADIUS + i][lane] * taps.weight[0];
-    }
-    if (start <= taps.radius)
-        add_end<1>(sums, line, -start, shared_beyond[0]);
-    if (length - start - RUN <= taps.radius)
-        add_end<-1>(sums, line, length - 1 - start,
-                    shared_beyond[taps.radius - gaussian_reach_of_last(taps.radius, length)]);
-    IMF_UNROLL
-    for (int d = 1; d <= MAX_RADIUS; d++) {
-        if (d > taps.radius)
-            break;
-        line.fetch(window[MAX_RADIUS - d], -d);
-        line.fetch(window[MAX_RADIUS + RUN - 1 + d], RUN - 1 + d);
-        IMF_UNROLL
-        for (int i = 0; i < RUN; i++) {
-            IMF_UNROLL
-            for (int lane = 0; lane < LANES; lane++)
-                sums[i][lane] += taps.weight[d] * (window[MAX_RADIUS + i - d][lane] +
-                                                   window[MAX_RADIUS + i + d][lane]);
-        }
-    }
-}
-
-/* Two columns of shared memory whose rows are GAUSSIAN_SHARED_PITCH apart. */
-struct shared_columns {
+/* Two columns of shared memory. */
+template <int PITCH> struct shared_columns {
     const float *start;
 
     __device__ __forceinline__ float at(int offset, int lane) const
     {
-        return start[offset * GAUSSIAN_SHARED_PITCH + lane];
+        return start[offset * PITCH + lane];
     }
-    __device__ __forceinline__ void fetch(float *to, int offset) const
+    __device__ __forceinline__ void fetch(float *to, int base, int offset) const
     {
-        const float2 pair = *(const float2 *)(start + offset * GAUSSIAN_SHARED_PITCH);
+        const float2 pair = *(const float2 *)(start + (base + offset) * PITCH);
         to[0] = pair.x;
         to[1] = pair.y;
     }
@@ -102,31 +36,107 @@ IMF_FN float part_as_float(uint32_t word, int byte, int size)
     return size == 2 ? (float)halves[byte / 2] : (float)(uint8_t)(word >> byte * 8);
 }
 
-/* A row read 16 bytes at a time, from a source that has chunk(), at() and type(). */
-template <class Source> struct chunked_row : Source {
-    uint4 before, after, ahead;
+/* A row read 16 bytes at a time. If BOUNDED, it has samples from `first`, which starts a chunk, to
+ * before `end`, and is 0 outside; otherwise it goes on for a sample past the taps' reach. */
+template <bool BOUNDED> struct chunked_row {
+    const void *start;
+    imf_type type;
+    int first, end;
+    uint4 before, after; /* the chunks at hand, each asked for a step before it is needed */
 
-    __device__ __forceinline__ void fetch(float *to, int offset)
+    __device__ __forceinline__ float at(int offset, int) const
     {
-        const int size = imf_type_size(this->type()), count = 16 / size;
-        const int index = offset & (count - 1);
-        if (offset == 0) /* so that the waits for the nearest chunks overlap */
-            before = this->chunk(-count), ahead = this->chunk(ROW_RUN);
-        if (offset >= 0 && index == 0)
-            after = offset == ROW_RUN ? ahead : this->chunk(offset);
-        if (offset < -count && index == count - 1)
-            before = this->chunk(offset - index);
-
-        const uint4 chunk = offset < 0 ? before : after;
-        const int byte = index * size;
-        const uint32_t word = byte < 4    ? chunk.x
-                              : byte < 8  ? chunk.y
-                              : byte < 12 ? chunk.z
-                                          : chunk.w;
+        return type == IMF_U8    ? ((const uint8_t *)start)[offset]
+               : type == IMF_U16 ? ((const uint16_t *)start)[offset]
+                                 : ((const float *)start)[offset];
+    }
+    __device__ __forceinline__ uint4 chunk_at(int base, int offset) const
+    {
+        const int size = imf_type_size(type);
+        const bool inside = !BOUNDED || (offset < 0 ? offset >= first - base : offset < end - base);
+        return inside ? *(const uint4 *)((const char *)start + base * size + offset * size)
+                      : uint4{};
+    }
+    __device__ __forceinline__ void fetch(float *to, int base, int offset)
+    {
+        const int size = imf_type_size(type), count = 16 / size, byte = offset * size & 15;
+        if (offset == 0)
+            before = chunk_at(0, -count), after = chunk_at(0, 0);
+        uint4 &chunk = offset < 0 ? before : after;
+        const uint32_t words[4] = {chunk.x, chunk.y, chunk.z, chunk.w}, word = words[byte / 4];
         *to = size == 4 ? __uint_as_float(word) : part_as_float(word, byte % 4, size);
+        if (BOUNDED && offset >= 0 && offset >= end - base)
+            *to = 0;
+        if (byte == (offset < 0 ? 0 : 16 - size))
+            chunk = chunk_at(base, offset < 0 ? offset - count : offset + 1);
     }
 };
 
+/* Adds the shares of the line's first and last sample to the outputs near them. */
+template <int RUN, int LANES, class Line>
+IMF_FN void add_ends(float (&sums)[RUN][LANES], const Line &line, const gaussian_taps &taps,
+                     int start, int length)
+{
+#pragma unroll 1
+    for (int last = 0; last < 2; last++) {
+        const int offset = last ? length - 1 - start : -start;
+        const int reach = last ? gaussian_reach_of_last(taps.radius, length) : taps.radius;
+        if (offset + reach < 0 || offset - reach >= RUN)
+            continue;
+        IMF_UNROLL
+        for (int lane = 0; lane < LANES; lane++) {
+            const float end = line.at(offset, lane);
+            IMF_UNROLL
+            for (int i = 0; i < RUN; i++) {
+                if (abs(i - offset) <= reach)
+                    sums[i][lane] += taps.beyond[abs(i - offset)] * end;
+            }
+        }
+    }
+}
+
+/* Outputs `start` to start + RUN - 1 of a line of `length`, which has zeros outside.
+ *
+ * Exact sums allow no fused multiply-add, so arithmetic is the limit, and each sample is fetched
+ * once for all the outputs that use it. `before` and `after` are rings that hold the run shifted
+ * by a tap's distance each way. Unrolling one turn of them keeps them in registers. */
+template <int RUN, int LANES, class Line>
+IMF_FN void blur_run(float (&sums)[RUN][LANES], Line line, const gaussian_taps &taps, int start,
+                     int length)
+{
+    float before[RUN][LANES], after[RUN][LANES];
+    IMF_UNROLL
+    for (int i = 0; i < RUN; i++) {
+        line.fetch(before[i], 0, i);
+        IMF_UNROLL
+        for (int lane = 0; lane < LANES; lane++) {
+            after[i][lane] = before[i][lane];
+            sums[i][lane] = before[i][lane] * taps.weight[0];
+        }
+    }
+    if (start <= taps.radius || length - start - RUN <= taps.radius)
+        add_ends(sums, line, taps, start, length);
+
+#pragma unroll 1
+    for (int base = 0;; base += RUN) {
+        IMF_UNROLL
+        for (int d = 1; d <= RUN; d++) {
+            if (d > taps.radius - base)
+                return;
+            line.fetch(before[RUN - d], -base, -d);
+            line.fetch(after[d - 1], base, RUN - 1 + d);
+            IMF_UNROLL
+            for (int i = 0; i < RUN; i++) {
+                IMF_UNROLL
+                for (int lane = 0; lane < LANES; lane++)
+                    sums[i][lane] += taps.weight[base + d] * (before[(i + RUN - d) % RUN][lane] +
+                                                              after[(i + d) % RUN][lane]);
+            }
+        }
+    }
+}
+
+/* `to` is aligned to 16 bytes. */
 IMF_FN void store_row_run(float *to, const float (&sums)[ROW_RUN][1])
 {
     IMF_UNROLL

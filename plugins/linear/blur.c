@@ -4,7 +4,8 @@
 #define CPU_STRIP_BYTES (16.0 * (1 << 20))
 #define GPU_STRIP_BYTES (1024.0 * (1 << 20))
 
-enum { STATIC_SHARED_BYTES = 1024 };
+/* The rows that a GPU block blurs directly, margins included. Their shared memory fits any GPU. */
+enum { GPU_DIRECT_ROWS = 256 };
 
 static int divide_up(int count, int size)
 {
@@ -34,13 +35,7 @@ static imf_extent extent_of(const imf_job *job, imf_rect items, int shared_rows,
  * shared memory that lets several blocks run together. */
 static int direct_band(const imf_job *job, int radius)
 {
-    if (job->device == IMF_DEVICE_CPU)
-        return 32 * imf_max(radius, 4);
-    const int64_t rows_that_fit = (job->max_shared_bytes - STATIC_SHARED_BYTES) /
-                                  (GAUSSIAN_SHARED_PITCH * (int64_t)sizeof(float));
-    const int block_rows = 8 * GAUSSIAN_DIRECT_WARPS; /* blurred along x at one time */
-    const int rows = round_up(100 + 2 * radius, block_rows);
-    return imf_min(rows, (int)rows_that_fit - 7) - 2 * radius;
+    return job->device == IMF_DEVICE_CPU ? 32 * imf_max(radius, 4) : GPU_DIRECT_ROWS - 2 * radius;
 }
 
 static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float unsharp)
@@ -51,7 +46,7 @@ static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float 
     const imf_rect bands = {area.x, 0, area.width, divide_up(area.height, band)};
     return imf_launch(
         job, "gaussian_direct",
-        extent_of(job, bands, round_up(band, 8) + 2 * taps.radius, GAUSSIAN_SHARED_PITCH), job->src,
+        extent_of(job, bands, round_up(band, 8) + 2 * taps.radius, GAUSSIAN_DIRECT_PITCH), job->src,
         job->dst, area, band, taps, unsharp);
 }
 
@@ -83,15 +78,15 @@ static imf_status blur_strip(const imf_job *job, const scaled_blur *plan, imf_re
     const int left = imf_max(strip.x, job->selection.x);
     const int first = gaussian_interval_of(across, left) - 2;
     const int last = gaussian_interval_of(across, strip.x + strip.width - 1) + 1;
-    const imf_rect samples =
-        aligned_left((imf_rect){first, plan->top, last + 1 - first, plan->rows});
-    imf_launch(job, "gaussian_narrow", extent_of(job, samples, 8, GAUSSIAN_NARROW_PITCH), job->src,
-               plan->narrow, samples, across, plan->splines_across, plan->across.taps);
+    const imf_rect held = aligned_left((imf_rect){first, plan->top, last + 1 - first, plan->rows});
+    imf_launch(job, "gaussian_narrow",
+               extent_of(job, held, GAUSSIAN_NARROW_ROWS, GAUSSIAN_NARROW_PITCH), job->src,
+               plan->narrow, held, across, plan->splines_across, plan->across.taps);
 
     /* A run reads two groups more than it makes samples; short runs give a GPU enough threads. */
-    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_clamp(200 / down.factor, 2, 10);
+    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_max(64 / down.factor - 2, 8);
     const imf_rect runs = {left, 0, strip.x + strip.width - left, divide_up(down.samples, run)};
-    imf_launch(job, "gaussian_flatten", extent_of(job, runs, 0, 0), job->src, plan->narrow, samples,
+    imf_launch(job, "gaussian_flatten", extent_of(job, runs, 0, 0), job->src, plan->narrow, held,
                plan->flat, strip.x, run, across, plan->splines_across, down, plan->splines_down);
 
     const int top = gaussian_interval_of(down, strip.y);
@@ -99,7 +94,7 @@ static imf_status blur_strip(const imf_job *job, const scaled_blur *plan, imf_re
     const imf_rect intervals = {strip.x, top, strip.width, bottom + 1 - top};
     const int shared_rows = GAUSSIAN_RESTORE_ROWS + 2 * plan->down.taps.radius;
     return imf_launch(job, "gaussian_restore",
-                      extent_of(job, intervals, shared_rows, GAUSSIAN_SHARED_PITCH), job->src,
+                      extent_of(job, intervals, shared_rows, GAUSSIAN_RESTORE_PITCH), job->src,
                       plan->flat, job->dst, strip, down, plan->splines_down, plan->down.taps,
                       plan->unsharp);
 }
@@ -109,7 +104,7 @@ static int strip_width(const imf_job *job, const scaled_blur *plan, int width)
     const double floats = (double)plan->rows / plan->across.scale.factor + plan->down.scale.samples;
     const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
     const int widest = (int)fmin(width, bytes / (floats * sizeof(float) * job->dst.depth) + 1);
-    return round_up(divide_up(width, divide_up(width, widest)), GAUSSIAN_TILE_WIDTH);
+    return round_up(divide_up(width, divide_up(width, widest)), GAUSSIAN_RESTORE_WIDTH);
 }
 
 static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float unsharp)

@@ -50,8 +50,6 @@ static gaussian_taps make_taps(gaussian_shape shape, int max_radius)
         taps.weight[i] = (float)(curve[i] / total);
         taps.beyond[i] = (float)beyond;
     }
-    for (int i = taps.radius + 1; i <= GAUSSIAN_MAX_RADIUS; i++)
-        taps.beyond[i] = GAUSSIAN_OUT_OF_REACH;
     return taps;
 }
 
