@@ -1,4 +1,4 @@
-/* What the two ways of finding medians share. */
+/* Medians are found among keys: integers that sort as the samples do. */
 #ifndef KERNELS_RANK_MEDIAN_H
 #define KERNELS_RANK_MEDIAN_H
 

@@ -4,7 +4,7 @@
  * are sorted and merged in, and last each window's own. After each merge only the middle values,
  * which may still become the median, are kept.
  *
- * NaN is not treated: a kernel that meets it sets `nan_seen`. */
+ * NaN is not left out: a kernel that meets it sets `nan_seen`, and is wrong near it. */
 #ifndef KERNELS_RANK_NETWORK_H
 #define KERNELS_RANK_NETWORK_H
 
@@ -12,9 +12,9 @@
 
 enum { NETWORK_ROWS = 4 };
 
-/* The largest discs. The CPU's is where sorted tiles become faster; a GPU's would be larger if its
- * kernels did not take so long to compile. */
-enum { GPU_NETWORK_RADIUS = 5, GPU_NETWORK_SAMPLES = 89 };
+/* The largest discs. The CPU's is where sorted tiles become faster; a GPU's would be a little
+ * larger if its networks did not take so long to compile. */
+enum { GPU_NETWORK_RADIUS = 8, GPU_FLOAT_NETWORK_RADIUS = 6, GPU_NETWORK_SAMPLES = 213 };
 enum { CPU_NETWORK_RADIUS = 10, CPU_NETWORK_SAMPLES = 325 };
 
 /* How many of `merged` sorted values can be the median, with `to_come` more still to be added. */
@@ -27,27 +27,43 @@ enum { CPU_NETWORK_RADIUS = 10, CPU_NETWORK_SAMPLES = 325 };
 #define MERGE_COMPARES(i, gap, first_gap, split)                                                   \
     ((gap) == (first_gap) ? (i) < (split) : (((i) + (first_gap) - (split)) & (gap)) != 0)
 
-/* The GPU holds values in registers, so it has a kernel for each whole radius. A disc in between
+/* The GPU holds values in registers, so it has a network for each whole radius. A disc in between
  * is filled up with the least and the greatest key in turn, which leaves its median as it is. */
 
-enum { NETWORK_TILE = 64, NETWORK_MARGIN = 8 };
+/* It sorts words, which hold a float's key or two neighbouring integer samples. */
+IMF_FN int word_pixels(imf_type type)
+{
+    return type == IMF_F32 ? 1 : 2;
+}
 
-/* A row of shared memory is a row of the tile with its margins, and then a tile's width of filler:
- * the least key in even rows and the greatest in odd ones. The filler is this far from a pixel to
- * the left, too, in the row before. */
-enum { FILLER_DISTANCE = NETWORK_TILE + NETWORK_MARGIN, NETWORK_PITCH = 2 * FILLER_DISTANCE };
+/* A row of shared memory has three parts: the tile's words with a margin on either side; for
+ * integers, the same again from one pixel to the right; and a tile's width of filler, which is the
+ * least key in every other row and the greatest in the rest. */
+enum {
+    NETWORK_TILE_WORDS = 64,
+    NETWORK_TILE_ROWS = 32,
+    NETWORK_MARGIN = 8,
+    NETWORK_ODD_WORDS = NETWORK_TILE_WORDS + 2 * NETWORK_MARGIN, /* where the second part begins */
+    NETWORK_PITCH = 2 * NETWORK_ODD_WORDS + NETWORK_TILE_WORDS,
+    FILLER_DISTANCE = 2 * NETWORK_ODD_WORDS - NETWORK_MARGIN, /* from a word to its filler */
+};
 
-/* Bytes from the top window's centre to its samples: the common ones, those of its pair, and its
- * own. Those of the other windows are their mirror images. */
-typedef struct network_taps {
-    int32_t offset[GPU_NETWORK_SAMPLES];
-} network_taps;
+typedef struct network_layout {
+    imf_type type;
+    int32_t radius, has_filler;
+    /* Bytes from the top window's centre to the samples of each stage in turn: those common to
+     * all; and for each pair of windows, those that they share and then each one's own. */
+    int32_t taps[GPU_NETWORK_SAMPLES + 5 * (2 * GPU_NETWORK_RADIUS + 1)];
+} network_layout;
 
-/* Over an extent whose left side is a multiple of this. */
+/* Over words, from a multiple of NETWORK_ALIGNMENT, by rows. A kernel holds the networks up to a
+ * radius, which need about as many registers. Planes of any type are passed as u8, or each network
+ * would be compiled once for each type. */
 enum { NETWORK_ALIGNMENT = 4 };
-#define MEDIAN_NETWORK(radius)                                                                     \
-    median_network_##radius, IMF_BLOCK(NETWORK_TILE, 2), IMF_TILE(NETWORK_TILE, NETWORK_TILE),     \
-        (imf_src, src), (imf_dst, dst), (network_taps, taps), (uint32_t *, nan_seen)
+#define MEDIAN_NETWORKS_TO(radius)                                                                 \
+    median_networks_to_##radius, IMF_BLOCK(NETWORK_TILE_WORDS, 2),                                 \
+        IMF_TILE(NETWORK_TILE_WORDS, NETWORK_TILE_ROWS), (imf_src_u8, src), (imf_dst_u8, dst),     \
+        (network_layout, layout), (uint32_t *, nan_seen)
 
 /* The CPU follows a list of exchanges, each on STRIP_BYTES of keys in its scratch memory. That
  * begins with the rows that the windows cover, which have STRIP_MARGIN keys to either side. */

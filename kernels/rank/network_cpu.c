@@ -1,50 +1,15 @@
+/* For each strip of four rows: copies the keys around it into the scratch memory, follows the list
+ * of exchanges there, and stores the medians that it leaves. */
+#include "key_rows_cpu.h"
 #include "network.h"
 
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(1));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(2));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(3));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(4));
-IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORK(5));
-
-/* Keys in the scratch memory are as wide as the samples. */
-IMF_FN uint32_t key_in(const void *keys, int i, imf_type type)
-{
-    return type == IMF_U8    ? ((const uint8_t *)keys)[i]
-           : type == IMF_U16 ? ((const uint16_t *)keys)[i]
-                             : ((const uint32_t *)keys)[i];
-}
-
-IMF_FN void set_key(void *keys, int i, imf_type type, uint32_t key)
-{
-    if (type == IMF_U8)
-        ((uint8_t *)keys)[i] = (uint8_t)key;
-    else if (type == IMF_U16)
-        ((uint16_t *)keys)[i] = (uint16_t)key;
-    else
-        ((uint32_t *)keys)[i] = key;
-}
+IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORKS_TO(4));
+IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORKS_TO(6));
+IMF_GPU_ONLY_KERNEL(MEDIAN_NETWORKS_TO(8));
 
 IMF_FN int strip_lanes(imf_type type)
 {
     return STRIP_BYTES / imf_type_size(type);
-}
-
-/* Returns whether there is a NaN among them. */
-IMF_FN bool load_keys(void *restrict keys, imf_src src, int first, int y, int z)
-{
-    const int count = strip_lanes(src.type) + 2 * STRIP_MARGIN;
-    if (first >= 0 && first <= src.width - count) {
-        y = row_inside(src, y);
-        for (int i = 0; i < count; i++)
-            set_key(keys, i, src.type, key_of(src.type, imf_get_raw(src, first + i, y, z)));
-    } else {
-        for (int i = 0; i < count; i++)
-            set_key(keys, i, src.type, key_at(src, first + i, y, z));
-    }
-    uint32_t nan = 0;
-    for (int i = 0; i < count && src.type == IMF_F32; i++)
-        nan |= key_in(keys, i, IMF_F32) == NAN_KEY;
-    return nan;
 }
 
 IMF_FN void run_exchanges(char *scratch, const exchange *step, int length, imf_type type)
@@ -77,7 +42,8 @@ IMF_TUNED_KERNEL(MEDIAN_PROGRAM)
             count = imf_min(strip_lanes(src.type), tile.x1 - x);
             for (int row = 0; row < NETWORK_ROWS + 2 * window.reach; row++)
                 nan |= load_keys(scratch + row * STRIP_PITCH, src, x - STRIP_MARGIN,
-                                 y + row - window.reach, tile.z);
+                                 strip_lanes(src.type) + 2 * STRIP_MARGIN, y + row - window.reach,
+                                 tile.z);
             run_exchanges(scratch, exchanges, program.length, src.type);
             for (int row = 0; row < imf_min(NETWORK_ROWS, tile.y1 - y); row++)
                 put_strip(dst, x, y + row, tile.z, count, scratch + program.medians[row]);

@@ -1,14 +1,20 @@
 #include "medians.h"
 
 #include "networks.h"
+#include "rank/small_disc.h"
 #include "rank/sorted_tiles.h"
 
 /* Enough to fill a large GPU, when each needs a workspace of its own. */
 enum { BUFFERED_WORKERS = 512 };
 
+static bool is_small_disc(disc window)
+{
+    return window.count == RADIUS_1_SAMPLES || window.count == RADIUS_2_SAMPLES;
+}
+
 static double network_work(disc window, imf_type type)
 {
-    return 0.1 * window.count * imf_type_size(type);
+    return (is_small_disc(window) ? 0.05 : 0.1) * window.count * imf_type_size(type);
 }
 
 static double sorted_tiles_work(disc window)
@@ -19,7 +25,8 @@ static double sorted_tiles_work(disc window)
 static bool takes_network(disc window, imf_type type, int32_t device)
 {
     if (device == IMF_DEVICE_CUDA)
-        return network_radius(window) <= GPU_NETWORK_RADIUS;
+        return network_radius(window) <=
+               (type == IMF_F32 ? GPU_FLOAT_NETWORK_RADIUS : GPU_NETWORK_RADIUS);
     return network_radius(window) <= CPU_NETWORK_RADIUS &&
            network_work(window, type) < sorted_tiles_work(window);
 }
@@ -32,18 +39,28 @@ double median_work(disc window, imf_type type)
 
 static imf_status launch_gpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
 {
-    const int radius = network_radius(window);
-    const int rows = (job->src.type == IMF_F32 ? NETWORK_TILE : NETWORK_TILE / 2) + 2 * radius;
-    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
-    extent.area.width += extent.area.x % NETWORK_ALIGNMENT;
-    extent.area.x -= extent.area.x % NETWORK_ALIGNMENT;
-    extent.shared_bytes = rows * NETWORK_PITCH * (int64_t)sizeof(uint32_t);
+    const network_layout layout = lay_out_gpu_network(window, job->src.type);
+    const imf_rect area = job->selection;
+    const int first = area.x / word_pixels(job->src.type) & -NETWORK_ALIGNMENT;
+    const int last = (area.x + area.width - 1) / word_pixels(job->src.type);
+    imf_extent extent =
+        imf_over_rect((imf_rect){first, area.y, last + 1 - first, area.height}, job->src.depth);
+    extent.shared_bytes =
+        (int64_t)sizeof(uint32_t) * NETWORK_PITCH * (NETWORK_TILE_ROWS + 2 * layout.radius);
 
-    network_taps taps;
-    list_network_taps(window, &taps);
-    char kernel[32];
-    snprintf(kernel, sizeof kernel, "median_network_%d", radius);
-    return imf_launch(job, kernel, extent, job->src, job->dst, taps, nan_seen);
+    const char *kernel = layout.radius <= 4   ? "median_networks_to_4"
+                         : layout.radius <= 6 ? "median_networks_to_6"
+                                              : "median_networks_to_8";
+    imf_buffer src = job->src, dst = job->dst;
+    src.type = dst.type = IMF_U8;
+    return imf_launch(job, kernel, extent, src, dst, layout, nan_seen);
+}
+
+static imf_status launch_small_disc(const imf_job *job, disc window, imf_buffer nan_seen)
+{
+    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
+    extent.scratch_bytes = SMALL_DISC_SIDE * SMALL_DISC_PITCH;
+    return imf_launch(job, "median_small_disc", extent, job->src, job->dst, window.count, nan_seen);
 }
 
 static imf_status launch_cpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
@@ -97,11 +114,13 @@ imf_status filter_by_median(const imf_job *job, disc window)
     if (!takes_network(window, job->src.type, job->device))
         return launch_sorted_tiles(job, window, nan_seen, false);
 
+    /* Networks cannot leave NaN out, so sorted tiles do again whatever regions hold any. */
     const bool floats = job->src.type == IMF_F32;
     if (floats)
         imf_fill(job, nan_seen, 0);
     const imf_status status = job->device == IMF_DEVICE_CUDA
                                   ? launch_gpu_network(job, window, nan_seen)
-                                  : launch_cpu_network(job, window, nan_seen);
+                              : is_small_disc(window) ? launch_small_disc(job, window, nan_seen)
+                                                      : launch_cpu_network(job, window, nan_seen);
     return floats ? launch_sorted_tiles(job, window, nan_seen, true) : status;
 }

@@ -1,6 +1,6 @@
 /* Chooses and launches the kernels that find medians. */
-#ifndef RANK_MEDIANS_H
-#define RANK_MEDIANS_H
+#ifndef PLUGINS_RANK_MEDIANS_H
+#define PLUGINS_RANK_MEDIANS_H
 
 #include "rank/median.h"
 

@@ -1,4 +1,4 @@
-rank_kernels = ['rank/keep.c']
+rank_kernels = ['rank/keep.c', 'rank/small_disc_cpu.c']
 foreach name : ['float_moments', 'min_max', 'moments', 'network', 'sorted_tiles']
   rank_kernels += ['rank' / name + '.cu', 'rank' / name + '_cpu.c']
 endforeach

@@ -1,3 +1,5 @@
+/* Both devices take a disc's samples in the same stages. The GPU needs only their places, since its
+ * networks are compiled; the CPU's is built here, as a list of exchanges. */
 #include "networks.h"
 
 /* The largest disc takes 6245 exchanges, before the unused ones are dropped. */
@@ -40,21 +42,34 @@ int network_radius(disc window)
     return window.limit > window.reach * window.reach + 1 ? window.reach + 1 : window.reach;
 }
 
-void list_network_taps(disc window, network_taps *taps)
+static int32_t tap_at(offset sample, imf_type type)
+{
+    const int odd = sample.dx & (word_pixels(type) - 1);
+    const int words = (sample.dx - odd) / word_pixels(type) + odd * NETWORK_ODD_WORDS;
+    return (sample.dy * NETWORK_PITCH + words) * (int)sizeof(uint32_t);
+}
+
+network_layout lay_out_gpu_network(disc window, imf_type type)
 {
     const int radius = network_radius(window);
     const disc whole = disc_within(radius * radius + 1);
-    *taps = (network_taps){0};
-    int32_t *tap = taps->offset;
-    for (int rows = NETWORK_ROWS, fillers = 0; rows > 0; rows /= 2) {
-        const window_group group = {0, rows};
+    network_layout layout = {
+        .type = type, .radius = radius, .has_filler = window.count < whole.count};
+    int32_t *tap = layout.taps;
+    int fillers[2 * NETWORK_ROWS + 1] = {0}; /* in a group's windows so far, by its rows */
+    for (int stage = 0; stage < STAGES; stage++) {
+        const window_group group = stages[stage];
         offset samples[CPU_NETWORK_SAMPLES];
         const int wanted = list_samples(whole, group, samples);
-        for (int i = list_samples(window, group, samples); i < wanted; i++)
-            samples[i] = (offset){FILLER_DISTANCE, fillers++ % 2};
-        for (int i = 0; i < wanted; i++)
-            *tap++ = (samples[i].dy * NETWORK_PITCH + samples[i].dx) * (int)sizeof(uint32_t);
+        const int count = list_samples(window, group, samples);
+        for (int i = 0; i < count; i++)
+            *tap++ = tap_at(samples[i], type);
+        fillers[group.rows] = fillers[2 * group.rows];
+        for (int i = count; i < wanted; i++)
+            *tap++ = (fillers[group.rows]++ % 2 * NETWORK_PITCH + FILLER_DISTANCE) *
+                     (int)sizeof(uint32_t);
     }
+    return layout;
 }
 
 /* While the CPU's network is built, its exchanges name values, each of which is made once. */

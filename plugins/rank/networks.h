@@ -1,6 +1,6 @@
 /* Lays out the sorting networks of rank/network.h for a disc. */
-#ifndef RANK_NETWORKS_H
-#define RANK_NETWORKS_H
+#ifndef PLUGINS_RANK_NETWORKS_H
+#define PLUGINS_RANK_NETWORKS_H
 
 #include "rank/network.h"
 
@@ -9,8 +9,7 @@
 /* The least whole radius whose disc holds this one. */
 int network_radius(disc window);
 
-/* For the GPU's kernel of that radius. */
-void list_network_taps(disc window, network_taps *taps);
+network_layout lay_out_gpu_network(disc window, imf_type type);
 
 typedef struct cpu_network {
     network_program program;
