@@ -8,14 +8,19 @@
 #define BLANKS   " \t[({"
 #define ROW_ENDS ";/\r\n])}"
 
+#define EXAMPLE "kernel=1,2,1/2,4,2/1,2,1"
+
+enum { QUOTED_BYTES = 40 }; /* of a bad number, so that the reason after it fits the message */
+
 /* A copy of `text` with what documents and macros write for a minus, a space or a new line
- * replaced by the plain character. */
+ * replaced by the plain character. A file's byte order mark becomes a space. */
 static char *plain_copy(const imf_job *job, const char *text)
 {
     static const struct {
         const char *from;
         char to;
-    } spellings[] = {{"\u2212", '-'}, {"\u2013", '-'}, {"\u00a0", ' '}, {"\\n", '\n'}};
+    } spellings[] = {
+        {"\u2212", '-'}, {"\u2013", '-'}, {"\u00a0", ' '}, {"\ufeff", ' '}, {"\\n", '\n'}};
 
     char *copy = imf_memory(job, strlen(text) + 1);
     if (!copy)
@@ -42,13 +47,17 @@ static imf_status read_weight(const imf_job *job, const char **text, int row, fl
     if (length == 0)
         return imf_fail(job, IMF_ERR_USAGE, "kernel row %d has a comma with no number before it",
                         row);
+    const int quoted = imf_min(length, QUOTED_BYTES);
     char *end;
     const double value = strtod(*text, &end);
     if (end != *text + length || isnan(value))
-        return imf_fail(job, IMF_ERR_USAGE, "kernel row %d: \"%.*s\" is not a number", row, length,
-                        *text);
+        return imf_fail(
+            job, IMF_ERR_USAGE,
+            "kernel row %d: \"%.*s\" is not a number; give the weights themselves, as in " EXAMPLE,
+            row, quoted, *text);
     if (fabs(value) > IMF_FLOAT_MAX)
-        return imf_fail(job, IMF_ERR_USAGE, "kernel row %d: %.*s is too large", row, length, *text);
+        return imf_fail(job, IMF_ERR_USAGE, "kernel row %d: %.*s is too large; the limit is 3.4e38",
+                        row, quoted, *text);
     *weight = (float)value;
     *text = end;
     return IMF_OK;
@@ -92,8 +101,7 @@ static const char *next_row(const char *text)
 static imf_status check_size(const imf_job *job, const weight_grid *grid, const char *hint)
 {
     if (grid->height == 0)
-        return imf_fail(job, IMF_ERR_USAGE,
-                        "the kernel is empty; write it as in kernel=1,2,1/2,4,2/1,2,1");
+        return imf_fail(job, IMF_ERR_USAGE, "the kernel is empty; write it as in " EXAMPLE);
     if (grid->width > CONVOLVE_MAX_SIDE || grid->height > CONVOLVE_MAX_SIDE)
         return imf_fail(job, IMF_ERR_USAGE, "the kernel is %d wide and %d high; the limit is %d",
                         grid->width, grid->height, CONVOLVE_MAX_SIDE);
@@ -105,6 +113,16 @@ static imf_status check_size(const imf_job *job, const weight_grid *grid, const 
     return IMF_OK;
 }
 
+/* What may have given the kernel a shape that was not meant. */
+static const char *hint_for(const char *text)
+{
+    if (strchr(text, '/'))
+        return " (a / ends a row: write fractions as decimals)";
+    return strchr(text, ';') && strchr(text, ',')
+               ? " (a comma ends a number: write decimals with a point)"
+               : "";
+}
+
 imf_status read_kernel(const imf_job *job, const char *text, weight_grid *grid)
 {
     *grid = (weight_grid){imf_memory(job, (strlen(text) / 2 + 1) * sizeof(float)), 0, 0};
@@ -112,7 +130,7 @@ imf_status read_kernel(const imf_job *job, const char *text, weight_grid *grid)
     if (!text || !grid->weights)
         return IMF_ERR_MEMORY;
 
-    const char *hint = strchr(text, '/') ? " (a / ends a row: write fractions as decimals)" : "";
+    const char *hint = hint_for(text);
     if (strchr(text, '/') && strchr(text, ';'))
         return imf_fail(job, IMF_ERR_USAGE, "the kernel has both ; and /%s", hint);
 
@@ -131,7 +149,7 @@ imf_status read_kernel(const imf_job *job, const char *text, weight_grid *grid)
 
     /* As in ImageJ, a plain list of 9, 25, 49... numbers is a square. */
     const int side = (int)sqrt(grid->width);
-    if (grid->height == 1 && !ends_rows && side * side == grid->width)
+    if (grid->height == 1 && !ends_rows && side % 2 == 1 && side * side == grid->width)
         grid->width = grid->height = side;
     return check_size(job, grid, hint);
 }

@@ -48,6 +48,14 @@ plain_plane transposed(plain_plane plane)
     return out;
 }
 
+memory_image *noise_image(imf_type type, int width, int height, int colors)
+{
+    random_state r = {(uint64_t)width * height};
+    memory_image *image = new_image(type, width, height, colors);
+    fill_with_noise(image, &r);
+    return image;
+}
+
 static int random_side(random_state *r, int longest)
 {
     const int limits[] = {1, 5, 40, longest, longest, longest};

@@ -36,6 +36,9 @@ static inline float *plain_at(plain_plane plane, int x, int y)
 /* Swaps x and y, and frees `plane`. */
 plain_plane transposed(plain_plane plane);
 
+/* The same noise whenever the size is the same. */
+memory_image *noise_image(imf_type type, int width, int height, int colors);
+
 /* Noise of any type, gray or colour. A side is often 1 or tiny, and at most `longest`. One float
  * image in three holds a NaN and an infinity. */
 memory_image *random_image(random_state *r, int longest);

@@ -6,14 +6,6 @@
 /* The radii between two of these share a shrink factor. */
 static const double radii[] = {0.0001, 10, 30, 100, 200};
 
-static memory_image *gray_noise(imf_type type, int width, int height)
-{
-    random_state r = {(uint64_t)width + height};
-    memory_image *image = new_image(type, width, height, 1);
-    fill_with_noise(image, &r);
-    return image;
-}
-
 static memory_image *flat(int width, int height, int colors, float value)
 {
     memory_image *image = new_image(IMF_U8, width, height, colors);
@@ -48,14 +40,14 @@ END_TEST
 START_TEST(long_rows_and_columns_have_no_seams)
 {
     const int length = 4201 << _i;
-    check_against_plain(gray_noise(IMF_U8 + _i % 3, length, 3), radii[_i] + 2, false);
-    check_against_plain(gray_noise(IMF_U8 + _i % 3, 3, 2 * length), radii[_i] + 2, true);
+    check_against_plain(noise_image(IMF_U8 + _i % 3, length, 3, 1), radii[_i] + 2, false);
+    check_against_plain(noise_image(IMF_U8 + _i % 3, 3, 2 * length, 1), radii[_i] + 2, true);
 }
 END_TEST
 
 START_TEST(nan_and_infinity_equal_the_plain_filter)
 {
-    memory_image *image = gray_noise(IMF_F32, 90, 70);
+    memory_image *image = noise_image(IMF_F32, 90, 70, 1);
     for (int i = 0; i < 30 * 30; i++)
         set_sample(image, i % 30, 20 + i / 30, 0, NAN);
     set_sample(image, 60, 10, 0, INFINITY);
@@ -66,7 +58,7 @@ END_TEST
 
 START_TEST(the_largest_ball_equals_the_plain_one)
 {
-    check_against_plain(gray_noise(IMF_U16, 40, 30), 2000, false);
+    check_against_plain(noise_image(IMF_U16, 40, 30, 1), 2000, false);
 }
 END_TEST
 

@@ -5,14 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static memory_image *noise(imf_type type, int width, int height, int colors)
-{
-    random_state r = {(uint64_t)width * height};
-    memory_image *image = new_image(type, width, height, colors);
-    fill_with_noise(image, &r);
-    return image;
-}
-
 static void check_gaussian(memory_image *input, double sigma)
 {
     char chain[64];
@@ -40,8 +32,8 @@ END_TEST
 START_TEST(gaussian_is_right_at_every_short_length)
 {
     for (int length = 1; length < 45; length++) {
-        check_gaussian(noise(IMF_F32, length, 45 - length, 1), 2);
-        check_gaussian(noise(IMF_F32, 2 * length + 30, 120 - 2 * length, 1), 10);
+        check_gaussian(noise_image(IMF_F32, length, 45 - length, 1), 2);
+        check_gaussian(noise_image(IMF_F32, 2 * length + 30, 120 - 2 * length, 1), 10);
     }
 }
 END_TEST
@@ -50,16 +42,16 @@ START_TEST(gaussian_has_no_seams)
 {
     const double sigmas[] = {1, 8.5, 9, 13, 17, 50};
     for (int i = 0; i < 6; i++) {
-        check_gaussian(noise(IMF_U8 + i % 3, 2307, 21, 1), sigmas[i]);
-        check_gaussian(noise(IMF_U8 + i % 3, 21, 2307, 1), sigmas[i]);
+        check_gaussian(noise_image(IMF_U8 + i % 3, 2307, 21, 1), sigmas[i]);
+        check_gaussian(noise_image(IMF_U8 + i % 3, 21, 2307, 1), sigmas[i]);
     }
 }
 END_TEST
 
 START_TEST(gaussian_takes_an_image_too_tall_for_one_grid_or_one_strip)
 {
-    check_gaussian(noise(IMF_U8, 3, 70001, 1), 1);
-    check_gaussian(noise(IMF_U8, 65, 70001, 1), 9);
+    check_gaussian(noise_image(IMF_U8, 3, 70001, 1), 1);
+    check_gaussian(noise_image(IMF_U8, 65, 70001, 1), 9);
 }
 END_TEST
 
@@ -120,9 +112,9 @@ START_TEST(convolve_equals_the_plain_one)
         memory_image *input = random_image(&r, 130);
         check_convolve(input, 1 + 2 * (i % 5), 1 + 2 * (i % 4), &r);
     }
-    check_convolve(noise(IMF_U16, 1100, 5, 1), 5, 3, &r);
-    check_convolve(noise(IMF_F32, 70, 35, 1), 255, 9, &r);
-    check_convolve(noise(IMF_U8, 5, 40, 1), 3, 255, &r);
+    check_convolve(noise_image(IMF_U16, 1100, 5, 1), 5, 3, &r);
+    check_convolve(noise_image(IMF_F32, 70, 35, 1), 255, 9, &r);
+    check_convolve(noise_image(IMF_U8, 5, 40, 1), 3, 255, &r);
 }
 END_TEST
 
@@ -137,12 +129,13 @@ START_TEST(kernels_are_read_as_people_type_them)
         "[[1,-2,3],\t[4,5,6],[7,8,0.5,],]",
         "[1\t-2\t3\\n4\t5\t6\\n7\t8\t0.5\\n]",
         "1,-2,3,4,5,6,7,8,0.5",
+        "\ufeff1,-2,3\r\n4,5,6\r\n7,8,0.5\r\n",
     };
     const plain_plane kernel = {3, 3, (float[]){1, -2, 3, 4, 5, 6, 7, 8, 0.5f}};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         char chain[128];
         snprintf(chain, sizeof chain, "convolve kernel=%s", spellings[i]);
-        memory_image *input = noise(IMF_F32, 9, 7, 1);
+        memory_image *input = noise_image(IMF_F32, 9, 7, 1);
         assert_chain_gives(chain, input, NULL, plain_convolve(input, kernel, true));
     }
 }
@@ -153,6 +146,9 @@ START_TEST(bad_kernels_are_refused_with_the_reason)
     assert_refused("convolve", "kernel");
     assert_refused("convolve kernel=;", "the kernel is empty");
     assert_refused("convolve kernel=1,2", "2 wide and 1 high; both must be odd");
+    assert_refused("convolve kernel=1,2,3,4", "4 wide and 1 high");
+    assert_refused("convolve kernel=0,5;1,5;0,5", "write decimals with a point");
+    assert_refused("convolve kernel=weights.txt", "give the weights themselves");
     assert_refused("convolve kernel=1,2,1;2,4;1,2,1", "row 2 has 2 numbers, but row 1 has 3");
     assert_refused("convolve kernel=1,,1", "comma with no number");
     assert_refused("convolve kernel=1;2x;1", "row 2: \"2x\" is not a number");
@@ -166,6 +162,8 @@ START_TEST(bad_kernels_are_refused_with_the_reason)
     for (size_t i = 0, end = strlen(chain); i < 257; i++, end += 2)
         memcpy(chain + end, "1;", 3);
     assert_refused(chain, "the limit is 255");
+    memset(strchr(chain, '=') + 1, 'x', 520);
+    assert_refused(chain, "is not a number");
 }
 END_TEST
 
@@ -197,9 +195,9 @@ START_TEST(a_selection_is_fed_by_the_pixels_around_it)
                             "sharpen",          "edges",   "convolve kernel=1,2,3"};
     const imf_rect corner = {0, 0, 3, 2}, middle = {37, 11, 70, 25};
     for (int i = 0; i < 6; i++) {
-        check_selection(chains[i], noise(IMF_U8 + i % 3, 120, 50, 1), "37,11,70,25", middle,
+        check_selection(chains[i], noise_image(IMF_U8 + i % 3, 120, 50, 1), "37,11,70,25", middle,
                         middle);
-        check_selection(chains[i], noise(IMF_U16, 120, 50, 1), "0,0,3,2", corner, corner);
+        check_selection(chains[i], noise_image(IMF_U16, 120, 50, 1), "0,0,3,2", corner, corner);
     }
 }
 END_TEST
@@ -207,7 +205,7 @@ END_TEST
 /* The short lines then start at the selection, so the pixels are nearly those of the whole. */
 START_TEST(a_large_sigma_blurs_a_selection_nearly_as_it_does_the_whole)
 {
-    memory_image *input = noise(IMF_U8, 300, 400, 3);
+    memory_image *input = noise_image(IMF_U8, 300, 400, 3);
     for (int sigma = 9; sigma < 25; sigma += 5) {
         char chain[96];
         snprintf(chain, sizeof chain, "gaussian sigma=%d + crop x=101 y=150 width=90 height=70",
@@ -225,10 +223,10 @@ END_TEST
 START_TEST(a_rectangle_one_pixel_short_of_the_border_is_overrun_as_in_imagej)
 {
     const imf_rect area = {4, 3, 15, 6}, wider = {4, 3, 16, 6}, taller = {4, 3, 15, 7};
-    check_selection("smooth", noise(IMF_U8, 20, 10, 1), "4,3,15,6", wider, taller);
-    check_selection("edges", noise(IMF_U8, 20, 10, 1), "4,3,15,6", wider, taller);
-    check_selection("sharpen", noise(IMF_U8, 20, 10, 1), "4,3,15,6", area, area);
-    check_selection("edges", noise(IMF_U16, 20, 10, 1), "4,3,15,6", area, area);
+    check_selection("smooth", noise_image(IMF_U8, 20, 10, 1), "4,3,15,6", wider, taller);
+    check_selection("edges", noise_image(IMF_U8, 20, 10, 1), "4,3,15,6", wider, taller);
+    check_selection("sharpen", noise_image(IMF_U8, 20, 10, 1), "4,3,15,6", area, area);
+    check_selection("edges", noise_image(IMF_U16, 20, 10, 1), "4,3,15,6", area, area);
 }
 END_TEST
 

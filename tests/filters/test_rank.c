@@ -36,9 +36,7 @@ static memory_image *with_texture(memory_image *image, texture kind, random_stat
 static memory_image *textured(texture kind, imf_type type, int width, int height)
 {
     random_state r = {(uint64_t)width * height + type};
-    memory_image *image = new_image(type, width, height, 1);
-    fill_with_noise(image, &r);
-    return with_texture(image, kind, &r);
+    return with_texture(noise_image(type, width, height, 1), kind, &r);
 }
 
 static void describe(char *chain, size_t size, rank_step step)
@@ -111,9 +109,19 @@ END_TEST
 /* Each has a sorting network of its own, or its own filling of a larger one. */
 START_TEST(small_discs_have_the_right_median)
 {
-    for (int limit = 1; limit < 105; limit += limit < 41 ? 1 : 4)
+    for (int limit = 1; limit < 105; limit += limit < 69 ? 1 : 4)
         check_whole(textured(NOISE, _i, 7, 38),
                     (rank_step){.kind = MEDIAN, .radius = sqrt(limit - 0.5)});
+}
+END_TEST
+
+/* A GPU reads the middle of a row in another way than its ends, and pairs pixels from an even x. */
+START_TEST(networks_are_right_far_from_the_ends_and_from_an_odd_column)
+{
+    const imf_rect area = {131, 1, 138, 2};
+    for (int radius = 1; radius <= 8; radius++)
+        check_part(textured(NOISE, _i, 281, 9), (rank_step){.kind = MEDIAN, .radius = radius}, area,
+                   area);
 }
 END_TEST
 
@@ -232,6 +240,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_filters_equal_the_plain_ones, 0, RANK_KINDS);
     tcase_add_loop_test(tests, small_discs_have_the_right_median, IMF_U8, IMF_F32 + 1);
+    tcase_add_loop_test(tests, networks_are_right_far_from_the_ends_and_from_an_odd_column, IMF_U8,
+                        IMF_F32 + 1);
     tcase_add_loop_test(tests, nan_and_infinity_are_treated_as_in_the_plain_filters, 0, RANK_KINDS);
     tcase_add_loop_test(tests, long_rows_and_columns_have_no_seams, 0, OUTLIERS);
     tcase_add_loop_test(tests, large_medians_equal_the_plain_ones, 0, 9);
