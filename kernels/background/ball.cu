@@ -1,5 +1,8 @@
+/* A thread shrinks one cell, rolls the ball to a few places down a column of cells, or subtracts
+ * from a few pixels down a column. Going down lets neighbouring outputs share their loads. */
 #include "ball.h"
 
+/* Smooths along x and then along y, as the rows come in. */
 template <int SIDE> IMF_FN float least_in_cell(imf_src src, int left, int top, int z, float sign)
 {
     int columns[SIDE + 2];
@@ -23,7 +26,7 @@ template <int SIDE> IMF_FN float least_in_cell(imf_src src, int left, int top, i
                     least, sign * smooth_three(across[j - 2][i], across[j - 1][i], across[j][i]));
         }
     }
-    return least + 0.0f;
+    return least + 0.0f; /* never -0 */
 }
 
 IMF_TUNED_KERNEL(BALL_SHRINK)
@@ -89,20 +92,19 @@ IMF_TUNED_KERNEL(BALL_ROLL)
 
 IMF_TUNED_KERNEL(BALL_SUBTRACT)
 {
-    const int rows = 8;
-    const int x = tile.x0 + threadIdx.x, top = tile.y0 + threadIdx.y * rows, z = tile.z;
+    const int x = tile.x0 + threadIdx.x, top = tile.y0 + threadIdx.y * SUBTRACT_ROWS, z = tile.z;
     if (x >= tile.x1 || top >= tile.y1)
         return;
-    float pixels[rows];
+    float pixels[SUBTRACT_ROWS];
     IMF_UNROLL
-    for (int i = 0; i < rows; i++)
+    for (int i = 0; i < SUBTRACT_ROWS; i++)
         pixels[i] = imf_get(src, x, min(top + i, tile.y1 - 1), z);
 
     const cell_blend along = blend_at(x, grid.shift, grid.width);
-    int held = -2;
+    int held = -2; /* the row of cells in `upper`; none yet */
     float upper = 0, lower = 0;
     IMF_UNROLL
-    for (int i = 0; i < rows; i++) {
+    for (int i = 0; i < SUBTRACT_ROWS; i++) {
         const int y = top + i;
         if (y >= tile.y1)
             return;

@@ -24,13 +24,14 @@ typedef struct cell_grid {
  * sweeps. `heights` has a row for each distance from 0 to `reach`, right across the ball. */
 enum { ROLL_COLUMNS = 32, ROLL_ROWS = 8 };
 #define BALL_ROLL                                                                                  \
-    ball_roll, IMF_BLOCK(32, 4), IMF_TILE(32, 32), (imf_src_f32, from), (imf_dst_f32, to),         \
-        (const float *, heights), (int, reach)
+    ball_roll, IMF_BLOCK(ROLL_COLUMNS, 4), IMF_TILE(ROLL_COLUMNS, 4 * ROLL_ROWS),                  \
+        (imf_src_f32, from), (imf_dst_f32, to), (const float *, heights), (int, reach)
 
-/* Over pixels. */
+/* Over pixels. A GPU thread does this many of a column. */
+enum { SUBTRACT_ROWS = 8 };
 #define BALL_SUBTRACT                                                                              \
-    ball_subtract, IMF_BLOCK(64, 4), IMF_TILE(64, 32), (imf_src, src), (imf_dst, dst),             \
-        (imf_src_f32, cells), (cell_grid, grid)
+    ball_subtract, IMF_BLOCK(64, 4), IMF_TILE(64, 4 * SUBTRACT_ROWS), (imf_src, src),              \
+        (imf_dst, dst), (imf_src_f32, cells), (cell_grid, grid)
 
 /* The CPU works along rows in runs of this many pixels, and rolls over runs of this many cells. */
 enum { BALL_RUN = 1024, ROLL_RUN = 256 };
@@ -55,7 +56,7 @@ IMF_FN cell_blend blend_at(int pixel, int shift, int cell_count)
 {
     const int side = 1 << shift;
     const int first = imf_min(imf_max(pixel - side / 2, 0) >> shift, cell_count - 2);
-    const float per_pixel = imf_float_from_bits((uint32_t)(127 - shift) << 23);
+    const float per_pixel = imf_float_from_bits((uint32_t)(127 - shift) << 23); /* 1 / side */
     const cell_blend blend = {first, 1 - (((float)pixel + 0.5f) * per_pixel - (first + 0.5f))};
     return blend;
 }

@@ -1,3 +1,4 @@
+/* Each stage works along rows, in runs that fit the cache and in loops that vectorise. */
 #include "ball.h"
 
 IMF_FN void smooth_across(float *restrict out, imf_src src, int left, int count, int y, int z)
@@ -21,7 +22,7 @@ IMF_FN void keep_least_of_cells(float *restrict cells, float *least, int cell_co
             least[i] = imf_minf(least[2 * i], least[2 * i + 1]);
     }
     for (int i = 0; i < cell_count; i++)
-        cells[i] = least[i] + 0.0f;
+        cells[i] = least[i] + 0.0f; /* never -0 */
 }
 
 /* `part` is in the image's cells: inside it, and at most BALL_RUN pixels wide. */

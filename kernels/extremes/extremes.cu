@@ -1,3 +1,5 @@
+/* Each thread finds the extremes of its samples. They are merged in the warp, then in the block,
+ * and then in `keys`, which so takes few atomics. */
 #include "../point/runs.h"
 #include "../point/samples.h"
 #include "extremes.h"

@@ -1,6 +1,6 @@
 /* The least and greatest sample of some planes, NaN left out. */
-#ifndef KERNELS_EXTREMES_H
-#define KERNELS_EXTREMES_H
+#ifndef KERNELS_EXTREMES_EXTREMES_H
+#define KERNELS_EXTREMES_EXTREMES_H
 
 #include <imgfilter/kernel.h>
 
@@ -23,6 +23,7 @@ IMF_FN float ordered_value(uint32_t key)
     return imf_float_from_bits(key >> 31 ? key & 0x7fffffff : ~key);
 }
 
+/* The least is kept inverted, so that both keys only grow, from 0. */
 IMF_FN void extremes_merge(uint32_t *keys, float low, float high)
 {
     if (low <= high) {

@@ -1,3 +1,4 @@
+/* Finds a tile's extremes in loops that vectorise, and merges them into `keys`. */
 #include "extremes.h"
 
 enum { EXTREMES_LANES = 32 };

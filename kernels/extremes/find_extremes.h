@@ -1,6 +1,6 @@
 /* For a plugin that lists the `extremes` kernel. */
-#ifndef KERNELS_FIND_EXTREMES_H
-#define KERNELS_FIND_EXTREMES_H
+#ifndef KERNELS_EXTREMES_FIND_EXTREMES_H
+#define KERNELS_EXTREMES_FIND_EXTREMES_H
 
 #include "extremes.h"
 

@@ -1,7 +1,10 @@
+/* A block copies the pixels under its tile into shared memory, for as many of the kernel's rows as
+ * fit at a time. Each thread keeps the sums of a few outputs, so one weight serves them all. */
 #include "convolve.h"
 
 enum { THREAD_COLUMNS = CONVOLVE_TILE_WIDTH / 32, THREAD_ROWS = CONVOLVE_TILE_HEIGHT / 8 };
 
+/* Floats are used only where nothing rounds, so fusing changes nothing. */
 IMF_FN void add_product(float &sum, float pixel, float weight)
 {
     sum = fmaf(pixel, weight, sum);

@@ -1,6 +1,6 @@
+/* A thread does a few rows of one column, and loads them all before it needs the first. */
 #include "three_by_three.h"
 
-/* A thread loads all the rows of its column before it needs the first. */
 IMF_FN void stencil_column(imf_tile tile, imf_src src, imf_dst dst, int stencil)
 {
     const int x = tile.x0 + threadIdx.x;

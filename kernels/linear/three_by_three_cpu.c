@@ -1,3 +1,5 @@
+/* Row by row. The first and last column are done apart, so that the loop over the others
+ * vectorises. */
 #include "three_by_three.h"
 
 IMF_FN void stencil_pixel(imf_src src, imf_dst dst, int left, int x, int right, int y, int z,
@@ -10,7 +12,6 @@ IMF_FN void stencil_pixel(imf_src src, imf_dst dst, int left, int x, int right, 
                 load_triple(src, left, x, right, imf_min(y + 1, src.height - 1), z));
 }
 
-/* The first and last column are done apart, so that the loop over the others vectorises. */
 IMF_FN void stencil_rows(imf_tile tile, imf_src src, imf_dst dst, int stencil)
 {
     const int last = src.width - 1, begin = imf_max(tile.x0, 1), end = imf_min(tile.x1, last);

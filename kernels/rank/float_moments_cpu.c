@@ -1,3 +1,5 @@
+/* Takes a row in runs: vectorised loops find the change of each step, and a serial one adds them
+ * up. */
 #include "float_moments.h"
 
 enum { STEP_RUN = 256 };

@@ -18,17 +18,14 @@ typedef struct follower {
     int numbers;      /* how many are not NaN */
 } follower;
 
+/* Not yet sorted. */
 IMF_FN sorted_region region_of_tile(tile_plan plan, disc window, int index, int z)
 {
     const int x = index % plan.across * plan.side, y = index / plan.across * plan.side;
-    const sorted_region region = {plan.area.x + x - window.reach,
-                                  plan.area.y + y - window.reach,
-                                  z,
-                                  imf_min(plan.side, plan.area.width - x) + 2 * window.reach,
-                                  imf_min(plan.side, plan.area.height - y) + 2 * window.reach,
-                                  0,
-                                  0,
-                                  0};
+    const int width = imf_min(plan.side, plan.area.width - x) + 2 * window.reach;
+    const int height = imf_min(plan.side, plan.area.height - y) + 2 * window.reach;
+    const int left = plan.area.x + x - window.reach, top = plan.area.y + y - window.reach;
+    const sorted_region region = {left, top, z, width, height, 0, 0, 0};
     return region;
 }
 

@@ -1,3 +1,5 @@
+/* The fold of fold_gpu.h by minimum or maximum. A column is four words, which hold its extreme so
+ * far for each of several rows. */
 #include "fold_gpu.h"
 #include "min_max.h"
 

@@ -1,3 +1,4 @@
+/* The fold of fold_cpu.h by minimum or maximum, in each type's own width. */
 #include "fold_cpu.h"
 #include "min_max.h"
 

@@ -1,3 +1,5 @@
+/* The fold of fold_gpu.h by sum: once over the samples, and for a variance again over their
+ * squares. Floats are left to float_moments.cu. */
 #include "fold_gpu.h"
 #include "moments.h"
 

@@ -1,3 +1,5 @@
+/* The fold of fold_cpu.h by sum: once over the samples, and for a variance again over their
+ * squares. Floats are left to float_moments_cpu.c. */
 #include "fold_cpu.h"
 #include "moments.h"
 

@@ -1,3 +1,5 @@
+/* A block takes one tile after another. It sorts the region's positions by radix, a byte of the
+ * keys at a time, and then each thread follows the median down part of a column. */
 #include "follower.h"
 
 enum { SORTER_WARPS = 8, SORTER_THREADS = 32 * SORTER_WARPS, DIGITS = 256 };
@@ -39,6 +41,7 @@ IMF_FN uint32_t chunk_members(const uint16_t *chunk, disc window, int x, int y, 
 #endif
 }
 
+/* How many of the region's pixels are not NaN. */
 IMF_FN int count_numbers(sorter_memory *memory, const sorted_region *region, imf_src src)
 {
     if (sorter_thread() == 0)
@@ -125,6 +128,7 @@ IMF_FN void sort_by_digit(uint16_t *to, const uint16_t *from, const uint8_t *dig
     __syncthreads();
 }
 
+/* Sets the region's `order` and `ranks`, which share `space` with a byte of each key. */
 IMF_FN void sort_region(sorted_region *region, imf_src src, uint8_t *space, int capacity,
                         sorter_memory *memory)
 {

@@ -1,3 +1,5 @@
+/* Takes one tile after another. It sorts the region's positions by radix, and then follows the
+ * medians of all the columns down together, so that the counting vectorises. */
 #include "follower.h"
 
 #if IMF_X86

@@ -1,3 +1,5 @@
+/* ImageJ's rolling ball. background/ball.h describes the stages; this plans the ball and the
+ * pieces. */
 #include "background/ball.h"
 
 #include <imgfilter/plugin.h>
@@ -27,6 +29,7 @@ static int height_count(const rolling_ball *ball)
     return (ball->reach + 1) * (2 * ball->reach + 1);
 }
 
+/* As in ImageJ, a larger ball rolls on a smaller image, and more of its rim is trimmed. */
 static imf_status make_ball(const imf_job *job, double full_radius, rolling_ball *ball)
 {
     static const int trim_percent[] = {24, 24, 32, 40};
@@ -72,6 +75,7 @@ static imf_buffer alloc_rolled(const imf_job *job, int width, int height)
     return imf_alloc(job, IMF_F32, round_up(width, ROLL_COLUMNS), round_up(height, ROLL_ROWS), 1);
 }
 
+/* Releases `from`. */
 static void roll(const imf_job *job, imf_buffer from, imf_buffer to, imf_buffer heights)
 {
     const rolling_ball *ball = job->state;
@@ -132,6 +136,7 @@ static imf_status subtract_plane(const imf_job *job, imf_buffer src, imf_buffer 
     return status;
 }
 
+/* Two planes of dst hold the brightness meanwhile. */
 static imf_status subtract_from_brightness(const imf_job *job, imf_buffer heights)
 {
     const imf_buffer brightness = imf_plane(job->dst, 1), corrected = imf_plane(job->dst, 0);

@@ -1,3 +1,4 @@
+/* The filter convolve: scales the user's kernel, and chooses how its sums are made. */
 #include "linear/convolve.h"
 #include "filters.h"
 #include "kernel_text.h"
