@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import tifffile
 from pictures import save_noise
-from PIL import Image
+from PIL import Image, ImageCms
 
 # Every allocation of these is failed.
 IN_FULL = {
@@ -21,6 +21,7 @@ IN_FULL = {
     "tiff": "run median + z-project method=median stack.tif out.tif --compression small",
     "objects": "run threshold + watershed + particles redirect=gray.png gray.png o.tif "
     "--roi gray.png",
+    "palette": "run copy palette.tif out.png",
 }
 
 # Of these, only the first allocation that is reached by the same calls.
@@ -49,6 +50,10 @@ BY_CALLER = {
     "geometry": "run flip + rotate + resize width=30 height=4 + z-project method=std "
     "stack.tif out.tif",
     "centers": "run kmeans centers=centers.csv output=labels rgb.png out.png",
+    "turned": "run copy turned.jpg out.png",
+    "keyed": "run copy keyed.png out.tif --compression fast",
+    "ycbcr": "run copy ycbcr.tif out.png",
+    "jpeg in tiff": "run copy jpeg.tif out.png",
 }
 
 REPEATS = dict.fromkeys(IN_FULL, 1_000_000) | dict.fromkeys(BY_CALLER, 1)
@@ -69,12 +74,24 @@ def words(name):
     return [command, *["--threads=1", "--device=cpu"] * (command in TAKES_DEVICE), *rest]
 
 
+def save_unusual_kinds(rgb, folder):
+    exif = Image.Exif()
+    exif[274] = 6
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    rgb.save(folder / "turned.jpg", progressive=True, exif=exif, icc_profile=profile)
+    rgb.save(folder / "keyed.png", transparency=(1, 2, 3), exif=exif, icc_profile=profile)
+    rgb.convert("P").save(folder / "palette.tif")
+    rgb.convert("YCbCr").save(folder / "ycbcr.tif", compression="tiff_lzw")
+    rgb.save(folder / "jpeg.tif", compression="jpeg")
+
+
 @pytest.fixture
 def inputs(imgfilter, tmp_path):
     """The content of each, by its path."""
     save_noise(tmp_path / "gray.png")
     save_noise(tmp_path / "alpha.png", (20, 30, 4))
     Image.fromarray(save_noise(tmp_path / "rgb.png", (20, 30, 3))).save(tmp_path / "rgb.jpg")
+    save_unusual_kinds(Image.open(tmp_path / "rgb.png"), tmp_path)
     Image.fromarray(np.tile(np.uint8([[255, 0], [0, 0]]), (25, 25))).save(tmp_path / "dots.png")
     stack = np.arange(3 * 8 * 9, dtype=np.uint16).reshape(3, 8, 9)
     tifffile.imwrite(tmp_path / "stack.tif", stack, imagej=True, compression="zlib")
