@@ -131,7 +131,14 @@ IMF_FN int32_t imf_trunc(double v)
 /* Adds 0.5, clamps to 0..`most` and truncates, as ImageJ stores a float. NaN gives 0. */
 IMF_FN int imf_round_to(float v, float most)
 {
-    return (int)imf_minf(most, imf_maxf(0, v + 0.5f));
+    const float raised = v + 0.5f;
+#if IMF_GPU
+    return (int)imf_minf(most, imf_maxf(0, raised));
+#else
+    /* Positive floats are ordered as their bits are, and gcc vectorises that far better. */
+    const int bits = (int)imf_float_bits(raised) & -(raised > 0);
+    return (int)imf_float_from_bits((uint32_t)imf_min(bits, (int)imf_float_bits(most)));
+#endif
 }
 
 /* Samples of any type. */
