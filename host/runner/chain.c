@@ -135,8 +135,9 @@ static bool validate_step(chain *c, int index, pool *host_memory, error *err)
     const imf_filter *f = &step->filter->abi;
     for (uint32_t i = 0; i < f->param_count; i++)
         if ((f->params[i].flags & IMF_REQUIRED) && !step->given[i])
-            return fail(err, IMF_ERR_USAGE, "it needs %s=, which is %s", f->params[i].name,
-                        param_describe(&f->params[i]).text);
+            return fail(err, IMF_ERR_USAGE, "it needs %s=, which is %s%s%s", f->params[i].name,
+                        param_describe(&f->params[i]).text, f->example ? "; for example, " : "",
+                        f->example ? f->example : "");
 
     const int32_t last = c->sweep.step == index ? c->sweep.last : c->sweep.first;
     for (int64_t value = c->sweep.first; value <= last; value++) {
