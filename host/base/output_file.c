@@ -78,6 +78,8 @@ bool output_file_open(output_file *file, const char *path, const output_options 
     if (file->stream)
         return true;
 
+    if (fd >= 0 && errno == EINVAL) /* it is not open for writing */
+        errno = EBADF;
     output_file_fail(file, err);
     if (fd >= 0)
         close(fd);

@@ -5,6 +5,7 @@
 #include "cli/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -58,11 +59,21 @@ static bool flush_output(error *err)
            fail(err, IMF_ERR_WRITE, "standard output: cannot write: %s", strerror(errno));
 }
 
+/* Or an output file would take a closed stream's number, and get the messages meant for that.
+ * Each is opened the wrong way round, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
     /* So that each message is one write, and lines from several processes do not mix. */
     static char error_buffer[BUFSIZ];
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
+    occupy_closed_streams();
     signals_install();
 
     context c = {0};

@@ -149,3 +149,14 @@ def test_max_pixels_is_exact(imgfilter, picture):
     imgfilter("run", "copy", picture, "out.tif", "--max-pixels", 200000)
     line = imgfilter.refusal("run", "copy", picture, "out.tif", "--max-pixels", 199999, status=3)
     assert "500x400" in line
+
+
+def test_a_closed_stream_is_not_taken_for_a_file(imgfilter, tmp_path, picture):
+    imgfilter("run", "measure", picture, "right.csv")
+    imgfilter("run", "measure", picture, "out.csv", "-v", preexec_fn=lambda: os.close(2))
+    assert (tmp_path / "out.csv").read_bytes() == (tmp_path / "right.csv").read_bytes()
+
+    words = ("run", "measure", picture, "-", "--format=png", "--table=t.csv")
+    line = imgfilter.refusal(*words, status=4, preexec_fn=lambda: os.close(1))
+    assert "standard output: cannot write: Bad file descriptor" in line
+    assert not (tmp_path / "t.csv").exists()
