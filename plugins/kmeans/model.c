@@ -1,3 +1,4 @@
+/* Writes the Model and Center cells, and reads a table of them back. */
 #include "model.h"
 
 #include <stdlib.h>
@@ -83,10 +84,12 @@ void write_center(const model *m, const double center[AXES], char text[MODEL_TEX
 
 /* Reading */
 
+enum { WORD_SIZE = 40 };
+
 /* Takes `key=value` from the front of `*text`. */
-static bool take_word(const char **text, const char *key, char value[static 40])
+static bool take_word(const char **text, const char *key, char value[static WORD_SIZE])
 {
-    char found[40];
+    char found[WORD_SIZE];
     int length = 0;
     if (sscanf(*text, " %39[^= ]=%39s %n", found, value, &length) != 2 ||
         strcasecmp(found, key) != 0)
@@ -97,7 +100,7 @@ static bool take_word(const char **text, const char *key, char value[static 40])
 
 static bool take_number(const char **text, const char *key, double low, double high, double *number)
 {
-    char value[40], *end;
+    char value[WORD_SIZE], *end;
     if (!take_word(text, key, value))
         return false;
     *number = strtod(value, &end);
@@ -106,7 +109,7 @@ static bool take_number(const char **text, const char *key, double low, double h
 
 static bool take_kind(const char **text, model *m)
 {
-    char value[40];
+    char value[WORD_SIZE];
     if (!take_word(text, "type", value))
         return false;
     for (m->kind = kinds; m->kind < kinds + KIND_COUNT; m->kind++)
@@ -118,7 +121,7 @@ static bool take_kind(const char **text, model *m)
 /* All of a Model cell after its version. */
 static bool parse_settings(const char *text, model *m)
 {
-    char space[40];
+    char space[WORD_SIZE];
     double clusters;
     if (!take_number(&text, "clusters", 1, MAX_CLUSTERS, &clusters) || !take_kind(&text, m) ||
         !take_word(&text, "space", space) ||
@@ -144,11 +147,13 @@ static bool parse_center(const char *text, const model *m, double center[AXES])
     return !*text;
 }
 
+#define WHAT_CENTERS_TAKES "centers takes a table that kmeans wrote with --table"
+
 typedef struct reader {
     const imf_job *job;
     const imf_table *table;
     int cluster_column, center_column, model_column;
-    const char *settings; /* the first Model cell */
+    char settings[MODEL_TEXT_SIZE]; /* the first Model cell, as kmeans would write it */
     bool seen[MAX_CLUSTERS];
 } reader;
 
@@ -157,8 +162,7 @@ static imf_status find_column(const reader *r, const char *name, int *column)
     for (*column = 0; *column < r->table->column_count; ++*column)
         if (strcasecmp(r->table->column_names[*column], name) == 0)
             return IMF_OK;
-    return imf_fail(r->job, IMF_ERR_READ,
-                    "%s has no %s column; centers takes a table that kmeans wrote with --table",
+    return imf_fail(r->job, IMF_ERR_READ, "%s has no %s column; " WHAT_CENTERS_TAKES,
                     r->table->path, name);
 }
 
@@ -172,14 +176,14 @@ static imf_status refuse_several_fits(const reader *r)
 
 static imf_status refuse_cell(const reader *r, const char *column, const char *text)
 {
-    return imf_fail(r->job, IMF_ERR_READ, "%s: the %s cell \"%.160s\" is not as kmeans writes it",
+    return imf_fail(r->job, IMF_ERR_READ,
+                    "%s: the %s cell \"%.160s\" is not as kmeans writes it; copy it from the table "
+                    "as it was first saved, or fit again",
                     r->table->path, column, text);
 }
 
 static imf_status read_settings(reader *r, const char *cell, model *m)
 {
-    if (r->settings && strcasecmp(cell, r->settings) == 0)
-        return IMF_OK;
     const char *text = cell;
     double version;
     if (!take_number(&text, "version", 1, INT32_MAX, &version))
@@ -190,23 +194,26 @@ static imf_status read_settings(reader *r, const char *cell, model *m)
                         version);
     if (!parse_settings(text, m))
         return refuse_cell(r, MODEL_COLUMN, cell);
-    if (r->settings)
+
+    char settings[MODEL_TEXT_SIZE];
+    write_model(m, m->k, settings);
+    if (*r->settings && strcmp(settings, r->settings) != 0)
         return refuse_several_fits(r);
-    r->settings = cell;
+    memcpy(r->settings, settings, sizeof settings);
     return IMF_OK;
 }
 
 static imf_status read_row(reader *r, const imf_cell *row, model *m)
 {
     const char *settings = row[r->model_column].text, *text = row[r->center_column].text;
+    const double number = row[r->cluster_column].number;
     /* Totals, notes and the header of a table pasted below are not clusters. */
-    if ((!*settings && !*text) || strcasecmp(settings, MODEL_COLUMN) == 0)
+    if ((!*settings && !*text) || (isnan(number) && !strchr(settings, '=')))
         return IMF_OK;
     const imf_status status = read_settings(r, settings, m);
     if (status != IMF_OK)
         return status;
 
-    const double number = row[r->cluster_column].number;
     double center[AXES];
     if (!(number >= 1 && number <= m->k && number == floor(number)))
         return imf_fail(r->job, IMF_ERR_READ, "%s: the %s \"%.40s\" is not a number from 1 to %d",
@@ -235,12 +242,15 @@ imf_status read_model(const imf_job *job, const imf_table *table, model *m)
     for (int64_t row = 0; row < table->row_count; row++)
         if (read_row(&r, table->cells + row * table->column_count, m) != IMF_OK)
             return IMF_ERR_READ;
-    if (!r.settings)
-        return imf_fail(job, IMF_ERR_READ, "%s holds no clusters", table->path);
+    if (!*r.settings)
+        return imf_fail(job, IMF_ERR_READ, "%s holds no clusters; " WHAT_CENTERS_TAKES,
+                        table->path);
     for (int index = 0; index < m->k; index++)
         if (!r.seen[index])
-            return imf_fail(job, IMF_ERR_READ, "%s has no row for cluster %d of its %d",
-                            table->path, index + 1, m->k);
+            return imf_fail(
+                job, IMF_ERR_READ,
+                "%s has no row for cluster %d of its %d; centers needs every row of a fit",
+                table->path, index + 1, m->k);
     m->saved = true;
     return IMF_OK;
 }

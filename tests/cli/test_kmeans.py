@@ -99,6 +99,8 @@ SPREADSHEETS = {
     "titled": lambda rows: "\ufeffMy classes,,,\r\n\r\n" + as_csv(rows, quoting=csv.QUOTE_ALL),
     "columns moved": lambda rows: as_csv([dict(reversed(row.items())) for row in rows]),
     "totalled": lambda rows: as_csv([*rows, {"File": "Total", "Pixels": "5400"}]),
+    "annotated": lambda rows: as_csv([*rows, {"Center": "checked"}, {"Model": "from plate 3"}]),
+    "respaced": lambda rows: as_csv(rows).replace(" type=", "  type=", 1),
     "pasted twice": lambda rows: as_csv(rows) * 2,
 }
 
