@@ -1,8 +1,9 @@
-/* A batch of points in a crew's hands, and the centres nearest to them. */
+/* A batch of points in a crew's hands: finding the nearest centre to each, and summing the points
+ * of a cluster. */
 #ifndef KERNELS_KMEANS_BATCH_H
 #define KERNELS_KMEANS_BATCH_H
 
-#include "team.h"
+#include "held.h"
 
 enum { NO_CLUSTER = -1 };
 
@@ -10,12 +11,15 @@ typedef struct point {
     float at[AXES];
 } point;
 
+/* Weighted points have no position, and keep their weights in its place. An array of their own
+ * would take registers enough to slow every GPU pass. */
+enum { AXIS_WEIGHT = AXIS_Y };
+
 /* A pixel that does not count has NaN for its colours, and so is near no centre. */
 typedef struct batch {
     float at[AXES][HELD];
     float distance[HELD]; /* squared, to the nearest centre so far */
     int32_t cluster[HELD];
-    float weight[HELD]; /* if `weighted` */
     bool weighted;
 } batch;
 
@@ -139,6 +143,12 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     return sums;
 }
 
+/* `v` or 0. On the CPU a plain choice becomes a blend, which is slower. */
+IMF_FN float only_if(bool wanted, float v)
+{
+    return IMF_GPU ? wanted ? v : 0 : imf_float_from_bits(imf_float_bits(v) & -(uint32_t)wanted);
+}
+
 IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes, bool weighted)
 {
     float parts[SLOTS][PARTS];
@@ -151,14 +161,11 @@ IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes
             /* A GPU predicates bare additions, which is cheaper than adding zeros. */
             if (IMF_GPU && !member && !weighted)
                 continue;
-            const float weight = weighted ? b->weight[i] : 1;
-            FOR_AXES (axis, axes) {
-                const float offset = (b->at[axis][i] - origin.at[axis]) * weight;
-                sums[axis] += member ? offset : 0;
-            }
-            const float distance = b->distance[i] * weight;
-            sums[SLOT_COUNT] += member ? weight : 0;
-            sums[SLOT_ERROR] += member ? distance : 0;
+            const float weight = weighted ? b->at[AXIS_WEIGHT][i] : 1;
+            FOR_AXES (axis, axes)
+                sums[axis] += only_if(member, (b->at[axis][i] - origin.at[axis]) * weight);
+            sums[SLOT_COUNT] += only_if(member, weight);
+            sums[SLOT_ERROR] += only_if(member, b->distance[i] * weight);
         }
         IMF_UNROLL
         for (int slot = 0; slot < SLOTS; slot++)

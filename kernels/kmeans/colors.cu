@@ -1,26 +1,97 @@
+/* Counts the colours in one histogram, and lists them with a warp to each cell.
+ *
+ * Atomics on the histogram are slow. A tile of a photograph has each of its colours several times,
+ * so a block first counts them in a small table in shared memory. A colour that finds its slot
+ * taken by another goes straight to the histogram. */
 #include "colors.h"
-#include "team.h"
+#include "held.h"
+
+enum { TABLE_SLOTS = 4096, NO_COLOR = -1 };
+
+/* The low four bits of each channel, so that similar colours never compete for a slot. */
+IMF_FN int slot_of(int key)
+{
+    return (key >> 8 & 0xf00) | (key >> 4 & 0xf0) | (key & 0xf);
+}
 
 IMF_TUNED_KERNEL(KMEANS_COUNT_COLORS)
 {
-    enum { ROWS = 8, NO_COLOR = -1 };
-    const bool inside = TEAM_RANK < tile.x1 - tile.x0;
-    const int x = tile.x0 + (inside ? TEAM_RANK : 0), rows = tile.y1 - tile.y0;
-    int keys[ROWS];
-    IMF_UNROLL
-    for (int row = 0; row < ROWS; row++) {
-        const int y = tile.y0 + min(row, rows - 1);
+    __shared__ int keys[TABLE_SLOTS];
+    __shared__ uint32_t pixels[TABLE_SLOTS];
+    uint32_t *histogram = counts.data;
+    const int rank = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
+    for (int slot = rank; slot < TABLE_SLOTS; slot += threads) {
+        keys[slot] = NO_COLOR;
+        pixels[slot] = 0;
+    }
+    __syncthreads();
+
+    const int x = tile.x0 + threadIdx.x;
+    for (int y = tile.y0 + threadIdx.y; y < tile.y1 && x < tile.x1; y += blockDim.y) {
+        if (space.masked && !IMF_AT(mask, x, y, 0))
+            continue;
         const int key =
             color_key(IMF_AT(image, x, y, 0), IMF_AT(image, x, y, 1), IMF_AT(image, x, y, 2));
-        const bool counts = inside && row < rows && (!masked || IMF_AT(mask, x, y, 0));
-        keys[row] = counts ? key : NO_COLOR;
+        const int slot = slot_of(key), owner = atomicCAS(&keys[slot], NO_COLOR, key);
+        if (owner == NO_COLOR || owner == key)
+            atomicAdd(&pixels[slot], 1);
+        else
+            atomicAdd(&histogram[key], 1);
     }
-    /* One lane adds each run of a colour, so that a flat image does not queue on one word. */
+    __syncthreads();
+
+    for (int slot = rank; slot < TABLE_SLOTS; slot += threads)
+        if (pixels[slot])
+            atomicAdd(&histogram[keys[slot]], pixels[slot]);
+}
+
+/* In each round, each lane takes one colour of the cell. */
+enum { ROUNDS = CELL_COLORS / WARP };
+
+IMF_FN void load_cell(uint32_t pixels[ROUNDS], const uint32_t *histogram, int cell)
+{
     IMF_UNROLL
-    for (int row = 0; row < ROWS; row++) {
-        const bool leads = __shfl_up_sync(~0u, keys[row], 1) != keys[row] || LANE == 0;
-        const uint32_t later_leads = __ballot_sync(~0u, leads) >> LANE >> 1;
-        if (leads && keys[row] != NO_COLOR)
-            atomicAdd(&histogram[keys[row]], later_leads ? __ffs(later_leads) : WARP - LANE);
+    for (int round = 0; round < ROUNDS; round++)
+        pixels[round] =
+            histogram[key_of_cell(cell) + key_of_place(LANE) + key_of_place(round * WARP)];
+}
+
+IMF_TUNED_KERNEL(KMEANS_SIZE_CELLS)
+{
+    const int cell = tile.x0 + CREW;
+    uint32_t pixels[ROUNDS], own = 0;
+    load_cell(pixels, counts.data, cell);
+    IMF_UNROLL
+    for (int round = 0; round < ROUNDS; round++)
+        own += entries_for(pixels[round]);
+    const uint32_t size = crew_sum_before(own) + own;
+    if (LANE == WARP - 1)
+        sizes[cell] = size;
+}
+
+IMF_TUNED_KERNEL(KMEANS_LIST_CELLS)
+{
+    const int cell = tile.x0 + CREW;
+    uint32_t pixels[ROUNDS], next = starts[cell];
+    if (next == starts[cell + 1])
+        return;
+    load_cell(pixels, counts.data, cell);
+    IMF_UNROLL
+    for (int round = 0; round < ROUNDS; round++) {
+        const int key = key_of_cell(cell) + key_of_place(round * WARP + LANE);
+        const uint32_t entries = entries_for(pixels[round]),
+                       full = pixels[round] / MAX_ENTRY_WEIGHT;
+        const uint32_t first = next + crew_sum_before(entries);
+        if (full < entries)
+            write_entry(list, first + full, key, pixels[round] % MAX_ENTRY_WEIGHT);
+        /* One colour may fill thousands of entries, so the whole warp writes those. */
+        for (uint32_t owners = __ballot_sync(~0u, full); owners; owners &= owners - 1) {
+            const int owner = __ffs(owners) - 1, common = __shfl_sync(~0u, key, owner);
+            const uint32_t end = __shfl_sync(~0u, first + full, owner);
+            KEEP_LOOP
+            for (uint32_t entry = __shfl_sync(~0u, first, owner) + LANE; entry < end; entry += WARP)
+                write_entry(list, entry, common, MAX_ENTRY_WEIGHT);
+        }
+        next = __shfl_sync(~0u, first + entries, WARP - 1);
     }
 }

@@ -1,7 +1,17 @@
 /* What the k-means plugin and its kernels share.
  *
  * A pixel is a point on five axes: three of colour, then x and y. Centres are float planes with a
- * row for each axis and a column for each cluster. */
+ * row for each axis and a column for each cluster. The kernels run in this order:
+ *
+ *     census.c     finds the pixels that count, and draws a sample of them
+ *     summarise.c  puts a box round each patch of the image
+ *     colors.h     may replace the pixels by a shorter list of their colours
+ *     search.c     tries the restarts on the sample
+ *     tally.c      takes a step of Lloyd's algorithm, again and again
+ *     reseed.c     moves the centres that a step left empty
+ *     paint.c      writes the output
+ *
+ * Most have one text for every device, written in the terms of team/team.h and held.h. */
 #ifndef KERNELS_KMEANS_H
 #define KERNELS_KMEANS_H
 
@@ -137,7 +147,9 @@ IMF_FN int search_bytes(int k)
         (int, has_alpha), (imf_src_u8, selection), (int, has_selection), (imf_rect, area),         \
         (imf_dst_u8, mask), (run_census *, runs)
 
-#define KMEANS_SUMMARISE PIXEL_PASS_(kmeans_summarise), (patch_summary *, summaries)
+/* Unless `needs_sums`, the only sum that is sure to be written is SLOT_COUNT. */
+#define KMEANS_SUMMARISE                                                                           \
+    PIXEL_PASS_(kmeans_summarise), (int, needs_sums), (patch_summary *, summaries)
 
 /* Assigns each pixel, and adds the axes of `summed` to one of `copies` sets of sums. Unless
  * `same_colors`, the colours summed are the samples themselves, at the scale of `summed`. */

@@ -1,4 +1,4 @@
-/* Draws the clusters. */
+/* Draws the clusters. No pass stores labels, so kmeans_paint assigns the pixels once more. */
 #include "walk.h"
 
 /* Each pixel's ink in one plane. A choice for each cluster vectorises; a lookup would not. */

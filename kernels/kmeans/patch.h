@@ -150,23 +150,29 @@ IMF_FN void load_positions(batch *b, patch p)
     }
 }
 
-/* Setting all its bits makes a float NaN. */
+/* Gives NaN colours to the pixels that are masked out, or lie beyond a patch that is cut. */
 IMF_FN void load_weights(batch *b, imf_src_u8 mask, patch p, point_space space)
 {
+    float weights[HELD];
     FOR_HELD (i)
-        b->weight[i] = 1;
+        weights[i] = 1;
     if (space.masked && is_whole(p)) {
-        load_plane(b->weight, samples_of(mask, IMF_U8), p, 0, 1, true);
+        load_plane(weights, samples_of(mask, IMF_U8), p, 0, 1, true);
     } else {
         if (space.masked)
-            load_plane(b->weight, samples_of(mask, IMF_U8), p, 0, 1, false);
+            load_plane(weights, samples_of(mask, IMF_U8), p, 0, 1, false);
         FOR_PIXELS (i, column, row)
-            b->weight[i] *= (float)((column < p.width) & (row < p.height));
+            weights[i] *= (float)((column < p.width) & (row < p.height));
     }
+    if (space.weighted) {
+        FOR_HELD (i)
+            b->at[AXIS_WEIGHT][i] = weights[i];
+    }
+    /* Setting all its bits makes a float NaN. */
     FOR_AXES (axis, space.metric.axes & AXES_RGB) {
         FOR_HELD (i)
-            b->at[axis][i] = imf_float_from_bits(imf_float_bits(b->at[axis][i]) |
-                                                 -(uint32_t)(b->weight[i] == 0));
+            b->at[axis][i] =
+                imf_float_from_bits(imf_float_bits(b->at[axis][i]) | -(uint32_t)(weights[i] == 0));
     }
 }
 

@@ -1,4 +1,6 @@
-/* Moves vacant centres to the pixels that are farthest from every other. */
+/* Moves vacant centres to the pixels that are farthest from every other. kmeans_find_strays notes
+ * the farthest of each patch; kmeans_plant gives out the farthest of those, one centre at a time.
+ */
 #include "walk.h"
 
 IMF_FN void note_stray(stray_point *stray, const batch *b, int axes)

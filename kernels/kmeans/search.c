@@ -1,4 +1,6 @@
-/* The restarts: whole k-means runs on a sample, each in a team of its own. */
+/* The restarts. kmeans_snap rounds the sample to a grid. kmeans_search gives each restart a team,
+ * which seeds its centres by greedy k-means++ and takes Lloyd's steps until the error settles.
+ * kmeans_choose turns the best restart's centres back into points. */
 #include "batch.h"
 #include "random.h"
 

@@ -1,42 +1,8 @@
-/* A step of Lloyd's algorithm: assign and sum, then move the centres. */
+/* A step of Lloyd's algorithm. kmeans_tally assigns the points and adds each patch's share of each
+ * cluster to the exact sums; a patch with a shortlist of one is settled from its summary, unread.
+ * kmeans_update then moves the centres to the means. */
 #include "exact_sum.h"
 #include "walk.h"
-
-IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8 mask, patch p,
-                            point_space space)
-{
-    const int axes = space.metric.axes | AXES_POSITION;
-    batch b;
-    load_patch(&b, image, mask, p, space, axes, is_whole(p) && !space.masked);
-    box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(p.y, 0)}},
-                  {{0, 0, 0, position_of(p.x, p.width - 1), position_of(p.y, p.height - 1)}}};
-    FOR_AXES (axis, axes & AXES_RGB)
-        crew_bounds(b.at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
-    const point middle = middle_of(bounds);
-    WITH_CONSTANT_AXES(space.metric.axes, offer_center(&b, middle, 0, space.metric, true));
-    const slot_sums sums = sum_members(&b, 0, middle, axes);
-    if (LANE < SQUAD) {
-        FOR_SLOTS (slot)
-            summary->sums[slot] = SLOT_OF(sums, slot);
-    }
-    if (LANE == 0) {
-        FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
-            summary->low[axis] = bounds.low.at[axis];
-            summary->high[axis] = bounds.high.at[axis];
-        }
-    }
-}
-
-IMF_TUNED_KERNEL(KMEANS_SUMMARISE)
-{
-    for (int y = 0; y < pieces(tile.y1 - tile.y0, PATCH_SIDE); y++) {
-        for (int x = CREW; x < pieces(tile.x1 - tile.x0, PATCH_SIDE); x += CREWS) {
-            const patch p =
-                patch_at(tile.x0 + x * PATCH_SIDE, tile.y0 + y * PATCH_SIDE, space.area);
-            summarise_patch(&summaries[p.index], image, mask, p, space);
-        }
-    }
-}
 
 /* Where a tile's sums go. GPU blocks share a few copies of the sums, which spreads their atomics.
  * A tile on the CPU has its own, opened a cluster at a time, and adds them in when it is done. */

@@ -1,6 +1,5 @@
 #include "fit.h"
 
-#include "color_list.h"
 #include "seed.h"
 
 #include <stdlib.h>
@@ -9,13 +8,13 @@
  * convergence. Steps past the one that meets it are discarded. */
 enum { GPU_STEPS_AHEAD = 7, GPU_SUM_COPIES = 16, GPU_SUM_CLUSTERS = 512 };
 
-imf_status open_fit(const point_set *points, fit *f)
+imf_status open_fit(const point_set *points, const point_set *stepped, fit *f)
 {
     const imf_job *job = points->job;
     const bool gpu = job->device != IMF_DEVICE_CPU;
     const int k = points->model->k;
     *f = (fit){.points = points,
-               .stepped = *points,
+               .stepped = stepped,
                .k = k,
                .ahead = gpu ? GPU_STEPS_AHEAD : 1,
                .copies = gpu ? GPU_SUM_COPIES : 1};
@@ -90,15 +89,13 @@ static bool has_converged(const cluster_totals *before, const cluster_totals *no
 
 imf_status refine_fit(fit *f, int iterations, double tolerance)
 {
-    imf_status status = worth_listing(f->points->model, f->points->count, iterations)
-                            ? list_colors(f->points, &f->stepped)
-                            : IMF_OK;
+    imf_status status = IMF_OK;
     const int k = f->k;
     bool comparable = false, converged = false;
     while (status == IMF_OK && f->steps < iterations && !converged && !f->exhausted) {
         const int launched = imf_min(f->ahead, iterations - f->steps);
         for (int step = 0; step < launched; step++)
-            launch_step(f, &f->stepped, step, f->stepped.space, true);
+            launch_step(f, f->stepped, step, f->stepped->space, true);
         status = imf_read(f->points->job, totals_of(f, 0, launched), f->results + k);
         if (status != IMF_OK)
             return status;
@@ -115,7 +112,7 @@ imf_status refine_fit(fit *f, int iterations, double tolerance)
         f->centers = centers_after(f, kept);
         f->current = (f->current + kept) % f->history.depth;
         if (!comparable)
-            status = reseed(&f->stepped, f->centers, &f->exhausted);
+            status = reseed(f->stepped, f->centers, &f->exhausted);
     }
     return status;
 }
@@ -152,7 +149,7 @@ static imf_status measure_clusters(fit *f)
 {
     /* Only the table has positions, which a list of colours lacks. */
     const bool located = f->points->job->wants & IMF_WANT_TABLE;
-    const point_set *points = located ? f->points : &f->stepped;
+    const point_set *points = located ? f->points : f->stepped;
     qsort(f->clusters, f->k, sizeof *f->clusters, by_center);
     write_centers(f);
 
@@ -206,7 +203,7 @@ imf_status conclude_fit(fit *f)
             if (f->clusters[i].pixels == 0)
                 f->clusters[i].center[0] = VACANT;
         write_centers(f);
-        if ((status = reseed(&f->stepped, f->centers, &f->exhausted)) != IMF_OK)
+        if ((status = reseed(f->stepped, f->centers, &f->exhausted)) != IMF_OK)
             return status;
     }
     number_dark_to_light(f);

@@ -13,7 +13,7 @@ typedef struct cluster {
 
 typedef struct fit {
     const point_set *points;
-    point_set stepped; /* what steps go over: those, or the list of their colours */
+    const point_set *stepped; /* what steps go over: those, or the list of their colours */
     int k;
     imf_buffer centers; /* where seeding puts them, and where the last ones are */
     cluster *clusters;  /* in the order of `centers`, once the fit is concluded */
@@ -30,7 +30,7 @@ typedef struct fit {
     float *coordinates;      /* room for `centers` on the host */
 } fit;
 
-imf_status open_fit(const point_set *points, fit *f);
+imf_status open_fit(const point_set *points, const point_set *stepped, fit *f);
 
 /* Takes steps from the seeded centres. */
 imf_status refine_fit(fit *f, int iterations, double tolerance);

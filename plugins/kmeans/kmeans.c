@@ -84,21 +84,23 @@ static imf_status load_model(const imf_job *job, const imf_table *table, model *
                     table->path, m->kind->name, kind->name);
 }
 
-/* Nanoseconds on one core, from timings of photographs. */
+/* Nanoseconds on one core, from timings of photographs. In a small image the restarts are most. */
 static double estimate_work(const kmeans_params *p, const model *m, int64_t pixels)
 {
-    const double pass =
-        (double)pixels * (1.5 + m->k / (m->distance_weight > 0 ? 32.0 : 12.0)) * (m->lab ? 2 : 1);
+    const bool located = m->distance_weight > 0;
+    const double pass = (double)pixels * (2.5 + m->k / (located ? 32.0 : 12.0)) * (m->lab ? 4 : 1);
+    const double summarising_and_painting = 2 * pass;
     if (p->centers)
-        return 3 * pass;
+        return pass + summarising_and_painting;
+
     const double steps =
         p->tolerance > 0 ? fmin(p->iterations, fmin(4 + m->k / 4.0, 30)) : p->iterations;
-    const double restarts =
-        p->init == INIT_SPACED ? 0 : 7.0 * p->restarts * m->k * sample_size(pixels, m->k);
+    const double restart = (located ? 25.0 : 17.0) * m->k * sample_size(pixels, m->k);
+    const double seeding = p->init == INIT_SPACED ? 0 : p->restarts * restart;
     const double refining = worth_listing(m, pixels, p->iterations)
-                                ? 5.0 * (double)pixels + steps * pass / 40
+                                ? 4.0 * (double)pixels + steps * pass / 40
                                 : steps * pass;
-    return restarts + refining + 3 * pass;
+    return seeding + refining + summarising_and_painting;
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -142,14 +144,29 @@ static imf_status find_clusters(const kmeans_params *p, fit *f)
     return status == IMF_OK ? conclude_fit(f) : status;
 }
 
+/* Prepares the pixels, and the points that steps go over: the same, or the list of their colours.
+ */
+static imf_status prepare_points(const imf_job *job, point_set *pixels, point_set *stepped)
+{
+    const kmeans_params *p = job->params;
+    imf_status status = gather_points(job, job->state, pixels);
+    if (status != IMF_OK)
+        return status;
+    const bool listed = !p->centers && worth_listing(pixels->model, pixels->count, p->iterations);
+    status = summarise_points(pixels, !listed || job->wants & IMF_WANT_TABLE);
+    *stepped = *pixels;
+    return listed ? list_colors(pixels, stepped) : status;
+}
+
 static imf_status run(const imf_job *job)
 {
     const kmeans_params *p = job->params;
-    point_set points;
+    point_set pixels, stepped;
     fit f;
     imf_status status;
-    if ((status = gather_points(job, job->state, &points)) != IMF_OK ||
-        (status = open_fit(&points, &f)) != IMF_OK || (status = find_clusters(p, &f)) != IMF_OK)
+    if ((status = prepare_points(job, &pixels, &stepped)) != IMF_OK ||
+        (status = open_fit(&pixels, &stepped, &f)) != IMF_OK ||
+        (status = find_clusters(p, &f)) != IMF_OK)
         return status;
 
     if (job->wants & (IMF_WANT_IMAGE | IMF_WANT_RANGE))

@@ -130,10 +130,10 @@ imf_status gather_points(const imf_job *job, const model *m, point_set *points)
     if (status != IMF_OK)
         return status;
     choose_scales(points, magnitude);
-    return summarise_points(points);
+    return IMF_OK;
 }
 
-imf_status summarise_points(point_set *points)
+imf_status summarise_points(point_set *points, bool tallied)
 {
     const imf_job *job = points->job;
     const imf_rect area = points->space.area;
@@ -141,7 +141,7 @@ imf_status summarise_points(point_set *points)
     points->summaries =
         imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(patch_summary));
     return imf_launch(job, "kmeans_summarise", imf_over_rect(area, 1), points->image, points->mask,
-                      points->space, points->summaries);
+                      points->space, (int)tallied, points->summaries);
 }
 
 static double axis_scale(const point_set *points, int axis)

@@ -24,8 +24,9 @@ imf_status check_area(const imf_job *job);
 
 imf_status gather_points(const imf_job *job, const model *m, point_set *points);
 
-/* The last part of that: fills in `patches` and `summaries`. */
-imf_status summarise_points(point_set *points);
+/* Fills in `patches` and `summaries`. Points that will not be `tallied`, only painted, take less.
+ */
+imf_status summarise_points(point_set *points, bool tallied);
 
 /* Between a coordinate of a point and of a model's centre. The round trip is exact. */
 float point_coordinate(const point_set *points, int axis, double of_model);

@@ -1,128 +1,22 @@
-/* Lets one kernel text be cooperative on a GPU and a plain vectorised loop on the CPU.
- *
- * A team is the threads that run a tile: a GPU block. A crew is the threads that hold one batch of
- * points between them, HELD each: a warp. On the CPU both are a single thread. */
-#ifndef KERNELS_KMEANS_TEAM_H
-#define KERNELS_KMEANS_TEAM_H
+/* A crew holds BATCH values between its lanes, HELD each: in registers on a GPU, and in an array
+ * that the compiler vectorises on the CPU. These are the loops and reductions over them. */
+#ifndef KERNELS_KMEANS_HELD_H
+#define KERNELS_KMEANS_HELD_H
 
 #include "extremes/extremes.h"
 #include "kmeans.h"
-
-enum { WARP = 32 };
-
-#if IMF_GPU
-
-enum { CREW_SIZE = WARP };
-#define TEAM_RANK   ((int)threadIdx.x)
-#define TEAM_SIZE   ((int)blockDim.x)
-#define TEAM_SHARED __shared__
-#define UNROLL_HELD IMF_UNROLL
-#define KEEP_LOOP   _Pragma("unroll 1")
-
-IMF_FN void team_sync(void)
-{
-    __syncthreads();
-}
-
-/* Every thread of the crew, or of the team, must call these. */
-
-IMF_FN uint32_t crew_max(uint32_t v)
-{
-#if __CUDA_ARCH__ >= 800
-    return __reduce_max_sync(~0u, v);
-#else
-    for (int step = WARP / 2; step; step /= 2)
-        v = max(v, __shfl_xor_sync(~0u, v, step));
-    return v;
-#endif
-}
-
-IMF_FN uint64_t crew_max64(uint64_t v)
-{
-    const uint32_t high = crew_max(v >> 32);
-    return (uint64_t)high << 32 | crew_max(v >> 32 == high ? (uint32_t)v : 0);
-}
-
-IMF_FN uint64_t team_max64(uint64_t v)
-{
-    __shared__ uint64_t of_crew[WARP];
-    const int lane = TEAM_RANK % WARP;
-    v = crew_max64(v);
-    __syncthreads();
-    if (lane == 0)
-        of_crew[TEAM_RANK / WARP] = v;
-    __syncthreads();
-    return crew_max64(lane < TEAM_SIZE / WARP ? of_crew[lane] : 0);
-}
-
-IMF_FN bool crew_any(bool v)
-{
-    return __any_sync(~0u, v);
-}
-
-/* Over the lanes before this one. */
-IMF_FN uint32_t crew_sum_before(uint32_t v)
-{
-    uint32_t sum = v;
-    for (int step = 1; step < WARP; step *= 2) {
-        const uint32_t earlier = __shfl_up_sync(~0u, sum, step);
-        sum += TEAM_RANK % WARP >= step ? earlier : 0;
-    }
-    return sum - v;
-}
-
-/* To a word in TEAM_SHARED memory. */
-IMF_FN void team_add(uint32_t *at, uint32_t v)
-{
-    atomicAdd(at, v);
-}
-
-#else
-
-enum { CREW_SIZE = 1 };
-#define TEAM_RANK 0
-#define TEAM_SIZE 1
-#define TEAM_SHARED
-#define UNROLL_HELD
-#define KEEP_LOOP _Pragma("GCC unroll 1")
-
-IMF_FN void team_sync(void)
-{
-}
-
-IMF_FN uint32_t crew_max(uint32_t v)
-{
-    return v;
-}
-
-IMF_FN uint64_t team_max64(uint64_t v)
-{
-    return v;
-}
-
-IMF_FN bool crew_any(bool v)
-{
-    return v;
-}
-
-IMF_FN uint32_t crew_sum_before(uint32_t v)
-{
-    (void)v;
-    return 0;
-}
-
-IMF_FN void team_add(uint32_t *at, uint32_t v)
-{
-    *at += v;
-}
-
-#endif
+#include "team/team.h"
 
 enum { HELD = BATCH / CREW_SIZE };
 
-#define LANE  (TEAM_RANK % CREW_SIZE)
-#define CREW  (TEAM_RANK / CREW_SIZE)
-#define CREWS (TEAM_SIZE / CREW_SIZE)
+/* An array stays in registers only if every loop over it is unrolled. */
+#if IMF_GPU
+#define UNROLL_HELD IMF_UNROLL
+#define KEEP_LOOP   _Pragma("unroll 1")
+#else
+#define UNROLL_HELD
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_HELD(i)                                                                                \

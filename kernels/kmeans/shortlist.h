@@ -1,0 +1,130 @@
+/* Finds the centres that can win a pixel of a patch, from its summary alone.
+ *
+ * A patch's points lie in a box. Take the centre nearest to the middle of the box as the favourite.
+ * Another centre does best against it at the corner that points from the favourite to that centre;
+ * if it loses even there, it wins no pixel. In a photograph most patches are left with one centre,
+ * and the rest with a few, whatever k is. Only the work changes, never an assignment. */
+#ifndef KERNELS_KMEANS_SHORTLIST_H
+#define KERNELS_KMEANS_SHORTLIST_H
+
+#include "batch.h"
+
+typedef struct box {
+    point low, high;
+} box;
+
+IMF_FN box box_of(const patch_summary *summary, int axes)
+{
+    box b = {{{0}}, {{0}}};
+    FOR_AXES (axis, axes) {
+        b.low.at[axis] = summary->low[axis];
+        b.high.at[axis] = summary->high[axis];
+    }
+    return b;
+}
+
+IMF_FN float halfway(float low, float high)
+{
+    return (low + high) * 0.5f;
+}
+
+IMF_FN point middle_of(box b)
+{
+    point middle;
+    FOR_AXES (axis, AXES_RGB | AXES_POSITION)
+        middle.at[axis] = halfway(b.low.at[axis], b.high.at[axis]);
+    return middle;
+}
+
+/* The least bid names the favourite, in its low bits. */
+IMF_FN int bid_of(imf_src_f32 centers, int cluster, point middle, point_metric metric)
+{
+    const float distance =
+        squared_distance(middle, point_in(centers, cluster, metric.axes), metric);
+    return (int)(imf_float_bits(distance) & -(uint32_t)MAX_CLUSTERS) | cluster;
+}
+
+typedef struct contest {
+    box bounds;
+    point favourite;
+    float margin; /* more than rounding can change the distances of any point in the box */
+} contest;
+
+IMF_FN contest contest_for(box bounds, imf_src_f32 centers, int least_bid, point_metric metric)
+{
+    const point favourite = point_in(centers, least_bid % MAX_CLUSTERS, metric.axes);
+    point reach = {{0}};
+    FOR_AXES (axis, metric.axes)
+        reach.at[axis] = imf_maxf(bounds.high.at[axis] - favourite.at[axis],
+                                  favourite.at[axis] - bounds.low.at[axis]);
+    const contest c = {bounds, favourite, fmaf(squared_length(reach, metric), 0x1p-17f, 0x1p-126f)};
+    return c;
+}
+
+IMF_FN bool can_win(contest c, imf_src_f32 centers, int cluster, point_metric metric)
+{
+    const point center = point_in(centers, cluster, metric.axes);
+    point corner = {{0}};
+    FOR_AXES (axis, metric.axes)
+        corner.at[axis] =
+            center.at[axis] > c.favourite.at[axis] ? c.bounds.high.at[axis] : c.bounds.low.at[axis];
+    return squared_distance(corner, center, metric) <=
+           squared_distance(corner, c.favourite, metric) + c.margin;
+}
+
+#if IMF_GPU
+
+/* Returns the length. The lanes of a squad take the centres in turn. */
+IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf_src_f32 centers,
+                          point_metric metric)
+{
+    const box bounds = box_of(summary, metric.axes);
+    const int seat = LANE % SQUAD;
+    const point middle = middle_of(bounds);
+    int bid = 0x7fffffff;
+    KEEP_LOOP
+    for (int cluster = seat; cluster < centers.width; cluster += SQUAD)
+        bid = min(bid, bid_of(centers, cluster, middle, metric));
+    for (int step = SQUAD / 2; step; step /= 2)
+        bid = min(bid, __shfl_xor_sync(~0u, bid, step));
+
+    const contest c = contest_for(bounds, centers, bid, metric);
+    int length = 0;
+    KEEP_LOOP
+    for (int first = 0; first < centers.width; first += SQUAD) {
+        const int cluster = first + seat;
+        const bool listed = cluster < centers.width && can_win(c, centers, cluster, metric);
+        const uint32_t votes = __ballot_sync(~0u, listed) >> (LANE - seat) & (1 << SQUAD) - 1;
+        if (listed)
+            shortlist[length + __popc(votes & (1 << seat) - 1)] = (uint16_t)cluster;
+        length += __popc(votes);
+    }
+    return length;
+}
+
+#else
+
+IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf_src_f32 centers,
+                          point_metric metric)
+{
+    const box bounds = box_of(summary, metric.axes);
+    const point middle = middle_of(bounds);
+    int bid = 0x7fffffff;
+    for (int cluster = 0; cluster < centers.width; cluster++)
+        bid = imf_min(bid, bid_of(centers, cluster, middle, metric));
+
+    const contest c = contest_for(bounds, centers, bid, metric);
+    int32_t listed[MAX_CLUSTERS];
+    for (int cluster = 0; cluster < centers.width; cluster++)
+        listed[cluster] = can_win(c, centers, cluster, metric);
+    int length = 0;
+    for (int cluster = 0; cluster < centers.width; cluster++) {
+        shortlist[length] = (uint16_t)cluster;
+        length += listed[cluster];
+    }
+    return length;
+}
+
+#endif
+
+#endif
