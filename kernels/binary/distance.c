@@ -1,6 +1,6 @@
 #include "distance.h"
 
-IMF_GPU_ONLY_KERNEL(SWEEP_STRIPS);
+IMF_GPU_ONLY_KERNEL(SWEEP_TILES);
 
 IMF_POINT_KERNEL(round_distances, (const uint32_t *, squares), (imf_dst_u8, dst))
 {

@@ -1,121 +1,152 @@
-/* The sweeps as wavefronts. A warp takes a strip of rows, each lane one column behind the lane
- * before it, and follows the warp of the strip before. So the time depends on the image's width
- * plus its height, and not on what it shows. That chain is all that limits the speed, so the
- * block's other warps store the results.
+/* The sweeps on a GPU, in square tiles. A warp sweeps a tile as a wavefront: a lane to each row,
+ * and each lane one column behind the lane above it.
  *
- * Rows and columns here count from the sweep's own corner, across whole words. */
+ * A tile starts from the sources just above and left of it. The background is its own source, so
+ * only foreground along those edges has to be waited for. A tile that would wait is first swept
+ * with those sources NOT_KNOWN, and hands on whatever does not depend on them. So tiles wait for
+ * each other in a chain only as far as one object reaches.
+ *
+ * Rows and columns here count from the sweep's own corner. */
 #include "distance.h"
 
 #include "labels/bits.h"
+#include "team/team.h"
 
-#define NOT_WRITTEN 0xffffffffu
+#define NOT_KNOWN 0xffffffffu
 
-struct sweep_strip {
-    int first_row, width, height, words;
+IMF_FN bool any_unknown(uint32_t a, uint32_t b, uint32_t c)
+{
+    return max(a, max(b, c)) == NOT_KNOWN;
+}
+
+typedef uint32_t tile_sources[SWEEP_TILE][SWEEP_TILE];
+
+/* One warp's task. */
+struct sweep {
+    imf_src_u32 bits;
+    int width, height;
+    int x0, y0; /* of the tile */
     bool upward, leftward;
 };
 
-/* The results of 32 steps, by lane and step. */
-typedef uint32_t sweep_results[SWEEP_STRIP][32 + 1];
-
-/* Outside the image there is neither foreground nor background. */
-struct sweep_word {
-    uint32_t foreground, background;
-};
-
-IMF_FN sweep_word load_sweep_word(imf_src_u32 bits, sweep_strip strip, int index)
+IMF_FN int image_x(sweep s, int column)
 {
-    const int row = strip.first_row + threadIdx.x;
-    if (row >= strip.height || index >= strip.words)
-        return {0, 0};
-    const int word = strip.leftward ? strip.words - 1 - index : index;
-    const uint32_t foreground = BITS_WORD(bits, word, strip.upward ? strip.height - 1 - row : row);
-    const uint32_t background = ~foreground & bits_before(word, strip.width);
-    if (strip.leftward)
-        return {__brev(foreground), __brev(background)};
-    return {foreground, background};
+    return s.leftward ? s.width - 1 - column : column;
 }
 
-IMF_FN uint32_t await_source(const volatile uint32_t *handed)
+IMF_FN int image_y(sweep s, int row)
 {
-    uint32_t source;
-    do
-        source = *handed;
-    while (__any_sync(~0u, source == NOT_WRITTEN));
-    return source;
+    return s.upward ? s.height - 1 - row : row;
 }
 
-/* What a lane carries from step to step. */
-struct sweep_lane {
-    uint32_t source, diagonal;
-    sweep_word last, next;
+/* This lane's row of the tile, with the first column in bit 0. */
+IMF_FN uint32_t load_foreground(sweep s)
+{
+    const int row = s.y0 + LANE;
+    if (row >= s.height)
+        return 0;
+    const int x = image_x(s, s.leftward ? s.x0 + SWEEP_TILE - 1 : s.x0);
+    const uint32_t *words = &BITS_WORD(s.bits, x >> 5, image_y(s, row));
+    const uint32_t pixels = __funnelshift_r(words[0], words[1], x);
+    return s.leftward ? __brev(pixels) : pixels;
+}
+
+/* The sources that a tile starts from: the one above this lane's column, the one before its row,
+ * and the one that touches the tile's first pixel diagonally. */
+struct surroundings {
+    uint32_t top, left, corner;
 };
 
-/* Takes 32 steps. `handed` and `handing` are the sources of the last row of the strip before, and
- * of this one. */
-IMF_FN void sweep_one_word(imf_src_u32 bits, sweep_strip strip, int index, sweep_lane &state,
-                           const volatile uint32_t *handed, volatile uint32_t *handing,
-                           sweep_results results)
+IMF_FN uint32_t source_from_mask(sweep s, int column, int row)
 {
-    const int lane = threadIdx.x;
-    const uint32_t foreground = __funnelshift_l(state.last.foreground, state.next.foreground, lane);
-    const uint32_t background = __funnelshift_l(state.last.background, state.next.background, lane);
-    state.last = state.next;
-    state.next = load_sweep_word(bits, strip, index + 1);
-    const bool has_above = strip.first_row > 0 && index < strip.words;
-    const uint32_t strip_above = has_above ? await_source(handed + index * 32 + lane) : NO_SOURCE;
+    if (column < 0 || row < 0 || column >= s.width || row >= s.height)
+        return NO_SOURCE;
+    return bit_at(s.bits, image_x(s, column), image_y(s, row)) ? NOT_KNOWN : 0;
+}
 
-    IMF_UNROLL
-    for (int step = 0; step < 32; step++) {
-        const uint32_t from_strip = __shfl_sync(~0u, strip_above, step);
-        const uint32_t from_lane = __shfl_up_sync(~0u, state.source, 1);
-        const uint32_t above = lane == 0 ? from_strip : from_lane;
-        const nearest_source nearest = inherit_source(above, state.diagonal, state.source);
-        state.diagonal = above;
-        state.source = background >> step & 1 ? 0 : nearest.offset;
-        results[lane][step] = foreground >> step & 1 ? nearest.square : NOT_WRITTEN;
-        if (lane == 31 && (step < 31 ? index > 0 : index < strip.words))
-            handing[index * 32 + step - 31] = state.source;
+/* Asks the earlier tiles for what is NOT_KNOWN, and returns whether all is known. Lanes must leave
+ * a loop over this together, or each would then run the sweep by itself. */
+IMF_FN bool poll_surroundings(surroundings &start, const volatile tile_edges *own, int across)
+{
+    const volatile tile_edges *before = own - SWEEPS, *above = own - across * SWEEPS;
+    if (start.top == NOT_KNOWN)
+        start.top = above->bottom[LANE];
+    if (start.left == NOT_KNOWN)
+        start.left = before->right[LANE];
+    if (start.corner == NOT_KNOWN)
+        start.corner = above[-SWEEPS].bottom[SWEEP_TILE - 1];
+    return !crew_any(any_unknown(start.top, start.left, start.corner));
+}
+
+/* Finds the source of each foreground pixel, and hands on those at the far edges. One that depends
+ * on what is NOT_KNOWN is so too. The wavefront stops after the last foreground pixel. */
+IMF_FN void sweep_tile(uint32_t foreground, surroundings start, tile_sources sources,
+                       volatile tile_edges *own)
+{
+    const int row = LANE, steps = crew_max(foreground ? row + SWEEP_TILE - __clz(foreground) : 0);
+    uint32_t source = start.left, diagonal = start.corner;
+    crew_sync();
+#pragma unroll 4
+    for (int step = 0; step < steps; step++) {
+        const uint32_t column = step - row;
+        const uint32_t from_top = __shfl_sync(~0u, start.top, step);
+        const uint32_t from_lane = __shfl_up_sync(~0u, source, 1);
+        const uint32_t above = row == 0 ? from_top : from_lane;
+        const uint32_t inherited = inherit_source(above, diagonal, source).offset |
+                                   (any_unknown(above, diagonal, source) ? NOT_KNOWN : 0);
+        const uint32_t found = foreground >> column % SWEEP_TILE & 1 ? inherited : 0;
+        source = column < SWEEP_TILE ? found : source;
+        if (column < SWEEP_TILE)
+            sources[row][column] = source;
+        diagonal = above;
+    }
+    crew_sync();
+    own->bottom[LANE] = sources[SWEEP_TILE - 1][LANE];
+    own->right[LANE] = sources[LANE][SWEEP_TILE - 1];
+}
+
+IMF_FN void store_squares(sweep s, uint32_t foreground, tile_sources sources, uint32_t *squares)
+{
+    uint32_t at = framed_index(image_x(s, s.x0 + LANE), image_y(s, s.y0), s.width);
+#pragma unroll 4
+    for (int row = 0; row < SWEEP_TILE; row++) {
+        if (__shfl_sync(~0u, foreground, row) >> LANE & 1)
+            atomicMin(&squares[at], min(square_of(sources[row][LANE]), FARTHEST_SQUARE));
+        at += s.upward ? -(s.width + 2) : s.width + 2;
     }
 }
 
-IMF_FN void store_results(sweep_strip strip, int index, sweep_results results, uint32_t *squares)
+IMF_FN void settle_tile(sweep s, tile_edges *own, tile_sources sources, uint32_t *squares)
 {
-    const int column = index * 32 + threadIdx.x;
-    const int x = strip.leftward ? strip.words * 32 - 1 - column : column;
-    const int y = strip.upward ? strip.height - 1 - strip.first_row : strip.first_row;
-    const int to_next_lane =
-        (strip.upward ? -1 : 1) * (strip.width + 2) + (strip.leftward ? 1 : -1);
-    uint32_t *first_lane = squares + framed_index(x, y, strip.width);
-    IMF_UNROLL
-    for (int i = 0; i < SWEEP_STRIP / STORING_WARPS; i++) {
-        const int lane = i * STORING_WARPS + threadIdx.y - 1;
-        if (results[lane][threadIdx.x] != NOT_WRITTEN)
-            atomicMin(first_lane + (int64_t)lane * to_next_lane, results[lane][threadIdx.x]);
+    const uint32_t foreground = load_foreground(s);
+    if (!crew_any(foreground))
+        return;
+    surroundings start = {source_from_mask(s, s.x0 + LANE, s.y0 - 1),
+                          source_from_mask(s, s.x0 - 1, s.y0 + LANE),
+                          source_from_mask(s, s.x0 - 1, s.y0 - 1)};
+    if (!poll_surroundings(start, own, tiles_along(s.width))) {
+        sweep_tile(foreground, start, sources, own);
+        while (!poll_surroundings(start, own, tiles_along(s.width)))
+            continue;
     }
+    sweep_tile(foreground, start, sources, own);
+    store_squares(s, foreground, sources, squares);
 }
 
-IMF_TUNED_KERNEL(SWEEP_STRIPS)
+IMF_TUNED_KERNEL(SWEEP_TILES)
 {
-    /* Strips go out in the order in which blocks start, so that a block only ever waits for one
-     * that is already running. */
+    /* Tiles go out by diagonals in the order in which blocks start, so that a block only ever
+     * waits for one that is already running. Each of its warps takes one of the sweeps. */
     __shared__ int task;
-    __shared__ sweep_results results[2];
-    if (threadIdx.x == 0 && threadIdx.y == 0)
+    __shared__ tile_sources sources[SWEEPS];
+    if (TEAM_RANK == 0)
         task = atomicAdd(ticket, 1);
-    __syncthreads();
-    const sweep_strip strip = {task / 4 * SWEEP_STRIP, width,           bits.height - 2,
-                               bits.width - 2,         (task & 2) != 0, (task & 1) != 0};
-    const int64_t columns = strip.words * 32;
-    uint32_t *handing = handover + task * columns;
-
-    sweep_lane state = {NO_SOURCE, NO_SOURCE, {0, 0}, load_sweep_word(bits, strip, 0)};
-    for (int index = 0; index <= strip.words; index++) {
-        if (threadIdx.y == 0)
-            sweep_one_word(bits, strip, index, state, handing - 4 * columns, handing,
-                           results[index % 2]);
-        __syncthreads();
-        if (threadIdx.y > 0)
-            store_results(strip, index, results[index % 2], squares);
-    }
+    team_sync();
+    const int height = bits.height - 2, across = tiles_along(width), down = tiles_along(height);
+    const int shorter = min(across, down), diagonal = task / shorter, place = task % shorter;
+    const int x = across < down ? place : diagonal - place, y = diagonal - x;
+    if (x < 0 || y < 0 || x >= across || y >= down)
+        return;
+    const sweep s = {bits, width, height, x * SWEEP_TILE, y * SWEEP_TILE, CREW >= 2, CREW % 2 == 1};
+    settle_tile(s, &edges[(y * across + x) * SWEEPS + CREW], sources[CREW], squares);
 }

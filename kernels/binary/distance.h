@@ -8,12 +8,23 @@
 
 #include <imgfilter/kernel.h>
 
-/* Over strips of SWEEP_STRIP rows, times the four sweeps. `handover` holds a word for each column
- * of each, and starts as all ones; `ticket` is a word that starts at zero. */
-#define SWEEP_STRIPS                                                                               \
-    sweep_strips, IMF_BLOCK(32, 1 + STORING_WARPS), IMF_TILE(1, 1), (imf_src_u32, bits),           \
-        (int, width), (uint32_t *, handover), (uint32_t *, ticket), (uint32_t *, squares)
-enum { SWEEP_STRIP = 32, STORING_WARPS = 4 };
+enum { SWEEPS = 4, SWEEP_TILE = 32 };
+
+/* The sources that one sweep of a tile hands on to the next tiles. */
+typedef struct tile_edges {
+    uint32_t bottom[SWEEP_TILE], right[SWEEP_TILE];
+} tile_edges;
+
+/* Over the places on each diagonal of the tiles, which has as many as the shorter side has tiles.
+ * `edges` has SWEEPS for each tile and starts as all ones; `ticket` starts at zero. */
+#define SWEEP_TILES                                                                                \
+    sweep_tiles, IMF_BLOCK(SWEEPS *SWEEP_TILE, 1), IMF_TILE(1, 1), (imf_src_u32, bits),            \
+        (int, width), (tile_edges *, edges), (uint32_t *, ticket), (uint32_t *, squares)
+
+IMF_FN int tiles_along(int length)
+{
+    return (length - 1) / SWEEP_TILE + 1;
+}
 
 IMF_FN int framed_index(int x, int y, int width)
 {
@@ -36,10 +47,15 @@ typedef struct nearest_source {
     uint32_t offset, square;
 } nearest_source;
 
-IMF_FN nearest_source nearer_source(nearest_source best, uint32_t offset, bool wins_ties)
+IMF_FN uint32_t square_of(uint32_t offset)
 {
     const uint32_t rows = offset >> 16, columns = offset & 0xffff;
-    const uint32_t square = rows * rows + columns * columns;
+    return rows * rows + columns * columns;
+}
+
+IMF_FN nearest_source nearer_source(nearest_source best, uint32_t offset, bool wins_ties)
+{
+    const uint32_t square = square_of(offset);
     const bool wins = wins_ties ? square <= best.square : square < best.square;
     best.offset = wins ? offset : best.offset;
     best.square = square < best.square ? square : best.square;

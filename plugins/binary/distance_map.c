@@ -1,7 +1,6 @@
 #include "binary.h"
 
 #include "binary/distance.h"
-#include "labels/bits.h"
 
 static void sweep_on_cpu(const imf_job *job, imf_buffer squares)
 {
@@ -12,14 +11,15 @@ static void sweep_on_cpu(const imf_job *job, imf_buffer squares)
 
 static void sweep_on_gpu(const imf_job *job, imf_buffer squares)
 {
-    const int32_t strips = 4 * ((job->in->height - 1) / SWEEP_STRIP + 1);
+    const int across = tiles_along(job->in->width), down = tiles_along(job->in->height);
     const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
-    const imf_buffer handover =
-        imf_alloc_array(job, IMF_U32, (int64_t)strips * words_in_row(job->in->width) * 32);
+    const imf_buffer edges = alloc_records(job, tile_edges, across * down * SWEEPS);
     const imf_buffer ticket = alloc_zeroed(job, IMF_U32, 1);
-    imf_fill(job, handover, 0xff);
-    imf_launch(job, "sweep_strips", over_items(strips), bits, job->in->width, handover, ticket,
+    const int places = (across + down - 1) * imf_min(across, down);
+    imf_fill(job, edges, 0xff);
+    imf_launch(job, "sweep_tiles", over_items(places), bits, job->in->width, edges, ticket,
                squares);
+    imf_release(job, edges);
 }
 
 imf_buffer squared_distances(const imf_job *job)
