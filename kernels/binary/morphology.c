@@ -1,3 +1,4 @@
+/* Erosion and dilation on 32 pixels at a time, and the test that tells holes from background. */
 #include "labels/bits.h"
 #include "labels/runs.h"
 
@@ -38,10 +39,10 @@ IMF_KERNEL(dilate_bits, (imf_src_u32, from), (imf_dst_u32, to), (int, count), (u
 }
 
 /* Over runs of background: clears the entries of the parts that reach the image's border. */
-IMF_KERNEL(rule_out_holes, (const void *, run_list), (uint32_t *, is_hole), (int, width),
+IMF_KERNEL(rule_out_holes, (const pixel_run *, runs), (uint32_t *, is_hole), (int, width),
            (int, height))
 {
-    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const pixel_run run = runs[x];
     if (run.x0 == 0 || run.x1 == width || run.y == 0 || run.y == height - 1)
         imf_atomic_min(&is_hole[run.object], 0);
 }

@@ -1,25 +1,30 @@
-/* Decides which of an object's peaks are summits, and flattens the others. */
+/* Decides which of an object's peaks are summits, and flattens the others.
+ *
+ * Candidates are taken from the highest down. Each spreads over the plateau around it, which is a
+ * summit unless it touches much higher ground or a plateau already judged. One crew does an object;
+ * in its loops a lane with no pixel takes pixel 0, which lies in the frame. */
 #ifndef KERNELS_BINARY_PEAKS_H
 #define KERNELS_BINARY_PEAKS_H
 
-#include "team.h"
+#include "labels/bits.h"
+#include "team/team.h"
 #include "watershed.h"
 
 /* Copies the object's pixels to its spare list, candidates first, and returns how many are. */
 IMF_FN int gather_candidates(watershed_object object)
 {
     int candidates = 0, others = 0;
-    for (int i = team_member(); i - team_member() < object.area; i += TEAM_SIZE) {
+    for (int i = LANE; i - LANE < object.area; i += CREW_SIZE) {
         const int at = i < object.area ? object.pixels[i] : 0;
         const bool is_candidate = object.cells[at] & CELL_CANDIDATE;
-        team_sync();
-        candidates = team_append(object.spare, candidates, is_candidate, at);
-        others = team_append(object.pixels, others, at && !is_candidate, at);
+        crew_sync();
+        candidates = crew_append(object.spare, candidates, is_candidate, at);
+        others = crew_append(object.pixels, others, at && !is_candidate, at);
     }
-    team_sync();
-    for (int i = team_member(); i < others; i += TEAM_SIZE)
+    crew_sync();
+    for (int i = LANE; i < others; i += CREW_SIZE)
         object.spare[candidates + i] = object.pixels[i];
-    team_sync();
+    crew_sync();
     return candidates;
 }
 
@@ -43,24 +48,46 @@ IMF_FN void sort_candidates(watershed_object object, int32_t *candidates, int co
 {
     int32_t *from = candidates, *to = room;
     for (int64_t length = 1; length < count; length *= 2) {
-        for (int64_t i = team_member() * 2 * length; i < count; i += TEAM_SIZE * 2 * length) {
+        for (int64_t i = LANE * 2 * length; i < count; i += CREW_SIZE * 2 * length) {
             const int end = (int)(count - i < 2 * length ? count - i : 2 * length);
             merge_candidates(object, from + i, to + i, imf_min((int)length, end), end);
         }
-        team_sync();
+        crew_sync();
         int32_t *merged = to;
         to = from;
         from = merged;
     }
-    for (int i = team_member(); from != candidates && i < count; i += TEAM_SIZE)
+    for (int i = LANE; from != candidates && i < count; i += CREW_SIZE)
         candidates[i] = from[i];
-    team_sync();
+    crew_sync();
 }
+
+/* How far a plateau reaches below its top, and how much higher a neighbour may be and still join.
+ */
+#define PLATEAU_DEPTH 0.5f
+#define PLATEAU_RISE  (1.1f * (ROOT_TWO / 2))
 
 typedef struct plateau {
     int size, highest;
     bool disqualified;
 } plateau;
+
+/* A bit for each neighbour that may join a plateau or disqualify it. Most do neither, and with no
+ * branches a GPU fetches all eight at once. */
+IMF_FN uint32_t open_directions(watershed_object object, int at, float top)
+{
+    uint32_t directions = 0;
+    IMF_UNROLL
+    for (int direction = 0; direction < 8; direction++) {
+        const int neighbor = neighbor_of(at, direction, object.stride);
+        const uint32_t cell = object.cells[neighbor];
+        const bool is_new = (cell != 0) & !(cell & CELL_LISTED);
+        const bool is_high = object.heights[neighbor] >= top - PLATEAU_DEPTH;
+        const bool is_done = cell & CELL_DONE;
+        directions |= (uint32_t)(is_new & (is_high | is_done)) << direction;
+    }
+    return directions;
+}
 
 /* Lists the pixels about as high as `start` that are connected to it. The order of visits decides
  * the result, so this is one thread's work. */
@@ -72,18 +99,15 @@ IMF_FN plateau spread_plateau(watershed_object object, int start, int32_t *regio
     object.cells[start] |= CELL_LISTED;
     for (int i = 0; i < found.size; i++) {
         const int at = region[i];
-        IMF_UNROLL
-        for (int direction = 0; direction < 8; direction++) {
-            const int neighbor = neighbor_of(at, direction, object.stride);
+        for (uint32_t open = open_directions(object, at, top); open; open &= open - 1) {
+            const int neighbor = neighbor_of(at, lowest_bit(open), object.stride);
             const uint32_t cell = object.cells[neighbor];
-            if (cell == 0 || cell & CELL_LISTED)
-                continue;
             const float height = object.heights[neighbor];
-            if (cell & CELL_DONE || height > top + 1.1f * (ROOT_TWO / 2)) {
+            if (cell & CELL_DONE || height > top + PLATEAU_RISE) {
                 found.disqualified = true;
                 break;
             }
-            if (height < top - 0.5f)
+            if (height < top - PLATEAU_DEPTH)
                 continue;
             region[found.size++] = neighbor;
             object.cells[neighbor] = cell | CELL_LISTED;
@@ -118,11 +142,11 @@ IMF_FN bool mark_summit(watershed_object object, int start, int32_t *region)
 IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, int level)
 {
     for (int next = 0; next < *size;) {
-        const int i = next + team_member();
+        const int i = next + LANE;
         const int at = i < *size ? region[i] : 0;
-        next = imf_min(next + TEAM_SIZE, *size);
+        next = imf_min(next + CREW_SIZE, *size);
         bool at_saddle = false;
-        /* In any one direction no two members have the same neighbour. */
+        /* In any one direction no two lanes have the same neighbour. */
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++) {
             const int neighbor = neighbor_of(at, direction, object.stride);
@@ -132,10 +156,10 @@ IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, 
             at_saddle |= cell & CELL_SET || (is_high && cell & CELL_FLATTENED);
             if (joins)
                 object.cells[neighbor] = cell | CELL_LISTED;
-            *size = team_append(region, *size, joins, neighbor);
-            team_sync();
+            *size = crew_append(region, *size, joins, neighbor);
+            crew_sync();
         }
-        if (team_any(at_saddle))
+        if (crew_any(at_saddle))
             return true;
     }
     return false;
@@ -145,20 +169,20 @@ IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, 
 IMF_FN void flatten_peak(watershed_object object, int start, int32_t *region)
 {
     int level = level_of(object.cells[start]), size = 1, peak_size = 1;
-    team_sync();
-    if (team_member() == 0) {
+    crew_sync();
+    if (LANE == 0) {
         region[0] = start;
         object.cells[start] |= CELL_LISTED;
     }
-    team_sync();
+    crew_sync();
     for (; !grow_to_saddle(object, region, &size, level); level--)
         peak_size = size;
-    for (int i = team_member(); i < size; i += TEAM_SIZE) {
+    for (int i = LANE; i < size; i += CREW_SIZE) {
         const uint32_t cell = object.cells[region[i]] & ~CELL_LISTED;
         object.cells[region[i]] =
             i < peak_size ? (cell & ~CELL_LEVEL) | level | CELL_FLATTENED : cell;
     }
-    team_sync();
+    crew_sync();
 }
 
 /* Leaves the object's pixels in its spare list, and returns whether it has any summit. */
@@ -169,11 +193,11 @@ IMF_FN bool judge_peaks(watershed_object object)
     sort_candidates(object, candidates, count, region);
 
     bool has_summit = false;
-    for (int i = 0; team_member() == 0 && i < count; i++)
+    for (int i = 0; LANE == 0 && i < count; i++)
         if (!(object.cells[candidates[i]] & CELL_DONE))
             has_summit |= mark_summit(object, candidates[i], region);
-    team_sync();
-    if (!team_any(has_summit))
+    crew_sync();
+    if (!crew_any(has_summit))
         return false;
 
     for (int i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-/* The steps of the watershed that treat each pixel alike. */
+/* The steps of the watershed that treat each pixel alike: see watershed.h. */
 #include "watershed.h"
 
 #include "distance.h"
@@ -7,17 +7,17 @@
 IMF_GPU_ONLY_KERNEL(SPLIT_OBJECTS);
 
 /* Over runs. */
-IMF_KERNEL(sum_areas, (const void *, run_list), (uint32_t *, areas))
+IMF_KERNEL(sum_areas, (const pixel_run *, runs), (uint32_t *, areas))
 {
-    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const pixel_run run = runs[x];
     imf_atomic_add(&areas[run.object], run.x1 - run.x0);
 }
 
 /* Over runs. `next` begins as where each object's list does. */
-IMF_KERNEL(list_pixels, (const void *, run_list), (uint32_t *, next), (int, width),
+IMF_KERNEL(list_pixels, (const pixel_run *, runs), (uint32_t *, next), (int, width),
            (int32_t *, pixels))
 {
-    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const pixel_run run = runs[x];
     int32_t *list = pixels + imf_atomic_add(&next[run.object], run.x1 - run.x0);
     for (int column = run.x0; column < run.x1; column++)
         *list++ = framed_index(column, run.y, width);
@@ -65,7 +65,8 @@ IMF_KERNEL(estimate_heights, (const int32_t *, pixels), (const uint32_t *, map),
     heights[at] = on_border ? distance_at(map, at) : peak_height(map, at, stride);
 }
 
-/* Over foreground pixels. */
+/* Over foreground pixels. A pixel may be a peak unless a neighbour is both farther from the
+ * background and higher. */
 IMF_KERNEL(prepare_cells, (const int32_t *, pixels), (const uint32_t *, map),
            (const float *, heights), (int, stride), (double, level_offset), (double, level_scale),
            (uint32_t *, cells))
@@ -81,7 +82,7 @@ IMF_KERNEL(prepare_cells, (const int32_t *, pixels), (const uint32_t *, map),
         is_overlooked |= heights[neighbor_distance > distance ? neighbor : at] > height;
     }
     const int level =
-        imf_clamp(1 + (int)floor((distance - level_offset) * level_scale + 0.5), 1, 254);
+        imf_clamp(1 + (int)floor((distance - level_offset) * level_scale + 0.5), 1, TOP_LEVEL);
     cells[at] = level | (is_overlooked ? 0 : CELL_CANDIDATE) | (is_rim ? CELL_RIM : 0);
 }
 

@@ -1,8 +1,14 @@
-/* What the steps of ImageJ's watershed share.
+/* ImageJ's watershed, which floods the distance map from its peaks:
  *
- * Objects have only the greatest distance in common. No region spreads over background, and the
- * flood starts each level in the same direction and runs it until nothing more can change, so
- * neither another object's passes nor a level at which only others have pixels has any effect. */
+ *     watershed.c  lists each object's pixels, gives each a height and a level, and marks those
+ *                  that may be peaks
+ *     peaks.h      keeps the peaks that stand out as summits, and flattens the rest
+ *     flood.h      grows the summits; what they cannot reach without meeting is a cut
+ *
+ * The last two take each object by itself, since objects have only the greatest distance in common.
+ * No region spreads over background, and the flood starts each level in the same direction and runs
+ * it until nothing more can change, so neither another object's passes nor a level at which only
+ * others have pixels has any effect. */
 #ifndef KERNELS_BINARY_WATERSHED_H
 #define KERNELS_BINARY_WATERSHED_H
 
@@ -10,9 +16,11 @@
 
 #define ROOT_TWO 1.41421356f
 
+enum { TOP_LEVEL = 254 };
+
 /* A pixel's state. Background and the frame are 0, and are never written. */
 enum {
-    CELL_LEVEL = 0xff,        /* 1 to 254, from the distance */
+    CELL_LEVEL = 0xff,        /* 1 to TOP_LEVEL, from the distance */
     CELL_NEIGHBORS_SHIFT = 8, /* a bit for each direction in which the neighbour is set */
     CELL_CANDIDATE = 1 << 16, /* may be a peak */
     CELL_RIM = 1 << 17,       /* touches the background or the frame */
@@ -24,7 +32,7 @@ enum {
 
 /* Pixels are indexes into `heights` and `cells`, as framed_index gives them. */
 typedef struct watershed_object {
-    const float *heights; /* defined on the foreground only */
+    const float *heights; /* meaningless on the background */
     uint32_t *cells;
     int32_t stride;
     float order_scale; /* from a height to the integer by which candidates are ordered */

@@ -1,3 +1,4 @@
+/* Packs a mask into bits and unpacks it, eight pixels at a time in a 64-bit word. */
 #include "bits.h"
 
 /* Rows are aligned and padded, so a word's 32 pixels can always be moved as four of these. */

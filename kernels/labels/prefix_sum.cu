@@ -1,25 +1,18 @@
+/* A thread to each value: sums within the warps, and then over the warps' totals. */
 #include "prefix_sum.h"
 
-IMF_FN uint32_t sum_of_earlier_lanes(uint32_t value)
-{
-    uint32_t sum = value;
-    for (unsigned step = 1; step < 32; step *= 2) {
-        const uint32_t earlier = __shfl_up_sync(~0u, sum, step);
-        sum += threadIdx.x >= step ? earlier : 0;
-    }
-    return sum - value;
-}
+#include "team/team.h"
 
 IMF_TUNED_KERNEL(SUM_WITHIN_CHUNKS)
 {
-    __shared__ uint32_t warp_totals[32];
-    const int at = tile.x0 + threadIdx.y * 32 + threadIdx.x;
+    __shared__ uint32_t warp_totals[WARP];
+    const int at = tile.x0 + TEAM_RANK;
     const uint32_t value = at < tile.x1 ? values[at] : 0;
-    uint32_t sum = sum_of_earlier_lanes(value);
-    if (threadIdx.x == 31)
-        warp_totals[threadIdx.y] = sum + value;
+    uint32_t sum = crew_sum_before(value);
+    if (LANE == WARP - 1)
+        warp_totals[CREW] = sum + value;
     __syncthreads();
-    sum += __shfl_sync(~0u, sum_of_earlier_lanes(warp_totals[threadIdx.x]), threadIdx.y);
+    sum += __shfl_sync(~0u, crew_sum_before(warp_totals[LANE]), CREW);
     if (at < tile.x1)
         values[at] = sum;
     if (at == tile.x1 - 1)

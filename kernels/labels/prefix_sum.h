@@ -8,7 +8,7 @@ enum { PREFIX_SUM_CHUNK = 1024 };
 
 /* Over values: each becomes the sum of those before it in its chunk. */
 #define SUM_WITHIN_CHUNKS                                                                          \
-    sum_within_chunks, IMF_BLOCK(32, PREFIX_SUM_CHUNK / 32), IMF_TILE(PREFIX_SUM_CHUNK, 1),        \
+    sum_within_chunks, IMF_BLOCK(PREFIX_SUM_CHUNK, 1), IMF_TILE(PREFIX_SUM_CHUNK, 1),              \
         (uint32_t *, values), (uint32_t *, totals)
 
 #endif

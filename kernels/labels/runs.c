@@ -21,9 +21,8 @@ IMF_KERNEL(count_runs, (imf_src_u32, bits), (uint32_t *, counts))
 }
 
 /* Over words. `earlier` counts the runs that start before each. */
-IMF_KERNEL(list_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (void *, run_list))
+IMF_KERNEL(list_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_run *, runs))
 {
-    pixel_run *runs = (pixel_run *)run_list;
     const uint32_t word = BITS_WORD(bits, x, y);
     uint32_t starting = earlier[word_number(bits, x, y)];
     uint32_t ending = starting - (word & left_neighbors(bits, x, y) & 1);
@@ -72,10 +71,9 @@ IMF_FN uint32_t runs_up_to(imf_src_u32 bits, const uint32_t *earlier, int x, int
 }
 
 /* Over runs. `reach` is 1 if pixels that touch at a corner are connected, else 0. */
-IMF_KERNEL(join_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (void *, run_list),
+IMF_KERNEL(join_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_run *, runs),
            (int, reach))
 {
-    pixel_run *runs = (pixel_run *)run_list;
     const int above = runs[x].y - 1;
     if (above < 0)
         return;
@@ -88,25 +86,23 @@ IMF_KERNEL(join_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (void *,
 }
 
 /* Over runs: points each at its root. */
-IMF_KERNEL(find_roots, (void *, run_list), (uint32_t *, is_root))
+IMF_KERNEL(find_roots, (pixel_run *, runs), (uint32_t *, is_root))
 {
-    pixel_run *runs = (pixel_run *)run_list;
     const uint32_t root = find_root(runs, x);
     imf_atomic_min(&runs[x].object, root);
     is_root[x] = root == (uint32_t)x;
 }
 
 /* Over runs. */
-IMF_KERNEL(name_objects, (void *, run_list), (const uint32_t *, earlier_roots))
+IMF_KERNEL(name_objects, (pixel_run *, runs), (const uint32_t *, earlier_roots))
 {
-    pixel_run *run = (pixel_run *)run_list + x;
-    run->object = earlier_roots[run->object];
+    runs[x].object = earlier_roots[runs[x].object];
 }
 
 /* Over runs: gives each object's pixels its value, unless that is 0. */
-IMF_KERNEL(paint_objects, (const void *, run_list), (const uint32_t *, values), (imf_dst, dst))
+IMF_KERNEL(paint_objects, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))
 {
-    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const pixel_run run = runs[x];
     const uint32_t value = values[run.object];
     if (value == 0)
         return;

@@ -35,6 +35,7 @@ static imf_status list_objects(const imf_job *job, terrain *land)
     return status;
 }
 
+/* Fills in the heights and cells. */
 static imf_status survey(const imf_job *job, terrain *land)
 {
     const imf_extent each_pixel = over_items(land->area);
@@ -50,9 +51,10 @@ static imf_status survey(const imf_job *job, terrain *land)
     if (status != IMF_OK)
         return status;
 
-    const double span = farthest - 1.0;
-    const double level_offset = 1 - span * (1.0 / 253 / 2 - 1e-6);
-    const double level_scale = span > 253 ? 253 / span : 1;
+    /* ImageJ's levels: one for each pixel of distance, or fewer if there are not enough. */
+    const double span = farthest - 1.0, steps = TOP_LEVEL - 1;
+    const double level_offset = 1 - span * (1 / steps / 2 - 1e-6);
+    const double level_scale = span > steps ? steps / span : 1;
     land->order_scale = (float)(2e9 / farthest);
     status = imf_launch(job, "prepare_cells", each_pixel, land->pixels, map, land->heights,
                         job->in->width + 2, level_offset, level_scale, land->cells);
@@ -74,7 +76,7 @@ static void split_one(void *context, int64_t index, int32_t thread)
     object.area = (int32_t)(land->starts[index + 1] - land->starts[index]);
     object.pixels += land->starts[index];
     object.spare += land->starts[index];
-    int32_t level_ends[FLOOD_LEVELS];
+    uint32_t level_ends[FLOOD_LEVELS];
     if (!imf_cancelled(land->job) && judge_peaks(object))
         flood(object, level_ends);
 }
