@@ -4,14 +4,15 @@
 #include "sums.h"
 
 /* Over particles. */
-IMF_KERNEL(trace_outlines, (const void *, run_list), (const void *, shapes), (imf_src_u32, bits),
-           (imf_src_u32, shape), (int, tests_shape), (uint32_t, most_steps), (void *, outlines))
+IMF_KERNEL(trace_outlines, (const pixel_run *, runs), (const shape_sums *, shapes),
+           (imf_src_u32, bits), (imf_src_u32, shape), (int, tests_shape), (uint32_t, most_steps),
+           (outline *, outlines))
 {
-    const uint32_t first_run = ~((const shape_sums *)shapes)[x].not_first_run;
-    const pixel_run run = ((const pixel_run *)run_list)[first_run];
-    outline found = {run.x1, run.y, 0, 0, 0, false, false};
+    const uint32_t first_run = ~shapes[x].not_first_run;
+    const pixel_run run = runs[first_run];
+    outline found = {run.x1 - 1, run.y, 0, 0, 0, false, false};
     trace_outline(&found, bits, shape, tests_shape, most_steps);
-    ((outline *)outlines)[x] = found;
+    outlines[x] = found;
 }
 
 /* Over words, frame included. */

@@ -1,58 +1,71 @@
-/* Follows a particle's outer boundary along the edges of its pixels, as ImageJ does. */
+/* Follows a particle's outer boundary along the edges of its pixels, as ImageJ does.
+ *
+ * A pixel is known here by the number of its bit, counted through the rows of the mask, so that a
+ * step in any direction is one addition. */
 #ifndef KERNELS_PARTICLES_OUTLINE_H
 #define KERNELS_PARTICLES_OUTLINE_H
 
 #include "labels/bits.h"
 
 typedef struct outline {
-    int32_t start_x, start_y;      /* the top right corner of the particle's first run */
+    int32_t start_x, start_y;      /* the last pixel of the particle's first run */
     uint32_t horizontal, vertical; /* total lengths */
     uint32_t cut_corners;
     bool is_traced;
     bool leaves_shape;
 } outline;
 
-/* The pixel that has (x, y) as a corner, and lies from it toward (dx, dy); both are 1 or -1. */
-IMF_FN bool pixel_toward(imf_src_u32 bits, int x, int y, int dx, int dy)
+IMF_FN bool is_set(imf_src_u32 bits, int64_t pixel)
 {
-    return bit_at(bits, x + (dx >> 1), y + (dy >> 1));
+    return bits.data[pixel >> 5] >> (pixel & 31) & 1;
 }
 
-/* ImageJ tests two pixels at each corner of the boundary, and none along its sides. */
-IMF_FN bool corner_is_inside(imf_src_u32 shape, int x, int y, bool leaves_vertically)
+/* The boundary is walked clockwise, with the particle on the right. */
+typedef struct walker {
+    int64_t inside;      /* the pixel beside the edge just walked */
+    int32_t ahead, left; /* steps from it */
+} walker;
+
+IMF_FN bool goes_vertically(walker w)
 {
-    return bit_at(shape, x, y) && bit_at(shape, x - !leaves_vertically, y - leaves_vertically);
+    return w.left == 1 || w.left == -1;
 }
 
-/* Goes clockwise from the start, and gives up after `most_steps`. `shape` is the selection's, and
- * is read only if `tests_shape`. */
+/* ImageJ tests two pixels at each corner of the boundary, and none along its sides: the one below
+ * and right of the corner, and the one before that in the direction of the next side. */
+IMF_FN bool corner_is_inside(imf_src_u32 shape, walker w)
+{
+    const int64_t lower_right = w.inside + imf_max(w.ahead, 0) + imf_max(w.left, 0);
+    return is_set(shape, lower_right) && is_set(shape, lower_right - imf_max(w.left, -w.left));
+}
+
+/* Gives up after `most_steps`. `shape` is the selection's, with the same pitch as `bits`, and is
+ * read only if `tests_shape`. */
 IMF_FN void trace_outline(outline *result, imf_src_u32 bits, imf_src_u32 shape, bool tests_shape,
                           uint32_t most_steps)
 {
     outline traced = {result->start_x, result->start_y, 0, 0, 0, true, false};
-    int x = traced.start_x, y = traced.start_y, dx = 0, dy = 1, side = 0;
-    bool last_was_cut = false;
-    for (uint32_t steps = 0; steps < most_steps; steps++) {
-        x += dx;
-        y += dy;
-        side++;
-        traced.horizontal += dx != 0;
-        traced.vertical += dy != 0;
-        const bool ahead_left = pixel_toward(bits, x, y, dx + dy, dy - dx);
-        const bool ahead_right = pixel_toward(bits, x, y, dx - dy, dy + dx);
-        if (ahead_right & !ahead_left)
-            continue;
-
+    const int32_t down = (int32_t)bits.pitch * 8;
+    const int64_t start = (traced.start_y + 1) * (int64_t)down + 32 + traced.start_x;
+    walker w = {start, down, 1};
+    bool has_just_cut = false;
+    for (uint32_t steps = 0; steps < most_steps;) {
+        steps++;
+        traced.vertical += goes_vertically(w);
+        const bool turns_left = is_set(bits, w.inside + w.ahead + w.left);
+        const bool goes_straight = is_set(bits, w.inside + w.ahead) & !turns_left;
         /* In a staircase of single steps only every other corner is cut. */
-        last_was_cut = (side > 1) | !last_was_cut;
-        traced.cut_corners += last_was_cut;
-        side = 0;
-        const int turn = ahead_left ? -1 : 1, old_dx = dx;
-        dx = -dy * turn;
-        dy = old_dx * turn;
-        if (tests_shape)
-            traced.leaves_shape |= !corner_is_inside(shape, x, y, dy != 0);
-        if (x == traced.start_x && y == traced.start_y) {
+        has_just_cut = !goes_straight & !has_just_cut;
+        traced.cut_corners += has_just_cut;
+        if (tests_shape && !goes_straight)
+            traced.leaves_shape |= !corner_is_inside(shape, w);
+
+        const walker before = w;
+        w.inside += turns_left ? w.ahead + w.left : goes_straight ? w.ahead : 0;
+        w.ahead = turns_left ? before.left : goes_straight ? before.ahead : -before.left;
+        w.left = turns_left ? -before.ahead : goes_straight ? before.left : before.ahead;
+        if (w.inside == start && w.ahead == down) {
+            traced.horizontal = steps - traced.vertical;
             *result = traced;
             return;
         }

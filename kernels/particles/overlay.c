@@ -1,3 +1,4 @@
+/* Draws show=overlay: an image as 8-bit RGB, and the particles' outlines on it. */
 #include "extremes/extremes.h"
 #include "labels/bits.h"
 #include "labels/runs.h"
@@ -12,10 +13,10 @@ IMF_POINT_KERNEL(draw_backdrop, (imf_src, image), (const uint32_t *, extremes), 
 }
 
 /* Over runs: colours the pixels of each numbered particle that have a side on the background. */
-IMF_KERNEL(draw_outlines, (const void *, run_list), (const uint32_t *, numbers),
+IMF_KERNEL(draw_outlines, (const pixel_run *, runs), (const uint32_t *, numbers),
            (imf_src_u32, bits), (imf_dst_u8, dst))
 {
-    const pixel_run run = ((const pixel_run *)run_list)[x];
+    const pixel_run run = runs[x];
     const uint32_t number = numbers[run.object];
     if (number == 0)
         return;

@@ -1,13 +1,16 @@
-/* Each item takes `batch` runs, and adds up neighbours of one object before it touches the
+/* Sums over each particle's runs.
+ *
+ * Each item takes `batch` runs, and adds up neighbours of one object before it touches the
  * object's record: otherwise all threads would queue for the record of one that fills the image. */
 #include "sums.h"
 
 #include "extremes/extremes.h"
 #include "labels/runs.h"
 
-IMF_KERNEL(sum_shapes, (const void *, run_list), (int, run_count), (int, batch), (void *, records))
+/* There are `records` for `count` objects from `first_object`, and the others are passed over. */
+IMF_KERNEL(sum_shapes, (const pixel_run *, runs), (int, run_count), (int, batch),
+           (uint32_t, first_object), (uint32_t, count), (shape_sums *, records))
 {
-    const pixel_run *runs = (const pixel_run *)run_list;
     const int end = x * batch + imf_min(batch, run_count - x * batch);
     for (int i = x * batch; i < end;) {
         const int first = i;
@@ -22,7 +25,10 @@ IMF_KERNEL(sum_shapes, (const void *, run_list), (int, run_count), (int, batch),
             left = imf_min(left, run.x0);
             right = imf_max(right, run.x1);
         }
-        shape_sums *sums = (shape_sums *)records + runs[first].object;
+        const uint32_t record = runs[first].object - first_object;
+        if (record >= count)
+            continue;
+        shape_sums *sums = &records[record];
         imf_atomic_add64(&sums->sum_x, sum_x);
         imf_atomic_add64(&sums->sum_y, sum_y);
         imf_atomic_add(&sums->pixels, pixels);
@@ -46,10 +52,9 @@ IMF_FN float intensity_at(imf_src image, int x, int y)
 }
 
 /* Floats must be added in a fixed order, so each run's sum goes to `run_sums` instead. */
-IMF_KERNEL(sum_intensities, (const void *, run_list), (int, run_count), (int, batch),
-           (imf_src, image), (void *, records), (double *, run_sums))
+IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, batch),
+           (imf_src, image), (intensity_sums *, records), (double *, run_sums))
 {
-    const pixel_run *runs = (const pixel_run *)run_list;
     const int end = x * batch + imf_min(batch, run_count - x * batch);
     for (int i = x * batch; i < end;) {
         const uint32_t object = runs[i].object;
@@ -74,7 +79,7 @@ IMF_KERNEL(sum_intensities, (const void *, run_list), (int, run_count), (int, ba
             if (image.type == IMF_F32)
                 run_sums[i] = run_sum;
         }
-        intensity_sums *sums = (intensity_sums *)records + object;
+        intensity_sums *sums = &records[object];
         imf_atomic_add64(&sums->sum, sum);
         imf_atomic_add(&sums->finite, finite);
         extremes_merge(sums->extremes, low, high);

@@ -13,7 +13,10 @@ typedef struct shape_sums {
 } shape_sums;
 
 typedef struct intensity_sums {
-    uint64_t sum;         /* of integer samples */
+    union {
+        uint64_t sum;     /* of integer samples */
+        double float_sum; /* which the host adds up */
+    };
     uint32_t extremes[2]; /* as extremes_merge keeps them */
     uint32_t finite;      /* the pixels that count: all but NaN and infinities */
 } intensity_sums;

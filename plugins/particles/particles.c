@@ -24,43 +24,65 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return status == IMF_OK ? plan_particle_image(job, plan) : status;
 }
 
-static bool touches_edge(const imf_job *job, const particle_set *set, int32_t index)
+static bool touches_edge(const imf_job *job, const portion *part, int32_t i)
 {
-    const shape_sums *shape = &set->shapes[index];
+    const shape_sums *shape = &part->shapes[i];
     const imf_rect edge = job->selection;
     return (int32_t)~shape->not_left == edge.x || (int32_t)shape->right == edge.x + edge.width ||
            (int32_t)~shape->not_top == edge.y || (int32_t)shape->bottom == edge.y + edge.height ||
-           (excludes_by_shape(job) && set->outlines[index].leaves_shape);
+           (excludes_by_shape(job) && part->outlines[i].leaves_shape);
 }
 
-static imf_status number_particles(const imf_job *job, particle_set *set)
+static void number_particles(const imf_job *job, particle_set *set, const portion *part)
 {
     const particles_params *p = job->params;
     const double max_size = p->max_size < p->min_size ? INFINITY : p->max_size;
-    set->numbers = imf_memory(job, sizeof(uint32_t) * set->found.object_count);
-    if (!set->numbers)
-        return IMF_ERR_MEMORY;
-    uint32_t kept = 0;
-    for (int32_t i = 0; i < set->found.object_count; i++) {
-        const double size = counted_pixels(set, i);
+    for (int32_t i = 0; i < part->count; i++) {
+        const double size = counted_pixels(set, part, i);
         const bool keeps = size >= p->min_size && size <= max_size &&
-                           !(p->exclude_edges && touches_edge(job, set, i));
-        set->numbers[i] = keeps ? ++kept : 0;
+                           !(p->exclude_edges && touches_edge(job, part, i));
+        set->numbers[part->first + i] = keeps ? ++set->kept : 0;
     }
-    return imf_note(job, "count", kept);
+}
+
+/* Each portion takes a pass over all the runs, so portions grow with the image. */
+enum { PIXELS_PER_HELD_OBJECT = 32, MIN_PORTION = 1 << 16 };
+
+static imf_status finish_portion(const imf_job *job, const particle_set *set, const portion *part)
+{
+    const imf_status status =
+        job->wants & IMF_WANT_TABLE ? add_particle_rows(job, set, part) : IMF_OK;
+    imf_release(job, part->shape_records);
+    imf_release(job, part->outline_records);
+    return status;
 }
 
 static imf_status run(const imf_job *job)
 {
     particle_set set = {0};
-    imf_status status = measure_particles(job, &set);
-    if (status == IMF_OK)
-        status = number_particles(job, &set);
-    if (status == IMF_OK && job->wants & IMF_WANT_TABLE)
-        status = add_particle_rows(job, &set);
-    if (status == IMF_OK && job->wants & IMF_WANT_IMAGE)
+    imf_status status = find_particles(job, &set);
+    if (status != IMF_OK)
+        return status;
+    const int32_t total = set.found.object_count;
+    const int32_t most =
+        imf_max(job->in->width * job->in->height / PIXELS_PER_HELD_OBJECT, MIN_PORTION);
+    set.numbers = imf_memory(job, sizeof(uint32_t) * total);
+    if (!set.numbers)
+        return IMF_ERR_MEMORY;
+
+    portion part = {0};
+    for (int32_t first = 0; first < total; first += most) {
+        finish_portion(job, &set, &part);
+        part = (portion){.first = first, .count = imf_min(most, total - first)};
+        if ((status = measure_portion(job, &set, &part)) != IMF_OK)
+            return status;
+        number_particles(job, &set, &part);
+    }
+    imf_note(job, "count", set.kept);
+    /* A GPU draws while the host makes the last rows, which are usually all of them. */
+    if (job->wants & IMF_WANT_IMAGE)
         status = draw_particle_image(job, &set);
-    return status;
+    return status == IMF_OK ? finish_portion(job, &set, &part) : status;
 }
 
 static const imf_filter particles = {

@@ -21,7 +21,7 @@ const imf_column particle_columns[PARTICLE_COLUMNS] = {
     [UNIT] = {"Unit", "The unit of the lengths, whose square is that of Area"},
 };
 
-enum { ROWS_IN_CHUNK = 256 };
+enum { ROWS_IN_CHUNK = 64 };
 
 static void fill_position(imf_cell *row, const shape_sums *shape, const imf_image *scale)
 {
@@ -44,12 +44,11 @@ static void fill_intensity(imf_cell *row, const particle_set *set, int32_t index
         return;
     }
     const intensity_sums *sums = &set->intensities[index];
-    if (sums->finite == 0) {
-        row[MEAN].text = row[MIN].text = row[MAX].text = "";
+    row[MEAN].text = row[MIN].text = row[MAX].text = sums->finite ? NULL : "";
+    if (sums->finite == 0)
         return;
-    }
     const double zero = redirect->flags & IMF_IMAGE_SIGNED ? 32768 : 0;
-    const double sum = set->float_sums ? set->float_sums[index] : (double)sums->sum;
+    const double sum = redirect->type == IMF_F32 ? sums->float_sum : (double)sums->sum;
     row[MEAN].number = (sum - zero * sums->finite) / sums->finite;
     row[MIN].number = extremes_low(sums->extremes) - zero;
     row[MAX].number = extremes_high(sums->extremes) - zero;
@@ -62,33 +61,33 @@ static double perimeter_of(const outline *traced, const imf_image *scale)
            traced->cut_corners * ((u + v) - sqrt(u * u + v * v));
 }
 
-static void fill_row(const imf_job *job, imf_cell *row, const particle_set *set, int32_t index)
+static void fill_row(const imf_job *job, imf_cell *row, const particle_set *set,
+                     const portion *part, int32_t i)
 {
     const particles_params *p = job->params;
     const imf_image *scale = p->redirect ? p->redirect : job->in;
-    const double area = counted_pixels(set, index) * scale->pixel_width * scale->pixel_height;
-    const double perimeter = perimeter_of(&set->outlines[index], job->in);
+    const double area = counted_pixels(set, part, i) * scale->pixel_width * scale->pixel_height;
+    const double perimeter = perimeter_of(&part->outlines[i], job->in);
     const double circularity = 4 * M_PI * (area / (perimeter * perimeter));
 
-    memset(row, 0, sizeof(imf_cell) * PARTICLE_COLUMNS);
     row[AREA].number = area;
     row[PERIMETER].number = perimeter;
     row[CIRCULARITY].number = circularity > 1 ? 1 : circularity;
     row[UNIT].text = scale->unit ? scale->unit : "pixel";
-    fill_position(row, &set->shapes[index], scale);
-    fill_intensity(row, set, index, p->redirect);
+    fill_position(row, &part->shapes[i], scale);
+    fill_intensity(row, set, part->first + i, p->redirect);
 }
 
-imf_status add_particle_rows(const imf_job *job, const particle_set *set)
+imf_status add_particle_rows(const imf_job *job, const particle_set *set, const portion *part)
 {
-    imf_cell *chunk = imf_memory(job, sizeof(imf_cell) * PARTICLE_COLUMNS * ROWS_IN_CHUNK);
-    imf_status status = chunk ? IMF_OK : IMF_ERR_MEMORY;
-    for (int32_t next = 0; status == IMF_OK && next < set->found.object_count;) {
+    imf_cell chunk[ROWS_IN_CHUNK][PARTICLE_COLUMNS] = {0};
+    imf_status status = IMF_OK;
+    for (int32_t next = 0; status == IMF_OK && next < part->count;) {
         int rows = 0;
-        for (; rows < ROWS_IN_CHUNK && next < set->found.object_count; next++)
-            if (set->numbers[next])
-                fill_row(job, chunk + PARTICLE_COLUMNS * rows++, set, next);
-        status = imf_add_rows(job, chunk, rows);
+        for (; rows < ROWS_IN_CHUNK && next < part->count; next++)
+            if (set->numbers[part->first + next])
+                fill_row(job, chunk[rows++], set, part, next);
+        status = imf_add_rows(job, chunk[0], rows);
     }
     return status;
 }

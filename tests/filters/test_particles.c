@@ -138,10 +138,14 @@ START_TEST(no_objects_give_a_header_and_no_rows)
     assert_matches_plain(mask, everything);
 }
 
+/* So many particles are also measured in more than one portion. */
 START_TEST(numbers_go_on_where_the_count_mask_saturates)
 {
-    memory_image *mask = dotted_mask(512, 514);
-    chain_result result = run_chain("particles", mask, NULL);
+    memory_image *mask = dotted_mask(512, 514), *other = new_image(IMF_U8, 512, 514, 1);
+    set_sample(other, 510, 512, 0, 7);
+    chain_result result = run_redirected("particles", mask, other);
+    memory_image_free(other);
+    assert_cell(result.table, 65791, "Mean", 7);
     ck_assert_int_eq(table_rows(result.table), 65792);
     assert_cell(result.table, 65791, "N", 65792);
     assert_cell(result.table, 65791, "BY", 512);
