@@ -76,7 +76,7 @@ void assert_reads_as(const char *path, const memory_image *expected)
     memory_image_free(image);
 }
 
-void assert_refused(const char *path, const char *cause)
+void assert_file_refused(const char *path, const char *cause)
 {
     error err;
     ck_assert_msg(!try_to_read(path, &err), "%s was read", path);

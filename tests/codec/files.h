@@ -18,7 +18,7 @@ image_source *open_image(const char *path);
 memory_image *try_to_read(const char *path, error *err);
 
 void assert_reads_as(const char *path, const memory_image *expected);
-void assert_refused(const char *path, const char *cause);
+void assert_file_refused(const char *path, const char *cause);
 
 /* Cut short anywhere, the file is refused or has lost no pixel. Returns how many bytes it can
  * spare. */

@@ -153,11 +153,11 @@ START_TEST(helpers_change_neither_pixels_nor_refusals)
         write_bytes(path, file.data, file.size - 2);
         assert_reads_as(path, expected);
         write_bytes(path, file.data, file.size - 2 * threads * threads);
-        assert_refused(path, "truncated");
+        assert_file_refused(path, "truncated");
     }
     store_be((uint8_t *)file.data + file.size * 3 / 4, 2, 0xffd9);
     write_bytes(path, file.data, file.size);
-    assert_refused(path, "damaged");
+    assert_file_refused(path, "damaged");
     free((void *)file.data);
     memory_image_free(expected);
     memory_image_free(image);
@@ -184,7 +184,7 @@ START_TEST(a_lost_scan_is_noticed)
     uint8_t *second = find_marker((blob){first, file.data + file.size - first}, 0xda);
     second[1] = 0xd9;
     write_bytes(path, file.data, second + 2 - file.data);
-    assert_refused(path, "pixels are missing");
+    assert_file_refused(path, "pixels are missing");
     free((void *)file.data);
 }
 
@@ -195,7 +195,7 @@ START_TEST(a_lost_restart_interval_is_noticed)
     uint8_t *from = find_marker(file, 0xd0), *to = find_marker(file, 0xd1);
     memmove(from, to, file.data + file.size - to);
     write_bytes(path, file.data, file.size - (to - from));
-    assert_refused(path, "damaged");
+    assert_file_refused(path, "damaged");
     free((void *)file.data);
 }
 
@@ -206,14 +206,14 @@ START_TEST(a_header_that_claims_too_much_is_refused)
     uint8_t *frame = find_marker(file, _i ? 0xc2 : 0xc0);
     store_be(frame + 5, 4, 30000U << 16 | 30000);
     write_bytes(path, file.data, file.size);
-    assert_refused(path, "too small for 30000x30000 pixels");
+    assert_file_refused(path, "too small for 30000x30000 pixels");
     store_be(frame + 5, 2, UINT16_MAX);
     write_bytes(path, file.data, file.size);
-    assert_refused(path, "of a kind that imgfilter does not read");
+    assert_file_refused(path, "of a kind that imgfilter does not read");
     store_be(frame + 5, 2, 17);
     frame[4] = 12;
     write_bytes(path, file.data, file.size);
-    assert_refused(path, "12-bit");
+    assert_file_refused(path, "12-bit");
     free((void *)file.data);
 }
 

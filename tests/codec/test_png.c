@@ -102,7 +102,7 @@ START_TEST(a_large_file_reads_the_same_with_a_helper_thread)
     blob file = read_bytes(path);
     ((uint8_t *)file.data)[file.size - 100] ^= 1;
     write_bytes(path, file.data, file.size);
-    assert_refused(path, "damaged");
+    assert_file_refused(path, "damaged");
     free((void *)file.data);
 }
 
@@ -177,7 +177,7 @@ START_TEST(a_changed_byte_is_noticed)
     for (size_t i = 0; i < file.size - END_CHUNK_SIZE; i++) {
         bytes[i] ^= 4;
         write_bytes(path, bytes, file.size);
-        assert_refused(path, "");
+        assert_file_refused(path, "");
         bytes[i] ^= 4;
     }
     free(bytes);
@@ -199,11 +199,11 @@ START_TEST(a_header_that_claims_too_much_is_refused)
     const char *path = scratch_path("claim.png");
     write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, false, &(random_state){7});
     claim_size(path, 9, 8);
-    assert_refused(path, "rows are missing");
+    assert_file_refused(path, "rows are missing");
     claim_size(path, 30000, 30000);
-    assert_refused(path, "too small for 30000x30000 pixels");
+    assert_file_refused(path, "too small for 30000x30000 pixels");
     claim_size(path, 100000, 100000);
-    assert_refused(path, "--max-pixels");
+    assert_file_refused(path, "--max-pixels");
 }
 
 static void assert_written_as(const memory_image *image, const slice_facts *facts, png_kind kind)

@@ -180,7 +180,7 @@ START_TEST(imagejs_description_does_not_vouch_for_the_layout)
     assert_reads_as(path, stack);
     how.description = "ImageJ=1.53t\nimages=4\n";
     write_with_libtiff(stack, path, how);
-    assert_refused(path, "should have 4 slices");
+    assert_file_refused(path, "should have 4 slices");
     memory_image_free(stack);
 }
 
@@ -199,7 +199,7 @@ START_TEST(a_stack_past_4_gb_has_one_directory)
     assert_ok(sink && sink->write(sink, &from, &(slice_facts){0}, &err) && sink->finish(sink, &err),
               err);
     sink->close(sink);
-    assert_refused(path, "should have 5000 slices");
+    assert_file_refused(path, "should have 5000 slices");
 
     const int file = open(path, O_WRONLY);
     const off_t last = lseek(file, 0, SEEK_END) + (off_t)(SLICES - 2) * PLANE_BYTES;

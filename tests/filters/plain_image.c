@@ -82,27 +82,3 @@ memory_image *image_of(imf_type type, int width, int height, const float *sample
         set_sample(image, i % width, i / width, 0, samples[i]);
     return image;
 }
-
-void assert_chain_gives(const char *chain, memory_image *input, const char *roi,
-                        memory_image *expected)
-{
-    const imf_image *shape = shape_of(input);
-    char what[256];
-    snprintf(what, sizeof what, "%.150s on %d x %d x %d of type %d", chain, shape->width,
-             shape->height, shape->colors, shape->type);
-    chain_result result = run_chain(chain, input, roi);
-    assert_close_image(result.image, expected, 0, what);
-    chain_result_free(&result);
-    memory_image_free(input);
-    memory_image_free(expected);
-}
-
-void assert_refused(const char *chain, const char *words)
-{
-    memory_image *input = new_image(IMF_U8, 20, 10, 1);
-    chain_result result = try_chain(chain, input, NULL);
-    ck_assert_msg(result.err.status == IMF_ERR_USAGE, "%s was not refused", chain);
-    assert_contains(result.err.message, words);
-    chain_result_free(&result);
-    memory_image_free(input);
-}

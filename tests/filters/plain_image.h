@@ -46,11 +46,4 @@ memory_image *random_image(random_state *r, int longest);
 /* A gray image holding `samples` row by row. */
 memory_image *image_of(imf_type type, int width, int height, const float *samples);
 
-/* Holds the chain's result equal to `expected`, and frees both images. */
-void assert_chain_gives(const char *chain, memory_image *input, const char *roi,
-                        memory_image *expected);
-
-/* Holds that the chain is refused as wrong usage for a 20 x 10 image, with these words. */
-void assert_refused(const char *chain, const char *words);
-
 #endif

@@ -18,7 +18,7 @@ static void check_against_plain(memory_image *in, double radius, bool light)
 {
     char chain[80];
     snprintf(chain, sizeof chain, "subtract-background radius=%.17g light=%d", radius, light);
-    assert_chain_gives(chain, in, NULL, plain_background(in, radius, light));
+    assert_chain_turns(chain, in, NULL, plain_background(in, radius, light));
 }
 
 START_TEST(random_images_equal_the_plain_filter)
@@ -68,7 +68,7 @@ START_TEST(a_narrow_image_loses_its_background)
     memory_image *image = flat(3, 40, 1, 80), *expected = flat(3, 40, 1, 0);
     set_sample(image, 1, 20, 0, 200);
     set_sample(expected, 1, 20, 0, 120);
-    assert_chain_gives("subtract-background radius=50", image, NULL, expected);
+    assert_chain_turns("subtract-background radius=50", image, NULL, expected);
 }
 END_TEST
 
@@ -80,14 +80,14 @@ START_TEST(rgb_keeps_its_hue)
         set_sample(image, 20, 20, color, lit[_i][color] ? 250 : 0);
         set_sample(expected, 20, 20, color, lit[_i][color] ? 200 : 0);
     }
-    assert_chain_gives("subtract-background radius=50", image, NULL, expected);
+    assert_chain_turns("subtract-background radius=50", image, NULL, expected);
 }
 END_TEST
 
 START_TEST(a_radius_past_the_limits_is_refused)
 {
-    assert_refused("subtract-background radius=0", "radius");
-    assert_refused("subtract-background radius=2001", "radius");
+    assert_refused("subtract-background radius=0", NULL, "radius");
+    assert_refused("subtract-background radius=2001", NULL, "radius");
 }
 END_TEST
 

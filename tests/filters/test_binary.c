@@ -144,10 +144,7 @@ START_TEST(what_is_no_mask_is_refused)
     memory_image *gray = filled_mask(9, 9);
     set_sample(gray, 4, 4, 0, 1);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        chain_result result = try_chain(names[i], gray, NULL);
-        ck_assert_int_eq(result.err.status, IMF_ERR_USAGE);
-        assert_contains(result.err.message, "threshold");
-        chain_result_free(&result);
+        assert_refused(names[i], gray, "threshold");
     }
     memory_image_free(gray);
 }

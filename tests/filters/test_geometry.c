@@ -26,7 +26,7 @@ static void check_resize(memory_image *input, plain_resizing how)
              how.width, how.height, interpolations[how.interpolation], how.average);
     snprintf(roi, sizeof roi, "%d,%d,%d,%d", how.source.x, how.source.y, how.source.width,
              how.source.height);
-    assert_chain_gives(chain, input, roi, plain_resize(input, how));
+    assert_chain_turns(chain, input, roi, plain_resize(input, how));
 }
 
 static int random_target(random_state *r, int source)
@@ -111,7 +111,7 @@ static void check_movement(const char *chain, memory_image *input, const char *r
             set_sample(expected, i % m.width, i / m.width, z, v);
         }
     }
-    assert_chain_gives(chain, input, roi, expected);
+    assert_chain_turns(chain, input, roi, expected);
 }
 
 static void check_rotation(memory_image *input, int angle)
@@ -240,14 +240,14 @@ END_TEST
 
 START_TEST(impossible_requests_are_refused_with_the_reason)
 {
-    assert_refused("resize", "give a width, a height or both");
-    assert_refused("resize width=0", "width");
-    assert_refused("resize height=1000000000", "2000000000 x 1000000000");
-    assert_refused("crop", "--roi");
-    assert_refused("crop x=20", "outside the image, which is 20 x 10");
-    assert_refused("crop x=5 width=16", "there is room for 15 x 10");
-    assert_refused("crop y=5 height=2147483647", "there is room for 20 x 5");
-    assert_refused("rotate angle=45", "angle");
+    assert_refused("resize", NULL, "give a width, a height or both");
+    assert_refused("resize width=0", NULL, "width");
+    assert_refused("resize height=1000000000", NULL, "2000000000 x 1000000000");
+    assert_refused("crop", NULL, "--roi");
+    assert_refused("crop x=20", NULL, "outside the image, which is 20 x 10");
+    assert_refused("crop x=5 width=16", NULL, "there is room for 15 x 10");
+    assert_refused("crop y=5 height=2147483647", NULL, "there is room for 20 x 5");
+    assert_refused("rotate angle=45", NULL, "angle");
 }
 END_TEST
 

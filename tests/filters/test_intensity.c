@@ -174,15 +174,16 @@ START_TEST(normalize_matches_plain)
 
 START_TEST(contrast_may_change_only_the_range)
 {
-    assert_row("enhance-contrast saturated=50", ROW(IMF_U16, 0, 100, 355, 9000),
-               ROW(IMF_U16, 0, 100, 355, 9000));
-    assert_row("enhance-contrast saturated=50 + convert type=gray8",
-               ROW(IMF_U16, 0, 100, 200, 355, 9000), ROW(IMF_U8, 0, 0, 100, 255, 255));
+    assert_chain_turns("enhance-contrast saturated=50", ROW(IMF_U16, 0, 100, 355, 9000), NULL,
+                       ROW(IMF_U16, 0, 100, 355, 9000));
+    assert_chain_turns("enhance-contrast saturated=50 + convert type=gray8",
+                       ROW(IMF_U16, 0, 100, 200, 355, 9000), NULL,
+                       ROW(IMF_U8, 0, 0, 100, 255, 255));
     /* Weights of 2, 1 and 1 put the middles at 2, 5 and 7 eighths. */
-    assert_row("enhance-contrast equalize=true", ROW(IMF_U8, 9, 9, 9, 9, 10, 200),
-               ROW(IMF_U8, 64, 64, 64, 64, 159, 223));
-    assert_row("enhance-contrast equalize=true", ROW(IMF_U16, 9, 9, 9, 9, 10, 60000),
-               ROW(IMF_U16, 16384, 16384, 16384, 16384, 40959, 57343));
+    assert_chain_turns("enhance-contrast equalize=true", ROW(IMF_U8, 9, 9, 9, 9, 10, 200), NULL,
+                       ROW(IMF_U8, 64, 64, 64, 64, 159, 223));
+    assert_chain_turns("enhance-contrast equalize=true", ROW(IMF_U16, 9, 9, 9, 9, 10, 60000), NULL,
+                       ROW(IMF_U16, 16384, 16384, 16384, 16384, 40959, 57343));
 }
 
 static memory_image *plain_mask(const memory_image *image, double lower, double upper)
@@ -235,12 +236,12 @@ START_TEST(threshold_matches_plain)
 
 START_TEST(a_limit_may_stand_alone)
 {
-    assert_row("threshold lower=0.1", ROW(IMF_F32, 0, 0.1f, NAN, INFINITY),
-               ROW(IMF_U8, 0, 255, 0, 255));
-    assert_row("threshold upper=0.1", ROW(IMF_F32, -INFINITY, 0.1f, NAN, 1),
-               ROW(IMF_U8, 255, 255, 0, 0));
-    assert_row("threshold lower=256", ROW(IMF_U8, 0, 255), ROW(IMF_U8, 0, 0));
-    assert_row("threshold upper=-0.5", ROW(IMF_U8, 0, 255), ROW(IMF_U8, 0, 0));
+    assert_chain_turns("threshold lower=0.1", ROW(IMF_F32, 0, 0.1f, NAN, INFINITY), NULL,
+                       ROW(IMF_U8, 0, 255, 0, 255));
+    assert_chain_turns("threshold upper=0.1", ROW(IMF_F32, -INFINITY, 0.1f, NAN, 1), NULL,
+                       ROW(IMF_U8, 255, 255, 0, 0));
+    assert_chain_turns("threshold lower=256", ROW(IMF_U8, 0, 255), NULL, ROW(IMF_U8, 0, 0));
+    assert_chain_turns("threshold upper=-0.5", ROW(IMF_U8, 0, 255), NULL, ROW(IMF_U8, 0, 0));
 }
 
 START_TEST(refusals_name_the_cure)

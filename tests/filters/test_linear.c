@@ -9,7 +9,7 @@ static void check_gaussian(memory_image *input, double sigma)
 {
     char chain[64];
     snprintf(chain, sizeof chain, "gaussian sigma=%.17g", sigma);
-    assert_chain_gives(chain, input, NULL, plain_gaussian(input, sigma));
+    assert_chain_turns(chain, input, NULL, plain_gaussian(input, sigma));
 }
 
 static double random_sigma(random_state *r)
@@ -58,7 +58,7 @@ END_TEST
 START_TEST(gaussian_of_sigma_zero_changes_nothing)
 {
     const float samples[] = {1, NAN, -3, INFINITY, 5, 6};
-    assert_chain_gives("gaussian sigma=0", image_of(IMF_F32, 3, 2, samples), NULL,
+    assert_chain_turns("gaussian sigma=0", image_of(IMF_F32, 3, 2, samples), NULL,
                        image_of(IMF_F32, 3, 2, samples));
 }
 END_TEST
@@ -71,7 +71,7 @@ START_TEST(unsharp_equals_the_plain_one)
         const double sigma = random_sigma(&r), weight = random_between(&r, 0, 99) / 100.0;
         char chain[96];
         snprintf(chain, sizeof chain, "unsharp sigma=%.17g weight=%g", sigma, weight);
-        assert_chain_gives(chain, input, NULL, plain_unsharp(input, sigma, (float)weight));
+        assert_chain_turns(chain, input, NULL, plain_unsharp(input, sigma, (float)weight));
     }
 }
 END_TEST
@@ -82,7 +82,7 @@ START_TEST(three_by_three_filters_equal_the_plain_ones)
     random_state r = {3};
     for (int i = 0; i < 120; i++) {
         memory_image *input = random_image(&r, 200);
-        assert_chain_gives(names[i % 3], input, NULL, plain_three_by_three(input, names[i % 3]));
+        assert_chain_turns(names[i % 3], input, NULL, plain_three_by_three(input, names[i % 3]));
     }
 }
 END_TEST
@@ -100,7 +100,7 @@ static void check_convolve(memory_image *input, int width, int height, random_st
         kernel.samples[i] = unit * (float)random_between(r, -2, 4);
         end += sprintf(end, "%.9g%c", kernel.samples[i], (i + 1) % width ? ',' : '/');
     }
-    assert_chain_gives(chain, input, NULL, plain_convolve(input, kernel, normalize));
+    assert_chain_turns(chain, input, NULL, plain_convolve(input, kernel, normalize));
     free(chain);
     free(kernel.samples);
 }
@@ -136,34 +136,34 @@ START_TEST(kernels_are_read_as_people_type_them)
         char chain[128];
         snprintf(chain, sizeof chain, "convolve kernel=%s", spellings[i]);
         memory_image *input = noise_image(IMF_F32, 9, 7, 1);
-        assert_chain_gives(chain, input, NULL, plain_convolve(input, kernel, true));
+        assert_chain_turns(chain, input, NULL, plain_convolve(input, kernel, true));
     }
 }
 END_TEST
 
 START_TEST(bad_kernels_are_refused_with_the_reason)
 {
-    assert_refused("convolve", "kernel");
-    assert_refused("convolve kernel=;", "the kernel is empty");
-    assert_refused("convolve kernel=1,2", "2 wide and 1 high; both must be odd");
-    assert_refused("convolve kernel=1,2,3,4", "4 wide and 1 high");
-    assert_refused("convolve kernel=0,5;1,5;0,5", "write decimals with a point");
-    assert_refused("convolve kernel=weights.txt", "give the weights themselves");
-    assert_refused("convolve kernel=1,2,1;2,4;1,2,1", "row 2 has 2 numbers, but row 1 has 3");
-    assert_refused("convolve kernel=1,,1", "comma with no number");
-    assert_refused("convolve kernel=1;2x;1", "row 2: \"2x\" is not a number");
-    assert_refused("convolve kernel=1,nan,1", "not a number");
-    assert_refused("convolve kernel=1,1e39,1", "too large");
-    assert_refused("convolve kernel=1/3,1/3,1/3", "write fractions as decimals");
-    assert_refused("convolve kernel=1/4;2;1/4", "write fractions as decimals");
-    assert_refused("convolve kernel=0,5\t1\t0,5", "write decimals with a point");
+    assert_refused("convolve", NULL, "kernel");
+    assert_refused("convolve kernel=;", NULL, "the kernel is empty");
+    assert_refused("convolve kernel=1,2", NULL, "2 wide and 1 high; both must be odd");
+    assert_refused("convolve kernel=1,2,3,4", NULL, "4 wide and 1 high");
+    assert_refused("convolve kernel=0,5;1,5;0,5", NULL, "write decimals with a point");
+    assert_refused("convolve kernel=weights.txt", NULL, "give the weights themselves");
+    assert_refused("convolve kernel=1,2,1;2,4;1,2,1", NULL, "row 2 has 2 numbers, but row 1 has 3");
+    assert_refused("convolve kernel=1,,1", NULL, "comma with no number");
+    assert_refused("convolve kernel=1;2x;1", NULL, "row 2: \"2x\" is not a number");
+    assert_refused("convolve kernel=1,nan,1", NULL, "not a number");
+    assert_refused("convolve kernel=1,1e39,1", NULL, "too large");
+    assert_refused("convolve kernel=1/3,1/3,1/3", NULL, "write fractions as decimals");
+    assert_refused("convolve kernel=1/4;2;1/4", NULL, "write fractions as decimals");
+    assert_refused("convolve kernel=0,5\t1\t0,5", NULL, "write decimals with a point");
 
     char chain[600] = "convolve kernel=";
     for (size_t i = 0, end = strlen(chain); i < 257; i++, end += 2)
         memcpy(chain + end, "1;", 3);
-    assert_refused(chain, "the limit is 255");
+    assert_refused(chain, NULL, "the limit is 255");
     memset(strchr(chain, '=') + 1, 'x', 520);
-    assert_refused(chain, "is not a number");
+    assert_refused(chain, NULL, "is not a number");
 }
 END_TEST
 
@@ -186,7 +186,7 @@ static void check_selection(const char *chain, memory_image *input, const char *
         }
     }
     chain_result_free(&whole);
-    assert_chain_gives(chain, input, roi, expected);
+    assert_chain_turns(chain, input, roi, expected);
 }
 
 START_TEST(a_selection_is_fed_by_the_pixels_around_it)

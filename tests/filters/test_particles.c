@@ -268,14 +268,6 @@ START_TEST(the_overlay_outlines_the_particles_that_are_kept)
     memory_image_free(dim);
 }
 
-static void assert_refused(const char *chain, memory_image *image, const char *advice)
-{
-    chain_result result = try_chain(chain, image, NULL);
-    ck_assert_int_eq(result.err.status, IMF_ERR_USAGE);
-    assert_contains(result.err.message, advice);
-    chain_result_free(&result);
-}
-
 START_TEST(refusals_say_what_to_do)
 {
     memory_image *image = filled_mask(9, 9);

@@ -92,23 +92,24 @@ START_TEST(alpha_is_scaled_or_dropped)
     ck_assert_float_eq(sample_at(deeper.image, 0, 0, 1), 25700);
     chain_result_free(&deeper);
     assert_chain_gives("convert alpha=drop type=gray8", image, NULL, ROW(IMF_U8, 30), 0);
-    assert_row("convert alpha=drop + convert type=rgb8", image, opaque);
+    assert_chain_turns("convert alpha=drop + convert type=rgb8", image, NULL, opaque);
 }
 
 START_TEST(quirks_and_display_ranges)
 {
-    assert_row("calculate op=multiply with=@input", ROW(IMF_U16, 3, 46340, 46341),
-               ROW(IMF_U16, 9, 65535, 0));
-    assert_row("math op=add value=2147483647", ROW(IMF_U8, 0, 1), ROW(IMF_U8, 255, 0));
-    assert_row("math op=multiply value=1e300", ROW(IMF_U8, 0, 1), ROW(IMF_U8, 0, 0));
-    assert_row("math op=divide value=0", ROW(IMF_U8, 0, 7), ROW(IMF_U8, 0, 7));
-    assert_row("math op=exp", ROW(IMF_U8, 0, 255), ROW(IMF_U8, 1, 254));
-    assert_row("math op=multiply value=0.5 + convert type=gray8", ROW(IMF_U16, 0, 1023),
-               ROW(IMF_U8, 0, 128));
-    assert_row("math op=max value=511 + convert type=gray8", ROW(IMF_U16, 0, 1023),
-               ROW(IMF_U8, 0, 255));
-    assert_row("convert type=gray32 + convert type=gray8", ROW(IMF_U8, 10, 20),
-               ROW(IMF_U8, 10, 20));
+    assert_chain_turns("calculate op=multiply with=@input", ROW(IMF_U16, 3, 46340, 46341), NULL,
+                       ROW(IMF_U16, 9, 65535, 0));
+    assert_chain_turns("math op=add value=2147483647", ROW(IMF_U8, 0, 1), NULL,
+                       ROW(IMF_U8, 255, 0));
+    assert_chain_turns("math op=multiply value=1e300", ROW(IMF_U8, 0, 1), NULL, ROW(IMF_U8, 0, 0));
+    assert_chain_turns("math op=divide value=0", ROW(IMF_U8, 0, 7), NULL, ROW(IMF_U8, 0, 7));
+    assert_chain_turns("math op=exp", ROW(IMF_U8, 0, 255), NULL, ROW(IMF_U8, 1, 254));
+    assert_chain_turns("math op=multiply value=0.5 + convert type=gray8", ROW(IMF_U16, 0, 1023),
+                       NULL, ROW(IMF_U8, 0, 128));
+    assert_chain_turns("math op=max value=511 + convert type=gray8", ROW(IMF_U16, 0, 1023), NULL,
+                       ROW(IMF_U8, 0, 255));
+    assert_chain_turns("convert type=gray32 + convert type=gray8", ROW(IMF_U8, 10, 20), NULL,
+                       ROW(IMF_U8, 10, 20));
 }
 
 static memory_image *signed_row(float a, float b)
@@ -120,10 +121,12 @@ static memory_image *signed_row(float a, float b)
 
 START_TEST(signed_samples_count_as_their_values)
 {
-    assert_row("convert type=gray32 + convert type=gray8", signed_row(-100, 100),
-               ROW(IMF_U8, 0, 255));
-    assert_row("math op=subtract value=50 + gamma", signed_row(-100, 100), signed_row(0, 73));
-    assert_row("math op=multiply value=2147483600", signed_row(0, 1), signed_row(0, -32768));
+    assert_chain_turns("convert type=gray32 + convert type=gray8", signed_row(-100, 100), NULL,
+                       ROW(IMF_U8, 0, 255));
+    assert_chain_turns("math op=subtract value=50 + gamma", signed_row(-100, 100), NULL,
+                       signed_row(0, 73));
+    assert_chain_turns("math op=multiply value=2147483600", signed_row(0, 1), NULL,
+                       signed_row(0, -32768));
 }
 
 START_TEST(refusals_name_the_cure)

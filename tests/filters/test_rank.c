@@ -195,7 +195,7 @@ START_TEST(an_outlier_is_strictly_beyond_the_threshold)
 {
     static const float before[] = {100, 150, 100, 100, 151, 100, 100, 49, 100};
     static const float after[] = {100, 150, 100, 100, 100, 100, 100, 49, 100};
-    assert_chain_gives("remove-outliers radius=1 threshold=50", image_of(IMF_U8, 9, 1, before),
+    assert_chain_turns("remove-outliers radius=1 threshold=50", image_of(IMF_U8, 9, 1, before),
                        NULL, image_of(IMF_U8, 9, 1, after));
 }
 END_TEST
@@ -205,7 +205,7 @@ START_TEST(variance_sets_the_range_of_the_whole_result)
 {
     static const float before[] = {0, 0, 0, 50, 1000};
     static const float after[] = {0, 0, 102, 13, 255};
-    assert_chain_gives("variance radius=0 + convert type=gray8", image_of(IMF_U16, 5, 1, before),
+    assert_chain_turns("variance radius=0 + convert type=gray8", image_of(IMF_U16, 5, 1, before),
                        "0,0,3,1", image_of(IMF_U8, 5, 1, after));
 }
 END_TEST
@@ -228,11 +228,11 @@ END_TEST
 
 START_TEST(values_past_the_limits_are_refused)
 {
-    assert_refused("mean radius=1000.5", "radius");
-    assert_refused("min radius=-1", "radius");
-    assert_refused("median radius=101", "radius");
-    assert_refused("remove-outliers radius=101", "radius");
-    assert_refused("remove-outliers threshold=-1", "threshold");
+    assert_refused("mean radius=1000.5", NULL, "radius");
+    assert_refused("min radius=-1", NULL, "radius");
+    assert_refused("median radius=101", NULL, "radius");
+    assert_refused("remove-outliers radius=101", NULL, "radius");
+    assert_refused("remove-outliers threshold=-1", NULL, "threshold");
 }
 END_TEST
 

@@ -134,7 +134,7 @@ START_TEST(median_goes_through_a_large_stack_in_bands)
             memset(slice_row(&pixels, 0, y), i == 7 ? y : i % 2 || i == 0 ? 255 : 0, WIDTH);
         }
     }
-    assert_row(chains[MEDIAN], stack, expected);
+    assert_chain_turns(chains[MEDIAN], stack, NULL, expected);
 }
 
 START_TEST(channel_matches_plain)
@@ -156,7 +156,7 @@ START_TEST(channel_matches_plain)
 
         char chain[32];
         snprintf(chain, sizeof chain, "channel index=%d", index);
-        assert_row(chain, stack, expected);
+        assert_chain_turns(chain, stack, NULL, expected);
     }
 }
 

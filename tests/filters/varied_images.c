@@ -92,31 +92,3 @@ display_range extremes_of(const memory_image *image, int first_plane, int count)
     }
     return range;
 }
-
-void assert_chain_gives(const char *chain, memory_image *input, const char *roi,
-                        memory_image *expected, int steps)
-{
-    const imf_image *shape = &input->source.info.shape;
-    char what[256];
-    snprintf(what, sizeof what, "%s on %s%s, %d x %d", chain, zero_of(input) ? "signed " : "",
-             image_type_name(image_type_bit(shape)), shape->width, shape->height);
-    chain_result result = run_chain(chain, input, roi);
-    assert_close_image(result.image, expected, steps, what);
-    ck_assert_int_eq(zero_of(result.image), zero_of(expected));
-    chain_result_free(&result);
-    memory_image_free(expected);
-}
-
-void assert_row(const char *chain, memory_image *input, memory_image *expected)
-{
-    assert_chain_gives(chain, input, NULL, expected, 0);
-    memory_image_free(input);
-}
-
-void assert_refused(const char *chain, memory_image *input, const char *reason)
-{
-    chain_result result = try_chain(chain, input, NULL);
-    ck_assert_msg(result.err.status == IMF_ERR_USAGE, "%s was not refused", chain);
-    assert_contains(result.err.message, reason);
-    chain_result_free(&result);
-}

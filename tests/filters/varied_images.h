@@ -33,14 +33,4 @@ int white_of(const memory_image *image);
 /* The least and greatest sample of `count` planes, NaN left out. */
 display_range extremes_of(const memory_image *image, int first_plane, int count);
 
-/* Ends the test unless the chain gives `expected`, within `steps`; frees `expected`. */
-void assert_chain_gives(const char *chain, memory_image *input, const char *roi,
-                        memory_image *expected, int steps);
-
-/* The same, exactly and with no selection; frees both images. */
-void assert_row(const char *chain, memory_image *input, memory_image *expected);
-
-/* Ends the test unless the chain is refused as wrong usage, with `reason` in the message. */
-void assert_refused(const char *chain, memory_image *input, const char *reason);
-
 #endif

@@ -107,6 +107,39 @@ void chain_result_free(chain_result *result)
     result->table = NULL;
 }
 
+void assert_chain_gives(const char *text, memory_image *image, const char *roi,
+                        memory_image *expected, int steps)
+{
+    const imf_image *shape = &image->source.info.shape;
+    char what[256];
+    snprintf(what, sizeof what, "%.150s on %s%s, %d x %d", text,
+             image_is_signed(shape) ? "signed " : "", image_type_name(image_type_bit(shape)),
+             shape->width, shape->height);
+    chain_result result = run_chain(text, image, roi);
+    assert_close_image(result.image, expected, steps, what);
+    ck_assert_int_eq(image_is_signed(&result.image->source.info.shape),
+                     image_is_signed(&expected->source.info.shape));
+    chain_result_free(&result);
+    memory_image_free(expected);
+}
+
+void assert_chain_turns(const char *text, memory_image *image, const char *roi,
+                        memory_image *expected)
+{
+    assert_chain_gives(text, image, roi, expected, 0);
+    memory_image_free(image);
+}
+
+void assert_refused(const char *text, memory_image *image, const char *reason)
+{
+    memory_image *black = new_image(IMF_U8, 20, 10, 1);
+    chain_result result = try_chain(text, image ? image : black, NULL);
+    ck_assert_msg(result.err.status == IMF_ERR_USAGE, "%.500s was not refused", text);
+    assert_contains(result.err.message, reason);
+    chain_result_free(&result);
+    memory_image_free(black);
+}
+
 int table_rows(const char *table)
 {
     int lines = 0;

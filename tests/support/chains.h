@@ -26,6 +26,19 @@ chain_result try_chain_in(struct lane *l, const char *text, memory_image *image,
 
 void chain_result_free(chain_result *result);
 
+/* Ends the test unless the chain gives `expected` within `steps`, as assert_close_image counts
+ * them. Frees `expected`. */
+void assert_chain_gives(const char *text, memory_image *image, const char *roi,
+                        memory_image *expected, int steps);
+
+/* The same, exactly; frees both images. */
+void assert_chain_turns(const char *text, memory_image *image, const char *roi,
+                        memory_image *expected);
+
+/* Ends the test unless the chain is refused as wrong usage, with `reason` in the message. A NULL
+ * image is a black gray8 one of 20 x 10. */
+void assert_refused(const char *text, memory_image *image, const char *reason);
+
 /* Rows count from 0, after the header. An empty cell is NaN. */
 int table_rows(const char *table);
 double table_number(const char *table, int row, const char *column);
