@@ -62,8 +62,7 @@ IMF_FN void sort_candidates(watershed_object object, int32_t *candidates, int co
     crew_sync();
 }
 
-/* How far a plateau reaches below its top, and how much higher a neighbour may be and still join.
- */
+/* How far a plateau reaches below its top, and how far above it a neighbour may still join. */
 #define PLATEAU_DEPTH 0.5f
 #define PLATEAU_RISE  (1.1f * (ROOT_TWO / 2))
 
