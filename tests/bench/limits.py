@@ -9,8 +9,10 @@ def memory(bench):
     table = Table("Work", "Peak, MB", "Limit, MB", "")
     out = bench.folder / "out.tif"
 
-    def add(work, chain, path, limit):
-        used = bench.product.peak_megabytes("run", chain, path, out, "--device", "cpu")["host"]
+    def add(work, chain, path, limit, *options):
+        used = bench.product.peak_megabytes("run", chain, path, out, "--device=cpu", *options)[
+            "host"
+        ]
         table.add(work, figure(used), figure(limit), met(used <= limit))
 
     for chain, image in [
@@ -25,6 +27,10 @@ def memory(bench):
         pixels = bench.work.pixels(image)
         limit = 100 + (24 * pixels.size if image == "mask" else 4 * pixels.nbytes) / 1e6
         add(f"`run {chain}`, {image}", chain, bench.work.file(image), limit)
+
+    limit = 100 + 24 * bench.work.pixels("dots").size / 1e6
+    chain, dots = f"particles redirect={bench.work.file('gray32')}", bench.work.file("dots")
+    add("`run particles redirect=` gray32, dots", chain, dots, limit, "--table=/dev/null")
 
     stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")
     tifffile.imwrite(

@@ -75,6 +75,10 @@ class Workloads:
         noise = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
         return np.where(cv2.GaussianBlur(noise, (0, 0), 6) > 0.04, 255, 0).astype(np.uint8)
 
+    def _dots(self):
+        """As many objects as a mask can hold."""
+        return np.tile(np.uint8([[255, 0], [0, 0]]), (SIDE // 2, SIDE // 2))
+
     def _nuclei(self):
         """1,500 ellipses, some touching, on a sloping background."""
         rng, side = np.random.default_rng(1), SIDE // 2
