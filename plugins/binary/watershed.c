@@ -128,7 +128,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->work *= 25 + distance_work(job);
+    plan->work *= 50 + distance_work(job);
     return check_labelling_size(job);
 }
 

@@ -17,9 +17,9 @@ static double network_work(disc window, imf_type type)
     return (is_small_disc(window) ? 0.05 : 0.1) * window.count * imf_type_size(type);
 }
 
-static double sorted_tiles_work(disc window)
+static double sorted_tiles_work(disc window, imf_type type)
 {
-    return 45 + 4.0 * window.reach;
+    return (type == IMF_F32 ? 68 : 45) + 4.0 * window.reach;
 }
 
 static bool takes_network(disc window, imf_type type, int32_t device)
@@ -28,13 +28,13 @@ static bool takes_network(disc window, imf_type type, int32_t device)
         return network_radius(window) <=
                (type == IMF_F32 ? GPU_FLOAT_NETWORK_RADIUS : GPU_NETWORK_RADIUS);
     return network_radius(window) <= CPU_NETWORK_RADIUS &&
-           network_work(window, type) < sorted_tiles_work(window);
+           network_work(window, type) < sorted_tiles_work(window, type);
 }
 
 double median_work(disc window, imf_type type)
 {
     return takes_network(window, type, IMF_DEVICE_CPU) ? network_work(window, type)
-                                                       : sorted_tiles_work(window);
+                                                       : sorted_tiles_work(window, type);
 }
 
 static imf_status launch_gpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
