@@ -1,11 +1,13 @@
 #include "runner/engine.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/parallel.h"
 #include "device/cpu/cpu.h"
-
+#include "runner/start_time.h"
 /* Measured on an H100; docs/performance.md has the method. */
-static const double GPU_START_NS = 110e6;
+/* A process also pays for loading its kernels and, as it ends, for giving the GPU up. */
+static const double COST_PER_START_TIME = 1.45;
 /* Filters state their work for a core that has the machine to itself. */
 static const double SLOWDOWN_ON_BUSY_CORES = 1.6;
 static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
@@ -17,6 +19,8 @@ bool engine_open(engine *e, const engine_options *options, error *err)
     if (!e->cpu)
         return fail_memory(err);
     e->cpu->memory.generous = options->images > 1;
+    if (options->device == DEVICE_AUTO)
+        e->gpu_start_ns = start_time_expected() * COST_PER_START_TIME * 1e6;
     pthread_mutex_init(&e->lock, NULL);
     return true;
 }
@@ -42,7 +46,7 @@ bool engine_favours_gpu(const engine *e, double work, double bytes)
     const bool many = e->options.images > 1;
     const int lanes = e->options.lanes ? e->options.lanes : 1;
     /* With every core at work, decoding the first files hides about half of the start. */
-    const double start_ns = e->gpu_asked_for ? 0 : lanes > 1 ? GPU_START_NS / 2 : GPU_START_NS;
+    const double start_ns = e->gpu_asked_for ? 0 : e->gpu_start_ns / (lanes > 1 ? 2 : 1);
     const double start = start_ns / (many ? (double)e->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
     const int threads = parallel_threads();
@@ -60,6 +64,7 @@ static void tell_watcher(const engine *e, gpu_start_stage stage, int gpu_count)
 static void open_gpu(void *context)
 {
     engine *e = context;
+    const double began_ms = clock_ms();
     tell_watcher(e, GPU_STARTING, 0);
     const gpu_survey survey = gpu_look();
     tell_watcher(e, GPU_COUNTED, survey.count);
@@ -73,6 +78,11 @@ static void open_gpu(void *context)
         e->gpu = gpu_open(&e->options.gpu, &e->why_no_gpu);
     tell_watcher(e, GPU_STARTED, survey.count);
 
+    const double took_ms = clock_ms() - began_ms;
+    if (e->gpu)
+        log_line(LOG_VERBOSE, "%s started in %.0f ms", e->gpu->name, took_ms);
+    if (e->gpu && e->options.images <= 1) /* a batch's start takes longer, with the cores busy */
+        start_time_record(took_ms);
     if (!e->gpu && e->options.device != DEVICE_CUDA)
         log_line(survey.unusable || survey.count ? LOG_NOTICE : LOG_VERBOSE, "not using a GPU: %s",
                  e->why_no_gpu.message);

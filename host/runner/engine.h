@@ -30,6 +30,7 @@ typedef struct engine_options {
 typedef struct engine {
     engine_options options;
     device *cpu;
+    double gpu_start_ns; /* what `auto` expects a GPU to add to the process */
 
     pthread_mutex_t lock;
     background starting;

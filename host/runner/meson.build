@@ -1,7 +1,7 @@
 host_sources += files(
   'attempt.c', 'chain.c', 'chores.c', 'engine.c', 'file_run.c', 'frame.c', 'input.c',
-  'named_images.c', 'pipeline.c', 'plan.c', 'report.c', 'selection.c', 'step.c', 'sweep_names.c',
-  'table.c', 'workpiece.c')
+  'named_images.c', 'pipeline.c', 'plan.c', 'report.c', 'selection.c', 'start_time.c', 'step.c',
+  'sweep_names.c', 'table.c', 'workpiece.c')
 
 chores = files('../../kernels/chores/chores.c')
 host_sources += [chores, files('../../kernels/extremes/extremes_cpu.c')]

@@ -1,6 +1,11 @@
 /* Transfers, fallback and faults, on a fake GPU. */
+#include "base/parallel.h"
+#include "base/user_cache.h"
 #include "host/fake_gpu.h"
+#include "runner/start_time.h"
 #include "support/chains.h"
+
+#include <unistd.h>
 
 static engine devices;
 static lane only_lane;
@@ -124,6 +129,36 @@ START_TEST(auto_keeps_small_jobs_from_the_gpu)
 }
 END_TEST
 
+static bool auto_takes_gpu_for(double ms_on_cpu)
+{
+    engine e;
+    error err;
+    parallel_set_threads(1);
+    assert_ok(engine_open(&e, &(engine_options){.device = DEVICE_AUTO}, &err), err);
+    const bool takes_gpu = engine_favours_gpu(&e, ms_on_cpu * 1e6, 0);
+    engine_close(&e);
+    return takes_gpu;
+}
+
+START_TEST(auto_learns_how_long_the_gpu_takes_to_start)
+{
+    start(DEVICE_CPU, 0);
+    ck_assert(auto_takes_gpu_for(180) && !auto_takes_gpu_for(90));
+    start_time_record(60000);
+    ck_assert(!auto_takes_gpu_for(180) && auto_takes_gpu_for(250));
+    for (int i = 0; i < 4; i++)
+        start_time_record(40);
+    ck_assert(auto_takes_gpu_for(90));
+
+    path_text record;
+    char machine[HOST_NAME_MAX + 1];
+    ck_assert(gethostname(machine, sizeof machine) == 0 &&
+              user_cache_path(&record, "cuda-start/%s", machine));
+    ck_assert(truncate(record.text, sizeof "imgfilter cuda-start 1\n") == 0);
+    ck_assert(auto_takes_gpu_for(180) && !auto_takes_gpu_for(90));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, stop);
@@ -136,4 +171,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cuda_never_falls_back);
     tcase_add_test(tests, a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait);
     tcase_add_test(tests, auto_keeps_small_jobs_from_the_gpu);
+    tcase_add_test(tests, auto_learns_how_long_the_gpu_takes_to_start);
 }

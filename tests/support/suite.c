@@ -86,6 +86,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
+    setenv("XDG_CACHE_HOME", scratch_folder, true);
+
     Suite *suite = suite_create(program_invocation_short_name);
     TCase *tests = tcase_create(gpu_mode ? "gpu" : "cpu");
     tcase_set_timeout(tests, TIMEOUT_SECONDS);

@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/output_file.h"
+#include "base/user_cache.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -22,16 +22,11 @@ static entry_header header_for(const char *key, const cubin *code)
                           crc32_z(0, (const Bytef *)code->data, code->size)};
 }
 
-static bool find_path(const char *key, char path[PATH_MAX])
+static bool find_path(const char *key, path_text *path)
 {
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const bool has_cache = cache && *cache == '/';
-    const char *root = has_cache ? cache : getenv("HOME");
     const Bytef *bytes = (const Bytef *)key;
-    return root && *root &&
-           snprintf(path, PATH_MAX, "%s%s/imgfilter/cubins/%08lx%08lx", root,
-                    has_cache ? "" : "/.cache", crc32_z(0, bytes, strlen(key)),
-                    adler32_z(1, bytes, strlen(key))) < PATH_MAX;
+    return user_cache_path(path, "cubins/%08lx%08lx", crc32_z(0, bytes, strlen(key)),
+                           adler32_z(1, bytes, strlen(key)));
 }
 
 static bool read_entry(FILE *file, const char *key, cubin *out)
@@ -55,8 +50,8 @@ static bool read_entry(FILE *file, const char *key, cubin *out)
 bool cubin_cache_load(const char *key, cubin *out)
 {
     *out = (cubin){0};
-    char path[PATH_MAX];
-    FILE *file = find_path(key, path) ? fopen(path, "re") : NULL;
+    path_text path;
+    FILE *file = find_path(key, &path) ? fopen(path.text, "re") : NULL;
     if (!file)
         return false;
     if (!read_entry(file, key, out)) {
@@ -65,16 +60,6 @@ bool cubin_cache_load(const char *key, cubin *out)
     }
     fclose(file);
     return out->data != NULL;
-}
-
-/* Private, since they hold code that will be run. If this fails, so does opening the file. */
-static void make_folders_above(char *path)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
 }
 
 static bool write_entry(const char *path, const char *key, const cubin *code, error *err)
@@ -91,11 +76,11 @@ static bool write_entry(const char *path, const char *key, const cubin *code, er
 
 void cubin_cache_store(const char *key, const cubin *code)
 {
-    char path[PATH_MAX];
-    if (!find_path(key, path))
+    path_text path;
+    if (!find_path(key, &path))
         return;
-    make_folders_above(path);
+    user_cache_prepare(path);
     error err;
-    if (!write_entry(path, key, code, &err))
+    if (!write_entry(path.text, key, code, &err))
         log_line(LOG_VERBOSE, "the compiled kernels are not cached: %s", err.message);
 }
