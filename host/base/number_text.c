@@ -64,7 +64,7 @@ static number_text format_shortest(double value, bool is_float)
     for (int digits = is_float ? FLT_DIG : DBL_DIG;; digits++) {
         number_text out;
         snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (digits == DBL_DECIMAL_DIG ||
+        if (digits >= DBL_DECIMAL_DIG ||
             (is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
             return out;
     }
