@@ -1,4 +1,5 @@
-/* Images past the limits of a CUDA grid and, with the argument "large", of 32-bit offsets.
+/* Images past 65,535 rows, or blocks of a CUDA grid, and, with the argument "large", of 32-bit
+ * offsets.
  *
  * The image is black but for a patch at its far end, so the far end of a local filter's output
  * must be what it makes of a short image with the same end. The large image needs 24 GB. */
@@ -34,7 +35,7 @@ static const char *const chains[] = {
     "threshold lower=9000 + convert type=gray16 + kmeans k=2 restarts=1",
 };
 
-static int width = 53, height = 600000;
+static int width = 53, height = 70000;
 
 static memory_image *with_patch(int rows)
 {
@@ -110,6 +111,8 @@ void add_tests(TCase *tests)
     if (argument && strcmp(argument, "large") == 0) {
         width = 16001;
         height = 68000;
+    } else if (testing_gpu()) {
+        height = 600000; /* more than 65,535 blocks of several rows */
     }
     tcase_add_loop_test(tests, the_far_end_is_filtered_like_a_short_image, 0, COUNT_OF(chains));
     tcase_add_loop_test(tests, the_far_end_is_cropped_and_resized_like_a_short_image, 0, 3);
