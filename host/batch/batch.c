@@ -14,9 +14,10 @@ static bool print_file(const ledger *l, size_t index, error *err)
 {
     const batch_options *o = l->plan->options;
     const batch_file *file = l->plan->files[index];
+    const path_text given = batch_file_path(file);
     const char *note = ledger_is_settled(l, index) ? " (finished)" : "";
     if (!o->output_folder)
-        text_print(stdout, "%s -> %s%s", file->path, o->table, note);
+        text_print(stdout, "%s -> %s%s", given.text, o->table, note);
 
     arena memory = {0};
     bool ok = true;
@@ -24,7 +25,7 @@ static bool print_file(const ledger *l, size_t index, error *err)
         const char *output = plan_output(l->plan, file, n, &memory);
         ok = output || fail_memory(err);
         if (ok)
-            text_print(stdout, "%s -> %s%s", file->path, output, note);
+            text_print(stdout, "%s -> %s%s", given.text, output, note);
     }
     arena_free(&memory);
     return ok;

@@ -72,14 +72,14 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
     return complete;
 }
 
-bool fingerprint_input(const batch_file *file, uint64_t *stamp, error *err)
+bool fingerprint_input(const char *path, uint64_t *stamp, error *err)
 {
     struct stat status;
-    if (stat(file->path, &status) != 0)
-        return fail(err, IMF_ERR_READ, "%s: cannot read: %s", file->path, strerror(errno));
+    if (stat(path, &status) != 0)
+        return fail(err, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
     /* A pipe could hold the batch up for ever, and cannot be read again after a crash. */
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-        return fail(err, IMF_ERR_READ, "%s: it is not a plain file", file->path);
+        return fail(err, IMF_ERR_READ, "%s: it is not a plain file", path);
     *stamp = add_status(0, &status);
     return true;
 }

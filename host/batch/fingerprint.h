@@ -13,7 +13,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err);
 
 /* A file's stamp covers its size and time, taken before it is read, and then its outputs' names,
  * sizes and times. Messages name the file that is missing. */
-bool fingerprint_input(const batch_file *file, uint64_t *stamp, error *err);
+bool fingerprint_input(const char *path, uint64_t *stamp, error *err);
 bool fingerprint_add_outputs(const batch_plan *plan, const batch_file *file, uint64_t *stamp,
                              error *err);
 

@@ -48,7 +48,7 @@ static size_t find_key(const key_set *set, uint64_t key)
 /* A file that does not exist writes nothing. */
 static bool exists(const batch_file *file)
 {
-    return access(file->path, F_OK) == 0;
+    return access(batch_file_path(file).text, F_OK) == 0;
 }
 
 static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *err)
@@ -59,8 +59,8 @@ static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *er
     const char *other = plan_output(plan, second, 0, &memory);
     const bool clashes = output && other && strcmp(output, other) == 0 && exists(second);
     if (clashes)
-        error_set(err, IMF_ERR_USAGE, "%s and %s would both be written to %s", first->path,
-                  second->path, output);
+        error_set(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
+                  batch_file_path(first).text, batch_file_path(second).text, output);
     const bool ok = output && other ? !clashes : fail_memory(err);
     arena_free(&memory);
     return ok;
@@ -98,23 +98,28 @@ static bool identify(const char *path, file_identity *identity)
     return true;
 }
 
-/* Everything that the batch reads: the inputs, the side files and the list. NULL past the end. */
-static const char *read_path(const batch_plan *plan, size_t index)
+static size_t read_count(const batch_plan *plan)
+{
+    return plan->inputs.count + plan->side_file_count + (plan->options->list_file != NULL);
+}
+
+/* Everything that the batch reads: the inputs, the side files and the list. */
+static path_text read_path(const batch_plan *plan, size_t index)
 {
     if (index < plan->inputs.count)
-        return plan->inputs.files[index]->path;
+        return batch_file_path(plan->inputs.files[index]);
     index -= plan->inputs.count;
-    return index < plan->side_file_count    ? plan->side_files[index]
-           : index == plan->side_file_count ? plan->options->list_file
-                                            : NULL;
+    path_text path;
+    snprintf(path.text, sizeof path.text, "%s",
+             index < plan->side_file_count ? plan->side_files[index] : plan->options->list_file);
+    return path;
 }
 
 static void index_read_files(const batch_plan *plan, key_set *read)
 {
     file_identity identity;
-    const char *path;
-    for (size_t i = 0; (path = read_path(plan, i)); i++)
-        if (identify(path, &identity))
+    for (size_t i = 0; i < read_count(plan); i++)
+        if (identify(read_path(plan, i).text, &identity))
             read->keys[read->count++] = make_key(&identity, sizeof identity, i);
     qsort(read->keys, read->count, sizeof *read->keys, compare_keys);
 }
@@ -130,10 +135,10 @@ static bool check_target(const batch_plan *plan, key_set *read, const char *outp
 
     const uint64_t key = make_key(&target, sizeof target, 0);
     for (size_t i = find_key(read, key); i < read->count && hashes_match(key, read->keys[i]); i++) {
-        const char *path = read_path(plan, (uint32_t)read->keys[i]);
-        if (identify(path, &other) && file_identity_compare(&target, &other) == 0)
+        const path_text path = read_path(plan, (uint32_t)read->keys[i]);
+        if (identify(path.text, &other) && file_identity_compare(&target, &other) == 0)
             return fail(err, IMF_ERR_USAGE, "%s: the output would replace the input %s", output,
-                        path);
+                        path.text);
     }
     return true;
 }
@@ -173,7 +178,7 @@ static bool check_targets(const batch_plan *plan, key_set *read, error *err)
 
 bool hazards_check(const batch_plan *plan, error *err)
 {
-    uint64_t *keys = calloc(plan->inputs.count + plan->side_file_count + 1, sizeof *keys);
+    uint64_t *keys = calloc(read_count(plan), sizeof *keys);
     if (!keys)
         return fail_memory(err);
     const bool ok = (!plan->options->output_folder || check_names(plan, keys, err)) &&

@@ -1,5 +1,6 @@
 #include "batch/inputs.h"
 
+#include "base/numbers.h"
 #include "batch/name_list.h"
 #include "batch/outputs.h"
 #include "batch/search.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PIECE_BYTES = 16 * PATH_MAX, MAX_INPUTS = 1 << 30 };
+enum { PIECE_BYTES = UINT16_MAX, MAX_INPUTS = 1 << 30 };
 
 typedef struct gathering {
     input_list *list;
@@ -16,6 +17,25 @@ typedef struct gathering {
     bool found_any;     /* that exists */
     error first_absent; /* says why nothing was found */
 } gathering;
+
+static const char *folder_of(const batch_file *file)
+{
+    return (const char *)file - file->folder_distance;
+}
+
+path_text batch_file_path(const batch_file *file)
+{
+    path_text path;
+    stpcpy(stpcpy(path.text, folder_of(file)), file->leaf);
+    return path;
+}
+
+int batch_file_compare(const batch_file *a, const batch_file *b)
+{
+    return strcmp(folder_of(a), folder_of(b)) == 0
+               ? strcmp(a->leaf, b->leaf)
+               : strcmp(batch_file_path(a).text, batch_file_path(b).text);
+}
 
 static bool make_room(input_list *list, size_t bytes)
 {
@@ -30,25 +50,37 @@ static bool make_room(input_list *list, size_t bytes)
     if (list->free_bytes < bytes) {
         list->free_space = arena_alloc(&list->memory, PIECE_BYTES, 1);
         list->free_bytes = list->free_space ? PIECE_BYTES : 0;
+        list->last_folder = NULL;
     }
     return list->free_space != NULL;
 }
 
+/* The pieces are zeroed, so a text that is copied in has its end. */
+static void *take_space(input_list *list, size_t bytes)
+{
+    bytes = (size_t)round_up((int64_t)bytes, _Alignof(batch_file));
+    list->free_bytes -= bytes;
+    return (list->free_space += bytes) - bytes;
+}
+
 static bool add_file(input_list *list, const char *path, bool keeps_folders, error *err)
 {
-    const size_t path_bytes = strlen(path) + 1, bytes = sizeof(batch_file) + path_bytes;
-    if (path_bytes > PATH_MAX)
+    if (strlen(path) >= PATH_MAX)
         return fail(err, IMF_ERR_READ, "%.200s...: the path is too long", path);
     if (list->count == MAX_INPUTS)
         return fail(err, IMF_ERR_USAGE, "a batch takes at most %d inputs", MAX_INPUTS);
-    if (!make_room(list, bytes))
+    if (!make_room(list, 2 * PATH_MAX))
         return fail_memory(err);
 
-    batch_file *file = (batch_file *)list->free_space;
-    list->free_space += bytes;
-    list->free_bytes -= bytes;
+    const char *leaf = path_leaf(path), *last = list->last_folder;
+    const size_t folder_length = (size_t)(leaf - path), leaf_bytes = strlen(leaf) + 1;
+    if (!last || strncmp(last, path, folder_length) != 0 || last[folder_length])
+        list->last_folder = memcpy(take_space(list, folder_length + 1), path, folder_length);
+
+    batch_file *file = take_space(list, sizeof *file + leaf_bytes);
+    file->folder_distance = (uint16_t)((const char *)file - list->last_folder);
     file->keeps_folders = keeps_folders;
-    memcpy(file->path, path, path_bytes);
+    memcpy(file->leaf, leaf, leaf_bytes);
     list->files[list->count++] = file;
     return true;
 }
@@ -82,20 +114,21 @@ static void narrow_common_folder(input_list *list, const char *folder)
     list->common_depth = depth;
 }
 
-const char *inputs_output_name(const input_list *list, const batch_file *file)
+path_text inputs_output_name(const input_list *list, const batch_file *file)
 {
-    const char *name = downward_part(file->keeps_folders ? file->path : path_leaf(file->path));
+    const path_text path = batch_file_path(file);
+    const char *name = downward_part(file->keeps_folders ? path.text : file->leaf);
     for (int depth = 0; file->keeps_folders && depth < list->common_depth; depth++) {
         const size_t length = path_next_part(&name);
         name += length;
     }
     path_next_part(&name);
-    return name;
+    return path_tidy(name);
 }
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp((*(const batch_file *const *)a)->path, (*(const batch_file *const *)b)->path);
+    return batch_file_compare(*(const batch_file *const *)a, *(const batch_file *const *)b);
 }
 
 void inputs_sort(const batch_file **files, size_t count)

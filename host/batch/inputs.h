@@ -5,10 +5,18 @@
 #include "base/paths.h"
 #include "batch/batch.h"
 
+/* Its folder, which it shares with the files listed next to it, lies a little before it. */
 typedef struct batch_file {
+    uint16_t folder_distance;
     bool keeps_folders; /* in its output's name */
-    char path[];
+    char leaf[];
 } batch_file;
+
+/* As it was given. */
+path_text batch_file_path(const batch_file *file);
+
+/* By the bytes of their paths, as strcmp does. */
+int batch_file_compare(const batch_file *a, const batch_file *b);
 
 typedef struct input_list {
     const batch_file **files;
@@ -21,6 +29,7 @@ typedef struct input_list {
     /* A batch may have millions of names, so they are packed into large pieces of the arena. */
     char *free_space;
     size_t free_bytes;
+    const char *last_folder; /* in the present piece, or NULL */
     arena memory;
 } input_list;
 
@@ -28,10 +37,9 @@ typedef struct input_list {
 bool inputs_gather(input_list *list, const batch_options *options, error *err);
 void inputs_free(input_list *list);
 
-/* By the bytes of their paths. */
 void inputs_sort(const batch_file **files, size_t count);
 
 /* The end of a file's path that names its output. It never leads upward. */
-const char *inputs_output_name(const input_list *list, const batch_file *file);
+path_text inputs_output_name(const input_list *list, const batch_file *file);
 
 #endif

@@ -30,7 +30,7 @@ static bool still_holds(const journal *j, size_t index, const record *r)
     uint64_t stamp;
     error ignored;
     return r->recipe == j->recipe && (r->rows || !j->plan->options->table) &&
-           fingerprint_input(file, &stamp, &ignored) &&
+           fingerprint_input(r->path, &stamp, &ignored) &&
            fingerprint_add_outputs(j->plan, file, &stamp, &ignored) && stamp == r->stamp;
 }
 
@@ -165,7 +165,8 @@ bool journal_add(journal *j, size_t index, uint64_t stamp, const char *rows, siz
 {
     if (fseeko(j->file, j->size, SEEK_SET) != 0)
         return fail_to_write(j, err);
-    records_put(j->file, &(record){j->recipe, stamp, j->plan->files[index]->path, rows, rows_size});
+    const path_text given = plan_input(j->plan, index);
+    records_put(j->file, &(record){j->recipe, stamp, given.text, rows, rows_size});
     if (ferror(j->file) || fflush(j->file) != 0)
         return fail_back_to(j, j->size, err);
     j->offsets[index] = j->size;

@@ -66,7 +66,8 @@ static void keep_report_line(ledger *l, const outcome *result)
         fwrite(result->report.data, 1, result->report.size, l->report_lines);
         return;
     }
-    report r = {.chain = l->plan->options->chain, .input = l->plan->files[result->index]->path};
+    const path_text given = plan_input(l->plan, result->index);
+    report r = {.chain = l->plan->options->chain, .input = given.text};
     error_set(&r.err, IMF_ERR_FILTER, "%.*s", (int)result->failure.size, result->failure.data);
     report_put(&r, l->report_lines);
 }
@@ -77,7 +78,7 @@ static bool record_success(ledger *l, const outcome *result)
     error err;
     if (journal_add(&l->journal, result->index, result->stamp, rows, result->rows.size, &err))
         return true;
-    error_add_context(&err, "%s", l->plan->files[result->index]->path);
+    error_add_context(&err, "%s", plan_input(l->plan, result->index).text);
     ledger_fail(l, result->index, err.message);
     return false;
 }
@@ -115,7 +116,8 @@ static bool put_skipped(const ledger *l, size_t index, FILE *out, error *err)
 {
     const batch_file *file = l->plan->files[index];
     const int outputs = journal_has(&l->journal, index) ? outputs_per_input(l->plan->options) : 0;
-    report r = {.chain = l->plan->options->chain, .input = file->path, .skipped = true};
+    const path_text given = batch_file_path(file);
+    report r = {.chain = l->plan->options->chain, .input = given.text, .skipped = true};
     bool ok = true;
     for (int n = 0; ok && n < outputs; n++) {
         const char *path = plan_output(l->plan, file, n, &r.memory);

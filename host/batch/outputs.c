@@ -29,18 +29,17 @@ const char *outputs_folder(const batch_options *o, int n, arena *memory)
                : o->output_folder;
 }
 
-const char *outputs_path(const batch_options *o, const char *name, int n, arena *memory)
+const char *outputs_path(const batch_options *o, path_text name, int n, arena *memory)
 {
     const char *folder = outputs_folder(o, n, memory);
     if (!folder)
         return NULL;
     const char *separator = strchr(folder, '\0')[-1] == '/' ? "" : "/";
 
-    path_text tidy = path_tidy(name);
     const bool converts = o->write.format != FORMAT_NONE;
-    if (converts && has_image_extension(tidy.text))
-        *strrchr(tidy.text, '.') = '\0';
-    const char *path = arena_printf(memory, "%s%s%s%s%s", folder, separator, tidy.text,
+    if (converts && has_image_extension(name.text))
+        *strrchr(name.text, '.') = '\0';
+    const char *path = arena_printf(memory, "%s%s%s%s%s", folder, separator, name.text,
                                     converts ? "." : "", format_extension(o->write.format));
 
     const sweep *s = &o->chain->sweep;

@@ -11,7 +11,7 @@ static int compare_indexes(const void *a, const void *b, void *context)
 {
     const batch_file *const *files = context;
     const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    const int order = strcmp(files[first]->path, files[second]->path);
+    const int order = batch_file_compare(files[first], files[second]);
     return order ? order : (first > second) - (first < second);
 }
 
@@ -31,7 +31,7 @@ static void drop_repeats(batch_plan *plan)
     index_by_path(plan, list->files, list->count);
     for (size_t i = list->count - 1; i > 0; i--) {
         const batch_file **file = &list->files[plan->by_path[i]];
-        if (strcmp((*file)->path, list->files[plan->by_path[i - 1]]->path) == 0)
+        if (batch_file_compare(*file, list->files[plan->by_path[i - 1]]) == 0)
             *file = NULL;
     }
     size_t kept = 0;
@@ -109,7 +109,7 @@ bool plan_find(const batch_plan *plan, const char *path, size_t *index)
     for (size_t low = 0, high = plan->count; low < high;) {
         const size_t middle = (low + high) / 2;
         *index = plan->by_path[middle];
-        const int order = strcmp(path, plan->files[*index]->path);
+        const int order = strcmp(path, plan_input(plan, *index).text);
         if (order == 0)
             return true;
         if (order < 0)

@@ -25,6 +25,11 @@ void plan_free(batch_plan *plan);
 /* Whether this shard has a file of exactly this path. */
 bool plan_find(const batch_plan *plan, const char *path, size_t *index);
 
+static inline path_text plan_input(const batch_plan *plan, size_t index)
+{
+    return batch_file_path(plan->files[index]);
+}
+
 /* The path of a file's n-th output; NULL when memory runs out. */
 const char *plan_output(const batch_plan *plan, const batch_file *file, int n, arena *memory);
 

@@ -183,7 +183,7 @@ static bool look_into_death(supervisor *s, post *p, int status, error *err)
     size_t index;
     if (p->has_suspects && p->outcomes == 0 && has_file(s, &p->status->lanes[0], &index)) {
         if (p->status->end != WORKER_LOST_GPU)
-            error_add_context(&cause, "%s", s->ledger->plan->files[index]->path);
+            error_add_context(&cause, "%s", plan_input(s->ledger->plan, index).text);
         ledger_fail(s->ledger, index, cause.message);
         update_suspects(s, p);
         return true;
@@ -250,7 +250,7 @@ static void enforce_timeout(supervisor *s, post *p)
         error late;
         error_set(&late, IMF_ERR_FILTER, "timed out: it took longer than --timeout %s",
                   number_format(s->options->timeout_seconds).text);
-        error_add_context(&late, "%s", s->ledger->plan->files[index]->path);
+        error_add_context(&late, "%s", plan_input(s->ledger->plan, index).text);
         ledger_fail(s->ledger, index, late.message);
     }
     update_suspects(s, p);

@@ -65,16 +65,18 @@ bool worker_file_run(worker_file *f, lane *l)
 {
     const batch_plan *plan = f->ledger->plan;
     const batch_file *file = plan->files[f->index];
-    f->report = (report){.chain = plan->options->chain, .input = file->path};
+    f->input = batch_file_path(file);
+    const char *path = f->input.text;
+    f->report = (report){.chain = plan->options->chain, .input = path};
     error *err = &f->report.err;
-    if (fingerprint_input(file, &f->stamp, err) && filter_file(f, l, err) &&
+    if (fingerprint_input(path, &f->stamp, err) && filter_file(f, l, err) &&
         fingerprint_add_outputs(plan, file, &f->stamp, err))
         return true;
 
     /* Among many files, a message about an output or a second image must say whose it is. */
-    const size_t length = strlen(file->path);
-    if (strncmp(err->message, file->path, length) != 0 || err->message[length] != ':')
-        error_add_context(err, "%s", file->path);
+    const size_t length = strlen(path);
+    if (strncmp(err->message, path, length) != 0 || err->message[length] != ':')
+        error_add_context(err, "%s", path);
     return false;
 }
 

@@ -14,6 +14,7 @@ typedef struct worker_file {
     bool alone; /* takes the whole budget */
     lane_status *status;
 
+    path_text input;
     report report;
     uint64_t stamp;
     text_buffer rows;

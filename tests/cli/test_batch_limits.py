@@ -81,9 +81,9 @@ def test_outputs_may_be_on_another_file_system(imgfilter, tmp_path):
     assert leftovers(tmp_path) == []
 
 
-def peak_kilobytes(imgfilter, *words, limit=""):
+def peak_kilobytes(imgfilter, *words, limit="", prefix=""):
     """Of the hungriest process. GNU time measures it, as a fork of pytest would count its own."""
-    script = f'{limit}\nexec time -f %M "$0" batch --device=cpu "$@"'
+    script = f'{limit}\nexec {prefix} time -f %M "$0" batch --device=cpu "$@"'
     command = ["sh", "-c", script, imgfilter.path, *words]
     options = {"cwd": imgfilter.folder, "env": imgfilter.env, "capture_output": True}
     return int(subprocess.run(command, check=True, **options).stderr)
@@ -97,14 +97,19 @@ def link_copies(source, folder, count):
 
 @needs_plain_build
 def test_a_file_costs_little_more_memory_than_its_name(imgfilter, tmp_path):
+    # Where the libraries are mapped changes the peak by as much as 9,000 files do.
+    fixed_addresses = "setarch --addr-no-randomize"
+    if subprocess.run([*fixed_addresses.split(), "true"], check=False).returncode:
+        pytest.skip("this user cannot turn address randomisation off")
     save_noise(tmp_path / "one.png", (64, 64))
     peaks = []
     for count in (1000, 10000):
-        link_copies(tmp_path / "one.png", tmp_path / f"in{count}", count)
-        words = ("measure", f"in{count}", "-o", f"out{count}", "--table=t.csv", "--report=r.json")
-        peaks.append(peak_kilobytes(imgfilter, *words, "--threads=2"))
+        folder = f"{'a long name ' * 20}{count}"
+        link_copies(tmp_path / "one.png", tmp_path / folder, count)
+        words = ("measure", folder, "-o", f"out{count}", "--table=t.csv", "--report=r.json")
+        peaks.append(peak_kilobytes(imgfilter, *words, "--threads=2", prefix=fixed_addresses))
         assert len(read_table(tmp_path / "t.csv")) == count
-    assert (peaks[1] - peaks[0]) * 1024 / 9000 < len("in10000/image-00000.png") + 80
+    assert (peaks[1] - peaks[0]) * 1024 / 9000 < len("image-00000.png") + 80
 
 
 @needs_plain_build
