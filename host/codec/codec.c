@@ -1,5 +1,6 @@
 #include "codec/codec.h"
 
+#include "base/paths.h"
 #include "codec/decoder.h"
 #include "codec/encoder.h"
 #include "codec/signature.h"
@@ -45,7 +46,7 @@ file_format format_from_path(const char *path)
 
 image_source *codec_open(const char *path, int64_t max_pixels, file_format *format, error *err)
 {
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
+    const char *name = path_is_dash(path) ? "standard input" : path;
     input_file file;
     const file_format content = input_file_open(&file, path, err)
                                     ? signature_identify((blob){file.head, file.head_size}, err)

@@ -1,5 +1,6 @@
 #include "codec/encoder.h"
 
+#include "base/paths.h"
 #include "codec/exif.h"
 
 #include <stdlib.h>
@@ -87,7 +88,7 @@ static bool update_exif(encoder *e, error *err)
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err)
 {
-    const char *name = strcmp(path, "-") == 0 ? "standard output" : path;
+    const char *name = path_is_dash(path) ? "standard output" : path;
     encoder *e = calloc(1, class->size);
     if (!e) {
         error_set(err, IMF_ERR_MEMORY, "%s: out of memory", name);

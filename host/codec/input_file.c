@@ -1,5 +1,7 @@
 #include "codec/input_file.h"
 
+#include "base/paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -46,8 +48,8 @@ static bool write_fully(int descriptor, const uint8_t *from, size_t size)
 
 static int open_path(const char *path)
 {
-    return strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                  : open(path, O_RDONLY | O_CLOEXEC);
+    return path_is_dash(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path, O_RDONLY | O_CLOEXEC);
 }
 
 static bool load(int descriptor, size_t limit, char **text, size_t *size, error *err)
