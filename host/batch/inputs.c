@@ -58,9 +58,11 @@ static bool make_room(input_list *list, size_t bytes)
 /* The pieces are zeroed, so a text that is copied in has its end. */
 static void *take_space(input_list *list, size_t bytes)
 {
+    void *space = list->free_space;
     bytes = (size_t)round_up((int64_t)bytes, _Alignof(batch_file));
+    list->free_space += bytes;
     list->free_bytes -= bytes;
-    return (list->free_space += bytes) - bytes;
+    return space;
 }
 
 static bool add_file(input_list *list, const char *path, bool keeps_folders, error *err)

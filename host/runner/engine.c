@@ -5,7 +5,9 @@
 #include "base/parallel.h"
 #include "device/cpu/cpu.h"
 #include "runner/start_time.h"
-/* Measured on an H100; docs/performance.md has the method. */
+
+/* These were measured on an H100; docs/performance.md has the method. */
+
 /* A process also pays for loading its kernels and, as it ends, for giving the GPU up. */
 static const double COST_PER_START_TIME = 1.45;
 /* Filters state their work for a core that has the machine to itself. */
@@ -61,6 +63,13 @@ static void tell_watcher(const engine *e, gpu_start_stage stage, int gpu_count)
         e->options.watch_gpu_start(e->options.watcher, stage, gpu_count);
 }
 
+static void note_start(const engine *e, double ms)
+{
+    log_line(LOG_VERBOSE, "%s started in %.0f ms", e->gpu->name, ms);
+    if (e->options.images <= 1) /* a batch's start takes longer, with the cores busy */
+        start_time_record(ms);
+}
+
 static void open_gpu(void *context)
 {
     engine *e = context;
@@ -78,12 +87,9 @@ static void open_gpu(void *context)
         e->gpu = gpu_open(&e->options.gpu, &e->why_no_gpu);
     tell_watcher(e, GPU_STARTED, survey.count);
 
-    const double took_ms = clock_ms() - began_ms;
     if (e->gpu)
-        log_line(LOG_VERBOSE, "%s started in %.0f ms", e->gpu->name, took_ms);
-    if (e->gpu && e->options.images <= 1) /* a batch's start takes longer, with the cores busy */
-        start_time_record(took_ms);
-    if (!e->gpu && e->options.device != DEVICE_CUDA)
+        note_start(e, clock_ms() - began_ms);
+    else if (e->options.device != DEVICE_CUDA)
         log_line(survey.unusable || survey.count ? LOG_NOTICE : LOG_VERBOSE, "not using a GPU: %s",
                  e->why_no_gpu.message);
 }
