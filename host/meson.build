@@ -5,15 +5,15 @@ host_deps = [libm, dependency('threads'), cc.find_library('dl')]
 # Each layer includes only those before it.
 subdir('base')
 subdir('image')
-subdir('codec')
 subdir('device')
+subdir('codec')
 subdir('plugin')
 subdir('runner')
 subdir('check')
 subdir('batch')
 
 host_library = static_library('host', host_sources,
-  c_args: '-DPLUGIN_DIR="@0@"'.format(plugin_dir), link_whole: gpu_backend,
+  c_args: '-DPLUGIN_DIR="@0@"'.format(plugin_dir), link_whole: [gpu_backend, codec_kernels],
   include_directories: [host_include, kernel_include], dependencies: host_deps)
 host = declare_dependency(link_whole: host_library, include_directories: host_include,
                           dependencies: host_deps)

@@ -1,1 +1,2 @@
 kernel_include = include_directories('.')
+subdir('codec')

@@ -1,6 +1,6 @@
 host_sources += files(
   'bands.c', 'codec.c', 'csv_reader.c', 'decoder.c', 'deflate.c', 'encoder.c', 'exif.c',
-  'huffman.c', 'input_file.c', 'signature.c',
+  'huffman.c', 'input_file.c', 'job.c', 'signature.c',
   'jpeg/decompressor.c', 'jpeg/errors.c', 'jpeg/read.c', 'jpeg/read_pixels.c', 'jpeg/write.c',
   'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
@@ -11,4 +11,13 @@ host_sources += files(
 
 foreach library : ['libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')
+endforeach
+
+# Each program is a GPU module of its own, so that a run loads only those that it uses.
+codec_kernels = []
+foreach name, kernels : codec_programs
+  sources = [custom_target(input: kernels['gpu'], output: name + '_modules.c',
+                           depfile: name + '_modules.d', command: embed), kernels['cpu']]
+  codec_kernels += static_library(name, sources, c_args: '-Dimf_modules=@0@_modules'.format(name),
+                                  include_directories: [public_include, kernel_include])
 endforeach

@@ -4,7 +4,7 @@
 
 #include "image/info.h"
 
-/* One slice in host memory, with aligned rows. Without alpha, `alpha.data` is NULL. */
+/* One slice, with aligned rows. Without alpha, `alpha.data` is NULL. */
 typedef struct slice {
     imf_buffer colors, alpha;
 } slice;
@@ -17,6 +17,18 @@ static inline void *slice_row(const slice *s, int plane, int32_t y)
                : (char *)s->alpha.data + y * s->alpha.pitch;
 }
 
+/* Where a codec's kernels run. */
+typedef struct codec_device {
+    struct queue *queue;      /* of either device */
+    struct pool *host_memory; /* for the compressed bytes */
+} codec_device;
+
+typedef enum codec_outcome {
+    CODEC_DONE,
+    CODEC_DECLINED, /* nothing has changed, and the caller goes on with read() or write() */
+    CODEC_FAILED,
+} codec_outcome;
+
 /* Used by one thread at a time, though not always the same one. Messages name the file. */
 typedef struct image_source {
     image_info info;
@@ -25,6 +37,12 @@ typedef struct image_source {
      * is read once. */
     bool (*read)(struct image_source *source, int32_t index, const slice *into, error *err);
     void (*close)(struct image_source *source);
+
+    /* May be NULL. Gives the samples that read() would, in the device's memory and in its queue's
+     * order. It declines a damaged file, so that read() alone words the refusal. */
+    codec_outcome (*read_on_device)(struct image_source *source, int32_t index, const slice *into,
+                                    const codec_device *on, error *err);
+    double device_saving_ns; /* the time on one core that it saves, for each slice */
 } image_source;
 
 /* What the filters found out about a slice. */
@@ -42,6 +60,12 @@ typedef struct image_sink {
     bool (*finish)(struct image_sink *sink, error *err);
     /* Frees the sink, and leaves no trace of it unless it finished. */
     void (*close)(struct image_sink *sink);
+
+    /* May be NULL. Like write(), for a slice in the device's memory. */
+    codec_outcome (*write_from_device)(struct image_sink *sink, const slice *from,
+                                       const slice_facts *facts, const codec_device *on,
+                                       error *err);
+    double device_saving_ns; /* the time on one core that it saves, for each slice */
 } image_sink;
 
 #endif

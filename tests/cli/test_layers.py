@@ -8,8 +8,8 @@ from conftest import ROOT
 BELOW = {
     "base": [],
     "image": ["base"],
-    "codec": ["image"],
     "device": ["image"],
+    "codec": ["device"],
     "plugin": ["device"],
     "runner": ["plugin", "codec"],
     "check": ["runner"],
