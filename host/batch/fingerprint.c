@@ -50,6 +50,10 @@ static void put_recipe(const batch_options *o, FILE *out)
     json_string(&j, "compression", compressions[o->write.compression]);
     json_number(&j, "quality", o->write.quality);
     json_bool(&j, "strip", o->write.strip);
+    if (o->image.read.series != SERIES_UNSAID)
+        json_number(&j, "series", o->image.read.series);
+    if (o->image.read.palette != PALETTE_UNSAID)
+        json_number(&j, "palette", o->image.read.palette);
     json_end_object(&j);
 }
 

@@ -78,7 +78,7 @@ static bool check_cost(trial *t, const pipeline *p)
 
 static bool run_pipeline(trial *t, lane *l, result *out)
 {
-    const workpiece_options options = {.max_pixels = INT64_MAX, .cancel = &out_of_patience};
+    const workpiece_options options = {.read.max_pixels = INT64_MAX, .cancel = &out_of_patience};
     workpiece w;
     pipeline *p = NULL;
     bool ok = workpiece_open(&w, &t->input->source, &t->chain, l, &options, &t->err);

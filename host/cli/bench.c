@@ -94,7 +94,7 @@ bool command_bench(context *c, error *err)
     report r = {.chain = &c->chain, .input = c->chain.files[0]};
     if (!context_open_engine(c, err))
         return false;
-    image_source *source = codec_open(r.input, workpiece_max_pixels(&o->image), NULL, err);
+    image_source *source = codec_open(r.input, &o->image.read, NULL, err);
     if (!source)
         return false;
 

@@ -84,8 +84,7 @@ bool command_info(context *c, error *err)
 
     for (int i = 0; i < o->word_count; i++) {
         file_format format;
-        image_source *source =
-            codec_open(o->words[i], workpiece_max_pixels(&o->image), &format, err);
+        image_source *source = codec_open(o->words[i], &o->image.read, &format, err);
         if (source) {
             (o->json ? put_json : put_text)(o->words[i], format, &source->info);
             source->close(source);

@@ -81,7 +81,27 @@ static bool parse_max_pixels(options *o, const char *text, error *err)
     double value;
     if (!parse_whole(text, 1, 1e15, &value, err))
         return false;
-    o->image.max_pixels = (int64_t)value;
+    o->image.read.max_pixels = (int64_t)value;
+    return true;
+}
+
+static bool parse_series(options *o, const char *text, error *err)
+{
+    if (name_equals(text, "all"))
+        o->image.read.series = SERIES_ALL;
+    else if (!parse_int(text, 1, INT32_MAX, &o->image.read.series, err))
+        return fail(err, IMF_ERR_USAGE, "it must be a number from 1, or all");
+    return true;
+}
+
+static bool parse_palette(options *o, const char *text, error *err)
+{
+    if (name_equals(text, "colors"))
+        o->image.read.palette = PALETTE_COLORS;
+    else if (name_equals(text, "indices"))
+        o->image.read.palette = PALETTE_INDICES;
+    else
+        return fail(err, IMF_ERR_USAGE, "it must be colors or indices");
     return true;
 }
 
@@ -185,6 +205,10 @@ const option option_table[] = {
      .parse = parse_gpu_memory},
     {"--max-pixels", "N", FOR_CHAINS | FOR_INFO, "Refuse a larger slice (default 2000000000)",
      .parse = parse_max_pixels},
+    {"--series", "N|all", FOR_CHAINS | FOR_INFO,
+     "Which image, from 1, of a file that holds several", .parse = parse_series},
+    {"--palette", "colors|indices", FOR_CHAINS | FOR_INFO, "What a palette image's samples are",
+     .parse = parse_palette},
     {"--plugin-path", "DIR", FOR_PLUGINS, "Search here first for plugins; may be repeated",
      .parse = parse_plugin_path},
     {"--json", NULL, FOR_JSON, "Print JSON", SETS(json)},

@@ -44,7 +44,8 @@ file_format format_from_path(const char *path)
     return dot ? format_from_name(dot + 1) : FORMAT_NONE;
 }
 
-image_source *codec_open(const char *path, int64_t max_pixels, file_format *format, error *err)
+image_source *codec_open(const char *path, const read_options *options, file_format *format,
+                         error *err)
 {
     const char *name = path_is_dash(path) ? "standard input" : path;
     input_file file;
@@ -56,7 +57,7 @@ image_source *codec_open(const char *path, int64_t max_pixels, file_format *form
 
     image_source *source = NULL;
     if (content != FORMAT_NONE && input_file_make_seekable(&file, err))
-        source = decoder_open(formats[content].decoder, file, name, max_pixels, err);
+        source = decoder_open(formats[content].decoder, file, name, options, err);
     else
         input_file_close(&file);
     if (!source)

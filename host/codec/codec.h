@@ -3,6 +3,7 @@
 #define CODEC_CODEC_H
 
 #include "base/output_file.h"
+#include "codec/read_options.h"
 #include "image/stream.h"
 
 typedef enum file_format {
@@ -22,7 +23,8 @@ file_format format_from_path(const char *path);
 
 /* Reads a file's header, and no pixels. "-" is standard input. `path` must outlast the source.
  * `format`, which may be NULL, receives what the content is. */
-image_source *codec_open(const char *path, int64_t max_pixels, file_format *format, error *err);
+image_source *codec_open(const char *path, const read_options *options, file_format *format,
+                         error *err);
 
 typedef enum compression {
     COMPRESSION_DEFAULT,

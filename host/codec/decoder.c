@@ -7,16 +7,36 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool decoder_pick_series(decoder *d, int32_t count, int32_t *index, error *err)
+{
+    const int32_t series = d->options.series;
+    d->source.series_count = count;
+    *index = 0;
+    if (series == SERIES_ALL || (count == 1 && d->options.is_second_image))
+        return true;
+    if (series == SERIES_UNSAID && count > 1)
+        return fail_read(err,
+                         "it holds %d separate images; 'imgfilter info' lists them, and "
+                         "--series N or --series all says which to take",
+                         count);
+    if (series > count)
+        return fail_read(err, "it has no series %d: it holds %d image%s", series, count,
+                         count == 1 ? "" : "s");
+    if (series != SERIES_UNSAID)
+        *index = series - 1;
+    return true;
+}
+
 bool decoder_check_size(const decoder *d, int64_t width, int64_t height, error *err)
 {
     if (width < 1 || height < 1 || width > INT32_MAX || height > INT32_MAX)
         return fail_read(err, "its header gives an impossible size, %" PRId64 "x%" PRId64, width,
                          height);
-    if (width * height > d->max_pixels)
+    if (width * height > read_max_pixels(&d->options))
         return fail_read(err,
                          "%" PRId64 "x%" PRId64 " is more than the limit of %" PRId64
                          " pixels; --max-pixels raises it",
-                         width, height, d->max_pixels);
+                         width, height, read_max_pixels(&d->options));
     return true;
 }
 
@@ -82,7 +102,7 @@ static bool profile_fits(const image_info *info)
 }
 
 image_source *decoder_open(const decoder_class *class, input_file file, const char *name,
-                           int64_t max_pixels, error *err)
+                           const read_options *options, error *err)
 {
     decoder *d = calloc(1, class->size);
     if (!d) {
@@ -93,8 +113,12 @@ image_source *decoder_open(const decoder_class *class, input_file file, const ch
     *d = (decoder){.source = {.name = name, .read = read_slice, .close = close_source},
                    .class = class,
                    .file = file,
-                   .max_pixels = max_pixels};
-    if (!class->open(d, err)) {
+                   .options = *options};
+    int32_t series;
+    bool ok = class->open(d, err);
+    if (ok && d->source.series_count == 0)
+        ok = decoder_pick_series(d, 1, &series, err);
+    if (!ok) {
         close_source(&d->source);
         return NULL;
     }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "codec/input_file.h"
+#include "codec/read_options.h"
 #include "image/stream.h"
 
 /* The first member of each format's own state. */
@@ -12,7 +13,7 @@ typedef struct decoder {
     const struct decoder_class *class;
     input_file file;
     arena memory; /* what source.info points to */
-    int64_t max_pixels;
+    read_options options;
     int orientation; /* as in EXIF; anything but 2 to 8 is upright */
 } decoder;
 
@@ -31,7 +32,11 @@ extern const decoder_class png_decoder_class, jpeg_decoder_class, tiff_decoder_c
 
 /* Takes over the file, even on failure. */
 image_source *decoder_open(const decoder_class *class, input_file file, const char *name,
-                           int64_t max_pixels, error *err);
+                           const read_options *options, error *err);
+
+/* Records that the file holds `count` images, and gives the one to read, from 0. A format that
+ * never holds several need not call this. */
+bool decoder_pick_series(decoder *d, int32_t count, int32_t *index, error *err);
 
 /* Refuses a slice with no pixels or too many. */
 bool decoder_check_size(const decoder *d, int64_t width, int64_t height, error *err);

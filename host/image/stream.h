@@ -33,6 +33,9 @@ typedef enum codec_outcome {
 typedef struct image_source {
     image_info info;
     const char *name;
+    int32_t series_count;    /* how many separate images the file holds; 0 for memory */
+    const char *series_name; /* what the file calls this one, or NULL */
+    const char *dialect;     /* whose kind of TIFF it is, or NULL */
     /* Fills `into`. A stack's slices may be read in any order and again; an image of one slice
      * is read once. */
     bool (*read)(struct image_source *source, int32_t index, const slice *into, error *err);

@@ -73,8 +73,7 @@ bool file_run_execute(const file_run *run, lane *l, report *r)
 {
     const double start = clock_ms();
     file_format format;
-    image_source *source =
-        codec_open(r->input, workpiece_max_pixels(&run->image), &format, &r->err);
+    image_source *source = codec_open(r->input, &run->image.read, &format, &r->err);
     r->read_ms = clock_ms() - start;
     if (!source)
         return false;

@@ -40,9 +40,11 @@ input *input_open(image_source *source, lane *l, bool keep_all, error *err)
     return in;
 }
 
-input *input_open_file(const char *path, int64_t max_pixels, lane *l, error *err)
+input *input_open_file(const char *path, const read_options *options, lane *l, error *err)
 {
-    image_source *source = codec_open(path, max_pixels, NULL, err);
+    read_options second = *options;
+    second.is_second_image = true;
+    image_source *source = codec_open(path, &second, NULL, err);
     input *in = source ? input_open(source, l, false, err) : NULL;
     if (in)
         in->owns_source = true;

@@ -3,6 +3,7 @@
 #ifndef RUNNER_INPUT_H
 #define RUNNER_INPUT_H
 
+#include "codec/read_options.h"
 #include "runner/frame.h"
 
 typedef struct input input;
@@ -11,7 +12,7 @@ typedef struct input input;
 input *input_open(image_source *source, lane *l, bool keep_all, error *err);
 
 /* Opens a file, which closes with the input. */
-input *input_open_file(const char *path, int64_t max_pixels, lane *l, error *err);
+input *input_open_file(const char *path, const read_options *options, lane *l, error *err);
 
 void input_close(input *in); /* takes NULL */
 

@@ -18,26 +18,26 @@ input *named_images_by_shape(const named_images *images, const imf_image *shape)
     return NULL;
 }
 
-static bool add_image(named_images *images, const char *path, int64_t max_pixels, lane *l,
+static bool add_image(named_images *images, const char *path, const read_options *options, lane *l,
                       error *err)
 {
     named_image *image = arena_alloc(&images->memory, 1, sizeof *image);
     if (!image)
         return fail_memory(err);
-    *image = (named_image){images->first, path, input_open_file(path, max_pixels, l, err)};
+    *image = (named_image){images->first, path, input_open_file(path, options, l, err)};
     if (image->input)
         images->first = image;
     return image->input != NULL;
 }
 
-bool named_images_open(named_images *images, const chain *c, int64_t max_pixels, lane *l,
+bool named_images_open(named_images *images, const chain *c, const read_options *options, lane *l,
                        error *err)
 {
     *images = (named_images){0};
     named_file file;
     for (int n = 0; (file = chain_named_file(c, n)).path; n++)
         if (file.is_image && !named_images_by_path(images, file.path) &&
-            !add_image(images, file.path, max_pixels, l, err))
+            !add_image(images, file.path, options, l, err))
             return false;
     return true;
 }

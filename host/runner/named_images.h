@@ -17,7 +17,7 @@ typedef struct named_images {
 } named_images;
 
 /* Reads each file's header, once however often it is named. Close even after a failure. */
-bool named_images_open(named_images *images, const chain *c, int64_t max_pixels, lane *l,
+bool named_images_open(named_images *images, const chain *c, const read_options *options, lane *l,
                        error *err);
 void named_images_close(named_images *images);
 

@@ -107,7 +107,7 @@ bool selection_open(selection *s, const char *roi, const image_source *image, la
                      image->name, roi, shape->width, shape->height));
     }
 
-    input *file = input_open_file(roi, INT64_MAX, l, err);
+    input *file = input_open_file(roi, &(read_options){.max_pixels = INT64_MAX}, l, err);
     const bool opened = file && read_mask(s, file, image, l, err);
     input_close(file);
     if (!opened)

@@ -9,9 +9,9 @@ bool workpiece_open(workpiece *w, image_source *source, const chain *c, lane *l,
                                  .input = input_open(source, l, options->keep_slices, err),
                                  .selection = options->roi ? &w->selection : NULL,
                                  .images = &w->images,
-                                 .max_pixels = workpiece_max_pixels(options),
+                                 .max_pixels = read_max_pixels(&options->read),
                                  .cancel = options->cancel}};
-    return w->request.input && named_images_open(&w->images, c, w->request.max_pixels, l, err) &&
+    return w->request.input && named_images_open(&w->images, c, &options->read, l, err) &&
            (!options->roi || selection_open(&w->selection, options->roi, source, l, err));
 }
 

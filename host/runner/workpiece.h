@@ -5,11 +5,9 @@
 
 #include "runner/pipeline.h"
 
-enum { DEFAULT_MAX_PIXELS = 2000000000 };
-
 typedef struct workpiece_options {
-    const char *roi;           /* as --roi takes it, or NULL */
-    int64_t max_pixels;        /* 0 is the default */
+    const char *roi; /* as --roi takes it, or NULL */
+    read_options read;
     bool keep_slices;          /* hold all of a stack in memory */
     const atomic_bool *cancel; /* or NULL */
 } workpiece_options;
@@ -20,11 +18,6 @@ typedef struct workpiece {
     selection selection;
     named_images images;
 } workpiece;
-
-static inline int64_t workpiece_max_pixels(const workpiece_options *options)
-{
-    return options->max_pixels ? options->max_pixels : DEFAULT_MAX_PIXELS;
-}
 
 /* The source stays the caller's. Close the workpiece even after a failure. */
 bool workpiece_open(workpiece *w, image_source *source, const chain *c, lane *l,

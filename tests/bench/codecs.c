@@ -59,7 +59,7 @@ static void interleave(const picture *p)
 static void read_ours(const picture *p, const char *path)
 {
     const slice into = memory_image_slice(p->planar, 0);
-    image_source *source = codec_open(path, INT64_MAX, NULL, &err);
+    image_source *source = codec_open(path, &(read_options){.max_pixels = INT64_MAX}, NULL, &err);
     require(source && source->read(source, 0, &into, &err), err.message);
     source->close(source);
 }
@@ -137,7 +137,7 @@ static double take_megabytes(const char *path)
 
 static picture load_photograph(const char *path)
 {
-    image_source *source = codec_open(path, INT64_MAX, NULL, &err);
+    image_source *source = codec_open(path, &(read_options){.max_pixels = INT64_MAX}, NULL, &err);
     require(source, err.message);
     const imf_image *shape = &source->info.shape;
     require(shape->type == IMF_U8 && image_plane_count(shape) == 3, "give an 8-bit RGB photograph");

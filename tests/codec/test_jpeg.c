@@ -229,7 +229,7 @@ START_TEST(endless_scans_are_refused_before_any_is_decoded)
         fwrite(scans, 1, end - scans, out);
     fclose(out);
     error err;
-    ck_assert_ptr_null(codec_open(path, INT32_MAX, NULL, &err));
+    ck_assert_ptr_null(codec_open(path, &(read_options){.max_pixels = INT32_MAX}, NULL, &err));
     assert_contains(err.message, "more than 100 scans");
     free((void *)file.data);
 }

@@ -24,7 +24,8 @@ static void write_as(const memory_image *image, file_format format)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     error err;
-    image_source *source = codec_open(fuzz_file(data, size), MAX_PIXELS, NULL, &err);
+    image_source *source =
+        codec_open(fuzz_file(data, size), &(read_options){.max_pixels = MAX_PIXELS}, NULL, &err);
     if (!source)
         return 0;
     memory_image *image =

@@ -20,7 +20,7 @@ memory_image *load_image(const char *path)
     /* Holds the units, which outlive the file. */
     static arena units;
     error err;
-    image_source *source = codec_open(path, INT64_MAX, NULL, &err);
+    image_source *source = codec_open(path, &(read_options){.max_pixels = INT64_MAX}, NULL, &err);
     assert_ok(source, err);
     memory_image *image = memory_image_read(source, &err);
     assert_ok(image, err);
