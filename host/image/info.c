@@ -1,5 +1,7 @@
 #include "image/info.h"
 
+#include "image/lut.h"
+
 image_info image_info_make(imf_type type, int32_t width, int32_t height, int32_t colors)
 {
     return (image_info){.shape = {.struct_size = sizeof(imf_image),
@@ -14,40 +16,54 @@ image_info image_info_make(imf_type type, int32_t width, int32_t height, int32_t
                                   .pixel_height = 1}};
 }
 
-static void forget_appearance(image_info *info)
-{
-    info->icc_profile = info->png_color_chunks = (blob){0};
-    info->lut = NULL;
-    info->attachments[ATTACHMENT_CHANNEL_LUTS] = (blob_list){0};
-}
-
 static void forget_values(image_info *info)
 {
-    info->values = NULL;
+    info->shape.values = NULL;
+    info->shape.value_unit = NULL;
+    info->shape.flags &= ~(uint32_t)IMF_IMAGE_WIDE_INTEGERS;
+    info->value_formula = NULL;
     info->attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
 }
 
-static void forget_channels(image_info *info)
+/* Keeps the lookup tables that a filter planned, or left alone, if they suit its output. */
+static void derive_luts(image_info *out, const imf_image *old, bool new_meaning)
 {
-    info->lut = NULL;
-    info->stack.channel_mode = NULL;
-    info->attachments[ATTACHMENT_CHANNEL_LUTS] = (blob_list){0};
-    info->attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
+    imf_image *shape = &out->shape;
+    const bool inherited = shape->luts == old->luts && shape->lut_count == old->lut_count;
+    const bool fit =
+        shape->colors == 1 && (shape->lut_count == 1 || shape->lut_count == shape->channels);
+    const bool kept = fit && !(inherited && new_meaning);
+    image_set_luts(shape, shape->luts, kept ? shape->lut_count : 0);
+    if (shape->lut_count > 1 && !inherited && !out->stack.channel_mode)
+        out->stack.channel_mode = "composite";
 }
 
 image_info image_info_derive(const image_info *in, const imf_image *shape, int32_t kind)
 {
     const imf_image *old = &in->shape;
-    const bool new_meaning =
-        kind == IMF_OUTPUT_VALUES || kind == IMF_OUTPUT_MASK || shape->colors != old->colors;
+    const bool is_picture = kind != IMF_OUTPUT_VALUES && kind != IMF_OUTPUT_MASK;
+    const bool new_meaning = !is_picture || shape->colors != old->colors;
     image_info out = *in;
     out.shape = *shape;
+    out.shape.flags |= old->flags & IMF_IMAGE_UNDECIDED_PALETTE;
+    if (!image_has_alpha(shape))
+        out.shape.flags &= ~(uint32_t)IMF_IMAGE_PREMULTIPLIED;
+
     if (new_meaning)
-        forget_appearance(&out);
-    if (new_meaning || shape->type != old->type || image_is_signed(shape) != image_is_signed(old))
+        out.icc_profile = out.png_color_chunks = (blob){0};
+    /* Masks and labels are shared more freely than the pictures that they came from. */
+    if (!is_picture) {
+        out.exif = (blob){0};
+        out.attachments[ATTACHMENT_NOTES] = out.attachments[ATTACHMENT_PROPERTIES] = (blob_list){0};
+    }
+    if (new_meaning || shape->type != old->type || shape->values != old->values ||
+        image_is_signed(shape) != image_is_signed(old))
         forget_values(&out);
-    if (shape->channels != old->channels)
-        forget_channels(&out);
+    if (shape->channels != old->channels) {
+        out.stack.channel_mode = NULL;
+        out.attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
+    }
+    derive_luts(&out, old, new_meaning);
     if (imf_slice_count(shape) != imf_slice_count(old))
         out.attachments[ATTACHMENT_SLICE_LABELS] = (blob_list){0};
     /* Any filter may have moved what these outline. */
@@ -61,8 +77,7 @@ image_info image_info_strip(const image_info *in)
 {
     const imf_image *shape = &in->shape;
     image_info out = image_info_make(shape->type, shape->width, shape->height, shape->colors);
-    out.is_premultiplied = in->is_premultiplied;
-    out.shape.flags = shape->flags;
+    out.shape.flags = shape->flags & ~(uint32_t)IMF_IMAGE_INVERTING_LUT;
     out.shape.channels = shape->channels;
     out.shape.depth = shape->depth;
     out.shape.frames = shape->frames;

@@ -24,44 +24,38 @@ typedef enum attachment {
     ATTACHMENT_NOTES,
     ATTACHMENT_SLICE_LABELS,
     ATTACHMENT_CHANNEL_RANGES,
-    ATTACHMENT_CHANNEL_LUTS,
+    ATTACHMENT_CHANNEL_LUTS, /* only in a file: an image has them in its shape */
     ATTACHMENT_SELECTION,
     ATTACHMENT_OVERLAY,
     ATTACHMENT_PROPERTIES,
     ATTACHMENT_KINDS,
 } attachment;
 
-/* The third and fourth dimensions. Zero or NULL is ImageJ's default. */
+/* How ImageJ shows a stack. Zero or NULL is its default. */
 typedef struct stack_info {
-    double spacing, origin_z; /* in z_unit, which defaults to the image's unit; in slices */
-    double frame_interval;    /* in time_unit, which defaults to seconds */
-    double frames_per_second; /* for playing */
-    const char *z_unit, *time_unit;
+    double frames_per_second;
     const char *channel_mode; /* "composite", "color" or "grayscale" */
     bool is_hyperstack, loops;
 } stack_info;
 
-enum { LUT_SIZE = 256, MAX_COEFFICIENTS = 10 };
+enum { MAX_COEFFICIENTS = 10 };
 
-/* ImageJ's function from samples to physical values. Filters and tables ignore it. */
+/* The formula behind an image's table of physical values, as ImageJ stores it. */
 typedef struct value_calibration {
     int function; /* in ImageJ's numbering */
     int coefficient_count;
     double coefficients[MAX_COEFFICIENTS];
-    const char *unit;
     bool clips_at_zero;
 } value_calibration;
 
 /* Pointers belong to the source that the image came from. */
 typedef struct image_info {
-    imf_image shape;       /* what filters see */
-    display_range range;   /* only if the file stores one, or a filter set it */
-    bool is_premultiplied; /* the colours, by alpha */
+    imf_image shape;     /* what filters see */
+    display_range range; /* only if the file stores one, or a filter set it */
     blob icc_profile;
     blob png_color_chunks; /* gAMA, cHRM, sRGB and cICP, as they lie in a file */
     blob exif;             /* from its TIFF header on */
-    const uint8_t *lut;    /* of a gray image: LUT_SIZE reds, then greens, then blues; or NULL */
-    const value_calibration *values;
+    const value_calibration *value_formula;
     stack_info stack;
     blob_list attachments[ATTACHMENT_KINDS];
 } image_info;

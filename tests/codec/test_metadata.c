@@ -13,8 +13,8 @@ static const blob label_list[] = {{labels, 2}, {labels, 0}, {labels, 4},
 static image_info microscope_stack(void)
 {
     static const value_calibration values = {
-        .function = 0, .coefficient_count = 2, .coefficients = {-3, 0.5}, .unit = "OD"};
-    static uint8_t lut[3 * LUT_SIZE] = {[7] = 200, [700] = 9};
+        .function = 0, .coefficient_count = 2, .coefficients = {-3, 0.5}};
+    static const imf_lut luts[2] = {{.red[7] = 200}, {.blue[188] = 9}};
     image_info info = image_info_make(IMF_U16, 5, 4, 1);
     info.shape.channels = 2;
     info.shape.frames = 3;
@@ -24,10 +24,14 @@ static image_info microscope_stack(void)
     info.shape.pixel_height = 0.125;
     info.shape.origin_x = -2.5;
     info.range = (display_range){true, 200, 900};
-    info.lut = lut;
-    info.values = &values;
-    info.stack = (stack_info){
-        .spacing = 2, .frame_interval = 1.5, .time_unit = "ms", .channel_mode = "color"};
+    info.shape.luts = luts;
+    info.shape.lut_count = 2;
+    info.value_formula = &values;
+    info.shape.value_unit = "OD";
+    info.shape.pixel_depth = 2;
+    info.shape.frame_interval = 1.5;
+    info.shape.time_unit = "ms";
+    info.stack.channel_mode = "color";
     info.attachments[ATTACHMENT_SLICE_LABELS] = (blob_list){label_list, COUNT_OF(label_list)};
     return info;
 }
@@ -62,7 +66,8 @@ START_TEST(tiff_keeps_what_imagej_knows)
                      description_format(&info, info.range, &memory));
     ck_assert(read->shape.pixel_width == info.shape.pixel_width &&
               read->shape.pixel_height == 0.125);
-    ck_assert_mem_eq(read->lut, info.lut, 3 * LUT_SIZE);
+    ck_assert_int_eq(read->shape.lut_count, 2);
+    ck_assert_mem_eq(read->shape.luts, info.shape.luts, 2 * sizeof(imf_lut));
     ck_assert_uint_eq(read->attachments[ATTACHMENT_SLICE_LABELS].count, COUNT_OF(label_list));
     ck_assert_mem_eq(read->attachments[ATTACHMENT_SLICE_LABELS].items[2].data, labels, 4);
     arena_free(&memory);
@@ -75,8 +80,8 @@ START_TEST(strip_keeps_only_the_dimensions)
     image_source *source = write_and_open(&info, "stripped.tif", (write_options){.strip = true});
     const image_info *read = &source->info;
     ck_assert(read->shape.channels == 2 && read->shape.frames == 3);
-    ck_assert(!read->shape.unit && !read->range.known && !read->lut && !read->values);
-    ck_assert(!read->stack.spacing && !read->attachments[ATTACHMENT_SLICE_LABELS].count);
+    ck_assert(!read->shape.unit && !read->range.known && !read->shape.luts && !read->value_formula);
+    ck_assert(!read->shape.pixel_depth && !read->attachments[ATTACHMENT_SLICE_LABELS].count);
     source->close(source);
 }
 
@@ -84,16 +89,17 @@ START_TEST(a_filter_keeps_what_still_holds)
 {
     const image_info in = microscope_stack();
     const image_info picture = image_info_derive(&in, &in.shape, IMF_OUTPUT_PICTURE);
-    ck_assert(picture.lut && picture.values && picture.attachments[ATTACHMENT_SLICE_LABELS].count);
+    ck_assert(picture.shape.luts && picture.value_formula &&
+              picture.attachments[ATTACHMENT_SLICE_LABELS].count);
 
     const image_info mask = image_info_derive(&in, &in.shape, IMF_OUTPUT_MASK);
-    ck_assert(!mask.lut && !mask.values && mask.stack.spacing == 2);
+    ck_assert(!mask.shape.luts && !mask.value_formula && mask.shape.pixel_depth == 2);
 
     imf_image one_channel = in.shape;
     one_channel.channels = 1;
     const image_info channel = image_info_derive(&in, &one_channel, IMF_OUTPUT_PICTURE);
     ck_assert(!channel.stack.channel_mode && !channel.attachments[ATTACHMENT_SLICE_LABELS].count);
-    ck_assert(channel.stack.frame_interval == 1.5);
+    ck_assert(channel.shape.frame_interval == 1.5 && !channel.shape.luts);
 }
 
 START_TEST(nonsense_in_a_description_is_passed_over)
@@ -105,7 +111,7 @@ START_TEST(nonsense_in_a_description_is_passed_over)
                                 "unit=\xb5m\\u001b\\u12\r\n",
                                 &info, &memory));
     ck_assert(info.shape.channels == 1 && info.shape.depth == 6);
-    ck_assert(!info.range.known && !info.stack.spacing);
+    ck_assert(!info.range.known && !info.shape.pixel_depth);
     ck_assert_str_eq(info.shape.unit, "\u00b5m?\\u12");
     arena_free(&memory);
 }
@@ -130,9 +136,9 @@ START_TEST(ome_dimensions_count_where_the_order_is_imagejs)
     ck_assert(ome_parse(xml, &info, &memory));
     ck_assert_int_eq(info.shape.channels, ome_orders[_i].channels);
     ck_assert_int_eq(info.shape.depth, ome_orders[_i].depth);
-    ck_assert(info.shape.pixel_height == 0.25 && info.stack.spacing == 40);
+    ck_assert(info.shape.pixel_height == 0.25 && info.shape.pixel_depth == 40);
     ck_assert_str_eq(info.shape.unit, "\u00b5m");
-    ck_assert_str_eq(info.stack.z_unit, "nm");
+    ck_assert_str_eq(info.shape.z_unit, "nm");
     arena_free(&memory);
 }
 

@@ -21,10 +21,11 @@ static void check_written(const image_info *info, arena *memory)
     fuzz_require(text && description_parse(text, &again, memory), "memory lasts");
     fuzz_require(imf_slice_count(&info->shape) == SLICES && description_image_count(text) == SLICES,
                  "no description changes the number of slices");
-    fuzz_require(
-        again.shape.channels == info->shape.channels && again.shape.frames == info->shape.frames &&
-            again.stack.spacing == info->stack.spacing && again.range.high == info->range.high,
-        "what we write reads back");
+    fuzz_require(again.shape.channels == info->shape.channels &&
+                     again.shape.frames == info->shape.frames &&
+                     again.shape.pixel_depth == info->shape.pixel_depth &&
+                     again.range.high == info->range.high,
+                 "what we write reads back");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -2,6 +2,7 @@
 
 #include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
+#include "image/lut.h"
 
 #include <string.h>
 
@@ -45,6 +46,26 @@ static void keep(attachment kind, blob_list list, bool big_endian, image_info *i
     info->attachments[kind] = list;
 }
 
+/* Moves the channels' lookup tables into the image's shape, if there is a whole one for each. */
+static bool take_luts(image_info *info, arena *memory)
+{
+    const blob_list list = info->attachments[ATTACHMENT_CHANNEL_LUTS];
+    info->attachments[ATTACHMENT_CHANNEL_LUTS] = (blob_list){0};
+    const int32_t channels = info->shape.channels;
+    if (info->shape.colors != 1 || channels == 1 || list.count < (size_t)channels)
+        return true;
+    imf_lut *luts = arena_alloc(memory, channels, sizeof *luts);
+    if (!luts)
+        return false;
+    for (int32_t c = 0; c < channels; c++) {
+        if (list.items[c].size != sizeof *luts)
+            return true;
+        memcpy(&luts[c], list.items[c].data, sizeof *luts);
+    }
+    image_set_luts(&info->shape, luts, channels);
+    return true;
+}
+
 bool attachments_unpack(packed_attachments packed, bool big_endian, image_info *info, arena *memory)
 {
     if (packed.sizes.size < WORD || packed.data.size < WORD)
@@ -67,7 +88,7 @@ bool attachments_unpack(packed_attachments packed, bool big_endian, image_info *
                 keep(kind, list, big_endian, info);
         next += list.count;
     }
-    return true;
+    return take_luts(info, memory);
 }
 
 static uint8_t *put_word(uint8_t *at, size_t value)

@@ -120,23 +120,25 @@ static void parse_dimensions(const char *text, imf_image *shape)
     shape->frames = frames;
 }
 
-static bool parse_stack(const char *text, stack_info *stack, arena *memory)
+static bool parse_stack(const char *text, image_info *info, arena *memory)
 {
-    stack->spacing = fabs(find_number(text, "spacing", 0));
-    stack->origin_z = find_number(text, "zorigin", 0);
-    stack->frame_interval = find_number(text, "finterval", 0);
+    imf_image *shape = &info->shape;
+    stack_info *stack = &info->stack;
+    shape->pixel_depth = fabs(find_number(text, "spacing", 0));
+    shape->origin_z = find_number(text, "zorigin", 0);
+    shape->frame_interval = find_number(text, "finterval", 0);
     stack->frames_per_second = find_number(text, "fps", 0);
     stack->is_hyperstack = find_flag(text, "hyperstack");
     stack->loops = find_flag(text, "loop");
-    return find_name(text, "zunit", &stack->z_unit, memory) &&
-           find_name(text, "tunit", &stack->time_unit, memory) &&
+    return find_name(text, "zunit", &shape->z_unit, memory) &&
+           find_name(text, "tunit", &shape->time_unit, memory) &&
            find_name(text, "mode", &stack->channel_mode, memory);
 }
 
 bool description_undoes_offset(const image_info *info)
 {
     enum { STRAIGHT_LINE = 0 };
-    const value_calibration *values = info->values;
+    const value_calibration *values = info->value_formula;
     return info->shape.type == IMF_U16 && values && values->function == STRAIGHT_LINE &&
            values->coefficients[0] == INT16_MIN && values->coefficients[1] == 1;
 }
@@ -157,12 +159,12 @@ static bool parse_values(const char *text, image_info *info, arena *memory)
             break;
         values->coefficient_count++;
     }
-    info->values = values;
+    info->value_formula = values;
     if (description_undoes_offset(info)) {
-        info->values = image_is_signed(&info->shape) ? NULL : values;
+        info->value_formula = image_is_signed(&info->shape) ? NULL : values;
         info->shape.flags |= IMF_IMAGE_SIGNED;
     }
-    return find_name(text, "vunit", &values->unit, memory);
+    return find_name(text, "vunit", &info->shape.value_unit, memory);
 }
 
 bool description_parse(const char *text, image_info *info, arena *memory)
@@ -177,8 +179,8 @@ bool description_parse(const char *text, image_info *info, arena *memory)
         info->range = (display_range){.known = true, .low = low, .high = high};
 
     return find_name(text, "unit", &shape->unit, memory) &&
-           find_name(text, "yunit", &shape->y_unit, memory) &&
-           parse_stack(text, &info->stack, memory) && parse_values(text, info, memory);
+           find_name(text, "yunit", &shape->y_unit, memory) && parse_stack(text, info, memory) &&
+           parse_values(text, info, memory);
 }
 
 static void put_number(FILE *out, const char *key, double value)
@@ -227,12 +229,12 @@ static void put_dimensions(FILE *out, const image_info *info)
         put_name(out, "mode", info->stack.channel_mode);
 }
 
-static void put_values(FILE *out, const value_calibration *values)
+static void put_values(FILE *out, const value_calibration *values, const char *unit)
 {
     put_number(out, "cf", values->function);
     for (int i = 0; i < values->coefficient_count; i++)
         fprintf(out, "c%d=%s\n", i, number_format(values->coefficients[i]).text);
-    put_name(out, "vunit", values->unit);
+    put_name(out, "vunit", unit);
     if (values->clips_at_zero)
         fputs("zeroclip=true\n", out);
 }
@@ -245,14 +247,14 @@ static void put_description(FILE *out, const image_info *info, display_range ran
     fputs("ImageJ=1.53t\n", out);
     put_dimensions(out, info);
     put_name(out, "unit", shape->unit);
-    if (info->values)
-        put_values(out, info->values);
-    put_unless(out, "finterval", stack->frame_interval, 0);
-    put_name(out, "tunit", stack->time_unit);
+    if (info->value_formula)
+        put_values(out, info->value_formula, shape->value_unit);
+    put_unless(out, "finterval", shape->frame_interval, 0);
+    put_name(out, "tunit", shape->time_unit);
     if (shape->unit && shape->y_unit && strcmp(shape->unit, shape->y_unit) != 0)
         put_name(out, "yunit", shape->y_unit);
-    put_name(out, "zunit", stack->z_unit);
-    put_unless(out, "spacing", stack->spacing, 0);
+    put_name(out, "zunit", shape->z_unit);
+    put_unless(out, "spacing", shape->pixel_depth, 0);
     put_unless(out, "fps", stack->frames_per_second, 0);
     if (imf_slice_count(shape) > 1)
         fprintf(out, "loop=%s\n", stack->loops ? "true" : "false");
@@ -264,7 +266,7 @@ static void put_description(FILE *out, const image_info *info, display_range ran
     }
     put_unless(out, "xorigin", shape->origin_x, 0);
     put_unless(out, "yorigin", shape->origin_y, 0);
-    put_unless(out, "zorigin", stack->origin_z, 0);
+    put_unless(out, "zorigin", shape->origin_z, 0);
 }
 
 const char *description_format(const image_info *info, display_range range, arena *memory)

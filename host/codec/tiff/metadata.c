@@ -5,6 +5,7 @@
 #include "codec/tiff/description.h"
 #include "codec/tiff/ome.h"
 #include "codec/tiff/raw_tags.h"
+#include "image/lut.h"
 
 #include <string.h>
 
@@ -64,27 +65,31 @@ static void prefer_microns(image_info *info)
     shape->unit = shape->y_unit = UNIT_MICRON;
     shape->pixel_width *= 1e4;
     shape->pixel_height *= 1e4;
-    if (!info->stack.z_unit && info->stack.spacing != 1)
-        info->stack.spacing *= 1e4;
+    if (!shape->z_unit && shape->pixel_depth != 1)
+        shape->pixel_depth *= 1e4;
 }
 
 /* ImageJ's colour map has 256 entries at any depth, which libtiff accepts only for 8 bits. */
 static bool read_lut(const tiff_handle *handle, image_info *info, arena *memory)
 {
     const blob map = tiff_raw_tag(handle, TIFFTAG_COLORMAP, TIFF_SHORT, memory);
-    const bool has_map = map.size == 3 * LUT_SIZE * sizeof(uint16_t);
+    const bool has_map = map.size == sizeof(imf_lut) * sizeof(uint16_t);
     uint16_t photometric = PHOTOMETRIC_MINISBLACK;
     TIFFGetField(handle->tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     if (info->shape.colors != 1 || (!has_map && photometric != PHOTOMETRIC_MINISWHITE))
         return true;
 
-    uint8_t *lut = arena_alloc(memory, 3, LUT_SIZE);
+    if (!has_map) {
+        image_set_luts(&info->shape, lut_inverted_gray(), 1);
+        return true;
+    }
+    imf_lut *lut = arena_alloc(memory, 1, sizeof *lut);
     if (!lut)
         return false;
     const int high_byte = TIFFIsBigEndian(handle->tiff) ? 0 : 1;
-    for (int i = 0; i < 3 * LUT_SIZE; i++)
-        lut[i] = has_map ? map.data[2 * i + high_byte] : LUT_SIZE - 1 - i % LUT_SIZE;
-    info->lut = lut;
+    for (size_t i = 0; i < sizeof *lut; i++)
+        ((uint8_t *)lut)[i] = map.data[2 * i + high_byte];
+    image_set_luts(&info->shape, lut, 1);
     return true;
 }
 

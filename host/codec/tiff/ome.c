@@ -89,15 +89,14 @@ bool ome_parse(const char *xml, image_info *info, arena *memory)
     if (!element)
         return true;
     imf_image *shape = &info->shape;
-    stack_info *stack = &info->stack;
     parse_dimensions(element, shape);
 
-    stack->frame_interval = find_size(element, "TimeIncrement");
+    shape->frame_interval = find_size(element, "TimeIncrement");
     const char *time_unit = find_unit(element, "TimeIncrementUnit", "", memory);
     if (!time_unit)
         return false;
-    if (stack->frame_interval > 0 && *time_unit)
-        stack->time_unit = time_unit;
+    if (shape->frame_interval > 0 && *time_unit)
+        shape->time_unit = time_unit;
 
     const double width = find_size(element, "PhysicalSizeX");
     const double height = find_size(element, "PhysicalSizeY");
@@ -107,11 +106,11 @@ bool ome_parse(const char *xml, image_info *info, arena *memory)
     shape->pixel_height = height;
     shape->unit = find_unit(element, "PhysicalSizeXUnit", UNIT_MICRON, memory);
     shape->y_unit = find_unit(element, "PhysicalSizeYUnit", UNIT_MICRON, memory);
-    stack->spacing = find_size(element, "PhysicalSizeZ");
+    shape->pixel_depth = find_size(element, "PhysicalSizeZ");
     const char *z_unit = find_unit(element, "PhysicalSizeZUnit", UNIT_MICRON, memory);
     if (!shape->unit || !shape->y_unit || !z_unit)
         return false;
-    if (stack->spacing > 0 && strcmp(z_unit, shape->unit) != 0)
-        stack->z_unit = z_unit;
+    if (shape->pixel_depth > 0 && strcmp(z_unit, shape->unit) != 0)
+        shape->z_unit = z_unit;
     return true;
 }

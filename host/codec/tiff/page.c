@@ -97,7 +97,8 @@ static bool describe_samples(TIFF *tiff, bool is_from_imagej, tiff_page *page, e
         shape->flags |= IMF_IMAGE_SIGNED;
 
     const int extras = layout->samples - color_samples, extra = first_extra_sample(tiff);
-    page->is_premultiplied = extra == EXTRASAMPLE_ASSOCALPHA;
+    if (extra == EXTRASAMPLE_ASSOCALPHA)
+        page->shape.flags |= IMF_IMAGE_PREMULTIPLIED;
     const bool is_color = color_samples > 1 || layout->model == MODEL_INDEXED;
     if (extras == 0 || (extras == 1 && (is_color || extra != EXTRASAMPLE_UNSPECIFIED))) {
         shape->colors = is_color ? 3 : 1;

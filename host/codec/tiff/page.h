@@ -18,7 +18,7 @@ typedef struct tiff_page {
     pixel_layout layout; /* without its palette or plane stride */
     page_access access;
     uint16_t orientation, photometric, compression;
-    bool is_planar, is_tiled, is_big_endian, is_premultiplied;
+    bool is_planar, is_tiled, is_big_endian;
     int32_t block_width, block_height;
     size_t row_bytes;    /* of a block, in one plane */
     int64_t data_offset; /* of the first block */

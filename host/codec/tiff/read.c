@@ -166,7 +166,6 @@ static bool describe_stack(decoder *base, error *err)
         return fail_read(err, "it has too many slices");
 
     base->source.info.shape.depth = d->page_count;
-    base->source.info.is_premultiplied = d->first.is_premultiplied;
     base->orientation = d->first.orientation;
     return tiff_read_metadata(base, main_handle(d), d->description, err);
 }

@@ -2,6 +2,7 @@
 
 #include "codec/tiff/attachments.h"
 #include "codec/tiff/description.h"
+#include "image/lut.h"
 
 #include <math.h>
 #include <string.h>
@@ -36,8 +37,8 @@ static void describe_samples(tiff_directory *d, const image_info *info)
         directory_set_number(d, TIFFTAG_PLANARCONFIG, FIELD_SHORT, PLANARCONFIG_CONTIG);
     if (image_has_alpha(shape))
         directory_set_number(d, TIFFTAG_EXTRASAMPLES, FIELD_SHORT,
-                             info->is_premultiplied ? EXTRASAMPLE_ASSOCALPHA
-                                                    : EXTRASAMPLE_UNASSALPHA);
+                             shape->flags & IMF_IMAGE_PREMULTIPLIED ? EXTRASAMPLE_ASSOCALPHA
+                                                                    : EXTRASAMPLE_UNASSALPHA);
 }
 
 /* The nearest fraction, by continued fractions, which finds again one that a file held. Its terms
@@ -73,30 +74,23 @@ static void describe_resolution(tiff_directory *d, const imf_image *shape)
                                                    : RESUNIT_NONE);
 }
 
-static bool only_inverts(const uint8_t *lut)
-{
-    for (int i = 0; i < 3 * LUT_SIZE; i++)
-        if (lut[i] != LUT_SIZE - 1 - i % LUT_SIZE)
-            return false;
-    return true;
-}
-
 static bool describe_lut(tiff_directory *d, const image_info *info, arena *memory)
 {
-    if (!info->lut || image_plane_count(&info->shape) > 1)
+    const imf_lut *lut = info->shape.luts;
+    if (info->shape.lut_count != 1 || image_plane_count(&info->shape) > 1)
         return true;
     if (info->shape.type == IMF_U8) {
         directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT, PHOTOMETRIC_PALETTE);
-    } else if (only_inverts(info->lut)) {
+    } else if (memcmp(lut, lut_inverted_gray(), sizeof *lut) == 0) {
         directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT, PHOTOMETRIC_MINISWHITE);
         return true;
     }
-    uint16_t *map = arena_alloc(memory, 3 * LUT_SIZE, sizeof *map);
+    uint16_t *map = arena_alloc(memory, sizeof *lut, sizeof *map);
     if (!map)
         return false;
-    for (int i = 0; i < 3 * LUT_SIZE; i++)
-        map[i] = info->lut[i] * 257;
-    directory_set(d, TIFFTAG_COLORMAP, FIELD_SHORT, map, 3 * LUT_SIZE * sizeof *map);
+    for (size_t i = 0; i < sizeof *lut; i++)
+        map[i] = ((const uint8_t *)lut)[i] * 257;
+    directory_set(d, TIFFTAG_COLORMAP, FIELD_SHORT, map, sizeof *lut * sizeof *map);
     return true;
 }
 
@@ -120,6 +114,16 @@ static bool describe_attachments(tiff_directory *d, const image_info *info, disp
     memcpy(lists, info->attachments, sizeof lists);
     if (range.known && !is_among(range, lists[ATTACHMENT_CHANNEL_RANGES]))
         lists[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
+
+    const int32_t lut_count = info->shape.lut_count;
+    if (lut_count > 1) {
+        blob *luts = arena_alloc(memory, lut_count, sizeof *luts);
+        if (!luts)
+            return false;
+        for (int32_t c = 0; c < lut_count; c++)
+            luts[c] = (blob){(const uint8_t *)&info->shape.luts[c], sizeof(imf_lut)};
+        lists[ATTACHMENT_CHANNEL_LUTS] = (blob_list){luts, lut_count};
+    }
 
     packed_attachments packed;
     if (!attachments_pack(lists, &packed, memory))
