@@ -1,9 +1,10 @@
-# For each plugin: its sources, its kernels by their path under kernels/, and the files of its
-# test suite under tests/filters/.
+# For each plugin: its sources, the parts of common/ that it uses, its kernels by their path under
+# kernels/, and the files of its test suite under tests/filters/.
 shipped_plugins = {
   'copy': {'sources': files('copy.c')},
   'invert': {'sources': files('invert.c'), 'kernels': ['invert.c']},
 }
+subdir('common')
 subdir('background')
 subdir('binary')
 subdir('geometry')
@@ -18,8 +19,17 @@ subdir('stack')
 plugins = []
 foreach name, plugin : shipped_plugins
   sources = plugin['sources']
+  kernels = plugin.get('kernels', [])
+  used = plugin.get('uses', [])
+  foreach part_name, part : common_parts
+    if part_name in used
+      used += part.get('uses', [])
+      sources += part.get('sources', [])
+      kernels += part.get('kernels', [])
+    endif
+  endforeach
   kernel_files = []
-  foreach kernel : plugin.get('kernels', [])
+  foreach kernel : kernels
     kernel_files += files('../kernels' / kernel)
     sources += kernel.endswith('.c') ? kernel_files[-1] : []
   endforeach

@@ -1,7 +1,7 @@
 #include "runner/chores.h"
 
 #include "chores/chores.h"
-#include "extremes/extremes.h"
+#include "common/extremes.h"
 #include "image/planes.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for the ends of a section */

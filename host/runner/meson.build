@@ -4,6 +4,6 @@ host_sources += files(
   'sweep_names.c', 'table.c', 'workpiece.c')
 
 chores = files('../../kernels/chores/chores.c')
-host_sources += [chores, files('../../kernels/extremes/extremes_cpu.c')]
-host_sources += custom_target(input: [chores, '../../kernels/extremes/extremes.cu'],
+host_sources += [chores, files('../../kernels/common/extremes_cpu.c')]
+host_sources += custom_target(input: [chores, '../../kernels/common/extremes.cu'],
                               output: 'chores_modules.c', depfile: 'chores_modules.d', command: embed)

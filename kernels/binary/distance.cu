@@ -9,8 +9,8 @@
  * Rows and columns here count from the sweep's own corner. */
 #include "distance.h"
 
-#include "labels/bits.h"
-#include "team/team.h"
+#include "common/bits.h"
+#include "common/warp.h"
 
 #define NOT_KNOWN 0xffffffffu
 
@@ -75,7 +75,7 @@ IMF_FN bool poll_surroundings(surroundings &start, const volatile tile_edges *ow
         start.left = before->right[LANE];
     if (start.corner == NOT_KNOWN)
         start.corner = above[-SWEEPS].bottom[SWEEP_TILE - 1];
-    return !crew_any(any_unknown(start.top, start.left, start.corner));
+    return !warp_any(any_unknown(start.top, start.left, start.corner));
 }
 
 /* Finds the source of each foreground pixel, and hands on those at the far edges. One that depends
@@ -83,9 +83,9 @@ IMF_FN bool poll_surroundings(surroundings &start, const volatile tile_edges *ow
 IMF_FN void sweep_tile(uint32_t foreground, surroundings start, tile_sources sources,
                        volatile tile_edges *own)
 {
-    const int row = LANE, steps = crew_max(foreground ? row + SWEEP_TILE - __clz(foreground) : 0);
+    const int row = LANE, steps = warp_max(foreground ? row + SWEEP_TILE - __clz(foreground) : 0);
     uint32_t source = start.left, diagonal = start.corner;
-    crew_sync();
+    warp_sync();
 #pragma unroll 4
     for (int step = 0; step < steps; step++) {
         const uint32_t column = step - row;
@@ -100,7 +100,7 @@ IMF_FN void sweep_tile(uint32_t foreground, surroundings start, tile_sources sou
             sources[row][column] = source;
         diagonal = above;
     }
-    crew_sync();
+    warp_sync();
     own->bottom[LANE] = sources[SWEEP_TILE - 1][LANE];
     own->right[LANE] = sources[LANE][SWEEP_TILE - 1];
 }
@@ -119,7 +119,7 @@ IMF_FN void store_squares(sweep s, uint32_t foreground, tile_sources sources, ui
 IMF_FN void settle_tile(sweep s, tile_edges *own, tile_sources sources, uint32_t *squares)
 {
     const uint32_t foreground = load_foreground(s);
-    if (!crew_any(foreground))
+    if (!warp_any(foreground))
         return;
     surroundings start = {source_from_mask(s, s.x0 + LANE, s.y0 - 1),
                           source_from_mask(s, s.x0 - 1, s.y0 + LANE),
@@ -139,14 +139,15 @@ IMF_TUNED_KERNEL(SWEEP_TILES)
      * waits for one that is already running. Each of its warps takes one of the sweeps. */
     __shared__ int task;
     __shared__ tile_sources sources[SWEEPS];
-    if (TEAM_RANK == 0)
+    if (THREAD_INDEX == 0)
         task = atomicAdd(ticket, 1);
-    team_sync();
+    block_sync();
     const int height = bits.height - 2, across = tiles_along(width), down = tiles_along(height);
     const int shorter = min(across, down), diagonal = task / shorter, place = task % shorter;
     const int x = across < down ? place : diagonal - place, y = diagonal - x;
     if (x < 0 || y < 0 || x >= across || y >= down)
         return;
-    const sweep s = {bits, width, height, x * SWEEP_TILE, y * SWEEP_TILE, CREW >= 2, CREW % 2 == 1};
-    settle_tile(s, &edges[(y * across + x) * SWEEPS + CREW], sources[CREW], squares);
+    const sweep s = {
+        bits, width, height, x * SWEEP_TILE, y * SWEEP_TILE, WARP_INDEX >= 2, WARP_INDEX % 2 == 1};
+    settle_tile(s, &edges[(y * across + x) * SWEEPS + WARP_INDEX], sources[WARP_INDEX], squares);
 }

@@ -6,7 +6,7 @@
 #ifndef KERNELS_BINARY_FLOOD_H
 #define KERNELS_BINARY_FLOOD_H
 
-#include "team/team.h"
+#include "common/warp.h"
 #include "watershed.h"
 
 enum { FLOOD_LEVELS = 256 };
@@ -42,28 +42,28 @@ IMF_FN bool waits_at(uint32_t cell, int level)
 IMF_FN int sort_by_level(watershed_object object, const int32_t *from, int32_t *to, uint32_t *ends)
 {
     int top = 0;
-    for (int i = LANE; i < object.area; i += CREW_SIZE)
+    for (int i = LANE; i < object.area; i += WARP_SIZE)
         top = imf_max(top, level_of(object.cells[from[i]]) + 1);
-    top = (int)crew_max(top);
-    for (int level = LANE; level <= top; level += CREW_SIZE)
+    top = (int)warp_max(top);
+    for (int level = LANE; level <= top; level += WARP_SIZE)
         ends[level] = 0;
-    crew_sync();
-    for (int i = LANE; i < object.area; i += CREW_SIZE) {
+    warp_sync();
+    for (int i = LANE; i < object.area; i += WARP_SIZE) {
         const uint32_t cell = object.cells[from[i]];
-        team_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1);
+        shared_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1);
     }
-    crew_sync();
+    warp_sync();
     for (int level = top, start = 0; LANE == 0 && level > 0; level--) {
         const int count = (int)ends[level];
         ends[level] = start;
         start += count;
     }
-    crew_sync();
-    for (int i = LANE; i < object.area; i += CREW_SIZE) {
+    warp_sync();
+    for (int i = LANE; i < object.area; i += WARP_SIZE) {
         const uint32_t cell = object.cells[from[i]];
-        to[team_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1)] = from[i];
+        to[shared_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1)] = from[i];
     }
-    crew_sync();
+    warp_sync();
     return top;
 }
 
@@ -76,14 +76,14 @@ typedef struct flood_front {
 IMF_FN void queue_level(watershed_object object, flood_front *front, const int32_t *pixels,
                         int count)
 {
-    for (int i = LANE; i - LANE < count; i += CREW_SIZE) {
+    for (int i = LANE; i - LANE < count; i += WARP_SIZE) {
         const int at = i < count ? pixels[i] : 0;
         const bool is_ready = may_be_set(object.cells[at]);
         if (is_ready)
             object.cells[at] |= CELL_LISTED;
-        front->queued = crew_append(front->queue, front->queued, is_ready, at);
+        front->queued = warp_append(front->queue, front->queued, is_ready, at);
     }
-    crew_sync();
+    warp_sync();
 }
 
 /* Every pixel decides from the state before the pass, as its neighbours are told only afterwards.
@@ -92,23 +92,23 @@ IMF_FN void flood_pass(watershed_object object, flood_front *front, int directio
 {
     const int count = front->queued;
     front->queued = front->newly_set_count = 0;
-    for (int i = LANE; i - LANE < count; i += CREW_SIZE) {
+    for (int i = LANE; i - LANE < count; i += WARP_SIZE) {
         const int at = i < count ? front->queue[i] : 0;
         const uint32_t cell = object.cells[at];
         const bool is_ready = may_be_set(cell);
         const bool is_set = is_ready & set_neighbors(cell) >> opposite(direction);
         if (at)
             object.cells[at] = cell ^ (is_set ? CELL_SET : 0) ^ (is_ready ? 0 : CELL_LISTED);
-        crew_sync();
-        front->queued = crew_append(front->queue, front->queued, is_ready & !is_set, at);
-        front->newly_set_count = crew_append(front->newly_set, front->newly_set_count, is_set, at);
+        warp_sync();
+        front->queued = warp_append(front->queue, front->queued, is_ready & !is_set, at);
+        front->newly_set_count = warp_append(front->newly_set, front->newly_set_count, is_set, at);
     }
-    crew_sync();
+    warp_sync();
 }
 
 IMF_FN void tell_neighbors(watershed_object object, flood_front *front)
 {
-    for (int i = LANE; i - LANE < front->newly_set_count; i += CREW_SIZE) {
+    for (int i = LANE; i - LANE < front->newly_set_count; i += WARP_SIZE) {
         const int at = i < front->newly_set_count ? front->newly_set[i] : 0;
         /* In any one direction no two lanes have the same neighbour. */
         IMF_UNROLL
@@ -119,8 +119,8 @@ IMF_FN void tell_neighbors(watershed_object object, flood_front *front)
             const uint32_t news = 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction));
             if (cell)
                 object.cells[neighbor] = cell | news | (wakes ? CELL_LISTED : 0);
-            front->queued = crew_append(front->queue, front->queued, wakes, neighbor);
-            crew_sync();
+            front->queued = warp_append(front->queue, front->queued, wakes, neighbor);
+            warp_sync();
         }
     }
 }

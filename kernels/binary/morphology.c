@@ -1,6 +1,6 @@
 /* Erosion and dilation on 32 pixels at a time, and the test that tells holes from background. */
-#include "labels/bits.h"
-#include "labels/runs.h"
+#include "common/bits.h"
+#include "common/runs.h"
 
 /* For 32 pixels at once: whether at least `count` of eight neighbours are set. The counters are
  * held a binary digit to a word, and start so that they overflow on reaching `count`. */

@@ -1,30 +1,30 @@
 /* Decides which of an object's peaks are summits, and flattens the others.
  *
  * Candidates are taken from the highest down. Each spreads over the plateau around it, which is a
- * summit unless it touches much higher ground or a plateau already judged. One crew does an object;
+ * summit unless it touches much higher ground or a plateau already judged. One warp does an object;
  * in its loops a lane with no pixel takes pixel 0, which lies in the frame. */
 #ifndef KERNELS_BINARY_PEAKS_H
 #define KERNELS_BINARY_PEAKS_H
 
-#include "labels/bits.h"
-#include "team/team.h"
+#include "common/bits.h"
+#include "common/warp.h"
 #include "watershed.h"
 
 /* Copies the object's pixels to its spare list, candidates first, and returns how many are. */
 IMF_FN int gather_candidates(watershed_object object)
 {
     int candidates = 0, others = 0;
-    for (int i = LANE; i - LANE < object.area; i += CREW_SIZE) {
+    for (int i = LANE; i - LANE < object.area; i += WARP_SIZE) {
         const int at = i < object.area ? object.pixels[i] : 0;
         const bool is_candidate = object.cells[at] & CELL_CANDIDATE;
-        crew_sync();
-        candidates = crew_append(object.spare, candidates, is_candidate, at);
-        others = crew_append(object.pixels, others, at && !is_candidate, at);
+        warp_sync();
+        candidates = warp_append(object.spare, candidates, is_candidate, at);
+        others = warp_append(object.pixels, others, at && !is_candidate, at);
     }
-    crew_sync();
-    for (int i = LANE; i < others; i += CREW_SIZE)
+    warp_sync();
+    for (int i = LANE; i < others; i += WARP_SIZE)
         object.spare[candidates + i] = object.pixels[i];
-    crew_sync();
+    warp_sync();
     return candidates;
 }
 
@@ -48,18 +48,18 @@ IMF_FN void sort_candidates(watershed_object object, int32_t *candidates, int co
 {
     int32_t *from = candidates, *to = room;
     for (int64_t length = 1; length < count; length *= 2) {
-        for (int64_t i = LANE * 2 * length; i < count; i += CREW_SIZE * 2 * length) {
+        for (int64_t i = LANE * 2 * length; i < count; i += WARP_SIZE * 2 * length) {
             const int end = (int)(count - i < 2 * length ? count - i : 2 * length);
             merge_candidates(object, from + i, to + i, imf_min((int)length, end), end);
         }
-        crew_sync();
+        warp_sync();
         int32_t *merged = to;
         to = from;
         from = merged;
     }
-    for (int i = LANE; from != candidates && i < count; i += CREW_SIZE)
+    for (int i = LANE; from != candidates && i < count; i += WARP_SIZE)
         candidates[i] = from[i];
-    crew_sync();
+    warp_sync();
 }
 
 /* How far a plateau reaches below its top, and how far above it a neighbour may still join. */
@@ -143,7 +143,7 @@ IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, 
     for (int next = 0; next < *size;) {
         const int i = next + LANE;
         const int at = i < *size ? region[i] : 0;
-        next = imf_min(next + CREW_SIZE, *size);
+        next = imf_min(next + WARP_SIZE, *size);
         bool at_saddle = false;
         /* In any one direction no two lanes have the same neighbour. */
         IMF_UNROLL
@@ -155,10 +155,10 @@ IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, 
             at_saddle |= cell & CELL_SET || (is_high && cell & CELL_FLATTENED);
             if (joins)
                 object.cells[neighbor] = cell | CELL_LISTED;
-            *size = crew_append(region, *size, joins, neighbor);
-            crew_sync();
+            *size = warp_append(region, *size, joins, neighbor);
+            warp_sync();
         }
-        if (crew_any(at_saddle))
+        if (warp_any(at_saddle))
             return true;
     }
     return false;
@@ -168,20 +168,20 @@ IMF_FN bool grow_to_saddle(watershed_object object, int32_t *region, int *size, 
 IMF_FN void flatten_peak(watershed_object object, int start, int32_t *region)
 {
     int level = level_of(object.cells[start]), size = 1, peak_size = 1;
-    crew_sync();
+    warp_sync();
     if (LANE == 0) {
         region[0] = start;
         object.cells[start] |= CELL_LISTED;
     }
-    crew_sync();
+    warp_sync();
     for (; !grow_to_saddle(object, region, &size, level); level--)
         peak_size = size;
-    for (int i = LANE; i < size; i += CREW_SIZE) {
+    for (int i = LANE; i < size; i += WARP_SIZE) {
         const uint32_t cell = object.cells[region[i]] & ~CELL_LISTED;
         object.cells[region[i]] =
             i < peak_size ? (cell & ~CELL_LEVEL) | level | CELL_FLATTENED : cell;
     }
-    crew_sync();
+    warp_sync();
 }
 
 /* Leaves the object's pixels in its spare list, and returns whether it has any summit. */
@@ -195,8 +195,8 @@ IMF_FN bool judge_peaks(watershed_object object)
     for (int i = 0; LANE == 0 && i < count; i++)
         if (!(object.cells[candidates[i]] & CELL_DONE))
             has_summit |= mark_summit(object, candidates[i], region);
-    crew_sync();
-    if (!crew_any(has_summit))
+    warp_sync();
+    if (!warp_any(has_summit))
         return false;
 
     for (int i = 0; i < count; i++)

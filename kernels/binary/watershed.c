@@ -1,8 +1,8 @@
 /* The steps of the watershed that treat each pixel alike: see watershed.h. */
 #include "watershed.h"
 
+#include "common/runs.h"
 #include "distance.h"
-#include "labels/runs.h"
 
 IMF_GPU_ONLY_KERNEL(SPLIT_OBJECTS);
 

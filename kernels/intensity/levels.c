@@ -1,5 +1,5 @@
 /* What threshold and enhance-contrast do to pixels, once they have their limits. */
-#include "../point/map.h"
+#include "common/map.h"
 
 /* Compares in the sample's own width, so that a vector does many at once. */
 IMF_FN bool is_within(imf_type type, uint32_t offset, int span)

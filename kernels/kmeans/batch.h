@@ -1,4 +1,4 @@
-/* A batch of points in a crew's hands: finding the nearest centre to each, and summing the points
+/* A batch of points in a warp's hands: finding the nearest centre to each, and summing the points
  * of a cluster. */
 #ifndef KERNELS_KMEANS_BATCH_H
 #define KERNELS_KMEANS_BATCH_H
@@ -100,10 +100,10 @@ IMF_FN bool has_members(const batch *b, int cluster)
     int found = 0;
     FOR_HELD (i)
         found |= b->cluster[i] == cluster;
-    return crew_any(found);
+    return warp_any(found);
 }
 
-/* A crew divides into squads for work that needs fewer threads. */
+/* A warp divides into squads for work that needs fewer threads. */
 enum { SQUAD = IMF_GPU ? SLOTS : 1 };
 
 /* SLOTS sums. On a GPU each lane of a squad has one. */
@@ -115,7 +115,7 @@ typedef struct slot_sums {
 #define FOR_SLOTS(slot)     for (int slot = LANE % SQUAD; slot <= SLOT_ERROR; slot += SQUAD)
 #define SLOT_OF(sums, slot) ((sums).held[IMF_GPU ? 0 : (slot)])
 
-/* crew_fold for each slot. */
+/* warp_fold for each slot. */
 IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((unused)))
 {
     slot_sums sums;
@@ -123,7 +123,7 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     /* A lane keeps half its slots at each exchange and hands over the rest: 10 shuffles, not 40. */
     IMF_UNROLL
     for (int round = 0; round < 3; round++) {
-        const int step = WARP / 2 >> round, kept = SLOTS / 2 >> round;
+        const int step = GPU_WARP_SIZE / 2 >> round, kept = SLOTS / 2 >> round;
         const bool upper = LANE & step;
         IMF_UNROLL
         for (int slot = 0; slot < kept; slot++) {
@@ -133,12 +133,12 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     }
     parts[0][0] += __shfl_xor_sync(~0u, parts[0][0], 2);
     parts[0][0] += __shfl_xor_sync(~0u, parts[0][0], 1);
-    sums.held[0] = __shfl_sync(~0u, parts[0][0], LANE * (WARP / SLOTS));
+    sums.held[0] = __shfl_sync(~0u, parts[0][0], LANE * (GPU_WARP_SIZE / SLOTS));
 #else
     sums = (slot_sums){0};
     IMF_UNROLL
     for (int slot = 0; slot <= SLOT_ERROR; slot++)
-        sums.held[slot] = slot >= AXES || has_axis(axes, slot) ? crew_fold(parts[slot]) : 0;
+        sums.held[slot] = slot >= AXES || has_axis(axes, slot) ? warp_fold(parts[slot]) : 0;
 #endif
     return sums;
 }
@@ -155,7 +155,7 @@ IMF_FN slot_sums sum_on_axes(const batch *b, int cluster, point origin, int axes
     for (int part = 0; part < PARTS; part++) {
         float sums[SLOTS] = {0};
         IMF_UNROLL
-        for (int row = 0; row < BATCH / WARP; row++) {
+        for (int row = 0; row < BATCH / GPU_WARP_SIZE; row++) {
             const int i = row * PARTS + part;
             const bool member = b->cluster[i] == cluster;
             /* A GPU predicates bare additions, which is cheaper than adding zeros. */

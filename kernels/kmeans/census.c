@@ -24,8 +24,8 @@ IMF_FN void measure_run(int sizes[HELD], imf_src src, int x, int y, int length)
 IMF_TUNED_KERNEL(KMEANS_CENSUS)
 {
     const int infinite = (int)imf_float_bits(IMF_INFINITY);
-    for (int row = CREW; row < tile.y1 - tile.y0; row += CREWS) {
-        for (int run = 0; run < pieces(tile.x1 - tile.x0, BATCH); run++) {
+    for (int row = WARP_INDEX; row < tile.y1 - tile.y0; row += BLOCK_WARPS) {
+        for (int run = 0; run < divide_up(tile.x1 - tile.x0, BATCH); run++) {
             const int x = tile.x0 + run * BATCH, y = tile.y0 + row;
             const int length = imf_min(tile.x1 - x, BATCH);
             int sizes[HELD], largest = 0;
@@ -40,10 +40,10 @@ IMF_TUNED_KERNEL(KMEANS_CENSUS)
                 counted[i] = (float)counts;
                 largest = imf_max(largest, sizes[i] & -counts);
             }
-            const run_census census = {(uint32_t)crew_total(counted),
-                                       imf_float_from_bits(crew_max((uint32_t)largest))};
+            const run_census census = {(uint32_t)warp_total(counted),
+                                       imf_float_from_bits(warp_max((uint32_t)largest))};
             if (LANE == 0)
-                runs[(int64_t)(y - area.y) * pieces(area.width, BATCH) + (x - area.x) / BATCH] =
+                runs[(int64_t)(y - area.y) * divide_up(area.width, BATCH) + (x - area.x) / BATCH] =
                     census;
         }
     }
@@ -60,7 +60,7 @@ IMF_FN imf_rect find_pixel(uint32_t rank, imf_src_u8 mask, point_space space,
         at.y += (int)(rank / (uint32_t)at.width);
         return at;
     }
-    const int row_runs = pieces(at.width, BATCH);
+    const int row_runs = divide_up(at.width, BATCH);
     int run = 0;
     for (int end = row_runs * at.height; end - run > 1;) {
         const int middle = run + (end - run) / 2;

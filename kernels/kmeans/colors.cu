@@ -46,42 +46,42 @@ IMF_TUNED_KERNEL(KMEANS_COUNT_COLORS)
 }
 
 /* In each round, each lane takes one colour of the cell. */
-enum { ROUNDS = CELL_COLORS / WARP };
+enum { ROUNDS = CELL_COLORS / GPU_WARP_SIZE };
 
 IMF_FN void load_cell(uint32_t pixels[ROUNDS], const uint32_t *histogram, int cell)
 {
     IMF_UNROLL
     for (int round = 0; round < ROUNDS; round++)
         pixels[round] =
-            histogram[key_of_cell(cell) + key_of_place(LANE) + key_of_place(round * WARP)];
+            histogram[key_of_cell(cell) + key_of_place(LANE) + key_of_place(round * GPU_WARP_SIZE)];
 }
 
 IMF_TUNED_KERNEL(KMEANS_SIZE_CELLS)
 {
-    const int cell = tile.x0 + CREW;
+    const int cell = tile.x0 + WARP_INDEX;
     uint32_t pixels[ROUNDS], own = 0;
     load_cell(pixels, counts.data, cell);
     IMF_UNROLL
     for (int round = 0; round < ROUNDS; round++)
         own += entries_for(pixels[round]);
-    const uint32_t size = crew_sum_before(own) + own;
-    if (LANE == WARP - 1)
+    const uint32_t size = warp_sum_before(own) + own;
+    if (LANE == GPU_WARP_SIZE - 1)
         sizes[cell] = size;
 }
 
 IMF_TUNED_KERNEL(KMEANS_LIST_CELLS)
 {
-    const int cell = tile.x0 + CREW;
+    const int cell = tile.x0 + WARP_INDEX;
     uint32_t pixels[ROUNDS], next = starts[cell];
     if (next == starts[cell + 1])
         return;
     load_cell(pixels, counts.data, cell);
     IMF_UNROLL
     for (int round = 0; round < ROUNDS; round++) {
-        const int key = key_of_cell(cell) + key_of_place(round * WARP + LANE);
+        const int key = key_of_cell(cell) + key_of_place(round * GPU_WARP_SIZE + LANE);
         const uint32_t entries = entries_for(pixels[round]),
                        full = pixels[round] / MAX_ENTRY_WEIGHT;
-        const uint32_t first = next + crew_sum_before(entries);
+        const uint32_t first = next + warp_sum_before(entries);
         if (full < entries)
             write_entry(list, first + full, key, pixels[round] % MAX_ENTRY_WEIGHT);
         /* One colour may fill thousands of entries, so the whole warp writes those. */
@@ -89,9 +89,10 @@ IMF_TUNED_KERNEL(KMEANS_LIST_CELLS)
             const int owner = __ffs(owners) - 1, common = __shfl_sync(~0u, key, owner);
             const uint32_t end = __shfl_sync(~0u, first + full, owner);
             KEEP_LOOP
-            for (uint32_t entry = __shfl_sync(~0u, first, owner) + LANE; entry < end; entry += WARP)
+            for (uint32_t entry = __shfl_sync(~0u, first, owner) + LANE; entry < end;
+                 entry += GPU_WARP_SIZE)
                 write_entry(list, entry, common, MAX_ENTRY_WEIGHT);
         }
-        next = __shfl_sync(~0u, first + entries, WARP - 1);
+        next = __shfl_sync(~0u, first + entries, GPU_WARP_SIZE - 1);
     }
 }

@@ -52,7 +52,7 @@ IMF_TUNED_KERNEL(KMEANS_COUNT_COLORS)
     band_counts *band = (band_counts *)IMF_ROW(counts, tile.z, 0);
     memset(band, 0, offsetof(band_counts, bytes));
     const imf_rect area = space.area;
-    const int rows = pieces(area.height, counts.height), end = area.x + area.width;
+    const int rows = divide_up(area.height, counts.height), end = area.x + area.width;
     for (int row = tile.z * rows; row < imf_min((tile.z + 1) * rows, area.height); row++) {
         const int y = area.y + row;
         for (int x = area.x, length; x < end; x += length) {

@@ -1,13 +1,13 @@
-/* A crew holds BATCH values between its lanes, HELD each: in registers on a GPU, and in an array
+/* A warp holds BATCH values between its lanes, HELD each: in registers on a GPU, and in an array
  * that the compiler vectorises on the CPU. These are the loops and reductions over them. */
 #ifndef KERNELS_KMEANS_HELD_H
 #define KERNELS_KMEANS_HELD_H
 
-#include "extremes/extremes.h"
+#include "common/extremes.h"
+#include "common/warp.h"
 #include "kmeans.h"
-#include "team/team.h"
 
-enum { HELD = BATCH / CREW_SIZE };
+enum { HELD = BATCH / WARP_SIZE };
 
 /* An array stays in registers only if every loop over it is unrolled. */
 #if IMF_GPU
@@ -22,7 +22,7 @@ enum { HELD = BATCH / CREW_SIZE };
 #define FOR_HELD(i)                                                                                \
     UNROLL_HELD                                                                                    \
     for (int i = 0; i < HELD; i++)
-#define FOR_TEAM(i, count) for (int i = TEAM_RANK; i < (count); i += TEAM_SIZE)
+#define FOR_BLOCK(i, count) for (int i = THREAD_INDEX; i < (count); i += BLOCK_SIZE)
 #define FOR_AXES(axis, axes)                                                                       \
     IMF_UNROLL                                                                                     \
     for (int axis = 0; axis < AXES; axis++)                                                        \
@@ -32,12 +32,12 @@ enum { HELD = BATCH / CREW_SIZE };
 /* Where in its batch this thread's i-th point is. */
 IMF_FN int place_of(int i)
 {
-    return i * CREW_SIZE + LANE;
+    return i * WARP_SIZE + LANE;
 }
 
-/* Floats are added in one order on every device: places WARP apart first, into the partial sums
- * that a warp's lanes would hold, and then those by halves. */
-enum { PARTS = WARP / CREW_SIZE };
+/* Floats are added in one order on every device: places GPU_WARP_SIZE apart first, into the partial
+ * sums that a warp's lanes would hold, and then those by halves. */
+enum { PARTS = GPU_WARP_SIZE / WARP_SIZE };
 
 /* The lowest bit set in a word that has one for each part. */
 IMF_FN int lowest_part(uint32_t parts)
@@ -49,32 +49,32 @@ IMF_FN int lowest_part(uint32_t parts)
 #endif
 }
 
-IMF_FN float crew_fold(float parts[PARTS])
+IMF_FN float warp_fold(float parts[PARTS])
 {
 #if IMF_GPU
-    for (int step = WARP / 2; step; step /= 2)
+    for (int step = GPU_WARP_SIZE / 2; step; step /= 2)
         parts[0] += __shfl_xor_sync(~0u, parts[0], step);
 #else
     IMF_UNROLL
-    for (int step = WARP / 2; step; step /= 2)
+    for (int step = GPU_WARP_SIZE / 2; step; step /= 2)
         for (int part = 0; part < step; part++)
             parts[part] += parts[part + step];
 #endif
     return parts[0];
 }
 
-IMF_FN float crew_total(const float values[HELD])
+IMF_FN float warp_total(const float values[HELD])
 {
     float parts[PARTS] = {0};
     UNROLL_HELD
     for (int i = 0; i < HELD; i += PARTS)
         for (int part = 0; part < PARTS; part++)
             parts[part] += values[i + part];
-    return crew_fold(parts);
+    return warp_fold(parts);
 }
 
-/* The least and the greatest of a crew's values, NaN left out. */
-IMF_FN void crew_bounds(const float values[HELD], float *low, float *high)
+/* The least and the greatest of a warp's values, NaN left out. */
+IMF_FN void warp_bounds(const float values[HELD], float *low, float *high)
 {
     float lows[PARTS], highs[PARTS];
     for (int part = 0; part < PARTS; part++) {
@@ -96,8 +96,8 @@ IMF_FN void crew_bounds(const float values[HELD], float *low, float *high)
         least = below > least ? below : least;
         greatest = above > greatest ? above : greatest;
     }
-    *low = ordered_value(~crew_max(least));
-    *high = ordered_value(crew_max(greatest));
+    *low = ordered_value(~warp_max(least));
+    *high = ordered_value(warp_max(greatest));
 }
 
 #endif

@@ -11,11 +11,11 @@
  *     reseed.c     moves the centres that a step left empty
  *     paint.c      writes the output
  *
- * Most have one text for every device, written in the terms of team/team.h and held.h. */
+ * Most have one text for every device, written in the terms of common/warp.h and held.h. */
 #ifndef KERNELS_KMEANS_H
 #define KERNELS_KMEANS_H
 
-#include <imgfilter/kernel.h>
+#include "common/rounding.h"
 
 enum { MAX_CLUSTERS = 1024 };
 
@@ -64,12 +64,6 @@ IMF_FN int offset_axes(point_space space)
 IMF_FN bool has_axis(int axes, int axis)
 {
     return (axes >> axis & 1) != 0;
-}
-
-/* How many pieces of `size` cover `length`, which is at least 1. */
-IMF_FN int pieces(int length, int size)
-{
-    return (length - 1) / size + 1;
 }
 
 /* A centre with no pixels lies infinitely far away on the first axis. */

@@ -27,7 +27,7 @@ IMF_FN void store_inks(imf_dst_u8 bytes, imf_type type, int plane, patch p, bool
     FOR_HELD (i) {
         if (all || b->cluster[i] != NO_CLUSTER)
             imf_put_raw(dst, 0, 0, 0, raw[i]);
-        dst.data = IMF_ROW(dst, WARP / PATCH_SIDE, 0);
+        dst.data = IMF_ROW(dst, GPU_WARP_SIZE / PATCH_SIDE, 0);
     }
 #else
     if (all) {

@@ -15,7 +15,7 @@ IMF_FN patch patch_at(int x, int y, imf_rect area)
 {
     const patch p = {x, y, imf_min(area.width - (x - area.x), PATCH_SIDE),
                      imf_min(area.height - (y - area.y), PATCH_SIDE),
-                     (y - area.y) / PATCH_SIDE * pieces(area.width, PATCH_SIDE) +
+                     (y - area.y) / PATCH_SIDE * divide_up(area.width, PATCH_SIDE) +
                          (x - area.x) / PATCH_SIDE};
     return p;
 }
@@ -27,7 +27,7 @@ IMF_FN patch patch_at(int x, int y, imf_rect area)
 #define FOR_PIXELS(i, column, row)                                                                 \
     IMF_UNROLL                                                                                     \
     for (int i = 0, column = LANE % PATCH_SIDE, row = LANE / PATCH_SIDE; i < HELD;                 \
-         i++, row += WARP / PATCH_SIDE)
+         i++, row += GPU_WARP_SIZE / PATCH_SIDE)
 #else
 #define FOR_PIXELS(i, column, row)                                                                 \
     for (int row = 0; row < PATCH_SIDE; row++)                                                     \
@@ -71,7 +71,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     src.data = IMF_ROW(src, p.y, plane);
 #if IMF_GPU
     /* Stepping a pointer takes a third of the instructions of finding each address. */
-    const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = WARP / PATCH_SIDE;
+    const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = GPU_WARP_SIZE / PATCH_SIDE;
     int row = imf_min(LANE / PATCH_SIDE, p.height - 1);
     src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * imf_type_size(src.type);
     FOR_HELD (i) {

@@ -9,11 +9,11 @@ IMF_FN void note_stray(stray_point *stray, const batch *b, int axes)
     FOR_HELD (i)
         farthest = imf_max(farthest,
                            b->cluster[i] == NO_CLUSTER ? 0 : (int)imf_float_bits(b->distance[i]));
-    const uint32_t bits = crew_max((uint32_t)farthest);
+    const uint32_t bits = warp_max((uint32_t)farthest);
     int last = 0;
     FOR_HELD (i)
         last = imf_max(last, imf_float_bits(b->distance[i]) == bits ? place_of(i) : 0);
-    const int place = (int)crew_max((uint32_t)last);
+    const int place = (int)warp_max((uint32_t)last);
     FOR_HELD (i) {
         if (place_of(i) == place) {
             FOR_AXES (axis, axes)
@@ -46,7 +46,7 @@ IMF_FN int farthest_stray(stray_point *strays, int count, int planted, point_met
 {
     const point center = place_of_stray(&strays[imf_max(planted, 0)]);
     uint64_t best = 0;
-    FOR_TEAM (index, count) {
+    FOR_BLOCK (index, count) {
         stray_point *stray = &strays[index];
         if (planted >= 0 && stray->distance > 0)
             stray->distance =
@@ -54,7 +54,7 @@ IMF_FN int farthest_stray(stray_point *strays, int count, int planted, point_met
         const uint64_t key = (uint64_t)imf_float_bits(stray->distance) << 32 | (uint32_t)index;
         best = key > best ? key : best;
     }
-    best = team_max64(best);
+    best = block_max64(best);
     return best >> 32 ? (int)(uint32_t)best : -1;
 }
 
@@ -72,10 +72,10 @@ IMF_TUNED_KERNEL(KMEANS_PLANT)
             continue;
         }
         planted++;
-        FOR_TEAM (axis, AXES)
+        FOR_BLOCK (axis, AXES)
             IMF_AT(centers, cluster, axis, 0) = strays[stray].at[axis];
     }
-    if (TEAM_RANK == 0) {
+    if (THREAD_INDEX == 0) {
         outcome->planted = planted;
         outcome->vacant = vacant;
     }

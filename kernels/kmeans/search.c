@@ -1,4 +1,4 @@
-/* The restarts. kmeans_snap rounds the sample to a grid. kmeans_search gives each restart a team,
+/* The restarts. kmeans_snap rounds the sample to a grid. kmeans_search gives each restart a block,
  * which seeds its centres by greedy k-means++ and takes Lloyd's steps until the error settles.
  * kmeans_choose turns the best restart's centres back into points. */
 #include "batch.h"
@@ -19,24 +19,24 @@ IMF_TUNED_KERNEL(KMEANS_SNAP)
     double low[AXES] = {0}, stretch[AXES] = {0}, longest = 0;
     FOR_AXES (axis, metric.axes) {
         uint32_t least = 0, greatest = 0;
-        FOR_TEAM (i, sample.width) {
+        FOR_BLOCK (i, sample.width) {
             const uint32_t key = ordered_key(IMF_AT(sample, i, axis, 0));
             least = ~key > least ? ~key : least;
             greatest = key > greatest ? key : greatest;
         }
-        low[axis] = ordered_value(~(uint32_t)team_max64(least));
+        low[axis] = ordered_value(~(uint32_t)block_max64(least));
         stretch[axis] = axis < COLOR_AXES ? 1 : sqrtf(metric.position_weight);
         const double side =
-            (ordered_value((uint32_t)team_max64(greatest)) - low[axis]) * stretch[axis];
+            (ordered_value((uint32_t)block_max64(greatest)) - low[axis]) * stretch[axis];
         longest = side > longest ? side : longest;
     }
     FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
         const double levels = longest > 0 ? GRID_LEVELS * stretch[axis] / longest : 0;
-        FOR_TEAM (i, has_axis(metric.axes, axis) ? sample.width : 0) {
+        FOR_BLOCK (i, has_axis(metric.axes, axis) ? sample.width : 0) {
             float *v = &IMF_AT(sample, i, axis, 0);
             *v = (float)(int)((*v - low[axis]) * levels + 0.5);
         }
-        if (TEAM_RANK == 0) {
+        if (THREAD_INDEX == 0) {
             grid->low[axis] = low[axis];
             grid->step[axis] = levels > 0 ? 1 / levels : 0;
         }
@@ -51,7 +51,7 @@ typedef struct restart {
     /* For each point: its distance to the nearest centre while seeding, and then its cluster. */
     float *notes;
 
-    /* Shared by the team. */
+    /* Shared by the block. */
     point *centers;
     uint32_t (*sums)[SLOT_COUNT + 1];
     float (*errors)[MAX_BATCHES]; /* of each batch, for each trial; then those that hold */
@@ -60,7 +60,7 @@ typedef struct restart {
 } restart;
 
 #define FOR_BATCHES(index, r)                                                                      \
-    for (int index = CREW; index < (r)->batches; index += CREWS) /* NOLINT */
+    for (int index = WARP_INDEX; index < (r)->batches; index += BLOCK_WARPS) /* NOLINT */
 
 IMF_FN void load_batch(batch *b, const restart *r, int index)
 {
@@ -111,13 +111,13 @@ IMF_FN float try_center(batch *b, const restart *r, int index, point center)
         b->distance[i] =
             imf_minf(r->notes[index * BATCH + place_of(i)],
                      squared_distance(held_point(b, i, r->metric.axes), center, r->metric));
-    return crew_total(b->distance);
+    return warp_total(b->distance);
 }
 
 IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
 {
     const point center = point_in(r->sample, chosen, r->metric.axes);
-    if (TEAM_RANK == 0)
+    if (THREAD_INDEX == 0)
         r->centers[cluster] = center;
     FOR_BATCHES (index, r) {
         batch b;
@@ -128,16 +128,16 @@ IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
         if (LANE == 0)
             r->errors[MAX_TRIALS][index] = error;
     }
-    team_sync();
+    block_sync();
 }
 
 /* Of a few points drawn as k-means++ does, the one that lowers the error most. */
 IMF_FN int choose_center(const restart *r, int cluster, int trials)
 {
-    FOR_TEAM (trial, trials)
+    FOR_BLOCK (trial, trials)
         r->trial_points[trial] =
             draw_far_point(r, random_fraction_at(r->seed, cluster * MAX_TRIALS + trial));
-    team_sync();
+    block_sync();
     FOR_BATCHES (index, r) {
         batch b;
         load_batch(&b, r, index);
@@ -149,10 +149,10 @@ IMF_FN int choose_center(const restart *r, int cluster, int trials)
                 r->errors[trial][index] = error;
         }
     }
-    team_sync();
-    FOR_TEAM (trial, trials)
+    block_sync();
+    FOR_BLOCK (trial, trials)
         r->trial_errors[trial] = total_error(r, r->errors[trial]);
-    team_sync();
+    block_sync();
     int best = 0;
     for (int trial = 1; trial < trials; trial++)
         best = r->trial_errors[trial] < r->trial_errors[best] ? trial : best;
@@ -164,9 +164,9 @@ IMF_FN void seed_centers(const restart *r)
     int trials = 2; /* and one more for each factor of 3 in k */
     for (int reach = 3; reach <= r->k; reach *= 3)
         trials++;
-    FOR_TEAM (i, r->sample.width)
+    FOR_BLOCK (i, r->sample.width)
         r->notes[i] = IMF_INFINITY;
-    team_sync();
+    block_sync();
     const int first = (int)(random_at(r->seed, 0) % (uint32_t)r->sample.width);
     for (int cluster = 0; cluster < r->k; cluster++)
         adopt_center(r, cluster, cluster ? choose_center(r, cluster, trials) : first);
@@ -175,8 +175,8 @@ IMF_FN void seed_centers(const restart *r)
 IMF_FN void add_point(const restart *r, int cluster, point p, int sign)
 {
     FOR_AXES (axis, r->metric.axes)
-        team_add(&r->sums[cluster][axis], (uint32_t)(sign * (int)p.at[axis]));
-    team_add(&r->sums[cluster][SLOT_COUNT], (uint32_t)sign);
+        shared_add(&r->sums[cluster][axis], (uint32_t)(sign * (int)p.at[axis]));
+    shared_add(&r->sums[cluster][SLOT_COUNT], (uint32_t)sign);
 }
 
 /* Few points change their cluster in a step, so only those touch the sums. */
@@ -211,30 +211,30 @@ IMF_FN float take_step(const restart *r)
         for (int cluster = 1; cluster < r->k; cluster++)
             offer_center(&b, r->centers[cluster], cluster, r->metric, false);
         move_points(r, &b, index);
-        const float error = crew_total(b.distance);
+        const float error = warp_total(b.distance);
         if (LANE == 0)
             r->errors[0][index] = error;
     }
-    team_sync();
-    FOR_TEAM (cluster, r->k) {
+    block_sync();
+    FOR_BLOCK (cluster, r->k) {
         const uint32_t *sums = r->sums[cluster];
         FOR_AXES (axis, sums[SLOT_COUNT] ? r->metric.axes : 0)
             r->centers[cluster].at[axis] = (float)sums[axis] / (float)sums[SLOT_COUNT];
     }
     const float error = total_error(r, r->errors[0]);
-    team_sync();
+    block_sync();
     return error;
 }
 
 IMF_FN float run_restart(restart r, int steps)
 {
     seed_centers(&r);
-    FOR_TEAM (i, r.sample.width)
+    FOR_BLOCK (i, r.sample.width)
         r.notes[i] = NO_CLUSTER;
-    FOR_TEAM (cluster, r.k)
+    FOR_BLOCK (cluster, r.k)
         for (int slot = 0; slot <= SLOT_COUNT; slot++)
             r.sums[cluster][slot] = 0;
-    team_sync();
+    block_sync();
     float error = IMF_INFINITY;
     for (int step = 0; step < steps; step++) {
         const float before = error;
@@ -247,8 +247,8 @@ IMF_FN float run_restart(restart r, int steps)
 
 IMF_TUNED_KERNEL(KMEANS_SEARCH)
 {
-    TEAM_SHARED float batch_errors[MAX_TRIALS + 1][MAX_BATCHES], trial_errors[MAX_TRIALS];
-    TEAM_SHARED int trial_points[MAX_TRIALS];
+    BLOCK_SHARED float batch_errors[MAX_TRIALS + 1][MAX_BATCHES], trial_errors[MAX_TRIALS];
+    BLOCK_SHARED int trial_points[MAX_TRIALS];
     restart r;
     r.sample = sample;
     r.metric.axes = axes;
@@ -264,10 +264,10 @@ IMF_TUNED_KERNEL(KMEANS_SEARCH)
     r.notes = IMF_ROW(work, tile.z, 0);
     float error;
     WITH_CONSTANT_AXES(r.metric.axes, error = run_restart(r, steps));
-    FOR_TEAM (cluster, r.k)
+    FOR_BLOCK (cluster, r.k)
         for (int axis = 0; axis < AXES; axis++)
             IMF_AT(found, cluster, axis, tile.z) = r.centers[cluster].at[axis];
-    if (TEAM_RANK == 0)
+    if (THREAD_INDEX == 0)
         errors[tile.z] = error;
 }
 

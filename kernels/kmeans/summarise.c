@@ -8,7 +8,7 @@ IMF_FN box bounds_of(const batch *b, patch p, int axes)
     box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(p.y, 0)}},
                   {{0, 0, 0, position_of(p.x, p.width - 1), position_of(p.y, p.height - 1)}}};
     FOR_AXES (axis, axes & AXES_RGB)
-        crew_bounds(b->at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
+        warp_bounds(b->at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
     return bounds;
 }
 
@@ -42,8 +42,8 @@ IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8
 
 IMF_TUNED_KERNEL(KMEANS_SUMMARISE)
 {
-    for (int y = 0; y < pieces(tile.y1 - tile.y0, PATCH_SIDE); y++) {
-        for (int x = CREW; x < pieces(tile.x1 - tile.x0, PATCH_SIDE); x += CREWS) {
+    for (int y = 0; y < divide_up(tile.y1 - tile.y0, PATCH_SIDE); y++) {
+        for (int x = WARP_INDEX; x < divide_up(tile.x1 - tile.x0, PATCH_SIDE); x += BLOCK_WARPS) {
             const patch p =
                 patch_at(tile.x0 + x * PATCH_SIDE, tile.y0 + y * PATCH_SIDE, space.area);
             summarise_patch(&summaries[p.index], image, mask, p, space, needs_sums);

@@ -96,7 +96,7 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
     const int axes = summed.metric.axes, offsets = same_colors ? offset_axes(space) : 0;
     const ledger l = open_ledger(tile, sums, copies, centers.width);
     walk w = start_walk(tile, summaries, centers, space);
-    /* On a GPU each squad settles its own patch if it can, before the crew walks over the rest. */
+    /* On a GPU each squad settles its own patch if it can, before the warp walks over the rest. */
     if (IMF_GPU && w.own_length == 1 && same_colors) {
         enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
         w.own_length = 0;
@@ -127,7 +127,7 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
 
 IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, int copies, int k)
 {
-    FOR_TEAM (word, CLUSTER_WORDS) {
+    FOR_BLOCK (word, CLUSTER_WORDS) {
         uint64_t total = 0;
         for (int copy = 0; copy < copies; copy++)
             total += first_copy[copy * k * CLUSTER_WORDS + word];
@@ -139,18 +139,18 @@ IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, i
 
 IMF_TUNED_KERNEL(KMEANS_UPDATE)
 {
-    TEAM_SHARED uint64_t words[CLUSTER_WORDS];
+    BLOCK_SHARED uint64_t words[CLUSTER_WORDS];
     for (int cluster = tile.x0; cluster < tile.x1; cluster++) {
         collect_words(words, sums + cluster * CLUSTER_WORDS, copies, centers.width);
-        team_sync();
+        block_sync();
         const double pixels = sum_of(words, SLOT_COUNT);
-        FOR_TEAM (axis, AXES) {
+        FOR_BLOCK (axis, AXES) {
             const double origin = has_axis(offsets, axis) ? IMF_AT(centers, cluster, axis, 0) : 0;
             const double mean = pixels > 0 ? origin + sum_of(words, axis) / pixels : 0;
             totals[cluster].mean[axis] = mean;
             IMF_AT(next, cluster, axis, 0) = pixels == 0 && axis == 0 ? VACANT : (float)mean;
         }
-        if (TEAM_RANK == 0) {
+        if (THREAD_INDEX == 0) {
             totals[cluster].pixels = pixels;
             totals[cluster].error = sum_of(words, SLOT_ERROR);
         }

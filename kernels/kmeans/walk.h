@@ -26,13 +26,13 @@ typedef struct walk {
 
 #if IMF_GPU
 
-/* A crew makes the shortlists of several patches at once, with a squad of lanes for each. */
-enum { CREW_PATCHES = WARP / SQUAD };
+/* A warp makes the shortlists of several patches at once, with a squad of lanes for each. */
+enum { WARP_PATCHES = GPU_WARP_SIZE / SQUAD };
 
-/* The crews take the tile's patches in turn, so that they share the work of a narrow tile. */
+/* The warps take the tile's patches in turn, so that they share the work of a narrow tile. */
 IMF_FN int place_of_squad(int squad)
 {
-    return squad * (BLOCK_PATCHES / CREW_PATCHES) + CREW;
+    return squad * (BLOCK_PATCHES / WARP_PATCHES) + WARP_INDEX;
 }
 
 /* Leaves each squad with the summary and shortlist of its own patch. */
@@ -56,7 +56,7 @@ IMF_FN void make_shortlists(walk *w)
 IMF_FN bool next_patch(walk *w)
 {
     const imf_tile tile = w->tile;
-    while (w->x < CREW_PATCHES) {
+    while (w->x < WARP_PATCHES) {
         const int squad = w->x++, place = place_of_squad(squad);
         w->length = __shfl_sync(~0u, w->own_length, squad * SQUAD);
         if (w->length) {
@@ -77,11 +77,11 @@ IMF_FN bool next_patch(walk *w)
 IMF_FN bool next_patch(walk *w)
 {
     const imf_tile tile = w->tile;
-    while (w->y < pieces(tile.y1 - tile.y0, PATCH_SIDE)) {
+    while (w->y < divide_up(tile.y1 - tile.y0, PATCH_SIDE)) {
         w->patch =
             patch_at(tile.x0 + w->x * PATCH_SIDE, tile.y0 + w->y * PATCH_SIDE, w->space.area);
         w->summary = &w->summaries[w->patch.index];
-        if (++w->x == pieces(tile.x1 - tile.x0, PATCH_SIDE)) {
+        if (++w->x == divide_up(tile.x1 - tile.x0, PATCH_SIDE)) {
             w->x = 0;
             w->y++;
         }

@@ -1,6 +1,6 @@
 #include "outline.h"
 
-#include "labels/runs.h"
+#include "common/runs.h"
 #include "sums.h"
 
 /* Over particles. */

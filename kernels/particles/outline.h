@@ -5,7 +5,7 @@
 #ifndef KERNELS_PARTICLES_OUTLINE_H
 #define KERNELS_PARTICLES_OUTLINE_H
 
-#include "labels/bits.h"
+#include "common/bits.h"
 
 typedef struct outline {
     int32_t start_x, start_y;      /* the last pixel of the particle's first run */

@@ -1,7 +1,7 @@
 /* Draws show=overlay: an image as 8-bit RGB, and the particles' outlines on it. */
-#include "extremes/extremes.h"
-#include "labels/bits.h"
-#include "labels/runs.h"
+#include "common/bits.h"
+#include "common/extremes.h"
+#include "common/runs.h"
 
 /* 8-bit samples stay as they are; others are stretched between the image's extremes. */
 IMF_POINT_KERNEL(draw_backdrop, (imf_src, image), (const uint32_t *, extremes), (imf_dst_u8, dst))

@@ -4,8 +4,8 @@
  * object's record: otherwise all threads would queue for the record of one that fills the image. */
 #include "sums.h"
 
-#include "extremes/extremes.h"
-#include "labels/runs.h"
+#include "common/extremes.h"
+#include "common/runs.h"
 
 /* There are `records` for `count` objects from `first_object`, and the others are passed over. */
 IMF_KERNEL(sum_shapes, (const pixel_run *, runs), (int, run_count), (int, batch),

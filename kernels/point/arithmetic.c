@@ -1,6 +1,6 @@
 /* The kernels of math. `zero` is the sample that stands for 0: 32768 in a signed image. */
+#include "common/map.h"
 #include "elementary.h"
-#include "map.h"
 #include "operations.h"
 
 IMF_FN int integer_math(int op, int v, int k)

@@ -1,4 +1,4 @@
-#include "map.h"
+#include "common/map.h"
 #include "operations.h"
 
 #define FOR_THE_CALCULATION(op, statement)                                                         \

@@ -1,4 +1,4 @@
-#include "map.h"
+#include "common/map.h"
 
 MAP_KERNEL(to_bytes, (imf_src, src), (imf_dst_u8, dst), (scaling, line))
 {

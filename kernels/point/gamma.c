@@ -1,5 +1,5 @@
+#include "common/map.h"
 #include "elementary.h"
-#include "map.h"
 
 /* The curve runs from the sample `low` to `low + span`. */
 IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span),

@@ -1,6 +1,6 @@
 /* A block copies its tile and a margin into shared memory as words, laid out as network.h says.
  * A thread then takes a column of words, four rows at a time, and sorts in its registers. */
-#include "../point/runs.h"
+#include "common/vectors.h"
 #include "network.h"
 #include "sort_gpu.h"
 
@@ -68,9 +68,9 @@ IMF_FN bool load_tile(imf_tile tile, imf_src_u8 bytes, imf_type type, int radius
 #pragma unroll 3
     for (int row = thread / FOURS; row < rows; row += STEP) {
         const int y = row_inside(src, top + row);
-        const sample_run run = load_run(src, x, y, tile.z, length);
+        const sample_vector vector = load_vector(src, x, y, tile.z, length);
         nan |= put_four_words(to + row * NETWORK_PITCH, src.type, [&](int i) {
-            return key_of(src.type, i < length ? run_sample(run, src.type, i)
+            return key_of(src.type, i < length ? vector_sample(vector, src.type, i)
                                                : imf_get_raw(src, x + i, y, tile.z));
         });
     }

@@ -3,7 +3,7 @@
 #ifndef KERNELS_STACK_MEDIAN_H
 #define KERNELS_STACK_MEDIAN_H
 
-#include "../extremes/extremes.h"
+#include "common/extremes.h"
 
 /* `slices` holds dst's planes for each slice in turn. `zero` is taken from the result. */
 #define MEDIAN_OF_SLICES                                                                           \

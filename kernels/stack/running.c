@@ -1,5 +1,5 @@
 /* Projections that take the slices one at a time, and keep a running result for each pixel. */
-#include "../point/map.h"
+#include "common/map.h"
 
 IMF_FN uint32_t extreme_sample(imf_type type, uint32_t so_far, uint32_t raw, bool greatest)
 {

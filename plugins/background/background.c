@@ -1,6 +1,7 @@
 /* ImageJ's rolling ball. background/ball.h describes the stages; this plans the ball and the
  * pieces. */
 #include "background/ball.h"
+#include "common/rounding.h"
 
 #include <imgfilter/plugin.h>
 
@@ -63,11 +64,6 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static int cells_for(int pixels, int shift)
 {
     return ((pixels - 1) >> shift) + 1;
-}
-
-static int round_up(int value, int step)
-{
-    return (value + step - 1) / step * step;
 }
 
 static imf_buffer alloc_rolled(const imf_job *job, int width, int height)

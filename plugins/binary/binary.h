@@ -2,7 +2,7 @@
 #ifndef PLUGINS_BINARY_H
 #define PLUGINS_BINARY_H
 
-#include "../labels/labels.h"
+#include "../common/labels.h"
 
 extern const imf_filter erode_filter, dilate_filter, open_filter, close_filter;
 extern const imf_filter fill_holes_filter, distance_map_filter, watershed_filter;

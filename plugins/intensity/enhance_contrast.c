@@ -1,5 +1,5 @@
-#include "../point/integers.h"
-#include "contrast_limits.h"
+#include "../common/contrast_limits.h"
+#include "../common/integers.h"
 #include "filters.h"
 
 typedef struct contrast_params {

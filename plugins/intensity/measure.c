@@ -1,6 +1,6 @@
-#include "../point/integers.h"
+#include "../common/integers.h"
+#include "../common/statistics.h"
 #include "filters.h"
-#include "statistics.h"
 
 static const imf_column columns[] = {
     {"Area", "Of the pixels measured, in square units"},

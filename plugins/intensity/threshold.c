@@ -1,9 +1,9 @@
-#include "../point/integers.h"
+#include "../common/integers.h"
+#include "../common/statistics.h"
 #include "filters.h"
-#include "statistics.h"
 #include "threshold_methods.h"
 
-#include "extremes/find_extremes.h"
+#include "../common/find_extremes.h"
 
 typedef struct threshold_params {
     int32_t method;

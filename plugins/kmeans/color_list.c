@@ -24,7 +24,7 @@ static imf_buffer count_colors(const point_set *pixels)
     imf_buffer counts;
     if (job->device == IMF_DEVICE_CPU) {
         const int bands = imf_min(job->threads, MIN_BANDS + (int)(pixels->count / PIXELS_PER_BAND));
-        const int64_t carries = (int64_t)pieces(area.height, bands) * area.width / CARRY + 1;
+        const int64_t carries = (int64_t)divide_up(area.height, bands) * area.width / CARRY + 1;
         const size_t bytes = sizeof(band_counts) + carries * sizeof(band_carry);
         counts = imf_alloc(job, IMF_U32, (int32_t)(bytes / sizeof(uint32_t)), bands, 1);
         extent = imf_over_size(1, 1, bands);
@@ -54,7 +54,7 @@ imf_status list_colors(const point_set *pixels, point_set *list)
     for (int cell = 0; cell < CELL_COUNT; cell++)
         starts[cell + 1] += starts[cell];
 
-    const int height = pieces((int)starts[CELL_COUNT], LIST_PATCHES * BATCH) * PATCH_SIDE;
+    const int height = divide_up((int)starts[CELL_COUNT], LIST_PATCHES * BATCH) * PATCH_SIDE;
     const imf_buffer planes = imf_alloc(job, IMF_U8, LIST_WIDTH, height, WEIGHT_PLANE + 1);
     imf_fill(job, planes, 0);
     imf_launch(job, "kmeans_list_cells", cells, counts,

@@ -11,7 +11,7 @@ static const double POINT_SIZE = 0x1p55;
 
 static int64_t count_patches(imf_rect area)
 {
-    return (int64_t)pieces(area.width, PATCH_SIDE) * pieces(area.height, PATCH_SIDE);
+    return (int64_t)divide_up(area.width, PATCH_SIDE) * divide_up(area.height, PATCH_SIDE);
 }
 
 imf_status check_area(const imf_job *job)
@@ -43,7 +43,7 @@ static imf_status take_census(point_set *points, double *magnitude)
     if (!has_alpha && !has_selection && job->src.type != IMF_F32)
         return IMF_OK;
 
-    const int run_count = pieces(area.width, BATCH) * area.height;
+    const int run_count = divide_up(area.width, BATCH) * area.height;
     const int64_t bytes = run_count * (int64_t)sizeof(run_census);
     const imf_buffer found = imf_alloc_array(job, IMF_BYTES, bytes);
     run_census *runs = imf_memory(job, (uint64_t)found.width * found.height);

@@ -20,7 +20,7 @@ int sample_size(int64_t pixels, int k)
     const int size = imf_clamp(k * SAMPLE_PER_CLUSTER, MIN_SAMPLE, MAX_SAMPLE);
     /* A tiny image is drawn a few times over, so that its pixels weigh about the same. */
     const int64_t ample = 4 * pixels;
-    return ample < size ? pieces((int)ample, BATCH) * BATCH : size;
+    return ample < size ? divide_up((int)ample, BATCH) * BATCH : size;
 }
 
 void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_buffer centers)

@@ -1,21 +1,13 @@
 #include "blur.h"
 
+#include "common/rounding.h"
+
 /* A large sigma works on strips of columns, whose two half-size float copies take about this. */
 #define CPU_STRIP_BYTES (16.0 * (1 << 20))
 #define GPU_STRIP_BYTES (1024.0 * (1 << 20))
 
 /* The rows that a GPU block blurs directly, margins included. Their shared memory fits any GPU. */
 enum { GPU_DIRECT_ROWS = 256 };
-
-static int divide_up(int count, int size)
-{
-    return (count - 1) / size + 1;
-}
-
-static int round_up(int count, int size)
-{
-    return divide_up(count, size) * size;
-}
 
 static imf_rect aligned_left(imf_rect area)
 {

@@ -1,7 +1,7 @@
 /* Finds the objects, and gathers their sums and outlines. */
 #include "particles.h"
 
-#include "labels/runs.h"
+#include "common/runs.h"
 
 /* A GPU thread takes a step many times slower than a core, and leaves longer outlines to one. */
 enum { LONGEST_OUTLINE_FOR_A_GPU = 1 << 14 };

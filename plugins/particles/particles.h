@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PARTICLES_H
 #define PLUGINS_PARTICLES_H
 
-#include "../labels/labels.h"
+#include "../common/labels.h"
 #include "particles/outline.h"
 #include "particles/sums.h"
 

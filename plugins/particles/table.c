@@ -1,7 +1,7 @@
 /* Turns sums and outlines into ImageJ's columns. */
 #include "particles.h"
 
-#include "extremes/extremes.h"
+#include "common/extremes.h"
 
 enum { AREA, MEAN, MIN, MAX, X, Y, BX, BY, WIDTH, HEIGHT, PERIMETER, CIRCULARITY, UNIT };
 

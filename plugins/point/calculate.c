@@ -1,5 +1,5 @@
+#include "../common/integers.h"
 #include "filters.h"
-#include "integers.h"
 
 #include "point/operations.h"
 

@@ -1,7 +1,7 @@
+#include "../common/integers.h"
 #include "filters.h"
-#include "integers.h"
 
-#include "point/samples.h"
+#include "common/samples.h"
 
 enum { SAME_TYPE = -1 };
 enum { ALPHA_KEEP, ALPHA_DROP };

@@ -1,5 +1,5 @@
+#include "../common/integers.h"
 #include "filters.h"
-#include "integers.h"
 
 typedef struct gamma_params {
     double gamma;

@@ -1,6 +1,6 @@
 shipped_plugins += {'point': {
   'sources': files('calculate.c', 'convert.c', 'gamma.c', 'math.c', 'plugin.c'),
-  'kernels': ['point/arithmetic.c', 'point/brightness.c', 'point/calculate.c', 'point/convert.c',
-              'point/gamma.c', 'point/lookup.c'],
+  'uses': ['brightness', 'lookup'],
+  'kernels': ['point/arithmetic.c', 'point/calculate.c', 'point/convert.c', 'point/gamma.c'],
   'tests': ['test_point.c', 'plain_point.c', 'varied_images.c'],
 }}

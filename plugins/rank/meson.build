@@ -4,7 +4,8 @@ foreach name : ['float_moments', 'min_max', 'moments', 'network', 'sorted_tiles'
 endforeach
 
 shipped_plugins += {'rank': {
-  'sources': files('medians.c', 'networks.c', 'rank.c') + contrast_limits_sources,
-  'kernels': rank_kernels + contrast_limits_kernels,
+  'sources': files('medians.c', 'networks.c', 'rank.c'),
+  'uses': ['statistics'],
+  'kernels': rank_kernels,
   'tests': ['test_rank.c', 'plain_rank.c', 'plain_image.c'],
 }}

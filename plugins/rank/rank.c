@@ -1,5 +1,5 @@
 /* ImageJ's rank filters: a statistic of the samples under a disc around each pixel. */
-#include "../intensity/contrast_limits.h"
+#include "../common/contrast_limits.h"
 #include "medians.h"
 #include "rank/fold.h"
 

@@ -1,6 +1,6 @@
 #include "projections.h"
 
-#include "../point/integers.h"
+#include "../common/integers.h"
 
 #include "stack/median.h"
 

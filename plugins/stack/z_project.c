@@ -1,8 +1,8 @@
 #include "filters.h"
 #include "projections.h"
 
-#include "extremes/find_extremes.h"
-#include "point/samples.h"
+#include "../common/find_extremes.h"
+#include "common/samples.h"
 
 typedef struct project_params {
     int32_t method;

@@ -1,8 +1,8 @@
 /* Counts the samples of a gray plane. */
-#ifndef KERNELS_INTENSITY_HISTOGRAM_H
-#define KERNELS_INTENSITY_HISTOGRAM_H
+#ifndef KERNELS_COMMON_HISTOGRAM_H
+#define KERNELS_COMMON_HISTOGRAM_H
 
-#include "../point/samples.h"
+#include "samples.h"
 
 enum {
     BIN_EACH_VALUE,    /* of an integer image */

@@ -1,6 +1,6 @@
 #include "statistics.h"
 
-#include "../point/integers.h"
+#include "integers.h"
 
 region whole_region(imf_buffer planes)
 {

@@ -1,8 +1,8 @@
-/* For a plugin that lists the `extremes` kernel. */
-#ifndef KERNELS_EXTREMES_FIND_EXTREMES_H
-#define KERNELS_EXTREMES_FIND_EXTREMES_H
+/* The least and greatest sample of some planes, for a plugin that uses `extremes`. */
+#ifndef PLUGINS_COMMON_FIND_EXTREMES_H
+#define PLUGINS_COMMON_FIND_EXTREMES_H
 
-#include "extremes.h"
+#include "common/extremes.h"
 
 #include <imgfilter/plugin.h>
 

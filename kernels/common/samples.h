@@ -1,6 +1,6 @@
 /* Between raw samples (see imf_get_raw) and the numbers they stand for. */
-#ifndef KERNELS_POINT_SAMPLES_H
-#define KERNELS_POINT_SAMPLES_H
+#ifndef KERNELS_COMMON_SAMPLES_H
+#define KERNELS_COMMON_SAMPLES_H
 
 #include <imgfilter/kernel.h>
 

@@ -1,6 +1,6 @@
 /* Running sums of an array of words, a chunk at a time. */
-#ifndef KERNELS_LABELS_PREFIX_SUM_H
-#define KERNELS_LABELS_PREFIX_SUM_H
+#ifndef KERNELS_COMMON_PREFIX_SUM_H
+#define KERNELS_COMMON_PREFIX_SUM_H
 
 #include <imgfilter/kernel.h>
 

@@ -1,6 +1,6 @@
 #include "contrast_limits.h"
 
-#include "../point/integers.h"
+#include "integers.h"
 
 static contrast_limits limits_of_bins(const uint64_t *counts, int bins, double saturated)
 {

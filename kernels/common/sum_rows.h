@@ -2,8 +2,8 @@
  *
  * The order is fixed, so that every device rounds alike: sample i of a row goes to lane i mod 32,
  * and the upper half of the lanes is then added to the lower until one is left. */
-#ifndef KERNELS_INTENSITY_SUM_ROWS_H
-#define KERNELS_INTENSITY_SUM_ROWS_H
+#ifndef KERNELS_COMMON_SUM_ROWS_H
+#define KERNELS_COMMON_SUM_ROWS_H
 
 #include "histogram.h"
 

@@ -1,24 +1,24 @@
 /* Each thread finds the extremes of its samples. They are merged in the warp, then in the block,
  * and then in `keys`, which so takes few atomics. */
-#include "../point/runs.h"
-#include "../point/samples.h"
 #include "extremes.h"
+#include "samples.h"
+#include "vectors.h"
 
 /* For a tile of full width whose rows are aligned. Rows past its end repeat the last. */
-template <class Take> IMF_FN void take_runs(imf_tile tile, imf_src src, Take take)
+template <class Take> IMF_FN void take_vectors(imf_tile tile, imf_src src, Take take)
 {
     constexpr int ROWS = EXTREMES_HEIGHT / 8;
-    const int length = RUN_BYTES / imf_type_size(src.type);
+    const int length = VECTOR_BYTES / imf_type_size(src.type);
     for (int x = tile.x0 + threadIdx.x * length; x < tile.x1; x += 32 * length) {
-        sample_run runs[ROWS];
+        sample_vector vectors[ROWS];
         IMF_UNROLL
         for (int row = 0; row < ROWS; row++)
-            runs[row] = load_run(src, x, imf_min(tile.y0 + threadIdx.y + 8 * row, tile.y1 - 1),
-                                 tile.z, length);
+            vectors[row] = load_vector(
+                src, x, imf_min(tile.y0 + threadIdx.y + 8 * row, tile.y1 - 1), tile.z, length);
         IMF_UNROLL
-        for (int i = 0; i < ROWS * RUN_BYTES; i++)
-            if (i % RUN_BYTES < length)
-                take(run_sample(runs[i / RUN_BYTES], src.type, i % RUN_BYTES));
+        for (int i = 0; i < ROWS * VECTOR_BYTES; i++)
+            if (i % VECTOR_BYTES < length)
+                take(vector_sample(vectors[i / VECTOR_BYTES], src.type, i % VECTOR_BYTES));
     }
 }
 
@@ -36,8 +36,8 @@ IMF_TUNED_KERNEL(EXTREMES)
     };
     const uintptr_t first =
         (uintptr_t)IMF_ROW(src, 0, tile.z) + (int64_t)tile.x0 * imf_type_size(src.type);
-    if (tile.x1 - tile.x0 == EXTREMES_WIDTH && (first | src.pitch) % RUN_BYTES == 0) {
-        take_runs(tile, src, take);
+    if (tile.x1 - tile.x0 == EXTREMES_WIDTH && (first | src.pitch) % VECTOR_BYTES == 0) {
+        take_vectors(tile, src, take);
     } else {
         for (int y = tile.y0 + threadIdx.y; y < tile.y1; y += blockDim.y) {
             IMF_UNROLL

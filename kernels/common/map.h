@@ -8,8 +8,8 @@
  * `in` holds a raw sample of each source, three at most, and the value is a raw sample that fits
  * the output. A source of one plane serves every plane of the output, and a source may be the
  * output itself. Launch it over whole rows of aligned buffers: a GPU also maps some padding. */
-#ifndef KERNELS_POINT_MAP_H
-#define KERNELS_POINT_MAP_H
+#ifndef KERNELS_COMMON_MAP_H
+#define KERNELS_COMMON_MAP_H
 
 #include "samples.h"
 
@@ -42,54 +42,54 @@ IMF_FN int map_source_plane(imf_src src, int z)
 
 #if IMF_GPU
 
-#include "runs.h"
+#include "vectors.h"
 
 #define MAP_TILE(output, sources, value)                                                           \
     map_tile(tile, output, sources, [&](const uint32_t *in) -> uint32_t { return value; });
 
-/* A thread loads all of its runs before it computes any, which keeps the memory bus full. */
+/* A thread loads all of its vectors before it computes any, which keeps the memory bus full. */
 template <int COUNT, class Value>
 IMF_FN void map_tile(imf_tile tile, imf_dst dst, const imf_src (&sources)[COUNT], Value value)
 {
-    constexpr int SAMPLES = MAP_WIDTH * MAP_HEIGHT / MAP_THREADS, MOST_RUNS = SAMPLES / 4;
+    constexpr int SAMPLES = MAP_WIDTH * MAP_HEIGHT / MAP_THREADS, MOST_VECTORS = SAMPLES / 4;
     int widest = imf_type_size(dst.type);
     IMF_UNROLL
     for (int s = 0; s < COUNT; s++)
         widest = imf_max(widest, imf_type_size(sources[s].type));
-    const int length = RUN_BYTES / widest;
+    const int length = VECTOR_BYTES / widest;
     const int x = tile.x0 + threadIdx.x * length % MAP_WIDTH;
     const int first_y = tile.y0 + threadIdx.x * length / MAP_WIDTH;
     const int y_step = MAP_THREADS * length / MAP_WIDTH;
     if (x >= tile.x1)
         return;
 
-    sample_run loaded[MOST_RUNS][COUNT];
+    sample_vector loaded[MOST_VECTORS][COUNT];
     IMF_UNROLL
-    for (int r = 0; r < MOST_RUNS; r++) {
+    for (int r = 0; r < MOST_VECTORS; r++) {
         const int y = first_y + r * y_step;
         IMF_UNROLL
         for (int s = 0; s < COUNT; s++)
             if (r * length < SAMPLES && y < tile.y1)
                 loaded[r][s] =
-                    load_run(sources[s], x, y, map_source_plane(sources[s], tile.z), length);
+                    load_vector(sources[s], x, y, map_source_plane(sources[s], tile.z), length);
     }
     IMF_UNROLL
-    for (int r = 0; r < MOST_RUNS; r++) {
+    for (int r = 0; r < MOST_VECTORS; r++) {
         const int y = first_y + r * y_step;
         if (r * length >= SAMPLES || y >= tile.y1)
             return;
-        sample_run mapped = {};
+        sample_vector mapped = {};
         IMF_UNROLL
-        for (int i = 0; i < RUN_BYTES; i++) {
+        for (int i = 0; i < VECTOR_BYTES; i++) {
             if (i >= length)
                 break;
             uint32_t in[COUNT];
             IMF_UNROLL
             for (int s = 0; s < COUNT; s++)
-                in[s] = run_sample(loaded[r][s], sources[s].type, i);
-            add_to_run(mapped, dst.type, i, value(in));
+                in[s] = vector_sample(loaded[r][s], sources[s].type, i);
+            add_to_vector(mapped, dst.type, i, value(in));
         }
-        store_run(dst, x, y, tile.z, length, mapped);
+        store_vector(dst, x, y, tile.z, length, mapped);
     }
 }
 

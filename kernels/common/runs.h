@@ -1,6 +1,6 @@
 /* Objects are held as their runs: stretches of foreground within a row, in raster order. */
-#ifndef KERNELS_LABELS_RUNS_H
-#define KERNELS_LABELS_RUNS_H
+#ifndef KERNELS_COMMON_RUNS_H
+#define KERNELS_COMMON_RUNS_H
 
 #include <imgfilter/kernel.h>
 

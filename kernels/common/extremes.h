@@ -1,6 +1,6 @@
 /* The least and greatest sample of some planes, NaN left out. */
-#ifndef KERNELS_EXTREMES_EXTREMES_H
-#define KERNELS_EXTREMES_EXTREMES_H
+#ifndef KERNELS_COMMON_EXTREMES_H
+#define KERNELS_COMMON_EXTREMES_H
 
 #include <imgfilter/kernel.h>
 

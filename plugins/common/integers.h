@@ -1,6 +1,6 @@
 /* For filters that treat integer samples as numbers. */
-#ifndef PLUGINS_POINT_INTEGERS_H
-#define PLUGINS_POINT_INTEGERS_H
+#ifndef PLUGINS_COMMON_INTEGERS_H
+#define PLUGINS_COMMON_INTEGERS_H
 
 #include <imgfilter/plugin.h>
 

@@ -1,8 +1,7 @@
 #include "labels.h"
 
-#include "labels/bits.h"
-#include "labels/prefix_sum.h"
-#include "labels/runs.h"
+#include "common/bits.h"
+#include "common/runs.h"
 
 imf_status check_labelling_size(const imf_job *job)
 {
@@ -42,24 +41,6 @@ imf_buffer pack_background(const imf_job *job, imf_buffer mask)
     return bits;
 }
 
-/* Returns the total, as an array of one. */
-static imf_buffer launch_prefix_sums(const imf_job *job, imf_buffer values, int32_t count)
-{
-    const int32_t chunks = (count - 1) / PREFIX_SUM_CHUNK + 1;
-    const imf_buffer totals = imf_alloc_array(job, IMF_U32, chunks);
-    imf_launch(job, "sum_within_chunks", over_items(count), values, totals);
-    if (chunks == 1)
-        return totals;
-    const imf_buffer total = launch_prefix_sums(job, totals, chunks);
-    imf_launch(job, "add_earlier_chunks", over_items(count), values, totals);
-    return total;
-}
-
-imf_status prefix_sums(const imf_job *job, imf_buffer values, int32_t *total)
-{
-    return imf_read(job, launch_prefix_sums(job, values, values.width), total);
-}
-
 static imf_status number_objects(const imf_job *job, labels *found)
 {
     const imf_extent each_run = over_items(found->run_count);
@@ -86,20 +67,4 @@ imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connec
     imf_launch(job, "join_runs", over_items(found->run_count), bits, earlier, found->runs,
                connect == CONNECT_SIDES_AND_CORNERS ? 1 : 0);
     return number_objects(job, found);
-}
-
-imf_buffer alloc_zeroed(const imf_job *job, imf_type type, int64_t count)
-{
-    const imf_buffer array = imf_alloc_array(job, type, count);
-    imf_fill(job, array, 0);
-    return array;
-}
-
-void *host_view(const imf_job *job, imf_buffer buffer)
-{
-    if (job->device == IMF_DEVICE_CPU)
-        return buffer.data;
-    void *copy =
-        imf_memory(job, (uint64_t)buffer.width * buffer.height * imf_type_size(buffer.type));
-    return copy && imf_read(job, buffer, copy) == IMF_OK ? copy : NULL;
 }

@@ -1,6 +1,6 @@
 /* The values that Enhance Contrast shows as black and white. */
-#ifndef PLUGINS_INTENSITY_CONTRAST_LIMITS_H
-#define PLUGINS_INTENSITY_CONTRAST_LIMITS_H
+#ifndef PLUGINS_COMMON_CONTRAST_LIMITS_H
+#define PLUGINS_COMMON_CONTRAST_LIMITS_H
 
 #include "statistics.h"
 

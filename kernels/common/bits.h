@@ -1,7 +1,7 @@
 /* A mask at one bit a pixel. Pixel x of a row is bit x % 32 of word x / 32. The words are framed
  * by a row or column of zeros on each side, so that no reader of a neighbour tests for the edge. */
-#ifndef KERNELS_LABELS_BITS_H
-#define KERNELS_LABELS_BITS_H
+#ifndef KERNELS_COMMON_BITS_H
+#define KERNELS_COMMON_BITS_H
 
 #include <imgfilter/kernel.h>
 

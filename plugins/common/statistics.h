@@ -1,9 +1,9 @@
 /* Histograms and sums of part of an image, computed on the job's device. */
-#ifndef PLUGINS_INTENSITY_STATISTICS_H
-#define PLUGINS_INTENSITY_STATISTICS_H
+#ifndef PLUGINS_COMMON_STATISTICS_H
+#define PLUGINS_COMMON_STATISTICS_H
 
-#include "intensity/histogram.h"
-#include "intensity/sum_rows.h"
+#include "common/histogram.h"
+#include "common/sum_rows.h"
 
 #include <imgfilter/plugin.h>
 

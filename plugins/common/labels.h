@@ -1,0 +1,28 @@
+/* Finding the objects of a mask, for the plugins that work on masks. */
+#ifndef PLUGINS_COMMON_LABELS_H
+#define PLUGINS_COMMON_LABELS_H
+
+#include "arrays.h"
+#include "prefix_sums.h"
+
+/* Refuses an image whose pixels, with a frame around them, cannot be numbered in an int32_t. */
+imf_status check_labelling_size(const imf_job *job);
+
+/* Masks as bits, laid out as common/bits.h says. Packing clears the pixels outside `area`. */
+imf_buffer alloc_bits(const imf_job *job);
+imf_buffer pack_foreground(const imf_job *job, imf_buffer mask, imf_rect area);
+imf_buffer pack_background(const imf_job *job, imf_buffer mask);
+
+/* An item for each word of a mask's bits. */
+imf_extent over_words(const imf_job *job);
+
+typedef enum { CONNECT_SIDES, CONNECT_SIDES_AND_CORNERS } connectivity;
+
+typedef struct labels {
+    imf_buffer runs; /* pixel_run; none if the counts are 0 */
+    int32_t run_count, object_count;
+} labels;
+
+imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found);
+
+#endif

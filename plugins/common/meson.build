@@ -1,0 +1,22 @@
+# What plugins share. Each plugin that names a part under 'uses' is built with its own copy.
+# A part may use the parts that are listed after it.
+common_parts = {
+  'labels': {
+    'uses': ['prefix_sums'],
+    'sources': files('labels.c'),
+    'kernels': ['common/bits.c', 'common/runs.c'],
+  },
+  'prefix_sums': {
+    'sources': files('prefix_sums.c'),
+    'kernels': ['common/prefix_sum.c', 'common/prefix_sum.cu', 'common/prefix_sum_cpu.c'],
+  },
+  'statistics': {
+    'uses': ['brightness'],
+    'sources': files('contrast_limits.c', 'statistics.c'),
+    'kernels': ['common/histogram.cu', 'common/histogram_cpu.c',
+                'common/sum_rows.cu', 'common/sum_rows_cpu.c'],
+  },
+  'brightness': {'kernels': ['common/brightness.c']},
+  'extremes': {'kernels': ['common/extremes.cu', 'common/extremes_cpu.c']},
+  'lookup': {'kernels': ['common/lookup.c']},
+}
