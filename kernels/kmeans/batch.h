@@ -1,9 +1,9 @@
-/* A batch of points in a warp's hands: finding the nearest centre to each, and summing the points
- * of a cluster. */
+/* A warp works on a batch of points: it finds the nearest centre to each, and sums the points of
+ * a cluster. */
 #ifndef KERNELS_KMEANS_BATCH_H
 #define KERNELS_KMEANS_BATCH_H
 
-#include "held.h"
+#include "lanes.h"
 
 enum { NO_CLUSTER = -1 };
 
@@ -17,9 +17,9 @@ enum { AXIS_WEIGHT = AXIS_Y };
 
 /* A pixel that does not count has NaN for its colours, and so is near no centre. */
 typedef struct batch {
-    float at[AXES][HELD];
-    float distance[HELD]; /* squared, to the nearest centre so far */
-    int32_t cluster[HELD];
+    float at[AXES][PER_LANE];
+    float distance[PER_LANE]; /* squared, to the nearest centre so far */
+    int32_t cluster[PER_LANE];
     bool weighted;
 } batch;
 
@@ -45,7 +45,7 @@ IMF_FN float squared_distance(point from, point to, point_metric metric)
     return squared_length(offset, metric);
 }
 
-/* From planes with a row for each axis. */
+/* Reads a point from planes that have a row for each axis. */
 IMF_FN point point_in(imf_src_f32 points, int column, int axes)
 {
     point p = {{0}};
@@ -54,7 +54,7 @@ IMF_FN point point_in(imf_src_f32 points, int column, int axes)
     return p;
 }
 
-IMF_FN point held_point(const batch *b, int i, int axes)
+IMF_FN point lane_point(const batch *b, int i, int axes)
 {
     point p = {{0}};
     FOR_AXES (axis, axes)
@@ -83,8 +83,8 @@ IMF_FN point held_point(const batch *b, int i, int axes)
  * Clusters must be offered in ascending order. */
 IMF_FN void offer_center(batch *b, point center, int cluster, point_metric metric, bool first)
 {
-    FOR_HELD (i) {
-        const float distance = squared_distance(held_point(b, i, metric.axes), center, metric);
+    FOR_LANE (i) {
+        const float distance = squared_distance(lane_point(b, i, metric.axes), center, metric);
         const float least = first ? IMF_INFINITY : b->distance[i];
         const int owner = first ? NO_CLUSTER : b->cluster[i];
         const bool nearer = distance < least;
@@ -98,24 +98,24 @@ IMF_FN void offer_center(batch *b, point center, int cluster, point_metric metri
 IMF_FN bool has_members(const batch *b, int cluster)
 {
     int found = 0;
-    FOR_HELD (i)
+    FOR_LANE (i)
         found |= b->cluster[i] == cluster;
     return warp_any(found);
 }
 
-/* A warp divides into squads for work that needs fewer threads. */
-enum { SQUAD = IMF_GPU ? SLOTS : 1 };
+/* A warp divides into groups for work that needs fewer threads. */
+enum { GROUP_LANES = IMF_GPU ? SLOTS : 1 };
 
-/* SLOTS sums. On a GPU each lane of a squad has one. */
+/* SLOTS sums. On a GPU each lane of a group has one. */
 typedef struct slot_sums {
     float held[IMF_GPU ? 1 : SLOTS];
 } slot_sums;
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */
-#define FOR_SLOTS(slot)     for (int slot = LANE % SQUAD; slot <= SLOT_ERROR; slot += SQUAD)
+#define FOR_SLOTS(slot)     for (int slot = LANE % GROUP_LANES; slot <= SLOT_ERROR; slot += GROUP_LANES)
 #define SLOT_OF(sums, slot) ((sums).held[IMF_GPU ? 0 : (slot)])
 
-/* warp_fold for each slot. */
+/* Does what warp_fold does, for each slot. */
 IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((unused)))
 {
     slot_sums sums;
@@ -143,7 +143,7 @@ IMF_FN slot_sums fold_slots(float parts[SLOTS][PARTS], int axes __attribute__((u
     return sums;
 }
 
-/* `v` or 0. On the CPU a plain choice becomes a blend, which is slower. */
+/* Returns `v` or 0. On the CPU a plain choice becomes a blend, which is slower. */
 IMF_FN float only_if(bool wanted, float v)
 {
     return IMF_GPU ? wanted ? v : 0 : imf_float_from_bits(imf_float_bits(v) & -(uint32_t)wanted);

@@ -4,7 +4,7 @@
  * so a block first counts them in a small table in shared memory. A colour that finds its slot
  * taken by another goes straight to the histogram. */
 #include "colors.h"
-#include "held.h"
+#include "lanes.h"
 
 enum { TABLE_SLOTS = 4096, NO_COLOR = -1 };
 

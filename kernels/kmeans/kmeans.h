@@ -1,9 +1,11 @@
-/* What the k-means plugin and its kernels share.
+/* Lloyd's k-means with greedy k-means++ starts (Arthur and Vassilvitskii). ImageJ has no such
+ * command. A bounding box round each patch of pixels rules out most centres for it, and sums are
+ * exact, so the result does not depend on the device.
  *
  * A pixel is a point on five axes: three of colour, then x and y. Centres are float planes with a
  * row for each axis and a column for each cluster. The kernels run in this order:
  *
- *     census.c     finds the pixels that count, and draws a sample of them
+ *     sample.c     finds the pixels that count, and draws a sample of them
  *     summarise.c  puts a box round each patch of the image
  *     colors.h     may replace the pixels by a shorter list of their colours
  *     search.c     tries the restarts on the sample
@@ -11,7 +13,7 @@
  *     reseed.c     moves the centres that a step left empty
  *     paint.c      writes the output
  *
- * Most have one text for every device, written in the terms of common/warp.h and held.h. */
+ * Most have one text for every device, written in the terms of common/warp.h and lanes.h. */
 #ifndef KERNELS_KMEANS_H
 #define KERNELS_KMEANS_H
 
@@ -67,19 +69,19 @@ IMF_FN bool has_axis(int axes, int axis)
 }
 
 /* A centre with no pixels lies infinitely far away on the first axis. */
-#define VACANT IMF_INFINITY
+#define EMPTY_CENTER IMF_INFINITY
 
-/* Enough of a patch to add it to a cluster without reading its pixels. */
+/* A summary lets a whole patch be added to a cluster without reading its pixels. */
 typedef struct patch_summary {
     float low[AXES], high[AXES];
     float sums[SLOT_ERROR + 1]; /* of offsets and distances from the middle of that box */
 } patch_summary;
 
 /* The point of a patch that is farthest from every centre. */
-typedef struct stray_point {
+typedef struct far_point {
     float at[AXES];
     float distance;
-} stray_point;
+} far_point;
 
 /* What one pass found for a cluster, in the units of the points. */
 typedef struct cluster_totals {
@@ -87,23 +89,24 @@ typedef struct cluster_totals {
     double pixels, error;
 } cluster_totals;
 
-typedef struct planting {
-    int32_t planted, vacant; /* centres */
-} planting;
+typedef struct reseed_result {
+    int32_t moved, still_empty; /* numbers of centres */
+} reseed_result;
 
-/* For a run of BATCH pixels of a row. */
-typedef struct run_census {
+/* The pixels that count, among a run of BATCH pixels of a row. */
+typedef struct run_pixels {
     uint32_t count;
     float magnitude; /* of the largest sample */
-} run_census;
+} run_pixels;
 
-/* Which of the `total` pixels that count are drawn, one from each of some equal stretches. */
+/* A sample is drawn by cutting the `total` pixels that count into equal stretches, and taking one
+ * pixel from each. */
 typedef struct draw_plan {
     uint64_t total, seed;
     int32_t at_random; /* or else from the middle of each stretch */
 } draw_plan;
 
-/* Turns the sample's grid back into points. */
+/* The sample is rounded to this grid, which also turns the centres found back into points. */
 typedef struct sample_grid {
     double low[AXES], step[AXES];
 } sample_grid;
@@ -117,13 +120,13 @@ IMF_FN int shortlist_bytes(int k)
     return BLOCK_PATCHES * k * (int)sizeof(uint16_t);
 }
 
-/* What kmeans_tally needs after that on the CPU: sums of the tile's own. */
-IMF_FN int ledger_bytes(int k)
+/* On the CPU, kmeans_tally keeps a tile's sums in this much scratch, after the shortlists. */
+IMF_FN int tile_sums_bytes(int k)
 {
     return k * (CLUSTER_WORDS * (int)sizeof(uint64_t) + 1);
 }
 
-/* The same for kmeans_search, on either device: centres and their sums. */
+/* kmeans_search keeps the centres and their sums in this much shared memory or scratch. */
 IMF_FN int search_bytes(int k)
 {
     return k * (AXES + SLOT_COUNT + 1) * 4;
@@ -136,10 +139,10 @@ IMF_FN int search_bytes(int k)
     PIXEL_PASS_(name), (const patch_summary *, summaries), (imf_src_f32, centers)
 
 /* Writes the mask of pixels that count. `alpha` and `selection` are read only if `has_` says so. */
-#define KMEANS_CENSUS                                                                              \
-    kmeans_census, IMF_BLOCK(256, 1), IMF_TILE(BATCH, 8), (imf_src, src), (imf_src, alpha),        \
+#define KMEANS_FIND_PIXELS                                                                         \
+    kmeans_find_pixels, IMF_BLOCK(256, 1), IMF_TILE(BATCH, 8), (imf_src, src), (imf_src, alpha),   \
         (int, has_alpha), (imf_src_u8, selection), (int, has_selection), (imf_rect, area),         \
-        (imf_dst_u8, mask), (run_census *, runs)
+        (imf_dst_u8, mask), (run_pixels *, runs)
 
 /* Unless `needs_sums`, the only sum that is sure to be written is SLOT_COUNT. */
 #define KMEANS_SUMMARISE                                                                           \
@@ -151,23 +154,24 @@ IMF_FN int search_bytes(int k)
     ASSIGNING_PASS_(kmeans_tally), (point_space, summed), (int, same_colors), (uint64_t *, sums),  \
         (int, copies)
 
-/* Stores each cluster's COLOR_AXES `inks` in its pixels; `dst` is bytes of `dst_type`. */
+/* Stores each cluster's COLOR_AXES `colors` in its pixels; `dst` is bytes of `dst_type`. */
 #define KMEANS_PAINT                                                                               \
-    ASSIGNING_PASS_(kmeans_paint), (const uint32_t *, inks), (imf_dst_u8, dst), (imf_type, dst_type)
+    ASSIGNING_PASS_(kmeans_paint), (const uint32_t *, colors), (imf_dst_u8, dst),                  \
+        (imf_type, dst_type)
 
-#define KMEANS_FIND_STRAYS ASSIGNING_PASS_(kmeans_find_strays), (stray_point *, strays)
+#define KMEANS_FIND_FAR_POINTS ASSIGNING_PASS_(kmeans_find_far_points), (far_point *, far_points)
 
 /* An item is a cluster. `offsets` is the axes that were summed as such. Clears the sums. */
 #define KMEANS_UPDATE                                                                              \
     kmeans_update, IMF_BLOCK(CLUSTER_WORDS, 1), IMF_TILE(1, 1), (uint64_t *, sums), (int, copies), \
         (int, offsets), (imf_src_f32, centers), (imf_dst_f32, next), (cluster_totals *, totals)
 
-/* One item. */
-#define KMEANS_PLANT                                                                               \
-    kmeans_plant, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), (stray_point *, strays), (int, count),       \
-        (point_metric, metric), (imf_dst_f32, centers), (planting *, outcome)
+/* Launched over one item. */
+#define KMEANS_RESEED                                                                              \
+    kmeans_reseed, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), (far_point *, far_points), (int, count),    \
+        (point_metric, metric), (imf_dst_f32, centers), (reseed_result *, outcome)
 
-/* One item. */
+/* Launched over one item. */
 #define KMEANS_SNAP                                                                                \
     kmeans_snap, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), (imf_dst_f32, sample),                        \
         (point_metric, metric), (sample_grid *, grid)

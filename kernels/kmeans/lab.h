@@ -40,7 +40,7 @@ IMF_FN float no_larger(float v, float limit)
 
 /* Both curves are straight below a knee. Adding that part to the rest needs no branch. */
 
-/* White is 1. */
+/* Undoes sRGB's gamma. White is 1. */
 IMF_FN float linear_light(float encoded)
 {
     const float knee = 0.04045f;

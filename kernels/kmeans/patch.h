@@ -20,13 +20,13 @@ IMF_FN patch patch_at(int x, int y, imf_rect area)
     return p;
 }
 
-/* For each held point `i`, with its column and row in the patch. */
+/* Loops over this lane's points `i`, with the column and row of each in the patch. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* clang-format off */
 #if IMF_GPU
 #define FOR_PIXELS(i, column, row)                                                                 \
     IMF_UNROLL                                                                                     \
-    for (int i = 0, column = LANE % PATCH_SIDE, row = LANE / PATCH_SIDE; i < HELD;                 \
+    for (int i = 0, column = LANE % PATCH_SIDE, row = LANE / PATCH_SIDE; i < PER_LANE;                 \
          i++, row += GPU_WARP_SIZE / PATCH_SIDE)
 #else
 #define FOR_PIXELS(i, column, row)                                                                 \
@@ -66,7 +66,8 @@ IMF_FN point point_of_samples(point samples, point_space space)
 }
 
 /* Where a patch is cut, other pixels of it stand in for the missing ones. */
-IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, float scale, bool whole)
+IMF_FN void load_plane(float values[PER_LANE], imf_src src, patch p, int plane, float scale,
+                       bool whole)
 {
     src.data = IMF_ROW(src, p.y, plane);
 #if IMF_GPU
@@ -74,7 +75,7 @@ IMF_FN void load_plane(float values[HELD], imf_src src, patch p, int plane, floa
     const int x = p.x + imf_min(LANE % PATCH_SIDE, p.width - 1), step = GPU_WARP_SIZE / PATCH_SIDE;
     int row = imf_min(LANE / PATCH_SIDE, p.height - 1);
     src.data = (const char *)IMF_ROW(src, row, 0) + (int64_t)x * imf_type_size(src.type);
-    FOR_HELD (i) {
+    FOR_LANE (i) {
         values[i] = imf_get(src, 0, 0, 0) * scale;
         if (whole || (row += step) < p.height)
             src.data = IMF_ROW(src, step, 0);
@@ -113,8 +114,8 @@ IMF_FN void convert_to_lab(batch *b, point_space space, int color_axes)
 {
     space.lab = true;
     space.metric.axes = color_axes;
-    FOR_HELD (i) {
-        const point lab = point_of_samples(held_point(b, i, color_axes), space);
+    FOR_LANE (i) {
+        const point lab = point_of_samples(lane_point(b, i, color_axes), space);
         FOR_AXES (axis, color_axes)
             b->at[axis][i] = lab.at[axis];
     }
@@ -153,8 +154,8 @@ IMF_FN void load_positions(batch *b, patch p)
 /* Gives NaN colours to the pixels that are masked out, or lie beyond a patch that is cut. */
 IMF_FN void load_weights(batch *b, imf_src_u8 mask, patch p, point_space space)
 {
-    float weights[HELD];
-    FOR_HELD (i)
+    float weights[PER_LANE];
+    FOR_LANE (i)
         weights[i] = 1;
     if (space.masked && is_whole(p)) {
         load_plane(weights, samples_of(mask, IMF_U8), p, 0, 1, true);
@@ -165,12 +166,12 @@ IMF_FN void load_weights(batch *b, imf_src_u8 mask, patch p, point_space space)
             weights[i] *= (float)((column < p.width) & (row < p.height));
     }
     if (space.weighted) {
-        FOR_HELD (i)
+        FOR_LANE (i)
             b->at[AXIS_WEIGHT][i] = weights[i];
     }
     /* Setting all its bits makes a float NaN. */
     FOR_AXES (axis, space.metric.axes & AXES_RGB) {
-        FOR_HELD (i)
+        FOR_LANE (i)
             b->at[axis][i] =
                 imf_float_from_bits(imf_float_bits(b->at[axis][i]) | -(uint32_t)(weights[i] == 0));
     }

@@ -13,7 +13,7 @@ IMF_FN uint64_t random_at(uint64_t seed, uint64_t n)
     return v ^ v >> 31;
 }
 
-/* From 0 to under 1. */
+/* Returns a number from 0 to under 1. */
 IMF_FN float random_fraction_at(uint64_t seed, uint64_t n)
 {
     return (float)(int32_t)(random_at(seed, n) >> 40) * 0x1p-24f;

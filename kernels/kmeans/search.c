@@ -49,9 +49,9 @@ typedef struct restart {
     int k, batches;
     uint64_t seed;
     /* For each point: its distance to the nearest centre while seeding, and then its cluster. */
-    float *notes;
+    float *per_point;
 
-    /* Shared by the block. */
+    /* The threads of the block share the rest. */
     point *centers;
     uint32_t (*sums)[SLOT_COUNT + 1];
     float (*errors)[MAX_BATCHES]; /* of each batch, for each trial; then those that hold */
@@ -66,7 +66,7 @@ IMF_FN void load_batch(batch *b, const restart *r, int index)
 {
     FOR_AXES (axis, r->metric.axes) {
         const float *row = &IMF_AT(r->sample, index * BATCH, axis, 0);
-        FOR_HELD (i)
+        FOR_LANE (i)
             b->at[axis][i] = IMF_LOAD_(&row[place_of(i)]);
     }
 }
@@ -79,8 +79,9 @@ IMF_FN float total_error(const restart *r, const float *errors)
     return total;
 }
 
-/* The first of `count` weights at which their running sum passes `*target`, which is left as the
- * part that falls within it. Rounding may carry it past the end: then the last that is not 0. */
+/* Returns the first of `count` weights at which their running sum passes `*target`, which is left
+ * as the part that falls within it. Rounding may carry it past the end: then it returns the last
+ * weight that is not 0. */
 IMF_FN int find_weight(const float *weights, int count, float *target)
 {
     int found = 0;
@@ -95,22 +96,22 @@ IMF_FN int find_weight(const float *weights, int count, float *target)
     return found;
 }
 
-/* A point, with a chance in proportion to its squared distance. */
+/* Draws a point, with a chance in proportion to its squared distance. */
 IMF_FN int draw_far_point(const restart *r, float fraction)
 {
     const float *errors = r->errors[MAX_TRIALS];
     float target = fraction * total_error(r, errors);
     const int first = find_weight(errors, r->batches, &target) * BATCH;
-    return first + find_weight(r->notes + first, BATCH, &target);
+    return first + find_weight(r->per_point + first, BATCH, &target);
 }
 
-/* The error of a batch if `center` joined the others. */
+/* Returns the error of a batch if `center` joined the others. */
 IMF_FN float try_center(batch *b, const restart *r, int index, point center)
 {
-    FOR_HELD (i)
+    FOR_LANE (i)
         b->distance[i] =
-            imf_minf(r->notes[index * BATCH + place_of(i)],
-                     squared_distance(held_point(b, i, r->metric.axes), center, r->metric));
+            imf_minf(r->per_point[index * BATCH + place_of(i)],
+                     squared_distance(lane_point(b, i, r->metric.axes), center, r->metric));
     return warp_total(b->distance);
 }
 
@@ -123,15 +124,15 @@ IMF_FN void adopt_center(const restart *r, int cluster, int chosen)
         batch b;
         load_batch(&b, r, index);
         const float error = try_center(&b, r, index, center);
-        FOR_HELD (i)
-            r->notes[index * BATCH + place_of(i)] = b.distance[i];
+        FOR_LANE (i)
+            r->per_point[index * BATCH + place_of(i)] = b.distance[i];
         if (LANE == 0)
             r->errors[MAX_TRIALS][index] = error;
     }
     block_sync();
 }
 
-/* Of a few points drawn as k-means++ does, the one that lowers the error most. */
+/* Draws a few points as k-means++ does, and returns the one that lowers the error most. */
 IMF_FN int choose_center(const restart *r, int cluster, int trials)
 {
     FOR_BLOCK (trial, trials)
@@ -165,7 +166,7 @@ IMF_FN void seed_centers(const restart *r)
     for (int reach = 3; reach <= r->k; reach *= 3)
         trials++;
     FOR_BLOCK (i, r->sample.width)
-        r->notes[i] = IMF_INFINITY;
+        r->per_point[i] = IMF_INFINITY;
     block_sync();
     const int first = (int)(random_at(r->seed, 0) % (uint32_t)r->sample.width);
     for (int cluster = 0; cluster < r->k; cluster++)
@@ -182,16 +183,16 @@ IMF_FN void add_point(const restart *r, int cluster, point p, int sign)
 /* Few points change their cluster in a step, so only those touch the sums. */
 IMF_FN void move_points(const restart *r, const batch *b, int index)
 {
-    float *clusters = r->notes + index * BATCH;
-    UNROLL_HELD
-    for (int first = 0; first < HELD; first += PARTS) {
+    float *clusters = r->per_point + index * BATCH;
+    UNROLL_ON_GPU
+    for (int first = 0; first < PER_LANE; first += PARTS) {
         uint32_t changed = 0;
         for (int part = 0; part < PARTS; part++)
             changed |= (uint32_t)(b->cluster[first + part] != (int)clusters[place_of(first + part)])
                        << part;
         for (; changed; changed &= changed - 1) {
             const int i = first + lowest_part(changed), old = (int)clusters[place_of(i)];
-            const point p = held_point(b, i, r->metric.axes);
+            const point p = lane_point(b, i, r->metric.axes);
             if (old != NO_CLUSTER)
                 add_point(r, old, p, -1);
             add_point(r, b->cluster[i], p, 1);
@@ -230,7 +231,7 @@ IMF_FN float run_restart(restart r, int steps)
 {
     seed_centers(&r);
     FOR_BLOCK (i, r.sample.width)
-        r.notes[i] = NO_CLUSTER;
+        r.per_point[i] = NO_CLUSTER;
     FOR_BLOCK (cluster, r.k)
         for (int slot = 0; slot <= SLOT_COUNT; slot++)
             r.sums[cluster][slot] = 0;
@@ -261,7 +262,7 @@ IMF_TUNED_KERNEL(KMEANS_SEARCH)
     r.trial_errors = trial_errors;
     r.trial_points = trial_points;
     r.seed = random_at(seed, tile.z);
-    r.notes = IMF_ROW(work, tile.z, 0);
+    r.per_point = IMF_ROW(work, tile.z, 0);
     float error;
     WITH_CONSTANT_AXES(r.metric.axes, error = run_restart(r, steps));
     FOR_BLOCK (cluster, r.k)

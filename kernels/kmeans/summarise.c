@@ -34,7 +34,7 @@ IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8
     const point middle = middle_of(bounds);
     WITH_CONSTANT_AXES(space.metric.axes, offer_center(&b, middle, 0, space.metric, true));
     const slot_sums sums = sum_members(&b, 0, middle, axes);
-    if (LANE < SQUAD) {
+    if (LANE < GROUP_LANES) {
         FOR_SLOTS (slot)
             summary->sums[slot] = SLOT_OF(sums, slot);
     }

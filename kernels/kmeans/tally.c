@@ -4,22 +4,23 @@
 #include "exact_sum.h"
 #include "walk.h"
 
-/* Where a tile's sums go. GPU blocks share a few copies of the sums, which spreads their atomics.
- * A tile on the CPU has its own, opened a cluster at a time, and adds them in when it is done. */
-typedef struct ledger {
+/* The place where a tile adds up its sums. GPU blocks share a few copies of the sums, which spreads
+ * their atomics. A tile on the CPU has its own, opened a cluster at a time, and adds them in when
+ * it is done. */
+typedef struct tile_sums {
     uint64_t *words;
     uint8_t *opened;
-} ledger;
+} tile_sums;
 
 #if IMF_GPU
 
-IMF_FN ledger open_ledger(imf_tile, uint64_t *sums, int copies, int k)
+IMF_FN tile_sums open_tile_sums(imf_tile, uint64_t *sums, int copies, int k)
 {
-    const ledger l = {sums + (blockIdx.x + blockIdx.y * 5 & copies - 1) * k * CLUSTER_WORDS, 0};
+    const tile_sums l = {sums + (blockIdx.x + blockIdx.y * 5 & copies - 1) * k * CLUSTER_WORDS, 0};
     return l;
 }
 
-IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
+IMF_FN void add_to_tile_sums(tile_sums l, int cluster, slot_sums sums)
 {
     FOR_SLOTS (slot) {
         const addend a = addend_of(sums.held[0], slot);
@@ -28,20 +29,20 @@ IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
     }
 }
 
-IMF_FN void close_ledger(ledger, uint64_t *, int)
+IMF_FN void close_tile_sums(tile_sums, uint64_t *, int)
 {
 }
 
 #else
 
-IMF_FN ledger open_ledger(imf_tile tile, const uint64_t *sums, int copies, int k)
+IMF_FN tile_sums open_tile_sums(imf_tile tile, const uint64_t *sums, int copies, int k)
 {
     (void)sums, (void)copies;
     uint64_t *words = (uint64_t *)((char *)tile.scratch + shortlist_bytes(k));
-    return (ledger){words, memset(words + k * CLUSTER_WORDS, 0, k)};
+    return (tile_sums){words, memset(words + k * CLUSTER_WORDS, 0, k)};
 }
 
-IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
+IMF_FN void add_to_tile_sums(tile_sums l, int cluster, slot_sums sums)
 {
     uint64_t *words = l.words + cluster * CLUSTER_WORDS;
     if (!l.opened[cluster])
@@ -53,7 +54,7 @@ IMF_FN void enter_sums(ledger l, int cluster, slot_sums sums)
     }
 }
 
-IMF_FN void close_ledger(ledger l, uint64_t *sums, int k)
+IMF_FN void close_tile_sums(tile_sums l, uint64_t *sums, int k)
 {
     for (int cluster = 0; cluster < k; cluster++) {
         const int first = cluster * CLUSTER_WORDS;
@@ -65,7 +66,7 @@ IMF_FN void close_ledger(ledger l, uint64_t *sums, int k)
 
 #endif
 
-/* What sum_members would give for a patch that belongs to one cluster. */
+/* Returns what sum_members would give for a patch that belongs to one cluster. */
 IMF_FN slot_sums sum_whole_patch(const walk *w, int cluster, int axes, int offsets)
 {
     const patch_summary *summary = w->summary;
@@ -94,16 +95,16 @@ IMF_FN slot_sums sum_whole_patch(const walk *w, int cluster, int axes, int offse
 IMF_TUNED_KERNEL(KMEANS_TALLY)
 {
     const int axes = summed.metric.axes, offsets = same_colors ? offset_axes(space) : 0;
-    const ledger l = open_ledger(tile, sums, copies, centers.width);
+    const tile_sums l = open_tile_sums(tile, sums, copies, centers.width);
     walk w = start_walk(tile, summaries, centers, space);
-    /* On a GPU each squad settles its own patch if it can, before the warp walks over the rest. */
+    /* On a GPU each group settles its own patch if it can, before the warp walks over the rest. */
     if (IMF_GPU && w.own_length == 1 && same_colors) {
-        enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+        add_to_tile_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
         w.own_length = 0;
     }
     while (next_patch(&w)) {
         if (!IMF_GPU && w.length == 1 && same_colors) {
-            enter_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+            add_to_tile_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
             continue;
         }
         batch b;
@@ -118,11 +119,11 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
                 continue;
             const slot_sums found =
                 sum_members(&b, cluster, point_in(centers, cluster, offsets), axes);
-            if (LANE < SQUAD)
-                enter_sums(l, cluster, found);
+            if (LANE < GROUP_LANES)
+                add_to_tile_sums(l, cluster, found);
         }
     }
-    close_ledger(l, sums, centers.width);
+    close_tile_sums(l, sums, centers.width);
 }
 
 IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, int copies, int k)
@@ -148,7 +149,7 @@ IMF_TUNED_KERNEL(KMEANS_UPDATE)
             const double origin = has_axis(offsets, axis) ? IMF_AT(centers, cluster, axis, 0) : 0;
             const double mean = pixels > 0 ? origin + sum_of(words, axis) / pixels : 0;
             totals[cluster].mean[axis] = mean;
-            IMF_AT(next, cluster, axis, 0) = pixels == 0 && axis == 0 ? VACANT : (float)mean;
+            IMF_AT(next, cluster, axis, 0) = pixels == 0 && axis == 0 ? EMPTY_CENTER : (float)mean;
         }
         if (THREAD_INDEX == 0) {
             totals[cluster].pixels = pixels;

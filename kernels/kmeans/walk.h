@@ -20,26 +20,26 @@ typedef struct walk {
     const patch_summary *summaries;
     imf_src_f32 centers;
     point_space space;
-    int x, y;       /* of the next patch in the tile, in patches; on a GPU, x is its squad */
-    int own_length; /* on a GPU, of the shortlist that this lane's squad made */
+    int x, y;       /* of the next patch in the tile, in patches; on a GPU, x is its group */
+    int own_length; /* on a GPU, of the shortlist that this lane's group made */
 } walk;
 
 #if IMF_GPU
 
-/* A warp makes the shortlists of several patches at once, with a squad of lanes for each. */
-enum { WARP_PATCHES = GPU_WARP_SIZE / SQUAD };
+/* A warp makes the shortlists of several patches at once, with a group of lanes for each. */
+enum { WARP_PATCHES = GPU_WARP_SIZE / GROUP_LANES };
 
 /* The warps take the tile's patches in turn, so that they share the work of a narrow tile. */
-IMF_FN int place_of_squad(int squad)
+IMF_FN int place_of_group(int group)
 {
-    return squad * (BLOCK_PATCHES / WARP_PATCHES) + WARP_INDEX;
+    return group * (BLOCK_PATCHES / WARP_PATCHES) + WARP_INDEX;
 }
 
-/* Leaves each squad with the summary and shortlist of its own patch. */
+/* Leaves each group with the summary and shortlist of its own patch. */
 IMF_FN void make_shortlists(walk *w)
 {
     const imf_tile tile = w->tile;
-    const int place = place_of_squad(LANE / SQUAD);
+    const int place = place_of_group(LANE / GROUP_LANES);
     const bool inside = place * PATCH_SIDE < tile.x1 - tile.x0;
     w->summary =
         &w->summaries[patch_at(tile.x0, tile.y0, w->space.area).index + (inside ? place : 0)];
@@ -57,8 +57,8 @@ IMF_FN bool next_patch(walk *w)
 {
     const imf_tile tile = w->tile;
     while (w->x < WARP_PATCHES) {
-        const int squad = w->x++, place = place_of_squad(squad);
-        w->length = __shfl_sync(~0u, w->own_length, squad * SQUAD);
+        const int group = w->x++, place = place_of_group(group);
+        w->length = __shfl_sync(~0u, w->own_length, group * GROUP_LANES);
         if (w->length) {
             /* The shuffle hides that y is the same each time. Otherwise the compiler keeps the
              * address of every row in registers, and half as many warps fit. */

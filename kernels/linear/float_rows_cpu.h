@@ -6,11 +6,11 @@
 
 typedef enum row_outside { OUTSIDE_ZERO, OUTSIDE_CLAMPED } row_outside;
 
-/* Columns x to x + count - 1 of row y, which may reach past either end. */
+/* Loads columns x to x + count - 1 of row y, which may reach past either end. */
 void load_floats(bool avx2, float *to, const imf_src *src, int x, int count, int y, int z,
                  row_outside outside);
 
-/* As imf_put does. */
+/* Stores floats in a row, rounded as imf_put rounds them. */
 void store_floats(bool avx2, const imf_dst *dst, int x, int count, int y, int z, const float *from);
 
 /* Walking down a narrow strip defeats the processor's own prefetching. */

@@ -1,4 +1,4 @@
-/* ImageJ's Gaussian blur: along x and then along y, in floats, with every sum in ImageJ's order.
+/* ImageJ's GaussianBlur: along x and then along y, in floats, with every sum in ImageJ's order.
  *
  * A small sigma is one kernel. For a large one ImageJ shrinks each line, blurs the short line and
  * enlarges it again. Those six steps are three kernels here, paired so that what passes between
@@ -34,8 +34,10 @@ typedef struct gaussian_scale {
 /* A row of a GPU block's shared memory is a PITCH of floats, padded to spread it over the banks. */
 
 /* The whole blur of a small sigma. The extent is image columns by bands of `band` rows of `area`.
- * A GPU block needs band + 2 * radius shared rows, with the band rounded up to 8. */
+ * A GPU block needs band + 2 * radius shared rows, with the band rounded up to whole column runs.
+ */
 enum {
+    GAUSSIAN_COLUMN_RUN = 8, /* the rows that a GPU thread blurs at once */
     GAUSSIAN_DIRECT_WIDTH = 32,
     GAUSSIAN_DIRECT_PITCH = GAUSSIAN_DIRECT_WIDTH + 4,
     GAUSSIAN_DIRECT_THREADS = 128,
@@ -53,6 +55,10 @@ enum {
     GAUSSIAN_NARROW_MARGIN = 28, /* more than the short radius, in whole 16 bytes */
     GAUSSIAN_NARROW_PITCH = 580, /* a tile and its margins; 4 past a multiple of the 32 banks */
 };
+/* A row of `narrow` has this many samples besides one for each whole interval of its pixels: an
+ * interval may be cut at either end, enlarging reads three samples more, the row starts at a
+ * multiple of the alignment, and the kernels write whole runs of that length. */
+enum { GAUSSIAN_NARROW_EXTRA = 2 + 3 + 2 * GAUSSIAN_ALIGNMENT };
 #define GAUSSIAN_NARROW                                                                            \
     gaussian_narrow, IMF_BLOCK(32, GAUSSIAN_NARROW_ROWS),                                          \
         IMF_TILE(GAUSSIAN_NARROW_WIDTH, GAUSSIAN_NARROW_ROWS), (imf_src, src),                     \
@@ -62,7 +68,12 @@ enum {
 /* Enlarges the rows of `narrow` and shrinks the columns into `flat`, which begins at column `left`.
  * The extent is image columns by runs of `run` samples. Rows beyond those `held`, which only a
  * selection leaves, are read from the image. */
-enum { GAUSSIAN_FLATTEN_WIDTH = 192, GAUSSIAN_FLATTEN_THREADS = 64 };
+enum {
+    GAUSSIAN_FLATTEN_WIDTH = 192,
+    GAUSSIAN_FLATTEN_THREADS = 64,
+    GAUSSIAN_FLAT_PADDING =
+        32, /* floats after a row of `flat`, to spread its columns over a cache */
+};
 #define GAUSSIAN_FLATTEN                                                                           \
     gaussian_flatten, IMF_BLOCK(GAUSSIAN_FLATTEN_THREADS, 1), IMF_TILE(GAUSSIAN_FLATTEN_WIDTH, 1), \
         (imf_src, src), (imf_src_f32, narrow), (imf_rect, held), (imf_dst_f32, flat), (int, left), \
@@ -99,7 +110,7 @@ IMF_FN float unsharp_mask(float sample, float blurred, float weight)
  * and j + 2. The splines begin with four floats for each pixel of a group: its weights in those
  * three roles, and a zero. */
 
-/* Where a group's sums start: unlike 0, it changes nothing that it is added to, not even -0. */
+/* A group's sums start at -0, which unlike 0 changes nothing that it is added to, not even -0. */
 #define GAUSSIAN_EMPTY_SUM (-0.0f)
 
 IMF_FN int gaussian_group_start(gaussian_scale scale, int group)
@@ -122,10 +133,15 @@ IMF_FN int gaussian_interval_start(gaussian_scale scale, int interval)
 
 enum { GAUSSIAN_SPLINE_PADDING = 7 }; /* the CPU reads eight weights at a time */
 
-/* Row 4 is where the splines end. */
+/* Returns where a row of enlarging weights begins in the splines. */
 IMF_FN int gaussian_enlarging_row(gaussian_scale scale, int row)
 {
     return 4 * scale.factor + row * (scale.factor + GAUSSIAN_SPLINE_PADDING);
+}
+
+IMF_FN int gaussian_spline_floats(gaussian_scale scale)
+{
+    return gaussian_enlarging_row(scale, 4);
 }
 
 IMF_FN void gaussian_enlarging_weights(float weights[4], gaussian_scale scale, const float *splines,

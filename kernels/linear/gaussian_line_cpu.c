@@ -26,7 +26,7 @@ IMF_FN void blur_block(float *out, const float *const *around, int x, const gaus
         ((eight_floats *)(out + x))[i] = sums[i];
 }
 
-/* Outputs `from` to `to` - 1. */
+/* Computes outputs `from` to `to` - 1. */
 IMF_FN void blur_blocks(float *out, const float *const *around, int from, int to,
                         const gaussian_taps *taps, bool begun)
 {
@@ -49,7 +49,7 @@ static void sum_taps(bool avx2, float *out, const float *const *around, int from
         blur_blocks(out, around, from, to, taps, begun);
 }
 
-/* Outputs `from` to `to` - 1 of blur_along, some of which take a share of an end. */
+/* Computes outputs `from` to `to` - 1 of blur_along, some of which take a share of an end. */
 static void blur_near_end(bool avx2, float *restrict out, const float *const *around, int from,
                           int to, int start, int length, const gaussian_taps *taps)
 {

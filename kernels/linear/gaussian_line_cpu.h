@@ -24,12 +24,12 @@ IMF_FN const float *const *point_along(const float *pointers[LINE_POINTERS], con
     return pointers + radius;
 }
 
-/* Outputs `start` to start + count - 1 of a line of `length`, which around[0] holds from `start`
- * on, with zeros outside. */
+/* Blurs samples `start` to start + count - 1 of a line of `length`, which around[0] holds from
+ * `start` on, with zeros outside. */
 void blur_along(bool avx2, float *out, const float *const *around, int start, int count, int length,
                 const gaussian_taps *taps);
 
-/* Output `at` of `count` columns of `length`. Rows outside them are zeros in `around`. */
+/* Blurs sample `at` of `count` columns of `length`. Rows outside them are zeros in `around`. */
 void blur_across(bool avx2, float *restrict out, const float *const *around, int at, int count,
                  int length, const gaussian_taps *taps);
 

@@ -5,7 +5,7 @@
 #include "gaussian.h"
 
 /* A thread blurs this many samples of one row, or of two columns. */
-enum { ROW_RUN = 16, COLUMN_RUN = 8 };
+enum { ROW_RUN = 16, COLUMN_RUN = GAUSSIAN_COLUMN_RUN };
 
 /* A `Line` is one or more lines side by side, its lanes, seen from the first sample of a run.
  * at(offset, lane) is any sample. fetch(to, base, offset) reads each lane at base + offset, where
@@ -28,7 +28,8 @@ template <int PITCH> struct shared_columns {
     }
 };
 
-/* The `size` bytes of `word` from `byte` on, as a float. Told this way, it is one instruction. */
+/* The `size` bytes of `word` from `byte` on, as a float. Written this way, it compiles to one
+ * instruction. */
 IMF_FN float part_as_float(uint32_t word, int byte, int size)
 {
     uint16_t halves[2];
@@ -145,7 +146,7 @@ IMF_FN void store_row_run(float *to, const float (&sums)[ROW_RUN][1])
             make_float4(sums[i][0], sums[i + 1][0], sums[i + 2][0], sums[i + 3][0]);
 }
 
-/* As imf_put rounds, with the clamp left to the conversion. */
+/* Rounds as imf_put does, with the clamp left to the conversion. */
 IMF_FN uint32_t stored_bits(imf_type type, float v)
 {
     uint32_t bits = imf_float_bits(imf_canonical(v));

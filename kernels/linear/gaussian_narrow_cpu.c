@@ -15,7 +15,7 @@ IMF_FN four_floats sum_group(imf_src src, int x, int y, int z, int factor, const
     return sums;
 }
 
-/* Samples `first` to first + count - 1 of a row, a group at a time. */
+/* Makes samples `first` to first + count - 1 of a row, a group at a time. */
 IMF_FN void shrink_by_groups(float *out, imf_src src, int y, int z, int first, int count,
                              gaussian_scale across, const float *splines)
 {
@@ -30,7 +30,8 @@ IMF_FN void shrink_by_groups(float *out, imf_src src, int y, int z, int first, i
     }
 }
 
-/* The same, many samples at a time; this vectorises if `factor` is a small constant. */
+/* Does what shrink_by_groups does, many samples at a time. This vectorises if `factor` is a small
+ * constant. */
 IMF_FN void shrink_by_samples(float *restrict out, const float *restrict pixels, int count,
                               int factor, const float *restrict splines)
 {

@@ -13,7 +13,7 @@ typedef struct disc {
     int32_t count; /* always odd */
 } disc;
 
-/* How far the row, or the column, at `distance` from the centre extends to either side. */
+/* Returns how far the row, or the column, at `distance` from the centre extends to either side. */
 IMF_FN int disc_span(disc window, int distance)
 {
     return (int)sqrtf((float)(window.limit - distance * distance));
@@ -24,7 +24,7 @@ IMF_FN bool disc_holds(disc window, int dx, int dy)
     return dx * dx + dy * dy <= window.limit;
 }
 
-/* The same as disc_span, for a loop from one side to the other that has the last distance's. */
+/* Returns what disc_span does, without a square root, given the `span` of a neighbouring row. */
 IMF_FN int disc_next_span(disc window, int distance, int span)
 {
     while (disc_holds(window, distance, span + 1))

@@ -5,10 +5,10 @@ enum { STEP_LANES = 32 };
 
 struct warp_steps {
     double sum[STEP_LANES], squares[STEP_LANES];
-    infinite_pulls pulls[STEP_LANES];
+    infinity_counts infinities[STEP_LANES];
 };
 
-/* The disc's, from its top row down. */
+/* The disc_span of each row of the disc, from the top down. */
 __shared__ int16_t row_spans[2 * DISC_MAX_REACH + 1];
 
 /* With INSIDE, the windows before and after the step lie wholly in the image. */
@@ -58,11 +58,11 @@ IMF_FN float_sums take_steps(row_slide *slide, warp_steps *steps, imf_src src, d
         slide->total.squares = __shfl_sync(~0u, mine.squares, STEP_LANES - 1);
         return mine;
     }
-    steps->pulls[lane] = pull_change(src, window, x + lane, y, z, change.sum);
+    steps->infinities[lane] = infinity_change(src, window, x + lane, y, z, change.sum);
     __syncwarp();
     for (int i = 0; i < STEP_LANES; i++) {
-        step_with_care(slide, {steps->sum[i], steps->squares[i]}, steps->pulls[i], src, window,
-                       x + i, y, z);
+        step_over_non_finite(slide, {steps->sum[i], steps->squares[i]}, steps->infinities[i], src,
+                             window, x + i, y, z);
         if (i == lane)
             mine = slide->total;
     }

@@ -17,14 +17,14 @@ typedef struct float_sums {
     double sum, squares;
 } float_sums;
 
-/* Two counts in one: of the samples that pull a sum to plus infinity, and in the high half of
- * those that pull it to minus infinity. NaN does both. */
-typedef int64_t infinite_pulls;
+/* Two counts in one word. The low half counts the samples that are plus infinity, and the high
+ * half those that are minus infinity. NaN counts in both. */
+typedef int64_t infinity_counts;
 
 typedef struct row_slide {
     float_sums total;
-    infinite_pulls pulls; /* spare a full sum whose result they settle */
-    bool restart;         /* the next pixel gets a full sum */
+    infinity_counts infinities; /* in the window; with any, a full sum is not needed */
+    bool restart;               /* the next pixel gets a full sum */
 } row_slide;
 
 IMF_FN bool is_finite_sum(double v)
@@ -32,9 +32,9 @@ IMF_FN bool is_finite_sum(double v)
     return v - v == 0;
 }
 
-IMF_FN infinite_pulls pulls_of(float v)
+IMF_FN infinity_counts infinities_in(float v)
 {
-    return !(v <= IMF_FLOAT_MAX) + ((infinite_pulls) !(v >= -IMF_FLOAT_MAX) << 32);
+    return !(v <= IMF_FLOAT_MAX) + ((infinity_counts) !(v >= -IMF_FLOAT_MAX) << 32);
 }
 
 IMF_FN float_sums full_sums(imf_src src, disc window, int x, int y, int z)
@@ -56,34 +56,35 @@ IMF_FN row_slide start_slide(imf_src src, disc window, int x, int y, int z)
     row_slide slide = {full_sums(src, window, x, y, z), 0, false};
     for (int dy = -window.reach; dy <= window.reach && !is_finite_sum(slide.total.sum); dy++)
         for (int span = disc_span(window, dy), dx = -span; dx <= span; dx++)
-            slide.pulls += pulls_of(imf_get_clamped(src, x + dx, y + dy, z));
+            slide.infinities += infinities_in(imf_get_clamped(src, x + dx, y + dy, z));
     return slide;
 }
 
-/* What the pulls gain on the step to x, whose sum changed by `change`. */
-IMF_FN infinite_pulls pull_change(imf_src src, disc window, int x, int y, int z, double change)
+/* Returns how the counts change on the step to x, on which the sum changed by `change`. */
+IMF_FN infinity_counts infinity_change(imf_src src, disc window, int x, int y, int z, double change)
 {
-    infinite_pulls pulls = 0;
+    infinity_counts infinities = 0;
     for (int dy = -window.reach; dy <= window.reach && !is_finite_sum(change); dy++) {
         const int span = disc_span(window, dy);
-        pulls += pulls_of(imf_get_clamped(src, x + span, y + dy, z)) -
-                 pulls_of(imf_get_clamped(src, x - span - 1, y + dy, z));
+        infinities += infinities_in(imf_get_clamped(src, x + span, y + dy, z)) -
+                      infinities_in(imf_get_clamped(src, x - span - 1, y + dy, z));
     }
-    return pulls;
+    return infinities;
 }
 
-/* The step to x, where it may meet NaN or infinity. After a step that leaves NaN, ImageJ takes a
- * full sum; but it slides on from a full sum that is NaN, and so can spoil one pixel too many. */
-IMF_FN void step_with_care(row_slide *slide, float_sums change, infinite_pulls pulls, imf_src src,
-                           disc window, int x, int y, int z)
+/* Takes the step to x, where it may meet NaN or infinity. After a step that leaves NaN, ImageJ
+ * takes a full sum; but it slides on from a full sum that is NaN, and so can spoil one pixel too
+ * many. */
+IMF_FN void step_over_non_finite(row_slide *slide, float_sums change, infinity_counts infinities,
+                                 imf_src src, disc window, int x, int y, int z)
 {
-    slide->pulls += pulls;
+    slide->infinities += infinities;
     if (!slide->restart) {
         slide->total.sum += change.sum;
         slide->total.squares += change.squares;
-    } else if (slide->pulls) {
-        const double up = (uint32_t)slide->pulls ? IMF_INFINITY : 0;
-        const double down = slide->pulls >> 32 ? IMF_INFINITY : 0;
+    } else if (slide->infinities) {
+        const double up = (uint32_t)slide->infinities ? IMF_INFINITY : 0;
+        const double down = slide->infinities >> 32 ? IMF_INFINITY : 0;
         slide->total.sum = up - down;
         slide->total.squares = IMF_INFINITY;
     } else {

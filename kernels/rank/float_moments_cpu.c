@@ -85,8 +85,9 @@ IMF_FN void take_steps(sums_run *run, row_slide *slide, imf_src src, disc window
     }
     for (int i = 0, x = run->x; i < run->count; i++, x++) {
         const float_sums change = {run->sum[i], variance ? run->squares[i] : 0};
-        const infinite_pulls pulls = pull_change(src, window, x, run->y, run->z, change.sum);
-        step_with_care(slide, change, pulls, src, window, x, run->y, run->z);
+        const infinity_counts infinities =
+            infinity_change(src, window, x, run->y, run->z, change.sum);
+        step_over_non_finite(slide, change, infinities, src, window, x, run->y, run->z);
         run->sum[i] = slide->total.sum;
         run->squares[i] = slide->total.squares;
     }

@@ -21,15 +21,15 @@ IMF_FN void set_key(void *keys, ptrdiff_t i, imf_type type, uint32_t key)
         ((uint32_t *)keys)[i] = key;
 }
 
-/* For keys `from` to `to` - 1, whose pixels lie inside the image. */
+/* Copies keys `from` to `to` - 1, whose pixels lie inside the image. */
 IMF_FN void copy_keys(void *restrict keys, imf_src src, int x, int from, int to, int y, int z)
 {
     for (int i = from; i < to; i++)
         set_key(keys, i, src.type, key_of(src.type, imf_get_raw(src, x + i, y, z)));
 }
 
-/* The keys of `count` pixels from (x, y, z), which may reach outside the image. Returns whether
- * one is NaN. */
+/* Loads the keys of `count` pixels from (x, y, z), which may reach outside the image. Returns
+ * whether one is NaN. */
 IMF_FN bool load_keys(void *restrict keys, imf_src src, int x, int count, int y, int z)
 {
     const int first = imf_clamp(-x, 0, count), end = imf_clamp(src.width - x, first, count);

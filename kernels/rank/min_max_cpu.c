@@ -12,33 +12,33 @@ DEFINE_DISC_FOLD(greatest_u8, uint8_t, uint8_t, 0, GREATER, GREATER)
 DEFINE_DISC_FOLD(greatest_u16, uint16_t, uint16_t, 0, GREATER, GREATER)
 DEFINE_DISC_FOLD(greatest_f32, float, float, -IMF_FLOAT_MAX, imf_maxf, imf_maxf)
 
-IMF_FN void min_max_run(void *out, imf_src src, disc window, pixel_run run, bool greatest)
+IMF_FN void min_max_segment(void *out, imf_src src, disc window, row_segment segment, bool greatest)
 {
     if (src.type == IMF_U8 && greatest)
-        greatest_u8(out, src, window, run);
+        greatest_u8(out, src, window, segment);
     else if (src.type == IMF_U8)
-        least_u8(out, src, window, run);
+        least_u8(out, src, window, segment);
     else if (src.type == IMF_U16 && greatest)
-        greatest_u16(out, src, window, run);
+        greatest_u16(out, src, window, segment);
     else if (src.type == IMF_U16)
-        least_u16(out, src, window, run);
+        least_u16(out, src, window, segment);
     else if (greatest)
-        greatest_f32(out, src, window, run);
+        greatest_f32(out, src, window, segment);
     else
-        least_f32(out, src, window, run);
+        least_f32(out, src, window, segment);
 
     if (src.type == IMF_F32)
-        for (float *v = out; v < (float *)out + run.count; v++)
+        for (float *v = out; v < (float *)out + segment.count; v++)
             *v = without_negative_zero(*v);
 }
 
 IMF_TUNED_KERNEL(DISC_MIN_MAX)
 {
     for (int x = tile.x0, count; x < tile.x1; x += count) {
-        count = imf_min(FOLD_RUN, tile.x1 - x);
+        count = imf_min(FOLD_SEGMENT, tile.x1 - x);
         for (int y = tile.y0; y < tile.y1; y++) {
             char *out = (char *)IMF_ROW(dst, y, tile.z) + (int64_t)x * imf_type_size(dst.type);
-            min_max_run(out, src, window, (pixel_run){x, y, tile.z, count}, greatest);
+            min_max_segment(out, src, window, (row_segment){x, y, tile.z, count}, greatest);
         }
     }
 }

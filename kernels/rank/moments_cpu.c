@@ -6,7 +6,8 @@
 #define PLUS(total, v)        ((total) + (v))
 #define PLUS_SQUARE(total, v) ((total) + (uint32_t)(v) * (v))
 
-/* The analyzer cannot tell that a run lies inside the image, and so that its columns are set. */
+/* The analyzer cannot tell that a segment lies inside the image, and so that its columns are set.
+ */
 /* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 DEFINE_DISC_FOLD(sum_u8, uint8_t, int32_t, 0, PLUS, PLUS)
 DEFINE_DISC_FOLD(sum_u16, uint16_t, int32_t, 0, PLUS, PLUS)
@@ -17,47 +18,49 @@ DEFINE_DISC_FOLD(wide_squares_u16, uint16_t, int64_t, (int64_t)0, PLUS_SQUARE, P
 /* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 
 /* Sums the samples or their squares, in 32 bits where they cannot overflow. */
-IMF_FN void sum_run(double *out, imf_src src, disc window, pixel_run run, bool squared)
+IMF_FN void sum_segment(double *out, imf_src src, disc window, row_segment segment, bool squared)
 {
     const double white = imf_white(src.type);
     if ((squared ? white * white : white) * window.count <= INT32_MAX) {
-        int32_t totals[FOLD_RUN];
+        int32_t totals[FOLD_SEGMENT];
         if (squared)
-            squares_u8(totals, src, window, run);
+            squares_u8(totals, src, window, segment);
         else if (src.type == IMF_U8)
-            sum_u8(totals, src, window, run);
+            sum_u8(totals, src, window, segment);
         else
-            sum_u16(totals, src, window, run);
-        for (int i = 0; i < run.count; i++)
+            sum_u16(totals, src, window, segment);
+        for (int i = 0; i < segment.count; i++)
             out[i] = totals[i];
         return;
     }
-    int64_t totals[FOLD_RUN];
+    int64_t totals[FOLD_SEGMENT];
     if (!squared)
-        wide_sum_u16(totals, src, window, run);
+        wide_sum_u16(totals, src, window, segment);
     else if (src.type == IMF_U8)
-        wide_squares_u8(totals, src, window, run);
+        wide_squares_u8(totals, src, window, segment);
     else
-        wide_squares_u16(totals, src, window, run);
+        wide_squares_u16(totals, src, window, segment);
     /* AVX2 converts only 32-bit integers. */
-    for (int i = 0; i < run.count; i++)
+    for (int i = 0; i < segment.count; i++)
         out[i] = (int32_t)((uint64_t)totals[i] >> 31) * 0x1p31 + (int32_t)(totals[i] & INT32_MAX);
 }
 
-IMF_FN void moments_run(imf_src src, imf_dst dst, disc window, pixel_run run, bool variance)
+IMF_FN void moments_segment(imf_src src, imf_dst dst, disc window, row_segment segment,
+                            bool variance)
 {
-    double sums[FOLD_RUN], squares[FOLD_RUN];
-    sum_run(sums, src, window, run, false);
+    double sums[FOLD_SEGMENT], squares[FOLD_SEGMENT];
+    sum_segment(sums, src, window, segment, false);
     if (!variance) {
         IMF_INDEPENDENT
-        for (int i = 0; i < run.count; i++)
-            imf_put_raw(dst, run.x + i, run.y, run.z, rounded_mean(sums[i], 1.0 / window.count));
+        for (int i = 0; i < segment.count; i++)
+            imf_put_raw(dst, segment.x + i, segment.y, segment.z,
+                        rounded_mean(sums[i], 1.0 / window.count));
         return;
     }
-    sum_run(squares, src, window, run, true);
+    sum_segment(squares, src, window, segment, true);
     IMF_INDEPENDENT
-    for (int i = 0; i < run.count; i++)
-        imf_put(dst, run.x + i, run.y, run.z, variance_of(sums[i], squares[i], window));
+    for (int i = 0; i < segment.count; i++)
+        imf_put(dst, segment.x + i, segment.y, segment.z, variance_of(sums[i], squares[i], window));
 }
 
 IMF_FN void moments_tile(imf_tile tile, imf_src src, imf_dst dst, disc window, bool variance)
@@ -65,9 +68,9 @@ IMF_FN void moments_tile(imf_tile tile, imf_src src, imf_dst dst, disc window, b
     if (src.type == IMF_F32)
         return;
     for (int x = tile.x0, count; x < tile.x1; x += count) {
-        count = imf_min(FOLD_RUN, tile.x1 - x);
+        count = imf_min(FOLD_SEGMENT, tile.x1 - x);
         for (int y = tile.y0; y < tile.y1; y++)
-            moments_run(src, dst, window, (pixel_run){x, y, tile.z, count}, variance);
+            moments_segment(src, dst, window, (row_segment){x, y, tile.z, count}, variance);
     }
 }
 

@@ -10,7 +10,8 @@ enum { NETWORK_THREADS = 2 * NETWORK_TILE_WORDS };
 template <bool PACKED, int COUNT> struct candidates {
     uint32_t word[COUNT + 1];
 
-    /* Those that remain after the next ADDED samples, with TO_COME still to follow. */
+    /* Returns the candidates that remain after the next ADDED samples, with TO_COME still to
+     * follow. */
     template <int ADDED, int TO_COME>
     __device__ __forceinline__ auto with(const char *centre, const int32_t *taps) const
     {
@@ -29,7 +30,7 @@ template <bool PACKED, int COUNT> struct candidates {
     }
 };
 
-/* Four words of a shared row at `to`, from key(i) of their first pixel and those after it. Returns
+/* Stores four words of a shared row at `to`; key(i) is the key of their i-th pixel. Returns
  * whether one is NaN. */
 template <class function> IMF_FN bool put_four_words(uint32_t *to, imf_type type, function key)
 {
@@ -102,7 +103,7 @@ template <bool PACKED> IMF_FN void put_word(uint8_t *to, imf_type type, uint32_t
         *(uint32_t *)to = PACKED ? word : raw_of(IMF_F32, word);
 }
 
-/* Of the disc with a whole radius. */
+/* Counts the samples of the disc with a whole radius. */
 IMF_FN constexpr int samples_within(int radius)
 {
     int count = 0;

@@ -30,7 +30,7 @@ enum { CPU_NETWORK_RADIUS = 10, CPU_NETWORK_SAMPLES = 325 };
 /* The GPU holds values in registers, so it has a network for each whole radius. A disc in between
  * is filled up with the least and the greatest key in turn, which leaves its median as it is. */
 
-/* It sorts words, which hold a float's key or two neighbouring integer samples. */
+/* The GPU sorts words, which hold a float's key or two neighbouring integer samples. */
 IMF_FN int word_pixels(imf_type type)
 {
     return type == IMF_F32 ? 1 : 2;
@@ -77,7 +77,7 @@ typedef struct exchange {
 
 typedef struct network_program {
     int32_t length;
-    int32_t medians[NETWORK_ROWS]; /* where it leaves them */
+    int32_t medians[NETWORK_ROWS]; /* where the program leaves them */
 } network_program;
 
 #define MEDIAN_PROGRAM                                                                             \

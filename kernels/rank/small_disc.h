@@ -1,5 +1,5 @@
 /* The CPU's medians of radius 1 and 2, the commonest. Their samples fit in vector registers, which
- * is quicker than the scratch memory of network.h. `nan_seen` is as it is there. */
+ * is quicker than the scratch memory of network.h. A kernel that meets NaN sets `nan_seen`. */
 #ifndef KERNELS_RANK_SMALL_DISC_H
 #define KERNELS_RANK_SMALL_DISC_H
 

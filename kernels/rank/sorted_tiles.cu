@@ -1,13 +1,13 @@
 /* A block takes one tile after another. It sorts the region's positions by radix, a byte of the
  * keys at a time, and then each thread follows the median down part of a column. */
-#include "follower.h"
+#include "sliding_median.h"
 
 enum { SORTER_WARPS = 8, SORTER_THREADS = 32 * SORTER_WARPS, DIGITS = 256 };
 
 struct sorter_memory {
     uint32_t next[SORTER_WARPS][DIGITS]; /* where each warp puts its next position of each digit */
     uint32_t warp_totals[SORTER_WARPS];
-    int numbers;
+    int not_nan;
     uint8_t spans[REGION_MAX_SIDE]; /* of the disc, from left to right */
 };
 static_assert(sizeof(sorter_memory) <= SORTER_SHARED_BYTES, "the plugin leaves this much room");
@@ -18,43 +18,20 @@ IMF_FN int sorter_thread()
     return threadIdx.y * 32 + threadIdx.x;
 }
 
-IMF_FN uint32_t chunk_members(const uint16_t *chunk, disc window, int x, int y, bool)
-{
-#if __CUDA_ARCH__ >= 610
-    const uint32_t centre = (y << 8 | x) * 0x10001u, bias = ~window.limit;
-    uint32_t members = 0;
-    IMF_UNROLL
-    for (int i = CHUNK / 8 - 1; i >= 0; i--) {
-        const uint4 eight = ((const uint4 *)chunk)[i];
-        const uint32_t pairs[4] = {eight.w, eight.z, eight.y, eight.x};
-        IMF_UNROLL
-        for (int j = 0; j < 4; j++) {
-            /* With the bias, a squared distance is negative inside; its sign is shifted in. */
-            const uint32_t offsets = __vabsdiffu4(pairs[j], centre);
-            members = __funnelshift_l(__dp4a(offsets, offsets & 0xffff0000, bias), members, 1);
-            members = __funnelshift_l(__dp4a(offsets, offsets & 0xffff, bias), members, 1);
-        }
-    }
-    return members;
-#else
-    return plain_members(chunk, window, x, y);
-#endif
-}
-
-/* How many of the region's pixels are not NaN. */
-IMF_FN int count_numbers(sorter_memory *memory, const sorted_region *region, imf_src src)
+/* Returns how many of the region's pixels are not NaN. */
+IMF_FN int count_not_nan(sorter_memory *memory, const sorted_region *region, imf_src src)
 {
     if (sorter_thread() == 0)
-        memory->numbers = region->width * region->height;
+        memory->not_nan = region->width * region->height;
     __syncthreads();
     int nans = 0;
     for (int y = threadIdx.y; y < region->height && src.type == IMF_F32; y += SORTER_WARPS)
         for (int x = threadIdx.x; x < region->width; x += 32)
             nans += key_at(src, region->x + x, region->y + y, region->z) == NAN_KEY;
     if (nans)
-        atomicSub(&memory->numbers, nans);
+        atomicSub(&memory->not_nan, nans);
     __syncthreads();
-    return memory->numbers;
+    return memory->not_nan;
 }
 
 /* Turns the warps' counts of each digit into the places where they begin. */
@@ -157,11 +134,11 @@ IMF_FN void sort_region(sorted_region *region, imf_src src, uint8_t *space, int 
     region->ranks = spare;
 }
 
-/* How many more of the window's pixels are below `rank` after a step down. */
+/* Returns how many more of the window's pixels are below `rank` after a step down. */
 IMF_FN int gain_below(const sorted_region *region, disc window, const uint8_t *spans,
-                      const follower *f, int rank)
+                      const sliding_window *at, int rank)
 {
-    const uint16_t *centre = region->ranks + f->y * region->width + f->x;
+    const uint16_t *centre = region->ranks + at->y * region->width + at->x;
     int gain = 0;
 #pragma unroll 4
     for (int dx = -window.reach; dx <= window.reach; dx++) {
@@ -172,8 +149,8 @@ IMF_FN int gain_below(const sorted_region *region, disc window, const uint8_t *s
 }
 
 /* Each thread follows the median down part of a column. */
-IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
-                           const uint8_t *spans)
+IMF_FN void slide_down_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
+                               const uint8_t *spans)
 {
     const int parts = SORTER_THREADS / TILE_MAX_SIDE, reach = window.reach;
     const int rows = (region->height - 2 * reach + parts - 1) / parts;
@@ -184,13 +161,13 @@ IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst
         return;
 
     const bool nan = holds_nan(region, src.type);
-    for (follower f = start_follower(region, window, x, top, nan);; f.y++) {
-        put_followed(&f, region, src, dst, window, false);
-        if (f.y + 1 == end)
+    for (sliding_window at = start_window(region, window, x, top, nan);; at.y++) {
+        put_median(&at, region, src, dst, window, false);
+        if (at.y + 1 == end)
             return;
-        f.below += gain_below(region, window, spans, &f, f.pivot);
+        at.below += gain_below(region, window, spans, &at, at.pivot);
         if (nan)
-            f.numbers += gain_below(region, window, spans, &f, region->numbers);
+            at.not_nan += gain_below(region, window, spans, &at, region->not_nan);
     }
 }
 
@@ -207,10 +184,10 @@ IMF_TUNED_KERNEL(MEDIAN_SORTED_TILES)
 
     for (int index = tile.y0; index < plan.count; index += plan.workers) {
         sorted_region region = region_of_tile(plan, window, index, tile.z);
-        region.numbers = count_numbers(memory, &region, src);
+        region.not_nan = count_not_nan(memory, &region, src);
         if (!plan.only_nan || holds_nan(&region, src.type)) {
             sort_region(&region, src, space, plan.capacity, memory);
-            follow_columns(&region, src, dst, window, memory->spans + window.reach);
+            slide_down_columns(&region, src, dst, window, memory->spans + window.reach);
         }
         __syncthreads();
     }

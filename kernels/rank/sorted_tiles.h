@@ -21,7 +21,8 @@ typedef struct tile_plan {
     int32_t in_buffer; /* a GPU works in `workspace`, as its shared memory is too small */
 } tile_plan;
 
-/* For each of a worker's `capacity` pixels; and the shared memory a GPU block needs besides. */
+/* A worker needs these bytes for each of its `capacity` pixels. A GPU block also needs
+ * SORTER_SHARED_BYTES of shared memory. */
 enum { GPU_BYTES_PER_PIXEL = 5, CPU_BYTES_PER_PIXEL = 8, SORTER_SHARED_BYTES = 9 * 1024 };
 
 /* Over an extent one wide, with a row for each worker. */

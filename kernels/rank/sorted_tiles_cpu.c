@@ -1,39 +1,6 @@
 /* Takes one tile after another. It sorts the region's positions by radix, and then follows the
  * medians of all the columns down together, so that the counting vectorises. */
-#include "follower.h"
-
-#if IMF_X86
-#include <immintrin.h>
-
-IMF_AVX2 static inline __m256i sixteen_outside(const uint16_t *positions, __m256i centre,
-                                               __m256i limit)
-{
-    const __m256i at = _mm256_load_si256((const __m256i *)positions);
-    const __m256i apart = _mm256_sub_epi8(_mm256_max_epu8(at, centre), _mm256_min_epu8(at, centre));
-    /* One factor is taken as signed; 127 is outside any disc already. */
-    const __m256i offsets = _mm256_min_epu8(apart, _mm256_set1_epi8(INT8_MAX));
-    return _mm256_cmpgt_epi16(_mm256_maddubs_epi16(offsets, offsets), limit);
-}
-
-IMF_AVX2 static inline uint32_t avx2_members(const uint16_t *chunk, disc window, int x, int y)
-{
-    const __m256i centre = _mm256_set1_epi16((short)(y << 8 | x));
-    const __m256i limit = _mm256_set1_epi16((short)window.limit);
-    const __m256i outside = _mm256_packs_epi16(sixteen_outside(chunk, centre, limit),
-                                               sixteen_outside(chunk + 16, centre, limit));
-    return ~(uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(outside, 0xd8));
-}
-#endif
-
-IMF_FN uint32_t chunk_members(const uint16_t *chunk, disc window, int x, int y, bool avx2)
-{
-#if IMF_X86
-    if (avx2)
-        return avx2_members(chunk, window, x, y);
-#endif
-    (void)avx2;
-    return plain_members(chunk, window, x, y);
-}
+#include "sliding_median.h"
 
 /* Returns how many are not NaN. */
 IMF_FN int load_region(uint32_t *restrict keys, const sorted_region *region, imf_src src)
@@ -49,10 +16,10 @@ IMF_FN int load_region(uint32_t *restrict keys, const sorted_region *region, imf
         for (int x = end; x < region->width; x++)
             row[x] = row[end - 1];
     }
-    int numbers = region->width * region->height;
+    int not_nan = region->width * region->height;
     for (int i = 0; i < region->width * region->height && src.type == IMF_F32; i++)
-        numbers -= keys[i] == NAN_KEY;
-    return numbers;
+        not_nan -= keys[i] == NAN_KEY;
+    return not_nan;
 }
 
 /* A radix sort, a byte of the keys at a time. */
@@ -104,42 +71,42 @@ IMF_FN void gains_below(int16_t *restrict gains, const uint16_t *ranks, const so
     memcpy(gains, sums, sizeof sums);
 }
 
-IMF_FN void step_down(follower *followers, int count, int y, const sorted_region *region,
+IMF_FN void step_down(sliding_window *windows, int count, int y, const sorted_region *region,
                       disc window, bool nan)
 {
     uint16_t ranks[TILE_MAX_SIDE] = {0};
     int16_t gains[TILE_MAX_SIDE];
     for (int i = 0; i < count; i++)
-        ranks[i] = (uint16_t)followers[i].pivot;
+        ranks[i] = (uint16_t)windows[i].pivot;
     gains_below(gains, ranks, region, window, y);
     for (int i = 0; i < count; i++) {
-        followers[i].below += gains[i];
-        followers[i].y++;
+        windows[i].below += gains[i];
+        windows[i].y++;
     }
     if (!nan)
         return;
     for (int i = 0; i < count; i++)
-        ranks[i] = (uint16_t)region->numbers;
+        ranks[i] = (uint16_t)region->not_nan;
     gains_below(gains, ranks, region, window, y);
     for (int i = 0; i < count; i++)
-        followers[i].numbers += gains[i];
+        windows[i].not_nan += gains[i];
 }
 
-IMF_FN void follow_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
-                           bool avx2)
+IMF_FN void slide_down_columns(const sorted_region *region, imf_src src, imf_dst dst, disc window,
+                               bool avx2)
 {
     const int reach = window.reach, count = region->width - 2 * reach;
     const bool nan = holds_nan(region, src.type);
-    follower followers[TILE_MAX_SIDE];
+    sliding_window windows[TILE_MAX_SIDE];
     for (int i = 0; i < count; i++)
-        followers[i] = start_follower(region, window, reach + i, reach, nan);
+        windows[i] = start_window(region, window, reach + i, reach, nan);
     for (int y = reach; y < region->height - reach; y++) {
         if (y > reach)
-            step_down(followers, count, y - 1, region, window, nan);
+            step_down(windows, count, y - 1, region, window, nan);
         for (int i = 0; i < count; i++) {
-            follower f = followers[i];
-            put_followed(&f, region, src, dst, window, avx2);
-            followers[i] = f;
+            sliding_window at = windows[i];
+            put_median(&at, region, src, dst, window, avx2);
+            windows[i] = at;
         }
     }
 }
@@ -153,11 +120,11 @@ IMF_TUNED_KERNEL(MEDIAN_SORTED_TILES)
     for (int worker = tile.y0; worker < tile.y1; worker++) {
         for (int index = worker; index < plan.count; index += plan.workers) {
             sorted_region region = region_of_tile(plan, window, index, tile.z);
-            region.numbers = load_region(keys, &region, src);
+            region.not_nan = load_region(keys, &region, src);
             if (plan.only_nan && !holds_nan(&region, src.type))
                 continue;
             sort_region(&region, keys, imf_type_size(src.type), order, spare);
-            follow_columns(&region, src, dst, window, avx2);
+            slide_down_columns(&region, src, dst, window, avx2);
         }
     }
 }

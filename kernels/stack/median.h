@@ -41,7 +41,7 @@ IMF_FN int32_t column_key(pixel_columns c, int slice, int lane)
                    : c.keys[(int64_t)slice * MEDIAN_LANES + lane];
 }
 
-/* The key with `rank` others before it. */
+/* Finds the key with `rank` others before it. */
 IMF_FN void find_rank(pixel_columns c, int rank, int32_t found[MEDIAN_LANES])
 {
     const imf_type type = c.slices.type;
@@ -62,7 +62,7 @@ IMF_FN void find_rank(pixel_columns c, int rank, int32_t found[MEDIAN_LANES])
     }
 }
 
-/* The key that follows `lower`, which has that rank. */
+/* Finds the key that follows `lower`, which has that rank. */
 IMF_FN void find_next(pixel_columns c, int rank, const int32_t lower[MEDIAN_LANES],
                       int32_t next[MEDIAN_LANES])
 {

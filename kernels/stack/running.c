@@ -48,7 +48,7 @@ MAP_KERNEL(product_to_bytes, (imf_src_f32, sums), (imf_dst_u8, dst), (float, fac
     MAP_TO(IMF_U8, dst, scaled(imf_float_from_bits(in[0]) * factor, line), src);
 }
 
-/* The rest keep doubles, in arrays with an element for each sample and no padding. */
+/* The remaining kernels keep doubles, in arrays with an element for each sample and no padding. */
 
 #define DENSE_INDEX(planes) (((int64_t)z * (planes).height + y) * (planes).width + x)
 

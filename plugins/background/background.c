@@ -1,5 +1,6 @@
-/* ImageJ's rolling ball. background/ball.h describes the stages; this plans the ball and the
- * pieces. */
+/* ImageJ's BackgroundSubtracter, with its rolling ball (Sternberg, 1983). The background is a
+ * grayscale opening by the ball, taken on a shrunk image and enlarged again. background/ball.h
+ * describes the kernels; this file plans the ball, and the pieces that the image is done in. */
 #include "background/ball.h"
 #include "common/rounding.h"
 
@@ -71,7 +72,7 @@ static imf_buffer alloc_rolled(const imf_job *job, int width, int height)
     return imf_alloc(job, IMF_F32, round_up(width, ROLL_COLUMNS), round_up(height, ROLL_ROWS), 1);
 }
 
-/* Releases `from`. */
+/* Rolls the ball over `from`, which it then releases. */
 static void roll(const imf_job *job, imf_buffer from, imf_buffer to, imf_buffer heights)
 {
     const rolling_ball *ball = job->state;
@@ -132,7 +133,7 @@ static imf_status subtract_plane(const imf_job *job, imf_buffer src, imf_buffer 
     return status;
 }
 
-/* Two planes of dst hold the brightness meanwhile. */
+/* Corrects the brightness of 8-bit RGB. Two planes of dst serve as its working space. */
 static imf_status subtract_from_brightness(const imf_job *job, imf_buffer heights)
 {
     const imf_buffer brightness = imf_plane(job->dst, 1), corrected = imf_plane(job->dst, 0);

@@ -49,7 +49,7 @@ static void launch_step(const fit *f, const point_set *points, int step, point_s
 {
     const imf_buffer centers = centers_after(f, step);
     imf_extent extent = over_points(points, f->k);
-    extent.scratch_bytes += ledger_bytes(f->k);
+    extent.scratch_bytes += tile_sums_bytes(f->k);
     imf_launch(points->job, "kmeans_tally", extent, ASSIGNING(points, centers), summed, same_colors,
                f->sums, f->copies);
     imf_launch(points->job, "kmeans_update", imf_over_size(f->k, 1, 1), f->sums, f->copies,
@@ -194,16 +194,20 @@ imf_status conclude_fit(fit *f)
 {
     for (;;) {
         imf_status status = read_centers(f);
-        if (status != IMF_OK || (status = measure_clusters(f)) != IMF_OK)
+        if (status != IMF_OK)
+            return status;
+        status = measure_clusters(f);
+        if (status != IMF_OK)
             return status;
         if (f->exhausted || !any_empty(f->results, f->k))
             break;
-        /* This ends, since a reseeded centre never loses the pixel it lies on. */
+        /* The loop ends, since a reseeded centre never loses the pixel it lies on. */
         for (int i = 0; i < f->k; i++)
             if (f->clusters[i].pixels == 0)
-                f->clusters[i].center[0] = VACANT;
+                f->clusters[i].center[0] = EMPTY_CENTER;
         write_centers(f);
-        if ((status = reseed(f->stepped, f->centers, &f->exhausted)) != IMF_OK)
+        status = reseed(f->stepped, f->centers, &f->exhausted);
+        if (status != IMF_OK)
             return status;
     }
     number_dark_to_light(f);

@@ -13,7 +13,7 @@ typedef struct cluster {
 
 typedef struct fit {
     const point_set *points;
-    const point_set *stepped; /* what steps go over: those, or the list of their colours */
+    const point_set *stepped; /* what steps go over: `points`, or their colour list */
     int k;
     imf_buffer centers; /* where seeding puts them, and where the last ones are */
     cluster *clusters;  /* in the order of `centers`, once the fit is concluded */
@@ -35,8 +35,8 @@ imf_status open_fit(const point_set *points, const point_set *stepped, fit *f);
 /* Takes steps from the seeded centres. */
 imf_status refine_fit(fit *f, int iterations, double tolerance);
 
-/* Each assigns the points for the last time, and measures and numbers the clusters: those that
- * were refined, or those of a saved model. */
+/* These assign the points for the last time, and measure and number the clusters. The first takes
+ * the refined centres, and the second those of a saved model. */
 imf_status conclude_fit(fit *f);
 imf_status conclude_saved_fit(fit *f);
 

@@ -1,3 +1,5 @@
+/* The kmeans filter: its parameters, and the order of its stages. kernels/kmeans/kmeans.h has the
+ * idea of the algorithm. */
 #include "color_list.h"
 #include "results.h"
 #include "seed.h"
@@ -64,14 +66,17 @@ static imf_status validate(const imf_job *job)
     const kmeans_params *p = job->params;
     if (p->centers) {
         model *m = imf_memory(job, sizeof *m);
-        return m ? read_model(job, p->centers, m) : IMF_ERR_MEMORY;
+        if (!m)
+            return IMF_ERR_MEMORY;
+        return read_model(job, p->centers, m);
     }
     if (p->color_weight == 0 && p->distance_weight == 0)
         return imf_fail(job, IMF_ERR_USAGE, "color-weight and distance-weight cannot both be 0");
     return IMF_OK;
 }
 
-/* Lab means the same in every type. Samples do not: 16 bits often hold only 12. */
+/* A model in Lab fits images of any bit depth. A model in sample values fits only its own type,
+ * because 16 bits often hold only 12. */
 static imf_status load_model(const imf_job *job, const imf_table *table, model *m)
 {
     const imf_status status = read_model(job, table, m);
@@ -84,7 +89,8 @@ static imf_status load_model(const imf_job *job, const imf_table *table, model *
                     table->path, m->kind->name, kind->name);
 }
 
-/* Nanoseconds on one core, from timings of photographs. In a small image the restarts are most. */
+/* Returns nanoseconds on one core, from timings of photographs. In a small image the restarts take
+ * most of the time. */
 static double estimate_work(const kmeans_params *p, const model *m, int64_t pixels)
 {
     const bool located = m->distance_weight > 0;
@@ -112,9 +118,11 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     m->color_weight = p->color_weight;
     m->distance_weight = p->distance_weight;
     m->k = p->k;
-    const imf_status status = p->centers ? load_model(job, p->centers, m) : IMF_OK;
-    if (status != IMF_OK)
-        return status;
+    if (p->centers) {
+        const imf_status status = load_model(job, p->centers, m);
+        if (status != IMF_OK)
+            return status;
+    }
 
     plan->alpha = IMF_ALPHA_READ;
     plan->selection = IMF_SELECTION_IGNORED; /* run() writes what belongs outside it */
@@ -141,7 +149,9 @@ static imf_status find_clusters(const kmeans_params *p, fit *f)
     else
         seed_by_restarts(f->points, p->restarts, (uint64_t)p->seed, f->centers);
     const imf_status status = refine_fit(f, p->iterations, p->tolerance);
-    return status == IMF_OK ? conclude_fit(f) : status;
+    if (status != IMF_OK)
+        return status;
+    return conclude_fit(f);
 }
 
 /* Prepares the pixels, and the points that steps go over: the same, or the list of their colours.
@@ -155,27 +165,42 @@ static imf_status prepare_points(const imf_job *job, point_set *pixels, point_se
     const bool listed = !p->centers && worth_listing(pixels->model, pixels->count, p->iterations);
     status = summarise_points(pixels, !listed || job->wants & IMF_WANT_TABLE);
     *stepped = *pixels;
-    return listed ? list_colors(pixels, stepped) : status;
+    if (!listed)
+        return status;
+    return list_colors(pixels, stepped);
+}
+
+static imf_status paint_output(const kmeans_params *p, const fit *f)
+{
+    if (p->output == OUTPUT_MEAN)
+        return paint_means(f);
+    if (p->output == OUTPUT_LABELS)
+        return paint_labels(f);
+    return paint_boundaries(f);
 }
 
 static imf_status run(const imf_job *job)
 {
     const kmeans_params *p = job->params;
     point_set pixels, stepped;
+    imf_status status = prepare_points(job, &pixels, &stepped);
+    if (status != IMF_OK)
+        return status;
     fit f;
-    imf_status status;
-    if ((status = prepare_points(job, &pixels, &stepped)) != IMF_OK ||
-        (status = open_fit(&pixels, &stepped, &f)) != IMF_OK ||
-        (status = find_clusters(p, &f)) != IMF_OK)
+    status = open_fit(&pixels, &stepped, &f);
+    if (status != IMF_OK)
+        return status;
+    status = find_clusters(p, &f);
+    if (status != IMF_OK)
         return status;
 
     if (job->wants & (IMF_WANT_IMAGE | IMF_WANT_RANGE))
-        status = p->output == OUTPUT_MEAN     ? paint_means(&f)
-                 : p->output == OUTPUT_LABELS ? paint_labels(&f)
-                                              : paint_boundaries(&f);
+        status = paint_output(p, &f);
     if (status == IMF_OK && job->wants & IMF_WANT_TABLE)
         status = add_table(&f);
-    return status == IMF_OK ? add_notes(&f) : status;
+    if (status != IMF_OK)
+        return status;
+    return add_notes(&f);
 }
 
 static const imf_filter kmeans = {

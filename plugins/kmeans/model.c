@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Raise it if the cells' meaning changes, and keep reading the earlier ones. */
+/* The version must rise when the cells' meaning changes, and earlier ones must still be read. */
 enum { FORMAT_VERSION = 1 };
 
 static const image_kind kinds[] = {
@@ -118,15 +118,20 @@ static bool take_kind(const char **text, model *m)
     return false;
 }
 
-/* All of a Model cell after its version. */
+/* Parses all of a Model cell after its version. */
 static bool parse_settings(const char *text, model *m)
 {
     char space[WORD_SIZE];
     double clusters;
-    if (!take_number(&text, "clusters", 1, MAX_CLUSTERS, &clusters) || !take_kind(&text, m) ||
-        !take_word(&text, "space", space) ||
-        !take_number(&text, "color-weight", 0, MAX_WEIGHT, &m->color_weight) ||
-        !take_number(&text, "distance-weight", 0, MAX_WEIGHT, &m->distance_weight))
+    if (!take_number(&text, "clusters", 1, MAX_CLUSTERS, &clusters))
+        return false;
+    if (!take_kind(&text, m))
+        return false;
+    if (!take_word(&text, "space", space))
+        return false;
+    if (!take_number(&text, "color-weight", 0, MAX_WEIGHT, &m->color_weight))
+        return false;
+    if (!take_number(&text, "distance-weight", 0, MAX_WEIGHT, &m->distance_weight))
         return false;
     m->k = (int)clusters;
     m->lab = strcasecmp(space, "lab") == 0;
@@ -139,8 +144,9 @@ static bool parse_center(const char *text, const model *m, double center[AXES])
     for (int axis = 0; axis < AXES; axis++) {
         const bool color = axis < COLOR_AXES;
         center[axis] = 0;
-        if (has_axis(weighted_axes(m), axis) &&
-            !take_number(&text, axis_name(m, axis), color ? -1e39 : 0, color ? 1e39 : 2,
+        if (!has_axis(weighted_axes(m), axis))
+            continue;
+        if (!take_number(&text, axis_name(m, axis), color ? -1e39 : 0, color ? 1e39 : 2,
                          &center[axis]))
             return false;
     }
@@ -235,9 +241,11 @@ static imf_status read_row(reader *r, const imf_cell *row, model *m)
 imf_status read_model(const imf_job *job, const imf_table *table, model *m)
 {
     reader r = {.job = job, .table = table};
-    if (find_column(&r, CENTER_COLUMN, &r.center_column) != IMF_OK ||
-        find_column(&r, MODEL_COLUMN, &r.model_column) != IMF_OK ||
-        find_column(&r, CLUSTER_COLUMN, &r.cluster_column) != IMF_OK)
+    if (find_column(&r, CENTER_COLUMN, &r.center_column) != IMF_OK)
+        return IMF_ERR_READ;
+    if (find_column(&r, MODEL_COLUMN, &r.model_column) != IMF_OK)
+        return IMF_ERR_READ;
+    if (find_column(&r, CLUSTER_COLUMN, &r.cluster_column) != IMF_OK)
         return IMF_ERR_READ;
     for (int64_t row = 0; row < table->row_count; row++)
         if (read_row(&r, table->cells + row * table->column_count, m) != IMF_OK)

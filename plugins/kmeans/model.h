@@ -1,4 +1,4 @@
-/* What defines a set of clusters apart from any image, and its text in the table. */
+/* A model is a set of clusters apart from any image. The table holds it as text. */
 #ifndef KMEANS_MODEL_H
 #define KMEANS_MODEL_H
 
@@ -35,16 +35,16 @@ typedef struct model {
 
 const image_kind *kind_of(const imf_image *image);
 
-/* The axes that have a weight. */
+/* Returns the axes that have a weight. */
 int weighted_axes(const model *m);
 
-/* The text of the Model cell, for a fit that found `clusters`. */
+/* Writes the text of the Model cell, for a fit that found `clusters`. */
 void write_model(const model *m, int clusters, char text[MODEL_TEXT_SIZE]);
 
-/* The text of a Center cell. */
+/* Writes the text of a Center cell. */
 void write_center(const model *m, const double center[AXES], char text[MODEL_TEXT_SIZE]);
 
-/* The fewest digits of `exact` that are within `slack` of it. */
+/* Returns the number with the fewest digits that is within `slack` of `exact`. */
 double shortest_within(double exact, double slack);
 
 /* Fails with IMF_ERR_READ unless the table holds exactly one whole fit. */

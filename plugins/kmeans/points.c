@@ -34,7 +34,7 @@ imf_buffer as_bytes(imf_buffer planes)
 }
 
 /* Finds which pixels count, and raises `magnitude` to the largest of their float samples. */
-static imf_status take_census(point_set *points, double *magnitude)
+static imf_status find_counted_pixels(point_set *points, double *magnitude)
 {
     const imf_job *job = points->job;
     const imf_rect area = job->selection;
@@ -44,14 +44,14 @@ static imf_status take_census(point_set *points, double *magnitude)
         return IMF_OK;
 
     const int run_count = divide_up(area.width, BATCH) * area.height;
-    const int64_t bytes = run_count * (int64_t)sizeof(run_census);
+    const int64_t bytes = run_count * (int64_t)sizeof(run_pixels);
     const imf_buffer found = imf_alloc_array(job, IMF_BYTES, bytes);
-    run_census *runs = imf_memory(job, (uint64_t)found.width * found.height);
+    run_pixels *runs = imf_memory(job, (uint64_t)found.width * found.height);
     uint32_t *before = imf_memory(job, run_count * sizeof *before);
     if (!runs || !before)
         return IMF_ERR_MEMORY;
     points->mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
-    imf_launch(job, "kmeans_census", imf_over_rect(area, 1), job->src,
+    imf_launch(job, "kmeans_find_pixels", imf_over_rect(area, 1), job->src,
                has_alpha ? job->src_alpha : job->src, has_alpha,
                has_selection ? job->selection_mask : points->image, has_selection, area,
                points->mask, found);
@@ -126,7 +126,7 @@ imf_status gather_points(const imf_job *job, const model *m, point_set *points)
     points->before = imf_alloc_array(job, IMF_U32, 1);
 
     double magnitude = job->src.type == IMF_F32 ? FLT_MIN : imf_white(job->src.type);
-    const imf_status status = take_census(points, &magnitude);
+    const imf_status status = find_counted_pixels(points, &magnitude);
     if (status != IMF_OK)
         return status;
     choose_scales(points, magnitude);

@@ -24,18 +24,19 @@ imf_status check_area(const imf_job *job);
 
 imf_status gather_points(const imf_job *job, const model *m, point_set *points);
 
-/* Fills in `patches` and `summaries`. Points that will not be `tallied`, only painted, take less.
- */
+/* Fills in `patches` and `summaries`. It does less if the points will only be painted, and not
+ * `tallied`. */
 imf_status summarise_points(point_set *points, bool tallied);
 
-/* Between a coordinate of a point and of a model's centre. The round trip is exact. */
+/* These convert between a coordinate of a point and of a model's centre. The round trip is exact.
+ */
 float point_coordinate(const point_set *points, int axis, double of_model);
 double model_coordinate(const point_set *points, int axis, float of_point);
 
 /* The extent of a pass that assigns the points to `k` centres. */
 imf_extent over_points(const point_set *points, int k);
 
-/* The arguments that begin each such pass. */
+/* The first arguments of every pass that assigns points. */
 #define ASSIGNING(points, centers)                                                                 \
     (points)->image, (points)->mask, (points)->space, (points)->summaries, (centers)
 

@@ -2,7 +2,7 @@
 
 enum { MAX_PALETTE = 256 };
 
-typedef uint32_t ink[COLOR_AXES];
+typedef uint32_t color_value[COLOR_AXES];
 
 static bool covers_image(const point_set *points)
 {
@@ -10,17 +10,17 @@ static bool covers_image(const point_set *points)
 }
 
 /* Leaves pixels that are in no cluster as they are. */
-static imf_status paint(const fit *f, const ink *inks, imf_buffer dst)
+static imf_status paint(const fit *f, const color_value *colors, imf_buffer dst)
 {
     const point_set *points = f->points;
     if (points->count == 0)
         return IMF_OK;
-    const imf_buffer table = imf_upload(points->job, IMF_U32, inks, f->k * COLOR_AXES);
+    const imf_buffer table = imf_upload(points->job, IMF_U32, colors, f->k * COLOR_AXES);
     return imf_launch(points->job, "kmeans_paint", over_points(points, f->k),
                       ASSIGNING(points, f->centers), table, as_bytes(dst), dst.type);
 }
 
-static void offer_palette(const fit *f, const ink *inks)
+static void offer_palette(const fit *f, const color_value *colors)
 {
     uint8_t palette[MAX_PALETTE][COLOR_AXES];
     int count = 0;
@@ -29,7 +29,7 @@ static void offer_palette(const fit *f, const ink *inks)
             if (f->clusters[i].number != number || f->clusters[i].pixels == 0)
                 continue;
             for (int axis = 0; axis < COLOR_AXES; axis++)
-                palette[count][axis] = (uint8_t)inks[i][axis];
+                palette[count][axis] = (uint8_t)colors[i][axis];
             count++;
         }
     }
@@ -39,30 +39,30 @@ static void offer_palette(const fit *f, const ink *inks)
 imf_status paint_means(const fit *f)
 {
     const imf_job *job = f->points->job;
-    ink inks[MAX_CLUSTERS];
+    color_value colors[MAX_CLUSTERS];
     for (int i = 0; i < f->k; i++) {
         for (int axis = 0; axis < COLOR_AXES; axis++) {
             const double mean = f->clusters[i].mean[axis];
             const double finite = fmax(-IMF_FLOAT_MAX, fmin(mean, IMF_FLOAT_MAX));
-            inks[i][axis] =
+            colors[i][axis] =
                 job->dst.type == IMF_F32 ? imf_float_bits((float)finite) : (uint32_t)(mean + 0.5);
         }
     }
     if (!covers_image(f->points))
         imf_copy(job, job->dst, job->src);
     else if (job->dst.type == IMF_U8 && job->dst.depth == 3 && f->numbered <= MAX_PALETTE)
-        offer_palette(f, inks);
-    return paint(f, inks, job->dst);
+        offer_palette(f, colors);
+    return paint(f, colors, job->dst);
 }
 
 static imf_status paint_numbers(const fit *f, imf_buffer labels)
 {
-    ink inks[MAX_CLUSTERS] = {{0}};
+    color_value colors[MAX_CLUSTERS] = {{0}};
     for (int i = 0; i < f->k; i++)
-        inks[i][0] = f->clusters[i].number;
+        colors[i][0] = f->clusters[i].number;
     if (!covers_image(f->points))
         imf_fill(f->points->job, labels, 0);
-    return paint(f, inks, labels);
+    return paint(f, colors, labels);
 }
 
 imf_status paint_labels(const fit *f)

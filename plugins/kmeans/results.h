@@ -1,4 +1,4 @@
-/* What a concluded fit gives the user. */
+/* The image, table and notes of a concluded fit. */
 #ifndef KMEANS_RESULTS_H
 #define KMEANS_RESULTS_H
 
@@ -20,7 +20,7 @@ enum {
     COLUMN_COUNT,
 };
 
-/* Each writes job->dst. */
+/* These write job->dst. */
 imf_status paint_means(const fit *f);
 imf_status paint_labels(const fit *f);
 imf_status paint_boundaries(const fit *f);

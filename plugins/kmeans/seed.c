@@ -45,23 +45,23 @@ void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_
 imf_status reseed(const point_set *points, imf_buffer centers, bool *exhausted)
 {
     const imf_job *job = points->job;
-    const imf_buffer strays =
-        imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(stray_point));
-    const imf_buffer outcome = imf_alloc_array(job, IMF_BYTES, sizeof(planting));
-    imf_fill(job, strays, 0);
+    const imf_buffer far_points =
+        imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(far_point));
+    const imf_buffer outcome = imf_alloc_array(job, IMF_BYTES, sizeof(reseed_result));
+    imf_fill(job, far_points, 0);
 
     /* A patch offers one point to a round, so a second round may find more. */
-    planting round = {0};
+    reseed_result round = {0};
     imf_status status;
     do {
-        imf_launch(job, "kmeans_find_strays", over_points(points, centers.width),
-                   ASSIGNING(points, centers), strays);
-        imf_launch(job, "kmeans_plant", imf_over_size(1, 1, 1), strays, points->patches,
+        imf_launch(job, "kmeans_find_far_points", over_points(points, centers.width),
+                   ASSIGNING(points, centers), far_points);
+        imf_launch(job, "kmeans_reseed", imf_over_size(1, 1, 1), far_points, points->patches,
                    points->space.metric, centers, outcome);
         status = imf_read(job, outcome, &round);
-    } while (status == IMF_OK && round.planted && round.vacant);
-    *exhausted = round.vacant > 0;
-    imf_release(job, strays);
+    } while (status == IMF_OK && round.moved && round.still_empty);
+    *exhausted = round.still_empty > 0;
+    imf_release(job, far_points);
     imf_release(job, outcome);
     return status;
 }

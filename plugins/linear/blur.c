@@ -36,10 +36,10 @@ static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float 
     const imf_rect area = aligned_left(job->selection);
     const int band = direct_band(job, taps.radius);
     const imf_rect bands = {area.x, 0, area.width, divide_up(area.height, band)};
-    return imf_launch(
-        job, "gaussian_direct",
-        extent_of(job, bands, round_up(band, 8) + 2 * taps.radius, GAUSSIAN_DIRECT_PITCH), job->src,
-        job->dst, area, band, taps, unsharp);
+    return imf_launch(job, "gaussian_direct",
+                      extent_of(job, bands, round_up(band, GAUSSIAN_COLUMN_RUN) + 2 * taps.radius,
+                                GAUSSIAN_DIRECT_PITCH),
+                      job->src, job->dst, area, band, taps, unsharp);
 }
 
 typedef struct scaled_blur {
@@ -51,8 +51,8 @@ typedef struct scaled_blur {
 
 static void upload_splines(const imf_job *job, scaled_blur *plan)
 {
-    const int across = gaussian_enlarging_row(plan->across.scale, 4);
-    const int down = gaussian_enlarging_row(plan->down.scale, 4);
+    const int across = gaussian_spline_floats(plan->across.scale);
+    const int down = gaussian_spline_floats(plan->down.scale);
     float *splines = imf_memory(job, (across + down) * sizeof(float));
     if (!splines)
         return;
@@ -113,11 +113,11 @@ static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float un
     plan.rows = imf_min(area.y + area.height + margin, job->src.height) - plan.top;
     upload_splines(job, &plan);
 
-    /* Kernels write whole runs of samples, and the odd pitch of `flat` spreads it over a cache. */
     const int width = strip_width(job, &plan, area.width), depth = job->dst.depth;
-    const int samples = width / plan.across.scale.factor + 5 + 2 * GAUSSIAN_ALIGNMENT;
+    const int samples = width / plan.across.scale.factor + GAUSSIAN_NARROW_EXTRA;
     plan.narrow = imf_alloc(job, IMF_F32, samples, plan.rows, depth);
-    plan.flat = imf_alloc(job, IMF_F32, width + 32, plan.down.scale.samples, depth);
+    plan.flat =
+        imf_alloc(job, IMF_F32, width + GAUSSIAN_FLAT_PADDING, plan.down.scale.samples, depth);
 
     imf_status status = IMF_OK;
     for (int done = 0; done < area.width && status == IMF_OK; done += width) {
@@ -130,8 +130,9 @@ static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float un
 
 imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp)
 {
-    return shape.sigma > GAUSSIAN_MAX_DIRECT_SIGMA ? blur_scaled(job, shape, unsharp)
-                                                   : blur_directly(job, shape, unsharp);
+    if (shape.sigma > GAUSSIAN_MAX_DIRECT_SIGMA)
+        return blur_scaled(job, shape, unsharp);
+    return blur_directly(job, shape, unsharp);
 }
 
 double blur_work(const imf_job *job, double sigma)

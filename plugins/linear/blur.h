@@ -6,11 +6,11 @@
 
 #include <imgfilter/plugin.h>
 
-/* From the job's src to its dst, over at least the selection's bounds. `unsharp` is the weight of
- * an unsharp mask, or GAUSSIAN_ONLY_BLUR. */
+/* Blurs the job's src into its dst, over at least the selection's bounds. `unsharp` is the weight
+ * of an unsharp mask, or GAUSSIAN_ONLY_BLUR. */
 imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp);
 
-/* For imf_plan. */
+/* Returns the plan's `work`. */
 double blur_work(const imf_job *job, double sigma);
 
 #endif

@@ -1,4 +1,5 @@
-/* The filter convolve: scales the user's kernel, and chooses how its sums are made. */
+/* ImageJ's Convolver: a direct sum of products. This file scales the user's weights, and chooses
+ * floats for the sums where they cannot round, else doubles. */
 #include "linear/convolve.h"
 #include "filters.h"
 #include "kernel_text.h"

@@ -1,4 +1,5 @@
-/* The filters made of a Gaussian blur. */
+/* ImageJ's GaussianBlur and UnsharpMask. The blur is separable, and for a large sigma works on
+ * shrunk lines; linear/gaussian.h describes the kernels. */
 #include "blur.h"
 #include "filters.h"
 

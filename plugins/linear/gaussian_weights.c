@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* ImageJ cuts a curve off at the length of its line, but never before this many taps. Only a line
- * shorter than sigma / 4 comes to that, and its short line has 7 samples: so this is the limit. */
+/* ImageJ cuts a curve off at the length of its line, but never before this many taps. A longer
+ * curve arises only on a line shorter than sigma / 4, whose short line has 7 samples, so no curve
+ * needs more. */
 enum { MAX_TAPS = 50 };
 
 static int tap_count(gaussian_shape shape)
@@ -91,7 +92,7 @@ static float enlarging_weight(int i, int factor)
 void fill_splines(float *splines, gaussian_scale scale)
 {
     const int factor = scale.factor;
-    memset(splines, 0, gaussian_enlarging_row(scale, 4) * sizeof *splines);
+    memset(splines, 0, gaussian_spline_floats(scale) * sizeof *splines);
     for (int i = 0; i < factor; i++) {
         for (int role = 0; role < 3; role++)
             splines[4 * i + role] = shrinking_weight(role * factor + i, factor);

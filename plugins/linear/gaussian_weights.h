@@ -4,7 +4,7 @@
 
 #include "linear/gaussian.h"
 
-/* Above this, lines are shrunk before they are blurred. */
+/* Above this sigma, lines are shrunk before they are blurred. */
 #define GAUSSIAN_MAX_DIRECT_SIGMA 8.5
 
 typedef struct gaussian_shape {
@@ -20,10 +20,10 @@ typedef struct scaled_axis {
 
 gaussian_taps direct_taps(gaussian_shape shape);
 
-/* For pixels `start` to start + count - 1 of a line of `length`. */
+/* Plans the blur of pixels `start` to start + count - 1 of a line of `length`. */
 scaled_axis plan_scaled_axis(gaussian_shape shape, int length, int start, int count);
 
-/* Writes gaussian_enlarging_row(scale, 4) floats. */
+/* Writes gaussian_spline_floats(scale) floats. */
 void fill_splines(float *splines, gaussian_scale scale);
 
 #endif

@@ -113,7 +113,7 @@ static imf_status check_size(const imf_job *job, const weight_grid *grid, const 
     return IMF_OK;
 }
 
-/* What may have given the kernel a shape that was not meant. */
+/* Returns a hint at what may have given the kernel a shape that was not meant. */
 static const char *hint_for(const char *text)
 {
     if (strchr(text, '/'))

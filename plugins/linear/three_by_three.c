@@ -1,11 +1,8 @@
-/* smooth, sharpen and edges, with ImageJ's ways at the border. */
+/* smooth, sharpen and edges: the fixed 3 x 3 stencils of ImageJ's ImageProcessor classes, with
+ * their quirks at the border of a selection. */
 #include "linear/three_by_three.h"
+#include "../common/integers.h"
 #include "filters.h"
-
-static bool is_rgb8(const imf_image *image)
-{
-    return image->type == IMF_U8 && image->colors == 3;
-}
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {

@@ -1,10 +1,11 @@
 #include "medians.h"
 
+#include "common/rounding.h"
 #include "networks.h"
 #include "rank/small_disc.h"
 #include "rank/sorted_tiles.h"
 
-/* Enough to fill a large GPU, when each needs a workspace of its own. */
+/* Blocks whose tiles do not fit shared memory each need a workspace. This many fill a large GPU. */
 enum { BUFFERED_WORKERS = 512 };
 
 static bool is_small_disc(disc window)
@@ -77,14 +78,23 @@ static imf_status launch_cpu_network(const imf_job *job, disc window, imf_buffer
                       network.program, nan_seen);
 }
 
+static imf_status launch_network(const imf_job *job, disc window, imf_buffer nan_seen)
+{
+    if (job->device == IMF_DEVICE_CUDA)
+        return launch_gpu_network(job, window, nan_seen);
+    if (is_small_disc(window))
+        return launch_small_disc(job, window, nan_seen);
+    return launch_cpu_network(job, window, nan_seen);
+}
+
 static tile_plan plan_tiles(imf_rect area, disc window)
 {
     tile_plan plan = {.area = area};
     plan.side = imf_min(TILE_MAX_SIDE, REGION_MAX_SIDE - 2 * window.reach);
-    plan.across = (area.width - 1) / plan.side + 1;
-    plan.count = plan.workers = plan.across * ((area.height - 1) / plan.side + 1);
+    plan.across = divide_up(area.width, plan.side);
+    plan.count = plan.workers = plan.across * divide_up(area.height, plan.side);
     const int region_side = plan.side + 2 * window.reach;
-    plan.capacity = (region_side * region_side + CHUNK - 1) / CHUNK * CHUNK;
+    plan.capacity = round_up(region_side * region_side, CHUNK);
     return plan;
 }
 
@@ -118,9 +128,8 @@ imf_status filter_by_median(const imf_job *job, disc window)
     const bool floats = job->src.type == IMF_F32;
     if (floats)
         imf_fill(job, nan_seen, 0);
-    const imf_status status = job->device == IMF_DEVICE_CUDA
-                                  ? launch_gpu_network(job, window, nan_seen)
-                              : is_small_disc(window) ? launch_small_disc(job, window, nan_seen)
-                                                      : launch_cpu_network(job, window, nan_seen);
-    return floats ? launch_sorted_tiles(job, window, nan_seen, true) : status;
+    const imf_status status = launch_network(job, window, nan_seen);
+    if (!floats)
+        return status;
+    return launch_sorted_tiles(job, window, nan_seen, true);
 }

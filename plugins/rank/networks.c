@@ -13,7 +13,7 @@ typedef struct window_group {
 enum { STAGES = 7 };
 static const window_group stages[STAGES] = {{0, 4}, {0, 2}, {0, 1}, {1, 1}, {2, 2}, {2, 1}, {3, 1}};
 
-/* From the top window's centre. */
+/* A sample's place, from the centre of the top window. */
 typedef struct offset {
     int dx, dy;
 } offset;
@@ -24,7 +24,7 @@ static bool all_cover(disc window, window_group group, int dx, int dy)
            disc_holds(window, dx, dy - (group.first + group.rows - 1));
 }
 
-/* The samples that the group shares, without those of the group twice its size. */
+/* Lists the samples that the group shares, without those of the group twice its size. */
 static int list_samples(disc window, window_group group, offset samples[CPU_NETWORK_SAMPLES])
 {
     const window_group parent = {group.first & -2 * group.rows, 2 * group.rows};
@@ -150,7 +150,7 @@ static int32_t place_of(builder *b, int32_t value)
 }
 
 /* Going backward, a value gets a place at its last use and frees it where it is made, and an
- * exchange whose values are never used is dropped. Returns the first that remains. */
+ * exchange whose values are never used is dropped. Returns the first exchange that remains. */
 static exchange *assign_places(builder *b)
 {
     exchange *kept = b->exchanges + b->exchange_count;

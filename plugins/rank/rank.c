@@ -1,4 +1,8 @@
-/* ImageJ's rank filters: a statistic of the samples under a disc around each pixel. */
+/* ImageJ's RankFilters: a statistic of the samples under a disc around each pixel.
+ *
+ * Extremes and sums grow the disc column by column, in time proportional to the radius
+ * (rank/fold.h). Medians come from sorting networks for small discs (rank/network.h), and for large
+ * ones from sorting each tile once (rank/sorted_tiles.h). */
 #include "../common/contrast_limits.h"
 #include "medians.h"
 #include "rank/fold.h"
@@ -31,10 +35,12 @@ static const imf_param outlier_params[] = {
 static disc window_of(const imf_job *job)
 {
     const rank_params *p = job->params;
-    /* ImageJ enlarges these two, to give the discs of its early versions. */
-    const double radius = p->radius >= 1.5 && p->radius < 1.75   ? 1.75
-                          : p->radius >= 2.5 && p->radius < 2.85 ? 2.85
-                                                                 : p->radius;
+    /* ImageJ enlarges two ranges of radii, to give the discs of its early versions. */
+    double radius = p->radius;
+    if (radius >= 1.5 && radius < 1.75)
+        radius = 1.75;
+    else if (radius >= 2.5 && radius < 2.85)
+        radius = 2.85;
     return disc_within((int)(radius * radius) + 1);
 }
 
@@ -115,7 +121,9 @@ static imf_status run_variance(const imf_job *job)
         imf_launch(job, "keep_unselected", over_selection(job), job->src, job->dst,
                    job->selection_mask);
     const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
-    return limits.found ? imf_set_range(job, (float)limits.low, (float)limits.high) : status;
+    if (!limits.found)
+        return status;
+    return imf_set_range(job, (float)limits.low, (float)limits.high);
 }
 
 static imf_status setup_median(const imf_job *job, imf_plan *plan)

@@ -1,3 +1,5 @@
+/* One output of ImageJ's ChannelSplitter: a colour plane of RGB, or every n-th slice of a
+ * hyperstack. */
 #include "filters.h"
 
 typedef struct channel_params {

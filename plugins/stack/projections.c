@@ -9,16 +9,17 @@
  * too often, since each time repeats the steps before it. */
 enum { MEDIAN_BAND_BYTES = 128 << 20, MEDIAN_MOST_PASSES = 8 };
 
-/* Releases `*slice` if there is one, and fetches the i-th. False past the last, or on failure. */
+/* Releases the previous slice and fetches the i-th. Returns false after the last, or on failure. */
 static bool next_slice(const imf_job *job, slice_series slices, int i, imf_buffer *slice)
 {
     if (i > 0)
         imf_release(job, *slice);
-    return i < slices.count &&
-           imf_fetch(job, job->in, slices.first + i * slices.step, slice, NULL) == IMF_OK;
+    if (i == slices.count)
+        return false;
+    return imf_fetch(job, job->in, slices.first + i * slices.step, slice, NULL) == IMF_OK;
 }
 
-/* Zeros, one for each sample of `like`. */
+/* Allocates a zero for each sample of `like`. */
 static imf_buffer alloc_totals(const imf_job *job, imf_type type, imf_buffer like)
 {
     const imf_buffer totals =

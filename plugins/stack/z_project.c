@@ -1,3 +1,5 @@
+/* ImageJ's ZProjector. Slices are folded into a running result one at a time; projections.c has
+ * the methods, and this file the output's shape and type. */
 #include "filters.h"
 #include "projections.h"
 

@@ -1,27 +1,27 @@
-/* A warp holds BATCH values between its lanes, HELD each: in registers on a GPU, and in an array
- * that the compiler vectorises on the CPU. These are the loops and reductions over them. */
-#ifndef KERNELS_KMEANS_HELD_H
-#define KERNELS_KMEANS_HELD_H
+/* A warp holds BATCH values, PER_LANE in each lane: in registers on a GPU, and in an array that
+ * the compiler vectorises on the CPU. This file has the loops and reductions over them. */
+#ifndef KERNELS_KMEANS_LANES_H
+#define KERNELS_KMEANS_LANES_H
 
 #include "common/extremes.h"
 #include "common/warp.h"
 #include "kmeans.h"
 
-enum { HELD = BATCH / WARP_SIZE };
+enum { PER_LANE = BATCH / WARP_SIZE };
 
 /* An array stays in registers only if every loop over it is unrolled. */
 #if IMF_GPU
-#define UNROLL_HELD IMF_UNROLL
-#define KEEP_LOOP   _Pragma("unroll 1")
+#define UNROLL_ON_GPU IMF_UNROLL
+#define KEEP_LOOP     _Pragma("unroll 1")
 #else
-#define UNROLL_HELD
+#define UNROLL_ON_GPU
 #define KEEP_LOOP _Pragma("GCC unroll 1")
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define FOR_HELD(i)                                                                                \
-    UNROLL_HELD                                                                                    \
-    for (int i = 0; i < HELD; i++)
+#define FOR_LANE(i)                                                                                \
+    UNROLL_ON_GPU                                                                                  \
+    for (int i = 0; i < PER_LANE; i++)
 #define FOR_BLOCK(i, count) for (int i = THREAD_INDEX; i < (count); i += BLOCK_SIZE)
 #define FOR_AXES(axis, axes)                                                                       \
     IMF_UNROLL                                                                                     \
@@ -29,7 +29,7 @@ enum { HELD = BATCH / WARP_SIZE };
         if (has_axis(axes, axis))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Where in its batch this thread's i-th point is. */
+/* Returns the place in the batch of this lane's i-th point. */
 IMF_FN int place_of(int i)
 {
     return i * WARP_SIZE + LANE;
@@ -39,7 +39,7 @@ IMF_FN int place_of(int i)
  * sums that a warp's lanes would hold, and then those by halves. */
 enum { PARTS = GPU_WARP_SIZE / WARP_SIZE };
 
-/* The lowest bit set in a word that has one for each part. */
+/* Returns the lowest set bit of a word that has a bit for each partial sum. */
 IMF_FN int lowest_part(uint32_t parts)
 {
 #if IMF_GPU
@@ -63,26 +63,26 @@ IMF_FN float warp_fold(float parts[PARTS])
     return parts[0];
 }
 
-IMF_FN float warp_total(const float values[HELD])
+IMF_FN float warp_total(const float values[PER_LANE])
 {
     float parts[PARTS] = {0};
-    UNROLL_HELD
-    for (int i = 0; i < HELD; i += PARTS)
+    UNROLL_ON_GPU
+    for (int i = 0; i < PER_LANE; i += PARTS)
         for (int part = 0; part < PARTS; part++)
             parts[part] += values[i + part];
     return warp_fold(parts);
 }
 
 /* The least and the greatest of a warp's values, NaN left out. */
-IMF_FN void warp_bounds(const float values[HELD], float *low, float *high)
+IMF_FN void warp_bounds(const float values[PER_LANE], float *low, float *high)
 {
     float lows[PARTS], highs[PARTS];
     for (int part = 0; part < PARTS; part++) {
         lows[part] = IMF_FLOAT_MAX;
         highs[part] = -IMF_FLOAT_MAX;
     }
-    UNROLL_HELD
-    for (int i = 0; i < HELD; i += PARTS) {
+    UNROLL_ON_GPU
+    for (int i = 0; i < PER_LANE; i += PARTS) {
         for (int part = 0; part < PARTS; part++) {
             /* Each device's single instruction; they differ only in the sign of a zero. */
             const float v = values[i + part];

@@ -2,17 +2,18 @@
 #include "patch.h"
 #include "random.h"
 
-/* For the held pixels that lie in a run of `length`. */
+/* Loops over this lane's pixels in a run of `length`. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_RUN(i, length)                                                                         \
-    UNROLL_HELD                                                                                    \
-    for (int i = 0; i < HELD && place_of(i) < (length); i++)
+    UNROLL_ON_GPU                                                                                  \
+    for (int i = 0; i < PER_LANE && place_of(i) < (length); i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The bits of each pixel's largest magnitude, which put infinity and NaN above every number. */
-IMF_FN void measure_run(int sizes[HELD], imf_src src, int x, int y, int length)
+/* Finds the bits of each pixel's largest magnitude. They put infinity and NaN above every number.
+ */
+IMF_FN void measure_run(int sizes[PER_LANE], imf_src src, int x, int y, int length)
 {
-    FOR_HELD (i)
+    FOR_LANE (i)
         sizes[i] = 0;
     for (int plane = 0; src.type == IMF_F32 && plane < src.depth; plane++) {
         FOR_RUN (i, length)
@@ -21,15 +22,15 @@ IMF_FN void measure_run(int sizes[HELD], imf_src src, int x, int y, int length)
     }
 }
 
-IMF_TUNED_KERNEL(KMEANS_CENSUS)
+IMF_TUNED_KERNEL(KMEANS_FIND_PIXELS)
 {
     const int infinite = (int)imf_float_bits(IMF_INFINITY);
     for (int row = WARP_INDEX; row < tile.y1 - tile.y0; row += BLOCK_WARPS) {
         for (int run = 0; run < divide_up(tile.x1 - tile.x0, BATCH); run++) {
             const int x = tile.x0 + run * BATCH, y = tile.y0 + row;
             const int length = imf_min(tile.x1 - x, BATCH);
-            int sizes[HELD], largest = 0;
-            float counted[HELD] = {0};
+            int sizes[PER_LANE], largest = 0;
+            float counted[PER_LANE] = {0};
             measure_run(sizes, src, x, y, length);
             FOR_RUN (i, length) {
                 const int at = x + place_of(i);
@@ -40,17 +41,17 @@ IMF_TUNED_KERNEL(KMEANS_CENSUS)
                 counted[i] = (float)counts;
                 largest = imf_max(largest, sizes[i] & -counts);
             }
-            const run_census census = {(uint32_t)warp_total(counted),
-                                       imf_float_from_bits(warp_max((uint32_t)largest))};
+            const run_pixels counted_here = {(uint32_t)warp_total(counted),
+                                             imf_float_from_bits(warp_max((uint32_t)largest))};
             if (LANE == 0)
                 runs[(int64_t)(y - area.y) * divide_up(area.width, BATCH) + (x - area.x) / BATCH] =
-                    census;
+                    counted_here;
         }
     }
 }
 
-/* The pixel that has `rank` counted pixels before it, in raster order. `before` holds that number
- * for each run of the census. */
+/* Returns the pixel that has `rank` counted pixels before it, in raster order. `before` holds that
+ * number for each run of BATCH pixels. */
 IMF_FN imf_rect find_pixel(uint32_t rank, imf_src_u8 mask, point_space space,
                            const uint32_t *before)
 {

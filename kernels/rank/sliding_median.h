@@ -1,24 +1,25 @@
-/* Follows a window's median through a sorted region: see sorted_tiles.h. */
-#ifndef KERNELS_RANK_FOLLOWER_H
-#define KERNELS_RANK_FOLLOWER_H
+/* Tracks a window's median as it slides through a sorted region. sorted_tiles.h has the idea. */
+#ifndef KERNELS_RANK_SLIDING_MEDIAN_H
+#define KERNELS_RANK_SLIDING_MEDIAN_H
 
-#include "sorted_tiles.h"
+#include "chunk_members.h"
+#include "common/bits.h"
 
 typedef struct sorted_region {
     int x, y, z, width, height;
     const uint16_t *order; /* positions, by their samples */
     const uint16_t *ranks; /* row by row, each pixel's place in `order` */
-    int numbers;           /* the pixels that are not NaN, which come first */
+    int not_nan;           /* the pixels that are not NaN, which come first */
 } sorted_region;
 
 /* A window with its centre at (x, y) of the region. */
-typedef struct follower {
+typedef struct sliding_window {
     int x, y;
     int pivot, below; /* a multiple of CHUNK, and how many of its pixels have a lower rank */
-    int numbers;      /* how many are not NaN */
-} follower;
+    int not_nan;      /* how many are not NaN */
+} sliding_window;
 
-/* Not yet sorted. */
+/* Returns the region that a tile's windows cover, not yet sorted. */
 IMF_FN sorted_region region_of_tile(tile_plan plan, disc window, int index, int z)
 {
     const int x = index % plan.across * plan.side, y = index / plan.across * plan.side;
@@ -36,29 +37,8 @@ IMF_FN int index_of(const sorted_region *region, int position)
 
 IMF_FN bool holds_nan(const sorted_region *region, imf_type type)
 {
-    return type == IMF_F32 && region->numbers < region->width * region->height;
+    return type == IMF_F32 && region->not_nan < region->width * region->height;
 }
-
-IMF_FN int count_bits(uint32_t bits)
-{
-#if IMF_GPU
-    return __popc(bits);
-#else
-    return __builtin_popcount(bits);
-#endif
-}
-
-/* A bit for each position of the chunk that lies in the window. */
-IMF_FN uint32_t plain_members(const uint16_t *chunk, disc window, int x, int y)
-{
-    uint32_t members = 0;
-    for (int i = 0; i < CHUNK; i++)
-        members |= (uint32_t)disc_holds(window, (chunk[i] & 0xff) - x, (chunk[i] >> 8) - y) << i;
-    return members;
-}
-
-/* The same, as fast as the device can; its file defines it. */
-IMF_FN uint32_t chunk_members(const uint16_t *chunk, disc window, int x, int y, bool avx2);
 
 IMF_FN int nth_set_bit(uint32_t bits, int n)
 {
@@ -84,7 +64,7 @@ IMF_FN int count_below(const sorted_region *region, disc window, int x, int y, i
     return count;
 }
 
-IMF_FN follower start_follower(const sorted_region *region, disc window, int x, int y, bool nan)
+IMF_FN sliding_window start_window(const sorted_region *region, disc window, int x, int y, bool nan)
 {
     /* The mean rank along the window's axes is near the median's, which shortens the search. */
     int sum = 0;
@@ -92,45 +72,47 @@ IMF_FN follower start_follower(const sorted_region *region, disc window, int x, 
         sum +=
             region->ranks[y * region->width + x + d] + region->ranks[(y + d) * region->width + x];
     const int pivot = sum / (4 * window.reach + 2) / CHUNK * CHUNK;
-    const follower f = {x, y, pivot, count_below(region, window, x, y, pivot),
-                        nan ? count_below(region, window, x, y, region->numbers) : window.count};
-    return f;
+    const sliding_window at = {x, y, pivot, count_below(region, window, x, y, pivot),
+                               nan ? count_below(region, window, x, y, region->not_nan)
+                                   : window.count};
+    return at;
 }
 
-/* The key of the window's n-th least pixel, from 0. Leaves the pivot at its chunk. */
-IMF_FN uint32_t seek(follower *f, int n, const sorted_region *region, imf_src src, disc window,
-                     bool avx2)
+/* Returns the key of the window's n-th least pixel, from 0. Leaves the pivot at its chunk. */
+IMF_FN uint32_t find_nth_key(sliding_window *at, int n, const sorted_region *region, imf_src src,
+                             disc window, bool avx2)
 {
     for (;;) {
-        const bool back = f->below > n;
-        f->pivot -= back ? CHUNK : 0;
-        const uint32_t members = chunk_members(region->order + f->pivot, window, f->x, f->y, avx2);
+        const bool back = at->below > n;
+        at->pivot -= back ? CHUNK : 0;
+        const uint32_t members =
+            chunk_members(region->order + at->pivot, window, at->x, at->y, avx2);
         const int count = count_bits(members);
-        f->below -= back ? count : 0;
-        if ((unsigned)(n - f->below) < (unsigned)count) {
-            const int position = region->order[f->pivot + nth_set_bit(members, n - f->below)];
+        at->below -= back ? count : 0;
+        if ((unsigned)(n - at->below) < (unsigned)count) {
+            const int position = region->order[at->pivot + nth_set_bit(members, n - at->below)];
             return key_at(src, region->x + (position & 0xff), region->y + (position >> 8),
                           region->z);
         }
-        f->pivot += back ? 0 : CHUNK;
-        f->below += back ? 0 : count;
+        at->pivot += back ? 0 : CHUNK;
+        at->below += back ? 0 : count;
     }
 }
 
 /* NaN stays, and is left out of its neighbours' windows. If that leaves two middle values, the
  * median is the pixel's own, brought between them. */
-IMF_FN void put_followed(follower *f, const sorted_region *region, imf_src src, imf_dst dst,
-                         disc window, bool avx2)
+IMF_FN void put_median(sliding_window *at, const sorted_region *region, imf_src src, imf_dst dst,
+                       disc window, bool avx2)
 {
-    const int x = region->x + f->x, y = region->y + f->y, z = region->z;
+    const int x = region->x + at->x, y = region->y + at->y, z = region->z;
     const uint32_t own = key_at(src, x, y, z);
     if (src.type == IMF_F32 && own == NAN_KEY) {
         imf_put(dst, x, y, z, IMF_NAN);
         return;
     }
-    uint32_t median = seek(f, (f->numbers - 1) / 2, region, src, window, avx2);
-    if (src.type == IMF_F32 && f->numbers % 2 == 0 && own > median)
-        median = seek(f, f->numbers / 2, region, src, window, avx2);
+    uint32_t median = find_nth_key(at, (at->not_nan - 1) / 2, region, src, window, avx2);
+    if (src.type == IMF_F32 && at->not_nan % 2 == 0 && own > median)
+        median = find_nth_key(at, at->not_nan / 2, region, src, window, avx2);
     put_key(dst, x, y, z, median);
 }
 
