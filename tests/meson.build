@@ -28,6 +28,7 @@ subdir('bench')
 subdir('codec')
 subdir('fuzz')
 subdir('host')
+subdir('kit')
 subdir('plugins')
 
 foreach name, sources : host_suites + device_suites

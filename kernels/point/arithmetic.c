@@ -1,7 +1,7 @@
 /* The kernels of math. `zero` is the sample that stands for 0: 32768 in a signed image. */
 #include "common/map.h"
-#include "elementary.h"
 #include "operations.h"
+#include "quick_log.h"
 
 IMF_FN int integer_math(int op, int v, int k)
 {
@@ -55,10 +55,10 @@ IMF_FN int tabulated_math(int op, imf_type type, double v, double value)
     case MATH_MULTIPLY:
         return round_and_wrap(v * value);
     case MATH_LOG:
-        return v == 0 ? 0 : imf_trunc(precise_log(v) * (value / precise_log(value)));
+        return v == 0 ? 0 : imf_trunc(imf_log(v) * (value / imf_log(value)));
     case MATH_EXP:
-        return imf_trunc(precise_exp(type == IMF_U8 ? v / (value / precise_log(value))
-                                                    : v * (precise_log(value) / value)));
+        return imf_trunc(
+            imf_exp(type == IMF_U8 ? v / (value / imf_log(value)) : v * (imf_log(value) / value)));
     case MATH_SQUARE:
         return imf_trunc(v * v);
     default:

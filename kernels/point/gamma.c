@@ -1,11 +1,11 @@
 #include "common/map.h"
-#include "elementary.h"
+#include "quick_log.h"
 
 /* The curve runs from the sample `low` to `low + span`. */
 IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span),
            (int, zero))
 {
-    const double curve = precise_exp(exponent * precise_log((x - low) / span));
+    const double curve = imf_exp(exponent * imf_log((x - low) / span));
     const int level = imf_trunc(curve * span + (low - zero));
     imf_put_raw(table, x, 0, 0, integer_sample(table.type, span <= 0 ? x - zero : level, zero));
 }

@@ -1,6 +1,6 @@
 #include "threshold_entropy.h"
 
-#include "point/elementary.h"
+#include <imgfilter/kernel.h>
 
 #include <float.h>
 
@@ -45,7 +45,7 @@ static double class_share(const distribution *d, int level, int bin)
 
 static double log_or_zero(double v)
 {
-    return v > 0 ? precise_log(v) : 0;
+    return v > 0 ? imf_log(v) : 0;
 }
 
 /* Less, the fuzzier the pixels' membership of their classes, by their distance from its mean. */
@@ -57,7 +57,7 @@ static double huang_score(const distribution *d, int level)
     for (int bin = d->first; bin <= d->last; bin++) {
         const double u = 1 / (1 + steepness * fabs(bin - means[bin > level]));
         if (d->count[bin] > 0 && u >= 1e-6 && u <= 0.999999)
-            fuzziness += d->count[bin] * (-u * precise_log(u) - (1 - u) * precise_log(1 - u));
+            fuzziness += d->count[bin] * (-u * imf_log(u) - (1 - u) * imf_log(1 - u));
     }
     return -fuzziness;
 }
@@ -74,7 +74,7 @@ static double shannon_score(const distribution *d, int level)
     for (int bin = d->first; bin <= d->last; bin++) {
         const double p = d->share[bin] / class_share(d, level, bin);
         if (d->count[bin] > 0)
-            entropy[bin > level] -= p * precise_log(p);
+            entropy[bin > level] -= p * imf_log(p);
     }
     return entropy[0] + entropy[1];
 }
@@ -129,7 +129,7 @@ static double shanbhag_score(const distribution *d, int level)
         const int side = bin > level;
         const double farther = side ? 1 - d->share_to[bin] : d->share_to[bin - 1];
         if (d->count[bin] > 0)
-            sums[side] += d->share[bin] * precise_log(1 - scales[side] * farther);
+            sums[side] += d->share[bin] * imf_log(1 - scales[side] * farther);
     }
     return -fabs(scales[0] * sums[0] - scales[1] * sums[1]);
 }

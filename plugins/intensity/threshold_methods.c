@@ -2,7 +2,7 @@
 
 #include "threshold_entropy.h"
 
-#include "point/elementary.h"
+#include <imgfilter/kernel.h>
 
 /* ImageJ smooths a histogram this often at most. The other iterations get the same limit, where
  * ImageJ would go round a cycle for ever. */
@@ -131,8 +131,7 @@ static int li_level(const distribution *d)
     for (int round = 0;; round++) {
         const int level = imf_trunc(estimate + 0.5);
         const double below = mean_below(d, level), above = mean_above(d, level);
-        const int next =
-            imf_trunc((below - above) / (precise_log(below) - precise_log(above)) + 0.5);
+        const int next = imf_trunc((below - above) / (imf_log(below) - imf_log(above)) + 0.5);
         if (fabs(next - estimate) <= 0.5 || round == MOST_ROUNDS)
             return level;
         estimate = next;
@@ -163,7 +162,7 @@ static double crossing(const distribution *d, int level)
     const double p = dark.count / all.count, q = bright / all.count;
     const double s = dark.squares / dark.count - mu * mu;
     const double u = (all.squares - dark.squares) / bright - nu * nu;
-    const double log10_ratio = precise_log(s * (q * q) / (u * (p * p))) / precise_log(10);
+    const double log10_ratio = imf_log(s * (q * q) / (u * (p * p))) / imf_log(10);
     const double w0 = 1 / s - 1 / u, w1 = mu / s - nu / u;
     const double w2 = mu * mu / s - nu * nu / u + log10_ratio;
     return (w1 + sqrt(w1 * w1 - w0 * w2)) / w0;

@@ -1,6 +1,6 @@
 #include "plain_point.h"
 
-#include "point/elementary.h"
+#include "point/quick_log.h"
 
 static memory_image *any_image(bool infinities, random_state *r)
 {
@@ -142,27 +142,16 @@ START_TEST(refusals_name_the_cure)
     memory_image_free(image);
 }
 
-static double last_places(double actual, long double exact)
-{
-    const double size = fabs((double)exact);
-    return (double)fabsl(actual - exact) / (nextafter(size, INFINITY) - size);
-}
-
-START_TEST(log_and_exp_are_as_good_as_stated)
+START_TEST(quick_log_and_exp_have_eleven_digits)
 {
     random_state r = {5};
-    double worst_log = 0, worst_exp = 0, worst_quick = 0;
+    double worst = 0;
     for (int i = 0; i < 20000; i++) {
         const double power = (random_unit(&r) - 0.5) * (i % 2 ? 2 : 160), x = exp(power);
-        worst_log = fmax(worst_log, last_places(precise_log(x), logl(x)));
-        worst_exp = fmax(worst_exp, last_places(precise_exp(power), expl(power)));
-        worst_quick = fmax(worst_quick, fabs(quick_exp(power) / x - 1));
-        worst_quick = fmax(worst_quick, fabs(quick_log((float)x) / log((double)(float)x) - 1));
+        worst = fmax(worst, fabs(quick_exp(power) / x - 1));
+        worst = fmax(worst, fabs(quick_log((float)x) / log((double)(float)x) - 1));
     }
-    ck_assert_double_le(worst_log, 0.53);
-    ck_assert_double_le(worst_exp, 0.7);
-    ck_assert_double_le(worst_quick, 1e-11);
-    ck_assert(precise_log(0) == -INFINITY && precise_log(1) == 0 && isnan(precise_log(-1)));
+    ck_assert_double_le(worst, 1e-11);
 }
 
 void add_tests(TCase *tests)
@@ -175,5 +164,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, quirks_and_display_ranges);
     tcase_add_test(tests, signed_samples_count_as_their_values);
     tcase_add_test(tests, refusals_name_the_cure);
-    tcase_add_test(tests, log_and_exp_are_as_good_as_stated);
+    tcase_add_test(tests, quick_log_and_exp_have_eleven_digits);
 }

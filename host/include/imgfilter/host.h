@@ -195,8 +195,7 @@ static inline imf_status imf_launch_args(const imf_job *job, const char *kernel,
  * An imf_buffer fills a parameter that is planes or a pointer. Other arguments are not converted:
  * one of the wrong kind or size is refused, with the kernel's declaration. */
 #define imf_launch(job, kernel, extent, ...)                                                       \
-    imf_launch_args(job, kernel, extent, (const imf_arg[]){IMF_EACH_(IMF_ARG_, __VA_ARGS__)},      \
-                    IMF_COUNT_(__VA_ARGS__))
+    imf_launch_args(job, kernel, extent, IMF_ARGS_(__VA_ARGS__), IMF_COUNT_(__VA_ARGS__))
 
 /* Work on the host */
 

@@ -5,8 +5,8 @@
  * Parameters are (type, name) pairs, 16 at most: planes (see types.h), pointers to a buffer's
  * elements, numbers, or structs of numbers. The host checks each launch against them.
  *
- * Results are the same on every device if a kernel keeps to + - * /, sqrtf, fmaf, floorf, fabsf
- * and the helpers below, and adds floats in a fixed order. */
+ * Results are the same on every device if a kernel keeps to + - * /, sqrt, fma, floor, fabs, their
+ * float forms, the helpers below and those of elementary.h, and adds floats in a fixed order. */
 #ifndef IMGFILTER_KERNEL_H
 #define IMGFILTER_KERNEL_H
 
@@ -17,6 +17,8 @@
 #define IMF_GPU 0
 #include "detail/kernel_cpu.h"
 #endif
+
+#include "detail/window_shape.h"
 
 /* A kernel written once. The body runs for each (x, y, z) of the launch's extent, in any order
  * and in parallel, so no item may read what another writes.
@@ -31,6 +33,41 @@
 /* The same, for a body of a few operations: a GPU thread does several items, which keeps enough
  * loads in flight to fill the memory bus. */
 #define IMF_POINT_KERNEL(name, ...) IMF_PORTABLE_(name, 8, __VA_ARGS__)
+
+/* A kernel that reads a few neighbours of each pixel, at offsets written in its text. The body
+ * also has `window`, for imf_near. It is launched by imf_launch_window (window.h), which names
+ * the input and the window's shape, and it may declare 14 parameters.
+ *
+ *     IMF_WINDOW_KERNEL(slope, (imf_dst_f32, dst))
+ *     {
+ *         IMF_AT(dst, x, y, z) = imf_near(window, 1, 0) - imf_near(window, -1, 0);
+ *     }
+ */
+#define IMF_WINDOW_KERNEL(name, ...) IMF_WINDOW_(name, __VA_ARGS__)
+
+/* A window kernel that visits every neighbour in the shape, row by row from the top left. Unlike
+ * a loop in the body, this vectorises. The body is run again for each step, so only `totals`,
+ * which start at zero, last from one step to the next. Each block may be left out.
+ *
+ *     IMF_FOLD_KERNEL(spread, IMF_TOTALS((float, low), (float, high)), (imf_dst, dst))
+ *     {
+ *         IMF_AT_START {
+ *             totals->low = totals->high = imf_near(window, 0, 0);
+ *         }
+ *         IMF_FOR_NEIGHBOURS {
+ *             totals->low = imf_minf(totals->low, imf_near(window, dx, dy));
+ *             totals->high = imf_maxf(totals->high, imf_near(window, dx, dy));
+ *         }
+ *         IMF_AT_END {
+ *             imf_put(dst, x, y, z, totals->high - totals->low);
+ *         }
+ *     }
+ */
+#define IMF_FOLD_KERNEL(name, totals, ...) IMF_FOLD_(name, totals, __VA_ARGS__)
+#define IMF_TOTALS(...)                    (__VA_ARGS__)
+#define IMF_AT_START                       if (imf_step == IMF_STEP_START_)
+#define IMF_FOR_NEIGHBOURS                 if (imf_step == IMF_STEP_NEIGHBOUR_)
+#define IMF_AT_END                         if (imf_step == IMF_STEP_END_)
 
 /* A kernel with a body for each device, which does all of `tile` (see imf_tile).
  *
@@ -55,6 +92,13 @@
 
 /* Loops. IMF_UNROLL before one with a constant count unrolls it; IMF_INDEPENDENT promises that
  * its iterations do not overlap in memory, so that it vectorises. */
+
+/* A table that kernels can index, declared outside them: IMF_CONSTANT int steps[] = {1, 2, 4}; */
+#if IMF_GPU
+#define IMF_CONSTANT static __device__ const
+#else
+#define IMF_CONSTANT __attribute__((unused)) static const
+#endif
 
 /* A row of any planes, as a pointer to their element type; and an element of typed planes. */
 #if IMF_GPU
@@ -106,6 +150,20 @@ IMF_FN uint32_t imf_float_bits(float v)
 IMF_FN float imf_float_from_bits(uint32_t bits)
 {
     float v;
+    memcpy(&v, &bits, sizeof v);
+    return v;
+}
+
+IMF_FN uint64_t imf_double_bits(double v)
+{
+    uint64_t bits;
+    memcpy(&bits, &v, sizeof bits);
+    return bits;
+}
+
+IMF_FN double imf_double_from_bits(uint64_t bits)
+{
+    double v;
     memcpy(&v, &bits, sizeof v);
     return v;
 }
@@ -197,6 +255,24 @@ IMF_FN void imf_put(imf_dst dst, int x, int y, int z, float v)
                                     : (uint32_t)imf_round_to(v, imf_white(dst.type)));
 }
 
+/* The surroundings of one pixel, in a window or fold kernel. */
+typedef struct imf_window {
+    imf_shape shape;
+    imf_src src;
+    const float *centre_;
+    int pitch_, x_, y_, z_;
+    bool is_copied_;
+} imf_window;
+
+/* The sample at (x + dx, y + dy) as imf_get_clamped gives it. The offsets must be within the
+ * shape's reach. */
+IMF_FN float imf_near(imf_window window, int dx, int dy)
+{
+    if (window.is_copied_)
+        return window.centre_[dy * window.pitch_ + dx];
+    return imf_get_clamped(window.src, window.x_ + dx, window.y_ + dy, window.z_);
+}
+
 /* Integer atomics, which return the value they found. There are none for floats, whose sums would
  * depend on the order. */
 
@@ -254,5 +330,8 @@ IMF_FN uint64_t imf_atomic_add64(uint64_t *at, uint64_t v)
 /* NOLINTEND(readability-non-const-parameter) */
 
 #endif
+
+#include "detail/kernel_window.h"
+#include "elementary.h"
 
 #endif

@@ -34,6 +34,8 @@ typedef struct imf_arg {
 
 enum { IMF_MAX_ARGS = 16 };
 
+#include "detail/launch_args.h"
+
 /* Does one tile of a launch; `args` points to each argument in turn.
  * Called on any of the host's threads, several at once. */
 typedef void imf_cpu_kernel_fn(const imf_tile *tile, void *const *args);

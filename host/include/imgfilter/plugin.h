@@ -184,7 +184,8 @@ typedef struct imf_plugin {
     extern const imf_kernel *const __start_imf_kernels[] IMF_IF_ANY_; /* NOLINT */                 \
     extern const imf_kernel *const __stop_imf_kernels[] IMF_IF_ANY_;  /* NOLINT */                 \
     extern const imf_module *const imf_modules[] IMF_IF_ANY_;                                      \
-    __attribute__((visibility("default"))) const imf_plugin imgfilter_plugin = {                   \
+    extern __attribute__((visibility("default"))) const imf_plugin imgfilter_plugin;               \
+    const imf_plugin imgfilter_plugin = {                                                          \
         sizeof(imf_plugin), IMF_ABI_VERSION, sizeof(imf_filter), sizeof(imf_param),                \
         sizeof(imf_column), version,         imf_filters_,       __start_imf_kernels,              \
         __stop_imf_kernels, imf_modules}

@@ -1,5 +1,5 @@
-/* Records the types of a kernel's parameters and of a launch's arguments, so that the host can
- * compare them. Not for direct use. */
+/* Records the types of a kernel's parameters, so that the host can compare a launch's arguments
+ * with them. Not for direct use. */
 #ifndef IMGFILTER_DETAIL_ARGUMENTS_H
 #define IMGFILTER_DETAIL_ARGUMENTS_H
 
@@ -37,18 +37,10 @@
         const uint64_t *: IMF_READS_(POINTER, U64),   uint64_t *: IMF_WRITES_(POINTER, U64),      \
         const double *: IMF_READS_(POINTER, F64),     double *: IMF_WRITES_(POINTER, F64),        \
         default: IMF_KIND_(*(type *)0))
-
-#define IMF_ARG_KIND_(value) \
-    _Generic((value), imf_buffer: IMF_ARG_PLANES, default: IMF_KIND_(value) & IMF_ARG_KIND_MASK)
 /* clang-format on */
 
 #define IMF_PARAM_(pair)          IMF_PARAM_OF_ pair
 #define IMF_PARAM_OF_(type, name) {#type " " #name, IMF_PARAM_KIND_(type), sizeof(type)},
-
-/* The comma turns an array into a pointer; the literal gives any value an address. */
-#define IMF_TYPE_OF_(value) __typeof__((void)0, (value))
-#define IMF_ARG_(value)                                                                            \
-    {(IMF_TYPE_OF_(value)[1]){value}, IMF_ARG_KIND_(value), sizeof(IMF_TYPE_OF_(value))},
 
 #define IMF_FORMAL_(pair)          IMF_FORMAL_OF_ pair
 #define IMF_FORMAL_OF_(type, name) , type name __attribute__((unused))
