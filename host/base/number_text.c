@@ -1,14 +1,22 @@
 #include "base/number_text.h"
 
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Numbers in files and parameters have a decimal point, whatever locale the program has set. The C
+ * library returns a static object for this locale, so the call cannot fail. */
+static locale_t c_locale(void)
+{
+    return newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
 bool number_parse(const char *text, double *value)
 {
     char *end;
-    *value = strtod(text, &end);
+    *value = strtod_l(text, &end, c_locale());
     return end != text && !*end && !strpbrk(text, "xX");
 }
 
@@ -61,13 +69,15 @@ static number_text format_shortest(double value, bool is_float)
     if (value == 0 || (fabs(value) >= 1e-4 && fabs(value) < 1e15))
         return format_plain(value, is_float ? FLT_MANT_DIG : DBL_MANT_DIG);
 
-    for (int digits = is_float ? FLT_DIG : DBL_DIG;; digits++) {
-        number_text out;
+    const locale_t callers = uselocale(c_locale());
+    number_text out;
+    for (int digits = is_float ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(out.text, sizeof out.text, "%.*g", digits, value);
-        if (digits >= DBL_DECIMAL_DIG ||
-            (is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
-            return out;
+        if ((is_float ? strtof(out.text, NULL) : strtod(out.text, NULL)) == value)
+            break;
     }
+    uselocale(callers);
+    return out;
 }
 
 number_text number_format(double value)

@@ -87,7 +87,7 @@ char *input_file_load(const char *path, size_t limit, size_t *size, error *err)
 
 bool input_file_open(input_file *file, const char *path, error *err)
 {
-    *file = (input_file){.descriptor = open_path(path)};
+    *file = (input_file){.path = path, .descriptor = open_path(path)};
     if (file->descriptor < 0)
         return fail_errno(err);
     const ssize_t count = read_fully(file->descriptor, -1, file->head, sizeof file->head);

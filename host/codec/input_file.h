@@ -5,6 +5,7 @@
 #include "image/info.h"
 
 typedef struct input_file {
+    const char *path;
     int descriptor; /* -1 when closed */
     int64_t size;   /* known once the file is seekable */
     uint8_t head[32];
@@ -12,7 +13,7 @@ typedef struct input_file {
 } input_file;
 
 /* Reads only the head, so that an endless stream of something else can be refused. "-" is
- * standard input. The messages of these functions do not name the file. */
+ * standard input. `path` must outlast the file. The messages of these functions do not name it. */
 bool input_file_open(input_file *file, const char *path, error *err);
 
 /* Copies a pipe to a nameless temporary file; a stack may be larger than memory. */

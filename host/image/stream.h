@@ -36,6 +36,9 @@ typedef struct image_source {
     int32_t series_count;    /* how many separate images the file holds; 0 for memory */
     const char *series_name; /* what the file calls this one, or NULL */
     const char *dialect;     /* whose kind of TIFF it is, or NULL */
+    /* The paths of the other files that the image's planes or description come from. */
+    const char *const *other_files;
+    int32_t other_file_count;
     /* Fills `into`. A stack's slices may be read in any order and again; an image of one slice
      * is read once. */
     bool (*read)(struct image_source *source, int32_t index, const slice *into, error *err);

@@ -39,21 +39,21 @@ static bool describe_as_converted(TIFF *tiff, tiff_page *page, error *err)
 }
 
 /* How many samples make a colour; 0 if libtiff has to convert them. */
-static int choose_model(TIFF *tiff, bool is_from_imagej, tiff_page *page)
+static int choose_model(TIFF *tiff, page_hints hints, tiff_page *page)
 {
     pixel_layout *layout = &page->layout;
     switch (page->photometric) {
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_MASK:
-        layout->inverted = page->photometric == PHOTOMETRIC_MINISWHITE && !is_from_imagej;
+        layout->inverted = page->photometric == PHOTOMETRIC_MINISWHITE && !hints.palette_is_lut;
         return 1;
     case PHOTOMETRIC_PALETTE:
-        layout->model = is_from_imagej ? MODEL_DIRECT : MODEL_INDEXED;
+        layout->model = hints.palette_is_lut ? MODEL_DIRECT : MODEL_INDEXED;
         layout->stretched = false;
         return 1;
     case PHOTOMETRIC_RGB:
-        return 3;
+        return hints.rgb_is_channels ? 1 : 3;
     case PHOTOMETRIC_YCBCR:
         return page->compression == COMPRESSION_JPEG && !page->is_planar ? 3 : 0;
     case PHOTOMETRIC_SEPARATED:
@@ -76,14 +76,14 @@ static bool fail_samples(const pixel_layout *layout, error *err)
                      formats[layout->format], models[layout->model]);
 }
 
-static bool describe_samples(TIFF *tiff, bool is_from_imagej, tiff_page *page, error *err)
+static bool describe_samples(TIFF *tiff, page_hints hints, tiff_page *page, error *err)
 {
     const int format = get_short(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     pixel_layout *layout = &page->layout;
     layout->format = format == SAMPLEFORMAT_IEEEFP ? SAMPLE_FLOAT
                      : format == SAMPLEFORMAT_INT  ? SAMPLE_SIGNED
                                                    : SAMPLE_UNSIGNED;
-    const int color_samples = choose_model(tiff, is_from_imagej, page);
+    const int color_samples = choose_model(tiff, hints, page);
     if (color_samples == 0)
         return describe_as_converted(tiff, page, err);
 
@@ -178,8 +178,7 @@ static bool check_compression(uint16_t compression, error *err)
                      codec->name, advice);
 }
 
-bool tiff_page_describe(const decoder *d, TIFF *tiff, bool is_from_imagej, tiff_page *page,
-                        error *err)
+bool tiff_page_describe(const decoder *d, TIFF *tiff, page_hints hints, tiff_page *page, error *err)
 {
     const uint32_t width = get_long(tiff, TIFFTAG_IMAGEWIDTH, 0);
     const uint32_t height = get_long(tiff, TIFFTAG_IMAGELENGTH, 0);
@@ -205,8 +204,8 @@ bool tiff_page_describe(const decoder *d, TIFF *tiff, bool is_from_imagej, tiff_
         .is_tiled = TIFFIsTiled(tiff),
         .is_big_endian = TIFFIsBigEndian(tiff),
     };
-    return check_compression(page->compression, err) &&
-           describe_samples(tiff, is_from_imagej, page, err) && describe_blocks(d, tiff, page, err);
+    return check_compression(page->compression, err) && describe_samples(tiff, hints, page, err) &&
+           describe_blocks(d, tiff, page, err);
 }
 
 /* The most that a byte can decode to. */
@@ -237,7 +236,7 @@ static double best_ratio(const tiff_page *page)
 
 bool tiff_page_check_data(const decoder *d, TIFF *tiff, const tiff_page *page, error *err)
 {
-    const uint64_t file_size = d->file.size;
+    const uint64_t file_size = ((const tiff_handle *)TIFFClientdata(tiff))->file->size;
     const uint32_t count = block_count(tiff, page);
     const double ratio = best_ratio(page);
     for (uint32_t i = 0; i < count; i++) {

@@ -24,9 +24,14 @@ typedef struct tiff_page {
     int64_t data_offset; /* of the first block */
 } tiff_page;
 
-/* Describes the handle's current directory, or refuses it. In ImageJ's files a palette and
- * min-is-white only say how to show the samples. */
-bool tiff_page_describe(const decoder *d, TIFF *tiff, bool is_from_imagej, tiff_page *page,
+/* Where the program that wrote a file means something else by its tags than TIFF does. */
+typedef struct page_hints {
+    bool palette_is_lut;  /* a palette or min-is-white only says how to show the samples */
+    bool rgb_is_channels; /* samples that are tagged as RGB are separate channels */
+} page_hints;
+
+/* Describes the handle's current directory, or refuses it. */
+bool tiff_page_describe(const decoder *d, TIFF *tiff, page_hints hints, tiff_page *page,
                         error *err);
 
 /* Refuses a page whose data is not all in the file. */

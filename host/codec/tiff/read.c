@@ -60,7 +60,7 @@ static bool add_page(tiff_decoder *d, error *err)
         if (!d->is_from_imagej && tiff_has_lost_palette(main_handle(d)))
             return fail_read(err, "the file is truncated or damaged, and its palette is lost");
     }
-    if (!tiff_page_describe(&d->base, tiff, d->is_from_imagej, &page, err))
+    if (!tiff_page_describe(&d->base, tiff, (page_hints){d->is_from_imagej, false}, &page, err))
         return false;
     if (d->page_count == 0) {
         d->first = page;
@@ -182,7 +182,8 @@ static bool read_page(tiff_decoder *d, int32_t number, int channel, const slice 
     if (!d->directories)
         page.data_offset += number * tiff_page_raw_bytes(&page);
     else if (!tiff_handle_select(main_handle(d), d->directories[number], err) ||
-             !tiff_page_describe(&d->base, main_handle(d)->tiff, d->is_from_imagej, &page, err) ||
+             !tiff_page_describe(&d->base, main_handle(d)->tiff,
+                                 (page_hints){d->is_from_imagej, false}, &page, err) ||
              !check_match(&d->first, &page, number + 1, err))
         return false;
     return tiff_read_pixels(&d->handles, &page, channel, into, err);
