@@ -5,6 +5,7 @@
 static void *run(void *self)
 {
     const background *b = self;
+    log_set_for_thread(b->log);
     b->work(b->context);
     return NULL;
 }
@@ -13,6 +14,7 @@ void background_start(background *b, void (*work)(void *context), void *context)
 {
     b->work = work;
     b->context = context;
+    b->log = log_of_thread();
     b->running = parallel_threads() > 1 && pthread_create(&b->thread, NULL, run, b) == 0;
     if (!b->running)
         work(context);

@@ -2,6 +2,8 @@
 #ifndef BASE_BACKGROUND_H
 #define BASE_BACKGROUND_H
 
+#include "base/log.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -10,6 +12,7 @@ typedef struct background {
     bool running;
     void (*work)(void *context);
     void *context;
+    const logger *log;
 } background;
 
 /* With one thread allowed, or none to be had, the work is done before this returns. */

@@ -2,6 +2,7 @@
 
 #include "base/allowance.h"
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/numbers.h"
 
 #include <pthread.h>
@@ -14,6 +15,7 @@ typedef struct loop {
     struct loop *older;
     imf_task_fn *task;
     void *context;
+    const logger *log;
     int64_t count;
     atomic_int_fast64_t next_index;
     int seats, seats_taken; /* for helpers, who leave only when no index is left */
@@ -36,8 +38,19 @@ void parallel_set_threads(int count)
     pool.threads = count;
 }
 
+static _Thread_local bool works_alone;
+
+bool parallel_work_alone(bool alone)
+{
+    const bool before = works_alone;
+    works_alone = alone;
+    return before;
+}
+
 int parallel_threads(void)
 {
+    if (works_alone)
+        return 1;
     if (pool.threads == 0)
         pool.threads = (int)smaller(allowed_cpus(), PARALLEL_MAX_THREADS);
     return pool.threads;
@@ -75,7 +88,9 @@ static void join_loop(loop *l)
     const int seat = ++l->seats_taken;
     l->helpers_busy++;
     pthread_mutex_unlock(&pool.lock);
+    const logger *own = log_set_for_thread(l->log);
     work_on(l, seat);
+    log_set_for_thread(own);
     pthread_mutex_lock(&pool.lock);
     if (--l->helpers_busy == 0)
         pthread_cond_broadcast(&pool.helper_left);
@@ -149,6 +164,7 @@ void parallel_for(int64_t count, imf_task_fn *task, void *context)
 {
     loop l = {.task = task,
               .context = context,
+              .log = log_of_thread(),
               .count = count,
               .seats = (int)smaller(count, parallel_threads()) - 1};
     if (l.seats <= 0) {

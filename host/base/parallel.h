@@ -12,6 +12,10 @@ enum { PARALLEL_MAX_THREADS = 1024 };
 void parallel_set_threads(int count);
 int parallel_threads(void);
 
+/* While this is set, the calling thread runs its loops by itself, and parallel_threads() is 1 for
+ * it. For the tasks of a loop that already keeps every core busy. Returns the setting before. */
+bool parallel_work_alone(bool alone);
+
 /* Calls `task` for 0 to count - 1 and waits. Indexes are handed out in ascending order, and the
  * caller takes its share, so a task may wait for one with a lower index, but never a higher.
  * Any thread may call this, a task too: idle threads help with the newest loop. */

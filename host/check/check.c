@@ -28,7 +28,7 @@ static void prepare_child(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a filter prints is no part of the report */
-    log_set_level(LOG_ERROR);
+    log_set_default(NULL);
 }
 
 /* Stops after a filter with findings, which may have damaged the process. */

@@ -9,6 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
+static void print_line(void *unused, log_level level, const char *line)
+{
+    (void)unused, (void)level;
+    text_print(stderr, "imgfilter: %s", line);
+}
+
+static logger standard_error = {.level = LOG_NOTICE, .write = print_line};
+
 static bool fail_unknown_command(const char *name, error *err)
 {
     suggestion nearest = {.typed = name};
@@ -48,7 +56,7 @@ static bool dispatch(context *c, error *err)
     if (!options_settle(o, asked->bit, err))
         return false;
 
-    log_set_level(o->quiet ? LOG_ERROR : o->verbose ? LOG_VERBOSE : LOG_NOTICE);
+    standard_error.level = o->quiet ? LOG_ERROR : o->verbose ? LOG_VERBOSE : LOG_NOTICE;
     parallel_set_threads(o->threads);
     return asked->run(c, err);
 }
@@ -74,6 +82,7 @@ int main(int argc, char **argv)
     static char error_buffer[BUFSIZ];
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
     occupy_closed_streams();
+    log_set_default(&standard_error);
     signals_install();
 
     context c = {0};

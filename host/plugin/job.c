@@ -55,9 +55,9 @@ static void give_block(void *owner)
 }
 
 /* The data of a block that the job now holds; NULL if there is no block. */
-static void *hold_block(job *j, block *b, size_t size, holding_kind kind)
+static void *hold_block(job *j, block *b, size_t size, region_kind kind)
 {
-    if (!b || !holdings_add(&j->held, (holding){b->data, size, kind, give_block, b}, &j->err))
+    if (!b || !job_memory_add(&j->held, (region){b->data, size, kind, give_block, b}, &j->err))
         return NULL;
     return b->data;
 }
@@ -68,7 +68,7 @@ static void *host_memory(const imf_job *abi, uint64_t bytes)
     if (!job_ok(j))
         return NULL;
     block *b = pool_take(j->host_memory, bytes, NULL, &j->err);
-    return hold_block(j, b, bytes, HOLDING_HOST_MEMORY);
+    return hold_block(j, b, bytes, REGION_HOST_MEMORY);
 }
 
 static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
@@ -76,39 +76,54 @@ static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
     job *j = running(abi, "imf_alloc");
     if (!j)
         return status_of(abi);
-    if (!holdings_check_shape(buffer, &j->err)) {
+    if (!job_memory_check_shape(buffer, &j->err)) {
         error_add_context(&j->err, "imf_alloc");
         return j->err.status;
     }
     *buffer = planes_layout(buffer->type, buffer->width, buffer->height, buffer->depth);
     const size_t bytes = planes_bytes(buffer);
-    buffer->data = hold_block(j, queue_alloc(j->queue, bytes, &j->err), bytes, HOLDING_WRITABLE);
+    buffer->data = hold_block(j, queue_alloc(j->queue, bytes, &j->err), bytes, REGION_WRITABLE);
+    return j->err.status;
+}
+
+static imf_status host_alloc_lasting(const imf_job *abi, int32_t slot, imf_buffer *buffer)
+{
+    job *j = running(abi, "imf_alloc_lasting");
+    if (!j)
+        return status_of(abi);
+    if (slot < 0 || slot >= IMF_LASTING_SLOTS)
+        return imf_fail(abi, IMF_ERR_FILTER, "imf_alloc_lasting: the slots are 0 to %d",
+                        IMF_LASTING_SLOTS - 1);
+    if (job_memory_check_shape(buffer, &j->err))
+        j->services->alloc_lasting(j, slot, buffer);
+    else
+        error_add_context(&j->err, "imf_alloc_lasting");
     return j->err.status;
 }
 
 static void host_release(const imf_job *abi, const imf_buffer *buffer)
 {
     job *j = job_of(abi);
-    holding *item = holdings_find(&j->held, buffer->data, false);
+    region *item = job_memory_find(&j->held, buffer->data, false);
     if (item && item->release)
-        holdings_release(&j->held, item);
+        job_memory_release(&j->held, item);
 }
 
 /* The job, if it may go on and may use the buffer; else NULL. */
 static job *running_on(const imf_job *abi, const char *call, const imf_buffer *buffer, bool writes)
 {
     job *j = running(abi, call);
-    if (!j || holdings_check(&j->held, buffer, writes, &j->err))
+    if (!j || job_memory_check(&j->held, buffer, writes, &j->err))
         return j;
     error_add_context(&j->err, "%s", call);
     return NULL;
 }
 
-static block *block_holding(const job *j, const void *host_data)
+static block *block_containing(const job *j, const void *host_data)
 {
-    const holding *item = holdings_find(&j->held, host_data, true);
+    const region *item = job_memory_find(&j->held, host_data, true);
     if (!item)
-        item = holdings_find(&j->setup->held, host_data, true);
+        item = job_memory_find(&j->setup->held, host_data, true);
     return item ? item->owner : NULL;
 }
 
@@ -117,7 +132,7 @@ static imf_status host_write(const imf_job *abi, const imf_buffer *to, const voi
     job *j = running_on(abi, "imf_write", to, true);
     if (j) {
         const imf_buffer dense = planes_dense_at(to, from);
-        j->queue->device->ops->copy(j->queue, to, &dense, COPY_TO_DEVICE, block_holding(j, from),
+        j->queue->device->ops->copy(j->queue, to, &dense, COPY_TO_DEVICE, block_containing(j, from),
                                     &j->err);
     }
     return status_of(abi);
@@ -128,7 +143,7 @@ static imf_status host_read(const imf_job *abi, const imf_buffer *from, void *to
     job *j = running_on(abi, "imf_read", from, false);
     if (j) {
         const imf_buffer dense = planes_dense_at(from, to);
-        j->queue->device->ops->copy(j->queue, &dense, from, COPY_TO_HOST, block_holding(j, to),
+        j->queue->device->ops->copy(j->queue, &dense, from, COPY_TO_HOST, block_containing(j, to),
                                     &j->err);
     }
     return status_of(abi);
@@ -159,7 +174,7 @@ static imf_status host_fill(const imf_job *abi, const imf_buffer *buffer, uint8_
 
 static bool check_buffer(const void *held, const imf_buffer *buffer, bool writes, error *err)
 {
-    return holdings_check(held, buffer, writes, err);
+    return job_memory_check(held, buffer, writes, err);
 }
 
 static imf_status host_launch(const imf_job *abi, const char *kernel, const imf_extent *extent,
@@ -202,6 +217,25 @@ static imf_status host_add_rows(const imf_job *abi, const imf_cell *cells, int64
     if (j)
         j->services->add_rows(j, cells, rows);
     return status_of(abi);
+}
+
+static imf_status host_set_columns(const imf_job *abi, const imf_column *columns, int32_t count)
+{
+    job *j = job_of(abi);
+    if (abi->in)
+        return host_fail(abi, IMF_ERR_FILTER, "imf_set_columns may be called only from validate()");
+    if (count < 1 || j->filter->column_count == 0)
+        return host_fail(abi, IMF_ERR_FILTER,
+                         "imf_set_columns: the filter must declare columns, and keep at least one");
+    for (int32_t i = 0; i < count; i++)
+        if (!columns[i].name)
+            return imf_fail(abi, IMF_ERR_FILTER, "imf_set_columns: column %d has no name", i + 1);
+    imf_column *copy = host_memory(abi, (size_t)count * sizeof *copy);
+    if (copy) {
+        j->columns = memcpy(copy, columns, (size_t)count * sizeof *copy);
+        j->column_count = count;
+    }
+    return j->err.status;
 }
 
 static imf_status host_note(const imf_job *abi, const char *key, double value)
@@ -259,6 +293,8 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
         .note = host_note,
         .set_range = host_set_range,
         .set_palette = host_set_palette,
+        .alloc_lasting = host_alloc_lasting,
+        .set_columns = host_set_columns,
     };
     *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},
                .filter = f,
@@ -267,7 +303,7 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
 
 bool job_finish(job *j, error *err)
 {
-    holdings_release_all(&j->held);
+    job_memory_release_all(&j->held);
     if (!job_ok(j))
         *err = j->err;
     return job_ok(j);
@@ -275,9 +311,9 @@ bool job_finish(job *j, error *err)
 
 bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(void *), void *owner)
 {
-    const holding item = {buffer->data, planes_bytes(buffer),
-                          writable ? HOLDING_WRITABLE : HOLDING_READ_ONLY, release, owner};
-    return holdings_add(&j->held, item, &j->err);
+    const region item = {buffer->data, planes_bytes(buffer),
+                         writable ? REGION_WRITABLE : REGION_READ_ONLY, release, owner};
+    return job_memory_add(&j->held, item, &j->err);
 }
 
 const char *job_running_filter(void)
@@ -309,6 +345,12 @@ void job_call_setup(job *j, imf_plan *plan)
 {
     enter(j);
     leave(j, j->filter->setup ? j->filter->setup(&j->abi, plan) : IMF_OK);
+}
+
+void job_call_scan(job *j)
+{
+    enter(j);
+    leave(j, job_ok(j) ? j->filter->scan(&j->abi) : IMF_OK);
 }
 
 void job_call_run(job *j)

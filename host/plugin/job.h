@@ -4,7 +4,7 @@
 
 #include "device/device.h"
 #include "image/stream.h"
-#include "plugin/holdings.h"
+#include "plugin/job_memory.h"
 
 enum { JOB_MAX_NOTES = 16 };
 
@@ -15,11 +15,12 @@ typedef struct job_note {
 
 typedef struct job job;
 
-/* What only the runner can do. Each reports a failure in job->err. */
+/* What only the graph can do. Each reports a failure in job->err. */
 typedef struct job_services {
     bool (*fetch)(job *j, const imf_image *image, int32_t index, imf_buffer *colors,
                   imf_buffer *alpha);
     bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
+    bool (*alloc_lasting)(job *j, int32_t slot, imf_buffer *buffer);
 } job_services;
 
 struct job {
@@ -33,11 +34,14 @@ struct job {
     queue *queue;
     const job_services *services;
 
-    holdings held;
+    job_memory held;
     error err; /* the first failure, or IMF_OK */
     slice_facts facts;
     job_note notes[JOB_MAX_NOTES];
     int note_count;
+    /* From imf_set_columns, in the job's memory; NULL if it was not called. */
+    const imf_column *columns;
+    int32_t column_count;
 };
 
 /* Gives `j` the host's table and the filter; the caller fills in the rest. */
@@ -59,6 +63,7 @@ bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(v
 /* Call the filter's functions, where it has them. */
 void job_call_validate(job *j);
 void job_call_setup(job *j, imf_plan *plan);
+void job_call_scan(job *j);
 void job_call_run(job *j);
 
 /* The filter last entered, if any is running; to name in a crash. Safe in a signal handler. */

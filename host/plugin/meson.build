@@ -1,1 +1,1 @@
-host_sources += files('holdings.c', 'job.c', 'params.c', 'plugin_file.c', 'registry.c')
+host_sources += files('job_memory.c', 'job.c', 'params.c', 'plugin_file.c', 'registry.c')

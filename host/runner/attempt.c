@@ -108,7 +108,7 @@ static uint32_t wants_of(const pipeline *p, const step *s)
 
 static void begin_job(attempt *a, queue *q, int32_t index)
 {
-    static const job_services services = {fetch, add_rows};
+    static const job_services services = {fetch, add_rows, NULL};
     const step *s = a->step;
     job *j = &a->job;
     job_init(j, s->setup.filter, s->setup.abi.params, s->setup.host_memory);

@@ -256,7 +256,7 @@ void pipeline_free(pipeline *p)
     if (!p)
         return;
     for (int i = 0; i < p->step_count; i++)
-        holdings_release_all(&p->steps[i].setup.held);
+        job_memory_release_all(&p->steps[i].setup.held);
     arena_free(&p->memory);
     free(p);
 }

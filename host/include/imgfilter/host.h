@@ -2,7 +2,7 @@
  *
  * The first failure sticks: later calls in the same job do nothing and return it, and the job
  * fails whatever the filter returns. So a filter need test only the calls whose results it reads.
- * validate() and setup() may call only imf_fail and imf_memory. */
+ * validate() and setup() may call only imf_fail and imf_memory, and validate() imf_set_columns. */
 #ifndef IMGFILTER_HOST_H
 #define IMGFILTER_HOST_H
 
@@ -47,6 +47,9 @@ typedef struct imf_host {
     imf_status (*note)(const imf_job *, const char *key, double value);
     imf_status (*set_range)(const imf_job *, double low, double high);
     imf_status (*set_palette)(const imf_job *, const uint8_t *rgb, int32_t count);
+    /* Since ABI 2. */
+    imf_status (*alloc_lasting)(const imf_job *, int32_t slot, imf_buffer *);
+    imf_status (*set_columns)(const imf_job *, const imf_column *, int32_t count);
 } imf_host;
 
 /* Records why the job failed, and returns `status`. The host adds the filter's and file's names. */
@@ -87,6 +90,19 @@ static inline imf_buffer imf_alloc_array(const imf_job *job, imf_type type, int6
     return count <= INT32_MAX
                ? imf_alloc(job, type, (int32_t)count, 1, 1)
                : imf_alloc(job, type, (int32_t)row, (int32_t)((count - 1) / row + 1), 1);
+}
+
+enum { IMF_LASTING_SLOTS = 8 };
+
+/* Planes that last from one scan() or run() to the next, until the image is done. The first call
+ * for a slot makes them, zeroed. Later calls must ask for the same size, and get the same contents
+ * on the job's device, even if that has changed. NULL data on failure. Since ABI 2. */
+static inline imf_buffer imf_alloc_lasting(const imf_job *job, int32_t slot, imf_type type,
+                                           int32_t width, int32_t height, int32_t depth)
+{
+    imf_buffer buffer = {NULL, 0, 0, width, height, depth, type};
+    job->host->alloc_lasting(job, slot, &buffer);
+    return buffer;
 }
 
 /* Gives back, before run() ends, what imf_alloc or imf_fetch gave. Kernels already launched may
@@ -156,7 +172,8 @@ static inline int32_t imf_slice_count(const imf_image *image)
 
 /* Brings a slice of job->in, job->chain_input or an image parameter to the job's device, as
  * read-only pitched planes of the image's own type. An image of one slice gives that one for
- * any `slice`, so job->slice finds the partner of the slice at hand. `alpha` may be NULL. */
+ * any `slice`, so job->slice finds the partner of the slice at hand. `alpha` may be NULL.
+ * In a filter on volumes, an image parameter gives the planes that match those of src. */
 static inline imf_status imf_fetch(const imf_job *job, const imf_image *image, int32_t slice,
                                    imf_buffer *colors, imf_buffer *alpha)
 {
@@ -214,6 +231,14 @@ static inline bool imf_cancelled(const imf_job *job)
 
 /* Results beside the pixels. The host copies what it is given. */
 
+/* From validate() only: the table has these columns in place of all that the filter declares.
+ * Their texts must last as long as the plugin. Since ABI 2. */
+static inline imf_status imf_set_columns(const imf_job *job, const imf_column *columns,
+                                         int32_t count)
+{
+    return job->host->set_columns(job, columns, count);
+}
+
 /* Appends to the slice's table: a cell for each of the filter's columns, row by row. */
 static inline imf_status imf_add_rows(const imf_job *job, const imf_cell *cells, int64_t rows)
 {
@@ -226,7 +251,8 @@ static inline imf_status imf_note(const imf_job *job, const char *key, double va
     return job->host->note(job, key, value);
 }
 
-/* The output's display range. This overrides IMF_RANGE_RESET. */
+/* The display range of the output's channel, if this is the channel's first slice. This overrides
+ * IMF_RANGE_RESET. */
 static inline imf_status imf_set_range(const imf_job *job, double low, double high)
 {
     return job->host->set_range(job, low, high);

@@ -12,7 +12,7 @@ enum {
     IMF_PARAM_BOOL = 3,   /* bool or int32_t */
     IMF_PARAM_CHOICE = 4, /* int32_t: the index in `choices` */
     IMF_PARAM_TEXT = 5,   /* const char * */
-    IMF_PARAM_IMAGE = 6,  /* const imf_image *: a file or @input; its pixels come from imf_fetch */
+    IMF_PARAM_IMAGE = 6,  /* const imf_image *: a file or @NAME; its pixels come from imf_fetch */
     IMF_PARAM_TABLE = 7,  /* const imf_table *: a CSV file */
 };
 
@@ -22,9 +22,12 @@ enum {
      * outside its range), and a pointer is NULL. Image and table parameters need not say so. */
     IMF_OPTIONAL = 1 << 1,
     IMF_MAY_BE_INFINITE = 1 << 2,
-    /* Without this, an image parameter must have the size of the filter's input, and one slice or
-     * as many as the input. */
+    /* Without this, an image parameter has the size of the filter's input, and one slice or as many
+     * as the input. The host repeats an image that lacks the input's channels, depth or frames. */
     IMF_ANY_SIZE = 1 << 3,
+    /* An image parameter that takes labels or a mask. A file with a palette gives its indices, and
+     * one whose integers do not fit floats is refused. Since ABI 2. */
+    IMF_LABELS = 1 << 4,
 };
 
 typedef struct imf_param {

@@ -11,7 +11,7 @@
 #include "params.h"
 #include "types.h"
 
-#define IMF_ABI_VERSION 1
+#define IMF_ABI_VERSION 2
 
 typedef int32_t imf_status;
 enum {
@@ -55,11 +55,36 @@ enum {
     IMF_SELECTION_ENDS = 3, /* ignored, and later steps have none */
 };
 
-/* The display range is the pair of values shown as black and white. It is carried from step to
- * step, and measured only if some step reads it. */
+/* The display range is the pair of values shown as black and white. An image has one for each
+ * channel. It is carried from step to step, and measured only if some step reads it. */
 enum {
     IMF_RANGE_READ = 1 << 0,  /* the job has range_low and range_high */
-    IMF_RANGE_RESET = 1 << 1, /* it becomes the output's extremes; 0 to 255 for 8 bits */
+    IMF_RANGE_RESET = 1 << 1, /* it becomes the channel's extremes; 0 to 255 for 8 bits */
+};
+
+/* Promises that let the host do less work, or more of it at once. */
+enum {
+    /* run() changes nothing in `state`, so it may be called for several slices at once. A filter
+     * with no state need not say so. */
+    IMF_PLAN_REENTRANT = 1 << 0,
+    /* run() treats every plane of src alike and by itself, whatever job->slice and src.depth are,
+     * so it may be given the planes of many slices in one call. */
+    IMF_PLAN_PLANE_BY_PLANE = 1 << 1,
+    /* Each output slice is the one slice that the filter's needs() names, in whichever of its
+     * images. The host passes it on with no copy, and never calls run(). */
+    IMF_PLAN_REARRANGES = 1 << 2,
+};
+
+/* A volume is the slices of one channel and frame; if the depth is 1, the frames of one channel.
+ * For a filter on volumes, the planes of src and dst are consecutive slices of one volume, and
+ * run() is called for each colour in turn. The selection is ignored, and alpha is dropped. */
+enum {
+    IMF_VOLUME_NONE = 0,
+    /* dst is as many slices as suits the host. src has those, and plan->reach more on each side
+     * where the volume has them. The stack streams. */
+    IMF_VOLUME_PARTS = 1,
+    /* src and dst are whole volumes. They may differ in depth. */
+    IMF_VOLUME_WHOLE = 2,
 };
 
 /* What setup() decides. The host fills it in first, for an output just like the input. */
@@ -74,12 +99,25 @@ typedef struct imf_plan {
     /* src and dst are f32, unscaled; the host converts, and rounds as imf_put does. */
     int32_t as_float;
     /* The job has no src: run() takes the slices of job->in that it needs with imf_fetch. Only
-     * such a filter may change the number of slices. */
+     * such a filter, or one that rearranges or takes whole volumes, may change the number of
+     * slices. */
     int32_t whole_stack;
     int32_t needs_gpu; /* launches kernels that have no CPU body, in a plugin that has some */
     /* About how long one output slice takes on one core, in nanoseconds; it decides whether a
      * GPU is worth starting. Starts at one for each sample. */
     double work;
+
+    /* Since ABI 2. */
+    uint32_t flags; /* IMF_PLAN_ bits */
+    int32_t scans;  /* how many times scan() is shown the whole input before run() */
+    int32_t volume; /* IMF_VOLUME_ */
+    int32_t reach;  /* in slices, with IMF_VOLUME_PARTS */
+    /* About how many bytes run() allocates for each sample of src, so that an image too large for
+     * memory is refused from its header. */
+    double bytes_per_sample;
+    /* If not NULL, a filter on volumes may not follow, and this sentence tells the user why. For
+     * a result that is decided slice by slice unless the user says otherwise. */
+    const char *unfit_for_volumes;
 } imf_plan;
 
 enum { IMF_DEVICE_CPU = 0, IMF_DEVICE_CUDA = 1 };
@@ -111,6 +149,16 @@ typedef struct imf_job {
     imf_buffer src_alpha, dst_alpha;
     imf_buffer selection_mask; /* u8, the image's size, non-zero inside; none for a rectangle */
     double range_low, range_high;
+
+    /* Since ABI 2; in scan() and run() only. */
+    int32_t scan; /* in scan(), which showing of the input this is, from 0 */
+    /* For a filter on volumes: the input volume's depth, where the first planes of src and dst lie
+     * in their volumes, and the colour at hand. `slice` is that of dst's first plane. */
+    int32_t volume_depth, src_z, dst_z, color;
+    /* On a GPU: its CUDA device number, and the cudaStream_t that orders all of the job's work.
+     * A library such as cuFFT may be given the job's buffers if it works on that stream. */
+    int32_t cuda_device;
+    void *cuda_stream;
 } imf_job;
 
 /* Refuses parameters that cannot go together. Called before any image is opened; image parameters
@@ -123,13 +171,39 @@ typedef imf_status imf_validate_fn(const imf_job *job);
 typedef imf_status imf_setup_fn(const imf_job *job, imf_plan *plan);
 
 /* Makes one slice of the output. Called after setup(), perhaps on another thread, but never on
- * two at once for the same state. Slices may come in any order, and more than once.
+ * two at once for the same state unless the plan says IMF_PLAN_REENTRANT. Slices may come in any
+ * order, and more than once.
  *
  * Write every pixel of dst that the selection does not put back, and leave src untouched: after
  * a failure on a GPU, the host may repeat the call on the CPU.
  *
  * Returns IMF_OK, or the status of imf_fail or of a failed call to the host. */
 typedef imf_status imf_run_fn(const imf_job *job);
+
+/* Looks at one slice of the input, for a filter that must see them all before it makes any. It is
+ * called for each slice in order, plan->scans times over, before the first run(), and never on two
+ * threads at once. The job is as for run(), but has no dst, and `slice` counts the input's.
+ *
+ * What it finds goes in `state` or in imf_alloc_lasting's buffers. After a failure on a GPU the
+ * host may begin again on the CPU, so start afresh whenever job->scan and job->slice are both 0.
+ *
+ * Since ABI 2. */
+typedef imf_status imf_scan_fn(const imf_job *job);
+
+/* The slices first, first + step, and so on: `count` of them. This struct never grows. */
+typedef struct imf_slices {
+    int32_t first, step, count;
+} imf_slices;
+
+/* Says which slices of `image` run() will fetch, in that order, to make output slice `slice`.
+ * `image` is job->in, for a whole_stack or rearranging filter, or an image parameter. The host
+ * then computes each slice once and holds it no longer than it must. `job` is that of setup().
+ *
+ * Without this function, a filter is taken to fetch an image parameter's slice job->slice. Any
+ * other fetch still works, from a cache of recent slices.
+ *
+ * Since ABI 2. */
+typedef imf_slices imf_needs_fn(const imf_job *job, const imf_image *image, int32_t slice);
 
 /* The images a filter takes. */
 enum {
@@ -159,7 +233,14 @@ typedef struct imf_filter {
     float tolerance;           /* how far a sample may differ between devices */
     imf_validate_fn *validate; /* optional */
     imf_setup_fn *setup;       /* optional */
-    imf_run_fn *run;           /* optional with IMF_OUTPUT_UNCHANGED */
+    imf_run_fn *run;           /* optional with IMF_OUTPUT_UNCHANGED or IMF_PLAN_REARRANGES */
+
+    /* Since ABI 2, and all optional. */
+    imf_scan_fn *scan;
+    imf_needs_fn *needs;
+    const char *category; /* the task under which lists show it: "Smoothing" */
+    const char *keywords; /* other words that should lead to it: "blur, smooth" */
+    const char *imagej;   /* the command that it reproduces: "Process > Filters > Gaussian Blur" */
 } imf_filter;
 
 /* Within an imf_filter's initializer: its parameter struct and table, and its columns. */

@@ -1,4 +1,4 @@
-#include "plugin/holdings.h"
+#include "plugin/job_memory.h"
 
 #include "device/launch.h"
 #include "image/planes.h"
@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool holdings_add(holdings *h, holding item, error *err)
+bool job_memory_add(job_memory *h, region item, error *err)
 {
     if (h->count == h->capacity) {
         const size_t capacity = h->capacity ? 2 * h->capacity : 16;
-        holding *items = reallocarray(h->items, capacity, sizeof *items);
+        region *items = reallocarray(h->items, capacity, sizeof *items);
         if (!items) {
             if (item.release)
                 item.release(item.owner);
@@ -23,34 +23,35 @@ bool holdings_add(holdings *h, holding item, error *err)
     return true;
 }
 
-holding *holdings_find(const holdings *h, const void *data, bool host_memory)
+region *job_memory_find(const job_memory *h, const void *data, bool host_memory)
 {
     for (size_t i = h->count; i-- > 0;) {
-        holding *item = &h->items[i];
-        if ((item->kind == HOLDING_HOST_MEMORY) == host_memory &&
+        region *item = &h->items[i];
+        if ((item->kind == REGION_HOST_MEMORY) == host_memory &&
             (uintptr_t)data - (uintptr_t)item->data < item->size)
             return item;
     }
     return NULL;
 }
 
-bool holdings_check_shape(const imf_buffer *b, error *err)
+bool job_memory_check_shape(const imf_buffer *b, error *err)
 {
-    return (element_type_name(b->type) && b->width > 0 && b->height > 0 && b->depth > 0) ||
-           fail(err, IMF_ERR_FILTER, "the buffer is empty or of no type: %d x %d x %d", b->width,
+    if (element_type_name(b->type) && b->width > 0 && b->height > 0 && b->depth > 0)
+        return true;
+    return fail(err, IMF_ERR_FILTER, "the buffer is empty or of no type: %d x %d x %d", b->width,
                 b->height, b->depth);
 }
 
-bool holdings_check(const holdings *h, const imf_buffer *b, bool writes, error *err)
+bool job_memory_check(const job_memory *h, const imf_buffer *b, bool writes, error *err)
 {
     if (!b->data)
         return fail(err, IMF_ERR_FILTER, "the buffer has no data: this job does not have it");
-    const holding *item = holdings_find(h, b->data, false);
+    const region *item = job_memory_find(h, b->data, false);
     if (!item)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer points to host memory, or was released; a kernel's memory comes "
                     "from the job, imf_alloc or imf_upload");
-    if (!holdings_check_shape(b, err))
+    if (!job_memory_check_shape(b, err))
         return false;
     if (b->pitch < 0 || b->stride < 0)
         return fail(err, IMF_ERR_FILTER, "the buffer's pitch or stride is negative");
@@ -67,14 +68,14 @@ bool holdings_check(const holdings *h, const imf_buffer *b, bool writes, error *
         return fail(err, IMF_ERR_FILTER,
                     "the buffer, %d x %d x %d, reaches past the end of its memory", b->width,
                     b->height, b->depth);
-    if (writes && item->kind == HOLDING_READ_ONLY)
+    if (writes && item->kind == REGION_READ_ONLY)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer is an input, which must not be written; a kernel takes it as an "
                     "imf_src or a const pointer");
     return true;
 }
 
-void holdings_release(holdings *h, holding *item)
+void job_memory_release(job_memory *h, region *item)
 {
     if (item->release)
         item->release(item->owner);
@@ -82,10 +83,10 @@ void holdings_release(holdings *h, holding *item)
     memmove(item, item + 1, (size_t)(h->items + h->count - item) * sizeof *item);
 }
 
-void holdings_release_all(holdings *h)
+void job_memory_release_all(job_memory *h)
 {
     while (h->count)
-        holdings_release(h, &h->items[h->count - 1]);
+        job_memory_release(h, &h->items[h->count - 1]);
     free(h->items);
-    *h = (holdings){0};
+    *h = (job_memory){0};
 }
