@@ -2,6 +2,7 @@ host_sources += files(
   'bands.c', 'codec.c', 'csv_reader.c', 'decoder.c', 'deflate.c', 'encoder.c', 'exif.c',
   'huffman.c', 'input_file.c', 'job.c', 'signature.c',
   'jpeg/decompressor.c', 'jpeg/errors.c', 'jpeg/read.c', 'jpeg/read_pixels.c', 'jpeg/write.c',
+  'jpeg/read_device.c', 'jpeg/scan_pieces.c', 'jpeg/scan_tables.c',
   'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
   'png/read_fast.c', 'png/scout.c', 'png/unfilter.c', 'png/write.c',

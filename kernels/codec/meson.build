@@ -1,3 +1,6 @@
 # The codecs' programs: for each, the files compiled for the GPU and those compiled for the CPU.
 # The names of a program's kernels start with its own.
 codec_programs = {}
+
+jpeg_read = files('jpeg_read_color.c', 'jpeg_read_huffman.c', 'jpeg_read_idct.c')
+codec_programs += {'jpeg_read': {'gpu': jpeg_read, 'cpu': jpeg_read}}

@@ -66,6 +66,12 @@ IMF_FN bool warp_any(bool v)
     return __any_sync(~0u, v);
 }
 
+/* block_any is also a block_sync. */
+IMF_FN bool block_any(bool v)
+{
+    return __syncthreads_or(v);
+}
+
 /* Returns the sum of the values of the lanes before this one. */
 IMF_FN uint32_t warp_sum_before(uint32_t v)
 {
@@ -117,6 +123,11 @@ IMF_FN uint64_t block_max64(uint64_t v)
 }
 
 IMF_FN bool warp_any(bool v)
+{
+    return v;
+}
+
+IMF_FN bool block_any(bool v)
 {
     return v;
 }

@@ -1,6 +1,11 @@
 reference_png = files('reference_png.c')
+reference_jpeg = files('reference_jpeg.c')
+device_reading = files('device_reading.c')
 
-foreach name : ['csv_reader', 'jpeg', 'metadata', 'png_stream', 'round_trip', 'tiff']
+foreach name : ['csv_reader', 'metadata', 'png_stream', 'round_trip', 'tiff']
   host_suites += {name: files('test_' + name + '.c', 'files.c')}
 endforeach
 host_suites += {'png': files('test_png.c', 'files.c') + reference_png}
+host_suites += {'jpeg': files('test_jpeg.c', 'files.c') + reference_jpeg}
+device_suites += {
+  'jpeg_read': files('test_jpeg_read.c', 'files.c') + reference_jpeg + device_reading}

@@ -1,60 +1,10 @@
 #include "base/parallel.h"
 #include "codec/bytes.h"
-#include "codec/pixels/interleave.h"
 #include "files.h"
+#include "reference_jpeg.h"
 
-#include <jpeglib.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct coding {
-    int quality;
-    bool progressive, arithmetic, scan_for_each_color;
-    int luma_across, luma_down; /* samples for each of colour; 0 is libjpeg's 2 by 2 */
-    unsigned restart_interval;
-} coding;
-
-static void write_with_libjpeg(const memory_image *image, const char *path, coding how)
-{
-    const imf_image *shape = &image->source.info.shape;
-    const slice from = memory_image_slice(image, 0);
-    FILE *file = fopen(path, "wb");
-    uint8_t *row = malloc(slice_row_bytes(&from));
-    ck_assert(file && row);
-    struct jpeg_error_mgr errors;
-    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
-    jpeg_create_compress(&jpeg);
-    jpeg_stdio_dest(&jpeg, file);
-    jpeg.image_width = shape->width;
-    jpeg.image_height = shape->height;
-    jpeg.input_components = shape->colors;
-    jpeg.in_color_space = shape->colors == 1 ? JCS_GRAYSCALE : JCS_RGB;
-    jpeg_set_defaults(&jpeg);
-    jpeg_set_quality(&jpeg, how.quality ? how.quality : 90, TRUE);
-    jpeg.arith_code = how.arithmetic;
-    jpeg.restart_interval = how.restart_interval;
-    if (how.luma_across) {
-        jpeg.comp_info[0].h_samp_factor = how.luma_across;
-        jpeg.comp_info[0].v_samp_factor = how.luma_down;
-    }
-    static const jpeg_scan_info scans[] = {
-        {1, {0}, .Se = 63}, {1, {1}, .Se = 63}, {1, {2}, .Se = 63}};
-    if (how.scan_for_each_color) {
-        jpeg.scan_info = scans;
-        jpeg.num_scans = COUNT_OF(scans);
-    }
-    if (how.progressive)
-        jpeg_simple_progression(&jpeg);
-    jpeg_start_compress(&jpeg, TRUE);
-    for (int32_t y = 0; y < shape->height; y++) {
-        pixels_join(&from, y, row);
-        jpeg_write_scanlines(&jpeg, &row, 1);
-    }
-    jpeg_finish_compress(&jpeg);
-    jpeg_destroy_compress(&jpeg);
-    free(row);
-    fclose(file);
-}
 
 static const char *small_jpeg(const char *name, coding how)
 {
@@ -64,13 +14,6 @@ static const char *small_jpeg(const char *name, coding how)
     write_with_libjpeg(image, path, how);
     memory_image_free(image);
     return path;
-}
-
-static uint8_t *find_marker(blob file, uint8_t marker)
-{
-    uint8_t *found = memmem(file.data, file.size, (uint8_t[]){0xff, marker}, 2);
-    ck_assert_ptr_nonnull(found);
-    return found;
 }
 
 static const struct {

@@ -5,6 +5,7 @@ fuzz_targets = {
   'description': [],
   'exif': [],
   'file': [],
+  'jpeg': device_reading,
   'png': reference_png,
 }
 

@@ -20,6 +20,12 @@ typedef struct decompressor {
 decompressor *decompressor_open(const input_file *file, error *err);
 void decompressor_close(decompressor *d);
 
+/* The offset of the next byte that libjpeg will read: after opening, the first of a scan's data. */
+static inline int64_t decompressor_position(const decompressor *d)
+{
+    return d->offset - (int64_t)d->input.bytes_in_buffer;
+}
+
 /* Whoever calls libjpeg sets `errors.escape` first, and on coming back there returns this. */
 bool decompressor_fail(decompressor *d, error *err);
 

@@ -2,6 +2,7 @@
 #include "codec/decoder.h"
 #include "codec/exif.h"
 #include "codec/jpeg/markers.h"
+#include "codec/jpeg/read_device.h"
 #include "codec/jpeg/read_pixels.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static bool count_scans(const input_file *file, int64_t offset, int *scans, erro
 static bool check_limits(jpeg_decoder *d, error *err)
 {
     struct jpeg_decompress_struct *jpeg = &d->opened->jpeg;
-    const int64_t data_start = d->opened->offset - (int64_t)jpeg->src->bytes_in_buffer;
+    const int64_t data_start = decompressor_position(d->opened);
     int scans = 1;
     if (jpeg_has_multiple_scans(jpeg) && !count_scans(&d->base.file, data_start, &scans, err))
         return false;
@@ -86,6 +87,18 @@ static bool read_metadata(jpeg_decoder *d, image_info *info, error *err)
     return kept;
 }
 
+static codec_outcome read_on_device(image_source *source, int32_t index, const slice *into,
+                                    const codec_device *on, error *err)
+{
+    (void)index;
+    const jpeg_decoder *d = (jpeg_decoder *)source;
+    const codec_outcome outcome =
+        jpeg_read_on_device(d->opened, d->base.orientation, into, on, err);
+    if (outcome == CODEC_FAILED)
+        error_add_context(err, "%s", source->name);
+    return outcome;
+}
+
 static bool describe_image(jpeg_decoder *d, error *err)
 {
     const struct jpeg_decompress_struct *jpeg = &d->opened->jpeg;
@@ -95,7 +108,12 @@ static bool describe_image(jpeg_decoder *d, error *err)
     if (!decoder_check_size(&d->base, jpeg->image_width, jpeg->image_height, err))
         return false;
 
-    image_info *info = &d->base.source.info;
+    image_source *source = &d->base.source;
+    source->device_saving_ns = jpeg_device_saving_ns(d->opened);
+    if (source->device_saving_ns > 0)
+        source->read_on_device = read_on_device;
+
+    image_info *info = &source->info;
     *info = image_info_make(IMF_U8, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height,
                             jpeg->num_components == 1 ? 1 : 3);
     return check_limits(d, err) && read_metadata(d, info, err);

@@ -32,8 +32,7 @@ void orientation_apply_to_shape(int orientation, imf_image *shape)
 
 typedef struct turn {
     const slice *stored, *upright;
-    /* Bytes in a stored plane: to the upright top left, and for a step right or down from it. */
-    int64_t origin, right, down;
+    orientation_steps steps;
 } turn;
 
 /* One plane's part of a tile. */
@@ -108,14 +107,15 @@ static void turn_band(void *context, int64_t index, int32_t thread)
     const imf_buffer *colors = &t->upright->colors;
     const int32_t y = (int32_t)(index * TILE);
     for (int plane = 0; plane < slice_plane_count(t->upright); plane++) {
-        const uint8_t *from = (uint8_t *)slice_row(t->stored, plane, 0) + t->origin + y * t->down;
+        const uint8_t *from =
+            (uint8_t *)slice_row(t->stored, plane, 0) + t->steps.origin + y * t->steps.down;
         uint8_t *to = slice_row(t->upright, plane, y);
         for (int64_t x = 0; x < colors->width; x += TILE)
             turn_area(
-                (area){.from = from + x * t->right,
+                (area){.from = from + x * t->steps.right,
                        .to = to + x * imf_type_size(colors->type),
-                       .right = t->right,
-                       .down = t->down,
+                       .right = t->steps.right,
+                       .down = t->steps.down,
                        .pitch = plane < colors->depth ? colors->pitch : t->upright->alpha.pitch,
                        .width = (int)smaller(TILE, colors->width - x),
                        .height = (int)smaller(TILE, colors->height - y)},
@@ -123,23 +123,27 @@ static void turn_band(void *context, int64_t index, int32_t thread)
     }
 }
 
-void orientation_apply(int orientation, const slice *stored, const slice *upright)
+orientation_steps orientation_steps_of(int orientation, const imf_buffer *stored)
 {
     const bool mirrors =
         orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
     const bool flips = orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8;
-    const int64_t sample = imf_type_size(stored->colors.type), row = stored->colors.pitch;
-    turn t = {.stored = stored,
-              .upright = upright,
-              .right = transposes(orientation) ? row : sample,
-              .down = transposes(orientation) ? sample : row};
+    const bool swaps = transposes(orientation);
+    const int64_t sample = imf_type_size(stored->type), row = stored->pitch;
+    orientation_steps steps = {.right = swaps ? row : sample, .down = swaps ? sample : row};
     if (mirrors) {
-        t.origin += (upright->colors.width - 1) * t.right;
-        t.right = -t.right;
+        steps.origin += ((swaps ? stored->height : stored->width) - 1) * steps.right;
+        steps.right = -steps.right;
     }
     if (flips) {
-        t.origin += (upright->colors.height - 1) * t.down;
-        t.down = -t.down;
+        steps.origin += ((swaps ? stored->width : stored->height) - 1) * steps.down;
+        steps.down = -steps.down;
     }
+    return steps;
+}
+
+void orientation_apply(int orientation, const slice *stored, const slice *upright)
+{
+    turn t = {stored, upright, orientation_steps_of(orientation, &stored->colors)};
     parallel_for(divide_up(upright->colors.height, TILE), turn_band, &t);
 }
