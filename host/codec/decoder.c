@@ -1,9 +1,12 @@
 #include "codec/decoder.h"
 
+#include "base/log.h"
 #include "codec/pixels/orientation.h"
+#include "image/calibration.h"
 #include "image/planes.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,12 +78,46 @@ static bool read_turned(decoder *d, int32_t index, const slice *into, error *err
     return read;
 }
 
+static bool may_be_rounded(const slice *s)
+{
+    bool found = false;
+    for (int plane = 0; plane < s->colors.depth; plane++) {
+        for (int32_t y = 0; y < s->colors.height && !found; y++) {
+            const float *row = slice_row(s, plane, y);
+            for (int32_t x = 0; x < s->colors.width; x++)
+                found |= fabsf(row[x]) >= IMF_EXACT_INTEGER_LIMIT;
+        }
+    }
+    return found;
+}
+
+/* Says, once for each file, what it holds that the slices do not. */
+static void tell_of_loss(decoder *d, const slice *read)
+{
+    const image_source *source = &d->source;
+    if (d->has_told_of_loss)
+        return;
+    if (d->leaves_sample_out) {
+        log_line(LOG_NOTICE, "%s: its extra sample is not marked as alpha, and is left out",
+                 source->name);
+        d->has_told_of_loss = true;
+    } else if ((source->info.shape.flags & IMF_IMAGE_WIDE_INTEGERS) && may_be_rounded(read)) {
+        log_line(LOG_NOTICE,
+                 "%s: its integers are read as 32-bit floats, which round those beyond %d",
+                 source->name, IMF_EXACT_INTEGER_LIMIT);
+        d->has_told_of_loss = true;
+    }
+}
+
 static bool read_slice(image_source *source, int32_t index, const slice *into, error *err)
 {
     decoder *d = (decoder *)source;
     const bool read = orientation_is_upright(d->orientation) ? d->class->read(d, index, into, err)
                                                              : read_turned(d, index, into, err);
-    return read || fail_within(err, "%s", source->name);
+    if (!read)
+        return fail_within(err, "%s", source->name);
+    tell_of_loss(d, into);
+    return true;
 }
 
 static void close_source(image_source *source)
@@ -118,6 +155,8 @@ image_source *decoder_open(const decoder_class *class, input_file file, const ch
     bool ok = class->open(d, err);
     if (ok && d->source.series_count == 0)
         ok = decoder_pick_series(d, 1, &series, err);
+    if (ok)
+        ok = calibration_make_table(&d->source.info, &d->memory, err);
     if (!ok) {
         close_source(&d->source);
         return NULL;

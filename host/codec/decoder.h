@@ -14,7 +14,9 @@ typedef struct decoder {
     input_file file;
     arena memory; /* what source.info points to */
     read_options options;
-    int orientation; /* as in EXIF; anything but 2 to 8 is upright */
+    int orientation;        /* as in EXIF; anything but 2 to 8 is upright */
+    bool leaves_sample_out; /* each pixel has one that is neither colour nor alpha */
+    bool has_told_of_loss;
 } decoder;
 
 /* A format sees the image as stored, before it is turned upright. Its messages give the cause

@@ -1,8 +1,13 @@
 #include "codec/encoder.h"
 
+#include "base/log.h"
 #include "base/paths.h"
 #include "codec/exif.h"
+#include "codec/pixels/appearance.h"
+#include "image/lut.h"
+#include "image/planes.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,10 +56,31 @@ bool encoder_put(encoder *e, const void *data, size_t size)
     return size == 0 || fwrite(data, size, 1, e->file.stream) == 1;
 }
 
+static bool write_with_changed_colors(encoder *e, const slice *from, const slice_facts *facts)
+{
+    const imf_image *shape = &e->info.shape;
+    slice changed = {planes_layout(shape->type, shape->width, shape->height, shape->colors),
+                     from->alpha};
+    changed.colors.data = aligned_alloc(IMF_ROW_ALIGNMENT, planes_bytes(&changed.colors));
+    if (!changed.colors.data) {
+        errno = ENOMEM;
+        return false;
+    }
+    if (e->divides_by_alpha)
+        slice_divide_by_alpha(from, &changed.colors);
+    else
+        slice_apply_lut(from, e->lut_to_apply, &changed.colors);
+    const bool written = e->class->write(e, &changed, facts);
+    free(changed.colors.data);
+    return written;
+}
+
 static bool write_slice(image_sink *sink, const slice *from, const slice_facts *facts, error *err)
 {
     encoder *e = (encoder *)sink;
-    if (!e->class->write(e, from, facts))
+    const bool written = encoder_changes_colors(e) ? write_with_changed_colors(e, from, facts)
+                                                   : e->class->write(e, from, facts);
+    if (!written)
         return output_file_fail(&e->file, err);
     e->slices_written++;
     return true;
@@ -78,11 +104,40 @@ static bool update_exif(encoder *e, error *err)
     blob *exif = &e->info.exif;
     if (exif->size == 0)
         return true;
-    uint8_t *copy = arena_copy(&e->memory, exif->data, exif->size);
-    if (!copy)
+    uint8_t *block = arena_alloc(&e->memory, exif_rewrite_capacity(*exif), 1);
+    if (!block)
         return fail_memory(err);
-    *exif = (blob){copy, exif_update(copy, exif->size, e->info.shape.width, e->info.shape.height)};
+    *exif = (blob){block, exif_rewrite(*exif, e->info.shape.width, e->info.shape.height, block)};
     return true;
+}
+
+/* Makes a PNG or a JPEG look as the image does. Neither has premultiplied colour, and the only
+ * place for a lookup table is the palette of an opaque 8-bit PNG. */
+static void plan_appearance(encoder *e, const imf_image *source, const char *name)
+{
+    imf_image *shape = &e->info.shape;
+    e->divides_by_alpha = (shape->flags & IMF_IMAGE_PREMULTIPLIED) != 0;
+    image_set_luts(shape, NULL, 0);
+    if (!source->luts)
+        return;
+    if (shape->type != IMF_U8 || e->divides_by_alpha) {
+        if (source->flags & IMF_IMAGE_INVERTING_LUT)
+            log_line(LOG_NOTICE,
+                     "%s: this %s cannot hold the inverting lookup table, so it looks like a "
+                     "negative; a .tif keeps the table",
+                     name, e->class->name);
+        return;
+    }
+
+    const bool as_palette = e->class->holds_palette && !image_has_alpha(shape);
+    if (as_palette) {
+        image_set_luts(shape, source->luts, 1);
+    } else {
+        e->lut_to_apply = source->luts;
+        shape->colors = lut_is_gray(source->luts) ? 1 : 3;
+    }
+    if (as_palette || shape->colors == 3)
+        e->info.icc_profile = (blob){0}; /* which was for gray */
 }
 
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
@@ -101,10 +156,13 @@ image_sink *encoder_create(const encoder_class *class, const char *path, const i
                    .class = class,
                    .info = options->strip ? image_info_strip(info) : *info,
                    .options = *options};
-    if (!check_fit(class, &info->shape, err) || !update_exif(e, err))
+    if (!check_fit(class, &info->shape, err) || !update_exif(e, err)) {
         error_add_context(err, "%s", name);
-    else if (output_file_open(&e->file, path, &options->file, err))
+    } else if (output_file_open(&e->file, path, &options->file, err)) {
+        if (!class->holds_everything)
+            plan_appearance(e, &info->shape, name);
         return &e->sink;
+    }
     close_sink(&e->sink);
     return NULL;
 }

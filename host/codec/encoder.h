@@ -15,13 +15,16 @@ typedef struct encoder {
     output_file file;
     arena memory;
     int32_t slices_written;
+    /* What must be done to each slice, on the host, before the format can hold it. */
+    const imf_lut *lut_to_apply;
+    bool divides_by_alpha;
 } encoder;
 
 typedef struct encoder_class {
     size_t size;      /* of its state, which starts zeroed */
     const char *name; /* for messages */
     /* What it holds beyond one slice of 8-bit samples. TIFF holds everything. */
-    bool holds_everything, holds_16_bits, holds_alpha;
+    bool holds_everything, holds_16_bits, holds_alpha, holds_palette;
     int32_t max_side;
     /* Writes the next slice, and what comes before the first or after the last. False, with the
      * cause in errno, if it cannot. */
@@ -32,6 +35,11 @@ extern const encoder_class png_encoder_class, jpeg_encoder_class, tiff_encoder_c
 
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err);
+
+static inline bool encoder_changes_colors(const encoder *e)
+{
+    return e->lut_to_apply || e->divides_by_alpha;
+}
 
 bool encoder_put(encoder *e, const void *data, size_t size);
 

@@ -14,8 +14,15 @@ int exif_orientation(blob exif);
 /* Sets x_dpi and y_dpi if the block has them. */
 void exif_read_resolution(blob exif, imf_image *shape);
 
-/* Makes the block describe an upright image of this size, and wipes the thumbnail, which shows
- * the picture before it was filtered. Returns the block's new size. */
-size_t exif_update(uint8_t *data, size_t size, int32_t width, int32_t height);
+/* Writes a block with the same tags, which describes an upright image of this size. Whatever could
+ * show the picture before it was filtered is left out: the thumbnail, the maker note, and other
+ * opaque data. Returns the size written, which is 0 if `exif` is not a block at all. */
+size_t exif_rewrite(blob exif, int32_t width, int32_t height, uint8_t *into);
+
+/* The bytes that `into` must have. Entries that share their data can fill them, and are dropped. */
+static inline size_t exif_rewrite_capacity(blob exif)
+{
+    return 2 * exif.size;
+}
 
 #endif

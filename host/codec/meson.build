@@ -3,10 +3,12 @@ host_sources += files(
   'huffman.c', 'input_file.c', 'job.c', 'signature.c',
   'jpeg/decompressor.c', 'jpeg/errors.c', 'jpeg/read.c', 'jpeg/read_pixels.c', 'jpeg/write.c',
   'jpeg/read_device.c', 'jpeg/scan_pieces.c', 'jpeg/scan_tables.c',
-  'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c', 'pixels/unpack.c',
+  'pixels/appearance.c', 'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c',
+  'pixels/palette_kind.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
   'png/read_fast.c', 'png/scout.c', 'png/unfilter.c', 'png/write.c',
-  'tiff/attachments.c', 'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
+  'tiff/attachments.c', 'tiff/color_map.c',
+  'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
   'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/raw_tags.c',
   'tiff/read.c', 'tiff/read_pixels.c', 'tiff/tags.c', 'tiff/write.c')
 

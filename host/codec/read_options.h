@@ -12,7 +12,12 @@ enum {
     SERIES_ALL = -1,   /* opens the first; the caller goes on to the source's series_count */
 };
 
-typedef enum palette_meaning { PALETTE_UNSAID, PALETTE_COLORS, PALETTE_INDICES } palette_meaning;
+typedef enum palette_meaning {
+    PALETTE_UNSAID,
+    PALETTE_COLORS,
+    PALETTE_INDICES,
+    PALETTE_LABELS, /* for labels or a mask: the indices, unless the palette is all gray */
+} palette_meaning;
 
 /* Zero is the default of each. */
 typedef struct read_options {

@@ -25,6 +25,29 @@ static void forget_values(image_info *info)
     info->attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
 }
 
+/* Whether any of these texts, in UTF-16, has more than one line. */
+static bool has_line_break(blob_list texts)
+{
+    for (size_t t = 0; t < texts.count; t++) {
+        const blob text = texts.items[t];
+        for (size_t i = 0; i + 1 < text.size; i += 2)
+            if (text.data[i] == '\n' && text.data[i + 1] == 0)
+                return true;
+    }
+    return false;
+}
+
+/* Masks and labels are shared more freely than the pictures that they came from, so they say
+ * nothing of who or where. ImageJ keeps a slice's notes, such as a DICOM header, in its label. */
+static void forget_notes(image_info *info)
+{
+    blob_list *attachments = info->attachments;
+    info->exif = (blob){0};
+    attachments[ATTACHMENT_NOTES] = attachments[ATTACHMENT_PROPERTIES] = (blob_list){0};
+    if (has_line_break(attachments[ATTACHMENT_SLICE_LABELS]))
+        attachments[ATTACHMENT_SLICE_LABELS] = (blob_list){0};
+}
+
 /* Keeps the lookup tables that a filter planned, or left alone, if they suit its output. */
 static void derive_luts(image_info *out, const imf_image *old, bool new_meaning)
 {
@@ -51,10 +74,9 @@ image_info image_info_derive(const image_info *in, const imf_image *shape, int32
 
     if (new_meaning)
         out.icc_profile = out.png_color_chunks = (blob){0};
-    /* Masks and labels are shared more freely than the pictures that they came from. */
     if (!is_picture) {
-        out.exif = (blob){0};
-        out.attachments[ATTACHMENT_NOTES] = out.attachments[ATTACHMENT_PROPERTIES] = (blob_list){0};
+        out.is_mask_or_values = shape->colors == 1; /* an overlay is only to be looked at */
+        forget_notes(&out);
     }
     if (new_meaning || shape->type != old->type || shape->values != old->values ||
         image_is_signed(shape) != image_is_signed(old))
@@ -77,7 +99,9 @@ image_info image_info_strip(const image_info *in)
 {
     const imf_image *shape = &in->shape;
     image_info out = image_info_make(shape->type, shape->width, shape->height, shape->colors);
-    out.shape.flags = shape->flags & ~(uint32_t)IMF_IMAGE_INVERTING_LUT;
+    out.shape.flags = shape->flags;
+    if (shape->flags & IMF_IMAGE_INVERTING_LUT)
+        image_set_luts(&out.shape, shape->luts, shape->lut_count);
     out.shape.channels = shape->channels;
     out.shape.depth = shape->depth;
     out.shape.frames = shape->frames;

@@ -50,8 +50,9 @@ typedef struct value_calibration {
 
 /* Pointers belong to the source that the image came from. */
 typedef struct image_info {
-    imf_image shape;     /* what filters see */
-    display_range range; /* only if the file stores one, or a filter set it */
+    imf_image shape;        /* what filters see */
+    display_range range;    /* only if the file stores one, or a filter set it */
+    bool is_mask_or_values; /* made by a filter, and so spoilt by a lossy format */
     blob icc_profile;
     blob png_color_chunks; /* gAMA, cHRM, sRGB and cICP, as they lie in a file */
     blob exif;             /* from its TIFF header on */
@@ -67,7 +68,8 @@ image_info image_info_make(imf_type type, int32_t width, int32_t height, int32_t
  * still holds of its input's description. The caller sees to the display range. */
 image_info image_info_derive(const image_info *in, const imf_image *shape, int32_t kind);
 
-/* The same pixels and dimensions, with no metadata. */
+/* The same pixels and dimensions, with no metadata. An inverting lookup table stays, since the
+ * image would be a negative without it. */
 image_info image_info_strip(const image_info *in);
 
 static inline bool image_is_signed(const imf_image *shape)

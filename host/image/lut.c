@@ -3,16 +3,25 @@
 #include <pthread.h>
 #include <string.h>
 
-/* ImageJ's ImageProcessor.isInvertedLut: a gray table that never gets lighter. */
+static int brightness(const imf_lut *lut, int entry)
+{
+    return lut->red[entry] + lut->green[entry] + lut->blue[entry];
+}
+
+/* A table inverts if it never gets lighter. ImageJ's ImageProcessor.isInvertedLut leaves the last
+ * entry out. */
 static bool inverts(const imf_lut *lut)
 {
-    if (memcmp(lut->red, lut->green, IMF_LUT_SIZE) != 0 ||
-        memcmp(lut->red, lut->blue, IMF_LUT_SIZE) != 0)
-        return false;
-    for (int i = 1; i < IMF_LUT_SIZE; i++)
-        if (lut->red[i] > lut->red[i - 1])
+    for (int i = 1; i < IMF_LUT_SIZE - 1; i++)
+        if (brightness(lut, i) > brightness(lut, i - 1))
             return false;
     return true;
+}
+
+bool lut_is_gray(const imf_lut *lut)
+{
+    return memcmp(lut->red, lut->green, IMF_LUT_SIZE) == 0 &&
+           memcmp(lut->red, lut->blue, IMF_LUT_SIZE) == 0;
 }
 
 void image_set_luts(imf_image *shape, const imf_lut *luts, int32_t count)

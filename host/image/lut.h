@@ -8,6 +8,8 @@
  * The tables are not copied. */
 void image_set_luts(imf_image *shape, const imf_lut *luts, int32_t count);
 
+bool lut_is_gray(const imf_lut *lut);
+
 /* The table that runs from white to black. */
 const imf_lut *lut_inverted_gray(void);
 

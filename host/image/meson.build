@@ -1,1 +1,1 @@
-host_sources += files('info.c', 'lut.c', 'memory_image.c', 'planes.c')
+host_sources += files('calibration.c', 'info.c', 'lut.c', 'memory_image.c', 'planes.c')

@@ -150,7 +150,7 @@ static const char camera_exif[] = "MM\0*\0\0\0\x08"
                                   "\0\2\x02\x01\0\4\0\0\0\1\0\0\0\x56\x02\x02\0\4\0\0\0\1\0\0\0\4"
                                   "\0\0\0\0"
                                   "\xff\xd8\xff\xd9";
-enum { EXIF_WIDTH_AT = 48 };
+enum { EXIF_WIDTH_AT = 48, EXIF_THUMBNAIL_AT = 56 };
 
 START_TEST(a_photograph_keeps_its_profile_resolution_and_exif)
 {
@@ -177,7 +177,7 @@ START_TEST(a_photograph_keeps_its_profile_resolution_and_exif)
     } else {
         ck_assert_ptr_null(read->shape.unit);
         ck_assert_int_eq(exif_orientation(read->exif), 1);
-        ck_assert_uint_eq(read->exif.size, info.exif.size - 4);
+        ck_assert_uint_eq(read->exif.size, EXIF_THUMBNAIL_AT);
         ck_assert_mem_eq(read->exif.data + EXIF_WIDTH_AT, "\0\x09", 2);
     }
     source->close(source);

@@ -152,6 +152,20 @@ static void unpack_plane(const run *r, int sample, int plane)
     store(r, plane, values);
 }
 
+/* A gray slice takes the palette's reds. */
+static void unpack_indexed_gray(const run *r)
+{
+    uint32_t indexes[RUN], values[RUN];
+    load(r, 0, indexes);
+    for (int plane = 0; plane < slice_plane_count(r->into); plane++) {
+        for (int i = 0; i < r->count; i++)
+            values[i] = r->layout->palette[indexes[i]].rgba[plane == 0 ? 0 : 3];
+        store(r, plane, values);
+    }
+    if (r->into->alpha.data && r->layout->samples > 1)
+        unpack_plane(r, 1, 1);
+}
+
 static void unpack_indexed(const run *r)
 {
     uint32_t indexes[RUN];
@@ -220,7 +234,9 @@ void unpack_row(const pixel_layout *layout, const uint8_t *row, const slice *int
     }
     for (int64_t first = 0; first < count; first += RUN) {
         const run r = {layout, row, first, (int)smaller(count - first, RUN), into, x, y};
-        if (layout->model == MODEL_INDEXED)
+        if (layout->model == MODEL_INDEXED && into->colors.depth == 1)
+            unpack_indexed_gray(&r);
+        else if (layout->model == MODEL_INDEXED)
             unpack_indexed(&r);
         else if (layout->model == MODEL_CMYK)
             unpack_cmyk(&r);

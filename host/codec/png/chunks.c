@@ -27,6 +27,16 @@ bool chunk_write(encoder *e, const char *type, const void *data, size_t size)
            encoder_put(e, crc, 4);
 }
 
+blob chunk_find(blob chunks, const char *type)
+{
+    for (size_t at = 0, size; at < chunks.size; at += size) {
+        size = CHUNK_HEAD_SIZE + load_be(chunks.data + at, 4) + CHUNK_CRC_SIZE;
+        if (chunk_is(chunks.data + at, type))
+            return (blob){chunks.data + at, size};
+    }
+    return (blob){0};
+}
+
 /* `size` includes the head and the CRC. */
 static bool crc_holds(const uint8_t *chunk, size_t size)
 {

@@ -15,6 +15,9 @@ uint32_t chunk_crc(uint32_t crc, const void *bytes, size_t size);
 
 bool chunk_write(encoder *e, const char *type, const void *data, size_t size);
 
+/* The first chunk of this type, with its head and CRC, among whole chunks; empty if none. */
+blob chunk_find(blob chunks, const char *type);
+
 /* What a walk over a file's chunks finds. Those with a wrong CRC are passed over. */
 typedef struct chunk_survey {
     int64_t first_image_chunk; /* an offset in the file; 0 if there is none */

@@ -2,8 +2,10 @@
 #include "codec/decoder.h"
 #include "codec/exif.h"
 #include "codec/pixels/interleave.h"
+#include "codec/pixels/palette_kind.h"
 #include "codec/png/chunks.h"
 #include "codec/png/read_fast.h"
+#include "image/lut.h"
 
 #include <math.h>
 #include <png.h>
@@ -23,6 +25,7 @@ typedef struct png_decoder {
     error *err;     /* of the call in progress */
     chunk_survey survey;
     palette_color palette[PNG_MAX_PALETTE_LENGTH];
+    imf_lut lut;
     uint8_t *row;
 } png_decoder;
 
@@ -98,6 +101,41 @@ static bool has_transparency_chunk(const png_decoder *d)
     return png_get_valid(d->png, d->header, PNG_INFO_tRNS) != 0;
 }
 
+static bool has_palette(const png_decoder *d)
+{
+    return png_get_color_type(d->png, d->header) == PNG_COLOR_TYPE_PALETTE;
+}
+
+/* Returns the number of entries. An index past them is black, as it is for libpng. */
+static int load_palette(png_decoder *d)
+{
+    png_colorp colors = NULL;
+    png_bytep alphas = NULL;
+    int color_count = 0, alpha_count = 0;
+    png_get_PLTE(d->png, d->header, &colors, &color_count);
+    png_get_tRNS(d->png, d->header, &alphas, &alpha_count, NULL);
+    for (int i = 0; i < PNG_MAX_PALETTE_LENGTH; i++) {
+        const png_color color = i < color_count ? colors[i] : (png_color){0};
+        d->palette[i] = (palette_color){
+            {color.red, color.green, color.blue, i < alpha_count ? alphas[i] : UINT8_MAX}};
+    }
+    return color_count;
+}
+
+/* Leaves in d->palette the samples that each index is read as. */
+static void describe_palette(png_decoder *d, imf_image *shape)
+{
+    const int count = load_palette(d);
+    const palette_kind kind = palette_classify(d->palette, count, d->base.options.palette);
+    palette_describe(kind, shape);
+    if (!palette_keeps_indices(kind))
+        return;
+    palette_to_lut(d->palette, count, &d->lut);
+    image_set_luts(shape, &d->lut, 1);
+    for (int i = 0; i < PNG_MAX_PALETTE_LENGTH; i++)
+        d->palette[i].rgba[0] = (uint8_t)i;
+}
+
 static bool open_png(decoder *base, error *err)
 {
     png_decoder *d = (png_decoder *)base;
@@ -122,25 +160,12 @@ static bool open_png(decoder *base, error *err)
                             color_type & PNG_COLOR_MASK_COLOR ? 3 : 1);
     if (color_type & PNG_COLOR_MASK_ALPHA || has_transparency_chunk(d))
         info->shape.flags |= IMF_IMAGE_ALPHA;
+    if (has_palette(d))
+        describe_palette(d, &info->shape);
     read_metadata(d, info);
 
     const double bytes = (double)png_get_rowbytes(d->png, d->header) * (double)height;
     return decoder_check_data(base, bytes / MAX_DEFLATE_RATIO, d->survey.image_bytes, err);
-}
-
-/* An index past the palette's end is black, as it is for libpng. */
-static void load_palette(png_decoder *d)
-{
-    png_colorp colors = NULL;
-    png_bytep alphas = NULL;
-    int color_count = 0, alpha_count = 0;
-    png_get_PLTE(d->png, d->header, &colors, &color_count);
-    png_get_tRNS(d->png, d->header, &alphas, &alpha_count, NULL);
-    for (int i = 0; i < PNG_MAX_PALETTE_LENGTH; i++) {
-        const png_color color = i < color_count ? colors[i] : (png_color){0};
-        d->palette[i] = (palette_color){
-            {color.red, color.green, color.blue, i < alpha_count ? alphas[i] : UINT8_MAX}};
-    }
 }
 
 /* Each pass of an interlaced image adds pixels to rows that the slice already holds. */
@@ -158,6 +183,18 @@ static void read_passes(png_decoder *d, int passes, const slice *into)
     }
 }
 
+/* The indices are gathered in the slice's first plane, and looked up after the last pass. */
+static void read_indexed_passes(png_decoder *d, int passes, const slice *into)
+{
+    read_passes(d, passes, &(slice){.colors = imf_plane(into->colors, 0)});
+    const pixel_layout layout = {
+        .model = MODEL_INDEXED, .bits = 8, .samples = 1, .palette = d->palette};
+    for (int32_t y = 0; y < into->colors.height; y++) {
+        memcpy(d->row, slice_row(into, 0, y), into->colors.width);
+        unpack_row(&layout, d->row, into, 0, y, into->colors.width);
+    }
+}
+
 static bool read_with_libpng(png_decoder *d, const slice *into, error *err)
 {
     d->err = err;
@@ -166,11 +203,17 @@ static bool read_with_libpng(png_decoder *d, const slice *into, error *err)
         return fail_memory(err);
     if (setjmp(png_jmpbuf(d->png)))
         return false;
-    png_set_expand(d->png);
+    if (has_palette(d))
+        png_set_packing(d->png);
+    else
+        png_set_expand(d->png);
     png_set_swap(d->png);
     const int passes = png_set_interlace_handling(d->png);
     png_read_update_info(d->png, d->header);
-    read_passes(d, passes, into);
+    if (has_palette(d))
+        read_indexed_passes(d, passes, into);
+    else
+        read_passes(d, passes, into);
     return true;
 }
 
@@ -178,13 +221,11 @@ static bool read_png(decoder *base, int32_t index, const slice *into, error *err
 {
     (void)index;
     png_decoder *d = (png_decoder *)base;
-    const bool is_indexed = png_get_color_type(d->png, d->header) == PNG_COLOR_TYPE_PALETTE;
+    const bool is_indexed = has_palette(d);
     if (png_get_interlace_type(d->png, d->header) != PNG_INTERLACE_NONE ||
         (has_transparency_chunk(d) && !is_indexed))
         return read_with_libpng(d, into, err);
 
-    if (is_indexed)
-        load_palette(d);
     const pixel_layout layout = {.model = is_indexed ? MODEL_INDEXED : MODEL_DIRECT,
                                  .bits = png_get_bit_depth(d->png, d->header),
                                  .samples = png_get_channels(d->png, d->header),

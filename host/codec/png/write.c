@@ -28,7 +28,7 @@ static bool write_image_header(const png_job *job)
     store_be(header, 4, shape->width);
     store_be(header + 4, 4, shape->height);
     header[8] = job->indexed.rows ? job->indexed.bits : 8 * imf_type_size(shape->type);
-    header[9] = (job->indexed.rows ? PNG_COLOR_MASK_PALETTE : 0) |
+    header[9] = (job->indexed.rows || shape->luts ? PNG_COLOR_TYPE_PALETTE : 0) |
                 (shape->colors == 3 ? PNG_COLOR_MASK_COLOR : 0) |
                 (image_has_alpha(shape) ? PNG_COLOR_MASK_ALPHA : 0);
     return encoder_put(job->encoder, "\x89PNG\r\n\x1a\n", SIGNATURE_SIZE) &&
@@ -49,11 +49,27 @@ static bool write_profile(encoder *e)
     return chunk_write(e, "iCCP", chunk, sizeof name_and_method + size);
 }
 
-/* A profile overrides these chunks, and may not stand beside sRGB. */
+/* A profile overrides gAMA and cHRM, and may not stand beside sRGB. cICP overrides the profile. */
 static bool write_color_space(encoder *e)
 {
     const blob chunks = e->info.png_color_chunks;
-    return e->info.icc_profile.size ? write_profile(e) : encoder_put(e, chunks.data, chunks.size);
+    if (e->info.icc_profile.size == 0)
+        return encoder_put(e, chunks.data, chunks.size);
+    const blob code_points = chunk_find(chunks, "cICP");
+    return encoder_put(e, code_points.data, code_points.size) && write_profile(e);
+}
+
+static bool write_palette(const png_job *job, const slice_facts *facts)
+{
+    if (job->indexed.rows)
+        return chunk_write(job->encoder, "PLTE", facts->palette, 3 * facts->palette_size);
+    const imf_lut *lut = job->encoder->info.shape.luts;
+    if (!lut)
+        return true;
+    png_color palette[IMF_LUT_SIZE];
+    for (int i = 0; i < IMF_LUT_SIZE; i++)
+        palette[i] = (png_color){lut->red[i], lut->green[i], lut->blue[i]};
+    return chunk_write(job->encoder, "PLTE", palette, sizeof palette);
 }
 
 static bool write_resolution(encoder *e)
@@ -73,7 +89,7 @@ static bool write_header(const png_job *job, const slice_facts *facts)
     const blob exif = e->info.exif;
     return write_image_header(job) && write_color_space(e) && write_resolution(e) &&
            (!exif.size || chunk_write(e, "eXIf", exif.data, exif.size)) &&
-           (!job->indexed.rows || chunk_write(e, "PLTE", facts->palette, 3 * facts->palette_size));
+           write_palette(job, facts);
 }
 
 static void load_row(const png_job *job, int32_t y, uint8_t *row)
@@ -188,5 +204,6 @@ const encoder_class png_encoder_class = {.size = sizeof(encoder),
                                          .name = "PNG",
                                          .holds_16_bits = true,
                                          .holds_alpha = true,
+                                         .holds_palette = true,
                                          .max_side = INT32_MAX,
                                          .write = write_png};

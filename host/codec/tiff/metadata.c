@@ -5,7 +5,6 @@
 #include "codec/tiff/description.h"
 #include "codec/tiff/ome.h"
 #include "codec/tiff/raw_tags.h"
-#include "image/lut.h"
 
 #include <string.h>
 
@@ -69,37 +68,13 @@ static void prefer_microns(image_info *info)
         shape->pixel_depth *= 1e4;
 }
 
-/* ImageJ's colour map has 256 entries at any depth, which libtiff accepts only for 8 bits. */
-static bool read_lut(const tiff_handle *handle, image_info *info, arena *memory)
-{
-    const blob map = tiff_raw_tag(handle, TIFFTAG_COLORMAP, TIFF_SHORT, memory);
-    const bool has_map = map.size == sizeof(imf_lut) * sizeof(uint16_t);
-    uint16_t photometric = PHOTOMETRIC_MINISBLACK;
-    TIFFGetField(handle->tiff, TIFFTAG_PHOTOMETRIC, &photometric);
-    if (info->shape.colors != 1 || (!has_map && photometric != PHOTOMETRIC_MINISWHITE))
-        return true;
-
-    if (!has_map) {
-        image_set_luts(&info->shape, lut_inverted_gray(), 1);
-        return true;
-    }
-    imf_lut *lut = arena_alloc(memory, 1, sizeof *lut);
-    if (!lut)
-        return false;
-    const int high_byte = TIFFIsBigEndian(handle->tiff) ? 0 : 1;
-    for (size_t i = 0; i < sizeof *lut; i++)
-        ((uint8_t *)lut)[i] = map.data[2 * i + high_byte];
-    image_set_luts(&info->shape, lut, 1);
-    return true;
-}
-
 static bool read_imagej_metadata(const tiff_handle *handle, const char *description,
                                  image_info *info, arena *memory)
 {
     const packed_attachments packed = {
         .sizes = tiff_raw_tag(handle, TAG_ATTACHMENT_SIZES, TIFF_LONG, memory),
         .data = tiff_raw_tag(handle, TAG_ATTACHMENTS, TIFF_BYTE, memory)};
-    return description_parse(description, info, memory) && read_lut(handle, info, memory) &&
+    return description_parse(description, info, memory) &&
            attachments_unpack(packed, TIFFIsBigEndian(handle->tiff), info, memory);
 }
 

@@ -1,8 +1,11 @@
 #include "codec/tiff/page.h"
 
 #include "codec/bytes.h"
+#include "codec/pixels/palette_kind.h"
+#include "codec/tiff/color_map.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static uint16_t get_short(TIFF *tiff, uint32_t tag, uint16_t otherwise)
 {
@@ -46,7 +49,9 @@ static int choose_model(TIFF *tiff, page_hints hints, tiff_page *page)
     case PHOTOMETRIC_MINISWHITE:
     case PHOTOMETRIC_MINISBLACK:
     case PHOTOMETRIC_MASK:
-        layout->inverted = page->photometric == PHOTOMETRIC_MINISWHITE && !hints.palette_is_lut;
+        /* From 8 bits on the samples are an instrument's signal, and get an inverting table. */
+        layout->inverted = page->photometric == PHOTOMETRIC_MINISWHITE && layout->bits < 8 &&
+                           !hints.palette_is_lut;
         return 1;
     case PHOTOMETRIC_PALETTE:
         layout->model = hints.palette_is_lut ? MODEL_DIRECT : MODEL_INDEXED;
@@ -76,7 +81,53 @@ static bool fail_samples(const pixel_layout *layout, error *err)
                      formats[layout->format], models[layout->model]);
 }
 
-static bool describe_samples(TIFF *tiff, page_hints hints, tiff_page *page, error *err)
+static bool describe_palette(TIFF *tiff, palette_meaning requested, tiff_page *page, error *err)
+{
+    pixel_layout *layout = &page->layout;
+    palette_color *palette = tiff_load_palette(tiff, layout->bits, err);
+    if (!palette)
+        return false;
+    const palette_kind kind = palette_classify(palette, 1 << layout->bits, requested);
+    free(palette);
+
+    page->has_palette = true;
+    palette_describe(kind, &page->shape);
+    if (palette_keeps_indices(kind)) {
+        layout->model = MODEL_DIRECT;
+        page->shape.type = pixel_layout_type(layout);
+    }
+    return true;
+}
+
+/* Decides what the samples after a pixel's colour are: alpha, padding or more channels. */
+static bool describe_extra_samples(TIFF *tiff, int color_samples, tiff_page *page, error *err)
+{
+    const pixel_layout *layout = &page->layout;
+    imf_image *shape = &page->shape;
+    const int extras = layout->samples - color_samples, kind = first_extra_sample(tiff);
+    const bool is_alpha = extras == 1 && kind != EXTRASAMPLE_UNSPECIFIED;
+    /* Photographs are padded to four bytes. Wider samples beside RGB are a fourth signal. */
+    const bool is_picture =
+        layout->model != MODEL_DIRECT || (color_samples == 3 && layout->bits <= 8);
+    page->has_unused_sample = extras == 1 && !is_alpha && is_picture;
+
+    if (extras == 0 || is_alpha || page->has_unused_sample) {
+        shape->colors = color_samples > 1 ? 3 : 1;
+        if (is_alpha)
+            shape->flags |= IMF_IMAGE_ALPHA;
+        if (is_alpha && kind == EXTRASAMPLE_ASSOCALPHA)
+            shape->flags |= IMF_IMAGE_PREMULTIPLIED;
+        return true;
+    }
+    if (layout->model != MODEL_DIRECT)
+        return fail_read(
+            err, "it has %d channels beside its colours; imgfilter reads one, as alpha", extras);
+    shape->channels = layout->samples;
+    return true;
+}
+
+static bool describe_samples(const decoder *d, TIFF *tiff, page_hints hints, tiff_page *page,
+                             error *err)
 {
     const int format = get_short(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
     pixel_layout *layout = &page->layout;
@@ -95,21 +146,12 @@ static bool describe_samples(TIFF *tiff, page_hints hints, tiff_page *page, erro
         return fail_samples(layout, err);
     if (shape->type == IMF_U16 && layout->format == SAMPLE_SIGNED)
         shape->flags |= IMF_IMAGE_SIGNED;
+    if (layout->format != SAMPLE_FLOAT && layout->bits > 24)
+        shape->flags |= IMF_IMAGE_WIDE_INTEGERS;
 
-    const int extras = layout->samples - color_samples, extra = first_extra_sample(tiff);
-    if (extra == EXTRASAMPLE_ASSOCALPHA)
-        page->shape.flags |= IMF_IMAGE_PREMULTIPLIED;
-    const bool is_color = color_samples > 1 || layout->model == MODEL_INDEXED;
-    if (extras == 0 || (extras == 1 && (is_color || extra != EXTRASAMPLE_UNSPECIFIED))) {
-        shape->colors = is_color ? 3 : 1;
-        shape->flags |= extras ? IMF_IMAGE_ALPHA : 0;
-    } else if (layout->model == MODEL_DIRECT) {
-        shape->channels = layout->samples;
-    } else {
-        return fail_read(
-            err, "it has %d channels beside its colours; imgfilter reads one, as alpha", extras);
-    }
-    return true;
+    if (!describe_extra_samples(tiff, color_samples, page, err))
+        return false;
+    return layout->model != MODEL_INDEXED || describe_palette(tiff, d->options.palette, page, err);
 }
 
 static uint32_t block_count(TIFF *tiff, const tiff_page *page)
@@ -204,8 +246,8 @@ bool tiff_page_describe(const decoder *d, TIFF *tiff, page_hints hints, tiff_pag
         .is_tiled = TIFFIsTiled(tiff),
         .is_big_endian = TIFFIsBigEndian(tiff),
     };
-    return check_compression(page->compression, err) && describe_samples(tiff, hints, page, err) &&
-           describe_blocks(d, tiff, page, err);
+    return check_compression(page->compression, err) &&
+           describe_samples(d, tiff, hints, page, err) && describe_blocks(d, tiff, page, err);
 }
 
 /* The most that a byte can decode to. */

@@ -19,6 +19,8 @@ typedef struct tiff_page {
     page_access access;
     uint16_t orientation, photometric, compression;
     bool is_planar, is_tiled, is_big_endian;
+    bool has_palette;       /* other than the lookup table of a file from ImageJ */
+    bool has_unused_sample; /* after its colours, which the file does not call alpha */
     int32_t block_width, block_height;
     size_t row_bytes;    /* of a block, in one plane */
     int64_t data_offset; /* of the first block */

@@ -1,4 +1,5 @@
 /* Finds the pages of a TIFF, and makes one stack of them. */
+#include "codec/tiff/color_map.h"
 #include "codec/tiff/description.h"
 #include "codec/tiff/metadata.h"
 #include "codec/tiff/raw_tags.h"
@@ -167,7 +168,9 @@ static bool describe_stack(decoder *base, error *err)
 
     base->source.info.shape.depth = d->page_count;
     base->orientation = d->first.orientation;
-    return tiff_read_metadata(base, main_handle(d), d->description, err);
+    base->leaves_sample_out = d->first.has_unused_sample;
+    return tiff_read_lut(base, main_handle(d), &d->first, err) &&
+           tiff_read_metadata(base, main_handle(d), d->description, err);
 }
 
 static bool open_tiff(decoder *base, error *err)

@@ -3,6 +3,7 @@
 #include "codec/bands.h"
 #include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
+#include "codec/tiff/color_map.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -106,30 +107,6 @@ static void run_task(void *context, int64_t task, int32_t thread)
         *job->err = err;
 }
 
-static palette_color *load_palette(TIFF *tiff, int bits, error *err)
-{
-    const size_t count = (size_t)1 << bits;
-    uint16_t *red, *green, *blue;
-    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue)) {
-        error_set(err, IMF_ERR_READ, "its palette is missing");
-        return NULL;
-    }
-    palette_color *palette = malloc(count * sizeof *palette);
-    if (!palette) {
-        (void)fail_memory(err);
-        return NULL;
-    }
-    /* Old programs fill only the low bytes. */
-    unsigned used_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        used_bits |= red[i] | green[i] | blue[i];
-    const int shift = used_bits > UINT8_MAX ? 8 : 0;
-    for (size_t i = 0; i < count; i++)
-        palette[i] =
-            (palette_color){{red[i] >> shift, green[i] >> shift, blue[i] >> shift, UINT8_MAX}};
-    return palette;
-}
-
 static bool read_converted(TIFF *tiff, const slice *into, error *err)
 {
     const int32_t width = into->colors.width, height = into->colors.height;
@@ -181,7 +158,7 @@ bool tiff_read_pixels(tiff_handles *handles, const tiff_page *page, int channel,
         .handles = handles, .page = page, .into = into, .layout = page->layout, .err = err};
     palette_color *palette = NULL;
     if (page->layout.model == MODEL_INDEXED) {
-        job.layout.palette = palette = load_palette(tiff, page->layout.bits, err);
+        job.layout.palette = palette = tiff_load_palette(tiff, page->layout.bits, err);
         if (!palette)
             return false;
     }
