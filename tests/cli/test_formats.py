@@ -165,7 +165,8 @@ def test_tiff_colour_models(imgfilter, tmp_path, mode, compression, read_as):
     [("i1", "i2"), ("i2", "i2"), *((wide, "f4") for wide in ("u4", "i4", "u8", "i8", "f2", "f8"))],
 )
 def test_tiff_sample_types(imgfilter, tmp_path, stored, held, compression, order):
-    samples = ((noise((9, 300), "f8", 60000) - 30000) / 7).astype(stored.replace("u", "i"))
+    lowest = 0 if stored.startswith("u") else -30000
+    samples = ((noise((9, 300), "f8", 60000) + lowest) / 7).astype(stored.replace("u", "i"))
     samples = samples.astype(stored)
     tifffile.imwrite(tmp_path / "in.tif", samples, byteorder=order, compression=compression)
     assert_copies_as(imgfilter, "in.tif", samples.astype(held))
@@ -241,15 +242,30 @@ def test_a_tiff_strip_that_ends_early_is_refused(imgfilter, tmp_path, mode, comp
     assert_refused(imgfilter, "in.tif", "damaged")
 
 
+YCBCR = {"subsampling": (1, 1), "compression": "zlib"}
+
+
 @pytest.mark.parametrize(
-    ("mode", "compression", "cause"),
-    [("P", "tiff_lzw", "palette is lost"), ("YCbCr", "tiff_lzw", "ReferenceBlackWhite")],
+    ("shape", "options", "tag", "cause"),
+    [
+        ((9, 11), {"colormap": noise((3, 256), "u2", 65536)}, "ColorMap", "palette is lost"),
+        ((9, 11, 3), {"photometric": "ycbcr", **YCBCR}, "ReferenceBlackWhite", "ReferenceBlack"),
+    ],
 )
-def test_a_tiff_cut_within_its_colours_is_refused(imgfilter, tmp_path, mode, compression, cause):
-    stream = io.BytesIO()
-    Image.fromarray(noise((9, 11, 3))).convert(mode).save(stream, "TIFF", compression=compression)
-    (tmp_path / "in.tif").write_bytes(stream.getvalue()[:-1])
-    assert_refused(imgfilter, "in.tif", cause)
+def test_a_tiff_cut_within_its_colours_is_refused(imgfilter, tmp_path, shape, options, tag, cause):
+    path = tmp_path / "in.tif"
+    tifffile.imwrite(path, noise(shape), byteorder="<", **options)
+    with tifffile.TiffFile(path) as tiff:
+        entry = tiff.pages[0].tags[tag]
+    # The tag's value moves to the end of the file, wherever the writer put it.
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<I", content, entry.offset + 8, len(content))
+    content += content[entry.valueoffset :][: entry.valuebytecount]
+    path.write_bytes(content)
+    assert copy(imgfilter, path).shape == (1, 9, 11, 3)
+
+    path.write_bytes(content[:-1])
+    assert_refused(imgfilter, path, cause)
 
 
 @pytest.mark.parametrize("tag", ["PhotometricInterpretation", "Predictor"])
