@@ -42,17 +42,20 @@ void write_image(const memory_image *image, const char *path, write_options opti
     sink->close(sink);
 }
 
+/* The references expand every palette. */
+static const read_options as_references_read = {.max_pixels = INT32_MAX, .palette = PALETTE_COLORS};
+
 image_source *open_image(const char *path)
 {
     error err;
-    image_source *source = codec_open(path, &(read_options){.max_pixels = INT32_MAX}, NULL, &err);
+    image_source *source = codec_open(path, &as_references_read, NULL, &err);
     assert_ok(source, err);
     return source;
 }
 
 memory_image *try_to_read(const char *path, error *err)
 {
-    image_source *source = codec_open(path, &(read_options){.max_pixels = INT32_MAX}, NULL, err);
+    image_source *source = codec_open(path, &as_references_read, NULL, err);
     memory_image *image = source ? memory_image_read(source, err) : NULL;
     if (image)
         image->source.info = image_info_strip(&source->info);

@@ -49,7 +49,8 @@ static const char *build_file(const recipe *r, blob stream)
 static void compare(const char *path, bool is_deflated_soundly)
 {
     error err;
-    image_source *source = codec_open(path, &(read_options){.max_pixels = INT32_MAX}, NULL, &err);
+    image_source *source = codec_open(
+        path, &(read_options){.max_pixels = INT32_MAX, .palette = PALETTE_COLORS}, NULL, &err);
     memory_image *ours = source ? memory_image_read(source, &err) : NULL;
     memory_image *theirs = read_reference_png(path);
     /* libpng lets some damage pass, and ISA-L takes some odd streams that zlib does not. */
