@@ -3,6 +3,7 @@
 #include "runs.h"
 
 #include "bits.h"
+#include "union_find.h"
 
 IMF_FN uint32_t run_starts(imf_src_u32 bits, int word, int y)
 {
@@ -36,31 +37,9 @@ IMF_KERNEL(list_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_r
         runs[ending++].x1 = x * 32 + lowest_bit(ends) + 1;
 }
 
-/* Halves the path as it goes, which keeps a long thin object from costing its length squared. */
-IMF_FN uint32_t find_root(pixel_run *runs, uint32_t run)
+IMF_FN forest forest_of_runs(pixel_run *runs)
 {
-    for (;;) {
-        const uint32_t parent = load_shared_word(&runs[run].object);
-        const uint32_t grandparent = load_shared_word(&runs[parent].object);
-        if (grandparent == parent)
-            return parent;
-        imf_atomic_min(&runs[run].object, grandparent);
-        run = grandparent;
-    }
-}
-
-IMF_FN void unite(pixel_run *runs, uint32_t a, uint32_t b)
-{
-    do {
-        const uint32_t root_a = find_root(runs, a), root_b = find_root(runs, b);
-        if (root_a == root_b)
-            return;
-        a = root_a > root_b ? root_a : root_b;
-        b = root_a > root_b ? root_b : root_a;
-        /* If another item got there first, the parent it gave is still to be united with b. */
-        const uint32_t found = imf_atomic_min(&runs[a].object, b);
-        a = found == a ? b : found;
-    } while (a != b);
+    return forest_of(&runs->object, sizeof *runs);
 }
 
 /* The number of runs that start at or before a pixel. */
@@ -82,15 +61,13 @@ IMF_KERNEL(join_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_r
     const uint32_t first = runs_up_to(bits, earlier, left, above) - bit_at(bits, left, above);
     const uint32_t end = runs_up_to(bits, earlier, right, above);
     for (uint32_t touched = first; touched < end; touched++)
-        unite(runs, x, touched);
+        unite(forest_of_runs(runs), x, touched);
 }
 
 /* Over runs: points each at its root. */
 IMF_KERNEL(find_roots, (pixel_run *, runs), (uint32_t *, is_root))
 {
-    const uint32_t root = find_root(runs, x);
-    imf_atomic_min(&runs[x].object, root);
-    is_root[x] = root == (uint32_t)x;
+    is_root[x] = point_at_root(forest_of_runs(runs), x) == (uint32_t)x;
 }
 
 /* Over runs. */
