@@ -7,6 +7,14 @@ pkgconfig_dir = get_option('libdir') / 'pkgconfig'
 install_subdir('../host/include/imgfilter', install_dir: get_option('includedir'))
 install_data('../tools/imgfilter-embed', install_dir: bindir, install_mode: 'rwxr-xr-x')
 
+# To compile a plugin, the program looks for these two in the build folder as when installed.
+foreach place, source : {get_option('includedir') / 'imgfilter': 'host/include/imgfilter',
+                         bindir / 'imgfilter-embed': 'tools/imgfilter-embed'}
+  link = meson.project_build_root() / place
+  run_command('mkdir', '-p', import('fs').parent(link), check: true)
+  run_command('ln', '-sfnr', meson.project_source_root() / source, link, check: true)
+endforeach
+
 way_up = []
 foreach folder : pkgconfig_dir.split('/')
   way_up += '..'

@@ -143,7 +143,7 @@ bool command_check(context *c, error *err)
 {
     const options *o = &c->options;
     if (o->word_count == 0)
-        return context_fail_usage(c, "name a filter, or a plugin's .so file", err);
+        return context_fail_usage(c, "name a filter, or a plugin's folder or .so file", err);
     if (!context_open_plugins(c, err))
         return false;
     const filter *filters[MAX_FILTERS];

@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "plugin/params.h"
 
+#include <signal.h>
+#include <stdlib.h>
+
 const command command_table[] = {
     {"run", "CHAIN IN OUT", "Filter one file", FOR_RUN, command_run,
      "gaussian sigma=2 + threshold method=otsu in.tif mask.png"},
@@ -15,8 +18,8 @@ const command command_table[] = {
     {"doctor", "[FILTER...]", "Show the driver, the GPUs, and the module each plugin would use",
      FOR_DOCTOR, command_doctor, NULL},
     {"new", "NAME", "Start a plugin in the folder NAME", FOR_NEW, command_new, "sepia"},
-    {"check", "FILTER...", "Test a filter, or all those of a plugin's .so file", FOR_CHECK,
-     command_check, "build/sepia.so"},
+    {"check", "FILTER...", "Test a filter, or all those of a plugin", FOR_CHECK, command_check,
+     "./sepia"},
     {"bench", "CHAIN IN", "Time a chain with the image already on the device", FOR_BENCH,
      command_bench, "median radius=5 in.tif --device cuda"},
     {0},
@@ -32,8 +35,12 @@ const command *command_find(const char *name)
 
 bool context_open_plugins(context *c, error *err)
 {
-    return registry_open(&c->plugins, c->options.plugin_folders, c->options.plugin_folder_count,
-                         err);
+    const options *o = &c->options;
+    if (!registry_open(&c->plugins, o->plugin_folders, o->plugin_folder_count, err))
+        return false;
+    c->plugins.tools.compiler = getenv("CC");
+    signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, a compiler would leave no status */
+    return true;
 }
 
 bool context_open_chain(context *c, error *err)

@@ -84,12 +84,16 @@ bool command_new(context *c, error *err)
     const char *folder = o->words[0], *paths[COUNT_OF(sample_files)];
     const path_text tidy = path_tidy(folder);
     const char *name = *tidy.text ? path_leaf(tidy.text) : folder;
-    if (!check_name(name, err) || !name_files(folder, paths, &o->memory, err) ||
-        !path_make_folder(folder, err) || !write_files(paths, name, err))
+    if (!check_name(name, err) || !context_open_plugins(c, err) ||
+        !name_files(folder, paths, &o->memory, err) || !path_make_folder(folder, err) ||
+        !write_files(paths, name, err))
         return false;
-    log_line(LOG_NOTICE,
-             "next, in %s: meson setup build && meson compile -C build && imgfilter check "
-             "build/%s.so",
-             folder, name);
+    log_line(LOG_NOTICE, "next, edit %s and try it: imgfilter run %s%s in.png out.png", paths[1],
+             strchr(folder, '/') ? "" : "./", folder);
+    const filter *namesake = registry_lookup(&c->plugins, name);
+    if (namesake)
+        log_line(LOG_NOTICE,
+                 "%s has a filter called %s too; once yours is installed, one will hide the other",
+                 namesake->plugin->path, namesake->abi.name);
     return true;
 }

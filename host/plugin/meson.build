@@ -1,1 +1,2 @@
-host_sources += files('job_memory.c', 'job.c', 'params.c', 'plugin_file.c', 'registry.c')
+host_sources += files('compile.c', 'job_memory.c', 'job.c', 'params.c', 'plugin_file.c',
+                      'registry.c', 'source_plugin.c')

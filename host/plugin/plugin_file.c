@@ -154,14 +154,21 @@ static bool open_library(plugin *p, const char *path, error *err)
     return adopt_filters(p, &entry, err);
 }
 
-plugin *plugin_load(const char *path, error *err)
+plugin *plugin_open(const char *path, error *err)
 {
     plugin *p = calloc(1, sizeof *p);
     if (p ? open_library(p, path, err) : fail_memory(err))
         return p;
-    error_add_context(err, "%s: cannot load the plugin", path);
     plugin_unload(p);
     return NULL;
+}
+
+plugin *plugin_load(const char *path, error *err)
+{
+    plugin *p = plugin_open(path, err);
+    if (!p)
+        error_add_context(err, "%s: cannot load the plugin", path);
+    return p;
 }
 
 void plugin_unload(plugin *p)

@@ -29,7 +29,8 @@ typedef struct plugin {
     arena memory;
 } plugin;
 
-/* Messages name the file. */
+/* The two differ in that only plugin_load names the file in its messages. */
+plugin *plugin_open(const char *path, error *err);
 plugin *plugin_load(const char *path, error *err);
 void plugin_unload(plugin *p);
 

@@ -1,6 +1,8 @@
 #include "plugin/registry.h"
 
 #include "base/log.h"
+#include "base/paths.h"
+#include "plugin/source_plugin.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -89,12 +91,17 @@ static bool add_standard_folders(registry *r, error *err)
             return false;
     }
 
-    char program_path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", program_path, sizeof program_path - 1) < 0)
-        return true;
-    *strrchr(program_path, '/') = '\0';
-    snprintf(folder, sizeof folder, "%s/../%s", program_path, PLUGIN_DIR);
-    return add_folder(r, folder, false, err);
+    snprintf(folder, sizeof folder, "%s/%s", r->tools.prefix, PLUGIN_DIR);
+    return !*r->tools.prefix || add_folder(r, folder, false, err);
+}
+
+/* The folder above the program's own; empty if that is unknown. */
+static path_text installation_prefix(void)
+{
+    path_text program_path = {""};
+    if (readlink("/proc/self/exe", program_path.text, sizeof program_path.text - 1) < 0)
+        return program_path;
+    return path_folder(path_folder(program_path.text).text);
 }
 
 bool registry_open(registry *r, const char *const *first_folders, int count, error *err)
@@ -104,7 +111,8 @@ bool registry_open(registry *r, const char *const *first_folders, int count, err
     char *list = arena_strdup(&r->memory, variable ? variable : "");
     r->folders =
         list ? arena_alloc(&r->memory, (size_t)count + strlen(list) + 2, sizeof(char *)) : NULL;
-    if (!r->folders)
+    r->tools.prefix = arena_strdup(&r->memory, installation_prefix().text);
+    if (!r->folders || !r->tools.prefix)
         return fail_memory(err);
 
     for (int i = 0; i < count; i++)
@@ -150,22 +158,49 @@ const filter *registry_lookup(const registry *r, const char *name)
     return found;
 }
 
-/* The NAME of "path.so:NAME", or NULL. */
-static const char *chosen_name(const char *word)
+typedef enum path_kind { NOT_A_PLUGIN, SHARED_OBJECT, SOURCE } path_kind;
+
+static path_kind kind_of(const char *path)
 {
-    const char *colon = strrchr(word, ':');
-    return colon && colon - word >= 3 && strncmp(colon - 3, ".so", 3) == 0 ? colon + 1 : NULL;
+    if (ends_with(path, ".so"))
+        return SHARED_OBJECT;
+    struct stat status;
+    const bool looks_like_path = strchr(path, '/') || strcmp(path, ".") == 0;
+    const bool is_folder = looks_like_path && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder || is_source_name(path) ? SOURCE : NOT_A_PLUGIN;
+}
+
+/* A word of the form PATH or PATH:NAME. */
+typedef struct plugin_word {
+    path_kind kind;
+    path_text path;
+    const char *name; /* or NULL */
+} plugin_word;
+
+static plugin_word split_word(const char *word)
+{
+    plugin_word split = {.kind = kind_of(word)};
+    const char *colon = split.kind == NOT_A_PLUGIN ? strrchr(word, ':') : NULL;
+    snprintf(split.path.text, sizeof split.path.text, "%.*s",
+             (int)(colon ? (size_t)(colon - word) : strlen(word)), word);
+    if (colon) {
+        split.kind = kind_of(split.path.text);
+        split.name = colon + 1;
+    }
+    return split;
 }
 
 bool registry_is_path(const char *word)
 {
-    return ends_with(word, ".so") || chosen_name(word);
+    return split_word(word).kind != NOT_A_PLUGIN;
 }
 
 /* Once, however often and by whichever path it is named. */
-static const plugin *load_named(registry *r, const char *path, error *err)
+static const plugin *load_named(registry *r, const plugin_word *word, error *err)
 {
-    plugin *p = plugin_load(path, err);
+    const char *path = word->path.text;
+    plugin *p =
+        word->kind == SOURCE ? source_plugin_load(path, &r->tools, err) : plugin_load(path, err);
     if (!p)
         return NULL;
     for (const plugin *known = r->named_plugins; known; known = known->next) {
@@ -181,11 +216,9 @@ static const plugin *load_named(registry *r, const char *path, error *err)
 
 static const filter *find_by_path(registry *r, const char *word, error *err)
 {
-    const char *name = chosen_name(word);
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s", (int)(name ? (size_t)(name - 1 - word) : strlen(word)),
-             word);
-    const plugin *p = load_named(r, path, err);
+    const plugin_word split = split_word(word);
+    const char *name = split.name, *path = split.path.text;
+    const plugin *p = load_named(r, &split, err);
     if (!p)
         return NULL;
 
@@ -217,8 +250,19 @@ static bool fail_unknown_filter(const registry *r, const char *word, error *err)
     if (strpbrk(word, "+ ="))
         hint = "; each filter, parameter and + is a word of its own, outside any quotes";
     else if (strpbrk(word, "./"))
-        hint = "; a filter comes before the files, and a plugin's path ends in .so";
+        hint = "; a filter comes before the files, and a plugin's path is a .so file, a .c file or "
+               "a folder";
+    else if (access(word, X_OK) == 0)
+        hint = "; to run a plugin from its source, put ./ before the folder's name";
     return fail(err, IMF_ERR_USAGE, "there is no filter '%s'%s", word, hint);
+}
+
+static void tell_what_it_hides(const filter *found)
+{
+    for (const plugin *p = found->plugin->next; p; p = p->next)
+        if (lookup_in(p, found->abi.name))
+            log_line(LOG_VERBOSE, "%s comes from %s, which hides the one in %s", found->abi.name,
+                     found->plugin->path, p->path);
 }
 
 const filter *registry_find(registry *r, const char *word, error *err)
@@ -226,7 +270,9 @@ const filter *registry_find(registry *r, const char *word, error *err)
     if (registry_is_path(word))
         return find_by_path(r, word, err);
     const filter *found = registry_lookup(r, word);
-    if (!found)
+    if (found)
+        tell_what_it_hides(found);
+    else
         fail_unknown_filter(r, word, err);
     return found;
 }
@@ -234,9 +280,10 @@ const filter *registry_find(registry *r, const char *word, error *err)
 const filter *registry_find_all(registry *r, const char *word, int *count, error *err)
 {
     *count = 1;
-    if (!ends_with(word, ".so"))
+    const plugin_word split = split_word(word);
+    if (split.kind == NOT_A_PLUGIN || split.name)
         return registry_find(r, word, err);
-    const plugin *p = load_named(r, word, err);
+    const plugin *p = load_named(r, &split, err);
     *count = p ? p->filter_count : 0;
     return p ? p->filters : NULL;
 }

@@ -3,6 +3,7 @@
 #define PLUGIN_REGISTRY_H
 
 #include "base/text.h"
+#include "plugin/compile.h"
 #include "plugin/plugin_file.h"
 
 typedef struct rejected_file {
@@ -16,6 +17,7 @@ typedef struct registry {
     rejected_file *rejected; /* each has been logged */
     const char **folders;
     int folder_count;
+    toolchain tools; /* for plugins named by their source; the caller may set the compiler */
     arena memory;
 } registry;
 
@@ -27,10 +29,12 @@ void registry_close(registry *r);
 /* The filter that a name means, which is the first on the path; or NULL. */
 const filter *registry_lookup(const registry *r, const char *name);
 
-/* Whether a word is the path of a plugin, perhaps with ":NAME", rather than a filter's name. */
+/* Whether a word is the path of a plugin, perhaps with ":NAME", rather than a filter's name. The
+ * path is of a shared object, a source file, or a folder of sources, which needs a slash. */
 bool registry_is_path(const char *word);
 
-/* The filter that a word of either kind means. An unknown name gets a suggestion. */
+/* The filter that a word of either kind means. Source is compiled if it has changed. An unknown
+ * name gets a suggestion. */
 const filter *registry_find(registry *r, const char *word, error *err);
 
 /* The same, except that a plugin's path without ":NAME" means all of its filters. Returns the

@@ -54,6 +54,7 @@ bool cubin_cache_load(const char *key, cubin *out)
     FILE *file = find_path(key, &path) ? fopen(path.text, "re") : NULL;
     if (!file)
         return false;
+    user_cache_touch(path.text);
     if (!read_entry(file, key, out)) {
         free(out->data);
         *out = (cubin){0};
@@ -81,6 +82,8 @@ void cubin_cache_store(const char *key, const cubin *code)
         return;
     user_cache_prepare(path);
     error err;
-    if (!write_entry(path.text, key, code, &err))
+    if (write_entry(path.text, key, code, &err))
+        user_cache_trim(path.text);
+    else
         log_line(LOG_VERBOSE, "the compiled kernels are not cached: %s", err.message);
 }
