@@ -7,7 +7,7 @@ typedef struct settings {
 } settings;
 
 static const imf_param params[] = {
-    {IMF_INT(settings, radius), .unit = "px", .min = 1, .max = 50, .initial = 5,
+    {IMF_INT(settings, radius), .unit = "px", .min = 1, .max = 20, .initial = 5,
      .help = "Radius of the disc of neighbours"},
     {IMF_FLOAT(settings, sigma_space), .unit = "px", .min = 0.1, .max = 100, .initial = 3,
      .help = "How far a neighbour may lie and still count"},
