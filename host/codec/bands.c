@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* A thread that finishes early goes on to another band instead of waiting for its turn to write.
- * This bounds how far ahead of the file it may get. */
+ * This many bands for each thread may be waiting to be written. */
 enum { BANDS_AHEAD_PER_THREAD = 3 };
 
 typedef struct band_queue {
@@ -16,7 +16,7 @@ typedef struct band_queue {
     pthread_mutex_t lock;
     pthread_cond_t advanced;
     band *finished; /* by ascending index */
-    band *spare;    /* the last used first, since it is still in the cache */
+    band *spare;    /* the most recently used first, since it is still in the cache */
     int64_t emitted, window;
     int failure; /* an errno */
 } band_queue;
@@ -58,7 +58,7 @@ static void free_bands(band *b)
     }
 }
 
-/* The next four are called with the lock held. */
+/* The next four functions are called with the lock held. */
 
 static void record_failure(band_queue *q, int cause)
 {
@@ -67,7 +67,7 @@ static void record_failure(band_queue *q, int cause)
     pthread_cond_broadcast(&q->advanced);
 }
 
-/* NULL after a failure. */
+/* Waits until the band is near enough to its turn. Returns NULL after a failure. */
 static band *take_band(band_queue *q, int64_t index)
 {
     while (!q->failure && index >= q->emitted + q->window)
@@ -91,8 +91,9 @@ static void add_finished(band_queue *q, band *b)
     *link = b;
 }
 
-/* While one thread has the next band out of the list, no other finds anything due. */
-static void emit_what_is_due(band_queue *q)
+/* Writes the finished bands whose turn has come. A band leaves the list before the lock is
+ * released, so only one thread at a time finds one to write. */
+static void emit_finished_bands(band_queue *q)
 {
     while (!q->failure && q->finished && q->finished->index == q->emitted) {
         band *b = q->finished;
@@ -132,7 +133,7 @@ static void encode_band(void *context, int64_t index, int32_t thread)
     if (!encoded)
         record_failure(q, cause);
     add_finished(q, b);
-    emit_what_is_due(q);
+    emit_finished_bands(q);
     pthread_mutex_unlock(&q->lock);
 }
 

@@ -26,10 +26,10 @@ typedef struct band_job {
 /* On failure errno has the cause, on whichever thread it arose. */
 bool bands_encode(const band_job *job);
 
-/* Makes the capacity at least this, keeping the bytes. */
+/* Grows the band's buffer to at least `capacity`, keeping its bytes. */
 bool band_reserve(band *b, size_t capacity);
 
-/* The rows of a band of about `band_bytes`; at least 1. */
+/* Returns how many rows make a band of about `band_bytes`: at least 1. */
 int32_t band_height_for(size_t row_bytes, size_t band_bytes);
 
 #endif

@@ -9,8 +9,10 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-/* Both libraries count in 32 bits, and one row can be longer than that. */
+/* ISA-L and zlib count in 32 bits, and one row can be longer than that. */
 enum { MOST_AT_ONCE = 1 << 30 };
+
+/* A sample of a piece is this many runs of bytes, spread evenly over it. */
 enum { SAMPLE_RUNS = 16, SAMPLE_RUN = 768 };
 
 typedef struct fast_deflater {
@@ -30,11 +32,10 @@ size_t deflate_band_bytes(compression level)
 
 bool deflate_start(band *b)
 {
-    static const uint8_t header[] = {0x78, 0x01};
-    if (!band_reserve(b, sizeof header))
+    if (!band_reserve(b, sizeof ZLIB_HEADER))
         return false;
-    memcpy(b->bytes, header, sizeof header);
-    b->size = sizeof header;
+    memcpy(b->bytes, ZLIB_HEADER, sizeof ZLIB_HEADER);
+    b->size = sizeof ZLIB_HEADER;
     return true;
 }
 
@@ -43,7 +44,7 @@ static bool make_room(band *b, size_t room)
     return band_reserve(b, b->size + room + ZLIB_TRAILER_SIZE);
 }
 
-/* More than either library makes of the worst input. */
+/* Returns more bytes than ISA-L or zlib writes for the worst input of this size. */
 static size_t library_bound(size_t size)
 {
     return size + size / 8 + 1024;
@@ -64,7 +65,7 @@ static bool append_with_isal(band *b, deflate_piece piece)
     if (!make_room(b, room))
         return false;
     fast_deflater *deflater = (fast_deflater *)b->scratch;
-    /* Initialising leaves some members as they were. */
+    /* ISA-L's initialiser does not set every member. */
     struct isal_zstream *stream = memset(&deflater->stream, 0, sizeof *stream);
     isal_deflate_stateless_init(stream);
     stream->level = 1;
@@ -102,8 +103,12 @@ static bool append_with_zlib(band *b, deflate_piece piece)
     const int status = deflate(&stream, piece.ends_stream ? Z_FINISH : Z_SYNC_FLUSH);
     b->size += room - stream.avail_out;
     deflateEnd(&stream);
-    errno = EIO;
-    return status == (piece.ends_stream ? Z_STREAM_END : Z_OK) && stream.avail_out > 0;
+    const int expected = piece.ends_stream ? Z_STREAM_END : Z_OK;
+    if (status != expected || stream.avail_out == 0) {
+        errno = EIO;
+        return false;
+    }
+    return true;
 }
 
 /* ISA-L takes every match that it finds. In a photograph's differences most are chance, and cost
@@ -124,18 +129,20 @@ static bool append_differences(band *b, deflate_piece piece)
 
     huffman_table table;
     huffman_fit(piece.input, &table);
-    return with_matches + with_matches / 20 < huffman_measure(&table, sample)
-               ? append_with_isal(b, piece)
-               : append_without_matches(b, piece, &table);
+    const bool matches_pay = with_matches + with_matches / 20 < huffman_measure(&table, sample);
+    if (matches_pay)
+        return append_with_isal(b, piece);
+    return append_without_matches(b, piece, &table);
 }
 
 static bool append(band *b, deflate_piece piece)
 {
     if (piece.level == COMPRESSION_SMALL || piece.level == COMPRESSION_NONE)
         return append_with_zlib(b, piece);
-    return piece.holds_differences && piece.input.size >= 4 * SAMPLE_RUNS * SAMPLE_RUN
-               ? append_differences(b, piece)
-               : append_with_isal(b, piece);
+    const bool is_worth_sampling = piece.input.size >= 4 * SAMPLE_RUNS * SAMPLE_RUN;
+    if (piece.holds_differences && is_worth_sampling)
+        return append_differences(b, piece);
+    return append_with_isal(b, piece);
 }
 
 bool deflate_append(band *b, deflate_piece piece)

@@ -5,13 +5,14 @@
 #include "codec/bands.h"
 #include "codec/codec.h"
 
-/* A zlib stream ends with the Adler-32 of its input. */
+/* A zlib stream starts with its method and window, and ends with the Adler-32 of its input. */
+static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};
 enum { ZLIB_TRAILER_SIZE = 4 };
 
-/* How much of a band's scratch deflate_append uses, from its start. */
+/* deflate_append uses this many bytes at the start of a band's scratch memory. */
 size_t deflate_scratch_bytes(void);
 
-/* How much input makes a good band. */
+/* A band compresses well and fast with about this many bytes of input. */
 size_t deflate_band_bytes(compression level);
 
 /* Begins a zlib stream in an empty band. */

@@ -86,6 +86,17 @@ static bool write_slice(image_sink *sink, const slice *from, const slice_facts *
     return true;
 }
 
+static codec_outcome write_slice_from_device(image_sink *sink, const slice *from,
+                                             const slice_facts *facts, const codec_device *on,
+                                             error *err)
+{
+    encoder *e = (encoder *)sink;
+    const codec_outcome outcome = e->class->write_from_device(e, from, facts, on, err);
+    if (outcome == CODEC_DONE)
+        e->slices_written++;
+    return outcome;
+}
+
 static bool finish_sink(image_sink *sink, error *err)
 {
     return output_file_commit(&((encoder *)sink)->file, err);
@@ -140,6 +151,16 @@ static void plan_appearance(encoder *e, const imf_image *source, const char *nam
         e->info.icc_profile = (blob){0}; /* which was for gray */
 }
 
+/* Only the host can work a lookup table or alpha into the colours. */
+static void offer_device_writing(encoder *e)
+{
+    if (!e->class->device_saving_ns || encoder_changes_colors(e))
+        return;
+    e->sink.device_saving_ns = e->class->device_saving_ns(e);
+    if (e->sink.device_saving_ns > 0)
+        e->sink.write_from_device = write_slice_from_device;
+}
+
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err)
 {
@@ -161,6 +182,7 @@ image_sink *encoder_create(const encoder_class *class, const char *path, const i
     } else if (output_file_open(&e->file, path, &options->file, err)) {
         if (!class->holds_everything)
             plan_appearance(e, &info->shape, name);
+        offer_device_writing(e);
         return &e->sink;
     }
     close_sink(&e->sink);

@@ -29,6 +29,12 @@ typedef struct encoder_class {
     /* Writes the next slice, and what comes before the first or after the last. False, with the
      * cause in errno, if it cannot. */
     bool (*write)(encoder *, const slice *from, const slice_facts *facts);
+
+    /* Both may be NULL. They are as for an image_sink, and the second is called only if the first
+     * is above 0. */
+    double (*device_saving_ns)(const encoder *);
+    codec_outcome (*write_from_device)(encoder *, const slice *from, const slice_facts *facts,
+                                       const codec_device *on, error *err);
 } encoder_class;
 
 extern const encoder_class png_encoder_class, jpeg_encoder_class, tiff_encoder_class;

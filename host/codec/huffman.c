@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { END_OF_BLOCK = 256 };
-/* Four codes, and the 7 bits that may be left over, then fit in 64. */
+/* Four codes of this length fit in 64 bits, with the 7 bits that may be pending. */
 enum { MAX_CODE_BITS = 14 };
 
 typedef struct bit_writer {
@@ -15,7 +15,7 @@ typedef struct bit_writer {
     unsigned count; /* under 8 between calls */
 } bit_writer;
 
-/* Up to 56 bits. Spoils the 8 bytes after those that are complete. */
+/* Appends up to 56 bits. It may overwrite the 8 bytes after those that are complete. */
 ALWAYS_INLINE void put_bits(bit_writer *w, uint64_t bits, unsigned count)
 {
     w->pending |= bits << w->count;
@@ -47,10 +47,13 @@ typedef struct tree_node {
 static int by_weight(const void *left, const void *right)
 {
     const tree_node *a = left, *b = right;
-    return a->weight != b->weight ? (a->weight < b->weight ? -1 : 1) : a->symbol - b->symbol;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? -1 : 1;
+    return a->symbol - b->symbol;
 }
 
-/* From an eighth of the input, which tells nearly as much as all of it. */
+/* Counts the bytes in an eighth of the input, which tells nearly as much as all of it, and sorts
+ * the leaves by their counts. */
 static void weigh_symbols(blob input, tree_node leaves[HUFFMAN_SYMBOLS])
 {
     enum { RUN = 48, STRIDE = 8 * RUN + 1 };
@@ -62,8 +65,8 @@ static void weigh_symbols(blob input, tree_node leaves[HUFFMAN_SYMBOLS])
     qsort(leaves, HUFFMAN_SYMBOLS, sizeof *leaves, by_weight);
 }
 
-/* Huffman's algorithm on sorted leaves, which the joined nodes follow in order of weight too.
- * Returns the longest length. */
+/* Huffman's algorithm. The leaves are sorted and joined nodes arise in order of weight, so the
+ * lightest node is always the next leaf or the next joined one. Returns the longest length. */
 static int find_lengths(tree_node nodes[2 * HUFFMAN_SYMBOLS - 1], uint8_t lengths[HUFFMAN_SYMBOLS])
 {
     enum { ROOT = 2 * HUFFMAN_SYMBOLS - 2 };
@@ -104,7 +107,8 @@ void huffman_fit(blob input, huffman_table *table)
                 table->codes[symbol] = reverse_bits(code++, length);
 }
 
-/* The lengths are themselves Huffman-coded; here each simply takes four bits. */
+/* A block's header lists the code lengths in a Huffman code of their own. Ours gives each length
+ * four bits. */
 static void put_header(bit_writer *w, const huffman_table *table, bool ends_stream)
 {
     enum { DYNAMIC_BLOCK = 2, DISTANCES = 2, REPEAT_CODES = 3, LENGTH_CODES = 19, LENGTH_BITS = 4 };
@@ -157,8 +161,8 @@ VECTORISED(put_bytes,
 
 size_t huffman_bound(size_t size)
 {
-    enum { MOST_AROUND = 256 };
-    return size * MAX_CODE_BITS / 8 + MOST_AROUND;
+    enum { MAX_HEADER_AND_END_BYTES = 256 };
+    return size * MAX_CODE_BITS / 8 + MAX_HEADER_AND_END_BYTES;
 }
 
 size_t huffman_measure(const huffman_table *table, blob input)
@@ -180,7 +184,7 @@ size_t huffman_encode(const huffman_table *table, blob input, bool ends_stream,
     if (ends_stream) {
         pad_to_byte(&w);
     } else {
-        /* An empty stored block, which ends on a byte. */
+        /* An empty stored block brings the stream to the end of a byte. */
         put_bits(&w, 0, 3);
         pad_to_byte(&w);
         put_bits(&w, 0xffff0000, 32);

@@ -4,7 +4,7 @@
 
 #include "image/info.h"
 
-/* The bytes, and the end of the block. */
+/* There is a symbol for each byte, and one for the end of the block. */
 enum { HUFFMAN_SYMBOLS = 257 };
 
 typedef struct huffman_table {
@@ -12,19 +12,19 @@ typedef struct huffman_table {
     uint8_t lengths[HUFFMAN_SYMBOLS];
 } huffman_table;
 
-/* The same for every two bytes. Few entries are used much, so those stay in the cache. */
+/* The joined codes of every pair of bytes. Few pairs are common, so those stay in the cache. */
 typedef struct huffman_pairs {
     uint32_t codes[256 * 256];
     uint8_t lengths[256 * 256];
 } huffman_pairs;
 
-/* Makes a code that suits the input, and can spell any other. */
+/* Makes a code that suits the input, and can also encode any other input. */
 void huffman_fit(blob input, huffman_table *table);
 
-/* About how many bytes huffman_encode would write. */
+/* Returns about how many bytes huffman_encode would write. */
 size_t huffman_measure(const huffman_table *table, blob input);
 
-/* The most that huffman_encode needs for `size` bytes. */
+/* Returns the most room that huffman_encode needs for `size` bytes. */
 size_t huffman_bound(size_t size);
 
 /* Returns how many bytes it wrote. Another block can follow unless this one ends the stream. */

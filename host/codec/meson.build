@@ -11,6 +11,8 @@ host_sources += files(
   'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
   'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/raw_tags.c',
   'tiff/read.c', 'tiff/read_pixels.c', 'tiff/tags.c', 'tiff/write.c')
+host_sources += files(
+  'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/write_device.c')
 
 foreach library : ['libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')

@@ -132,16 +132,28 @@ static void index_rows(void *context, int64_t task, int32_t thread)
         index_row(job, (int32_t)y);
 }
 
+bool palette_applies(const slice *from, const slice_facts *facts)
+{
+    return facts->palette_size > 0 && from->colors.type == IMF_U8 && from->colors.depth == 3 &&
+           !from->alpha.data;
+}
+
+int palette_index_bits(const slice_facts *facts)
+{
+    int bits = 1;
+    while (1 << bits < facts->palette_size)
+        bits *= 2;
+    return bits;
+}
+
 bool palette_index(const slice *from, const slice_facts *facts, indexed_image *image)
 {
     const int32_t width = from->colors.width, height = from->colors.height;
-    *image = (indexed_image){.bits = 1};
+    *image = (indexed_image){.bits = palette_index_bits(facts)};
     color_table table;
     if (!build_table(&table, facts))
         return true;
 
-    while (1 << image->bits < facts->palette_size)
-        image->bits *= 2;
     image->row_bytes = divide_up((int64_t)width * image->bits, 8);
     image->rows = malloc(image->row_bytes * height);
     if (!image->rows)

@@ -7,8 +7,14 @@
 typedef struct indexed_image {
     uint8_t *rows; /* from malloc; indexes packed from the top bit */
     size_t row_bytes;
-    int bits; /* 1, 2, 4 or 8: the fewest that will do */
+    int bits;
 } indexed_image;
+
+/* Whether a slice is of a kind that can be stored as indexes, and has a palette. */
+bool palette_applies(const slice *from, const slice_facts *facts);
+
+/* The fewest of 1, 2, 4 or 8 bits that can index the palette. */
+int palette_index_bits(const slice_facts *facts);
 
 /* `rows` is NULL if a pixel is not in the palette. False when memory runs out. */
 bool palette_index(const slice *from, const slice_facts *facts, indexed_image *image);

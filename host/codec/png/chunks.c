@@ -18,13 +18,33 @@ uint32_t chunk_crc(uint32_t crc, const void *bytes, size_t size)
     return size ? crc32_gzip_refl(crc, bytes, size) : crc;
 }
 
+static bool put_number(encoder *e, uint32_t number)
+{
+    uint8_t bytes[4];
+    store_be(bytes, sizeof bytes, number);
+    return encoder_put(e, bytes, sizeof bytes);
+}
+
+bool chunk_write_parts(encoder *e, const char *type, const blob *parts, int count)
+{
+    size_t size = 0;
+    for (int i = 0; i < count; i++)
+        size += parts[i].size;
+    if (!put_number(e, size) || !encoder_put(e, type, 4))
+        return false;
+
+    uint32_t crc = chunk_crc(0, type, 4);
+    for (int i = 0; i < count; i++) {
+        crc = chunk_crc(crc, parts[i].data, parts[i].size);
+        if (!encoder_put(e, parts[i].data, parts[i].size))
+            return false;
+    }
+    return put_number(e, crc);
+}
+
 bool chunk_write(encoder *e, const char *type, const void *data, size_t size)
 {
-    uint8_t length[4], crc[CHUNK_CRC_SIZE];
-    store_be(length, 4, size);
-    store_be(crc, 4, chunk_crc(chunk_crc(0, type, 4), data, size));
-    return encoder_put(e, length, 4) && encoder_put(e, type, 4) && encoder_put(e, data, size) &&
-           encoder_put(e, crc, 4);
+    return chunk_write_parts(e, type, &(blob){data, size}, 1);
 }
 
 blob chunk_find(blob chunks, const char *type)

@@ -15,6 +15,9 @@ uint32_t chunk_crc(uint32_t crc, const void *bytes, size_t size);
 
 bool chunk_write(encoder *e, const char *type, const void *data, size_t size);
 
+/* Writes one chunk whose data is the parts, end to end. */
+bool chunk_write_parts(encoder *e, const char *type, const blob *parts, int count);
+
 /* The first chunk of this type, with its head and CRC, among whole chunks; empty if none. */
 blob chunk_find(blob chunks, const char *type);
 

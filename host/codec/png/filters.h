@@ -6,11 +6,11 @@
 
 #include <stddef.h>
 
-/* Rows have `size` bytes, in pixels of `pixel_bytes`. None overlap. */
+/* The three rows have `size` bytes, in pixels of `pixel_bytes`, and must not overlap. */
 void filter_row(row_filter filter, const uint8_t *row, const uint8_t *above, uint8_t *filtered,
                 size_t size, int pixel_bytes);
 
-/* The filter that leaves the smallest differences. Spoils `filtered`. */
+/* Returns the filter that leaves the smallest differences. `filtered` is scratch memory. */
 row_filter filter_choose(const uint8_t *row, const uint8_t *above, uint8_t *filtered, size_t size,
                          int pixel_bytes);
 

@@ -5,10 +5,9 @@
 #include "codec/pixels/palette.h"
 #include "codec/png/chunks.h"
 #include "codec/png/filters.h"
+#include "codec/png/header.h"
+#include "codec/png/write_device.h"
 
-#include <errno.h>
-#include <math.h>
-#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -20,77 +19,6 @@ typedef struct png_job {
     size_t row_bytes;
     uint32_t checksum; /* of the bands written */
 } png_job;
-
-static bool write_image_header(const png_job *job)
-{
-    const imf_image *shape = &job->encoder->info.shape;
-    uint8_t header[13] = {0};
-    store_be(header, 4, shape->width);
-    store_be(header + 4, 4, shape->height);
-    header[8] = job->indexed.rows ? job->indexed.bits : 8 * imf_type_size(shape->type);
-    header[9] = (job->indexed.rows || shape->luts ? PNG_COLOR_TYPE_PALETTE : 0) |
-                (shape->colors == 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                (image_has_alpha(shape) ? PNG_COLOR_MASK_ALPHA : 0);
-    return encoder_put(job->encoder, "\x89PNG\r\n\x1a\n", SIGNATURE_SIZE) &&
-           chunk_write(job->encoder, "IHDR", header, sizeof header);
-}
-
-static bool write_profile(encoder *e)
-{
-    static const char name_and_method[] = "ICC profile\0";
-    const blob profile = e->info.icc_profile;
-    uLongf size = compressBound(profile.size);
-    uint8_t *chunk = arena_alloc(&e->memory, sizeof name_and_method + size, 1);
-    if (!chunk || compress(chunk + sizeof name_and_method, &size, profile.data, profile.size)) {
-        errno = ENOMEM;
-        return false;
-    }
-    memcpy(chunk, name_and_method, sizeof name_and_method);
-    return chunk_write(e, "iCCP", chunk, sizeof name_and_method + size);
-}
-
-/* A profile overrides gAMA and cHRM, and may not stand beside sRGB. cICP overrides the profile. */
-static bool write_color_space(encoder *e)
-{
-    const blob chunks = e->info.png_color_chunks;
-    if (e->info.icc_profile.size == 0)
-        return encoder_put(e, chunks.data, chunks.size);
-    const blob code_points = chunk_find(chunks, "cICP");
-    return encoder_put(e, code_points.data, code_points.size) && write_profile(e);
-}
-
-static bool write_palette(const png_job *job, const slice_facts *facts)
-{
-    if (job->indexed.rows)
-        return chunk_write(job->encoder, "PLTE", facts->palette, 3 * facts->palette_size);
-    const imf_lut *lut = job->encoder->info.shape.luts;
-    if (!lut)
-        return true;
-    png_color palette[IMF_LUT_SIZE];
-    for (int i = 0; i < IMF_LUT_SIZE; i++)
-        palette[i] = (png_color){lut->red[i], lut->green[i], lut->blue[i]};
-    return chunk_write(job->encoder, "PLTE", palette, sizeof palette);
-}
-
-static bool write_resolution(encoder *e)
-{
-    const double x = round(e->info.shape.x_dpi / 0.0254), y = round(e->info.shape.y_dpi / 0.0254);
-    if (!(x >= 1 && y >= 1 && x <= PNG_UINT_31_MAX && y <= PNG_UINT_31_MAX))
-        return true;
-    uint8_t resolution[9] = {[8] = PNG_RESOLUTION_METER};
-    store_be(resolution, 4, (uint32_t)x);
-    store_be(resolution + 4, 4, (uint32_t)y);
-    return chunk_write(e, "pHYs", resolution, sizeof resolution);
-}
-
-static bool write_header(const png_job *job, const slice_facts *facts)
-{
-    encoder *e = job->encoder;
-    const blob exif = e->info.exif;
-    return write_image_header(job) && write_color_space(e) && write_resolution(e) &&
-           (!exif.size || chunk_write(e, "eXIf", exif.data, exif.size)) &&
-           write_palette(job, facts);
-}
 
 static void load_row(const png_job *job, int32_t y, uint8_t *row)
 {
@@ -112,10 +40,10 @@ static void filter_band(const png_job *job, const band *b, uint8_t *rows, uint8_
     load_row(job, b->y0 - 1, above);
     for (int32_t y = b->y0; y < b->y1; y++, filtered += size + 1) {
         load_row(job, y, row);
-        filtered[0] = level == COMPRESSION_NONE ? FILTER_NONE
-                      : level == COMPRESSION_SMALL
-                          ? filter_choose(row, above, filtered + 1, size, pixel_bytes)
-                          : FILTER_PAETH;
+        if (level == COMPRESSION_SMALL)
+            filtered[0] = filter_choose(row, above, filtered + 1, size, pixel_bytes);
+        else
+            filtered[0] = level == COMPRESSION_NONE ? FILTER_NONE : FILTER_PAETH;
         filter_row(filtered[0], row, above, filtered + 1, size, pixel_bytes);
         uint8_t *spare = above;
         above = row;
@@ -157,7 +85,6 @@ static bool encode_band(void *context, band *b)
 
 static bool emit_band(void *context, const band *b)
 {
-    enum { MAX_CHUNK_SIZE = 1 << 22 };
     png_job *job = context;
     job->checksum =
         adler32_combine(job->checksum, b->checksum, (z_off_t)filtered_bytes(job, b->y1 - b->y0));
@@ -166,8 +93,9 @@ static bool emit_band(void *context, const band *b)
         store_be(b->bytes + size, ZLIB_TRAILER_SIZE, job->checksum);
         size += ZLIB_TRAILER_SIZE;
     }
-    for (size_t at = 0; at < size; at += MAX_CHUNK_SIZE)
-        if (!chunk_write(job->encoder, "IDAT", b->bytes + at, smaller(size - at, MAX_CHUNK_SIZE)))
+    for (size_t at = 0; at < size; at += MAX_IMAGE_CHUNK_SIZE)
+        if (!chunk_write(job->encoder, "IDAT", b->bytes + at,
+                         smaller(size - at, MAX_IMAGE_CHUNK_SIZE)))
             return false;
     return true;
 }
@@ -189,15 +117,17 @@ static bool write_pixels(png_job *job)
 static bool write_png(encoder *e, const slice *from, const slice_facts *facts)
 {
     png_job job = {.encoder = e, .from = from, .checksum = 1};
-    if (facts->palette_size > 0 && from->colors.type == IMF_U8 && slice_plane_count(from) == 3 &&
-        !palette_index(from, facts, &job.indexed))
+    if (palette_applies(from, facts) && !palette_index(from, facts, &job.indexed))
         return false;
     job.row_bytes = job.indexed.rows ? job.indexed.row_bytes : slice_row_bytes(from);
 
-    const bool written =
-        write_header(&job, facts) && write_pixels(&job) && chunk_write(e, "IEND", NULL, 0);
+    bool ok = header_write(e, facts, job.indexed.rows ? job.indexed.bits : 0);
+    if (ok)
+        ok = write_pixels(&job);
     free(job.indexed.rows);
-    return written;
+    if (!ok)
+        return false;
+    return chunk_write(e, "IEND", NULL, 0);
 }
 
 const encoder_class png_encoder_class = {.size = sizeof(encoder),
@@ -206,4 +136,6 @@ const encoder_class png_encoder_class = {.size = sizeof(encoder),
                                          .holds_alpha = true,
                                          .holds_palette = true,
                                          .max_side = INT32_MAX,
-                                         .write = write_png};
+                                         .write = write_png,
+                                         .device_saving_ns = png_write_saving_ns,
+                                         .write_from_device = png_write_from_device};
