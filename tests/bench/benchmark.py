@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times imgfilter and its peers in one run, and prints the tables of docs/performance.md.
 
-It needs NumPy, OpenCV and tifffile, and also times CuPy, NPP, PyTorch and scikit-learn where
-they are installed.
+It needs NumPy, OpenCV and tifffile, and also times CuPy, NPP, PyTorch, torchvision,
+nvImageCodec and scikit-learn where they are installed.
 """
 
 import argparse
@@ -13,6 +13,8 @@ import traceback
 from functools import cached_property
 from pathlib import Path
 
+import batch_peers
+import batches
 import filters
 import jobs
 import limits
@@ -26,7 +28,7 @@ SECTIONS = {
     "between": (filters.gpu_between, True),
     "points": (filters.gpu_points, True),
     "run": (jobs.single_files, False),
-    "batch": (jobs.batches, False),
+    "batch": (batches.batches, False),
     "auto": (jobs.choice_of_device, True),
     "cpu": (filters.cpu_targets, False),
     "cpu-others": (filters.cpu_others, False),
@@ -42,6 +44,7 @@ class Bench:
         self.work = Workloads(options.photograph, folder)
         self.product = Product(options.build / "host" / "imgfilter", folder)
         self.imagej = peers.ImageJ(options.oracle)
+        self.release = options.release and Product(options.release, folder)
         self.peer_times = {}
 
     def present(self, *kinds):
@@ -59,6 +62,10 @@ class Bench:
     @cached_property
     def cpu_peers(self):
         return self.present(peers.OpenCV, peers.ScikitLearn)
+
+    @cached_property
+    def batch_peers(self):
+        return self.present(batch_peers.OpenCV, batch_peers.Torchvision, batch_peers.NvImageCodec)
 
     def copy_ms(self, image):
         """The floor for a filter: a copy of the image on the GPU, launched and waited for."""
@@ -88,6 +95,7 @@ def main():
     parser.add_argument("photograph", type=Path, help="a large one, from which the images are made")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--oracle", help="the program that times a chain in ImageJ")
+    parser.add_argument("--release", type=Path, help="the program of version 0.1.0, as a peer")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--without", nargs="+", default=[], metavar="PEER")
     options = parser.parse_args()

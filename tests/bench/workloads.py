@@ -58,6 +58,9 @@ class Workloads:
     def _snapshot(self):
         return cv2.resize(self.pixels("photo"), (768, 512), interpolation=cv2.INTER_AREA)
 
+    def _small(self):
+        return cv2.resize(self.pixels("photo"), (1200, 800), interpolation=cv2.INTER_AREA)
+
     def _gray8(self):
         return np.ascontiguousarray(cv2.resize(self.pixels("photo"), (SIDE, SIDE))[..., 1])
 
