@@ -1,7 +1,7 @@
 /* Turns a piece into literals and matches.
  *
  * A match may repeat the previous byte, the previous pixel, the row above, or an earlier place
- * whose first bytes have the same hash. In a photograph's differences most repeats are chance, and
+ * that a hash table finds. In a photograph's differences most repeats are chance, and
  * cost more than their literals, so each is weighed first.
  *
  * block_mark_matches() finds where a match may pay, with a thread to each byte. Each thread then
@@ -87,11 +87,15 @@ IMF_FN bool match_may_pay(const match_finder *f, int at, uint64_t first, int has
     return false;
 }
 
-/* Four bytes are too little of a row of wide pixels to find a match worth having. */
-IMF_FN uint32_t hash_of(const match_finder *f, uint64_t first)
+/* Each position is entered under its first four bytes and under its first eight. Noisy images have
+ * only short matches, and in smooth ones only long matches pay. */
+enum { SHORT_HASH, LONG_HASH, HASHES };
+
+IMF_FN uint32_t hash_of(uint64_t first, int kind)
 {
-    const uint64_t hashed = f->layout.pixel_size > 1 ? first : first << 32;
-    return (uint32_t)(hashed * 0x9e3779b97f4a7c15u >> (64 - HASH_BITS));
+    const uint32_t low = (uint32_t)first * 0x9e3779b1u;
+    const uint32_t both = (low + (uint32_t)(first >> 32)) * 0x85ebca6bu;
+    return (kind == SHORT_HASH ? low : both) >> (32 - HASH_BITS);
 }
 
 /* The hash table takes positions a round at a time. Each slot keeps its greatest key, which is the
@@ -109,6 +113,28 @@ IMF_FN int position_of(uint32_t key)
     return (int)(key ^ (ROUND_BYTES - 1)) - ROUND_BYTES;
 }
 
+/* The distance to an earlier position with the same hash, or 0. `key` is the slot after this round,
+ * and `earlier_key` the slot before it. */
+IMF_FN int slot_distance(int at, uint32_t key, uint32_t earlier_key)
+{
+    const uint32_t nearest = key == key_of(at) ? earlier_key : key;
+    const int distance = at - position_of(nearest);
+    return nearest != 0 && distance <= MAX_DISTANCE ? distance : 0;
+}
+
+IMF_FN uint32_t token_at(const match_finder *f, int at, uint64_t first, const int distances[HASHES])
+{
+    /* The bytes after the piece must not sway the result. */
+    if (at + 8 > f->size)
+        return (uint8_t)first;
+    const int long_distance = distances[LONG_HASH],
+              short_distance = imf_max(distances[SHORT_HASH], 1);
+    if (long_distance && load_eight(f->bytes, at - long_distance) == first)
+        return TOKEN_MATCH + long_distance - 1;
+    return match_may_pay(f, at, first, short_distance) ? TOKEN_MATCH + short_distance - 1
+                                                       : (uint8_t)first;
+}
+
 /* Writes every byte's token. A mark holds the hash's candidate. `slots` is shared, and zeroed. */
 IMF_FN void block_mark_matches(const match_finder *f, uint32_t *slots)
 {
@@ -116,25 +142,23 @@ IMF_FN void block_mark_matches(const match_finder *f, uint32_t *slots)
         const int start = round + THREAD_INDEX;
         const int count = imf_min(THREAD_ROUND_BYTES, f->size - start);
         uint64_t first[THREAD_ROUND_BYTES];
-        uint32_t earlier_key[THREAD_ROUND_BYTES];
+        uint32_t earlier_keys[THREAD_ROUND_BYTES][HASHES];
         for (int i = 0; i < count; i++) {
             first[i] = load_eight(f->bytes, start + i);
-            earlier_key[i] = slots[hash_of(f, first[i])];
+            for (int kind = 0; kind < HASHES; kind++)
+                earlier_keys[i][kind] = slots[hash_of(first[i], kind)];
         }
         block_sync();
         for (int i = 0; i < count; i++)
-            imf_atomic_max(&slots[hash_of(f, first[i])], key_of(start + i));
+            for (int kind = 0; kind < HASHES; kind++)
+                imf_atomic_max(&slots[hash_of(first[i], kind)], key_of(start + i));
         block_sync();
         for (int i = 0; i < count; i++) {
-            const int at = start + i;
-            const uint32_t key = slots[hash_of(f, first[i])];
-            const uint32_t nearest = key == key_of(at) ? earlier_key[i] : key;
-            int distance = at - position_of(nearest);
-            if (nearest == 0 || distance > MAX_DISTANCE)
-                distance = 1;
-            /* The bytes after the piece must not sway the result. */
-            const bool is_marked = at + 8 <= f->size && match_may_pay(f, at, first[i], distance);
-            f->tokens[at] = is_marked ? TOKEN_MATCH + distance - 1 : (uint8_t)first[i];
+            int distances[HASHES];
+            for (int kind = 0; kind < HASHES; kind++)
+                distances[kind] =
+                    slot_distance(start + i, slots[hash_of(first[i], kind)], earlier_keys[i][kind]);
+            f->tokens[start + i] = (uint16_t)token_at(f, start + i, first[i], distances);
         }
     }
     block_sync();
