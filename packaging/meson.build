@@ -25,7 +25,7 @@ configure_file(input: 'imgfilter.pc.in', output: 'imgfilter.pc', install_dir: pk
     'PLUGIN_DIR': plugin_dir, 'VERSION': meson.project_version(), 'CFLAGS': ' '.join(kernel_args)})
 
 custom_target(output: 'imgfilter.1', command: [find_program('../tools/man-page'), imgfilter],
-              capture: true, install: true, install_dir: get_option('mandir') / 'man1')
+              depends: plugins, capture: true, install: true, install_dir: get_option('mandir') / 'man1')
 
 install_data('completion/imgfilter-complete', install_dir: bindir, install_mode: 'rwxr-xr-x')
 install_data('completion/imgfilter.bash', rename: 'imgfilter',

@@ -11,6 +11,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static const imf_filter copy = {
     .name = "copy",
     .summary = "Change nothing, and so convert between formats",
+    .category = "Colour and type",
+    .keywords = "format, duplicate, export",
+    .imagej = "File > Save As",
     .setup = setup,
 };
 

@@ -20,6 +20,9 @@ static imf_status run(const imf_job *job)
 static const imf_filter invert = {
     .name = "invert",
     .summary = "Make a negative; float images are mirrored within their display range",
+    .category = "Contrast and background",
+    .keywords = "negative, negate",
+    .imagej = "Edit > Invert",
     .setup = setup,
     .run = run,
 };

@@ -75,6 +75,8 @@ void help_filter_put_text(const filter *f, const char *typed)
     }
     putchar('\n');
     text_print(stdout, "Takes: %s", filter_accepted_names(f).text);
+    if (abi->imagej)
+        text_print(stdout, "In ImageJ: %s", abi->imagej);
 
     if (abi->param_count)
         puts("\nParameters, with their defaults:");
@@ -127,6 +129,9 @@ void help_filter_put_json(const filter *f)
     json_string(&j, "summary", abi->summary);
     json_string(&j, "description", abi->description);
     json_string(&j, "example", abi->example);
+    json_string(&j, "category", abi->category);
+    json_string(&j, "keywords", abi->keywords);
+    json_string(&j, "imagej", abi->imagej);
     json_string(&j, "plugin", f->plugin->path);
     json_string(&j, "plugin_version", f->plugin->version);
 

@@ -7,7 +7,7 @@
 
 typedef struct filter {
     /* The plugin's description in this host's layout, with names in their usual spelling, `accepts`
-     * never 0, and no text NULL but `description`, `example` and a parameter's `unit`. */
+     * never 0, and no text NULL but the filter's optional ones and a parameter's `unit`. */
     imf_filter abi;
     const struct plugin *plugin;
 } filter;
@@ -22,6 +22,7 @@ type_names filter_accepted_names(const filter *f);
 typedef struct plugin {
     struct plugin *next;
     const char *path, *version;
+    bool is_from_user; /* found on the search path, before the installed folder */
     program program;
     filter *filters;
     int filter_count;

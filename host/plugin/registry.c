@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "plugin/keywords.h"
 #include "plugin/source_plugin.h"
 
 #include <dirent.h>
@@ -91,6 +92,8 @@ static bool add_standard_folders(registry *r, error *err)
             return false;
     }
 
+    for (plugin *p = r->plugins; p; p = p->next)
+        p->is_from_user = true;
     snprintf(folder, sizeof folder, "%s/%s", r->tools.prefix, PLUGIN_DIR);
     return !*r->tools.prefix || add_folder(r, folder, false, err);
 }
@@ -242,8 +245,34 @@ void registry_offer_names(const registry *r, suggestion *s)
             suggestion_offer(s, p->filters[i].abi.name);
 }
 
+word_meanings registry_meanings(const registry *r, const char *word)
+{
+    word_meanings found = {0};
+    match_kind best = MATCH_CHOICE;
+    for (const plugin *p = r->plugins; p; p = p->next) {
+        for (const filter *f = p->filters; f < p->filters + p->filter_count; f++) {
+            const filter_match match = filter_match_word(f, word);
+            if (match.kind < best || registry_lookup(r, f->abi.name) != f)
+                continue;
+            if (match.kind > best || found.count == 0)
+                found = (word_meanings){.first = f};
+            best = match.kind;
+            text_append(found.steps, sizeof found.steps, "%s'%s'", found.count ? " or " : "",
+                        match.step);
+            found.count++;
+        }
+    }
+    return found;
+}
+
 static bool fail_unknown_filter(const registry *r, const char *word, error *err)
 {
+    const word_meanings meant = registry_meanings(r, word);
+    const bool is_folder = access(word, X_OK) == 0;
+    if (meant.count && !is_folder)
+        return fail(err, IMF_ERR_USAGE, "there is no filter '%s'; did you mean %s?", word,
+                    meant.steps);
+
     suggestion nearest = {.typed = word};
     registry_offer_names(r, &nearest);
     const char *hint = suggestion_hint(&nearest, "; 'imgfilter list' shows those there are");
@@ -252,8 +281,8 @@ static bool fail_unknown_filter(const registry *r, const char *word, error *err)
     else if (strpbrk(word, "./"))
         hint = "; a filter comes before the files, and a plugin's path is a .so file, a .c file or "
                "a folder";
-    else if (access(word, X_OK) == 0)
-        hint = "; to run a plugin from its source, put ./ before the folder's name";
+    else if (is_folder)
+        hint = "; a filter comes before the files, and a plugin's folder is written with ./";
     return fail(err, IMF_ERR_USAGE, "there is no filter '%s'%s", word, hint);
 }
 

@@ -41,6 +41,15 @@ const filter *registry_find(registry *r, const char *word, error *err);
  * first of `*count`. */
 const filter *registry_find_all(registry *r, const char *word, int *count, error *err);
 
+/* The filters that a word which is no filter's name most likely means; see keywords.h. */
+typedef struct word_meanings {
+    int count;
+    const filter *first;
+    char steps[512]; /* "'gaussian' or 'threshold method=otsu'" */
+} word_meanings;
+
+word_meanings registry_meanings(const registry *r, const char *word);
+
 void registry_offer_names(const registry *r, suggestion *s);
 
 #endif

@@ -158,6 +158,9 @@ static imf_status run(const imf_job *job)
 static const imf_filter subtract_background = {
     .name = "subtract-background",
     .summary = "Remove a smooth, uneven background with a rolling ball",
+    .category = "Contrast and background",
+    .keywords = "background, rolling ball, illumination, shading",
+    .imagej = "Process > Subtract Background",
     .description = "The background is the surface that a ball sweeps as it rolls under the image, "
                    "seen as a landscape whose heights are the samples. It becomes black, or white "
                    "with light=true; in a float image it becomes 0 either way.\n\n"

@@ -51,6 +51,9 @@ static imf_status run(const imf_job *job)
 const imf_filter distance_map_filter = {
     .name = "distance-map",
     .summary = "Give each pixel of a mask's objects its distance to the background",
+    .category = "Masks",
+    .keywords = "distance, distance transform, edm, edt",
+    .imagej = "Process > Binary > Distance Map",
     .description = "Distances are in pixels, rounded, and stop at 255. What lies beyond the image "
                    "does not count as background.",
     .accepts = IMF_MASK,

@@ -27,6 +27,9 @@ static imf_status run(const imf_job *job)
 const imf_filter fill_holes_filter = {
     .name = "fill-holes",
     .summary = "Fill the background that a mask's objects enclose",
+    .category = "Masks",
+    .keywords = "fill, holes",
+    .imagej = "Process > Binary > Fill Holes",
     .description = "A hole is background with no path to the image's border in steps up, down, "
                    "left and right.",
     .accepts = IMF_MASK,

@@ -62,6 +62,9 @@ static imf_status run_close(const imf_job *job)
 const imf_filter erode_filter = {
     .name = "erode",
     .summary = "Remove pixels from the edges of a mask's objects",
+    .category = "Masks",
+    .keywords = "erosion, morphology, shrink",
+    .imagej = "Process > Binary > Erode",
     .description = "Beyond the image lies background, so objects also shrink from its border.",
     MORPHOLOGY,
     .run = run_erode,
@@ -70,6 +73,9 @@ const imf_filter erode_filter = {
 const imf_filter dilate_filter = {
     .name = "dilate",
     .summary = "Add pixels to the edges of a mask's objects",
+    .category = "Masks",
+    .keywords = "dilation, morphology, grow",
+    .imagej = "Process > Binary > Dilate",
     MORPHOLOGY,
     .run = run_dilate,
 };
@@ -77,6 +83,9 @@ const imf_filter dilate_filter = {
 const imf_filter open_filter = {
     .name = "open",
     .summary = "Erode a mask and then dilate it, which removes specks and thin bridges",
+    .category = "Masks",
+    .keywords = "opening, morphology",
+    .imagej = "Process > Binary > Open",
     MORPHOLOGY,
     .run = run_open,
 };
@@ -84,6 +93,9 @@ const imf_filter open_filter = {
 const imf_filter close_filter = {
     .name = "close",
     .summary = "Dilate a mask and then erode it, which fills small gaps",
+    .category = "Masks",
+    .keywords = "closing, morphology",
+    .imagej = "Process > Binary > Close-",
     .description = "Beyond the image lies background, so objects come away from its border.",
     MORPHOLOGY,
     .run = run_close,

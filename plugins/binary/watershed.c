@@ -153,6 +153,9 @@ static imf_status run(const imf_job *job)
 const imf_filter watershed_filter = {
     .name = "watershed",
     .summary = "Cut a mask's touching objects apart, with lines one pixel wide",
+    .category = "Masks",
+    .keywords = "split, separate, declump, touching",
+    .imagej = "Process > Binary > Watershed",
     .description = "The cuts run between the peaks of the distance map, so it suits rounded "
                    "objects that overlap a little. A hole draws cuts to itself: put fill-holes "
                    "first.",

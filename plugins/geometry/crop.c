@@ -75,7 +75,10 @@ static imf_status run(const imf_job *job)
 const imf_filter crop_filter = {
     .name = "crop",
     .summary = "Keep a rectangle of the image",
-    .description = "ImageJ's Image > Crop. The rectangle must lie inside the image. With no "
+    .category = "Geometry",
+    .keywords = "cut, trim",
+    .imagej = "Image > Crop",
+    .description = "The rectangle must lie inside the image. With no "
                    "parameters it is the selection's bounds. Later steps have no selection.",
     .example = "x=10 y=20 width=100 height=80",
     .state_size = sizeof(imf_rect),

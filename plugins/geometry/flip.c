@@ -52,7 +52,11 @@ static imf_status run(const imf_job *job)
 const imf_filter flip_filter = {
     .name = "flip",
     .summary = "Mirror the image",
-    .description = "ImageJ's Image > Transform > Flip Horizontally and Flip Vertically. With a "
+    .category = "Geometry",
+    .keywords = "mirror, reflect",
+    .imagej = "Image > Transform > Flip Horizontally (axis=horizontal); Image > Transform > Flip "
+              "Vertically (axis=vertical)",
+    .description = "With a "
                    "selection, all of its bounding rectangle is mirrored in place.",
     .example = "axis=vertical",
     IMF_PARAMS(flip_params, params),

@@ -100,8 +100,11 @@ static imf_status run(const imf_job *job)
 const imf_filter resize_filter = {
     .name = "resize",
     .summary = "Scale the image to a width, a height or both",
+    .category = "Geometry",
+    .keywords = "scale, resample, shrink, enlarge, thumbnail, downsample, zoom",
+    .imagej = "Image > Adjust > Size",
     .description =
-        "ImageJ's Image > Adjust > Size. With a selection, its bounding rectangle is what is "
+        "With a selection, its bounding rectangle is what is "
         "scaled. The calibration and the dpi are scaled too, so lengths stay what they were. For "
         "a mask or labels, interpolation=none average=false makes no new values.",
     .example = "width=800",

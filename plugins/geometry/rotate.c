@@ -65,7 +65,11 @@ static imf_status run(const imf_job *job)
 const imf_filter rotate_filter = {
     .name = "rotate",
     .summary = "Turn the image by a quarter, a half or three quarters",
-    .description = "ImageJ's Image > Transform > Rotate 90 Degrees Right and Left. The whole image "
+    .category = "Geometry",
+    .keywords = "turn",
+    .imagej = "Image > Transform > Rotate 90 Degrees Right (angle=90); Image > Transform > Rotate "
+              "90 Degrees Left (angle=270)",
+    .description = "The whole image "
                    "turns, and later steps have no selection.",
     .example = "angle=90",
     IMF_PARAMS(rotate_params, params),

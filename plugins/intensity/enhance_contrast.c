@@ -107,6 +107,9 @@ static imf_status run(const imf_job *job)
 const imf_filter enhance_contrast_filter = {
     .name = "enhance-contrast",
     .summary = "Stretch or equalize the histogram",
+    .category = "Contrast and background",
+    .keywords = "contrast, normalize, normalise, equalize, equalise, stretch, brightness",
+    .imagej = "Process > Enhance Contrast",
     .description =
         "As in ImageJ, no pixel changes unless normalize or equalize is true, or the image is "
         "8-bit RGB: only the display range does, which a later `convert type=gray8` applies. "

@@ -46,6 +46,9 @@ static imf_status run(const imf_job *job)
 const imf_filter measure_filter = {
     .name = "measure",
     .summary = "Make a table of the area and intensity of the selection, or of the whole image",
+    .category = "Measuring",
+    .keywords = "statistics, intensity, area",
+    .imagej = "Analyze > Measure",
     .description = "Each slice gives a row. NaN and infinite pixels are left out, of the area too. "
                    "Colour is measured as the mean of red, green and blue.",
     IMF_COLUMNS(columns),

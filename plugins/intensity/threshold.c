@@ -126,6 +126,10 @@ static imf_status run(const imf_job *job)
 const imf_filter threshold_filter = {
     .name = "threshold",
     .summary = "Make a mask of the foreground, by an automatic or a fixed threshold",
+    .category = "Thresholding",
+    .keywords = "binarize, binarise, segment, mask, auto threshold",
+    .imagej = "Image > Adjust > Threshold; Process > Binary > Make Binary; Process > Binary > "
+              "Convert to Mask",
     .description =
         "A method chooses a level in a histogram of 256 bins, which for a 16-bit or float image "
         "span its least to its greatest value. Each slice gets its own level, from the selection "

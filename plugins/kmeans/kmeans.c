@@ -206,6 +206,8 @@ static imf_status run(const imf_job *job)
 static const imf_filter kmeans = {
     .name = "kmeans",
     .summary = "Cluster pixels by colour and position, and paint each with its cluster's mean",
+    .category = "Colour and type",
+    .keywords = "cluster, quantize, quantise, posterize, palette, segment",
     .description =
         "Tries several k-means++ starts on a sample, and refines the best on all the pixels. "
         "Pixels that are fully transparent, not finite or outside the selection join no cluster. "

@@ -91,8 +91,11 @@ static const imf_param params[] = {
 const imf_filter convolve_filter = {
     .name = "convolve",
     .summary = "Replace each pixel by a weighted sum of its neighbourhood",
+    .category = "Sharpening and edges",
+    .keywords = "kernel, convolution, custom filter",
+    .imagej = "Process > Filters > Convolve",
     .description =
-        "ImageJ's Process > Filters > Convolve. The kernel is laid on the image as written, not "
+        "The kernel is laid on the image as written, not "
         "flipped. Its width and height are odd, and 255 at most. A plain list of 9, 25, 49... "
         "numbers is a square; end it with / to keep it one row. A shell needs quotes around a "
         "kernel with ; or spaces. Negative results become 0 in an integer image; convert "

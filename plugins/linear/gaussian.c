@@ -39,8 +39,11 @@ static const imf_param gaussian_params[] = {
 const imf_filter gaussian_filter = {
     .name = "gaussian",
     .summary = "Blur with a Gaussian",
+    .category = "Smoothing",
+    .keywords = "blur, gauss, low-pass, denoise",
+    .imagej = "Process > Filters > Gaussian Blur",
     .description =
-        "ImageJ's Process > Filters > Gaussian Blur. Beyond the border it sees the nearest pixel. "
+        "Beyond the border it sees the nearest pixel. "
         "Above a sigma of 8.5 each line is shrunk, blurred and enlarged, as in ImageJ, so a larger "
         "sigma takes no longer.",
     .example = "sigma=2",
@@ -59,7 +62,10 @@ static const imf_param unsharp_params[] = {
 const imf_filter unsharp_filter = {
     .name = "unsharp",
     .summary = "Sharpen by subtracting a blurred copy",
-    .description = "ImageJ's Process > Filters > Unsharp Mask: each pixel becomes "
+    .category = "Sharpening and edges",
+    .keywords = "sharpen, high-pass",
+    .imagej = "Process > Filters > Unsharp Mask",
+    .description = "Each pixel becomes "
                    "(pixel - weight * blurred) / (1 - weight).",
     .example = "sigma=2 weight=0.6",
     IMF_PARAMS(blur_params, unsharp_params),

@@ -54,7 +54,9 @@ static imf_status run_edges(const imf_job *job)
 const imf_filter smooth_filter = {
     .name = "smooth",
     .summary = "Replace each pixel by the mean of its 3 x 3 neighbourhood",
-    .description = "ImageJ's Process > Smooth.",
+    .category = "Smoothing",
+    .keywords = "blur, box",
+    .imagej = "Process > Smooth",
     .setup = setup,
     .run = run_smooth,
 };
@@ -62,9 +64,11 @@ const imf_filter smooth_filter = {
 const imf_filter sharpen_filter = {
     .name = "sharpen",
     .summary = "Sharpen with a fixed 3 x 3 kernel",
-    .description =
-        "ImageJ's Process > Sharpen: 12 times the pixel, less its eight neighbours, over "
-        "4. As in ImageJ, the outermost pixels of 8-bit RGB stay as they are.",
+    .category = "Sharpening and edges",
+    .keywords = "high-pass",
+    .imagej = "Process > Sharpen",
+    .description = "12 times the pixel, less its eight neighbours, over "
+                   "4. As in ImageJ, the outermost pixels of 8-bit RGB stay as they are.",
     .setup = setup,
     .run = run_sharpen,
 };
@@ -72,7 +76,10 @@ const imf_filter sharpen_filter = {
 const imf_filter edges_filter = {
     .name = "edges",
     .summary = "Find edges: the length of the Sobel gradient",
-    .description = "ImageJ's Process > Find Edges. Integer results stop at white; convert "
+    .category = "Sharpening and edges",
+    .keywords = "sobel, gradient, edge detection",
+    .imagej = "Process > Find Edges",
+    .description = "Integer results stop at white; convert "
                    "type=gray32 first to keep the strongest edges apart.",
     .setup = setup,
     .run = run_edges,

@@ -88,6 +88,9 @@ static imf_status run(const imf_job *job)
 static const imf_filter particles = {
     .name = "particles",
     .summary = "Count and measure the objects of a mask",
+    .category = "Measuring",
+    .keywords = "count, objects, cells, blobs, label, connected components",
+    .imagej = "Analyze > Analyze Particles",
     .description =
         "A particle is a set of foreground pixels that touch at sides or corners; its holes are "
         "not part of it. Those kept are numbered from 1 in the order of their first pixels, row "

@@ -70,6 +70,9 @@ static imf_status run(const imf_job *job)
 const imf_filter calculate_filter = {
     .name = "calculate",
     .summary = "Combine two images sample by sample",
+    .category = "Arithmetic",
+    .keywords = "ratio, combine, arithmetic",
+    .imagej = "Process > Image Calculator",
     .description =
         "Integer results are clamped to the type, and dividing by 0 gives its greatest value. As "
         "in ImageJ, signed images always give floats, and 8-bit RGB with float=true is calculated "

@@ -119,6 +119,9 @@ static imf_status run(const imf_job *job)
 const imf_filter convert_filter = {
     .name = "convert",
     .summary = "Change the image's type, or drop its alpha channel",
+    .category = "Colour and type",
+    .keywords = "type, gray, grey, grayscale, greyscale, 8-bit, 16-bit, 32-bit, bit depth",
+    .imagej = "Image > Type",
     .description =
         "Going to fewer bits spreads the display range over the new type; going to more keeps the "
         "values as they are. Gray is the mean of red, green and blue. The three colours of a "

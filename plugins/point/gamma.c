@@ -37,6 +37,9 @@ static imf_status run(const imf_job *job)
 const imf_filter gamma_filter = {
     .name = "gamma",
     .summary = "Raise each sample to a power",
+    .category = "Contrast and background",
+    .keywords = "power, brightness",
+    .imagej = "Process > Math > Gamma",
     .description = "The curve runs from 0 to 255 in an 8-bit image, and over the display range in "
                    "a 16-bit one. Floats are not scaled, and those below 0 become 0.",
     .example = "gamma=0.5",

@@ -102,6 +102,9 @@ static imf_status run(const imf_job *job)
 const imf_filter math_filter = {
     .name = "math",
     .summary = "Do arithmetic on each sample",
+    .category = "Arithmetic",
+    .keywords = "arithmetic, offset, gain, square root, logarithm",
+    .imagej = "Process > Math",
     .description =
         "Integer results are clamped to the type. In an integer image, log and exp are scaled so "
         "that 255, or the top of a 16-bit image's display range, stays in place, and dividing by 0 "

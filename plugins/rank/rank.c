@@ -148,6 +148,9 @@ static imf_status run_remove_outliers(const imf_job *job)
 static const imf_filter mean = {
     .name = "mean",
     .summary = "Replace each pixel by the mean of a round window",
+    .category = "Smoothing",
+    .keywords = "blur, average",
+    .imagej = "Process > Filters > Mean",
     .example = "radius=2",
     IMF_PARAMS(rank_params, window_params),
     .setup = setup_mean,
@@ -157,6 +160,9 @@ static const imf_filter mean = {
 static const imf_filter median = {
     .name = "median",
     .summary = "Replace each pixel by the median of a round window",
+    .category = "Smoothing",
+    .keywords = "denoise, noise, salt and pepper",
+    .imagej = "Process > Filters > Median; Process > Noise > Despeckle (radius=1)",
     .description = "Removes noise and keeps edges. In a float image NaN stays, and is left out of "
                    "its neighbours' windows.",
     .example = "radius=2",
@@ -168,6 +174,9 @@ static const imf_filter median = {
 static const imf_filter minimum = {
     .name = "min",
     .summary = "Replace each pixel by the least value in a round window",
+    .category = "Smoothing",
+    .keywords = "gray erosion, morphology",
+    .imagej = "Process > Filters > Minimum",
     .description = "Grayscale erosion: bright objects shrink. NaN is left out.",
     .example = "radius=2",
     IMF_PARAMS(rank_params, window_params),
@@ -178,6 +187,9 @@ static const imf_filter minimum = {
 static const imf_filter maximum = {
     .name = "max",
     .summary = "Replace each pixel by the greatest value in a round window",
+    .category = "Smoothing",
+    .keywords = "gray dilation, morphology",
+    .imagej = "Process > Filters > Maximum",
     .description = "Grayscale dilation: bright objects grow. NaN is left out.",
     .example = "radius=2",
     IMF_PARAMS(rank_params, window_params),
@@ -188,6 +200,9 @@ static const imf_filter maximum = {
 static const imf_filter variance = {
     .name = "variance",
     .summary = "Replace each pixel by the variance of a round window",
+    .category = "Sharpening and edges",
+    .keywords = "texture",
+    .imagej = "Process > Filters > Variance",
     .description = "Brings out edges and texture. The result keeps the image's type, so it stops "
                    "at 255 or 65535; put convert type=gray32 first for the full values.",
     .example = "radius=2",
@@ -199,6 +214,9 @@ static const imf_filter variance = {
 static const imf_filter remove_outliers = {
     .name = "remove-outliers",
     .summary = "Replace pixels far from the median of a round window by that median",
+    .category = "Smoothing",
+    .keywords = "hot pixels, denoise, noise",
+    .imagej = "Process > Noise > Remove Outliers",
     .description = "Removes hot or dead pixels, and leaves the others as they are.",
     .example = "radius=2 threshold=50 which=bright",
     IMF_PARAMS(rank_params, outlier_params),

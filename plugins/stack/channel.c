@@ -48,6 +48,9 @@ static imf_status run(const imf_job *job)
 const imf_filter channel_filter = {
     .name = "channel",
     .summary = "Keep one colour of an RGB image, or one channel of a hyperstack",
+    .category = "Colour and type",
+    .keywords = "extract, red, green, blue",
+    .imagej = "Image > Color > Split Channels",
     .description = "The result is gray, with as many bits as before.",
     .example = "index=1",
     IMF_PARAMS(channel_params, params),

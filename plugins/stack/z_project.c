@@ -118,6 +118,9 @@ static imf_status run(const imf_job *job)
 const imf_filter z_project_filter = {
     .name = "z-project",
     .summary = "Make one slice out of a stack",
+    .category = "Stacks",
+    .keywords = "projection, mip, flatten",
+    .imagej = "Image > Stacks > Z Project",
     .description =
         "A hyperstack is projected along its depth, or along its frames if it has no depth, and "
         "keeps its other dimensions. sum and std give floats, as does the median of 16 bits; "

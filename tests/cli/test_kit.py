@@ -240,7 +240,7 @@ def test_the_filter_reference_is_known_to_be_stale(installed):
 
     page = installed.folder / "filters.md"
     assert (tool(), tool("--check")) == (0, 0)
-    assert "\n## gaussian\n" in page.read_text()
+    assert "\n### gaussian\n" in page.read_text()
     page.write_text(page.read_text().replace("`sigma`", "`width`"))
     assert tool("--check") == 1
 

@@ -74,7 +74,7 @@ def test_new_runs_with_no_build(imgfilter):
     assert imgfilter.json("help", "./tint:tint", env=no_compiler)["params"][0]["name"] == "amount"
     imgfilter("bench", "./tint", "in.png", "--repeats=1", env=no_compiler)
     assert len(list((imgfilter.folder / "tint").iterdir())) == 3
-    assert "put ./ before" in imgfilter.refusal("run", "tint", "in.png", "out.png", status=2)
+    assert "written with ./" in imgfilter.refusal("run", "tint", "in.png", "out.png", status=2)
 
 
 def test_compiles_only_when_the_content_changes(author):

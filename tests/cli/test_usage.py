@@ -39,7 +39,6 @@ WRONG_USAGE = {
     "run " + "copy + " * 256 + "copy no.png o.png": "a chain has at most 256 steps",
     "help bacth": "there is no filter or command 'bacth'; did you mean 'batch'?",
     "help run batch": "name one filter or command",
-    "list gamma": "list takes no names",
     "info": "name a file",
     "new": "give one name",
     "doctor invret": "did you mean 'invert'?",
