@@ -1,6 +1,7 @@
 #include "check/rungs.h"
 
 #include "base/cpus.h"
+#include "check/inexact_calls.h"
 #include "check/zones.h"
 #include "device/cuda/nvrtc.h"
 #include "device/ladder.h"
@@ -74,6 +75,24 @@ static bool source_compiles(const rig *r, const imf_module *source, verdict *v)
     return compiles;
 }
 
+/* The source does not show which filter launches a kernel, so any filter's tolerance will do. */
+static void look_for_inexact_calls(verdict *v)
+{
+    const plugin *p = v->filter->plugin;
+    for (int i = 0; i < p->filter_count; i++)
+        if (p->filters[i].abi.tolerance > 0)
+            return;
+    const imf_module *source = first_module(&p->program, IMF_MODULE_SOURCE);
+    inexact_call call;
+    if (!source || !program_runs_on_cpu(&p->program) || !find_inexact_call(source->data, &call))
+        return;
+    verdict_find(v, FAULT_INEXACT, NULL,
+                 "%s:%d calls %s, whose last bits differ between devices; use %s%s, or give the "
+                 "filter a tolerance",
+                 call.file, call.line, call.function, call.has_replacement ? "imf_" : "",
+                 call.has_replacement ? call.function : "the functions of kernel.h");
+}
+
 /* The reason that the ladder gives for the best module of a kind. */
 static const char *why_passed(const ladder *l, int32_t kind)
 {
@@ -113,6 +132,7 @@ int rig_find_rungs(rig *r, verdict *v, rung out[MAX_RUNGS])
     out[count++] = (rung){"cpu", &r->lanes[0], false};
     if (!v->filter->abi.run)
         return count;
+    look_for_inexact_calls(v);
     if (p->kernel_count && program_runs_on_cpu(p) && cpus_have_avx2())
         out[count++] = (rung){"cpu:no-avx2", &r->lanes[0], true};
 

@@ -140,11 +140,26 @@ static ending judge_failure(trial *t, const rung *on)
     }
 }
 
+/* A dry run costs a process, so a case gets one only if it differs in kind from those before. A GPU
+ * shows the same fault as a crash. */
+static bool take_dry_run(trial *t)
+{
+    const bool has_gpu = t->rungs[t->rung_count - 1].lane->gpu.device != NULL;
+    const uint32_t trait = 1u << t->specimen.trait;
+    const bool is_new = t->params != t->dry_params || !(t->dry_types & t->specimen.type) ||
+                        !(t->dry_traits & trait);
+    t->dry_params = t->params;
+    t->dry_types |= t->specimen.type;
+    t->dry_traits |= trait;
+    return is_new && !has_gpu && t->verdict->filter->plugin->program.module_count > 0;
+}
+
 ending trial_run(trial *t, const rung *on, int repeat, result *out)
 {
     verdict *v = t->verdict;
     v->now.kernel[0] = '\0';
-    t->watch = (watch){.verdict = v, .without_avx2 = on->without_avx2};
+    t->watch =
+        (watch){.verdict = v, .without_avx2 = on->without_avx2, .wants_dry_run = take_dry_run(t)};
     t->chain.steps[0].filter = watch_begin(&t->watch);
     zones_begin(v, POISONS[repeat]);
     const int threads = t->options->threads ? t->options->threads : USUAL_THREADS;

@@ -21,6 +21,9 @@ typedef struct trial {
     bool gpu_is_lost;
     int most_pixels;       /* that are worth trying; 0 is any number */
     const char **too_slow; /* parameters not to wait for again */
+    /* What has had a dry run: the last parameters, and a bit for each type and each trait. */
+    const char **dry_params;
+    uint32_t dry_types, dry_traits;
 
     /* The caller sets these two before trial_open. */
     const char **params;

@@ -10,6 +10,8 @@ const char *fault_name(fault kind)
         [FAULT_CHANGED_INPUT] = "changed-input",
         [FAULT_UNREPEATABLE] = "unrepeatable",
         [FAULT_RUNGS_DIFFER] = "rungs-differ",
+        [FAULT_INEXACT] = "inexact",
+        [FAULT_DEVICE_MEMORY] = "device-memory",
         [FAULT_LAUNCH] = "launch",
         [FAULT_SOURCE] = "source",
         [FAULT_ERROR] = "error",

@@ -1,5 +1,6 @@
 #include "check/watch.h"
 
+#include "check/dry_run.h"
 #include "check/zones.h"
 #include "plugin/job.h"
 
@@ -82,6 +83,13 @@ static imf_status watched_setup(const imf_job *abi, imf_plan *plan)
 
 static imf_status watched_run(const imf_job *abi)
 {
+    if (watching->wants_dry_run && dry_run_touches_buffers(real_filter()->run, abi))
+        verdict_find(
+            watching->verdict, FAULT_DEVICE_MEMORY, NULL,
+            "the filter reads or writes a buffer's data itself, which crashes on a GPU; use "
+            "a kernel, imf_read or imf_write, or test job->device first");
+    watching->wants_dry_run = false;
+
     imf_host host = *abi->host;
     host.launch = watched_launch;
     host.fetch = watched_fetch;

@@ -8,6 +8,7 @@
 typedef struct watch {
     verdict *verdict;
     bool without_avx2;
+    bool wants_dry_run; /* of the filter's next call; see dry_run.h */
 
     /* What it saw. */
     double work;        /* as setup() planned it, for all slices */

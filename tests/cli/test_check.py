@@ -34,6 +34,7 @@ def only_finding(found):
         ("changes-input", ("changed-input", "spoil_input", (65, 54)), "its input"),
         ("reads-outside", ("unrepeatable", "add_row_below", (0, 108)), "two runs differ"),
         ("counts-calls", ("unrepeatable", "copy", None), "Calls in row 1 is 1, then 2"),
+        ("peeks", ("device-memory", None, None), "crashes on a GPU"),
         ("wrong-launch", ("launch", "copy", None), "takes 2 arguments, and was given 3"),
         ("crashes", ("crash", "write_far_away", None), "Segmentation fault"),
         ("quits", ("crash", None, None), "ended the process"),
@@ -44,6 +45,27 @@ def test_finds_the_fault(imgfilter, name, expected, words):
     found = verdict(imgfilter, f"{plugin(imgfilter, 'faults')}:{name}", *CPU)
     assert only_finding(found) == expected
     assert words in found["findings"][0]["message"]
+
+
+def test_a_filter_may_touch_pixels_once_it_has_asked_for_the_device(imgfilter):
+    found = verdict(imgfilter, f"{plugin(imgfilter, 'faults')}:peeks-on-cpu", *CPU, status=0)
+    assert found["status"] == "passed"
+
+
+def test_a_call_of_the_c_library_needs_a_tolerance(imgfilter):
+    def edit(name, old, new):
+        file = imgfilter.folder / "tint" / name
+        file.write_text(file.read_text().replace(old, new))
+
+    imgfilter("new", "tint")
+    edit("kernels.c", "/* a gray", "/* powf(x):\n a gray")
+    edit("kernels.c", "amount * (", "expf(-amount) * (")
+    (finding,) = verdict(imgfilter, "./tint", *CPU)["findings"]
+    assert finding["kind"] == "inexact"
+    assert finding["message"].startswith("tint/kernels.c:12 calls expf")
+    assert "use imf_expf" in finding["message"]
+    edit("filter.c", ".setup", ".tolerance = 1, .setup")
+    assert verdict(imgfilter, "./tint", *CPU, status=0)["status"] == "passed"
 
 
 def test_ends_a_hang(imgfilter):

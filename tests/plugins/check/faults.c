@@ -75,6 +75,17 @@ static imf_status count_calls(const imf_job *job)
     return copy(job);
 }
 
+static imf_status peek(const imf_job *job)
+{
+    imf_note(job, "first", *(const uint8_t *)job->src.data);
+    return copy(job);
+}
+
+static imf_status peek_on_cpu(const imf_job *job)
+{
+    return job->device == IMF_DEVICE_CPU ? peek(job) : copy(job);
+}
+
 static imf_status pass_extra_argument(const imf_job *job)
 {
     return imf_launch(job, "copy", imf_over(job->dst), job->src, job->dst, 1.5f);
@@ -142,6 +153,8 @@ IMF_PLUGIN("1", FILTER("skips-pixel", .run = skip_pixel),
            FILTER("changes-input", .accepts = IMF_GRAY8, .run = change_input),
            FILTER("reads-outside", .run = read_outside),
            FILTER("counts-calls", IMF_COLUMNS(columns), .run = count_calls),
+           FILTER("peeks", .run = peek),
+           FILTER("peeks-on-cpu", .accepts = IMF_GRAY8, .run = peek_on_cpu),
            FILTER("wrong-launch", .run = pass_extra_argument),
            FILTER("crashes", .accepts = IMF_GRAY8, .run = crash), FILTER("quits", .run = quit),
            FILTER("hangs", .run = hang),
