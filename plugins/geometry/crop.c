@@ -78,8 +78,8 @@ const imf_filter crop_filter = {
     .category = "Geometry",
     .keywords = "cut, trim",
     .imagej = "Image > Crop",
-    .description = "The rectangle must lie inside the image. With no "
-                   "parameters it is the selection's bounds. Later steps have no selection.",
+    .description = "The rectangle must lie inside the image. With no parameters it is the "
+                   "selection's bounds. Later steps have no selection.",
     .example = "x=10 y=20 width=100 height=80",
     .state_size = sizeof(imf_rect),
     IMF_PARAMS(imf_rect, params),

@@ -56,8 +56,7 @@ const imf_filter flip_filter = {
     .keywords = "mirror, reflect",
     .imagej = "Image > Transform > Flip Horizontally (axis=horizontal); Image > Transform > Flip "
               "Vertically (axis=vertical)",
-    .description = "With a "
-                   "selection, all of its bounding rectangle is mirrored in place.",
+    .description = "With a selection, all of its bounding rectangle is mirrored in place.",
     .example = "axis=vertical",
     IMF_PARAMS(flip_params, params),
     .setup = setup,

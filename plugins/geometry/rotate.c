@@ -69,8 +69,7 @@ const imf_filter rotate_filter = {
     .keywords = "turn",
     .imagej = "Image > Transform > Rotate 90 Degrees Right (angle=90); Image > Transform > Rotate "
               "90 Degrees Left (angle=270)",
-    .description = "The whole image "
-                   "turns, and later steps have no selection.",
+    .description = "The whole image turns, and later steps have no selection.",
     .example = "angle=90",
     IMF_PARAMS(rotate_params, params),
     .setup = setup,

@@ -95,11 +95,10 @@ const imf_filter convolve_filter = {
     .keywords = "kernel, convolution, custom filter",
     .imagej = "Process > Filters > Convolve",
     .description =
-        "The kernel is laid on the image as written, not "
-        "flipped. Its width and height are odd, and 255 at most. A plain list of 9, 25, 49... "
-        "numbers is a square; end it with / to keep it one row. A shell needs quotes around a "
-        "kernel with ; or spaces. Negative results become 0 in an integer image; convert "
-        "type=gray32 first to keep them.",
+        "The kernel is laid on the image as written, not flipped. Its width and height are odd, "
+        "and 255 at most. A plain list of 9, 25, 49... numbers is a square; end it with / to keep "
+        "it one row. A shell needs quotes around a kernel with ; or spaces. Negative results "
+        "become 0 in an integer image; convert type=gray32 first to keep them.",
     .example = "kernel=1,2,1/2,4,2/1,2,1",
     .state_size = sizeof(convolve_state),
     IMF_PARAMS(convolve_params, params),

@@ -42,10 +42,8 @@ const imf_filter gaussian_filter = {
     .category = "Smoothing",
     .keywords = "blur, gauss, low-pass, denoise",
     .imagej = "Process > Filters > Gaussian Blur",
-    .description =
-        "Beyond the border it sees the nearest pixel. "
-        "Above a sigma of 8.5 each line is shrunk, blurred and enlarged, as in ImageJ, so a larger "
-        "sigma takes no longer.",
+    .description = "Beyond the border it sees the nearest pixel. Above a sigma of 8.5 each line is "
+                   "shrunk, blurred and enlarged, as in ImageJ, so a larger sigma takes no longer.",
     .example = "sigma=2",
     IMF_PARAMS(blur_params, gaussian_params),
     .setup = setup,
@@ -65,8 +63,7 @@ const imf_filter unsharp_filter = {
     .category = "Sharpening and edges",
     .keywords = "sharpen, high-pass",
     .imagej = "Process > Filters > Unsharp Mask",
-    .description = "Each pixel becomes "
-                   "(pixel - weight * blurred) / (1 - weight).",
+    .description = "Each pixel becomes (pixel - weight * blurred) / (1 - weight).",
     .example = "sigma=2 weight=0.6",
     IMF_PARAMS(blur_params, unsharp_params),
     .setup = setup,

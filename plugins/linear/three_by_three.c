@@ -67,8 +67,8 @@ const imf_filter sharpen_filter = {
     .category = "Sharpening and edges",
     .keywords = "high-pass",
     .imagej = "Process > Sharpen",
-    .description = "12 times the pixel, less its eight neighbours, over "
-                   "4. As in ImageJ, the outermost pixels of 8-bit RGB stay as they are.",
+    .description = "Each pixel becomes 12 times itself, less its eight neighbours, over 4. As in "
+                   "ImageJ, the outermost pixels of 8-bit RGB stay as they are.",
     .setup = setup,
     .run = run_sharpen,
 };
@@ -79,8 +79,8 @@ const imf_filter edges_filter = {
     .category = "Sharpening and edges",
     .keywords = "sobel, gradient, edge detection",
     .imagej = "Process > Find Edges",
-    .description = "Integer results stop at white; convert "
-                   "type=gray32 first to keep the strongest edges apart.",
+    .description = "Integer results stop at white; convert type=gray32 first to keep the strongest "
+                   "edges apart.",
     .setup = setup,
     .run = run_edges,
 };

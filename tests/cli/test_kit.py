@@ -18,6 +18,7 @@ BUILD_COMMANDS = {
     "sepia": "meson setup build && meson compile -C build",
     "box": "meson setup build && meson compile -C build",
     "census": "make && mkdir build && mv census.so build",
+    "low-pass": "make && mkdir build && mv low-pass.so build",
     "vignette": "cmake -B build && cmake --build build",
 }
 
@@ -149,6 +150,28 @@ def test_vignette_darkens_on_a_gpu(plain):
     assert abs(load(plain.folder / "out.png") - expected).max() < 0.501
 
 
+@pytest.fixture
+def low_pass(plain):
+    if not Path("/usr/local/cuda/include/cufft.h").exists():
+        pytest.skip("cuFFT is not in /usr/local/cuda")
+    return plain.build_sample("low-pass")
+
+
+def test_low_pass_builds_and_needs_a_gpu(plain, low_pass):
+    save_noise(plain.folder / "in.png")
+    assert "GPU" in plain.refusal("run", low_pass, "in.png", "out.png", "--device=cpu", status=6)
+
+
+@pytest.mark.usefixtures("gpu")
+def test_low_pass_calls_cufft_on_a_gpu(plain, low_pass):
+    pixels = save_noise(plain.folder / "in.png", (21, 33, 3))
+    plain("run", low_pass, "period=8", "in.png", "out.png")
+    v, u = np.ix_(np.fft.fftfreq(21), np.fft.fftfreq(33))
+    spectrum = np.fft.fft2(pixels, axes=(0, 1)) * np.exp(-32 * (u * u + v * v))[..., None]
+    expected = np.fft.ifft2(spectrum, axes=(0, 1)).real
+    assert abs(load(plain.folder / "out.png") - expected).max() < 0.501
+
+
 @pytest.mark.parametrize("name", ["box", "census", "vignette"])
 def test_samples_build_with_nvcc(installed, name):
     if not shutil.which("nvcc"):
@@ -227,10 +250,22 @@ def test_new_refuses_a_name_that_cannot_work(imgfilter, name):
     assert list(imgfilter.folder.iterdir()) == []
 
 
-def test_the_tutorial_shows_the_sample():
+def test_the_tutorial_shows_the_sample_and_a_fold_that_works(imgfilter):
     tutorial = (ROOT / "docs" / "tutorial.md").read_text()
     shown = re.findall(r"```(?:c|meson)\n(.*?)```", tutorial, re.DOTALL)
-    assert sorted(shown) == sorted(file.read_text() for file in (SAMPLES / "sepia").iterdir())
+    kernel, host_side, fold, launch, build = shown
+    names = ["kernels.c", "filter.c", "meson.build"]
+    assert [kernel, host_side, build] == [(SAMPLES / "sepia" / name).read_text() for name in names]
+
+    (imgfilter.folder / "mean.c").write_text(
+        f"#include <imgfilter/kernel.h>\n#include <imgfilter/window.h>\n{fold}"
+        f"static imf_status run(const imf_job *job) {{ {launch} }}\n"
+        'IMF_PLUGIN("1", &(const imf_filter){.name = "mean", .run = run});\n'
+    )
+    pixels = save_noise(imgfilter.folder / "in.png", (20, 30))
+    imgfilter("run", "mean.c", "in.png", "out.png")
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(pixels, 2, "edge"), (5, 5))
+    assert (load(imgfilter.folder / "out.png") == np.floor(windows.mean(axis=(2, 3)) + 0.5)).all()
 
 
 def test_the_filter_reference_is_known_to_be_stale(installed):
