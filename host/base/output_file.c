@@ -1,20 +1,15 @@
 #include "base/output_file.h"
 
 #include "base/paths.h"
+#include "base/permissions.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40 };
-
-static int folder_length(const char *path)
-{
-    return (int)(path_leaf(path) - path);
-}
+enum { MAX_LINKS = 40, SNIFFED_BYTES = 4096 };
 
 /* Unlike realpath(), this also follows a link to a file that does not exist yet. */
 static char *follow_links(const char *path)
@@ -25,8 +20,8 @@ static char *follow_links(const char *path)
         const int length = (int)readlink(current, link, sizeof link);
         if (length <= 0)
             break;
-        const int kept = link[0] == '/' ? 0 : folder_length(current);
-        if (asprintf(&next, "%.*s%.*s", kept, current, length, link) < 0)
+        const int folder_length = link[0] == '/' ? 0 : (int)(path_leaf(current) - current);
+        if (asprintf(&next, "%.*s%.*s", folder_length, current, length, link) < 0)
             next = NULL;
         free(current);
         current = next;
@@ -34,14 +29,35 @@ static char *follow_links(const char *path)
     return current;
 }
 
-static int create_temporary(output_file *file, const char *prefix)
+/* Every image format has a zero byte near its start, whether or not imgfilter reads it. So has
+ * UTF-16, in which a spreadsheet may have saved a table. */
+static bool holds_binary_data(const char *path)
 {
-    char beside[PATH_MAX + 16];
-    snprintf(beside, sizeof beside, "%.*s.imgfilter-", folder_length(file->target), file->target);
-    return temporary_create(&file->temporary, prefix ? prefix : beside);
+    struct stat status;
+    if (path_is_dash(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    char head[SNIFFED_BYTES];
+    const ssize_t size = read(fd, head, sizeof head);
+    close(fd);
+    if (size < 2)
+        return false;
+    const bool is_utf16 = memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0;
+    return !is_utf16 && memchr(head, 0, (size_t)size);
 }
 
-static int open_descriptor(output_file *file, const char *path, const char *temporary_prefix)
+static bool check_replaces_text(const char *path, error *err)
+{
+    if (holds_binary_data(path))
+        return fail(err, IMF_ERR_USAGE,
+                    "%s: it is an image or other data, which a table or a report never replaces",
+                    path);
+    return true;
+}
+
+static int open_descriptor(output_file *file, const char *path)
 {
     if (path_is_dash(path))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -56,9 +72,12 @@ static int open_descriptor(output_file *file, const char *path, const char *temp
         return -1;
 
     file->target = follow_links(path);
-    const int fd = file->target ? create_temporary(file, temporary_prefix) : -1;
+    if (!file->target)
+        return -1;
+    /* A replacement is private until it has the old file's permissions. */
+    const int fd = temporary_create(&file->temporary, file->target, exists ? 0600 : 0666);
     if (fd >= 0 && exists)
-        fchmod(fd, old.st_mode & 0777);
+        permissions_copy(path, &old, fd);
     return fd;
 }
 
@@ -71,33 +90,44 @@ bool output_file_fail(const output_file *file, error *err)
 bool output_file_open(output_file *file, const char *path, const output_options *options,
                       error *err)
 {
-    *file = (output_file){.name = path_is_dash(path) ? "standard output" : path,
-                          .durable = options && options->durable};
-    const int fd = open_descriptor(file, path, options ? options->temporary_prefix : NULL);
-    file->stream = fd >= 0 ? fdopen(fd, file->target ? "w+" : "w") : NULL;
+    *file = (output_file){.name = path_is_dash(path) ? "standard output" : path};
+    if (options)
+        file->options = *options;
+    if (file->options.is_text && !check_replaces_text(path, err))
+        return false;
+
+    const int fd = open_descriptor(file, path);
+    if (fd >= 0)
+        file->stream = fdopen(fd, file->target ? "w+" : "w");
     if (file->stream)
         return true;
 
-    if (fd >= 0 && errno == EINVAL) /* it is not open for writing */
+    if (fd >= 0 && errno == EINVAL) /* standard output is not open for writing */
         errno = EBADF;
     output_file_fail(file, err);
+    output_file_discard(file);
     if (fd >= 0)
         close(fd);
-    output_file_discard(file);
     return false;
 }
 
-bool output_file_check(const char *path, error *err)
+static bool is_writable(const char *path)
 {
-    const path_text folder = path_folder(path);
     struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (exists && S_ISDIR(old.st_mode))
+    if (stat(path, &old) != 0)
+        return errno == ENOENT && access(path_folder(path).text, W_OK) == 0;
+    if (S_ISDIR(old.st_mode)) {
         errno = EISDIR;
-    else if (path_is_dash(path) ||
-             ((exists || errno == ENOENT) && access(exists ? path : folder.text, W_OK) == 0))
-        return true;
-    return output_file_fail(&(output_file){.name = path}, err);
+        return false;
+    }
+    return access(path, W_OK) == 0;
+}
+
+bool output_file_check_text(const char *path, error *err)
+{
+    if (!path_is_dash(path) && !is_writable(path))
+        return output_file_fail(&(output_file){.name = path}, err);
+    return check_replaces_text(path, err);
 }
 
 static bool sync_folder_of(const char *path)
@@ -110,66 +140,60 @@ static bool sync_folder_of(const char *path)
     return synced;
 }
 
-static bool close_and_rename(output_file *file);
-
-/* Durable, since whoever syncs the temporary's file system would miss the copy. */
-static bool copy_to_target(const output_file *file)
+/* A network file system may report a failed write only when a descriptor is closed. A copy is
+ * closed, because an unnamed file would vanish with its last descriptor. */
+static bool flush_stream(FILE *stream)
 {
-    const int source = open(file->temporary.name, O_RDONLY | O_CLOEXEC);
-    if (source < 0)
+    if (fflush(stream) != 0 || ferror(stream))
         return false;
-    output_file copy = {.durable = true};
-    const int fd = open_descriptor(&copy, file->target, NULL);
-    copy.stream = fd >= 0 ? fdopen(fd, "w") : NULL;
-    ssize_t sent = copy.stream ? 1 : -1;
-    while (sent > 0)
-        sent = sendfile(fd, source, NULL, 1 << 30);
-    const bool has_stream = copy.stream != NULL, copied = sent == 0 && close_and_rename(&copy);
-
-    const int cause = errno;
-    if (fd >= 0 && !has_stream)
-        close(fd);
-    close(source);
-    output_file_discard(&copy);
-    errno = cause;
-    return copied;
+    const int copy = fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0);
+    return copy >= 0 && close(copy) == 0;
 }
 
-static bool move_to_target(const output_file *file)
+static bool publish(output_file *file, error *err)
 {
-    const char *name = file->temporary.name;
-    return rename(name, file->target) == 0 ||
-           (errno == EXDEV && copy_to_target(file) && unlink(name) == 0);
-}
-
-static bool close_and_rename(output_file *file)
-{
-    const bool sync = file->durable && file->target;
-    if (fflush(file->stream) != 0 || ferror(file->stream) ||
-        (sync && fsync(fileno(file->stream)) != 0))
+    const output_options *options = &file->options;
+    const int fd = fileno(file->stream);
+    struct stat status;
+    if (options->durable && fsync(fd) != 0)
+        return output_file_fail(file, err);
+    if (fstat(fd, &status) != 0)
+        return output_file_fail(file, err);
+    if (options->before_commit &&
+        !options->before_commit(options->context, file->name, &status, err))
         return false;
-
-    FILE *stream = file->stream;
-    file->stream = NULL;
-    if (fclose(stream) != 0 || (file->target && !move_to_target(file)))
-        return false;
-    temporary_forget(&file->temporary);
-    return !sync || sync_folder_of(file->target);
+    if (!temporary_publish(&file->temporary, fd, file->target))
+        return output_file_fail(file, err);
+    if (options->durable && !sync_folder_of(file->target))
+        return output_file_fail(file, err);
+    return true;
 }
 
 bool output_file_commit(output_file *file, error *err)
 {
-    const bool committed = close_and_rename(file) || output_file_fail(file, err);
+    bool ok = flush_stream(file->stream);
+    if (!ok)
+        output_file_fail(file, err);
+    else if (file->target)
+        ok = publish(file, err);
     output_file_discard(file);
-    return committed;
+    return ok;
 }
 
 void output_file_discard(output_file *file)
 {
+    temporary_remove(&file->temporary);
     if (file->stream)
         fclose(file->stream);
-    temporary_remove(&file->temporary);
     free(file->target);
     file->stream = NULL;
     file->target = NULL;
+}
+
+void output_file_remove_leftover(const char *path)
+{
+    char *target = follow_links(path);
+    if (target)
+        temporary_remove_leftover(target);
+    free(target);
 }

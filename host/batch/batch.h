@@ -18,7 +18,7 @@ typedef struct batch_options {
     const char *output_folder, *table, *report; /* each may be NULL, but not both of the first */
     write_options write;
     workpiece_options image;
-    bool resume, fail_fast, dry_run;
+    bool resume, overwrite, fail_fast, dry_run;
     double timeout_seconds; /* 0 is none */
 
     engine_options engine;

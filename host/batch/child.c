@@ -18,11 +18,22 @@ pid_t child_fork(void)
     return child;
 }
 
-int child_end(pid_t child)
+static int wait_status(pid_t child)
 {
     int status = 0;
-    kill(child, SIGKILL);
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
     return status;
+}
+
+int child_end(pid_t child)
+{
+    kill(child, SIGKILL);
+    return wait_status(child);
+}
+
+int child_wait(pid_t child)
+{
+    const int status = wait_status(child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }

@@ -10,4 +10,7 @@ pid_t child_fork(void);
 /* Kills a child unless it has ended, waits for it, and returns its status as waitpid() does. */
 int child_end(pid_t child);
 
+/* Waits for a child, and returns its exit status; -1 if a signal ended it. */
+int child_wait(pid_t child);
+
 #endif

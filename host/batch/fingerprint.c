@@ -1,33 +1,51 @@
 #include "batch/fingerprint.h"
 
-#include "base/text_buffer.h"
 #include "batch/outputs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <isa-l/crc64.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 uint64_t fingerprint_add(uint64_t hash, const void *data, size_t size)
 {
     return size ? crc64_ecma_refl(hash, data, size) : hash;
 }
 
-static uint64_t add_line(uint64_t hash, const char *text)
+uint64_t fingerprint_add_line(uint64_t hash, const char *text)
 {
     return fingerprint_add(fingerprint_add(hash, text, strlen(text)), "\n", 1);
 }
 
-static uint64_t add_status(uint64_t hash, const struct stat *status)
+static uint64_t add_number_and_time(uint64_t hash, uintmax_t number, struct timespec time)
 {
     char text[80];
-    snprintf(text, sizeof text, "%jd %jd.%09ld", (intmax_t)status->st_size,
-             (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
-    return add_line(hash, text);
+    snprintf(text, sizeof text, "%ju %jd.%09ld", number, (intmax_t)time.tv_sec, time.tv_nsec);
+    return fingerprint_add_line(hash, text);
 }
 
-static void put_recipe(const batch_options *o, FILE *out)
+uint64_t fingerprint_add_status(uint64_t hash, const struct stat *status)
+{
+    return add_number_and_time(hash, (uintmax_t)status->st_size, status->st_mtim);
+}
+
+/* Another file can be given the same size and modification time, but not the same inode and time
+ * of change. The device is left out, because its number differs between machines. */
+static uint64_t add_identity(uint64_t hash, const struct stat *status)
+{
+    hash = fingerprint_add_status(hash, status);
+    return add_number_and_time(hash, status->st_ino, status->st_ctim);
+}
+
+static bool fail_to_read(const char *path, error *err)
+{
+    return fail(err, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
+}
+
+static void put_settings(const batch_options *o, FILE *out)
 {
     static const char *const compressions[] = {[COMPRESSION_DEFAULT] = "",
                                                [COMPRESSION_FAST] = "fast",
@@ -57,55 +75,153 @@ static void put_recipe(const batch_options *o, FILE *out)
     json_end_object(&j);
 }
 
+bool fingerprint_settings(const batch_options *o, uint64_t *hash, error *err)
+{
+    text_buffer settings;
+    if (!text_buffer_open(&settings, err))
+        return false;
+    put_settings(o, settings.out);
+    const bool ok = text_buffer_close(&settings, err);
+    *hash = fingerprint_add(0, settings.text, settings.size);
+    free(settings.text);
+    return ok;
+}
+
+/* A plugin that runs from a folder of sources has their checksum in its version instead. */
+static bool add_code(uint64_t *hash, const plugin *p, error *err)
+{
+    const char *path = p->path;
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return true;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fail_to_read(path, err);
+    char piece[1 << 16];
+    ssize_t size;
+    while ((size = read(fd, piece, sizeof piece)) > 0)
+        *hash = fingerprint_add(*hash, piece, (size_t)size);
+    if (size < 0)
+        fail_to_read(path, err);
+    close(fd);
+    return size == 0;
+}
+
+static bool is_first_use_of_plugin(const chain *c, int step)
+{
+    for (int i = 0; i < step; i++)
+        if (c->steps[i].filter->plugin == c->steps[step].filter->plugin)
+            return false;
+    return true;
+}
+
 bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
 {
-    text_buffer recipe_text;
-    if (text_buffer_open(&recipe_text, err))
-        put_recipe(plan->options, recipe_text.out);
-    const bool complete = recipe_text.out && text_buffer_close(&recipe_text, err);
-    *recipe = fingerprint_add(0, recipe_text.text, recipe_text.size);
-    free(recipe_text.text);
+    const chain *c = plan->options->chain;
+    if (!fingerprint_settings(plan->options, recipe, err))
+        return false;
+    *recipe = fingerprint_add_line(*recipe, IMGFILTER_VERSION);
+    for (int i = 0; i < c->step_count; i++)
+        if (is_first_use_of_plugin(c, i) && !add_code(recipe, c->steps[i].filter->plugin, err))
+            return false;
 
     for (size_t i = 0; i < plan->side_file_count; i++) {
         /* A table that came through a pipe cannot be known to be the same again. */
         struct stat status = {0};
         if (stat(plan->side_files[i], &status) != 0 || !S_ISREG(status.st_mode))
             clock_gettime(CLOCK_REALTIME, &status.st_mtim);
-        *recipe = add_status(*recipe, &status);
+        *recipe = add_identity(*recipe, &status);
     }
-    return complete;
+    return true;
 }
 
-bool fingerprint_input(const char *path, uint64_t *stamp, error *err)
+/* The planned names count, because other inputs or another -o can move an input's outputs. */
+static bool start_stamp(const batch_plan *plan, size_t index, uint64_t *stamp, error *err)
+{
+    *stamp = 0;
+    for (int n = 0; n < outputs_per_input(plan->options); n++) {
+        path_text output;
+        if (!plan_output(plan, plan->files[index], n, &output, err))
+            return false;
+        *stamp = fingerprint_add_line(*stamp, plan_within_root(plan, output.text));
+    }
+    return true;
+}
+
+static bool stamp_read_file(uint64_t *stamp, const char *path, error *err)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return fail(err, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
+        return fail_to_read(path, err);
     /* A pipe could hold the batch up for ever, and cannot be read again after a crash. */
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return fail(err, IMF_ERR_READ, "%s: it is not a plain file", path);
-    *stamp = add_status(0, &status);
+    *stamp = add_identity(*stamp, &status);
     return true;
 }
 
-static bool add_output(const char *path, uint64_t *stamp, error *err)
+static bool stamp_written_file(uint64_t *stamp, const char *path, error *err)
 {
     struct stat status;
-    if (!path)
-        return fail_memory(err);
     if (stat(path, &status) != 0)
         return fail(err, IMF_ERR_WRITE, "%s: the output is gone: %s", path, strerror(errno));
-    *stamp = add_status(add_line(*stamp, path_leaf(path)), &status);
+    *stamp = fingerprint_add_status(*stamp, &status);
     return true;
 }
 
-bool fingerprint_add_outputs(const batch_plan *plan, const batch_file *file, uint64_t *stamp,
-                             error *err)
+static void put_path(record_builder *b, const char *field, const char *path)
 {
-    arena memory = {0};
-    bool ok = true;
-    for (int n = 0; ok && n < outputs_per_input(plan->options); n++)
-        ok = add_output(plan_output(plan, file, n, &memory), stamp, err);
-    arena_free(&memory);
-    return ok;
+    record_put_field(b->fields.out, field, path, strlen(path));
+}
+
+bool record_builder_open(record_builder *b, const batch_plan *plan, size_t index, error *err)
+{
+    *b = (record_builder){.plan = plan};
+    if (!text_buffer_open(&b->fields, err) || !start_stamp(plan, index, &b->stamp, err))
+        return false;
+    const path_text given = plan_input(plan, index);
+    put_path(b, FIELD_INPUT, given.text);
+    return stamp_read_file(&b->stamp, given.text, err);
+}
+
+bool record_builder_add_read(record_builder *b, const char *path, error *err)
+{
+    put_path(b, FIELD_READ, path);
+    return stamp_read_file(&b->stamp, path, err);
+}
+
+bool record_builder_add_written(record_builder *b, const char *path, error *err)
+{
+    put_path(b, FIELD_WROTE, plan_within_root(b->plan, path));
+    return stamp_written_file(&b->stamp, path, err);
+}
+
+bool record_builder_finish(record_builder *b, uint64_t recipe, record *r, error *err)
+{
+    if (!text_buffer_close(&b->fields, err))
+        return false;
+    *r = (record){recipe, b->stamp, {(const uint8_t *)b->fields.text, b->fields.size}};
+    return true;
+}
+
+void record_builder_free(record_builder *b)
+{
+    error ignored;
+    text_buffer_close(&b->fields, &ignored);
+    free(b->fields.text);
+}
+
+bool fingerprint_still_matches(const batch_plan *plan, size_t index, const record *r)
+{
+    uint64_t stamp;
+    error ignored;
+    bool ok = start_stamp(plan, index, &stamp, &ignored);
+    record_field field;
+    for (blob rest = r->fields; ok && record_next_field(&rest, &field);) {
+        if (record_field_is(&field, FIELD_INPUT) || record_field_is(&field, FIELD_READ))
+            ok = stamp_read_file(&stamp, record_field_path(&field).text, &ignored);
+        else if (record_field_is(&field, FIELD_WROTE))
+            ok = stamp_written_file(&stamp, plan_from_root(plan, field.value).text, &ignored);
+    }
+    return ok && stamp == r->stamp;
 }

@@ -1,20 +1,43 @@
 /* The hashes by which a resumed batch knows that nothing has changed. What goes into them is part
- * of the format of resume records: docs/batches.md spells it out. */
+ * of the format of resume records, which docs/batches.md spells out. */
 #ifndef BATCH_FINGERPRINT_H
 #define BATCH_FINGERPRINT_H
 
+#include "base/text_buffer.h"
 #include "batch/plan.h"
+#include "batch/records.h"
 
 /* CRC-64/XZ, continued from `hash`; start from 0. */
 uint64_t fingerprint_add(uint64_t hash, const void *data, size_t size);
 
-/* Of all that decides the results, apart from the inputs themselves. */
+/* These add a line: of text, and of a file's size and modification time. */
+uint64_t fingerprint_add_line(uint64_t hash, const char *text);
+uint64_t fingerprint_add_status(uint64_t hash, const struct stat *status);
+
+/* Hashes the steps, their parameters, and the options that change a result. */
+bool fingerprint_settings(const batch_options *o, uint64_t *hash, error *err);
+
+/* Hashes all that decides the results apart from the inputs: the settings, imgfilter's version,
+ * the plugins' code, and the files that are read for every input. */
 bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err);
 
-/* A file's stamp covers its size and time, taken before it is read, and then its outputs' names,
- * sizes and times. Messages name the file that is missing. */
-bool fingerprint_input(const char *path, uint64_t *stamp, error *err);
-bool fingerprint_add_outputs(const batch_plan *plan, const batch_file *file, uint64_t *stamp,
-                             error *err);
+/* Makes the fields of an input's record, and the stamp that covers the files they name. It must
+ * stay where it is while open. */
+typedef struct record_builder {
+    const batch_plan *plan;
+    text_buffer fields;
+    uint64_t stamp;
+} record_builder;
+
+/* Starts with the input itself. Call this, and add the other files that are read, before any of
+ * them is opened: a file that changes meanwhile is then redone. Free the builder in any case. */
+bool record_builder_open(record_builder *b, const batch_plan *plan, size_t index, error *err);
+bool record_builder_add_read(record_builder *b, const char *path, error *err);
+bool record_builder_add_written(record_builder *b, const char *path, error *err);
+bool record_builder_finish(record_builder *b, uint64_t recipe, record *r, error *err);
+void record_builder_free(record_builder *b);
+
+/* Whether all the files that a record names are as they were when it was made. */
+bool fingerprint_still_matches(const batch_plan *plan, size_t index, const record *r);
 
 #endif

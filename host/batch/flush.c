@@ -1,6 +1,6 @@
 #include "batch/flush.h"
 
-#include "batch/outputs.h"
+#include "batch/records.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,63 +12,98 @@
 enum { MOST_SYNCED_SINGLY = 500 };
 
 typedef struct flush {
-    bool waits;
+    const batch_plan *plan;
+    record_reader reader;
+    int64_t start;
+    size_t output_count;
     path_text last_folder;
 } flush;
 
-/* An output that somebody has taken away is no concern: its stamp no longer matches. */
-static bool flush_path(const char *path, bool waits)
+typedef bool output_fn(flush *f, const char *path);
+
+static bool for_each_output(flush *f, output_fn *visit)
 {
-    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
+    if (fseeko(f->reader.in, f->start, SEEK_SET) != 0)
+        return false;
+    while (ftello(f->reader.in) < f->reader.end) {
+        errno = EIO; /* the cause if a record is damaged */
+        if (!record_reader_next(&f->reader))
+            return false;
+        record_field field;
+        for (blob rest = f->reader.record.fields; record_next_field(&rest, &field);)
+            if (record_field_is(&field, FIELD_WROTE) &&
+                !visit(f, plan_from_root(f->plan, field.value).text))
+                return false;
+    }
+    return true;
+}
+
+static bool count_output(flush *f, const char *path)
+{
+    (void)path;
+    f->output_count++;
+    return true;
+}
+
+static bool start_writing(flush *f, const char *path)
+{
+    (void)f;
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0) {
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(fd);
+    }
+    return true;
+}
+
+/* An output that somebody has taken away is no concern, since its stamp no longer matches. */
+static bool sync_path(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
         return errno == ENOENT;
-    if (!waits)
-        sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-    const int cause = !waits || fsync(descriptor) == 0 ? 0 : errno;
-    close(descriptor);
+    const int cause = fsync(fd) == 0 ? 0 : errno;
+    close(fd);
     errno = cause;
     return cause == 0 || cause == EINVAL; /* not everything can be synced */
 }
 
-static bool flush_output(flush *f, const char *path)
+static bool sync_with_folder(flush *f, const char *path)
 {
-    if (!path || !flush_path(path, f->waits))
+    if (!sync_path(path))
         return false;
     const path_text folder = path_folder(path);
-    if (!f->waits || strcmp(folder.text, f->last_folder.text) == 0)
+    if (strcmp(folder.text, f->last_folder.text) == 0)
         return true;
     f->last_folder = folder;
-    return flush_path(folder.text, true);
+    return sync_path(folder.text);
 }
 
-static bool is_unsynced(const journal *j, size_t index)
+static bool flush_all(flush *f)
 {
-    return j->offsets[index] >= j->synced_size;
-}
-
-static bool flush_each(const journal *j, bool waits)
-{
-    const batch_plan *plan = j->plan;
-    const int outputs = outputs_per_input(plan->options);
-    flush f = {.waits = waits};
-    bool ok = true;
-    for (size_t i = 0; ok && i < plan->count; i++) {
-        for (int n = 0; ok && is_unsynced(j, i) && n < outputs; n++) {
-            arena memory = {0};
-            ok = flush_output(&f, plan_output(plan, plan->files[i], n, &memory));
-            arena_free(&memory);
-        }
-    }
-    return ok;
-}
-
-bool flush_outputs(const journal *j)
-{
-    size_t files = 0;
-    for (size_t i = 0; i < j->plan->count; i++)
-        files += is_unsynced(j, i);
-    if (files * (size_t)outputs_per_input(j->plan->options) > MOST_SYNCED_SINGLY)
-        return syncfs(fileno(j->file)) == 0;
+    if (!for_each_output(f, count_output))
+        return false;
+    if (f->output_count > MOST_SYNCED_SINGLY)
+        return syncfs(fileno(f->reader.in)) == 0;
     /* All the writes are started before the first wait, so that the disk takes them as a group. */
-    return flush_each(j, false) && flush_each(j, true);
+    if (!for_each_output(f, start_writing))
+        return false;
+    return for_each_output(f, sync_with_folder);
+}
+
+bool flush_outputs(const batch_plan *plan, const char *journal_path, int64_t start, int64_t end)
+{
+    if (!plan->options->output_folder)
+        return true;
+    /* The journal is opened anew, because a child shares its parent's position in a file. */
+    flush f = {
+        .plan = plan, .reader = {.in = fopen(journal_path, "re"), .end = end}, .start = start};
+    if (!f.reader.in)
+        return errno == ENOENT; /* somebody has deleted the records, and the batch can go on */
+    const bool ok = flush_all(&f);
+    const int cause = errno;
+    record_reader_free(&f.reader);
+    fclose(f.reader.in);
+    errno = cause;
+    return ok;
 }

@@ -1,10 +1,11 @@
+/* Puts a group of outputs on the disk. */
 #ifndef BATCH_FLUSH_H
 #define BATCH_FLUSH_H
 
-#include "batch/journal.h"
+#include "batch/plan.h"
 
-/* Waits until the disk has the outputs of every file recorded since the journal's last sync. False,
- * with the cause in errno, if they cannot be written. */
-bool flush_outputs(const journal *j);
+/* Waits until the disk has the outputs named by the records between two offsets of a journal.
+ * False, with the cause in errno, if they cannot be written. */
+bool flush_outputs(const batch_plan *plan, const char *journal_path, int64_t start, int64_t end);
 
 #endif

@@ -5,79 +5,127 @@
 #include "batch/child.h"
 #include "batch/fingerprint.h"
 #include "batch/flush.h"
-#include "batch/records.h"
+#include "batch/old_records.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio_ext.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const double SYNC_INTERVAL_MS = 200;
 
-static bool fail_to_write(const journal *j, error *err)
+/* The copying of earlier records into a new journal. */
+typedef struct takeover {
+    journal *journal;
+    FILE *out; /* NULL in a dry run */
+    const record_reader *reader;
+    bool has_unsynced;
+} takeover;
+
+static void copy_record(takeover *t, const record *r)
 {
-    return fail(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot write: %s", j->name,
-                strerror(errno));
+    if (!t->out)
+        return;
+    records_put(t->out, r);
+    if (ftello(t->reader->in) > t->reader->synced_end)
+        t->has_unsynced = true;
+}
+
+static void resume_from(void *context, size_t index, const record *r)
+{
+    takeover *t = context;
+    if (journal_has(t->journal, index))
+        return;
+    t->journal->offsets[index] = t->out ? ftello(t->out) : -1;
+    copy_record(t, r);
 }
 
 static bool still_holds(const journal *j, size_t index, const record *r)
 {
-    const batch_file *file = j->plan->files[index];
-    uint64_t stamp;
-    error ignored;
-    return r->recipe == j->recipe && (r->rows || !j->plan->options->table) &&
-           fingerprint_input(r->path, &stamp, &ignored) &&
-           fingerprint_add_outputs(j->plan, file, &stamp, &ignored) && stamp == r->stamp;
+    record_field rows;
+    if (r->recipe != j->recipe)
+        return false;
+    if (j->plan->options->table && !record_find_field(r, FIELD_TABLE, &rows))
+        return false;
+    return fingerprint_still_matches(j->plan, index, r);
 }
 
-/* Copies what is worth keeping to `out`, which may be NULL. The records of files outside the plan
- * stay in their own journal, for the day when those are given again. */
-static void take_over(journal *j, const char *name, bool is_own, FILE *out)
+/* The records of inputs outside the plan stay in their own journal, for the day when those inputs
+ * are given again. */
+static void take_over_records(takeover *t, record_reader *reader, bool is_own)
 {
-    record_reader reader = {.in = fopen(name, "re")};
-    if (!reader.in)
-        return;
-    const bool is_known = record_reader_start(&reader);
-    if (!is_known && j->plan->options->resume)
-        log_line(LOG_NOTICE, "%s is damaged, or from a later imgfilter; its files will be redone",
-                 name);
-    while (is_known && record_reader_next(&reader)) {
+    const journal *j = t->journal;
+    const record *r = &reader->record;
+    record_field given;
+    while (record_reader_next(reader) && record_find_field(r, FIELD_INPUT, &given)) {
         size_t index;
-        const bool is_planned = plan_find(j->plan, reader.record.path, &index);
-        const bool resumes = is_planned && j->plan->options->resume && !journal_has(j, index) &&
-                             still_holds(j, index, &reader.record);
-        if (resumes)
-            j->offsets[index] = out ? ftello(out) : -1;
-        if (out && (resumes || (is_own && !is_planned))) {
-            records_put(out, &reader.record);
-            j->took_over_unsynced |= ftello(reader.in) > reader.synced_end;
+        if (!plan_find(j->plan, record_field_path(&given).text, &index)) {
+            if (is_own)
+                copy_record(t, r);
+        } else if (j->plan->options->resume && !journal_has(j, index) && still_holds(j, index, r)) {
+            resume_from(t, index, r);
         }
     }
+}
+
+static void take_over_file(takeover *t, const char *path, bool is_own)
+{
+    const journal *j = t->journal;
+    const bool resumes = j->plan->options->resume;
+    record_reader reader = {.in = fopen(path, "re")};
+    if (!reader.in)
+        return;
+    t->reader = &reader;
+    if (!record_reader_start(&reader)) {
+        if (resumes)
+            log_line(LOG_NOTICE,
+                     "%s is damaged, or from a later imgfilter; its files will be redone", path);
+    } else if (reader.version == RECORDS_VERSION) {
+        take_over_records(t, &reader, is_own);
+    } else if (resumes) {
+        old_records_upgrade(&reader, j->plan, j->recipe, resume_from, t);
+    }
+    t->reader = NULL;
     record_reader_free(&reader);
     fclose(reader.in);
 }
 
-static bool take_over_all(journal *j, FILE *out, error *err)
+static bool take_over_other_file(void *context, const char *path, error *err)
 {
-    if (out)
-        take_over(j, j->name, true, out);
-    DIR *folder = j->plan->options->resume ? opendir(j->folder->path) : NULL;
-    bool ok = true;
-    for (const struct dirent *entry; ok && folder && (entry = readdir(folder));) {
-        if (fnmatch("*.resume", entry->d_name, 0) != 0)
-            continue;
-        const char *name = arena_printf(&j->memory, "%s/%s", j->folder->path, entry->d_name);
-        ok = name || fail_memory(err);
-        if (ok && !(out && strcmp(name, j->name) == 0))
-            take_over(j, name, false, out);
-    }
-    if (folder)
-        closedir(folder);
-    return ok;
+    (void)err;
+    takeover *t = context;
+    if (strcmp(path, t->journal->name) != 0)
+        take_over_file(t, path, false);
+    return true;
+}
+
+static bool take_over_all(takeover *t, error *err)
+{
+    const journal *j = t->journal;
+    take_over_file(t, j->name, true);
+    if (!j->plan->options->resume)
+        return true;
+    return state_folder_each(j->folder, ".resume", take_over_other_file, t, err);
+}
+
+/* A file of version 1 is renamed and kept as it is. It may speak of inputs outside this plan, and
+ * its modification time is part of what it says. */
+static bool set_aside_version_1(journal *j, error *err)
+{
+    record_reader reader = {.in = fopen(j->name, "re")};
+    if (!reader.in)
+        return true;
+    const bool is_old = record_reader_start(&reader) && reader.version == 1;
+    fclose(reader.in);
+    if (!is_old)
+        return true;
+    const char *name = arena_printf(&j->memory, "%sv1.resume", j->folder->prefix);
+    if (!name)
+        return fail_memory(err);
+    if (rename(j->name, name) != 0)
+        return state_file_fail(name, err);
+    return true;
 }
 
 static bool mark_synced(FILE *file, int64_t size)
@@ -85,25 +133,38 @@ static bool mark_synced(FILE *file, int64_t size)
     return records_mark_synced(fileno(file), size) && fdatasync(fileno(file)) == 0;
 }
 
-/* The new journal replaces the old only when it is worth as much after a power cut. */
+/* The new journal may replace the old only when it is worth as much after a power cut. */
+static bool fill_new_journal(journal *j, FILE *out, error *err)
+{
+    records_put_header(out);
+    const int64_t header_size = ftello(out);
+    takeover t = {.journal = j, .out = out};
+    if (!take_over_all(&t, err))
+        return false;
+    j->size = j->synced_size = ftello(out);
+    if (j->size == header_size)
+        return true;
+    if (fflush(out) != 0 || (t.has_unsynced && syncfs(fileno(out)) != 0) ||
+        !mark_synced(out, j->size))
+        return state_file_fail(j->name, err);
+    return true;
+}
+
 static bool rewrite(journal *j, error *err)
 {
     output_file fresh;
-    if (!output_file_open(&fresh, j->name, &(output_options){.temporary_prefix = j->folder->prefix},
-                          err))
+    if (!set_aside_version_1(j, err) || !output_file_open(&fresh, j->name, NULL, err))
         return false;
-    records_put_header(fresh.stream);
-    const int64_t header_size = ftello(fresh.stream);
-    bool ok = take_over_all(j, fresh.stream, err);
-    j->size = j->synced_size = ftello(fresh.stream);
-    if (ok && j->size > header_size)
-        ok = (fflush(fresh.stream) == 0 &&
-              (!j->took_over_unsynced || syncfs(fileno(fresh.stream)) == 0) &&
-              mark_synced(fresh.stream, j->size)) ||
-             fail_to_write(j, err);
-    ok = ok && output_file_commit(&fresh, err);
-    output_file_discard(&fresh);
-    return ok && ((j->file = fopen(j->name, "r+e")) || fail_to_write(j, err));
+    if (!fill_new_journal(j, fresh.stream, err)) {
+        output_file_discard(&fresh);
+        return false;
+    }
+    if (!output_file_commit(&fresh, err))
+        return false;
+    j->file = fopen(j->name, "r+e");
+    if (!j->file)
+        return state_file_fail(j->name, err);
+    return true;
 }
 
 /* With nowhere to keep records, the journal only puts the rows in order. */
@@ -112,10 +173,12 @@ static bool open_nameless(journal *j, error *err)
     j->name = "a temporary file in " P_tmpdir;
     j->file = tmpfile();
     if (!j->file)
-        return fail_to_write(j, err);
+        return state_file_fail(j->name, err);
     records_put_header(j->file);
     j->size = ftello(j->file);
-    return fflush(j->file) == 0 || fail_to_write(j, err);
+    if (fflush(j->file) != 0)
+        return state_file_fail(j->name, err);
+    return true;
 }
 
 bool journal_open(journal *j, const batch_plan *plan, const state_folder *folder, error *err)
@@ -128,10 +191,12 @@ bool journal_open(journal *j, const batch_plan *plan, const state_folder *folder
         return false;
     if (!folder->path)
         return open_nameless(j, err);
-    if (!folder->prefix)
-        return take_over_all(j, NULL, err);
     j->name = arena_printf(&j->memory, "%sresume", folder->prefix);
-    return j->name ? rewrite(j, err) : fail_memory(err);
+    if (!j->name)
+        return fail_memory(err);
+    if (!folder->is_locked)
+        return take_over_all(&(takeover){.journal = j}, err);
+    return rewrite(j, err);
 }
 
 void journal_stop_syncing(journal *j)
@@ -146,13 +211,14 @@ void journal_close(journal *j)
     journal_stop_syncing(j);
     if (j->file)
         fclose(j->file);
+    record_reader_free(&j->reader);
     arena_free(&j->memory);
 }
 
 /* After a failure, whose cause is in errno, forgets all that follows `size`. */
 static bool fail_back_to(journal *j, int64_t size, error *err)
 {
-    fail_to_write(j, err);
+    state_file_fail(j->name, err);
     __fpurge(j->file);
     clearerr(j->file);
     if (ftruncate(fileno(j->file), size) == 0)
@@ -160,18 +226,28 @@ static bool fail_back_to(journal *j, int64_t size, error *err)
     return false;
 }
 
-bool journal_add(journal *j, size_t index, uint64_t stamp, const char *rows, size_t rows_size,
-                 error *err)
+bool journal_add(journal *j, size_t index, const record *r, error *err)
 {
     if (fseeko(j->file, j->size, SEEK_SET) != 0)
-        return fail_to_write(j, err);
-    const path_text given = plan_input(j->plan, index);
-    records_put(j->file, &(record){j->recipe, stamp, given.text, rows, rows_size});
+        return state_file_fail(j->name, err);
+    records_put(j->file, r);
     if (ferror(j->file) || fflush(j->file) != 0)
         return fail_back_to(j, j->size, err);
     j->offsets[index] = j->size;
     j->size = ftello(j->file);
     return true;
+}
+
+const record *journal_read(journal *j, size_t index, error *err)
+{
+    j->reader.in = j->file;
+    j->reader.end = j->size;
+    errno = 0;
+    if (fseeko(j->file, j->offsets[index], SEEK_SET) == 0 && record_reader_next(&j->reader))
+        return &j->reader.record;
+    error_set(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot read a record back: %s",
+              j->name, errno ? strerror(errno) : "it is damaged");
+    return NULL;
 }
 
 /* The syncer's exit status is its errno. */
@@ -192,15 +268,16 @@ static bool collect_syncer(journal *j, int wait_flags, error *err)
 
 static bool needs_sync(const journal *j)
 {
-    return j->folder->prefix && j->size > j->synced_size;
+    return j->folder->is_locked && j->size > j->synced_size;
 }
 
 static bool sync_now(const journal *j)
 {
-    return flush_outputs(j) && mark_synced(j->file, j->size);
+    return flush_outputs(j->plan, j->name, j->synced_size, j->size) &&
+           mark_synced(j->file, j->size);
 }
 
-bool journal_tend(journal *j, error *err)
+bool journal_sync_in_background(journal *j, error *err)
 {
     if (clock_ms() < j->sync_started_ms + SYNC_INTERVAL_MS)
         return true;
@@ -214,32 +291,16 @@ bool journal_tend(journal *j, error *err)
     const pid_t child = child_fork();
     if (child == 0)
         _exit(sync_now(j) ? 0 : errno);
-    j->syncer = child > 0 ? child : 0; /* if not now, then next time */
+    if (child > 0) /* otherwise the next call tries again */
+        j->syncer = child;
     return true;
 }
 
 bool journal_sync(journal *j, error *err)
 {
-    return collect_syncer(j, 0, err) &&
-           (!needs_sync(j) || sync_now(j) || fail_back_to(j, j->synced_size, err));
-}
-
-bool journal_put_rows(journal *j, FILE *out, error *err)
-{
-    record_reader reader = {.in = j->file, .end = j->size};
-    bool ok = true;
-    for (size_t i = 0; ok && i < j->plan->count; i++) {
-        if (!journal_has(j, i))
-            continue;
-        errno = 0;
-        ok = fseeko(j->file, j->offsets[i], SEEK_SET) == 0 && record_reader_next(&reader);
-        if (ok)
-            fwrite(reader.record.rows, 1, reader.record.rows_size, out);
-    }
-    if (!ok)
-        error_set(err, error_status_from_errno(IMF_ERR_WRITE),
-                  "%s: cannot read the table's rows back: %s", j->name,
-                  errno ? strerror(errno) : "a record is damaged");
-    record_reader_free(&reader);
-    return ok;
+    if (!collect_syncer(j, 0, err))
+        return false;
+    if (needs_sync(j) && !sync_now(j))
+        return fail_back_to(j, j->synced_size, err);
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "batch/plan.h"
 
+#include "base/text.h"
 #include "batch/outputs.h"
 
 #include <errno.h>
@@ -84,9 +85,24 @@ static bool find_side_files(batch_plan *plan, error *err)
     return !roi || selection_is_rectangle(roi) || add_side_file(plan, roi, true, err);
 }
 
+static void find_root(batch_plan *plan)
+{
+    const char *folder = plan->options->output_folder;
+    if (!folder)
+        return;
+    const path_text root = outputs_root(plan->options);
+    const size_t length = strlen(root.text);
+    const bool is_implied = strncmp(folder, root.text, length) != 0 ||
+                            (strcmp(root.text, ".") == 0 && folder[1] && folder[1] != '/');
+    if (!is_implied)
+        text_append(plan->root.text, sizeof plan->root.text, "%s%s", root.text,
+                    root.text[length - 1] == '/' ? "" : "/");
+}
+
 bool plan_make(batch_plan *plan, const batch_options *options, error *err)
 {
     *plan = (batch_plan){.options = options};
+    find_root(plan);
     if (!find_side_files(plan, err) || !inputs_gather(&plan->inputs, options, err))
         return false;
     plan->by_path = calloc(plan->inputs.count, sizeof *plan->by_path);
@@ -120,7 +136,30 @@ bool plan_find(const batch_plan *plan, const char *path, size_t *index)
     return false;
 }
 
-const char *plan_output(const batch_plan *plan, const batch_file *file, int n, arena *memory)
+bool plan_output(const batch_plan *plan, const batch_file *file, int n, path_text *path, error *err)
 {
-    return outputs_path(plan->options, inputs_output_name(&plan->inputs, file), n, memory);
+    arena memory = {0};
+    const char *made =
+        outputs_path(plan->options, inputs_output_name(&plan->inputs, file), n, &memory);
+    if (!made) {
+        arena_free(&memory);
+        return fail_memory(err);
+    }
+    const bool fits = snprintf(path->text, sizeof path->text, "%s", made) < PATH_MAX;
+    arena_free(&memory);
+    if (!fits)
+        return fail(err, IMF_ERR_WRITE, "%.200s...: the path is too long", path->text);
+    return true;
+}
+
+const char *plan_within_root(const batch_plan *plan, const char *output)
+{
+    return output + strlen(plan->root.text);
+}
+
+path_text plan_from_root(const batch_plan *plan, blob name)
+{
+    path_text path = plan->root;
+    text_append(path.text, sizeof path.text, "%.*s", (int)name.size, name.data);
+    return path;
 }

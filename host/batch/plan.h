@@ -16,6 +16,9 @@ typedef struct batch_plan {
     /* Second images, tables and the selection's mask: what every result also depends on. */
     const char **side_files;
     size_t side_file_count;
+
+    /* What every output's path starts with: the output folder and a slash, or nothing. */
+    path_text root;
 } batch_plan;
 
 /* Free the plan even after a failure. */
@@ -30,7 +33,12 @@ static inline path_text plan_input(const batch_plan *plan, size_t index)
     return batch_file_path(plan->files[index]);
 }
 
-/* The path of a file's n-th output; NULL when memory runs out. */
-const char *plan_output(const batch_plan *plan, const batch_file *file, int n, arena *memory);
+/* Gives the path of a file's n-th output. */
+bool plan_output(const batch_plan *plan, const batch_file *file, int n, path_text *path,
+                 error *err);
+
+/* Records name an output without the root, so that they survive its being moved or renamed. */
+const char *plan_within_root(const batch_plan *plan, const char *output);
+path_text plan_from_root(const batch_plan *plan, blob name);
 
 #endif

@@ -57,25 +57,25 @@ static double seconds_so_far(const progress *p)
     return (clock_ms() - p->started_ms) / 1000;
 }
 
-static double files_a_second(const progress *p, const tally *t)
+static double files_a_second(const progress *p, const file_counts *t)
 {
     return (double)(t->done + t->failed) / seconds_so_far(p);
 }
 
-void progress_draw(progress *p, const tally *t)
+void progress_draw(progress *p, const file_counts *t)
 {
     if (!p->plain_stderr || t->total == 0 || clock_ms() < p->drawn_ms + REDRAW_MS)
         return;
     p->drawn_ms = clock_ms();
 
-    const size_t settled = t->total - tally_left(t);
+    const size_t settled = t->total - files_left(t);
     char bar[BAR_CELLS + 1] = "", line[256];
     memset(bar, '-', BAR_CELLS);
     memset(bar, '#', settled * BAR_CELLS / t->total);
     snprintf(line, sizeof line, "[%s] %zu/%zu", bar, settled, t->total);
     if (t->done + t->failed > 0) {
         text_append(line, sizeof line, ", %.1f files/s, ", files_a_second(p, t));
-        append_duration(line, sizeof line, (double)tally_left(t) / files_a_second(p, t));
+        append_duration(line, sizeof line, (double)files_left(t) / files_a_second(p, t));
         text_append(line, sizeof line, " left");
     }
     if (t->failed)
@@ -83,7 +83,7 @@ void progress_draw(progress *p, const tally *t)
     replace_line(line);
 }
 
-void progress_sum_up(const progress *p, const tally *t)
+void progress_sum_up(const progress *p, const file_counts *t)
 {
     char line[256];
     snprintf(line, sizeof line, "%zu of %zu %s done in ", t->done, t->total,
@@ -95,9 +95,9 @@ void progress_sum_up(const progress *p, const tally *t)
         text_append(line, sizeof line, ", %zu skipped as finished", t->resumed);
     if (t->failed)
         text_append(line, sizeof line, ", %zu failed", t->failed);
-    if (tally_left(t))
-        text_append(line, sizeof line, ", %zu left for --resume", tally_left(t));
-    log_line(p->plain_stderr || t->failed || tally_left(t) ? LOG_NOTICE : LOG_VERBOSE, "%s", line);
+    if (files_left(t))
+        text_append(line, sizeof line, ", %zu left for --resume", files_left(t));
+    log_line(p->plain_stderr || t->failed || files_left(t) ? LOG_NOTICE : LOG_VERBOSE, "%s", line);
 }
 
 void progress_end(progress *p)

@@ -4,12 +4,12 @@
 
 #include "base/error.h"
 
-typedef struct tally {
+typedef struct file_counts {
     size_t total, done, failed;
     size_t resumed; /* finished by an earlier run */
-} tally;
+} file_counts;
 
-static inline size_t tally_left(const tally *t)
+static inline size_t files_left(const file_counts *t)
 {
     return t->total - t->done - t->failed - t->resumed;
 }
@@ -24,10 +24,10 @@ typedef struct progress {
 void progress_start(progress *p);
 
 /* Call often. */
-void progress_draw(progress *p, const tally *t);
+void progress_draw(progress *p, const file_counts *t);
 
 /* In a log, a batch that succeeded says nothing without -v. */
-void progress_sum_up(const progress *p, const tally *t);
+void progress_sum_up(const progress *p, const file_counts *t);
 
 /* Takes the bar away. */
 void progress_end(progress *p);

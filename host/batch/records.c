@@ -1,34 +1,19 @@
 #include "batch/records.h"
 
 #include "batch/fingerprint.h"
+#include "batch/state_folder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char BEFORE_SYNCED[] = "imgfilter resume 1\nsynced ";
+static const char BEFORE_SYNCED[] = "imgfilter resume 2\nsynced ";
 enum { SYNCED_DIGITS = 20, LINE_BYTES = 128 };
-
-typedef struct boot_line {
-    char text[LINE_BYTES];
-    bool known;
-} boot_line;
-
-static boot_line this_boot(void)
-{
-    char id[64];
-    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
-    boot_line line = {.known = file && fscanf(file, "%63s", id) == 1};
-    snprintf(line.text, sizeof line.text, "boot %s\n", line.known ? id : "unknown");
-    if (file)
-        fclose(file);
-    return line;
-}
 
 void records_put_header(FILE *out)
 {
-    fprintf(out, "%s%0*d\n%s", BEFORE_SYNCED, SYNCED_DIGITS, 0, this_boot().text);
+    fprintf(out, "%s%0*d\nboot %s\n", BEFORE_SYNCED, SYNCED_DIGITS, 0, boot_id_now().text);
 }
 
 bool records_mark_synced(int descriptor, int64_t offset)
@@ -38,49 +23,102 @@ bool records_mark_synced(int descriptor, int64_t offset)
     return pwrite(descriptor, digits, SYNCED_DIGITS, (off_t)strlen(BEFORE_SYNCED)) == SYNCED_DIGITS;
 }
 
-static uint64_t checksum(const record *r)
-{
-    return fingerprint_add(fingerprint_add(0, r->path, strlen(r->path)), r->rows, r->rows_size);
-}
-
 void records_put(FILE *out, const record *r)
 {
-    fprintf(out, "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %zu %" PRId64 "\n%s\n", r->recipe,
-            r->stamp, checksum(r), strlen(r->path), r->rows ? (int64_t)r->rows_size : -1, r->path);
-    if (r->rows)
-        fwrite(r->rows, 1, r->rows_size, out);
+    fprintf(out, "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %zu\n", r->recipe, r->stamp,
+            fingerprint_add(0, r->fields.data, r->fields.size), r->fields.size);
+    fwrite(r->fields.data, 1, r->fields.size, out);
+}
+
+void record_put_field(FILE *out, const char *name, const void *value, size_t size)
+{
+    fprintf(out, "%s %zu\n", name, size);
+    if (size)
+        fwrite(value, 1, size, out);
+    fputc('\n', out);
+}
+
+bool record_next_field(blob *rest, record_field *field)
+{
+    const uint8_t *newline = rest->size ? memchr(rest->data, '\n', rest->size) : NULL;
+    if (!newline || newline - rest->data >= LINE_BYTES)
+        return false;
+    const size_t line_size = (size_t)(newline - rest->data) + 1;
+    char line[LINE_BYTES + 1] = "";
+    memcpy(line, rest->data, line_size);
+
+    const size_t name_length = strcspn(line, " ");
+    const uint64_t size = strtoull(line + name_length, NULL, 10);
+    if (name_length >= sizeof field->name || size >= rest->size - line_size)
+        return false;
+    *field = (record_field){.value = {newline + 1, size}};
+    memcpy(field->name, line, name_length);
+    rest->data += line_size + size + 1;
+    rest->size -= line_size + size + 1;
+    return true;
+}
+
+bool record_field_is(const record_field *field, const char *name)
+{
+    return strcmp(field->name, name) == 0;
+}
+
+bool record_find_field(const record *r, const char *name, record_field *field)
+{
+    for (blob rest = r->fields; record_next_field(&rest, field);)
+        if (record_field_is(field, name))
+            return true;
+    return false;
+}
+
+path_text record_field_path(const record_field *field)
+{
+    path_text path;
+    const size_t size = field->value.size < sizeof path.text ? field->value.size : 0;
+    memcpy(path.text, field->value.data, size);
+    path.text[size] = '\0';
+    return path;
+}
+
+/* Reads a line of the form "LABEL NUMBER". */
+static bool read_labelled_number(FILE *in, const char *label, int64_t *number)
+{
+    char line[LINE_BYTES], *end;
+    if (!fgets(line, sizeof line, in) || strncmp(line, label, strlen(label)) != 0)
+        return false;
+    *number = strtoll(line + strlen(label), &end, 10);
+    return *end == '\n';
 }
 
 bool record_reader_start(record_reader *reader)
 {
-    char start[sizeof BEFORE_SYNCED] = "", synced[LINE_BYTES], boot[LINE_BYTES];
+    int64_t version;
+    char boot[LINE_BYTES];
     struct stat status;
-    if (fread(start, sizeof start - 1, 1, reader->in) != 1 || strcmp(start, BEFORE_SYNCED) != 0 ||
-        !fgets(synced, sizeof synced, reader->in) || !fgets(boot, sizeof boot, reader->in) ||
-        fstat(fileno(reader->in), &status) != 0)
+    if (!read_labelled_number(reader->in, "imgfilter resume ", &version) || version < 1 ||
+        version > RECORDS_VERSION)
+        return false;
+    if (!read_labelled_number(reader->in, "synced ", &reader->synced_end) ||
+        !fgets(boot, sizeof boot, reader->in) || fstat(fileno(reader->in), &status) != 0)
         return false;
 
-    const boot_line now = this_boot();
-    reader->synced_end = strtoll(synced, NULL, 10);
-    const bool believes_all = now.known && strcmp(boot, now.text) == 0;
-    reader->end =
-        believes_all || reader->synced_end > status.st_size ? status.st_size : reader->synced_end;
+    reader->version = (int)version;
+    reader->end = status.st_size;
+    if (!boot_line_is_current(boot) && reader->synced_end < reader->end)
+        reader->end = reader->synced_end;
     return true;
 }
 
-/* The path, with a zero in place of its newline, and then the rows. */
-static bool read_body(record_reader *reader, size_t path_size, size_t rows_size)
+bool record_reader_fill(record_reader *reader, int64_t size)
 {
-    const size_t size = path_size + 1 + rows_size;
-    if (size > reader->capacity) {
-        free(reader->buffer);
-        reader->buffer = malloc(size);
-        reader->capacity = reader->buffer ? size : 0;
-    }
-    if (!reader->buffer || fread(reader->buffer, size, 1, reader->in) != 1)
+    if (size < 1 || size > reader->end - ftello(reader->in))
         return false;
-    reader->buffer[path_size] = '\0';
-    return true;
+    if ((size_t)size > reader->capacity) {
+        free(reader->buffer);
+        reader->buffer = malloc((size_t)size);
+        reader->capacity = reader->buffer ? (size_t)size : 0;
+    }
+    return reader->buffer && fread(reader->buffer, (size_t)size, 1, reader->in) == 1;
 }
 
 bool record_reader_next(record_reader *reader)
@@ -91,18 +129,12 @@ bool record_reader_next(record_reader *reader)
     record *r = &reader->record;
     r->recipe = strtoull(at, &at, 16);
     r->stamp = strtoull(at, &at, 16);
-    const uint64_t expected = strtoull(at, &at, 16);
-    const int64_t path_size = strtoll(at, &at, 10), rows_size = strtoll(at, &at, 10);
-
-    const int64_t left = reader->end - ftello(reader->in);
-    if (*at != '\n' || path_size < 1 || path_size >= left || rows_size >= left - path_size)
+    const uint64_t checksum = strtoull(at, &at, 16);
+    const int64_t size = strtoll(at, &at, 10);
+    if (*at != '\n' || !record_reader_fill(reader, size))
         return false;
-    r->rows_size = rows_size < 0 ? 0 : (size_t)rows_size;
-    if (!read_body(reader, (size_t)path_size, r->rows_size))
-        return false;
-    r->path = reader->buffer;
-    r->rows = rows_size < 0 ? NULL : reader->buffer + path_size + 1;
-    return checksum(r) == expected;
+    r->fields = (blob){(const uint8_t *)reader->buffer, (size_t)size};
+    return fingerprint_add(0, r->fields.data, r->fields.size) == checksum;
 }
 
 void record_reader_free(record_reader *reader)

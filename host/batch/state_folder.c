@@ -1,7 +1,9 @@
 #include "batch/state_folder.h"
 
+#include "base/log.h"
 #include "batch/outputs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -15,81 +17,121 @@ static bool is_stream(const char *path)
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+static int shard_count(const batch_options *o)
+{
+    return o->shard_count ? o->shard_count : 1;
+}
+
 bool state_folder_locate(state_folder *s, const batch_options *o, error *err)
 {
     *s = (state_folder){0};
-    if (!o->output_folder && is_stream(o->table))
-        return !o->resume ||
-               fail(err, IMF_ERR_USAGE, "--resume needs -o, or a --table that is a plain file");
+    if (!o->output_folder && is_stream(o->table)) {
+        if (o->resume)
+            return fail(err, IMF_ERR_USAGE, "--resume needs -o, or a --table that is a plain file");
+        return true;
+    }
     const path_text root = o->output_folder ? outputs_root(o) : path_folder(o->table);
     const bool has_slash = strchr(root.text, '\0')[-1] == '/';
     s->path = arena_printf(&s->memory, "%s%s.imgfilter", root.text, has_slash ? "" : "/");
-    return s->path || fail_memory(err);
+    if (!s->path)
+        return fail_memory(err);
+
+    /* Batches that write only tables may share a folder, so their files are named after those. */
+    char table[128] = "";
+    if (!o->output_folder)
+        snprintf(table, sizeof table, "%.100s.", path_leaf(o->table));
+    s->prefix =
+        arena_printf(&s->memory, "%s/%s%d-of-%d.", s->path, table, o->shard_index, shard_count(o));
+    s->lock_path = arena_printf(&s->memory, "%s/%slock", s->path, table);
+    if (!s->prefix || !s->lock_path)
+        return fail_memory(err);
+    return true;
 }
 
-/* Runs of one shard that overlap in time take the turns 1, 2 and so on. */
-static const char *prefix_for(state_folder *s, const batch_options *o, int turn)
+void state_folder_close(state_folder *s)
 {
-    char suffix[16] = "";
-    if (turn > 1)
-        snprintf(suffix, sizeof suffix, "+%d", turn);
-    const char *table = o->output_folder ? "" : path_leaf(o->table);
-    return arena_printf(&s->memory, "%s/%.100s%s%d-of-%d%s.", s->path, table, *table ? "." : "",
-                        o->shard_index, o->shard_count ? o->shard_count : 1, suffix);
+    if (s->is_locked)
+        close(s->lock);
+    arena_free(&s->memory);
 }
 
-/* A lock of this kind ends with the process, and is not inherited. A file system that has no locks
- * counts as granting it. */
-static bool try_lock(FILE *file)
+/* Shard I of N locks the I-th of N parts of a range of bytes. So two batches exclude each other
+ * exactly when their shards overlap, even if they divide the inputs differently. */
+static struct flock shard_range(const batch_options *o)
 {
-    return fcntl(fileno(file), F_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 ||
-           (errno != EACCES && errno != EAGAIN);
+    const int64_t all = INT32_MAX;
+    const int64_t start = all * o->shard_index / shard_count(o);
+    const int64_t end = all * (o->shard_index + 1) / shard_count(o);
+    return (struct flock){.l_type = F_WRLCK, .l_start = start, .l_len = end - start};
 }
 
-bool state_folder_claim(state_folder *s, const batch_options *o, error *err)
+/* The lock belongs to the open file, so it lasts until the workers have ended too. A file system
+ * that has no locks counts as granting it. */
+bool state_folder_lock(state_folder *s, const batch_options *o, error *err)
 {
     if (!s->path)
         return true;
     if (!path_make_folder(s->path, err))
         return false;
-    for (int turn = 1;; turn++) {
-        const char *prefix = prefix_for(s, o, turn);
-        const char *name = prefix ? arena_printf(&s->memory, "%slock", prefix) : NULL;
-        if (!name)
-            return fail_memory(err);
-        FILE *lock = fopen(name, s->lock ? "r+e" : "ae");
-        if (!lock)
-            return s->lock || fail(err, error_status_from_errno(IMF_ERR_WRITE),
-                                   "%s: cannot write: %s", name, strerror(errno));
+    s->lock = open(s->lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (s->lock < 0)
+        return state_file_fail(s->lock_path, err);
+    s->is_locked = true;
 
-        const bool is_free = try_lock(lock);
-        if (is_free)
-            temporaries_remove_leftovers(prefix, 0);
-        if (is_free && !s->lock) {
-            s->lock = lock;
-            s->prefix = prefix;
-        } else {
-            fclose(lock);
-        }
+    struct flock range = shard_range(o);
+    if (fcntl(s->lock, F_OFD_SETLK, &range) == 0 || (errno != EACCES && errno != EAGAIN))
+        return true;
+    log_line(LOG_NOTICE, "%s: waiting for another batch that is writing there",
+             o->output_folder ? o->output_folder : o->table);
+    while (fcntl(s->lock, F_OFD_SETLKW, &range) != 0)
+        if (errno != EINTR)
+            return state_file_fail(s->lock_path, err);
+    return true;
+}
+
+static bool ends_with(const char *name, const char *suffix)
+{
+    const size_t length = strlen(name), suffix_length = strlen(suffix);
+    return length > suffix_length && strcmp(name + length - suffix_length, suffix) == 0;
+}
+
+bool state_folder_each(const state_folder *s, const char *suffix, state_file_fn *visit,
+                       void *context, error *err)
+{
+    DIR *folder = s->path ? opendir(s->path) : NULL;
+    if (!folder)
+        return true;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(folder));) {
+        char path[PATH_MAX + NAME_MAX + 2];
+        snprintf(path, sizeof path, "%s/%s", s->path, entry->d_name);
+        if (ends_with(entry->d_name, suffix))
+            ok = visit(context, path, err);
     }
+    closedir(folder);
+    return ok;
 }
 
-bool state_folder_shares_disk(const state_folder *s, const char *path)
+bool state_file_fail(const char *path, error *err)
 {
-    struct stat own, other;
-    return s->path && stat(s->path, &own) == 0 && stat(path_folder(path).text, &other) == 0 &&
-           own.st_dev == other.st_dev;
+    return fail(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot write: %s", path,
+                strerror(errno));
 }
 
-void state_folder_clear(const state_folder *s, pid_t writer)
+boot_id boot_id_now(void)
 {
-    if (s->prefix)
-        temporaries_remove_leftovers(s->prefix, writer);
+    boot_id id = {""};
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    if (!file)
+        return id;
+    if (fscanf(file, "%63s", id.text) != 1)
+        id.text[0] = '\0';
+    fclose(file);
+    return id;
 }
 
-void state_folder_close(state_folder *s)
+bool boot_line_is_current(const char *line)
 {
-    if (s->lock)
-        fclose(s->lock);
-    arena_free(&s->memory);
+    boot_id id;
+    return sscanf(line, "boot %63s", id.text) == 1 && strcmp(id.text, boot_id_now().text) == 0;
 }

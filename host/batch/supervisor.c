@@ -6,6 +6,7 @@
 #include "base/number_text.h"
 #include "base/numbers.h"
 #include "batch/child.h"
+#include "batch/outputs.h"
 #include "batch/worker.h"
 
 #include <errno.h>
@@ -41,7 +42,7 @@ typedef struct shared_memory {
 } shared_memory;
 
 struct supervisor {
-    ledger *ledger;
+    batch_results *results;
     const batch_options *options;
     shared_memory *shared;
     uint64_t memory;
@@ -57,9 +58,9 @@ static worker_orders orders_for(const supervisor *s, const post *p)
     const int number = (int)(p - s->posts);
     const int share = (parallel_threads() + s->post_count - 1 - number) / s->post_count;
     const int threads = share ? share : 1;
-    const int64_t files = divide_up((int64_t)tally_left(&s->ledger->tally), s->post_count);
+    const int64_t files = divide_up((int64_t)files_left(&s->results->counts), s->post_count);
     const bool spreads = s->options->every_gpu && s->gpu_count > 0;
-    return (worker_orders){.ledger = s->ledger,
+    return (worker_orders){.results = s->results,
                            .queue = &s->shared->queue,
                            .status = &s->shared->statuses[number],
                            .threads = threads,
@@ -116,16 +117,26 @@ static bool start_worker(supervisor *s, post *p, error *err)
 static bool receive(supervisor *s, post *p)
 {
     arena memory = {0};
-    outcome result;
+    file_result result;
     const bool received = !p->pipe_is_spent && worker_receive(p->pipe, &result, &memory) &&
-                          result.index < s->ledger->plan->count;
+                          result.index < s->results->plan->count;
     p->pipe_is_spent = !received;
     if (received) {
-        ledger_settle(s->ledger, &result);
+        results_add(s->results, &result);
         p->outcomes++;
     }
     arena_free(&memory);
     return received;
+}
+
+static void remove_leftovers(const batch_plan *plan, size_t index)
+{
+    for (int n = 0; index < plan->count && n < outputs_per_input(plan->options); n++) {
+        path_text output;
+        error ignored;
+        if (plan_output(plan, plan->files[index], n, &output, &ignored))
+            output_file_remove_leftover(output.text);
+    }
 }
 
 /* Keeps what the worker had finished, and returns its status as waitpid() does. */
@@ -137,7 +148,9 @@ static int dismiss(supervisor *s, post *p)
     while (receive(s, p))
         continue;
     fclose(p->pipe);
-    state_folder_clear(&s->ledger->folder, p->pid);
+    for (int i = 0; i < p->lanes; i++)
+        if (p->status->lanes[i].busy)
+            remove_leftovers(s->results->plan, p->status->lanes[i].index);
     p->pid = 0;
     return status;
 }
@@ -145,7 +158,7 @@ static int dismiss(supervisor *s, post *p)
 static bool has_file(const supervisor *s, const lane_status *slot, size_t *index)
 {
     *index = slot->index;
-    return slot->busy && *index < s->ledger->plan->count && !ledger_is_settled(s->ledger, *index);
+    return slot->busy && *index < s->results->plan->count && !results_has(s->results, *index);
 }
 
 static void update_suspects(const supervisor *s, post *p)
@@ -153,7 +166,7 @@ static void update_suspects(const supervisor *s, post *p)
     const size_t before = p->suspect_count;
     p->suspect_count = 0;
     for (size_t i = 0; i < before; i++)
-        if (!ledger_is_settled(s->ledger, p->suspects[i]))
+        if (!results_has(s->results, p->suspects[i]))
             p->suspects[p->suspect_count++] = p->suspects[i];
     for (int i = 0; !p->has_suspects && i < p->lanes; i++)
         p->suspect_count += has_file(s, &p->status->lanes[i], &p->suspects[p->suspect_count]);
@@ -183,8 +196,8 @@ static bool look_into_death(supervisor *s, post *p, int status, error *err)
     size_t index;
     if (p->has_suspects && p->outcomes == 0 && has_file(s, &p->status->lanes[0], &index)) {
         if (p->status->end != WORKER_LOST_GPU)
-            error_add_context(&cause, "%s", plan_input(s->ledger->plan, index).text);
-        ledger_fail(s->ledger, index, cause.message);
+            error_add_context(&cause, "%s", plan_input(s->results->plan, index).text);
+        results_add_failure(s->results, index, cause.message);
         update_suspects(s, p);
         return true;
     }
@@ -250,8 +263,8 @@ static void enforce_timeout(supervisor *s, post *p)
         error late;
         error_set(&late, IMF_ERR_FILTER, "timed out: it took longer than --timeout %s",
                   number_format(s->options->timeout_seconds).text);
-        error_add_context(&late, "%s", plan_input(s->ledger->plan, index).text);
-        ledger_fail(s->ledger, index, late.message);
+        error_add_context(&late, "%s", plan_input(s->results->plan, index).text);
+        results_add_failure(s->results, index, late.message);
     }
     update_suspects(s, p);
 }
@@ -267,8 +280,8 @@ static bool any_running(const supervisor *s)
 static bool fill_posts(supervisor *s, error *err)
 {
     file_queue *files = &s->shared->queue;
-    const size_t left = tally_left(&s->ledger->tally), count = s->ledger->plan->count;
-    if (s->options->fail_fast && s->ledger->tally.failed)
+    const size_t left = files_left(&s->results->counts), count = s->results->plan->count;
+    if (s->options->fail_fast && s->results->counts.failed)
         files->stopped = true;
     if (files->stopped || left == 0)
         return true;
@@ -306,7 +319,7 @@ static bool attend(supervisor *s, int interrupt, error *err)
         if (p->pid && s->options->timeout_seconds > 0)
             enforce_timeout(s, p);
     }
-    return journal_tend(&s->ledger->journal, err);
+    return journal_sync_in_background(&s->results->journal, err);
 }
 
 static void dismiss_all(supervisor *s)
@@ -318,11 +331,11 @@ static void dismiss_all(supervisor *s)
 
 bool supervisor_run(supervisor *s, progress *shown, int interrupt, error *err)
 {
-    const tally *files = &s->ledger->tally;
+    const file_counts *files = &s->results->counts;
     if (s->options->workers && s->options->engine.device == DEVICE_CPU)
         form_crew(s, 0);
     bool ok = fill_posts(s, err);
-    while (ok && tally_left(files) && any_running(s)) {
+    while (ok && files_left(files) && any_running(s)) {
         progress_draw(shown, files);
         ok = attend(s, interrupt, err) && fill_posts(s, err);
     }
@@ -331,7 +344,7 @@ bool supervisor_run(supervisor *s, progress *shown, int interrupt, error *err)
     return ok;
 }
 
-supervisor *supervisor_new(ledger *l)
+supervisor *supervisor_new(batch_results *results)
 {
     supervisor *s = calloc(1, sizeof *s);
     if (!s)
@@ -342,8 +355,8 @@ supervisor *supervisor_new(ledger *l)
         free(s);
         return NULL;
     }
-    s->ledger = l;
-    s->options = l->plan->options;
+    s->results = results;
+    s->options = results->plan->options;
     /* The other half is for blocks kept for reuse, and for everybody else. */
     s->memory = allowed_memory() / 2;
     s->post_count = 1;

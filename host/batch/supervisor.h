@@ -3,12 +3,12 @@
 #ifndef BATCH_SUPERVISOR_H
 #define BATCH_SUPERVISOR_H
 
-#include "batch/ledger.h"
+#include "batch/results.h"
 
 typedef struct supervisor supervisor;
 
 /* NULL when memory runs out. */
-supervisor *supervisor_new(ledger *l);
+supervisor *supervisor_new(batch_results *results);
 
 /* Returns when all is settled, at the first failure with --fail-fast, or when the descriptor
  * `interrupt` becomes readable, which is IMF_ERR_CANCELLED. No file is then in flight. */

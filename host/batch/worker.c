@@ -29,10 +29,12 @@ static noreturn void leave(const worker *w, worker_end end, const error *why)
 }
 
 /* On the pipe an outcome is its struct, and then its three texts. */
-static void send_outcome(const worker *w, const outcome *result)
+static void send_outcome(const worker *w, const file_result *result)
 {
-    const blob parts[] = {
-        {(const uint8_t *)result, sizeof *result}, result->failure, result->rows, result->report};
+    const blob parts[] = {{(const uint8_t *)result, sizeof *result},
+                          result->failure,
+                          result->record.fields,
+                          result->report};
     flockfile(w->pipe);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i].size)
@@ -42,11 +44,11 @@ static void send_outcome(const worker *w, const outcome *result)
     funlockfile(w->pipe);
 }
 
-bool worker_receive(FILE *pipe, outcome *result, arena *memory)
+bool worker_receive(FILE *pipe, file_result *result, arena *memory)
 {
     if (fread(result, sizeof *result, 1, pipe) != 1)
         return false;
-    blob *const texts[] = {&result->failure, &result->rows, &result->report};
+    blob *const texts[] = {&result->failure, &result->record.fields, &result->report};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         uint8_t *text = arena_alloc(memory, texts[i]->size, 1);
         if (!text || fread(text, 1, texts[i]->size, pipe) != texts[i]->size)
@@ -68,12 +70,10 @@ static void send_file(const worker *w, const worker_file *f, bool ok)
             leave(w, WORKER_DIED, &err);
     }
     const char *failure = ok ? "" : f->report.err.message;
-    send_outcome(w, &(outcome){.index = f->index,
-                               .stamp = f->stamp,
-                               .failure = {(const uint8_t *)failure, strlen(failure)},
-                               .rows = {(const uint8_t *)f->rows.text,
-                                        ok && w->options->table ? f->rows.size : 0},
-                               .report = {(const uint8_t *)line.text, line.size}});
+    send_outcome(w, &(file_result){.index = f->index,
+                                   .failure = {(const uint8_t *)failure, strlen(failure)},
+                                   .record = f->record,
+                                   .report = {(const uint8_t *)line.text, line.size}});
     free(line.text);
 }
 
@@ -93,7 +93,7 @@ static void leave_if_gpu_failed(worker *w, const error *failure)
 /* False if the file ran out of memory that it might have had to itself. */
 static bool try_file(worker *w, lane *l, lane_status *status, bool alone)
 {
-    worker_file f = {.ledger = w->orders->ledger,
+    worker_file f = {.results = w->orders->results,
                      .index = status->index,
                      .budget = &w->budget,
                      .alone = alone,
@@ -125,8 +125,8 @@ static bool take_file(worker *w, size_t *index)
         *index = orders->suspects[w->suspects_taken++];
         return true;
     }
-    while ((*index = orders->queue->next++) < orders->ledger->plan->count)
-        if (!ledger_is_settled(orders->ledger, *index))
+    while ((*index = orders->queue->next++) < orders->results->plan->count)
+        if (!results_has(orders->results, *index))
             return true;
     return false;
 }
@@ -163,7 +163,7 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 
 void worker_main(const worker_orders *orders)
 {
-    const batch_options *o = orders->ledger->plan->options;
+    const batch_options *o = orders->results->plan->options;
     worker w = {.orders = orders, .options = o, .pipe = fdopen(orders->pipe, "w")};
     error *last_words = &orders->status->last_words;
     o->divert_crash_message(last_words->message, sizeof last_words->message);
@@ -171,7 +171,7 @@ void worker_main(const worker_orders *orders)
 
     engine_options settings = o->engine;
     settings.gpu.index = orders->gpu_index;
-    settings.images = (int64_t)tally_left(&orders->ledger->tally);
+    settings.images = (int64_t)files_left(&orders->results->counts);
     settings.lanes = orders->lanes;
     settings.watch_gpu_start = watch_gpu_start;
     settings.watcher = &w;

@@ -4,7 +4,7 @@
 #define BATCH_WORKER_H
 
 #include "base/parallel.h"
-#include "batch/ledger.h"
+#include "batch/results.h"
 
 #include <stdnoreturn.h>
 
@@ -40,7 +40,7 @@ typedef struct worker_status {
 } worker_status;
 
 typedef struct worker_orders {
-    const ledger *ledger; /* as it was at the fork */
+    batch_results *results; /* as it was at the fork */
     file_queue *queue;
     worker_status *status;
     int pipe;
@@ -58,6 +58,6 @@ typedef struct worker_orders {
 noreturn void worker_main(const worker_orders *orders);
 
 /* Reads one outcome from a worker's pipe, with its texts in `memory`. False at the pipe's end. */
-bool worker_receive(FILE *pipe, outcome *result, arena *memory);
+bool worker_receive(FILE *pipe, file_result *result, arena *memory);
 
 #endif

@@ -22,18 +22,23 @@ static void wait_for_memory(void *context, const imf_image *in, const imf_image 
 static const char *prepare_output(void *context, int n, error *err)
 {
     worker_file *f = context;
-    const batch_plan *plan = f->ledger->plan;
-    const char *path = plan_output(plan, plan->files[f->index], n, &f->report.memory);
-    if (!(path ? path_make_folder(path_folder(path).text, err) : fail_memory(err)))
+    const batch_plan *plan = f->results->plan;
+    path_text path;
+    if (!plan_output(plan, plan->files[f->index], n, &path, err) ||
+        !path_make_folder(path_folder(path.text).text, err))
         return NULL;
-    return path;
+    const char *kept = arena_strdup(&f->report.memory, path.text);
+    if (!kept)
+        (void)fail_memory(err);
+    return kept;
 }
 
-static bool write_own_table(worker_file *f, const output_options *options, error *err)
+static bool write_own_table(worker_file *f, output_options options, error *err)
 {
     const char *path = prepare_output(f, 0, err);
+    options.is_text = true;
     output_file file;
-    if (!path || !output_file_open(&file, path, options, err))
+    if (!path || !output_file_open(&file, path, &options, err))
         return false;
     table_put_header(file.stream, f->report.chain);
     fwrite(f->rows.text, 1, f->rows.size, file.stream);
@@ -42,14 +47,18 @@ static bool write_own_table(worker_file *f, const output_options *options, error
 
 static bool filter_file(worker_file *f, lane *l, error *err)
 {
-    const batch_options *o = f->ledger->plan->options;
+    const batch_options *o = f->results->plan->options;
     const bool has_own_table = o->output_folder && o->write.format == FORMAT_CSV;
     file_run run = {.name_output = o->output_folder && !has_own_table ? prepare_output : NULL,
                     .before_pixels = wait_for_memory,
                     .context = f,
                     .write = o->write,
                     .image = o->image};
-    run.write.file.temporary_prefix = f->ledger->folder.prefix;
+    if (o->output_folder) {
+        output_log *log = &f->results->outputs;
+        f->guard = (output_guard){log, output_log_key(log, f->input.text)};
+        run.write.file = overwrite_guard_options(&f->guard);
+    }
     if ((o->table || has_own_table) && !text_buffer_open(&f->rows, err))
         return false;
     run.table = f->rows.out;
@@ -58,19 +67,29 @@ static bool filter_file(worker_file *f, lane *l, error *err)
     budget_give(f->budget, f->bytes_taken);
     error later;
     return text_buffer_close(&f->rows, filtered ? err : &later) && filtered &&
-           (!has_own_table || write_own_table(f, &run.write.file, err));
+           (!has_own_table || write_own_table(f, run.write.file, err));
+}
+
+static bool finish_record(worker_file *f, error *err)
+{
+    for (const report_output *output = f->report.outputs; output; output = output->next)
+        if (!record_builder_add_written(&f->builder, output->path, err))
+            return false;
+    if (f->results->plan->options->table)
+        record_put_field(f->builder.fields.out, FIELD_TABLE, f->rows.text, f->rows.size);
+    return record_builder_finish(&f->builder, f->results->journal.recipe, &f->record, err);
 }
 
 bool worker_file_run(worker_file *f, lane *l)
 {
-    const batch_plan *plan = f->ledger->plan;
+    const batch_plan *plan = f->results->plan;
     const batch_file *file = plan->files[f->index];
     f->input = batch_file_path(file);
     const char *path = f->input.text;
     f->report = (report){.chain = plan->options->chain, .input = path};
     error *err = &f->report.err;
-    if (fingerprint_input(path, &f->stamp, err) && filter_file(f, l, err) &&
-        fingerprint_add_outputs(plan, file, &f->stamp, err))
+    if (record_builder_open(&f->builder, plan, f->index, err) && filter_file(f, l, err) &&
+        finish_record(f, err))
         return true;
 
     /* Among many files, a message about an output or a second image must say whose it is. */
@@ -83,5 +102,6 @@ bool worker_file_run(worker_file *f, lane *l)
 void worker_file_free(worker_file *f)
 {
     report_free(&f->report);
+    record_builder_free(&f->builder);
     free(f->rows.text);
 }

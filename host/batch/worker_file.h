@@ -4,11 +4,13 @@
 
 #include "base/text_buffer.h"
 #include "batch/budget.h"
+#include "batch/fingerprint.h"
+#include "batch/overwrite.h"
 #include "batch/worker.h"
 
 /* Start with the first group set, and the rest zero. */
 typedef struct worker_file {
-    const ledger *ledger;
+    batch_results *results;
     size_t index;
     budget *budget;
     bool alone; /* takes the whole budget */
@@ -16,7 +18,9 @@ typedef struct worker_file {
 
     path_text input;
     report report;
-    uint64_t stamp;
+    output_guard guard;
+    record_builder builder;
+    record record;
     text_buffer rows;
     uint64_t bytes_taken;
 } worker_file;

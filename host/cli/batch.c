@@ -50,6 +50,7 @@ bool command_batch(context *c, error *err)
                            .write = o->write,
                            .image = o->image,
                            .resume = o->resume,
+                           .overwrite = o->overwrite,
                            .fail_fast = o->fail_fast,
                            .dry_run = o->dry_run,
                            .timeout_seconds = o->timeout_seconds,

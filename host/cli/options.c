@@ -176,6 +176,8 @@ const option option_table[] = {
     {"--null", NULL, FOR_BATCH, "The names are separated by NUL instead", SETS(nul_separated),
      .short_name = "-0"},
     {"--resume", NULL, FOR_BATCH, "Skip inputs that are finished and unchanged", SETS(resume)},
+    {"--overwrite", NULL, FOR_BATCH, "Also replace files that no batch wrote for the same input",
+     SETS(overwrite)},
     {"--shard", "I/N", FOR_BATCH, "Take part I, from 0, of N parts of the inputs",
      .parse = parse_shard},
     {"--timeout", "SECONDS", FOR_BATCH | FOR_CHECK,

@@ -41,7 +41,7 @@ typedef struct options {
 
     /* batch */
     const char *output_folder, *list_file;
-    bool recursive, nul_separated, resume, fail_fast, dry_run;
+    bool recursive, nul_separated, resume, overwrite, fail_fast, dry_run;
     int shard_index, shard_count; /* the count is 0 without --shard */
     double timeout_seconds;
 

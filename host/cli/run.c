@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const output_options TEXT = {.is_text = true};
+
 typedef struct destinations {
     const char *image, *table, *report; /* each may be NULL */
 } destinations;
@@ -65,7 +67,7 @@ static bool choose_destinations(context *c, destinations *to, error *err)
 static bool filter_file(context *c, const destinations *to, report *r)
 {
     output_file table = {0};
-    if (to->table && !output_file_open(&table, to->table, NULL, &r->err))
+    if (to->table && !output_file_open(&table, to->table, &TEXT, &r->err))
         return false;
     if (to->table)
         table_put_header(table.stream, &c->chain);
@@ -91,7 +93,7 @@ bool command_run(context *c, error *err)
     destinations to;
     output_file report_file = {0};
     if (!choose_destinations(c, &to, err) || !context_open_engine(c, err) ||
-        (to.report && !output_file_open(&report_file, to.report, NULL, err)))
+        (to.report && !output_file_open(&report_file, to.report, &TEXT, err)))
         return false;
 
     report r = {.chain = &c->chain, .input = c->chain.files[0]};

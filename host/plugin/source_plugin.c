@@ -138,7 +138,7 @@ static bool create_temporary(temporary *t, path_text *folder, error *err)
     int fd = -1;
     if (!*folder->text && user_cache_path(&prefix, "plugins/build-")) {
         user_cache_prepare(prefix);
-        fd = temporary_create(t, prefix.text);
+        fd = temporary_create_scratch(t, prefix.text);
     }
     if (fd < 0 && !*folder->text) {
         snprintf(folder->text, sizeof folder->text, "%s/imgfilter-XXXXXX", P_tmpdir);
@@ -147,7 +147,7 @@ static bool create_temporary(temporary *t, path_text *folder, error *err)
     }
     if (fd < 0) {
         snprintf(prefix.text, sizeof prefix.text, "%.*s/build-", PATH_MAX / 2, folder->text);
-        fd = temporary_create(t, prefix.text);
+        fd = temporary_create_scratch(t, prefix.text);
     }
     if (fd < 0)
         return fail(err, IMF_ERR_WRITE, "cannot write %s: %s", prefix.text, strerror(errno));

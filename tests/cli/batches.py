@@ -43,9 +43,25 @@ def leftovers(folder):
     return sorted(path.name for path in folder.rglob("*.tmp"))
 
 
+def open_outputs(process, folder):
+    """The files below a folder that a process is writing, and that have not their names yet."""
+    found = []
+    descriptors = []
+    with suppress(OSError):
+        descriptors = list(Path(f"/proc/{process}/fd").iterdir())
+    for descriptor in descriptors:
+        with suppress(OSError):
+            path = os.readlink(descriptor)
+            is_unfinished = path.endswith((" (deleted)", ".tmp")) and "/.imgfilter/" not in path
+            if is_unfinished and path.startswith(f"{folder.resolve()}/"):
+                found.append(path)
+    return found
+
+
 def being_written(folder, batch):
-    """The workers' temporary files, without those that the supervisor makes in passing."""
-    return [name for name in leftovers(folder) if f".{batch.pid}-" not in name]
+    """The outputs that a batch's workers have begun."""
+    workers = set(living_members(batch.pid)) - {batch.pid}
+    return [path for worker in workers for path in open_outputs(worker, folder)]
 
 
 def read_table(path):
@@ -59,6 +75,12 @@ def read_report(path):
 
 def inputs_with(status, report):
     return [entry["input"] for entry in read_report(report) if entry["status"] == status]
+
+
+def redone(imgfilter, *words, **options):
+    """Resumes a batch, and returns the inputs that it filtered."""
+    imgfilter("batch", *words, "--resume", "--report", "r.json", **options)
+    return inputs_with("ok", imgfilter.folder / "r.json")
 
 
 def wait_until(condition, seconds=60):

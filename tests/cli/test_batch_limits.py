@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from batches import files_in, inputs_with, leftovers, mishap, read_table, save_numbered
+import tifffile
+from batches import files_in, inputs_with, leftovers, mishap, read_report, read_table, save_numbered
 from pictures import save_noise
 
 needs_plain_build = pytest.mark.skipif(
@@ -114,9 +115,14 @@ def test_a_file_costs_little_more_memory_than_its_name(imgfilter, tmp_path):
 
 @needs_plain_build
 def test_large_files_take_turns_when_memory_is_short(imgfilter, tmp_path):
-    save_noise(tmp_path / "one.png", (4000, 4000))
-    link_copies(tmp_path / "one.png", tmp_path / "in", 6)
-    words = (mishap(imgfilter), "pause=100", "in", "--table=t.csv", "--threads=6")
-    peak = peak_kilobytes(imgfilter, *words, limit="ulimit -d 1000000")
+    """Each file counts as 384 MB, and the batch may take half of the limit."""
+    tifffile.imwrite(tmp_path / "one.tif", shape=(4000, 4000), dtype="u1")
+    link_copies(tmp_path / "one.tif", tmp_path / "in", 6)
+    words = (mishap(imgfilter), "pause=100", "in", "--table=t.csv", "--report=r.json")
+    peak = peak_kilobytes(imgfilter, *words, "--threads=6", limit="ulimit -d 1000000")
     assert len(read_table(tmp_path / "t.csv")) == 6
-    assert peak < 4 * 4000 * 4000 / 1024  # all at once, they would hold twelve images
+    # The filter notes it when another image is being filtered at the same time.
+    assert [entry["steps"][0]["results"] for entry in read_report(tmp_path / "r.json")] == [[]] * 6
+    # One file holds two images, and the pool may keep as many again; all at once would be twelve.
+    program_kilobytes = 16_000
+    assert peak < 4 * 4000 * 4000 / 1024 + program_kilobytes

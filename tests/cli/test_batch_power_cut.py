@@ -65,7 +65,8 @@ def test_no_file_counts_that_a_power_cut_took(imgfilter, tmp_path, disk, seconds
         disk.cut_off()
     disk.unmount()
     disk.mount()
-    records.write_bytes(re.sub(rb"boot \w{8}", b"boot 00000000", records.read_bytes()))
+    for state in (records, records.with_suffix(".outputs")):
+        state.write_bytes(re.sub(rb"boot \w{8}", b"boot 00000000", state.read_bytes()))
 
     imgfilter(*words, "--report", "r.json", "--threads=30")
     assert files_in(disk.place / "out") == right

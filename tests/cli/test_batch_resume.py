@@ -6,9 +6,10 @@ import re
 import shutil
 import signal
 import time
-from pathlib import Path
 
+import numpy as np
 import pytest
+import tifffile
 from batches import (
     being_written,
     files_in,
@@ -16,6 +17,7 @@ from batches import (
     leftovers,
     living_members,
     mishap,
+    redone,
     save_named,
     save_numbered,
     started,
@@ -25,14 +27,17 @@ from batches import (
 RECORDS = "out/.imgfilter/0-of-1.resume"
 
 
-def redone(imgfilter, *words, **options):
-    imgfilter("batch", *words, "--resume", "--report", "r.json", **options)
-    return inputs_with("ok", imgfilter.folder / "r.json")
-
-
 def nudge_time(path):
     status = path.stat()
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns + 1_000_000_000))
+
+
+def rewrite_unseen(path, content):
+    """Changes a file, but neither its size nor its modification time."""
+    status = path.stat()
+    assert len(content) == status.st_size
+    path.write_bytes(content)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -120,6 +125,40 @@ def test_a_new_version_of_a_plugin_redoes_everything(imgfilter, tmp_path):
     assert redone(imgfilter, mishap(imgfilter, "mishap_revised"), "in", "-o", "out") == names
 
 
+def test_a_rebuilt_plugin_redoes_everything(imgfilter, tmp_path):
+    names = save_numbered(tmp_path / "in", 2)
+    plugin = tmp_path / "mine.so"
+    shutil.copy(mishap(imgfilter), plugin)
+    imgfilter("batch", plugin, "in", "-o", "out")
+    rewrite_unseen(plugin, plugin.read_bytes().replace(b"unlucky width", b"unlucky WIDTH"))
+    assert redone(imgfilter, plugin, "in", "-o", "out") == names
+
+
+@pytest.mark.parametrize("how", ["rewritten", "swapped", "folder swapped"])
+def test_another_file_of_the_same_size_and_time_is_redone(imgfilter, tmp_path, how):
+    for value, folder in enumerate([tmp_path / "in", tmp_path / "other"]):
+        folder.mkdir()
+        tifffile.imwrite(folder / "a.tif", np.full((4, 4), value, np.uint8))
+        os.utime(folder / "a.tif", (1_700_000_000, 1_700_000_000))
+    imgfilter("batch", "copy", "in", "-o", "out")
+    if how == "rewritten":
+        rewrite_unseen(tmp_path / "in/a.tif", (tmp_path / "other/a.tif").read_bytes())
+    elif how == "swapped":
+        (tmp_path / "other/a.tif").rename(tmp_path / "in/a.tif")
+    else:
+        (tmp_path / "in").rename(tmp_path / "old")
+        (tmp_path / "other").rename(tmp_path / "in")
+    assert redone(imgfilter, "copy", "in", "-o", "out") == ["in/a.tif"]
+    assert tifffile.imread(tmp_path / "out/a.tif")[0, 0] == 1
+
+
+def test_an_output_that_has_a_new_place_is_redone(imgfilter, tmp_path):
+    save_named(tmp_path, "plates/p1/a.png", "plates/p2/b.png")
+    imgfilter("batch", "copy", "plates/p1", "-o", "out")
+    assert len(redone(imgfilter, "copy", "plates/p1", "plates/p2", "-o", "out")) == 2
+    assert (tmp_path / "out/p1/a.png").exists()
+
+
 @pytest.mark.parametrize("naming", ["with=side.png", "--roi=side.png"])
 def test_a_changed_side_file_redoes_everything(imgfilter, tmp_path, naming):
     names = save_numbered(tmp_path / "in", 2)
@@ -180,20 +219,21 @@ def test_shards_share_a_folder_and_an_unsharded_run_joins_them(imgfilter, tmp_pa
     assert files_in(tmp_path / "out") == files_in(tmp_path / "right")
 
 
-def test_a_batch_clears_only_its_own_leftovers(imgfilter, tmp_path):
-    save_numbered(tmp_path / "in", 2, unlucky=[0])
+@pytest.mark.parametrize(
+    ("shard", "waits"),
+    [("0/2", True), ("0/1", True), ("1/3", True), ("1/2", False), ("2/3", False)],
+)
+def test_a_batch_waits_for_one_on_the_same_inputs(imgfilter, tmp_path, shard, waits):
+    save_numbered(tmp_path / "in", 6, unlucky=[0])
     hanging = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--shard=0/2")
-    quick = ("batch", "copy", "in", "-o", "out")
-    with started(imgfilter, *hanging) as batch:
-        wait_until(lambda: being_written(tmp_path, batch))
-        unfinished = leftovers(tmp_path)
-        imgfilter(*quick, "--shard=0/2")  # the same shard, while the first is alive
-        assert leftovers(tmp_path) == unfinished
-    imgfilter(*quick, "--shard=1/2")
-    imgfilter(*quick, "--shard=0/20")
-    assert leftovers(tmp_path) == unfinished
-    imgfilter(*quick, "--shard=0/2")
-    assert leftovers(tmp_path) == []
+    with started(imgfilter, *hanging) as first:
+        wait_until(lambda: being_written(tmp_path, first))
+        with started(imgfilter, "batch", "copy", "in", "-o", "out", f"--shard={shard}") as second:
+            assert ("out: waiting for another batch" in second.stderr.readline()) == waits
+            assert (second.poll() is None) or not waits
+            first.kill()
+            assert second.wait() == 0
+    assert redone(imgfilter, "copy", "in", "-o", "out", f"--shard={shard}") == []
 
 
 def synced_bytes(records):
@@ -208,7 +248,7 @@ def test_after_a_restart_only_what_reached_the_disk_counts(imgfilter, tmp_path):
     text = records.read_text()
     assert synced_bytes(records) == len(text)
 
-    third_end = text.index(names[2]) + len(names[2]) + 1
+    third_end = text.rindex("\n", 0, text.index(f"\ninput 10\n{names[3]}")) + 1
     unsynced = re.sub(r"synced \d+", f"synced {third_end:020}", text)
     records.write_text(unsynced)
     assert redone(imgfilter, *words) == []
@@ -220,7 +260,7 @@ def test_records_reach_the_disk_while_the_batch_runs(imgfilter, tmp_path):
     save_numbered(tmp_path / "in", 3, unlucky=[2])
     records = tmp_path / RECORDS
     with started(imgfilter, "batch", mishap(imgfilter), "kind=hang", "in", "-o", "out"):
-        wait_until(lambda: records.exists() and records.read_text().count(".png") == 2)
+        wait_until(lambda: records.exists() and records.read_text().count("wrote") == 2)
         wait_until(lambda: synced_bytes(records) == records.stat().st_size)
 
 
@@ -232,31 +272,10 @@ def test_damaged_records_only_cost_work(imgfilter, tmp_path):
     for damage, lost in [
         (lambda text: text[:-5], names[2:]),
         (lambda text: text.replace(b"in/001.png,1,1", b"in/001.png,1,7"), names[1:]),
-        (lambda text: text + b"0 0 0 5 9223372036854775807\n" + bytes(99), []),
-        (lambda text: text.replace(b"resume 1", b"resume 999"), names),
+        (lambda text: text + b"0 0 0 9223372036854775807\n" + bytes(99), []),
+        (lambda text: text.replace(b"resume 2", b"resume 999"), names),
         (lambda text: b"", names),
     ]:
         records.write_bytes(damage(records.read_bytes()))
         assert redone(imgfilter, *words) == lost
         assert files_in(tmp_path / "out") == right
-
-
-def test_records_of_version_1_are_read(imgfilter, tmp_path):
-    """The sample is frozen: when this fails, the reader is wrong."""
-    sample = Path(__file__).with_name("version-1.resume")
-    # Only sizes and times are compared, so the files need not be images.
-    for name, size in {
-        "in/a.png": 237,
-        "in/b.png": 237,
-        "out/a.png": 300,
-        "out/b.png": 301,
-    }.items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_bytes(bytes(size))
-        os.utime(tmp_path / name, (1_700_000_000, 1_700_000_000))
-    (tmp_path / "out/.imgfilter").mkdir()
-    shutil.copy(sample, tmp_path / RECORDS)
-
-    assert redone(imgfilter, mishap(imgfilter), "level=7", "in", "-o", "out", "--table=t.csv") == []
-    rows = b"File,Slice,N,Width,Level\r\nin/a.png,1,1,20,7\r\nin/b.png,1,1,21,7\r\n"
-    assert (tmp_path / "t.csv").read_bytes() == rows

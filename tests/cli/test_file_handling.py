@@ -14,6 +14,7 @@ import zlib
 import numpy as np
 import pytest
 import tifffile
+from batches import open_outputs
 from PIL import Image
 
 FORMATS = ["png", "jpeg", "tiff"]
@@ -39,6 +40,14 @@ def address_limit(imgfilter):
 
 def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def has_unnamed_files(folder):
+    try:
+        os.close(os.open(folder, os.O_TMPFILE | os.O_RDWR))
+    except OSError:
+        return False
+    return True
 
 
 def write_sparse_stack(path, slices):
@@ -102,15 +111,19 @@ def test_a_read_only_folder_is_reported(imgfilter, tmp_path, picture):
     assert names_in(folder) == []
 
 
-@pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("signum", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_nothing(imgfilter, tmp_path, signum):
     write_sparse_stack(tmp_path / "in.tif", 4000)
     command = [imgfilter.path, "run", "copy", "in.tif", "out.tif", "--compression", "small"]
     with subprocess.Popen(command, cwd=tmp_path, env=imgfilter.env) as process:
-        while names_in(tmp_path) == ["in.tif"] and process.poll() is None:
+        while not open_outputs(process.pid, tmp_path) and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(signum)
     assert process.returncode in (-signum, 128 + signum)
+    if signum == signal.SIGKILL and not has_unnamed_files(tmp_path):
+        write_sparse_stack(tmp_path / "in.tif", 1)
+        imgfilter(*command[1:])
+        (tmp_path / "out.tif").unlink()
     assert names_in(tmp_path) == ["in.tif"]
 
 

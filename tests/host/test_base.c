@@ -155,6 +155,28 @@ START_TEST(a_file_is_replaced_whole_through_its_link_and_keeps_its_mode)
 }
 END_TEST
 
+/* As on a file system that has no unnamed files. */
+START_TEST(a_named_temporary_is_removed_only_once_its_writer_is_gone)
+{
+    const char *folder = scratch_path("named"), *target = scratch_path("named/a.tif");
+    ck_assert(mkdir(folder, 0700) == 0);
+    temporary living, killed, next;
+    const int living_fd = temporary_create_named(&living, target, 0600);
+    const int killed_fd = temporary_create_named(&killed, target, 0600);
+    ck_assert_int_eq(entries_in(folder), 2);
+    close(killed_fd);
+
+    const int next_fd = temporary_create_named(&next, target, 0600);
+    ck_assert_str_eq(next.name, killed.name);
+    ck_assert(temporary_publish(&next, next_fd, target));
+    ck_assert(temporary_publish(&living, living_fd, target));
+    ck_assert_int_eq(entries_in(folder), 1);
+    temporary_remove(&killed);
+    close(living_fd);
+    close(next_fd);
+}
+END_TEST
+
 START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
 {
     unsetenv("IMGFILTER_NO_POOL");
@@ -234,6 +256,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_text_buffer_grows);
     tcase_add_test(tests, nested_loops_visit_each_index_once);
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
+    tcase_add_test(tests, a_named_temporary_is_removed_only_once_its_writer_is_gone);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
     tcase_add_test(tests, a_device_may_use_the_pool_while_it_frees_a_block);
     tcase_add_test(tests, a_disabled_pool_never_reuses_a_block_whatever_the_threads);

@@ -66,6 +66,9 @@ static imf_status run(const imf_job *job)
     poll(NULL, 0, p->pause);
     has_company |= --running > 0;
 
+    if (has_company)
+        imf_note(job, "company", 1);
+
     const bool is_unlucky = job->in->width == UNLUCKY_WIDTH;
     const imf_status status = is_unlucky ? go_wrong(job, p->kind, has_company) : IMF_OK;
     if (status != IMF_OK)

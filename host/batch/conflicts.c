@@ -1,4 +1,4 @@
-#include "batch/hazards.h"
+#include "batch/conflicts.h"
 
 #include "batch/fingerprint.h"
 #include "batch/outputs.h"
@@ -54,16 +54,13 @@ static bool exists(const batch_file *file)
 static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *err)
 {
     const batch_file *first = plan->inputs.files[a], *second = plan->inputs.files[b];
-    arena memory = {0};
-    const char *output = plan_output(plan, first, 0, &memory);
-    const char *other = plan_output(plan, second, 0, &memory);
-    const bool clashes = output && other && strcmp(output, other) == 0 && exists(second);
-    if (clashes)
-        error_set(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
-                  batch_file_path(first).text, batch_file_path(second).text, output);
-    const bool ok = output && other ? !clashes : fail_memory(err);
-    arena_free(&memory);
-    return ok;
+    path_text output, other;
+    if (!plan_output(plan, first, 0, &output, err) || !plan_output(plan, second, 0, &other, err))
+        return false;
+    if (strcmp(output.text, other.text) == 0 && exists(second))
+        return fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
+                    batch_file_path(first).text, batch_file_path(second).text, output.text);
+    return true;
 }
 
 /* If the first outputs of two inputs differ, so do all of a sweep's. */
@@ -71,12 +68,10 @@ static bool check_names(const batch_plan *plan, uint64_t *keys, error *err)
 {
     const size_t count = plan->inputs.count;
     for (size_t i = 0; i < count; i++) {
-        arena memory = {0};
-        const char *output = plan_output(plan, plan->inputs.files[i], 0, &memory);
-        keys[i] = output ? make_key(output, strlen(output), i) : 0;
-        arena_free(&memory);
-        if (!output)
-            return fail_memory(err);
+        path_text output;
+        if (!plan_output(plan, plan->inputs.files[i], 0, &output, err))
+            return false;
+        keys[i] = make_key(output.text, strlen(output.text), i);
     }
     qsort(keys, count, sizeof *keys, compare_keys);
     for (size_t i = 0; i + 1 < count; i++) {
@@ -153,16 +148,15 @@ static bool check_outputs_of(const batch_plan *plan, const batch_file *file, key
                              error *err)
 {
     const batch_options *o = plan->options;
-    arena memory = {0};
-    bool ok = true;
-    for (int n = 0; ok && n < outputs_per_input(o); n++) {
-        const char *output = plan_output(plan, file, n, &memory);
-        ok = output ? check_target(plan, read, output, err) && check_apart(o->table, output, err) &&
-                          check_apart(o->report, output, err)
-                    : fail_memory(err);
+    for (int n = 0; n < outputs_per_input(o); n++) {
+        path_text output;
+        if (!plan_output(plan, file, n, &output, err) ||
+            !check_target(plan, read, output.text, err))
+            return false;
+        if (!check_apart(o->table, output.text, err) || !check_apart(o->report, output.text, err))
+            return false;
     }
-    arena_free(&memory);
-    return ok;
+    return true;
 }
 
 static bool check_targets(const batch_plan *plan, key_set *read, error *err)
@@ -176,7 +170,7 @@ static bool check_targets(const batch_plan *plan, key_set *read, error *err)
             (check_target(plan, read, o->report, err) && check_apart(o->table, o->report, err)));
 }
 
-bool hazards_check(const batch_plan *plan, error *err)
+bool conflicts_check(const batch_plan *plan, error *err)
 {
     uint64_t *keys = calloc(read_count(plan), sizeof *keys);
     if (!keys)
