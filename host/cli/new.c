@@ -63,7 +63,7 @@ static bool write_renamed(const char *path, const char *text, const char *name, 
     return output_file_commit(&file, err);
 }
 
-/* All or none, since one file left over would stand in the way of the next try. */
+/* Writes all of the files or none, since one left over would stand in the way of the next try. */
 static bool write_files(const char *const paths[], const char *name, error *err)
 {
     for (size_t i = 0; i < COUNT_OF(sample_files); i++) {

@@ -28,10 +28,10 @@ static bool check_is_whole(const char *path, error *err)
     close(fd);
     if (!is_elf)
         return fail(err, IMF_ERR_FILTER, "it is not a shared object");
-    return header.e_ident[EI_CLASS] != ELFCLASS64 ||
-           header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <=
-               (uint64_t)file.st_size ||
-           fail(err, IMF_ERR_FILTER, "the file is cut short");
+    const uint64_t sections_end = header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize;
+    if (header.e_ident[EI_CLASS] == ELFCLASS64 && sections_end > (uint64_t)file.st_size)
+        return fail(err, IMF_ERR_FILTER, "the file is cut short");
+    return true;
 }
 
 /* A plugin's struct may be shorter or longer than this host's. */
@@ -55,7 +55,8 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-static bool respell(arena *memory, const char **name, const char *of_what, error *err)
+/* Checks a name, and replaces it by a copy in lower case with - for _. */
+static bool normalise_name(arena *memory, const char **name, const char *of_what, error *err)
 {
     if (!param_check_name(or_empty(*name), of_what, err)) {
         err->status = IMF_ERR_FILTER;
@@ -70,7 +71,7 @@ static bool respell(arena *memory, const char **name, const char *of_what, error
     return true;
 }
 
-static bool adopt_params(plugin *p, const imf_plugin *entry, imf_filter *f, error *err)
+static bool copy_params(plugin *p, const imf_plugin *entry, imf_filter *f, error *err)
 {
     imf_param *params =
         copy_table(&p->memory, sizeof *params, f->params, entry->param_size, f->param_count);
@@ -79,7 +80,7 @@ static bool adopt_params(plugin *p, const imf_plugin *entry, imf_filter *f, erro
     f->params = params;
     for (uint32_t i = 0; i < f->param_count; i++) {
         params[i].help = or_empty(params[i].help);
-        if (!respell(&p->memory, &params[i].name, "parameter", err))
+        if (!normalise_name(&p->memory, &params[i].name, "parameter", err))
             return false;
         if (!param_check_declaration(f, &params[i], err))
             return fail_within(err, "parameter %s", params[i].name);
@@ -87,7 +88,7 @@ static bool adopt_params(plugin *p, const imf_plugin *entry, imf_filter *f, erro
     return true;
 }
 
-static bool adopt_columns(plugin *p, const imf_plugin *entry, imf_filter *f, error *err)
+static bool copy_columns(plugin *p, const imf_plugin *entry, imf_filter *f, error *err)
 {
     imf_column *columns =
         copy_table(&p->memory, sizeof *columns, f->columns, entry->column_size, f->column_count);
@@ -102,7 +103,7 @@ static bool adopt_columns(plugin *p, const imf_plugin *entry, imf_filter *f, err
     return true;
 }
 
-static bool adopt_filters(plugin *p, const imf_plugin *entry, error *err)
+static bool copy_filters(plugin *p, const imf_plugin *entry, error *err)
 {
     if (!entry->filters || !entry->filters[0])
         return fail(err, IMF_ERR_FILTER, "it has no filters");
@@ -118,9 +119,9 @@ static bool adopt_filters(plugin *p, const imf_plugin *entry, error *err)
         copy_sized(f, sizeof *f, entry->filters[i], entry->filter_size);
         f->summary = or_empty(f->summary);
         f->accepts = f->accepts ? f->accepts : IMF_GRAY | IMF_RGB;
-        if (!respell(&p->memory, &f->name, "filter", err))
+        if (!normalise_name(&p->memory, &f->name, "filter", err))
             return false;
-        if (!adopt_params(p, entry, f, err) || !adopt_columns(p, entry, f, err))
+        if (!copy_params(p, entry, f, err) || !copy_columns(p, entry, f, err))
             return fail_within(err, "filter %s", f->name);
     }
     return true;
@@ -136,8 +137,10 @@ static bool open_library(plugin *p, const char *path, error *err)
         return false;
     errno = 0;
     p->library = dlopen(p->path, RTLD_NOW | RTLD_LOCAL);
+    if (!p->library && errno == ENOMEM)
+        return fail_memory(err);
     if (!p->library)
-        return errno == ENOMEM ? fail_memory(err) : fail(err, IMF_ERR_FILTER, "%s", dlerror());
+        return fail(err, IMF_ERR_FILTER, "%s", dlerror());
 
     const imf_plugin *exported = dlsym(p->library, "imgfilter_plugin");
     if (!exported || exported->abi == 0)
@@ -151,13 +154,17 @@ static bool open_library(plugin *p, const char *path, error *err)
     copy_sized(&entry, sizeof entry, exported, exported->struct_size);
     p->version = or_empty(entry.version);
     p->program = program_of(&entry, strrchr(p->path, '/') + 1);
-    return adopt_filters(p, &entry, err);
+    return copy_filters(p, &entry, err);
 }
 
 plugin *plugin_open(const char *path, error *err)
 {
     plugin *p = calloc(1, sizeof *p);
-    if (p ? open_library(p, path, err) : fail_memory(err))
+    if (!p) {
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        return NULL;
+    }
+    if (open_library(p, path, err))
         return p;
     plugin_unload(p);
     return NULL;

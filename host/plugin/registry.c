@@ -31,7 +31,9 @@ static bool reject(registry *r, const char *path, const error *why, error *err)
         end = &(*end)->next;
     rejected_file file = {.path = path, .reason = arena_strdup(&r->memory, why->message)};
     *end = file.reason ? arena_copy(&r->memory, &file, sizeof file) : NULL;
-    return *end || fail_memory(err);
+    if (!*end)
+        return fail_memory(err);
+    return true;
 }
 
 static bool add_file(registry *r, const char *folder, const char *name, error *err)
@@ -45,16 +47,22 @@ static bool add_file(registry *r, const char *folder, const char *name, error *e
     while (*end)
         end = &(*end)->next;
     *end = plugin_load(path, &why);
-    return *end || (why.status == IMF_ERR_MEMORY ? fail_memory(err) : reject(r, path, &why, err));
+    if (*end)
+        return true;
+    if (why.status == IMF_ERR_MEMORY)
+        return fail_memory(err);
+    return reject(r, path, &why, err);
 }
 
 /* A folder that cannot be searched is an error only if it is `required`. */
 static bool add_folder(registry *r, const char *folder, bool required, error *err)
 {
     char real[PATH_MAX];
-    if (!realpath(folder, real))
-        return !required ||
-               fail(err, IMF_ERR_USAGE, "--plugin-path %s: %s", folder, strerror(errno));
+    if (!realpath(folder, real)) {
+        if (required)
+            return fail(err, IMF_ERR_USAGE, "--plugin-path %s: %s", folder, strerror(errno));
+        return true;
+    }
     for (int i = 0; i < r->folder_count; i++)
         if (strcmp(r->folders[i], real) == 0)
             return true;
@@ -75,7 +83,8 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     }
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        ok = ok && add_file(r, real, entries[i]->d_name, err);
+        if (ok)
+            ok = add_file(r, real, entries[i]->d_name, err);
         free(entries[i]);
     }
     free(entries);
@@ -94,8 +103,10 @@ static bool add_standard_folders(registry *r, error *err)
 
     for (plugin *p = r->plugins; p; p = p->next)
         p->is_from_user = true;
+    if (!*r->tools.prefix)
+        return true;
     snprintf(folder, sizeof folder, "%s/%s", r->tools.prefix, PLUGIN_DIR);
-    return !*r->tools.prefix || add_folder(r, folder, false, err);
+    return add_folder(r, folder, false, err);
 }
 
 /* The folder above the program's own; empty if that is unknown. */
@@ -198,7 +209,7 @@ bool registry_is_path(const char *word)
     return split_word(word).kind != NOT_A_PLUGIN;
 }
 
-/* Once, however often and by whichever path it is named. */
+/* A plugin is kept once, however often and by whichever path it is named. */
 static const plugin *load_named(registry *r, const plugin_word *word, error *err)
 {
     const char *path = word->path.text;
