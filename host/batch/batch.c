@@ -47,7 +47,7 @@ static bool filter_files(supervisor *s, batch_results *results, error *err)
     sigprocmask(SIG_BLOCK, interrupts, &usual);
 
     progress shown;
-    progress_start(&shown);
+    progress_start(&shown, 0);
     const bool ok = supervisor_run(s, &shown, interrupt, err);
     if (ok || err->status == IMF_ERR_CANCELLED)
         progress_sum_up(&shown, &results->counts);

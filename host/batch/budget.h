@@ -6,14 +6,15 @@
 
 #include <pthread.h>
 
-/* May be used from any thread, and lasts as long as the process. */
+/* A budget may be used from any thread, and lasts as long as the process. */
 typedef struct budget {
     pthread_mutex_t lock;
     uint64_t total, taken;
     uint64_t next_ticket, serving; /* first come, first served, or large files would starve */
 } budget;
 
-/* About what filtering takes at most, for a chain that starts or ends with this image. */
+/* Estimates the most memory that filtering takes, for a chain that starts or ends with this image.
+ */
 uint64_t budget_estimate(const imf_image *shape);
 
 void budget_init(budget *b, uint64_t total);

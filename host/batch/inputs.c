@@ -11,6 +11,7 @@
 
 enum { PIECE_BYTES = UINT16_MAX, MAX_INPUTS = 1 << 30 };
 
+/* The state of inputs_gather(). */
 typedef struct gathering {
     input_list *list;
     folder_search search;
@@ -87,7 +88,7 @@ static bool add_file(input_list *list, const char *path, bool keeps_folders, err
     return true;
 }
 
-/* What follows the last "..". */
+/* Returns what follows the last ".." in a path. */
 static const char *downward_part(const char *path)
 {
     const char *start = path;
@@ -175,7 +176,8 @@ static bool add_named(gathering *g, const char *path, bool is_listed, error *err
 
     if (!exists && g->first_absent.status == IMF_OK)
         error_set(&g->first_absent, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
-    g->found_any = g->found_any || exists;
+    if (exists)
+        g->found_any = true;
     /* A list's title, or a mistyped name in it, must not move the other files' outputs. */
     if (is_listed && exists)
         narrow_common_folder(g->list, path_folder(path).text);
@@ -222,8 +224,9 @@ bool inputs_gather(input_list *list, const batch_options *options, error *err)
     *list = (input_list){.common_depth = -1};
     gathering g = {.list = list,
                    .search = {.recursive = options->recursive, .found = add_found, .context = &g}};
-    return (name_output_folders(&g.search, options, &list->memory) || fail_memory(err)) &&
-           add_all(&g, options, err);
+    if (!name_output_folders(&g.search, options, &list->memory))
+        return fail_memory(err);
+    return add_all(&g, options, err);
 }
 
 void inputs_free(input_list *list)

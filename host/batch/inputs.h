@@ -5,24 +5,25 @@
 #include "base/paths.h"
 #include "batch/batch.h"
 
-/* Its folder, which it shares with the files listed next to it, lies a little before it. */
+/* An input's name. Neighbours in the list share one copy of their folder's path, which lies
+ * `folder_distance` bytes before this struct. */
 typedef struct batch_file {
     uint16_t folder_distance;
     bool keeps_folders; /* in its output's name */
     char leaf[];
 } batch_file;
 
-/* As it was given. */
+/* Returns the path as it was given. */
 path_text batch_file_path(const batch_file *file);
 
-/* By the bytes of their paths, as strcmp does. */
+/* Compares the bytes of two paths, as strcmp() does. */
 int batch_file_compare(const batch_file *a, const batch_file *b);
 
 typedef struct input_list {
     const batch_file **files;
     size_t count, capacity;
 
-    /* The leading folders that all who keep theirs have in common, and that outputs leave out. */
+    /* The leading folders that the mirrored inputs have in common, and outputs leave out. */
     path_text common_folder;
     int common_depth; /* -1 until there is one */
 

@@ -1,7 +1,6 @@
 #include "batch/progress.h"
 
 #include "base/clock.h"
-#include "base/log.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -11,45 +10,58 @@
 enum { WIDEST_LINE = 79, BAR_CELLS = 20 };
 static const double REDRAW_MS = 100;
 
-/* Padding does the erasing, which any terminal understands. */
+typedef struct status_line {
+    char text[256];
+} status_line;
+
+/* Spaces do the erasing, because any terminal understands them. */
 static void replace_line(const char *text)
 {
     struct winsize window;
-    const bool is_narrow = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 &&
-                           window.ws_col <= WIDEST_LINE;
-    const int width = is_narrow ? window.ws_col - 1 : WIDEST_LINE;
-    dprintf(STDERR_FILENO, "\r%-*.*s\r", width, width, text);
+    int width = WIDEST_LINE;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0 &&
+        window.ws_col <= WIDEST_LINE)
+        width = window.ws_col - 1;
+    fprintf(stderr, "\r%-*.*s\r", width, width, text);
+    fflush(stderr);
 }
 
-static ssize_t write_over_bar(void *cookie, const char *text, size_t size)
+static void write_over_bar(void *context, log_level level, const char *line)
 {
-    (void)cookie;
+    const progress *p = context;
+    flockfile(stderr);
     replace_line("");
-    return dprintf(STDERR_FILENO, "%.*s", (int)size, text) < 0 ? 0 : (ssize_t)size;
+    p->plain->write(p->plain->context, level, line);
+    funlockfile(stderr);
 }
 
-void progress_start(progress *p)
+void progress_start(progress *p, double delay_ms)
 {
-    *p = (progress){.started_ms = clock_ms()};
+    const double now_ms = clock_ms();
+    *p = (progress){.started_ms = now_ms, .next_draw_ms = now_ms + delay_ms};
     if (!log_shows(LOG_NOTICE) || !isatty(STDERR_FILENO))
         return;
-    FILE *erasing = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_over_bar});
-    if (!erasing)
-        return;
-    setvbuf(erasing, NULL, _IOLBF, 0);
-    p->plain_stderr = stderr;
-    stderr = erasing;
+    p->has_bar = true;
+    p->erasing = (logger){log_shows(LOG_VERBOSE) ? LOG_VERBOSE : LOG_NOTICE, write_over_bar, p};
+    p->plain = log_set_default(&p->erasing);
 }
 
-static void append_duration(char *line, size_t size, double seconds)
+static void append_duration(status_line *line, double seconds)
 {
     const long long whole = (long long)(seconds + 0.5);
     if (whole >= 3600)
-        text_append(line, size, "%lld h %02lld min", whole / 3600, whole / 60 % 60);
+        text_append(line->text, sizeof line->text, "%lld h %02lld min", whole / 3600,
+                    whole / 60 % 60);
     else if (whole >= 60)
-        text_append(line, size, "%lld min %02lld s", whole / 60, whole % 60);
+        text_append(line->text, sizeof line->text, "%lld min %02lld s", whole / 60, whole % 60);
     else
-        text_append(line, size, "%.*f s", seconds < 10, seconds);
+        text_append(line->text, sizeof line->text, "%.*f s", seconds < 10, seconds);
+}
+
+static void append_count(status_line *line, size_t count, const char *what)
+{
+    if (count)
+        text_append(line->text, sizeof line->text, ", %zu %s", count, what);
 }
 
 static double seconds_so_far(const progress *p)
@@ -57,56 +69,63 @@ static double seconds_so_far(const progress *p)
     return (clock_ms() - p->started_ms) / 1000;
 }
 
-static double files_a_second(const progress *p, const file_counts *t)
+static double rate(const progress *p, const file_counts *counts)
 {
-    return (double)(t->done + t->failed) / seconds_so_far(p);
+    return (double)(counts->done + counts->failed) / seconds_so_far(p);
 }
 
-void progress_draw(progress *p, const file_counts *t)
+static void draw(progress *p, const file_counts *counts, const char *unit)
 {
-    if (!p->plain_stderr || t->total == 0 || clock_ms() < p->drawn_ms + REDRAW_MS)
+    if (!p->has_bar || counts->total == 0 || clock_ms() < p->next_draw_ms)
         return;
-    p->drawn_ms = clock_ms();
+    p->next_draw_ms = clock_ms() + REDRAW_MS;
 
-    const size_t settled = t->total - files_left(t);
-    char bar[BAR_CELLS + 1] = "", line[256];
+    const size_t left = files_left(counts), past = counts->total - left;
+    char bar[BAR_CELLS + 1] = "";
     memset(bar, '-', BAR_CELLS);
-    memset(bar, '#', settled * BAR_CELLS / t->total);
-    snprintf(line, sizeof line, "[%s] %zu/%zu", bar, settled, t->total);
-    if (t->done + t->failed > 0) {
-        text_append(line, sizeof line, ", %.1f files/s, ", files_a_second(p, t));
-        append_duration(line, sizeof line, (double)files_left(t) / files_a_second(p, t));
-        text_append(line, sizeof line, " left");
+    memset(bar, '#', past * BAR_CELLS / counts->total);
+    status_line line;
+    snprintf(line.text, sizeof line.text, "[%s] %zu/%zu", bar, past, counts->total);
+    if (counts->done + counts->failed > 0) {
+        text_append(line.text, sizeof line.text, ", %.1f %s/s, ", rate(p, counts), unit);
+        append_duration(&line, (double)left / rate(p, counts));
+        text_append(line.text, sizeof line.text, " left");
     }
-    if (t->failed)
-        text_append(line, sizeof line, ", %zu failed", t->failed);
-    replace_line(line);
+    append_count(&line, counts->failed, "failed");
+    replace_line(line.text);
 }
 
-void progress_sum_up(const progress *p, const file_counts *t)
+void progress_draw_files(progress *p, const file_counts *counts)
 {
-    char line[256];
-    snprintf(line, sizeof line, "%zu of %zu %s done in ", t->done, t->total,
-             t->total == 1 ? "file" : "files");
-    append_duration(line, sizeof line, seconds_so_far(p));
-    if (t->done)
-        text_append(line, sizeof line, " (%.1f a second)", files_a_second(p, t));
-    if (t->resumed)
-        text_append(line, sizeof line, ", %zu skipped as finished", t->resumed);
-    if (t->failed)
-        text_append(line, sizeof line, ", %zu failed", t->failed);
-    if (files_left(t))
-        text_append(line, sizeof line, ", %zu left for --resume", files_left(t));
-    log_line(p->plain_stderr || t->failed || files_left(t) ? LOG_NOTICE : LOG_VERBOSE, "%s", line);
+    draw(p, counts, "files");
+}
+
+void progress_draw_slices(progress *p, int64_t done, int64_t total)
+{
+    draw(p, &(file_counts){.total = (size_t)total, .done = (size_t)(done < total ? done : total)},
+         "slices");
+}
+
+void progress_sum_up(const progress *p, const file_counts *counts)
+{
+    status_line line;
+    snprintf(line.text, sizeof line.text, "%zu of %zu %s done in ", counts->done, counts->total,
+             counts->total == 1 ? "file" : "files");
+    append_duration(&line, seconds_so_far(p));
+    if (counts->done)
+        text_append(line.text, sizeof line.text, " (%.1f a second)", rate(p, counts));
+    append_count(&line, counts->resumed, "skipped as finished");
+    append_count(&line, counts->failed, "failed");
+    append_count(&line, files_left(counts), "left for --resume");
+    const bool is_wanted = p->has_bar || counts->failed || files_left(counts);
+    log_line(is_wanted ? LOG_NOTICE : LOG_VERBOSE, "%s", line.text);
 }
 
 void progress_end(progress *p)
 {
-    if (!p->plain_stderr)
+    if (!p->has_bar)
         return;
     replace_line("");
-    FILE *erasing = stderr;
-    stderr = p->plain_stderr;
-    p->plain_stderr = NULL;
-    fclose(erasing);
+    log_set_default(p->plain);
+    p->has_bar = false;
 }

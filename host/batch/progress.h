@@ -1,35 +1,39 @@
-/* What a batch says about how far it has come. */
+/* The progress bar of a batch or a long run, and a batch's summary. */
 #ifndef BATCH_PROGRESS_H
 #define BATCH_PROGRESS_H
 
-#include "base/error.h"
+#include "base/log.h"
 
 typedef struct file_counts {
     size_t total, done, failed;
     size_t resumed; /* finished by an earlier run */
 } file_counts;
 
-static inline size_t files_left(const file_counts *t)
+static inline size_t files_left(const file_counts *counts)
 {
-    return t->total - t->done - t->failed - t->resumed;
+    return counts->total - counts->done - counts->failed - counts->resumed;
 }
 
+/* Must stay where it is from start to end. */
 typedef struct progress {
-    double started_ms, drawn_ms;
-    FILE *plain_stderr; /* set while there is a bar */
+    bool has_bar;
+    double started_ms, next_draw_ms;
+    logger erasing;      /* the default logger meanwhile: it erases the bar before each line */
+    const logger *plain; /* the one before, which writes the line */
 } progress;
 
-/* There is a bar only on a terminal. Lines that this process and its later children write to
- * `stderr` then go above it. */
-void progress_start(progress *p);
+/* There is a bar only on a terminal, and only once `delay_ms` have passed. The lines that this
+ * process and its later children log go above it. */
+void progress_start(progress *p, double delay_ms);
 
-/* Call often. */
-void progress_draw(progress *p, const file_counts *t);
+/* Call one of these often, from one thread at a time. */
+void progress_draw_files(progress *p, const file_counts *counts);
+void progress_draw_slices(progress *p, int64_t done, int64_t total);
 
-/* In a log, a batch that succeeded says nothing without -v. */
-void progress_sum_up(const progress *p, const file_counts *t);
+/* Logs what a batch did. Off a terminal, one that succeeded says nothing without -v. */
+void progress_sum_up(const progress *p, const file_counts *counts);
 
-/* Takes the bar away. */
+/* Takes the bar away. Does nothing to a zeroed progress. */
 void progress_end(progress *p);
 
 #endif

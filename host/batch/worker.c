@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct worker {
-    const worker_orders *orders;
+    const worker_config *config;
     const batch_options *options;
     engine engine;
     budget budget;
@@ -17,19 +17,19 @@ typedef struct worker {
     size_t suspects_taken;
 } worker;
 
-/* `why` may be NULL. The supervisor removes what other lanes leave unfinished. */
-static noreturn void leave(const worker *w, worker_end end, const error *why)
+/* `why` may be NULL. The supervisor removes what other threads leave unfinished. */
+static noreturn void end_worker(const worker *w, worker_end end, const error *why)
 {
     static pthread_mutex_t only_one = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&only_one);
     if (why)
-        w->orders->status->last_words = *why;
-    w->orders->status->end = end;
+        w->config->status->failure = *why;
+    w->config->status->end = end;
     _exit(EXIT_SUCCESS);
 }
 
-/* On the pipe an outcome is its struct, and then its three texts. */
-static void send_outcome(const worker *w, const file_result *result)
+/* On the pipe a result is its struct, and then its three texts. */
+static void send_result(const worker *w, const file_result *result)
 {
     const blob parts[] = {{(const uint8_t *)result, sizeof *result},
                           result->failure,
@@ -40,7 +40,7 @@ static void send_outcome(const worker *w, const file_result *result)
         if (parts[i].size)
             fwrite(parts[i].data, 1, parts[i].size, w->pipe);
     if (fflush(w->pipe) != 0 || ferror(w->pipe))
-        leave(w, WORKER_DIED, NULL);
+        end_worker(w, WORKER_DIED, NULL);
     funlockfile(w->pipe);
 }
 
@@ -64,36 +64,36 @@ static void send_file(const worker *w, const worker_file *f, bool ok)
     error err;
     if (w->options->report) {
         if (!text_buffer_open(&line, &err))
-            leave(w, WORKER_DIED, &err);
+            end_worker(w, WORKER_DIED, &err);
         report_put(&f->report, line.out);
         if (!text_buffer_close(&line, &err))
-            leave(w, WORKER_DIED, &err);
+            end_worker(w, WORKER_DIED, &err);
     }
     const char *failure = ok ? "" : f->report.err.message;
-    send_outcome(w, &(file_result){.index = f->index,
-                                   .failure = {(const uint8_t *)failure, strlen(failure)},
-                                   .record = f->record,
-                                   .report = {(const uint8_t *)line.text, line.size}});
+    send_result(w, &(file_result){.index = f->index,
+                                  .failure = {(const uint8_t *)failure, strlen(failure)},
+                                  .record = f->record,
+                                  .report = {(const uint8_t *)line.text, line.size}});
     free(line.text);
 }
 
 /* A failure that comes from the state of the GPU is not known to be this file's. */
-static void leave_if_gpu_failed(worker *w, const error *failure)
+static void end_if_gpu_failed(worker *w, const error *failure)
 {
     if (!w->engine.gpu_asked_for)
         return;
     error why;
     const device *gpu = engine_gpu(&w->engine, &why);
     if (!gpu && w->options->engine.device == DEVICE_CUDA)
-        leave(w, WORKER_NO_GPU, &why);
+        end_worker(w, WORKER_NO_GPU, &why);
     if (gpu && gpu->lost)
-        leave(w, WORKER_LOST_GPU, failure);
+        end_worker(w, WORKER_LOST_GPU, failure);
 }
 
 /* False if the file ran out of memory that it might have had to itself. */
-static bool try_file(worker *w, lane *l, lane_status *status, bool alone)
+static bool try_file(worker *w, lane *l, thread_status *status, bool alone)
 {
-    worker_file f = {.results = w->orders->results,
+    worker_file f = {.results = w->config->results,
                      .index = status->index,
                      .budget = &w->budget,
                      .alone = alone,
@@ -103,46 +103,46 @@ static bool try_file(worker *w, lane *l, lane_status *status, bool alone)
     lane_rest(l);
     status->started_ms = INFINITY;
     if (!ok)
-        leave_if_gpu_failed(w, &f.report.err);
+        end_if_gpu_failed(w, &f.report.err);
 
-    const bool is_settled = ok || alone || f.report.err.status != IMF_ERR_MEMORY;
-    if (is_settled && !ok && w->options->fail_fast)
-        w->orders->queue->stopped = true;
-    if (is_settled)
+    const bool is_final = ok || alone || f.report.err.status != IMF_ERR_MEMORY;
+    if (is_final && !ok && w->options->fail_fast)
+        w->config->queue->stopped = true;
+    if (is_final)
         send_file(w, &f, ok);
     worker_file_free(&f);
-    return is_settled;
+    return is_final;
 }
 
 static bool take_file(worker *w, size_t *index)
 {
-    const worker_orders *orders = w->orders;
-    if (orders->queue->stopped)
+    const worker_config *config = w->config;
+    if (config->queue->stopped)
         return false;
-    if (orders->suspect_count) {
-        if (w->suspects_taken == orders->suspect_count)
+    if (config->suspect_count) {
+        if (w->suspects_taken == config->suspect_count)
             return false;
-        *index = orders->suspects[w->suspects_taken++];
+        *index = config->suspects[w->suspects_taken++];
         return true;
     }
-    while ((*index = orders->queue->next++) < orders->results->plan->count)
-        if (!results_has(orders->results, *index))
+    while ((*index = config->queue->next++) < config->results->plan->count)
+        if (!results_has(config->results, *index))
             return true;
     return false;
 }
 
-/* A thread whose lane has run dry goes back to the pool, and helps with the last files. */
-static void run_lane(void *context, int64_t number, int32_t thread)
+/* A thread that finds no file left goes back to the pool, and helps with the last files. */
+static void filter_files(void *context, int64_t number, int32_t thread)
 {
     (void)thread;
     worker *w = context;
-    lane_status *status = &w->orders->status->lanes[number];
+    thread_status *status = &w->config->status->threads[number];
     lane l = lane_open(&w->engine);
     status->started_ms = INFINITY;
     for (size_t index; take_file(w, &index); status->busy = false) {
         status->index = index;
         status->busy = true;
-        if (!try_file(w, &l, status, w->orders->lanes == 1))
+        if (!try_file(w, &l, status, w->config->files_at_once == 1))
             try_file(w, &l, status, true);
     }
     lane_close(&l);
@@ -151,38 +151,38 @@ static void run_lane(void *context, int64_t number, int32_t thread)
 static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 {
     const worker *w = context;
-    worker_status *status = w->orders->status;
+    worker_status *status = w->config->status;
     status->gpu_ready_ms = stage == GPU_STARTED ? clock_ms() : INFINITY;
-    const bool wants_crew =
+    const bool wants_more =
         w->options->workers ? w->options->workers > 1 : w->options->every_gpu && gpu_count > 1;
-    if (stage == GPU_COUNTED && w->orders->is_scout && wants_crew) {
+    if (stage == GPU_COUNTED && w->config->is_first && wants_more) {
         status->gpu_count = gpu_count;
-        leave(w, WORKER_WANTS_CREW, NULL);
+        end_worker(w, WORKER_WANTS_MORE, NULL);
     }
 }
 
-void worker_main(const worker_orders *orders)
+void worker_main(const worker_config *config)
 {
-    const batch_options *o = orders->results->plan->options;
-    worker w = {.orders = orders, .options = o, .pipe = fdopen(orders->pipe, "w")};
-    error *last_words = &orders->status->last_words;
-    o->divert_crash_message(last_words->message, sizeof last_words->message);
-    parallel_set_threads(orders->threads);
+    const batch_options *o = config->results->plan->options;
+    worker w = {.config = config, .options = o, .pipe = fdopen(config->pipe, "w")};
+    error *failure = &config->status->failure;
+    o->divert_crash_message(failure->message, sizeof failure->message);
+    parallel_set_threads(config->threads);
 
     engine_options settings = o->engine;
-    settings.gpu.index = orders->gpu_index;
-    settings.images = (int64_t)files_left(&orders->results->counts);
-    settings.lanes = orders->lanes;
+    settings.gpu.index = config->gpu_index;
+    settings.images = (int64_t)files_left(&config->results->counts);
+    settings.lanes = config->files_at_once;
     settings.watch_gpu_start = watch_gpu_start;
     settings.watcher = &w;
     error err;
     if (!(w.pipe ? engine_open(&w.engine, &settings, &err) : fail_memory(&err)))
-        leave(&w, WORKER_DIED, &err);
+        end_worker(&w, WORKER_DIED, &err);
     if (settings.device == DEVICE_CUDA)
         engine_start_gpu(&w.engine);
 
     const uint64_t gpu_memory = settings.device == DEVICE_CPU ? 0 : settings.gpu.memory_limit;
-    budget_init(&w.budget, gpu_memory && gpu_memory < orders->memory ? gpu_memory : orders->memory);
-    parallel_for(orders->lanes, run_lane, &w);
-    leave(&w, WORKER_FINISHED, NULL);
+    budget_init(&w.budget, gpu_memory && gpu_memory < config->memory ? gpu_memory : config->memory);
+    parallel_for(config->files_at_once, filter_files, &w);
+    end_worker(&w, WORKER_FINISHED, NULL);
 }

@@ -1,4 +1,4 @@
-/* A worker process filters files side by side, one on each of its lanes, and sends the outcomes
+/* A worker process filters files side by side, one on each of its threads, and sends the results
  * down a pipe. All else that it shares with the supervisor is in memory that outlasts it. */
 #ifndef BATCH_WORKER_H
 #define BATCH_WORKER_H
@@ -8,56 +8,57 @@
 
 #include <stdnoreturn.h>
 
-/* One for the batch. Workers help themselves to the next file that is not settled. */
+/* The workers share one queue, and each thread takes the next file that has no result. */
 typedef struct file_queue {
     atomic_size_t next;
     atomic_bool stopped;
 } file_queue;
 
-typedef struct lane_status {
+/* Which file a thread has in flight. */
+typedef struct thread_status {
     atomic_bool busy;
     atomic_size_t index;
     _Atomic double started_ms; /* infinite while the file waits its turn */
-} lane_status;
+} thread_status;
 
 typedef enum worker_end {
-    WORKER_DIED,       /* with the cause in last_words, if it knew */
+    WORKER_DIED,       /* `failure` has the cause, if the worker knew it */
     WORKER_FINISHED,   /* no file is left */
-    WORKER_LOST_GPU,   /* last_words is the failure of a file in flight */
-    WORKER_NO_GPU,     /* last_words is why not */
-    WORKER_WANTS_CREW, /* there should be several workers, for gpu_count GPUs */
+    WORKER_LOST_GPU,   /* `failure` is that of a file in flight */
+    WORKER_NO_GPU,     /* `failure` says why */
+    WORKER_WANTS_MORE, /* there should be several workers, for gpu_count GPUs */
 } worker_end;
 
-/* One for each worker. It starts zeroed. */
+/* What the supervisor can see of a worker. It starts zeroed. */
 typedef struct worker_status {
     _Atomic double gpu_ready_ms; /* infinite while the GPU starts, which is no file's fault */
-    lane_status lanes[PARALLEL_MAX_THREADS];
+    thread_status threads[PARALLEL_MAX_THREADS];
 
-    /* To be read once the worker has ended. */
+    /* These are valid once the worker has ended. */
     worker_end end;
-    error last_words;
+    error failure;
     int gpu_count;
 } worker_status;
 
-typedef struct worker_orders {
+typedef struct worker_config {
     batch_results *results; /* as it was at the fork */
     file_queue *queue;
     worker_status *status;
     int pipe;
 
-    int threads, lanes, gpu_index;
+    int threads, files_at_once, gpu_index;
     uint64_t memory; /* for its files in flight */
-    /* The first worker is alone, and ends if it comes to start a GPU and should have company. So
-     * a batch pays for counting GPUs only if it needs one, and twice only if it has several. */
-    bool is_scout;
-    /* If there are any, it takes these in turn, and nothing from the queue. */
+    /* The first worker runs alone, and ends with WORKER_WANTS_MORE if it starts CUDA and finds that
+     * there should be several. So a batch counts the GPUs only if it needs one. */
+    bool is_first;
+    /* A worker that is given suspects takes them in turn, and nothing from the queue. */
     const size_t *suspects;
     size_t suspect_count;
-} worker_orders;
+} worker_config;
 
-noreturn void worker_main(const worker_orders *orders);
+noreturn void worker_main(const worker_config *config);
 
-/* Reads one outcome from a worker's pipe, with its texts in `memory`. False at the pipe's end. */
+/* Reads one result from a worker's pipe, with its texts in `memory`. False at the pipe's end. */
 bool worker_receive(FILE *pipe, file_result *result, arena *memory);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct worker_file {
     size_t index;
     budget *budget;
     bool alone; /* takes the whole budget */
-    lane_status *status;
+    thread_status *status;
 
     path_text input;
     report report;
