@@ -6,7 +6,7 @@ host_sources += files(
   'pixels/appearance.c', 'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c',
   'pixels/palette_kind.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
-  'png/read_fast.c', 'png/scout.c', 'png/unfilter.c', 'png/write.c',
+  'png/read_fast.c', 'png/speculation.c', 'png/unfilter.c', 'png/write.c',
   'tiff/attachments.c', 'tiff/color_map.c',
   'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
   'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/raw_tags.c',

@@ -49,6 +49,9 @@ typedef struct image_source {
     codec_outcome (*read_on_device)(struct image_source *source, int32_t index, const slice *into,
                                     const codec_device *on, error *err);
     double device_saving_ns; /* the time on one core that it saves, for each slice */
+    /* May be NULL, and need not be called. Does the host's share of read_on_device() beforehand,
+     * so that it can overlap the start of a GPU. Any failure is left for the read to find. */
+    void (*stage_for_device)(struct image_source *source, int32_t index, struct pool *host_memory);
 } image_source;
 
 /* What the filters found out about a slice. */

@@ -1,4 +1,4 @@
-/* A PNG's zlib stream, with scouts ahead of it. They run before it is read, so each has its say. */
+/* A PNG's zlib stream, with speculative inflating. Every speculation runs before it is read. */
 #include "codec/bytes.h"
 #include "codec/png/image_stream.h"
 #include "files.h"
@@ -7,18 +7,18 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { SIZE = 4 << 20, SCOUTS = 2 };
+enum { SIZE = 4 << 20, SPECULATIONS = 2 };
 
 typedef enum content {
-    NOISE,          /* matches are chance, and a scout is soon right */
-    REPEATS,        /* a part of every row is copied from the first, so a scout never is */
-    NOISE_AND_FLAT, /* the last scout runs out of room */
+    NOISE,          /* matches are chance, and a speculation is soon right */
+    REPEATS,        /* a part of every row is copied from the first, so a speculation never is */
+    NOISE_AND_FLAT, /* the last speculation runs out of room */
 } content;
 
 static const struct {
     content content;
     int level, strategy, chunk_size;
-    bool scouts_help;
+    bool is_helped;
 } streams[] = {
     {NOISE, 1, Z_FILTERED, 8192, true},     {NOISE, 1, Z_HUFFMAN_ONLY, SIZE, true},
     {NOISE_AND_FLAT, 1, Z_RLE, 1001, true}, {REPEATS, 1, Z_DEFAULT_STRATEGY, 8192, false},
@@ -69,9 +69,9 @@ static bool unpack(const char *path, size_t size, bool *was_helped, error *err)
     input_file file;
     assert_ok(input_file_open(&file, path, err) && input_file_make_seekable(&file, err), *err);
     const chunk_survey survey = {.first_image_chunk = SIGNATURE_SIZE, .image_bytes = (int64_t)size};
-    image_stream *s = image_stream_open(&file, &survey, SIZE, SCOUTS, err);
-    for (int i = 0; s && i < SCOUTS; i++)
-        image_stream_scout(s, i);
+    image_stream *s = image_stream_open(&file, &survey, SIZE, SPECULATIONS, err);
+    for (int i = 0; s && i < SPECULATIONS; i++)
+        image_stream_speculate(s, i);
     random_state r = {2};
     bool read = s != NULL;
     for (size_t at = 0, piece; read && at < SIZE; at += piece) {
@@ -79,21 +79,21 @@ static bool unpack(const char *path, size_t size, bool *was_helped, error *err)
         read = image_stream_read(s, unpacked + at, piece, err);
     }
     read = read && image_stream_finish(s, err);
-    *was_helped = read && s->inflater == &s->scouts[SCOUTS - 1].inflater;
+    *was_helped = read && s->inflater == &s->speculations[SPECULATIONS - 1].inflater;
     if (s)
         image_stream_close(s);
     input_file_close(&file);
     return read;
 }
 
-START_TEST(scouts_are_followed_only_where_they_are_right)
+START_TEST(speculations_are_followed_only_where_they_are_right)
 {
     const size_t size = pack(_i);
     bool was_helped;
     error err;
     assert_ok(unpack(write_chunks(size, streams[_i].chunk_size), size, &was_helped, &err), err);
     ck_assert(memcmp(unpacked, rows, SIZE) == 0);
-    ck_assert_int_eq(was_helped, streams[_i].scouts_help);
+    ck_assert_int_eq(was_helped, streams[_i].is_helped);
 }
 
 static void assert_unpacking_fails(size_t size, const char *cause)
@@ -119,6 +119,7 @@ START_TEST(damage_in_any_stretch_is_noticed)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, scouts_are_followed_only_where_they_are_right, 0, COUNT_OF(streams));
+    tcase_add_loop_test(tests, speculations_are_followed_only_where_they_are_right, 0,
+                        COUNT_OF(streams));
     tcase_add_test(tests, damage_in_any_stretch_is_noticed);
 }

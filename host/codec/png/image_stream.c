@@ -20,9 +20,9 @@ static bool read_zlib_header(inflater *f, error *err)
 }
 
 image_stream *image_stream_open(const input_file *file, const chunk_survey *survey, size_t size,
-                                int scout_count, error *err)
+                                int speculation_count, error *err)
 {
-    image_stream *s = calloc(1, sizeof *s + scout_count * sizeof *s->scouts);
+    image_stream *s = calloc(1, sizeof *s + speculation_count * sizeof *s->speculations);
     if (!s) {
         (void)fail_memory(err);
         return NULL;
@@ -31,13 +31,13 @@ image_stream *image_stream_open(const input_file *file, const chunk_survey *surv
     s->first_chunk = survey->first_image_chunk;
     s->checksum = 1;
     s->inflater = &s->own;
-    s->scout_count = scout_count;
-    const int64_t share = survey->image_bytes / (scout_count + 1);
-    for (int i = 0; i < scout_count; i++) {
-        scout *ahead = &s->scouts[i];
+    s->speculation_count = speculation_count;
+    const int64_t share = survey->image_bytes / (speculation_count + 1);
+    for (int i = 0; i < speculation_count; i++) {
+        speculation *ahead = &s->speculations[i];
         ahead->start = s->first_chunk + (i + 1) * share;
-        ahead->stop = i + 1 < scout_count ? ahead->start + share : INT64_MAX;
-        ahead->capacity = size / (scout_count + 1) * 2;
+        ahead->stop = i + 1 < speculation_count ? ahead->start + share : INT64_MAX;
+        ahead->capacity = size / (speculation_count + 1) * 2;
         pthread_mutex_init(&ahead->lock, NULL);
     }
     if (inflater_start(&s->own, file, s->first_chunk, err) && read_zlib_header(&s->own, err))
@@ -48,70 +48,70 @@ image_stream *image_stream_open(const input_file *file, const chunk_survey *surv
 
 void image_stream_close(image_stream *s)
 {
-    for (int i = 0; i < s->scout_count; i++)
-        free(s->scouts[i].output);
+    for (int i = 0; i < s->speculation_count; i++)
+        free(s->speculations[i].output);
     free(s);
 }
 
-void image_stream_scout(image_stream *s, int number)
+void image_stream_speculate(image_stream *s, int number)
 {
-    scout_run(&s->scouts[number], s->file, s->first_chunk);
+    speculation_run(&s->speculations[number], s->file, s->first_chunk);
 }
 
-static void leave_scout(image_stream *s)
+static void go_to_next_speculation(image_stream *s)
 {
-    s->next_scout++;
-    s->is_beside_scout = false;
+    s->next_speculation++;
+    s->is_comparing = false;
     s->position = s->agreed = 0;
 }
 
-static void meet_scout(image_stream *s)
+static void start_comparing_if_due(image_stream *s)
 {
     const inflater *f = s->inflater;
-    scout *ahead = &s->scouts[s->next_scout];
-    if (s->is_beside_scout || s->next_scout == s->scout_count || !f->is_drained ||
+    speculation *ahead = &s->speculations[s->next_speculation];
+    if (s->is_comparing || s->next_speculation == s->speculation_count || !f->is_drained ||
         f->offset < ahead->start)
         return;
-    scout_collect(ahead);
+    speculation_join(ahead);
     if (f->offset == ahead->first_offset && f->state.read_in_length == ahead->first_bits)
-        s->is_beside_scout = true;
+        s->is_comparing = true;
     else if (f->offset >= ahead->first_offset)
-        leave_scout(s);
+        go_to_next_speculation(s);
 }
 
-static void compare_with_scout(image_stream *s, const uint8_t *bytes, size_t size)
+static void compare_with_speculation(image_stream *s, const uint8_t *bytes, size_t size)
 {
-    const scout *ahead = &s->scouts[s->next_scout];
+    const speculation *ahead = &s->speculations[s->next_speculation];
     if (s->position + size >= ahead->size) {
-        leave_scout(s);
+        go_to_next_speculation(s);
         return;
     }
     s->agreed = memcmp(bytes, ahead->output + s->position, size) == 0 ? s->agreed + size : 0;
     s->position += size;
 }
 
-static size_t take_from_scout(image_stream *s, uint8_t *into, size_t size)
+static size_t copy_from_speculation(image_stream *s, uint8_t *into, size_t size)
 {
-    scout *ahead = &s->scouts[s->next_scout];
+    speculation *ahead = &s->speculations[s->next_speculation];
     size = smaller(size, ahead->size - s->position);
     memcpy(into, ahead->output + s->position, size);
     s->position += size;
     if (s->position == ahead->size) {
         s->inflater = &ahead->inflater;
-        leave_scout(s);
+        go_to_next_speculation(s);
     }
     return size;
 }
 
 static bool read_some(image_stream *s, uint8_t *into, size_t size, size_t *made, error *err)
 {
-    meet_scout(s);
+    start_comparing_if_due(s);
     if (s->agreed >= WINDOW)
-        *made = take_from_scout(s, into, size);
+        *made = copy_from_speculation(s, into, size);
     else if (!inflater_run(s->inflater, into, size, made, err))
         return false;
-    else if (s->is_beside_scout)
-        compare_with_scout(s, into, *made);
+    else if (s->is_comparing)
+        compare_with_speculation(s, into, *made);
     s->checksum = isal_adler32(s->checksum, into, *made);
     return true;
 }

@@ -1,31 +1,31 @@
-/* The zlib stream of a PNG's rows, with every checksum checked. Where a scout has been ahead, the
- * stream inflates beside its output until the two agree, and from there takes the scout's. */
+/* The zlib stream of a PNG's rows, with every checksum checked. Where a speculation has
+ * inflated a stretch, the stream inflates it too until the two agree, and then copies the rest. */
 #ifndef CODEC_PNG_IMAGE_STREAM_H
 #define CODEC_PNG_IMAGE_STREAM_H
 
 #include "codec/png/chunks.h"
-#include "codec/png/scout.h"
+#include "codec/png/speculation.h"
 
 typedef struct image_stream {
     const input_file *file;
     int64_t first_chunk;
     uint32_t checksum;
-    inflater *inflater; /* its own, or that of the last scout that was right */
+    inflater *inflater; /* its own, or that of the last speculation that was right */
     inflater own;
 
-    int scout_count, next_scout;
-    bool is_beside_scout;
-    size_t position, agreed; /* in that scout's output; and for how long they have agreed */
-    scout scouts[];
+    int speculation_count, next_speculation;
+    bool is_comparing;
+    size_t position, agreed; /* bytes: into that speculation's output, and in agreement */
+    speculation speculations[];
 } image_stream;
 
-/* `size` is what the stream should inflate to. The scouts share it evenly with the stream. */
+/* `size` is what the stream should inflate to. The speculations share it evenly with the stream. */
 image_stream *image_stream_open(const input_file *file, const chunk_survey *survey, size_t size,
-                                int scout_count, error *err);
+                                int speculation_count, error *err);
 void image_stream_close(image_stream *s);
 
-/* Runs a scout, on any thread, while the stream is being read. None has to run. */
-void image_stream_scout(image_stream *s, int number);
+/* Runs a speculation, on any thread, while the stream is being read. None has to run. */
+void image_stream_speculate(image_stream *s, int number);
 
 /* All `size` bytes, or a failure. */
 bool image_stream_read(image_stream *s, uint8_t *into, size_t size, error *err);

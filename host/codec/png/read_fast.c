@@ -1,5 +1,5 @@
 /* Each band of rows is inflated, unfiltered and unpacked. A stage takes its bands in order, but
- * the stages can run on three threads, and further threads scout ahead of the first. */
+ * the stages can run on three threads, and further threads inflate speculatively. */
 #include "codec/png/read_fast.h"
 
 #include "base/numbers.h"
@@ -15,9 +15,9 @@
 #include <string.h>
 
 enum { BAND_BYTES = 1 << 18, RING_BANDS = 8 };
-/* With more scouts the stream waits for unfiltering; and a shorter stretch is over before its scout
- * is right. */
-enum { MAX_SCOUTS = 5, MIN_SCOUTED_BYTES = 3 << 19 };
+/* More speculations would leave the stream waiting for unfiltering. A shorter stretch would end
+ * before its output became right. */
+enum { MAX_SPECULATIONS = 5, MIN_STRETCH_BYTES = 3 << 19 };
 
 typedef enum stage { INFLATE, UNFILTER, UNPACK, STAGES } stage;
 
@@ -144,7 +144,7 @@ static void take_role(void *context, int64_t role, int32_t thread)
     if (role < STAGES)
         work(p);
     else
-        image_stream_scout(p->stream, (int)role - STAGES);
+        image_stream_speculate(p->stream, (int)role - STAGES);
 }
 
 static int32_t choose_band_height(const pixel_layout *layout, size_t row_bytes, int32_t height)
@@ -153,9 +153,9 @@ static int32_t choose_band_height(const pixel_layout *layout, size_t row_bytes, 
     return (int32_t)smaller(round_up(band_height_for(row_bytes + 1, BAND_BYTES), at_once), height);
 }
 
-static int count_scouts(const chunk_survey *survey)
+static int count_speculations(const chunk_survey *survey)
 {
-    const int64_t wanted = smaller(survey->image_bytes / MIN_SCOUTED_BYTES - 1, MAX_SCOUTS);
+    const int64_t wanted = smaller(survey->image_bytes / MIN_STRETCH_BYTES - 1, MAX_SPECULATIONS);
     return (int)larger(smaller(wanted, parallel_threads() - STAGES), 0);
 }
 
@@ -175,8 +175,8 @@ bool read_png_fast(const input_file *file, const chunk_survey *survey, const pix
                   .err = err,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .advanced = PTHREAD_COND_INITIALIZER};
-    const int scouts = count_scouts(survey);
-    p.stream = image_stream_open(file, survey, (row_bytes + 1) * height, scouts, err);
+    const int speculations = count_speculations(survey);
+    p.stream = image_stream_open(file, survey, (row_bytes + 1) * height, speculations, err);
     if (!p.stream)
         return false;
 
@@ -184,7 +184,7 @@ bool read_png_fast(const input_file *file, const chunk_survey *survey, const pix
     p.above = calloc(row_bytes + UNFILTER_SLACK, 1);
     const bool has_memory = p.ring && p.above;
     if (has_memory)
-        parallel_for(smaller(p.band_count, STAGES + scouts), take_role, &p);
+        parallel_for(smaller(p.band_count, STAGES + speculations), take_role, &p);
     free(p.above);
     free(p.ring);
     image_stream_close(p.stream);

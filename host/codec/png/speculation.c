@@ -1,4 +1,4 @@
-#include "codec/png/scout.h"
+#include "codec/png/speculation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,14 +78,14 @@ static bool enter_block_after(inflater *f, int64_t offset)
     return false;
 }
 
-static bool has_arrived(const scout *s)
+static bool has_arrived(const speculation *s)
 {
     const inflater *f = &s->inflater;
     return inflater_is_finished(f) || (f->is_drained && f->offset >= s->stop);
 }
 
 /* Damage is left for the stream to find, which can tell it from a false start. */
-static size_t inflate_stretch(scout *s)
+static size_t inflate_stretch(speculation *s)
 {
     inflater *f = &s->inflater;
     while (!f->is_drained)
@@ -101,20 +101,20 @@ static size_t inflate_stretch(scout *s)
     return size;
 }
 
-void scout_run(scout *s, const input_file *file, int64_t first_chunk)
+void speculation_run(speculation *s, const input_file *file, int64_t first_chunk)
 {
     error ignored;
     pthread_mutex_lock(&s->lock);
-    s->output = s->is_too_late ? NULL : malloc(s->capacity);
+    s->output = s->is_cancelled ? NULL : malloc(s->capacity);
     if (s->output && inflater_start(&s->inflater, file, first_chunk, &ignored) &&
         enter_block_after(&s->inflater, s->start))
         s->size = inflate_stretch(s);
     pthread_mutex_unlock(&s->lock);
 }
 
-void scout_collect(scout *s)
+void speculation_join(speculation *s)
 {
     pthread_mutex_lock(&s->lock);
-    s->is_too_late = true;
+    s->is_cancelled = true;
     pthread_mutex_unlock(&s->lock);
 }
