@@ -45,17 +45,6 @@ static bool count_output(flush *f, const char *path)
     return true;
 }
 
-static bool start_writing(flush *f, const char *path)
-{
-    (void)f;
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd >= 0) {
-        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-        close(fd);
-    }
-    return true;
-}
-
 /* An output that somebody has taken away is no concern, since its stamp no longer matches. */
 static bool sync_path(const char *path)
 {
@@ -85,9 +74,6 @@ static bool flush_all(flush *f)
         return false;
     if (f->output_count > MOST_SYNCED_SINGLY)
         return syncfs(fileno(f->reader.in)) == 0;
-    /* All the writes are started before the first wait, so that the disk takes them as a group. */
-    if (!for_each_output(f, start_writing))
-        return false;
     return for_each_output(f, sync_with_folder);
 }
 

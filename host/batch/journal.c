@@ -296,11 +296,23 @@ bool journal_sync_in_background(journal *j, error *err)
     return true;
 }
 
+/* The last outputs are flushed while a syncer may still be waiting for those before them. */
 bool journal_sync(journal *j, error *err)
 {
+    if (!needs_sync(j))
+        return true;
+    const int64_t start = j->syncer ? j->syncing_size : j->synced_size;
+    const bool flushed = flush_outputs(j->plan, j->name, start, j->size);
+    const int cause = errno;
     if (!collect_syncer(j, 0, err))
         return false;
-    if (needs_sync(j) && !sync_now(j))
+    if (!flushed) {
+        errno = cause;
+        return fail_back_to(j, j->synced_size, err);
+    }
+    const bool syncer_was_killed = j->synced_size < start;
+    const bool synced = syncer_was_killed ? sync_now(j) : mark_synced(j->file, j->size);
+    if (!synced)
         return fail_back_to(j, j->synced_size, err);
     return true;
 }

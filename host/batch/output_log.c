@@ -331,9 +331,8 @@ bool output_log_append(output_log *log, input_key owner, const char *output,
 void output_log_close(output_log *log)
 {
     if (log->is_started) {
-        /* After a failure here the lease stays in force, which loses nothing. */
-        if (append_lease(log, 0, 0))
-            sync_log(log);
+        /* If this line is lost, the lease stays in force, which does no harm. */
+        append_lease(log, 0, 0);
         close(log->file);
     }
     free(log->entries);

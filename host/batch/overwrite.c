@@ -144,5 +144,5 @@ static bool guard_output(void *context, const char *path, const struct stat *sta
 
 output_options overwrite_guard_options(output_guard *guard)
 {
-    return (output_options){.before_commit = guard_output, .context = guard};
+    return (output_options){.writes_back = true, .before_commit = guard_output, .context = guard};
 }
