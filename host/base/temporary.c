@@ -26,7 +26,8 @@ static void halt_if_abandoning(const temporary *t)
 
 static void register_name(temporary *t, char *name)
 {
-    *t = (temporary){.name = name};
+    *t = (temporary){0};
+    t->name = name;
     for (size_t i = 0; i < COUNT_OF(registered) && !t->registration; i++) {
         temporary *vacant = NULL;
         if (atomic_compare_exchange_strong(&registered[i], &vacant, t))
