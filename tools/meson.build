@@ -34,8 +34,11 @@ foreach wanted : have_cuda ? get_option('cubins') : []
   known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
   if wanted == 'all'
     # A cubin also runs on later minor versions, and Turing is where CUDA 13 begins.
+    # The GPU on an Arm board's chip runs only a cubin of its very own version.
+    integrated = host_machine.cpu_family() == 'aarch64' ? ['sm_87', 'sm_101', 'sm_121'] : []
     foreach target : known
-      if target.endswith('0') or (target == 'sm_75' and 'sm_70' not in known)
+      is_oldest = target == 'sm_75' and 'sm_70' not in known
+      if target.endswith('0') or is_oldest or target in integrated
         cubins += target
       endif
     endforeach
@@ -48,6 +51,11 @@ foreach wanted : have_cuda ? get_option('cubins') : []
         cubins += target
       endif
     endforeach
+    if cubins.length() == 0
+      warning('this machine has no GPU that nvcc knows, so the plugins will carry no cubins, and',
+              'the first run of each filter on a GPU will wait for the driver to compile it.',
+              'Name the GPUs that will run them, as in -Dcubins=sm_80,sm_90, or give -Dcubins=all')
+    endif
   else
     cubins += wanted
   endif

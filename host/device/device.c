@@ -5,9 +5,11 @@
 bool queue_open(queue *q, device *d, error *err)
 {
     *q = (queue){.device = d};
-    if (!d->ops->open_queue(q, err))
+    if (!d->ops->open_queue(q, err)) {
         q->device = NULL;
-    return q->device != NULL;
+        return false;
+    }
+    return true;
 }
 
 void queue_close(queue *q)

@@ -36,8 +36,8 @@ static target parse_target(const char *text)
     return known_suffix && number > 0 && number < 10000 ? (target){(int)number, *end} : (target){0};
 }
 
-/* NULL if the module can run on the GPU. */
-static const char *misfit(const imf_module *module, const gpu_facts *gpu)
+/* Returns why the module cannot run on the GPU, or NULL if it can. */
+static const char *why_unfit(const imf_module *module, const gpu_facts *gpu)
 {
     if (module->kind == IMF_MODULE_SOURCE)
         return NULL;
@@ -57,11 +57,13 @@ static const char *misfit(const imf_module *module, const gpu_facts *gpu)
     return NULL;
 }
 
-/* Lower is better: by kind, then the newest and most specific target. */
+/* The lowest rank is tried first. Modules go by kind, then by the newest and most specific target.
+ */
 static int rank(const imf_module *module)
 {
     const target t = parse_target(module->target);
-    return module->kind * 100000 - t.number * 3 - (t.suffix == 'a' ? 2 : t.suffix == 'f');
+    const int specificity = 2 * (t.suffix == 'a') + (t.suffix == 'f');
+    return module->kind * 100000 - t.number * 3 - specificity;
 }
 
 static int rank_modules(const program *p, const imf_module *ranked[LADDER_MAX_MODULES])
@@ -88,8 +90,9 @@ void ladder_climb(ladder *out, const program *p, const gpu_facts *gpu, int32_t o
 
     for (int i = 0; i < count; i++) {
         error err;
-        const char *reason = only && ranked[i]->kind != only ? "--module asks for another kind"
-                                                             : misfit(ranked[i], gpu);
+        const char *reason = why_unfit(ranked[i], gpu);
+        if (only && ranked[i]->kind != only)
+            reason = "another kind of module was asked for";
         if (!reason && try_module(context, ranked[i], &err)) {
             out->chosen = ranked[i];
             return;

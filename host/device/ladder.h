@@ -23,7 +23,7 @@ enum { LADDER_MAX_MODULES = 32 };
 
 struct ladder {
     const imf_module *chosen; /* NULL if none loads */
-    /* Those ranked above the chosen one. */
+    /* The modules that ranked above the chosen one, and why each was passed over. */
     passed_rung passed[LADDER_MAX_MODULES];
     int passed_count;
 };
@@ -36,7 +36,8 @@ typedef bool ladder_try_fn(void *context, const imf_module *module, error *err);
 void ladder_climb(ladder *out, const program *p, const gpu_facts *gpu, int32_t only,
                   ladder_try_fn *try_module, void *context);
 
-/* For a ladder with nothing chosen: an IMF_ERR_DEVICE that gives every reason. Returns false. */
+/* Records, for a ladder with nothing chosen, an IMF_ERR_DEVICE that gives every module's reason.
+ * Returns false. */
 bool ladder_fail(const ladder *l, const program *p, const device *d, error *err);
 
 #endif

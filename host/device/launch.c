@@ -56,14 +56,16 @@ static bool check_argument(launch *l, const imf_kernel_param *param, const imf_a
                            buffer_check_fn *check_buffer, const void *context, error *err)
 {
     const uint32_t kind = param->kind & IMF_ARG_KIND_MASK;
-    if (kind != IMF_ARG_PLANES && kind != IMF_ARG_POINTER)
-        return (arg->kind == kind && arg->size == param->size) || fail_kind(arg, err);
-    if (arg->kind != IMF_ARG_PLANES)
+    const bool takes_buffer = kind == IMF_ARG_PLANES || kind == IMF_ARG_POINTER;
+    if (!takes_buffer && arg->kind == kind && arg->size == param->size)
+        return true;
+    if (!takes_buffer || arg->kind != IMF_ARG_PLANES)
         return fail_kind(arg, err);
 
     const imf_buffer *buffer = arg->value;
-    return check_buffer(context, buffer, !(param->kind & IMF_ARG_READ_ONLY), err) &&
-           check_element_type(l, param->kind, buffer->type, err);
+    if (!check_buffer(context, buffer, !(param->kind & IMF_ARG_READ_ONLY), err))
+        return false;
+    return check_element_type(l, param->kind, buffer->type, err);
 }
 
 static bool check_arguments(launch *l, const imf_arg *args, int count,
@@ -82,9 +84,10 @@ static bool check_arguments(launch *l, const imf_arg *args, int count,
         l->args[i] = (void *)args[i].value;
         bytes += (kernel->params[i].size + 7) / 8 * 8;
     }
-    return bytes <= MAX_ARG_BYTES ||
-           fail(err, IMF_ERR_FILTER, "its arguments take more than %d bytes; use a buffer",
-                MAX_ARG_BYTES);
+    if (bytes > MAX_ARG_BYTES)
+        return fail(err, IMF_ERR_FILTER, "its arguments take more than %d bytes; use a buffer",
+                    MAX_ARG_BYTES);
+    return true;
 }
 
 static bool is_set(const uint32_t sides[3])
@@ -184,7 +187,9 @@ static bool check_shape(launch *l, const imf_extent *extent, error *err)
            extent->struct_size < sizeof *extent ? extent->struct_size : sizeof *extent);
     if (l->extent.shared_bytes < 0 || l->extent.scratch_bytes < 0)
         return fail(err, IMF_ERR_FILTER, "it asks for a negative amount of memory");
-    return l->kernel->style == IMF_STYLE_PLAIN ? shape_plain(&l->extent, err) : shape_tiled(l, err);
+    if (l->kernel->style == IMF_STYLE_PLAIN)
+        return shape_plain(&l->extent, err);
+    return shape_tiled(l, err);
 }
 
 bool launch_check(launch *l, const char *kernel, const imf_extent *extent, const imf_arg *args,
@@ -194,7 +199,8 @@ bool launch_check(launch *l, const char *kernel, const imf_extent *extent, const
     if (l->kernel_index < 0)
         return false;
     l->kernel = l->program->kernels[l->kernel_index];
-    return (check_arguments(l, args, count, check_buffer, context, err) &&
-            check_shape(l, extent, err)) ||
-           fail_within(err, "cannot launch %s", kernel_declaration(l->kernel).text);
+    if (!check_arguments(l, args, count, check_buffer, context, err) ||
+        !check_shape(l, extent, err))
+        return fail_within(err, "cannot launch %s", kernel_declaration(l->kernel).text);
+    return true;
 }

@@ -18,11 +18,11 @@ struct launch {
     void *args[IMF_MAX_ARGS];
 };
 
-/* Whether the job may read, or write, all of a buffer. */
+/* Fails unless the job may read all of a buffer, or write to it if `writes`. */
 typedef bool buffer_check_fn(const void *context, const imf_buffer *buffer, bool writes,
                              error *err);
 
-/* `l` arrives with its filter and program. */
+/* Fills in `l`, whose filter and program the caller has set. */
 bool launch_check(launch *l, const char *kernel, const imf_extent *extent, const imf_arg *args,
                   int count, buffer_check_fn *check_buffer, const void *context, error *err);
 

@@ -12,7 +12,7 @@ void pool_init(pool *p)
     p->disabled = getenv("IMGFILTER_NO_POOL") != NULL;
 }
 
-/* Few distinct sizes, so that images of nearly one size share blocks. */
+/* Sizes are rounded up to a few steps, so that images of nearly one size share blocks. */
 static size_t round_size(size_t bytes)
 {
     size_t step = SMALLEST_BLOCK;
@@ -21,7 +21,7 @@ static size_t round_size(size_t bytes)
     return (bytes + step - 1) / step * step;
 }
 
-/* Takes out the spare blocks that do not fit, newest first, in `allowed` bytes. */
+/* Keeps the newest spare blocks that fit in `allowed` bytes, and returns a list of the others. */
 static block *take_excess(pool *p, size_t allowed)
 {
     block *excess = NULL, **link = &p->spare;
@@ -48,10 +48,10 @@ static void destroy(block *b)
     free(b);
 }
 
-static void trim(pool *p, size_t allowed)
+void pool_trim(pool *p, size_t kept_bytes)
 {
     pthread_mutex_lock(&p->lock);
-    block *excess = take_excess(p, allowed);
+    block *excess = take_excess(p, kept_bytes);
     pthread_mutex_unlock(&p->lock);
     while (excess) {
         block *b = excess;
@@ -60,6 +60,7 @@ static void trim(pool *p, size_t allowed)
     }
 }
 
+/* Takes out the smallest spare block that suits the size, and that no other stream may be using. */
 static block *reuse(pool *p, size_t size, const void *stream)
 {
     const size_t largest = p->generous && !p->limit ? size + size / 2 : size;
@@ -82,26 +83,31 @@ static block *reuse(pool *p, size_t size, const void *stream)
 static bool allocate_data(pool *p, block *b, size_t used, size_t peak, error *err)
 {
     const size_t most = (p->generous ? 2 * peak : peak) + SPARE_ALLOWANCE;
-    trim(p, (p->limit && p->limit < most ? p->limit : most) - used);
+    pool_trim(p, (p->limit && p->limit < most ? p->limit : most) - used);
     if (!p->allocate(p, b->size, &b->data, err))
         return false;
     if (!b->data) {
-        trim(p, 0);
+        pool_trim(p, 0);
         if (!p->allocate(p, b->size, &b->data, err))
             return false;
     }
-    return b->data || fail(err, IMF_ERR_MEMORY, "out of %s: cannot get %s with %s in use", p->name,
-                           bytes_format(b->size).text, bytes_format(used - b->size).text);
+    if (!b->data)
+        return fail(err, IMF_ERR_MEMORY, "out of %s: cannot get %s with %s in use", p->name,
+                    bytes_format(b->size).text, bytes_format(used - b->size).text);
+    return true;
 }
 
-/* For bytes that are already counted as used, and are not if this fails. */
+/* Makes a new block. Its bytes are already counted as used, and are taken off if this fails. */
 static block *create(pool *p, size_t size, size_t used, size_t peak, error *err)
 {
     block *b = malloc(sizeof *b);
-    if (b)
+    if (b) {
         *b = (block){.size = size, .pool = p};
-    if (b ? allocate_data(p, b, used, peak, err) : fail_memory(err))
-        return b;
+        if (allocate_data(p, b, used, peak, err))
+            return b;
+    } else {
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
+    }
     free(b);
     pthread_mutex_lock(&p->lock);
     p->used_bytes -= size;
@@ -115,17 +121,23 @@ block *pool_take(pool *p, size_t bytes, void *stream, error *err)
         error_set(err, IMF_ERR_MEMORY, "out of %s: no machine has that much", p->name);
         return NULL;
     }
-    const size_t size = bytes == 0 ? 1 : p->disabled ? bytes : round_size(bytes);
+    size_t size = p->disabled ? bytes : round_size(bytes);
+    if (size == 0)
+        size = 1;
 
     pthread_mutex_lock(&p->lock);
     const size_t used = p->used_bytes + size, peak = used > p->peak_bytes ? used : p->peak_bytes;
     const bool is_allowed = !p->limit || used <= p->limit;
-    block *b = is_allowed ? reuse(p, size, stream) : NULL;
-    p->used_bytes += is_allowed ? size : 0;
+    block *b = NULL;
+    if (is_allowed) {
+        b = reuse(p, size, stream);
+        p->used_bytes += size;
+    }
     pthread_mutex_unlock(&p->lock);
 
     if (!is_allowed)
-        error_set(err, IMF_ERR_MEMORY, "it needs %s of %s or more, and --gpu-memory allows %s",
+        error_set(err, IMF_ERR_MEMORY,
+                  "it needs %s of %s or more, and the limit that was set is %s",
                   bytes_format(used).text, p->name, bytes_format(p->limit).text);
     else if (!b)
         b = create(p, size, used, peak, err);
@@ -134,10 +146,34 @@ block *pool_take(pool *p, size_t bytes, void *stream, error *err)
     return b;
 }
 
+block *pool_wrap(pool *p, void *data, size_t bytes, void (*release)(void *owner), void *owner,
+                 error *err)
+{
+    block *b = malloc(sizeof *b);
+    if (!b) {
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
+        return NULL;
+    }
+    *b = (block){.data = data,
+                 .size = bytes,
+                 .is_foreign = true,
+                 .release = release,
+                 .owner = owner,
+                 .pool = p};
+    return b;
+}
+
 void pool_give(block *b)
 {
     if (!b)
         return;
+    if (b->is_foreign) {
+        if (b->release)
+            b->release(b->owner);
+        free(b);
+        return;
+    }
+
     pool *p = b->pool;
     pthread_mutex_lock(&p->lock);
     if (p->used_bytes > p->peak_bytes)
@@ -163,6 +199,6 @@ void pool_forget_stream(pool *p, void *stream)
 
 void pool_destroy(pool *p)
 {
-    trim(p, 0);
+    pool_trim(p, 0);
     pthread_mutex_destroy(&p->lock);
 }

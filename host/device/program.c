@@ -7,6 +7,7 @@
 program program_of(const imf_plugin *plugin, const char *name)
 {
     program p = {.name = name, .kernels = plugin->kernels, .modules = plugin->modules};
+    p.may_rely_on_block_index = plugin->abi == 1;
     if (p.kernels)
         p.kernel_count = (int)(plugin->kernels_end - plugin->kernels);
     while (p.modules && p.modules[p.module_count])

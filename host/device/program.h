@@ -10,6 +10,8 @@ typedef struct program {
     int kernel_count;
     const imf_module *const *modules;
     int module_count;
+    /* Plugins of ABI 1 were not told that a tuned kernel's launch may be cut into several grids. */
+    bool may_rely_on_block_index;
 } program;
 
 program program_of(const imf_plugin *plugin, const char *name);
@@ -17,10 +19,10 @@ program program_of(const imf_plugin *plugin, const char *name);
 /* A plugin with no kernels at all does its work in run(), which is on the CPU. */
 bool program_runs_on_cpu(const program *p);
 
-/* The kernel's index; or -1, and an error that lists the kernels there are. */
+/* Returns the kernel's index, or -1 and an error that lists the program's kernels. */
 int program_find_kernel(const program *p, const char *name, error *err);
 
-/* "blur(imf_src src, imf_dst dst)" */
+/* A kernel as messages show it: "blur(imf_src src, imf_dst dst)". */
 typedef struct declaration {
     char text[640];
 } declaration;

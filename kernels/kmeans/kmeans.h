@@ -126,10 +126,15 @@ IMF_FN int tile_sums_bytes(int k)
     return k * (CLUSTER_WORDS * (int)sizeof(uint64_t) + 1);
 }
 
-/* kmeans_search keeps the centres and their sums in this much shared memory or scratch. */
+enum { MAX_BATCHES = MAX_SAMPLE / BATCH, MAX_TRIALS = 8 };
+
+/* kmeans_search keeps the centres and a row of errors in shared memory or scratch. After them come
+ * the trials' further rows while it seeds, and then the clusters' sums. Sharing that place lets
+ * 1,024 clusters fit in the 48 KB that every GPU has. */
 IMF_FN int search_bytes(int k)
 {
-    return k * (AXES + SLOT_COUNT + 1) * 4;
+    const int seeding_words = MAX_TRIALS * MAX_BATCHES, sum_words = k * (SLOT_COUNT + 1);
+    return (k * AXES + MAX_BATCHES + imf_max(seeding_words, sum_words)) * 4;
 }
 
 #define PIXEL_PASS_(name)                                                                          \

@@ -8,8 +8,6 @@
  * and sums of MAX_SAMPLE points fit a word. */
 enum { GRID_LEVELS = 65535 };
 
-enum { MAX_BATCHES = MAX_SAMPLE / BATCH, MAX_TRIALS = 8 };
-
 /* A restart ends when its error falls by less than this fraction. */
 #define SEARCH_TOLERANCE 3e-4f
 
@@ -230,6 +228,7 @@ IMF_FN float take_step(const restart *r)
 IMF_FN float run_restart(restart r, int steps)
 {
     seed_centers(&r);
+    block_sync(); /* the sums take the place of the errors */
     FOR_BLOCK (i, r.sample.width)
         r.per_point[i] = NO_CLUSTER;
     FOR_BLOCK (cluster, r.k)
@@ -248,7 +247,7 @@ IMF_FN float run_restart(restart r, int steps)
 
 IMF_TUNED_KERNEL(KMEANS_SEARCH)
 {
-    BLOCK_SHARED float batch_errors[MAX_TRIALS + 1][MAX_BATCHES], trial_errors[MAX_TRIALS];
+    BLOCK_SHARED float trial_errors[MAX_TRIALS];
     BLOCK_SHARED int trial_points[MAX_TRIALS];
     restart r;
     r.sample = sample;
@@ -257,8 +256,8 @@ IMF_TUNED_KERNEL(KMEANS_SEARCH)
     r.k = found.width;
     r.batches = sample.width / BATCH;
     r.centers = (point *)tile.scratch;
-    r.sums = (uint32_t(*)[SLOT_COUNT + 1])(r.centers + r.k);
-    r.errors = batch_errors;
+    r.errors = (float(*)[MAX_BATCHES])(r.centers + r.k);
+    r.sums = (uint32_t(*)[SLOT_COUNT + 1])(r.errors + 1);
     r.trial_errors = trial_errors;
     r.trial_points = trial_points;
     r.seed = random_at(seed, tile.z);

@@ -133,7 +133,7 @@ def test_too_little_gpu_memory_means_the_cpu_or_else_a_refusal(imgfilter, gpu):
     words = ["invert", "in.png", "--gpu-memory=1K"]
     assert "invert runs on the CPU: it needs" in imgfilter("bench", *words, "--repeats=3").stderr
     line = imgfilter.refusal("run", *words, "out.png", "--device=cuda", status=6)
-    assert "--gpu-memory allows 1 KiB" in line
+    assert "the limit that was set is 1 KiB" in line
 
 
 @pytest.mark.parametrize("option", ["--device=cuda", "--device=cuda:3", "--module=ptx"])

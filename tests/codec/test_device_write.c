@@ -345,6 +345,29 @@ START_TEST(a_full_device_declines_and_the_host_writes_the_file)
     memory_image_free(image);
 }
 
+/* The mock in test_cards.c has the details of these; here the real driver is asked. */
+START_TEST(a_gpu_with_a_watchdog_and_a_caller_writes_the_same_files)
+{
+    queue *q = tested_queue(), callers;
+    error err;
+    assert_ok(queue_open(&callers, q->device, &err), err);
+    const gpu_facts real = q->device->gpu;
+    q->device->gpu.has_watchdog = true;
+    q->device->gpu.multiprocessors = 1;
+    const image_info info = image_info_make(IMF_U8, 5000, 400, 3);
+    memory_image *image = random_image(&info, &(random_state){8});
+
+    assert_ok(q->device->ops->order(q, callers.stream, QUEUE_AFTER_STREAM, &err), err);
+    assert_same_jpeg(image, 0);
+    gpu_restore_thread();
+    assert_same_png(image, &no_facts);
+    assert_ok(q->device->ops->order(q, NULL, STREAM_AFTER_QUEUE, &err), err);
+
+    q->device->gpu = real;
+    queue_close(&callers);
+    memory_image_free(image);
+}
+
 START_TEST(a_named_picture_is_written_as_by_the_host)
 {
     for (char **path = suite_arguments(); *path; path++)
@@ -370,4 +393,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, other_compressions_stay_on_the_host, 0, 3);
     tcase_add_loop_test(tests, a_full_device_declines_and_the_host_writes_the_file, 0, 2);
     tcase_add_test(tests, a_photograph_is_written_as_by_the_host);
+    if (testing_gpu())
+        tcase_add_test(tests, a_gpu_with_a_watchdog_and_a_caller_writes_the_same_files);
 }

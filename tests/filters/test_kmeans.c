@@ -4,6 +4,7 @@
 #include "support/chains.h"
 
 #include "kmeans/exact_sum.h"
+#include "kmeans/kmeans.h"
 #include "kmeans/lab.h"
 
 #include <stdlib.h>
@@ -409,8 +410,15 @@ START_TEST(lab_is_within_a_thousandth_of_its_definition)
 }
 END_TEST
 
+/* The kernel's own shared arrays take well under the kilobyte that is left for them. */
+START_TEST(the_search_for_the_most_clusters_fits_any_gpus_shared_memory)
+{
+    ck_assert_int_le(search_bytes(1024), 47 << 10);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, the_search_for_the_most_clusters_fits_any_gpus_shared_memory);
     tcase_add_test(tests, outputs_follow_from_the_centers);
     tcase_add_test(tests, odd_sizes_and_many_clusters);
     tcase_add_test(tests, spaced_start_agrees_with_plain_lloyd);

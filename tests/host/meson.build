@@ -4,3 +4,10 @@ host_suites += {
   'ladder': files('test_ladder.c'),
 }
 device_suites += {'runner': files('test_runner.c'), 'sizes': files('test_sizes.c')}
+
+# The mock defines every CUDA call that the back end makes, so the linker takes none of the Runtime.
+if have_cuda
+  cards = executable('test_cards', 'test_cards.c', 'mock_cuda.c',
+                     dependencies: [support, cudart.partial_dependency(compile_args: true)])
+  test('cards', cards, suite: 'unit')
+endif

@@ -191,7 +191,8 @@ START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
           *same = pool_take(p, (1 << 20) - 9, &streams[0], &err);
     ck_assert(!other->reused && same->reused);
     ck_assert_ptr_null(pool_take(p, 2 << 20, NULL, &err));
-    assert_contains(err.message, "needs 4 MiB of memory or more, and --gpu-memory allows 3 MiB");
+    assert_contains(err.message,
+                    "needs 4 MiB of memory or more, and the limit that was set is 3 MiB");
 
     pool_give(other);
     pool_give(same);

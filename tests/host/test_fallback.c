@@ -105,7 +105,7 @@ END_TEST
 START_TEST(cuda_never_falls_back)
 {
     fake_gpu *gpu = start(DEVICE_CUDA, 64 << 10);
-    assert_fails("tell-range", IMF_ERR_MEMORY, "--gpu-memory allows 64 KiB");
+    assert_fails("tell-range", IMF_ERR_MEMORY, "the limit that was set is 64 KiB");
     gpu->has_no_module = true;
     assert_fails("invert", IMF_ERR_DEVICE, "invert.so has no code that cuda:0");
 }

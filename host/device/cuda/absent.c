@@ -19,3 +19,7 @@ device *gpu_open(const gpu_options *options, error *err)
     explain(err);
     return NULL;
 }
+
+void gpu_restore_thread(void)
+{
+}

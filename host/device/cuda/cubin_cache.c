@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-/* An entry is this, the whole key and the cubin. Its name is only a checksum of the key, so two
- * keys may displace each other, but are never taken for one another. */
+/* A file of the cache holds this header, the whole key and the cubin. Its name is only a checksum
+ * of the key, so two keys may displace each other, but are never taken for one another. */
 typedef struct entry_header {
     char format[24];
     uint64_t key_size, cubin_size, cubin_checksum;

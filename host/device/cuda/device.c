@@ -1,19 +1,30 @@
-/* Finding and opening GPUs. */
-#include "device/cuda/backend.h"
+/* Finds and opens GPUs. */
+#include "base/log.h"
+#include "base/numbers.h"
+#include "device/cuda/context.h"
+#include "device/cuda/errors.h"
+#include "device/cuda/grids.h"
+#include "device/cuda/modules.h"
+#include "device/cuda/queue.h"
 
 #include <stdlib.h>
 
-/* Driver 550, which brought cudaFuncGetParamInfo. */
+/* Driver 550 brought cudaFuncGetParamInfo. */
 enum { OLDEST_DRIVER = 12040 };
 
 gpu_survey gpu_look(void)
 {
     gpu_survey survey = {.runtime_version = CUDART_VERSION};
+    if (!cuda_check_not_forked(&survey.why_none)) {
+        survey.unusable = true;
+        return survey;
+    }
+
     cudaDriverGetVersion(&survey.driver_version);
-    const bool is_too_old = survey.driver_version && survey.driver_version < OLDEST_DRIVER;
-    const cudaError_t code =
-        is_too_old ? cudaErrorCallRequiresNewerDriver : cudaGetDeviceCount(&survey.count);
-    /* The toolkit's stub has no version either. */
+    cudaError_t code = cudaErrorCallRequiresNewerDriver;
+    if (survey.driver_version == 0 || survey.driver_version >= OLDEST_DRIVER)
+        code = cudaGetDeviceCount(&survey.count);
+    /* The toolkit's stub has no version either, but earns a message of its own. */
     if (survey.driver_version == 0 && code != cudaErrorStubLibrary) {
         error_set(&survey.why_none, IMF_ERR_DEVICE, "no NVIDIA driver is installed");
         return survey;
@@ -22,19 +33,10 @@ gpu_survey gpu_look(void)
         cuda_fail(&survey.why_none, code == cudaSuccess ? cudaErrorNoDevice : code);
         survey.count = 0;
         survey.unusable = code != cudaSuccess && code != cudaErrorNoDevice;
+        return survey;
     }
+    cuda_note_started();
     return survey;
-}
-
-bool cuda_enter(device *d, error *err)
-{
-    return cuda_check(d, cudaSetDevice(((cuda_device *)d)->options.index), "start", err);
-}
-
-void cuda_enter_quietly(device *d)
-{
-    error ignored;
-    cuda_enter(d, &ignored);
 }
 
 static device *device_of(pool *p)
@@ -50,43 +52,84 @@ static bool allocate(pool *p, size_t bytes, void **data, error *err)
     const cudaError_t code = cudaMalloc(data, bytes);
     if (code != cudaSuccess)
         *data = NULL;
-    return code == cudaErrorMemoryAllocation || cuda_check(d, code, "allocate memory", err);
+    if (code == cudaErrorMemoryAllocation)
+        return true;
+    return cuda_check(d, code, "allocate memory", err);
 }
 
 static void deallocate(pool *p, void *data)
 {
-    cuda_enter_quietly(device_of(p));
-    cudaFree(data); /* waits for the kernels that may still use it */
+    error ignored;
+    if (cuda_enter(device_of(p), &ignored))
+        cudaFree(data); /* waits for the kernels that may still use it */
 }
 
 static void close_device(device *d)
 {
     cuda_device *cuda = (cuda_device *)d;
-    cuda_enter_quietly(d);
     pool_destroy(&d->memory);
     cuda_unload_all(cuda);
     pthread_mutex_destroy(&cuda->modules_lock);
     free(cuda);
 }
 
-static bool start_context(int index, gpu_facts *facts, error *err)
+/* Returns `fallback` if the driver does not say. */
+static int attribute_of(int index, enum cudaDeviceAttr attribute, int fallback)
+{
+    int value;
+    return cudaDeviceGetAttribute(&value, attribute, index) == cudaSuccess ? value : fallback;
+}
+
+static cudaError_t start_gpu(int index, gpu_facts *facts)
 {
     struct cudaDeviceProp properties;
-    cudaError_t code = cudaSetDevice(index);
+    size_t free_memory, memory;
+    cudaError_t code = cuda_select(index);
     if (code == cudaSuccess)
         code = cudaGetDeviceProperties(&properties, index);
-    if (code != cudaSuccess) {
-        cuda_fail(err, code);
-        return fail_within(err, "cannot start cuda:%d", index);
-    }
+    if (code == cudaSuccess)
+        code = cudaMemGetInfo(&free_memory, &memory);
+    if (code != cudaSuccess)
+        return code;
 
-    *facts = (gpu_facts){.major = properties.major,
-                         .minor = properties.minor,
-                         .integrated = properties.integrated,
-                         .memory = properties.totalGlobalMem,
-                         .max_shared_bytes = (int64_t)properties.sharedMemPerBlockOptin};
+    enum { USUAL_CLOCK_KHZ = 1500000, USUAL_DOUBLE_SLOWDOWN = 32 };
+    *facts =
+        (gpu_facts){.index = index,
+                    .major = properties.major,
+                    .minor = properties.minor,
+                    .integrated = properties.integrated,
+                    .has_watchdog = attribute_of(index, cudaDevAttrKernelExecTimeout, 0) != 0,
+                    .multiprocessors = properties.multiProcessorCount,
+                    .clock_ghz = attribute_of(index, cudaDevAttrClockRate, USUAL_CLOCK_KHZ) / 1e6,
+                    .double_slowdown = attribute_of(
+                        index, cudaDevAttrSingleToDoublePrecisionPerfRatio, USUAL_DOUBLE_SLOWDOWN),
+                    .memory = properties.totalGlobalMem,
+                    .free_memory = free_memory,
+                    /* A GPU that lets no kernel opt in to more may give 0 for that figure. */
+                    .max_shared_bytes = larger((int64_t)properties.sharedMemPerBlockOptin,
+                                               (int64_t)properties.sharedMemPerBlock)};
     snprintf(facts->model, sizeof facts->model, "%s", properties.name);
-    return true;
+    return cudaSuccess;
+}
+
+static bool start_chosen_gpu(const gpu_options *options, gpu_facts *facts, error *err)
+{
+    int index = options->index, count = 1;
+    cudaError_t code = start_gpu(index, facts);
+    if (options->passes_over_busy)
+        cudaGetDeviceCount(&count);
+    for (int tried = 1; code == cudaErrorDevicesUnavailable && tried < count; tried++) {
+        log_line(LOG_VERBOSE, "passed over cuda:%d, which another process has to itself", index);
+        index = (index + 1) % count;
+        code = start_gpu(index, facts);
+    }
+    if (code == cudaSuccess)
+        return true;
+
+    cuda_fail(err, code);
+    if (code == cudaErrorDevicesUnavailable && count > 1)
+        return fail_within(err, "cannot start any of the %d GPUs", count);
+    return fail_within(err, "cannot start cuda:%d", index);
 }
 
 device *gpu_open(const gpu_options *options, error *err)
@@ -98,10 +141,14 @@ device *gpu_open(const gpu_options *options, error *err)
                                    .launch = cuda_launch,
                                    .wait = cuda_wait,
                                    .load = cuda_load,
+                                   .order = cuda_order,
                                    .close = close_device};
+    gpu_facts facts;
+    if (!cuda_check_not_forked(err) || !start_chosen_gpu(options, &facts, err))
+        return NULL;
     cuda_device *cuda = calloc(1, sizeof *cuda);
-    if (!(cuda ? start_context(options->index, &cuda->base.gpu, err) : fail_memory(err))) {
-        free(cuda);
+    if (!cuda) {
+        error_set(err, IMF_ERR_MEMORY, "out of memory");
         return NULL;
     }
 
@@ -110,7 +157,8 @@ device *gpu_open(const gpu_options *options, error *err)
     device *d = &cuda->base;
     d->ops = &ops;
     d->kind = IMF_DEVICE_CUDA;
-    snprintf(d->name, sizeof d->name, "cuda:%d", options->index);
+    d->gpu = facts;
+    snprintf(d->name, sizeof d->name, "cuda:%d", facts.index);
     d->memory = (pool){.allocate = allocate,
                        .deallocate = deallocate,
                        .name = "GPU memory",

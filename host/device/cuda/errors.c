@@ -1,5 +1,4 @@
-/* Turns CUDA's codes into sentences. docs/troubleshooting.md has a row for each. */
-#include "device/cuda/backend.h"
+#include "device/cuda/errors.h"
 
 typedef struct explanation {
     cudaError_t code;
@@ -26,7 +25,8 @@ static const explanation explanations[] = {
      "a cuda-compat library was loaded that this GPU cannot use; remove it, or update the driver"},
     {cudaErrorSystemNotReady, IMF_ERR_DEVICE, "the GPUs' fabric manager is not running"},
     {cudaErrorInitializationError, IMF_ERR_DEVICE,
-     "the NVIDIA driver did not start; see whether nvidia-smi works"},
+     "the NVIDIA driver did not start; see whether nvidia-smi works, and whether this process was "
+     "forked from one that had started CUDA"},
     {cudaErrorUnknown, IMF_ERR_DEVICE,
      "the NVIDIA driver is in a bad state, as after a suspend; reload nvidia_uvm or restart the "
      "machine"},
@@ -51,8 +51,8 @@ static const explanation explanations[] = {
     {cudaErrorAssert, IMF_ERR_FILTER, "an assertion in a kernel failed"},
     {cudaErrorLaunchFailure, IMF_ERR_FILTER,
      "a kernel trapped, or reached outside its shared memory"},
-    {cudaErrorLaunchTimeout, IMF_ERR_FILTER,
-     "a kernel ran longer than the display's watchdog allows; use --device cpu, or a GPU with no "
+    {cudaErrorLaunchTimeout, IMF_ERR_DEVICE,
+     "a kernel ran longer than the display's watchdog allows; use the CPU, or a GPU with no "
      "display"},
 };
 
@@ -70,6 +70,10 @@ bool cuda_check(device *d, cudaError_t code, const char *doing, error *err)
     if (code == cudaSuccess)
         return true;
     cuda_fail(err, code);
+    if (code == cudaErrorLaunchTimeout) {
+        d->lost_to_watchdog = true;
+        d->lost = true;
+    }
     if (err->status != IMF_ERR_FILTER)
         return fail_within(err, "cannot %s on %s", doing, d->name);
     d->lost = true;

@@ -75,7 +75,7 @@ static bool open_library(const char *path, nvrtc *n)
     return n->version(&n->major, &n->minor) == 0;
 }
 
-static bool check_knows(const nvrtc *n, int architecture, error *err)
+static bool check_architecture(const nvrtc *n, int architecture, error *err)
 {
     int known[256], count = 0;
     if (n->count_architectures(&count) != 0 || count > (int)COUNT_OF(known) ||
@@ -94,10 +94,11 @@ static bool find_library(nvrtc_target target, nvrtc *n, error *err)
 {
     static const char *const folders[] = {"", "/usr/local/cuda/lib64/"};
     const char *chosen = getenv("IMGFILTER_NVRTC");
-    if (chosen && *chosen)
-        return open_library(chosen, n) ? check_knows(n, target.architecture, err)
-                                       : fail(err, IMF_ERR_DEVICE,
-                                              "IMGFILTER_NVRTC=%s is not an NVRTC library", chosen);
+    if (chosen && *chosen) {
+        if (!open_library(chosen, n))
+            return fail(err, IMF_ERR_DEVICE, "IMGFILTER_NVRTC=%s is not an NVRTC library", chosen);
+        return check_architecture(n, target.architecture, err);
+    }
 
     const int newest = target.driver_version ? target.driver_version / 1000 : NEWEST_KNOWN_MAJOR;
     error_set(err, IMF_ERR_DEVICE,
@@ -108,14 +109,15 @@ static bool find_library(nvrtc_target target, nvrtc *n, error *err)
         for (size_t i = 0; i < COUNT_OF(folders); i++) {
             char path[PATH_MAX];
             snprintf(path, sizeof path, "%slibnvrtc.so.%d", folders[i], major);
-            if (open_library(path, n) && check_knows(n, target.architecture, err))
+            if (open_library(path, n) && check_architecture(n, target.architecture, err))
                 return true;
         }
     }
     return false;
 }
 
-/* The log quotes the source around each error; one line has room only for the errors. */
+/* NVRTC's log quotes the source around each error. A message is one line, so it takes only the
+ * first few errors themselves. */
 static bool fail_compiling(const nvrtc *n, void *unit, int result, error *err)
 {
     error_set(err, result == COMPILATION_FAILED ? IMF_ERR_FILTER : IMF_ERR_DEVICE,
@@ -154,8 +156,11 @@ static bool run_compiler(const nvrtc *n, const char *source, const char *const *
     int result = n->create(&unit, source, "kernels.cu", COUNT_OF(headers), headers, header_names);
     if (result == 0)
         result = n->compile(unit, count, options);
-    const bool ok =
-        result == 0 ? take_cubin(n, unit, out, err) : fail_compiling(n, unit, result, err);
+    bool ok;
+    if (result == 0)
+        ok = take_cubin(n, unit, out, err);
+    else
+        ok = fail_compiling(n, unit, result, err);
     n->destroy(&unit);
     log_line(LOG_VERBOSE, "NVRTC %d.%d took %.0f ms", n->major, n->minor, clock_ms() - start);
     return ok;
@@ -178,8 +183,8 @@ bool nvrtc_compile(const char *source, nvrtc_target target, cubin *out, error *e
                  FIXED_WIDTH_TYPES, source) < 0)
         return fail_memory(err);
 
-    if (!cubin_cache_load(key, out) &&
-        run_compiler(&n, source, options, COUNT_OF(options), out, err))
+    const bool is_cached = cubin_cache_load(key, out);
+    if (!is_cached && run_compiler(&n, source, options, COUNT_OF(options), out, err))
         cubin_cache_store(key, out);
     free(key);
     return out->data != NULL;

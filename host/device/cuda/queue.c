@@ -1,21 +1,18 @@
-/* A queue is a stream. */
-#include "device/cuda/backend.h"
+#include "device/cuda/queue.h"
 
-#include "base/number_text.h"
-#include "base/numbers.h"
-#include "device/launch.h"
+#include "device/cuda/context.h"
+#include "device/cuda/errors.h"
 #include "image/planes.h"
-
-#include <string.h>
 
 enum { SMALLEST_PINNED = 64 << 10 };
 
 bool cuda_open_queue(queue *q, error *err)
 {
     cudaStream_t stream;
-    if (!cuda_enter(q->device, err) ||
-        !cuda_check(q->device, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking),
-                    "make a stream", err))
+    if (!cuda_enter(q->device, err))
+        return false;
+    const cudaError_t code = cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    if (!cuda_check(q->device, code, "make a stream", err))
         return false;
     q->stream = stream;
     return true;
@@ -23,13 +20,20 @@ bool cuda_open_queue(queue *q, error *err)
 
 void cuda_close_queue(queue *q)
 {
+    error ignored;
+    if (!cuda_enter(q->device, &ignored))
+        return;
     cudaStreamSynchronize(q->stream);
     pool_forget_stream(&q->device->memory, q->stream);
     cudaStreamDestroy(q->stream);
+    if (q->order_event)
+        cudaEventDestroy(q->order_event);
 }
 
 bool cuda_wait(queue *q, error *err)
 {
+    if (!cuda_check_not_forked(err))
+        return false;
     if (!cuda_check(q->device, cudaStreamSynchronize(q->stream), "finish", err))
         return false;
     q->history_length = 0;
@@ -37,17 +41,42 @@ bool cuda_wait(queue *q, error *err)
     return true;
 }
 
-static void unpin(const block *b)
+/* A wait takes the event as it is at that moment, so one event serves every call. */
+bool cuda_order(queue *q, void *stream, stream_order order, error *err)
 {
-    cuda_enter_quietly(b->pinned_by);
-    cudaHostUnregister(b->data);
+    if (!cuda_enter(q->device, err))
+        return false;
+    cudaStream_t earlier = order == QUEUE_AFTER_STREAM ? stream : q->stream;
+    cudaStream_t later = order == QUEUE_AFTER_STREAM ? q->stream : stream;
+    cudaEvent_t event = q->order_event;
+    cudaError_t code = cudaSuccess;
+    if (!event)
+        code = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    if (code == cudaSuccess) {
+        q->order_event = event;
+        code = cudaEventRecord(event, earlier);
+    }
+    if (code == cudaSuccess)
+        code = cudaStreamWaitEvent(later, event, 0);
+    return cuda_check(q->device, code, "order work with the caller's stream", err);
 }
 
-/* Pinning costs about as much as one pageable copy, so it pays only for a block that returns. */
-static void pin_if_returning(device *d, block *b)
+static void unpin(const block *b)
 {
-    if (b && (b->reused || b->pool->generous) && !b->unpin && b->size >= SMALLEST_PINNED &&
-        cudaHostRegister(b->data, b->size, cudaHostRegisterPortable) == cudaSuccess) {
+    error ignored;
+    if (cuda_enter(b->pinned_by, &ignored))
+        cudaHostUnregister(b->data);
+}
+
+/* Pinning costs about as much as one pageable copy, so it pays only for a block that will be
+ * copied again. */
+static void pin_if_it_pays(device *d, block *b)
+{
+    if (!b || b->unpin || b->is_foreign || b->size < SMALLEST_PINNED)
+        return;
+    if (!b->reused && !b->pool->generous)
+        return;
+    if (cudaHostRegister(b->data, b->size, cudaHostRegisterPortable) == cudaSuccess) {
         b->pinned_by = d;
         b->unpin = unpin;
     }
@@ -58,7 +87,8 @@ static bool planes_adjoin(const imf_buffer *planes)
     return planes->stride == planes->pitch * planes->height;
 }
 
-/* The same memory as few runs of as few rows as possible, which is as few calls. */
+/* Planes are copied and filled as `count` runs of rows, with one CUDA call for each. Planes and
+ * rows that adjoin are merged. */
 typedef struct runs {
     size_t row_bytes, rows;
     int32_t count;
@@ -82,7 +112,7 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
     if (!cuda_enter(q->device, err))
         return false;
-    pin_if_returning(q->device, host_block);
+    pin_if_it_pays(q->device, host_block);
 
     const runs r = runs_of(to, from);
     for (int32_t z = 0; z < r.count; z++) {
@@ -95,9 +125,11 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
         if (!cuda_check(q->device, code, "copy", err))
             return false;
     }
-    /* From pageable memory, the call has already staged its own copy. */
-    const bool host_in_use = direction == COPY_TO_HOST || (host_block && host_block->unpin);
-    return !host_in_use || cuda_wait(q, err);
+    /* CUDA has already taken its own copy of pageable memory. A caller's memory may be pinned. */
+    const bool may_be_pinned = host_block && (host_block->unpin || host_block->is_foreign);
+    if (direction == COPY_TO_HOST || may_be_pinned)
+        return cuda_wait(q, err);
+    return true;
 }
 
 bool cuda_fill(queue *q, const imf_buffer *planes, uint8_t byte, error *err)
@@ -115,73 +147,4 @@ bool cuda_fill(queue *q, const imf_buffer *planes, uint8_t byte, error *err)
             return false;
     }
     return true;
-}
-
-static bool fits_gpu(const launch *l, const cuda_kernel *kernel, error *err)
-{
-    const imf_extent *e = &l->extent;
-    const uint32_t threads = e->block[0] * e->block[1] * e->block[2];
-    if (threads > (uint32_t)kernel->max_threads)
-        return fail(err, IMF_ERR_DEVICE,
-                    "kernel %s has a block of %u threads, and this GPU can give it %d",
-                    l->kernel->name, threads, kernel->max_threads);
-    if (e->shared_bytes > kernel->max_dynamic_shared)
-        return fail(err, IMF_ERR_DEVICE,
-                    "kernel %s asks for %s of shared memory, and this GPU can give it %s",
-                    l->kernel->name, bytes_format((uint64_t)e->shared_bytes).text,
-                    bytes_format((uint64_t)kernel->max_dynamic_shared).text);
-    return true;
-}
-
-static bool launch_grid(queue *q, const launch *l, cudaKernel_t handle, const uint32_t grid[3],
-                        void **args, error *err)
-{
-    const uint32_t *sides = l->extent.block;
-    const cudaError_t code = cudaLaunchKernel(handle, (dim3){grid[0], grid[1], grid[2]},
-                                              (dim3){sides[0], sides[1], sides[2]}, args,
-                                              (size_t)l->extent.shared_bytes, q->stream);
-    if (!cuda_check(q->device, code, "launch a kernel", err))
-        return false;
-    queue_remember(q, l->filter, l->kernel->name);
-    return true;
-}
-
-static uint32_t blocks_for(int64_t items, int64_t per_block, int64_t most)
-{
-    return (uint32_t)smaller(divide_up(items, per_block), most);
-}
-
-/* An extent too tall or deep for one grid takes several. */
-static bool launch_tiled(queue *q, const launch *l, cudaKernel_t handle, error *err)
-{
-    const imf_rect *area = &l->extent.area;
-    imf_tile tile = {
-        .x0 = area->x, .x1 = area->x + area->width, .y1 = area->y + area->height, .type = l->type};
-    void *args[1 + IMF_MAX_ARGS] = {&tile};
-    memcpy(args + 1, l->args, sizeof l->args);
-
-    for (int64_t z = 0; z < l->extent.depth; z += MAX_GRID_ROWS) {
-        for (int64_t y = area->y; y < tile.y1; y += (int64_t)MAX_GRID_ROWS * l->block_height) {
-            tile.y0 = (int32_t)y;
-            tile.z = (int32_t)z;
-            const uint32_t grid[3] = {blocks_for(area->width, l->block_width, INT32_MAX),
-                                      blocks_for(tile.y1 - y, l->block_height, MAX_GRID_ROWS),
-                                      blocks_for(l->extent.depth - z, 1, MAX_GRID_ROWS)};
-            if (!launch_grid(q, l, handle, grid, args, err))
-                return false;
-        }
-    }
-    return true;
-}
-
-bool cuda_launch(queue *q, const launch *l, error *err)
-{
-    cuda_kernel kernel;
-    if (!cuda_enter(q->device, err) ||
-        !cuda_find_kernel(q->device, l->program, l->kernel_index, &kernel, err) ||
-        !fits_gpu(l, &kernel, err))
-        return false;
-    if (l->kernel->style == IMF_STYLE_PLAIN)
-        return launch_grid(q, l, kernel.handle, l->extent.grid, (void **)l->args, err);
-    return launch_tiled(q, l, kernel.handle, err);
 }

@@ -1,0 +1,309 @@
+#include "host/mock_cuda.h"
+
+#include <cuda.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+mock_cuda mock;
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): CUDA's are in another style */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* A timeout ruins the context, and every later call reports it. */
+static cudaError_t state(void)
+{
+    return mock.has_timed_out ? cudaErrorLaunchTimeout : cudaSuccess;
+}
+
+const char *cudaGetErrorName(cudaError_t code)
+{
+    return "mockError";
+}
+
+const char *cudaGetErrorString(cudaError_t code)
+{
+    return "an error of the mock";
+}
+
+/* Cards and contexts */
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    *version = CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = mock.card_count;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int index)
+{
+    if (mock.cards[index].is_busy)
+        return cudaErrorDevicesUnavailable;
+    mock.cards[index].is_started = true;
+    mock.context = &mock.cards[index];
+    return cudaSuccess;
+}
+
+static CUresult get_context(CUcontext *context)
+{
+    *context = (CUcontext)mock.context;
+    return CUDA_SUCCESS;
+}
+
+static CUresult set_context(CUcontext context)
+{
+    mock.context = (const mock_card *)context;
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *result)
+{
+    if (strcmp(name, "cuCtxGetCurrent") == 0)
+        *function = (void *)get_context;
+    else if (strcmp(name, "cuCtxSetCurrent") == 0)
+        *function = (void *)set_context;
+    else
+        return cudaErrorSymbolNotFound;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int index)
+{
+    const mock_card *card = &mock.cards[index];
+    *properties = (struct cudaDeviceProp){.name = "Mock",
+                                          .major = 6,
+                                          .minor = 1,
+                                          .totalGlobalMem = (size_t)8 << 30,
+                                          .multiProcessorCount = card->multiprocessors,
+                                          .sharedMemPerBlock = card->shared_bytes,
+                                          .sharedMemPerBlockOptin = card->opt_in_shared_bytes};
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int index)
+{
+    if (attribute == cudaDevAttrKernelExecTimeout)
+        *value = mock.cards[index].has_watchdog;
+    else if (attribute == cudaDevAttrSingleToDoublePrecisionPerfRatio)
+        *value = mock.cards[index].double_slowdown;
+    else if (attribute == cudaDevAttrClockRate)
+        *value = 1700000;
+    else
+        return cudaErrorInvalidValue;
+    return cudaSuccess;
+}
+
+/* Memory */
+
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
+{
+    *free_bytes = mock.context->free_memory;
+    *total_bytes = (size_t)8 << 30;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **data, size_t bytes)
+{
+    *data = malloc(bytes);
+    mock.live_allocations++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFree(void *data)
+{
+    free(data);
+    mock.live_allocations--;
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostRegister(void *data, size_t bytes, unsigned flags)
+{
+    mock.pinned_blocks++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaHostUnregister(void *data)
+{
+    mock.pinned_blocks--;
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    memcpy(to, from, bytes);
+    return state();
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t bytes, size_t rows, enum cudaMemcpyKind kind,
+                              cudaStream_t stream)
+{
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream)
+{
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int byte, size_t bytes, size_t rows,
+                              cudaStream_t stream)
+{
+    return cudaErrorNotSupported;
+}
+
+/* Streams and events. An event is the time at which it was recorded. */
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
+{
+    *stream = malloc(1);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    free(stream);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    mock.host_waits++;
+    return state();
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    *event = malloc(sizeof(double));
+    mock.live_events++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    free(event);
+    mock.live_events--;
+    return cudaSuccess;
+}
+
+static void note_event_call(bool is_wait, cudaStream_t stream, cudaEvent_t event)
+{
+    if (mock.event_call_count < MOCK_MAX_EVENT_CALLS)
+        mock.event_calls[mock.event_call_count++] = (mock_event_call){is_wait, stream, event};
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    *(double *)event = mock.clock_ms;
+    note_event_call(false, stream, event);
+    return state();
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
+{
+    note_event_call(true, stream, event);
+    return state();
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event)
+{
+    mock.host_waits++;
+    return state();
+}
+
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
+{
+    *ms = (float)(*(double *)end - *(double *)start);
+    return state();
+}
+
+/* Libraries and kernels. A library is its text, and every kernel has one int as its parameter. */
+
+cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
+                                enum cudaJitOption *jit_options, void **jit_values,
+                                unsigned jit_count, enum cudaLibraryOption *options, void **values,
+                                unsigned count)
+{
+    if (mock.on_load)
+        mock.on_load();
+    mock.loaded_code[mock.loads++ % MOCK_MAX_LIBRARIES] = code;
+    *library = (cudaLibrary_t)code;
+    return cudaSuccess;
+}
+
+cudaError_t cudaLibraryUnload(cudaLibrary_t library)
+{
+    mock.unloads++;
+    return cudaSuccess;
+}
+
+cudaError_t cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library, const char *name)
+{
+    char definition[300];
+    snprintf(definition, sizeof definition, ".entry %s(", name);
+    *kernel = (cudaKernel_t)strstr((const char *)library, definition);
+    return *kernel ? cudaSuccess : cudaErrorSymbolNotFound;
+}
+
+cudaError_t cudaLibraryGetGlobal(void **data, size_t *bytes, cudaLibrary_t library,
+                                 const char *name)
+{
+    return cudaErrorSymbolNotFound;
+}
+
+cudaError_t cudaLibraryGetKernelCount(unsigned *count, cudaLibrary_t library)
+{
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned count,
+                                        cudaLibrary_t library)
+{
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *kernel)
+{
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *size)
+{
+    *size = index == 0 ? sizeof(imf_tile) : sizeof(int);
+    return index < 2 ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)
+{
+    *attributes = (struct cudaFuncAttributes){
+        .maxThreadsPerBlock = 1024, .maxDynamicSharedSizeBytes = (int)mock.context->shared_bytes};
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value)
+{
+    return (size_t)value <= mock.context->opt_in_shared_bytes ? cudaSuccess : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
+                             cudaStream_t stream)
+{
+    if (mock.has_timed_out)
+        return state();
+    if (!grid.x || !grid.y || !grid.z || grid.y > 65535 || grid.z > 65535)
+        return cudaErrorInvalidConfiguration;
+    const double ms = mock.run_grid ? mock.run_grid(args[0], grid) : 0;
+    mock.grids++;
+    mock.clock_ms += ms;
+    mock.has_timed_out = mock.context->has_watchdog && ms > MOCK_WATCHDOG_MS;
+    return cudaSuccess;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
