@@ -17,7 +17,7 @@ IMF_FN bool bit_at(imf_src_u32 bits, int x, int y)
     return BITS_WORD(bits, x >> 5, y) >> (x & 31) & 1;
 }
 
-/* For each pixel of a word, the one to its left; and the one to its right. */
+/* These return, for each pixel of a word, the pixel to its left or to its right. */
 IMF_FN uint32_t left_neighbors(imf_src_u32 bits, int word, int y)
 {
     return BITS_WORD(bits, word, y) << 1 | BITS_WORD(bits, word - 1, y) >> 31;
@@ -28,7 +28,7 @@ IMF_FN uint32_t right_neighbors(imf_src_u32 bits, int word, int y)
     return BITS_WORD(bits, word, y) >> 1 | BITS_WORD(bits, word + 1, y) << 31;
 }
 
-/* The pixels of a word that lie left of column `x`. */
+/* Returns the pixels of a word that lie left of column `x`. */
 IMF_FN uint32_t bits_before(int word, int x)
 {
     const int count = x - word * 32;
@@ -41,6 +41,30 @@ IMF_FN uint32_t bits_within(imf_rect area, int word, int y)
     return (uint32_t)(y - area.y) < (uint32_t)area.height ? columns : 0;
 }
 
+/* Rows are aligned and padded, so a word's 32 pixels can always be moved as four of these. */
+typedef uint64_t __attribute__((may_alias)) eight_pixels;
+
+#define EACH_BYTE(value) (0x0101010101010101ull * (value))
+
+IMF_FN uint64_t top_bit_where_not_zero(uint64_t bytes)
+{
+    return (((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | bytes) & EACH_BYTE(0x80);
+}
+
+/* Returns a word of bits for 32 pixels of a mask. */
+IMF_FN uint32_t pack_word(imf_src_u8 mask, int word, int y)
+{
+    const eight_pixels *pixels = (const eight_pixels *)IMF_ROW(mask, y, 0) + 4 * word;
+    uint32_t packed = 0;
+    IMF_UNROLL
+    for (int i = 0; i < 4; i++) {
+        /* The product lines the eight top bits up in its top byte. */
+        const uint64_t gathered = top_bit_where_not_zero(pixels[i]) * 0x0002040810204081ull;
+        packed |= (uint32_t)(gathered >> 56) << 8 * i;
+    }
+    return packed;
+}
+
 IMF_FN int count_bits(uint32_t word)
 {
 #if IMF_GPU
@@ -50,7 +74,7 @@ IMF_FN int count_bits(uint32_t word)
 #endif
 }
 
-/* `word` is not 0. */
+/* Returns the place of the lowest set bit. `word` is not 0. */
 IMF_FN int lowest_bit(uint32_t word)
 {
 #if IMF_GPU

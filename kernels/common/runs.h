@@ -6,7 +6,16 @@
 
 typedef struct pixel_run {
     int32_t x0, x1, y; /* columns x0 to x1 - 1 */
-    uint32_t object;   /* from 0, in raster order of the objects' first pixels */
+    uint32_t object;   /* from 0 */
 } pixel_run;
+
+/* Gives a run's pixels a raw sample, unless that is 0. */
+IMF_FN void paint_run(imf_dst dst, pixel_run run, uint32_t raw)
+{
+    if (raw == 0)
+        return;
+    for (int column = run.x0; column < run.x1; column++)
+        imf_put_raw(dst, column, run.y, 0, raw);
+}
 
 #endif

@@ -15,6 +15,10 @@ enum { GPU_WARP_SIZE = 32, WARP_SIZE = IMF_GPU ? GPU_WARP_SIZE : 1 };
 #define WARP_INDEX  (THREAD_INDEX / WARP_SIZE)
 #define BLOCK_WARPS (BLOCK_SIZE / WARP_SIZE)
 
+/* Shares the indices from 0 to count - 1 among the threads of the block. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define FOR_BLOCK(i, count) for (int i = THREAD_INDEX; i < (count); i += BLOCK_SIZE)
+
 #if IMF_GPU
 
 #define THREAD_INDEX ((int)threadIdx.x)
@@ -92,6 +96,24 @@ IMF_FN int warp_append(int32_t *list, int length, bool have, int value)
     return length + __popc(having);
 }
 
+/* Gives each active lane the next place for its byte, in the order of the lanes, and advances
+ * `next`, which has a place for each value of a byte. This makes a radix sort stable. */
+IMF_FN uint32_t warp_take_place(uint32_t *next, uint32_t byte, bool active)
+{
+    uint32_t peers = __ballot_sync(~0u, active);
+    IMF_UNROLL
+    for (int bit = 1; bit < 256; bit *= 2) {
+        const uint32_t set = __ballot_sync(~0u, byte & bit);
+        peers &= byte & bit ? set : ~set;
+    }
+    const uint32_t place = next[byte] + __popc(peers & ((1u << LANE) - 1));
+    __syncwarp();
+    if (peers >> LANE == 1)
+        next[byte] = place + 1;
+    __syncwarp();
+    return place;
+}
+
 /* Adds to a word that only this block uses, and returns what the word held. */
 IMF_FN uint32_t shared_add(uint32_t *at, uint32_t v)
 {
@@ -145,6 +167,13 @@ IMF_FN int warp_append(int32_t *list, int length, bool have, int value)
     return length;
 }
 
+IMF_FN uint32_t warp_take_place(uint32_t *next, uint32_t byte, bool active)
+{
+    const uint32_t place = next[byte];
+    next[byte] += active;
+    return place;
+}
+
 IMF_FN uint32_t shared_add(uint32_t *at, uint32_t v)
 {
     *at += v;
@@ -152,5 +181,33 @@ IMF_FN uint32_t shared_add(uint32_t *at, uint32_t v)
 }
 
 #endif
+
+/* Replaces each of `count` words by the sum of those before it, and returns the total. This is
+ * also a block_sync, before and after. */
+IMF_FN uint32_t block_prefix_sums(uint32_t *values, int count)
+{
+    BLOCK_SHARED uint32_t warp_totals[GPU_WARP_SIZE];
+    const int share = (count + BLOCK_SIZE - 1) / BLOCK_SIZE;
+    const int first = THREAD_INDEX * share, end = imf_min(first + share, count);
+    block_sync();
+    uint32_t own = 0, total = 0;
+    for (int i = first; i < end; i++)
+        own += values[i];
+    uint32_t sum = warp_sum_before(own);
+    if (LANE == WARP_SIZE - 1)
+        warp_totals[WARP_INDEX] = sum + own;
+    block_sync();
+    for (int warp = 0; warp < BLOCK_WARPS; warp++) {
+        sum += warp < WARP_INDEX ? warp_totals[warp] : 0;
+        total += warp_totals[warp];
+    }
+    for (int i = first; i < end; i++) {
+        const uint32_t value = values[i];
+        values[i] = sum;
+        sum += value;
+    }
+    block_sync();
+    return total;
+}
 
 #endif

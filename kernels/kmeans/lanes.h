@@ -22,7 +22,6 @@ enum { PER_LANE = BATCH / WARP_SIZE };
 #define FOR_LANE(i)                                                                                \
     UNROLL_ON_GPU                                                                                  \
     for (int i = 0; i < PER_LANE; i++)
-#define FOR_BLOCK(i, count) for (int i = THREAD_INDEX; i < (count); i += BLOCK_SIZE)
 #define FOR_AXES(axis, axes)                                                                       \
     IMF_UNROLL                                                                                     \
     for (int axis = 0; axis < AXES; axis++)                                                        \

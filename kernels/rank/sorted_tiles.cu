@@ -1,5 +1,6 @@
 /* A block takes one tile after another. It sorts the region's positions by radix, a byte of the
  * keys at a time, and then each thread follows the median down part of a column. */
+#include "common/warp.h"
 #include "sliding_median.h"
 
 enum { SORTER_WARPS = 8, SORTER_THREADS = 32 * SORTER_WARPS, DIGITS = 256 };
@@ -61,17 +62,6 @@ IMF_FN void place_digits(sorter_memory *memory)
     __syncthreads();
 }
 
-IMF_FN uint32_t lanes_with_same_digit(uint32_t digit, bool active)
-{
-    uint32_t lanes = __ballot_sync(~0u, active);
-    IMF_UNROLL
-    for (int bit = 1; bit < DIGITS; bit *= 2) {
-        const uint32_t set = __ballot_sync(~0u, digit & bit);
-        lanes &= digit & bit ? set : ~set;
-    }
-    return lanes;
-}
-
 /* A stable pass of a radix sort. Each warp takes a stretch of `from`. */
 IMF_FN void sort_by_digit(uint16_t *to, const uint16_t *from, const uint8_t *digits,
                           const sorted_region *region, sorter_memory *memory)
@@ -93,14 +83,9 @@ IMF_FN void sort_by_digit(uint16_t *to, const uint16_t *from, const uint8_t *dig
         const bool active = base + (int)threadIdx.x < end;
         const int position = active ? from[base + threadIdx.x] : 0;
         const uint32_t digit = digits[index_of(region, position)];
-        const uint32_t peers = lanes_with_same_digit(digit, active);
-        const uint32_t place = next[digit] + __popc(peers & ((1u << threadIdx.x) - 1));
-        __syncwarp();
+        const uint32_t place = warp_take_place(next, digit, active);
         if (active)
             to[place] = position;
-        if (peers >> threadIdx.x == 1)
-            next[digit] = place + 1;
-        __syncwarp();
     }
     __syncthreads();
 }

@@ -4,6 +4,13 @@
 
 #include <imgfilter/plugin.h>
 
+/* Returns the failure that has stuck to a job in run(), or IMF_OK. Any call to the host returns
+ * that, and an empty loop costs nothing. */
+static inline imf_status job_status(const imf_job *job)
+{
+    return imf_parallel(job, 0, NULL, NULL);
+}
+
 static inline imf_extent over_items(int32_t count)
 {
     return imf_over_size(count, 1, 1);
@@ -24,6 +31,23 @@ static inline imf_buffer alloc_zeroed(const imf_job *job, imf_type type, int64_t
 /* Allocates `count` uninitialised structs of the type `record`. */
 #define alloc_records(job, record, count)                                                          \
     imf_alloc_array(job, IMF_BYTES, (int64_t)sizeof(record) * (count))
+
+/* Copies `count` structs from host memory into a new array. */
+#define upload_records(job, records, count)                                                        \
+    upload_bytes(job, records, (int64_t)sizeof *(records) * (count))
+
+static inline imf_buffer upload_bytes(const imf_job *job, const void *from, int64_t bytes)
+{
+    const imf_buffer array = imf_alloc_array(job, IMF_BYTES, bytes);
+    /* An array of 2 GB or more is rounded up to whole rows, and `from` ends within the last. */
+    const int32_t rows = array.width ? (int32_t)(bytes / array.width) : 0;
+    const int64_t done = (int64_t)rows * array.width;
+    imf_write(job, imf_crop(array, (imf_rect){0, 0, array.width, rows}), from);
+    if (done < bytes)
+        imf_write(job, imf_crop(array, (imf_rect){0, rows, (int32_t)(bytes - done), 1}),
+                  (const char *)from + done);
+    return array;
+}
 
 /* Returns a buffer's elements in host memory: the buffer itself on the CPU, else a copy with no
  * padding. Returns NULL on failure. */

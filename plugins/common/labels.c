@@ -52,19 +52,27 @@ static imf_status number_objects(const imf_job *job, labels *found)
     return status;
 }
 
-imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found)
+imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found)
 {
-    *found = (labels){0};
     const imf_extent words = over_words(job);
-    const imf_buffer earlier = imf_alloc_array(job, IMF_U32, words.area.width * words.area.height);
-    imf_launch(job, "count_runs", words, bits, earlier);
-    const imf_status status = prefix_sums(job, earlier, &found->run_count);
+    *found =
+        (labels){.earlier = imf_alloc_array(job, IMF_U32, words.area.width * words.area.height)};
+    imf_launch(job, "count_runs", words, bits, found->earlier);
+    const imf_status status = prefix_sums(job, found->earlier, &found->run_count);
     if (status != IMF_OK || found->run_count == 0)
         return status;
 
+    found->object_count = found->run_count;
     found->runs = alloc_records(job, pixel_run, found->run_count);
-    imf_launch(job, "list_runs", words, bits, earlier, found->runs);
-    imf_launch(job, "join_runs", over_items(found->run_count), bits, earlier, found->runs,
+    return imf_launch(job, "list_runs", words, bits, found->earlier, found->runs);
+}
+
+imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found)
+{
+    const imf_status status = find_runs(job, bits, found);
+    if (status != IMF_OK || found->run_count == 0)
+        return status;
+    imf_launch(job, "join_runs", over_items(found->run_count), bits, found->earlier, found->runs,
                connect == CONNECT_SIDES_AND_CORNERS ? 1 : 0);
     return number_objects(job, found);
 }

@@ -18,11 +18,17 @@ imf_extent over_words(const imf_job *job);
 
 typedef enum { CONNECT_SIDES, CONNECT_SIDES_AND_CORNERS } connectivity;
 
+/* Objects, as a list of their runs. */
 typedef struct labels {
     imf_buffer runs; /* pixel_run; none if the counts are 0 */
     int32_t run_count, object_count;
+    imf_buffer earlier; /* of a mask, as common/labelling.h describes it; else none */
 } labels;
 
+/* Lists the runs of a mask in raster order, each as an object of its own. */
+imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found);
+
+/* Lists them as connected objects, numbered in raster order of their first pixels. */
 imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found);
 
 #endif

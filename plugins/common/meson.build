@@ -1,6 +1,20 @@
 # What plugins share. Each plugin that names a part under 'uses' is built with its own copy.
 # A part may use the parts that are listed after it.
 common_parts = {
+  'label_images': {
+    'uses': ['labels', 'sort'],
+    'sources': files('label_images.c'),
+    'kernels': ['common/label_runs.c'],
+  },
+  'sort': {
+    'uses': ['prefix_sums'],
+    'sources': files('sort.c'),
+    'kernels': ['common/radix_sort.c'],
+  },
+  'text': {
+    'sources': files('font.c', 'text.c'),
+    'kernels': ['common/glyphs.c'],
+  },
   'labels': {
     'uses': ['prefix_sums'],
     'sources': files('labels.c'),

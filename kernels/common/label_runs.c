@@ -1,0 +1,82 @@
+/* Lists the runs of a label image, and groups runs by object. */
+#include "label_runs.h"
+
+#include "bits.h"
+#include "runs.h"
+
+IMF_FN int64_t word_index(imf_src labels, int word, int y, int z)
+{
+    return ((int64_t)z * labels.height + y) * words_in_row(labels.width) + word;
+}
+
+/* Over words of 32 pixels, in each plane. */
+IMF_KERNEL(mark_label_runs, (imf_src, labels), (int, zero), (run_ends *, ends),
+           (uint32_t *, counts))
+{
+    const int left = 32 * x, length = imf_min(32, labels.width - left);
+    const uint32_t before = left > 0 ? raw_label_at(labels, left - 1, y, z, zero) : 0;
+    const uint32_t first = raw_label_at(labels, left, y, z, zero);
+    uint32_t labelled = first != 0, changes = first != before;
+    for (int i = 1; i < length; i++) {
+        const uint32_t label = raw_label_at(labels, left + i, y, z, zero);
+        labelled |= (uint32_t)(label != 0) << i;
+        changes |= (uint32_t)(label != raw_label_at(labels, left + i - 1, y, z, zero)) << i;
+    }
+    const int next = left + length;
+    const uint32_t after = next < labels.width ? raw_label_at(labels, next, y, z, zero) : 0;
+    const uint32_t changes_after = after != raw_label_at(labels, next - 1, y, z, zero);
+
+    const run_ends found = {labelled & changes,
+                            labelled & (changes >> 1 | changes_after << (length - 1))};
+    ends[word_index(labels, x, y, z)] = found;
+    counts[word_index(labels, x, y, z)] = count_bits(found.firsts);
+}
+
+/* Over the same words. `earlier` counts the runs that start before each. A run's object is its raw
+ * label, and its y goes on through the planes. */
+IMF_KERNEL(list_label_runs, (imf_src, labels), (const run_ends *, ends),
+           (const uint32_t *, earlier), (pixel_run *, runs))
+{
+    const run_ends word = ends[word_index(labels, x, y, z)];
+    if (!(word.firsts | word.lasts))
+        return;
+    const bool continues_a_run = !(word.firsts >> lowest_bit(word.firsts | word.lasts) & 1);
+    uint32_t starting = earlier[word_index(labels, x, y, z)], ending = starting - continues_a_run;
+
+    for (uint32_t firsts = word.firsts; firsts; firsts &= firsts - 1, starting++) {
+        const int column = 32 * x + lowest_bit(firsts);
+        runs[starting].x0 = column;
+        runs[starting].y = z * labels.height + y;
+        runs[starting].object = imf_get_raw(labels, column, y, z);
+    }
+    for (uint32_t lasts = word.lasts; lasts; lasts &= lasts - 1)
+        runs[ending++].x1 = 32 * x + lowest_bit(lasts) + 1;
+}
+
+/* Over runs: makes an item to sort, with the run's object above its index. */
+IMF_KERNEL(key_runs, (const pixel_run *, runs), (uint64_t *, items))
+{
+    items[x] = (uint64_t)runs[x].object << 32 | (uint32_t)x;
+}
+
+/* Over sorted items. */
+IMF_KERNEL(gather_runs, (const uint64_t *, items), (const pixel_run *, runs), (pixel_run *, sorted))
+{
+    sorted[x] = runs[(uint32_t)items[x]];
+}
+
+/* Over grouped runs. */
+IMF_KERNEL(mark_last_runs, (const pixel_run *, runs), (int, count), (uint32_t *, is_last))
+{
+    is_last[x] = x == count - 1 || runs[x].object != runs[x + 1].object;
+}
+
+/* Over grouped runs: numbers the objects from 0 without gaps, and notes the label of each. */
+IMF_KERNEL(number_labels, (pixel_run *, runs), (const uint32_t *, earlier_objects),
+           (uint32_t *, raw_labels))
+{
+    const uint32_t object = earlier_objects[x];
+    if (x == 0 || earlier_objects[x - 1] != object)
+        raw_labels[object] = runs[x].object;
+    runs[x].object = object;
+}

@@ -1,0 +1,21 @@
+/* A label is a value above 0, and its object is all the pixels that have it, joined or not. */
+#ifndef KERNELS_COMMON_LABEL_RUNS_H
+#define KERNELS_COMMON_LABEL_RUNS_H
+
+#include <imgfilter/kernel.h>
+
+/* Which of 32 pixels of a row are the first of a run, and which the last. */
+typedef struct run_ends {
+    uint32_t firsts, lasts;
+} run_ends;
+
+/* Returns a pixel's raw sample if it is a label, and else 0. Raw labels are in the order of their
+ * values, floats too. `zero` is the sample that stands for 0. */
+IMF_FN uint32_t raw_label_at(imf_src image, int x, int y, int z, int zero)
+{
+    const uint32_t raw = imf_get_raw(image, x, y, z);
+    const bool is_label = image.type == IMF_F32 ? imf_float_from_bits(raw) > 0 : (int)raw > zero;
+    return is_label ? raw : 0;
+}
+
+#endif

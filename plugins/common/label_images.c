@@ -1,0 +1,90 @@
+#include "label_images.h"
+
+#include "sort.h"
+
+#include "common/bits.h"
+#include "common/label_runs.h"
+#include "common/runs.h"
+
+static imf_status sort_runs(const imf_job *job, labels *objects, int key_bits)
+{
+    const imf_extent each_run = over_items(objects->run_count);
+    imf_buffer items = imf_alloc_array(job, IMF_U64, objects->run_count);
+    imf_launch(job, "key_runs", each_run, objects->runs, items);
+    items = sort_items(job, items, 32, key_bits);
+
+    const imf_buffer sorted = alloc_records(job, pixel_run, objects->run_count);
+    const imf_status status =
+        imf_launch(job, "gather_runs", each_run, items, objects->runs, sorted);
+    imf_release(job, items);
+    imf_release(job, objects->runs);
+    objects->runs = sorted;
+    return status;
+}
+
+imf_status group_runs(const imf_job *job, labels *objects)
+{
+    if (objects->object_count <= 1)
+        return IMF_OK;
+    return sort_runs(job, objects, bits_to_number(objects->object_count));
+}
+
+static imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labels *found)
+{
+    const imf_extent words = imf_over_size(words_in_row(planes.width), planes.height, planes.depth);
+    const int32_t word_count = words.area.width * planes.height * planes.depth;
+    const imf_buffer ends = alloc_records(job, run_ends, word_count);
+    const imf_buffer earlier = imf_alloc_array(job, IMF_U32, word_count);
+    imf_launch(job, "mark_label_runs", words, planes, zero, ends, earlier);
+    imf_status status = prefix_sums(job, earlier, &found->run_count);
+    if (status == IMF_OK && found->run_count > 0) {
+        found->runs = alloc_records(job, pixel_run, found->run_count);
+        status = imf_launch(job, "list_label_runs", words, planes, ends, earlier, found->runs);
+    }
+    imf_release(job, ends);
+    imf_release(job, earlier);
+    return status;
+}
+
+imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+                       imf_buffer *raw_labels)
+{
+    *found = (labels){0};
+    imf_status status = list_label_runs(job, planes, zero, found);
+    if (status != IMF_OK || found->run_count == 0)
+        return status;
+    sort_runs(job, found, 8 * imf_type_size(planes.type));
+
+    const imf_extent each_run = over_items(found->run_count);
+    const imf_buffer earlier = imf_alloc_array(job, IMF_U32, found->run_count);
+    imf_launch(job, "mark_last_runs", each_run, found->runs, found->run_count, earlier);
+    prefix_sums(job, earlier, &found->object_count);
+    *raw_labels = imf_alloc_array(job, IMF_U32, found->object_count);
+    status = imf_launch(job, "number_labels", each_run, found->runs, earlier, *raw_labels);
+    imf_release(job, earlier);
+    return status;
+}
+
+imf_status check_labels_are_exact(const imf_job *job, const imf_image *image, double greatest)
+{
+    if (!(image->flags & IMF_IMAGE_WIDE_INTEGERS) || greatest < IMF_EXACT_INTEGER_LIMIT)
+        return IMF_OK;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "the labels go up to %.0f, and from %d on neighbouring numbers cannot be told "
+                    "apart; number the objects from 1 without gaps",
+                    greatest, IMF_EXACT_INTEGER_LIMIT);
+}
+
+imf_status check_label_count(const imf_job *job, imf_type type, int64_t count)
+{
+    if (type != IMF_F32 && count > UINT16_MAX)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "there are %lld objects, and 16 bits can number only %d; add type=gray32",
+                        (long long)count, UINT16_MAX);
+    if (count > IMF_EXACT_INTEGER_LIMIT)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "there are %lld objects, and a label image can number only %d; leave out "
+                        "the small ones with min-size=",
+                        (long long)count, IMF_EXACT_INTEGER_LIMIT);
+    return IMF_OK;
+}

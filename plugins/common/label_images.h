@@ -1,0 +1,23 @@
+/* The objects of a label image, as lists of runs in which each object's runs lie together. */
+#ifndef PLUGINS_COMMON_LABEL_IMAGES_H
+#define PLUGINS_COMMON_LABEL_IMAGES_H
+
+#include "labels.h"
+
+/* Sorts the runs by object. Those of one object keep their order. */
+imf_status group_runs(const imf_job *job, labels *objects);
+
+/* Finds an object for each value above `zero` in gray planes of fewer than 2^31 samples. The
+ * objects are numbered by ascending label, and their runs are grouped, each object's in raster
+ * order. A run in plane z has z * height added to its y. `raw_labels` becomes a u32 array of each
+ * object's raw sample, unless there is no object. */
+imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+                       imf_buffer *raw_labels);
+
+/* Refuses labels of `image` that floats may have rounded together, given the greatest. */
+imf_status check_labels_are_exact(const imf_job *job, const imf_image *image, double greatest);
+
+/* Refuses to number more objects than samples of `type` can tell apart. */
+imf_status check_label_count(const imf_job *job, imf_type type, int64_t count);
+
+#endif
