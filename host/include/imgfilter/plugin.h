@@ -9,6 +9,7 @@
 #include "image.h"
 #include "module.h"
 #include "params.h"
+#include "roi.h"
 #include "types.h"
 
 #define IMF_ABI_VERSION 2
@@ -159,6 +160,13 @@ typedef struct imf_job {
      * A library such as cuFFT may be given the job's buffers if it works on that stream. */
     int32_t cuda_device;
     void *cuda_stream;
+    /* The ROIs that make up the selection on this slice. There are none for a mask or X,Y,W,H. */
+    const imf_roi *const *rois;
+    int32_t roi_count;
+
+    /* Since ABI 2, from validate() on: the selection is a list of ROIs, to be measured one by one.
+     */
+    int32_t has_roi_list;
 } imf_job;
 
 /* Refuses parameters that cannot go together. Called before any image is opened; image parameters
