@@ -20,7 +20,7 @@
 enum { UNIT_SIDE = 8, UNIT_SIZE = 64, MAX_SCAN_COMPONENTS = 3 };
 
 /* A GPU block takes a group of pieces. Only the last piece of an interval may be shorter. */
-enum { PIECE_BYTES = 128, GROUP_PIECES = 128 };
+enum { PIECE_BYTES = 64, GROUP_PIECES = 224 };
 
 /* The kernels may read this far past the end of the stream. */
 enum { STREAM_PADDING = 16 };
@@ -74,10 +74,12 @@ typedef struct scan_piece {
     uint32_t first_bit, interval;
 } scan_piece;
 
-/* What is known of a piece. `entry` and `exit` are decoder states, which equal 0 at the start of an
- * interval. `units` counts those that begin in the piece. */
 typedef struct piece_result {
-    uint32_t entry, exit, first_unit, units;
+    /* From jpeg_read_synchronise: the decoder's states, which are 0 at the start of an interval,
+     * and how many units begin in the piece. */
+    uint32_t entry, exit, units;
+    /* From jpeg_read_locate, which leaves out units beyond the end of the interval. */
+    uint32_t first_unit, end_unit;
     uint64_t dc_sums;
 } piece_result;
 

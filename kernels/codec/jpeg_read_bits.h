@@ -5,11 +5,18 @@
 #include "common/warp.h"
 #include "jpeg_read.h"
 
-/* The third word is loaded before it is needed, which hides the wait for memory. */
-typedef struct bit_reader {
-    const uint32_t *stream;
-    uint32_t bit, first, second, third;
-} bit_reader;
+/* The stream as it lies in device memory, or a part of it in a block's shared memory. */
+typedef struct stream_view {
+    const uint32_t *words;
+    uint32_t first_word;
+    bool is_cached;
+} stream_view;
+
+/* A gap after every 32 words spreads threads that read at even distances over the memory banks. */
+#define CACHED_INDEX(word) ((word) + (word) / 32)
+
+/* The words of shared memory that block_cache_stream needs for so many bytes. */
+#define CACHED_STREAM_SIZE(bytes) (CACHED_INDEX(((bytes) + STREAM_PADDING) / 4) + 1)
 
 IMF_FN uint32_t from_big_endian(uint32_t word)
 {
@@ -20,11 +27,35 @@ IMF_FN uint32_t from_big_endian(uint32_t word)
 #endif
 }
 
-IMF_FN bit_reader bits_open(const uint32_t *stream, uint32_t bit)
+/* The view serves symbols that start before `end_bit`, once the block has synchronised. */
+IMF_FN stream_view block_cache_stream(uint32_t *shared, const uint32_t *stream, uint32_t first_bit,
+                                      uint32_t end_bit)
 {
-    const uint32_t *words = stream + bit / 32;
-    const bit_reader r = {stream, bit, from_big_endian(words[0]), from_big_endian(words[1]),
-                          words[2]};
+    const stream_view view = {shared, first_bit / 32, true};
+    const uint32_t count = end_bit / 32 + STREAM_PADDING / 4 - view.first_word;
+    for (uint32_t i = THREAD_INDEX; i < count; i += BLOCK_SIZE)
+        shared[CACHED_INDEX(i)] = from_big_endian(stream[view.first_word + i]);
+    return view;
+}
+
+IMF_FN uint32_t stream_word(stream_view view, uint32_t index)
+{
+    if (view.is_cached)
+        return view.words[CACHED_INDEX(index - view.first_word)];
+    return from_big_endian(view.words[index]);
+}
+
+/* The third word is loaded before it is needed, which hides the wait for it. */
+typedef struct bit_reader {
+    stream_view stream;
+    uint32_t bit, first, second, third;
+} bit_reader;
+
+IMF_FN bit_reader bits_open(stream_view stream, uint32_t bit)
+{
+    const uint32_t word = bit / 32;
+    const bit_reader r = {stream, bit, stream_word(stream, word), stream_word(stream, word + 1),
+                          stream_word(stream, word + 2)};
     return r;
 }
 
@@ -42,11 +73,10 @@ IMF_FN void bits_skip(bit_reader *r, uint32_t count)
 {
     const bool leaves_word = r->bit % 32 + count >= 32;
     r->bit += count;
-    if (leaves_word) {
-        r->first = r->second;
-        r->second = from_big_endian(r->third);
-        r->third = r->stream[r->bit / 32 + 2];
-    }
+    r->first = leaves_word ? r->second : r->first;
+    r->second = leaves_word ? r->third : r->second;
+    if (leaves_word || r->stream.is_cached) /* there a load costs less than a branch */
+        r->third = stream_word(r->stream, r->bit / 32 + 2);
 }
 
 /* Every symbol takes at least one bit, and advances by at least one coefficient. */

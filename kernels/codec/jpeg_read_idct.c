@@ -82,7 +82,8 @@ IMF_FN bool decode_unit(const uint32_t *stream, const code_table *codes,
         coefficients[i * COEFFICIENT_STEP] = 0;
     bool is_in_range = put_coefficient(coefficients, component, 0, unit.dc);
 
-    bit_reader r = bits_open(stream, unit.ac_bit);
+    const stream_view whole = {stream, 0, false};
+    bit_reader r = bits_open(whole, unit.ac_bit);
     for (uint32_t next = 1; next < UNIT_SIZE;) {
         const uint32_t bits = bits_peek(&r), symbol = symbol_at(codes, bits);
         next += SYMBOL_ADVANCE(symbol);

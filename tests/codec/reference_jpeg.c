@@ -16,6 +16,17 @@ static void write_orientation(j_compress_ptr jpeg, uint8_t orientation)
     jpeg_write_marker(jpeg, JPEG_APP0 + 1, exif, sizeof exif);
 }
 
+static void make_codes_similar(j_compress_ptr jpeg)
+{
+    enum { LAST_AC_CODE = 161 };
+    *jpeg->dc_huff_tbl_ptrs[1] = *jpeg->dc_huff_tbl_ptrs[0];
+    *jpeg->ac_huff_tbl_ptrs[1] = *jpeg->ac_huff_tbl_ptrs[0];
+    const UINT8 *luma = jpeg->ac_huff_tbl_ptrs[0]->huffval;
+    UINT8 *chroma = jpeg->ac_huff_tbl_ptrs[1]->huffval;
+    chroma[LAST_AC_CODE] = luma[LAST_AC_CODE - 1];
+    chroma[LAST_AC_CODE - 1] = luma[LAST_AC_CODE];
+}
+
 void write_with_libjpeg(const memory_image *image, const char *path, coding how)
 {
     const imf_image *shape = &image->source.info.shape;
@@ -35,6 +46,8 @@ void write_with_libjpeg(const memory_image *image, const char *path, coding how)
     jpeg_set_quality(&jpeg, how.quality ? how.quality : 90, TRUE);
     if (how.as_rgb)
         jpeg_set_colorspace(&jpeg, JCS_RGB);
+    if (how.similar_codes)
+        make_codes_similar(&jpeg);
     jpeg.optimize_coding = how.fitted_codes;
     jpeg.arith_code = how.arithmetic;
     jpeg.restart_interval = how.restart_interval;

@@ -11,6 +11,7 @@ typedef struct coding {
     int chroma_across, chroma_down; /* 0 is 1 by 1 */
     unsigned restart_interval;
     bool fitted_codes, as_rgb;
+    bool similar_codes;  /* chroma has luma's Huffman tables, but for two of the rarest codes */
     uint8_t orientation; /* if not 0, stored in EXIF */
 } coding;
 

@@ -95,17 +95,29 @@ START_TEST(random_files_are_decoded)
     }
 }
 
-/* Each has more groups than a group has pieces, so that a thread sums several. */
-static const coding long_scans[] = {
-    {.quality = 90, .luma_across = 1, .luma_down = 1},
-    {.quality = 95, .luma_across = 1, .luma_down = 1, .restart_interval = 5000},
-    {.quality = 30, .luma_across = 1, .luma_down = 1, .restart_interval = 1},
+static const struct {
+    int width, height;
+    coding how;
+} long_scans[] = {
+    /* More groups than a GPU block has threads, so that each sums several. */
+    {1601, 1303, {.quality = 90, .luma_across = 1, .luma_down = 1}},
+    {1301, 1003, {.quality = 80, .restart_interval = 2000}},
+    {1301, 1003, {.quality = 30, .luma_across = 1, .luma_down = 1, .restart_interval = 1}},
+    /* No unit ends early, so decoders are slow to fall into step. */
+    {500, 400, {.quality = 100}},
+    /* They never do, and each launch puts one more group right. */
+    {300, 250, {.similar_codes = true}},
 };
 
 START_TEST(long_scans_are_decoded)
 {
-    const char *path = write_noise(1301, 1003, 3, long_scans[_i]);
-    ck_assert(kernels_decode(path));
+    const int width = long_scans[_i].width, height = long_scans[_i].height;
+    ck_assert(kernels_decode(write_noise(width, height, 3, long_scans[_i].how)));
+}
+
+START_TEST(a_scan_that_stays_out_of_step_is_declined)
+{
+    ck_assert(!kernels_decode(write_noise(600, 500, 3, (coding){.similar_codes = true})));
 }
 
 START_TEST(the_longest_sides_are_decoded)
@@ -218,6 +230,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_small_size_is_decoded, 0, COUNT_OF(samplings));
     tcase_add_loop_test(tests, random_files_are_decoded, 0, 12);
     tcase_add_loop_test(tests, long_scans_are_decoded, 0, COUNT_OF(long_scans));
+    tcase_add_test(tests, a_scan_that_stays_out_of_step_is_declined);
     tcase_add_test(tests, the_longest_sides_are_decoded);
     tcase_add_loop_test(tests, flat_areas_are_decoded, 0, 4);
     tcase_add_test(tests, other_kinds_are_left_to_libjpeg);

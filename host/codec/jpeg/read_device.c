@@ -17,10 +17,10 @@ enum { MAX_SCAN_BYTES = 1 << 28 };
 /* A unit takes under this, stuffing included. What follows the image may take this much more. */
 enum { MAX_UNIT_BYTES = 512, MAX_TRAILER_BYTES = 1 << 20 };
 
-/* After N launches of jpeg_read_synchronise, a decoder has had N - 1 groups to fall into step.
- * Photographs need a small part of one. A stream that repeats itself may never do it, and then one
- * thread at a time makes progress, far more slowly than libjpeg. */
-enum { USUAL_LAUNCHES = 2, MAX_LAUNCHES = 8 };
+/* One launch of jpeg_read_synchronise nearly always does for a photograph, and each further one
+ * gives a decoder another group in which to fall into step. In a stream that repeats itself it may
+ * never do so, and then one thread at a time makes progress, far more slowly than libjpeg. */
+enum { MAX_LAUNCHES = 8 };
 
 /* libjpeg-turbo's time on one core. */
 static const double NS_PER_SAMPLE = 0.7, NS_PER_BYTE = 10;
@@ -171,11 +171,10 @@ static void launch_decoding(const imf_job *job, const device_scan *scan, const d
 static bool decode_scan(const imf_job *job, const device_scan *scan, const device_image *image)
 {
     uint32_t findings[FINDING_COUNT] = {0};
-    const int launches = scan->layout.piece_count > GROUP_PIECES ? USUAL_LAUNCHES : 1;
-    launch_decoding(job, scan, image, 0, launches);
+    launch_decoding(job, scan, image, 0, 1);
     imf_read(job, scan->findings, findings);
     if (findings[FOUND_OUT_OF_STEP]) {
-        launch_decoding(job, scan, image, launches, MAX_LAUNCHES);
+        launch_decoding(job, scan, image, 1, MAX_LAUNCHES);
         imf_read(job, scan->findings, findings);
     }
     for (int i = 0; i < FINDING_COUNT; i++)

@@ -30,6 +30,7 @@ static int unstuff_interval(unstuffing *u)
     return u->from < u->end ? *u->from++ : 0;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the bytes are written through `u` */
 int32_t scan_cut(uint8_t *bytes, int64_t size, uint32_t intervals, scan_piece *pieces)
 {
     unstuffing u = {.to = bytes, .from = bytes, .end = bytes + size};
