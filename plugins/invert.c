@@ -1,20 +1,45 @@
-#include <imgfilter/plugin.h>
+/* ImageJ's ImageProcessor.invert: each sample is mirrored between a low and a high value. */
+#include "common/find_extremes.h"
+
+enum { RANGE_TYPE, RANGE_IMAGE };
+
+typedef struct invert_params {
+    int32_t range;
+} invert_params;
+
+static const imf_param params[] = {
+    {IMF_CHOICE(invert_params, range), .choices = "type|image",
+     .help = "A 16-bit image is mirrored within 0 to 65535, or within each slice's extremes as in "
+             "Fiji; other types are not affected"},
+};
+
+static bool uses_extremes(const imf_job *job)
+{
+    const invert_params *p = job->params;
+    return job->in->type == IMF_U16 && p->range == RANGE_IMAGE;
+}
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     if (job->in->type == IMF_F32)
         plan->range = IMF_RANGE_READ;
-    if (job->in->type == IMF_U16) {
+    if (job->in->type == IMF_U16 && !uses_extremes(job)) {
         plan->range = IMF_RANGE_RESET;
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
     }
+    if (job->in->type != IMF_F32 && !uses_extremes(job))
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
 static imf_status run(const imf_job *job)
 {
-    return imf_launch(job, "invert", imf_over(job->dst), job->src, job->dst, (float)job->range_low,
-                      (float)job->range_high);
+    sample_range range = {0, imf_white(job->in->type)};
+    if (job->in->type == IMF_F32)
+        range = (sample_range){(float)job->range_low, (float)job->range_high};
+    else if (uses_extremes(job))
+        range = find_extremes(job, job->src);
+    return imf_launch(job, "invert", imf_over(job->dst), job->src, job->dst, range.low, range.high);
 }
 
 static const imf_filter invert = {
@@ -23,8 +48,9 @@ static const imf_filter invert = {
     .category = "Contrast and background",
     .keywords = "negative, negate",
     .imagej = "Edit > Invert",
+    IMF_PARAMS(invert_params, params),
     .setup = setup,
     .run = run,
 };
 
-IMF_PLUGIN("1.0", &invert);
+IMF_PLUGIN("1.1", &invert);

@@ -2,7 +2,7 @@
 # kernels/, and the files of its test suite under tests/filters/.
 shipped_plugins = {
   'copy': {'sources': files('copy.c')},
-  'invert': {'sources': files('invert.c'), 'kernels': ['invert.c']},
+  'invert': {'sources': files('invert.c'), 'uses': ['extremes'], 'kernels': ['invert.c']},
 }
 subdir('common')
 subdir('background')

@@ -42,6 +42,7 @@ IMF_TUNED_KERNEL(HISTOGRAM)
 {
     if (!masked)
         mask.data = nullptr;
+    bins = resolve_binning(bins, src.type, counts);
     uint32_t *table = (uint32_t *)tile.scratch;
     const int thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
     for (int bin = thread; bin < group; bin += threads)

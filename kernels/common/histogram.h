@@ -2,13 +2,23 @@
 #ifndef KERNELS_COMMON_HISTOGRAM_H
 #define KERNELS_COMMON_HISTOGRAM_H
 
+#include "extremes.h"
 #include "samples.h"
 
 enum {
     BIN_EACH_VALUE,    /* of an integer image */
     BIN_SCALED,        /* 256 bins; NaN is in the first */
     BIN_SCALED_FINITE, /* the same, but NaN and the infinities are in none */
+    /* BIN_SCALED, over the extremes that follow the counts: see counts_and_extremes. */
+    BIN_BETWEEN_EXTREMES,
 };
+
+enum { SCALED_BINS = 256 };
+
+typedef struct counts_and_extremes {
+    uint64_t counts[SCALED_BINS];
+    uint32_t keys[2]; /* as the kernel `extremes` leaves them */
+} counts_and_extremes;
 
 typedef struct binning {
     scaling line;
@@ -38,6 +48,17 @@ IMF_FN int64_t histogram_scratch_bytes(int group)
 IMF_FN bool is_finite(float v)
 {
     return fabsf(v) < IMF_INFINITY;
+}
+
+/* Turns BIN_BETWEEN_EXTREMES into BIN_SCALED. */
+IMF_FN binning resolve_binning(binning bins, imf_type type, const uint64_t *counts)
+{
+    if (bins.rule == BIN_BETWEEN_EXTREMES) {
+        const uint32_t *keys = ((const counts_and_extremes *)counts)->keys;
+        bins.line = scaling_to_bytes(type, extremes_low(keys), extremes_high(keys));
+        bins.rule = BIN_SCALED;
+    }
+    return bins;
 }
 
 IMF_FN uint32_t scaled_bin(binning bins, imf_type type, uint32_t raw)

@@ -7,6 +7,13 @@ MAP_KERNEL(lookup, (imf_src, src), (imf_dst, dst), (imf_src, table))
         MAP(dst, imf_get_raw(table, (int)in[0], 0, 0), src);
 }
 
+/* The same with a table of floats. */
+MAP_KERNEL(lookup_floats, (imf_src, src), (imf_dst_f32, dst), (const float *, table))
+{
+    if (src.type != IMF_F32)
+        MAP_TO(IMF_F32, dst, imf_float_bits(table[in[0]]), src);
+}
+
 /* Spreads `low` to `high` over `levels` values. */
 IMF_KERNEL(stretch_table, (imf_dst, table), (double, low), (double, high), (int, levels))
 {

@@ -1,6 +1,7 @@
 /* ImageJ's BackgroundSubtracter, with its rolling ball (Sternberg, 1983). The background is a
  * grayscale opening by the ball, taken on a shrunk image and enlarged again. background/ball.h
  * describes the kernels; this file plans the ball, and the pieces that the image is done in. */
+#include "../common/integers.h"
 #include "background/ball.h"
 #include "common/rounding.h"
 
@@ -96,7 +97,7 @@ static imf_status subtract_piece(const imf_job *job, imf_buffer src, imf_buffer 
         .height = cells_for(src.height, shift),
         .x = (piece.x >> shift) - 1,
         .y = (piece.y >> shift) - 1,
-        .sign = p->light ? -1 : 1,
+        .sign = p->light != has_inverting_lut(job->in) ? -1 : 1,
     };
     cell_grid outer = inner;
     outer.x -= margin;

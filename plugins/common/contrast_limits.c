@@ -1,7 +1,5 @@
 #include "contrast_limits.h"
 
-#include "integers.h"
-
 static contrast_limits limits_of_bins(const uint64_t *counts, int bins, double saturated)
 {
     if (!counts)
@@ -19,17 +17,19 @@ static contrast_limits limits_of_bins(const uint64_t *counts, int bins, double s
     return (contrast_limits){low < high, low, high};
 }
 
+contrast_limits contrast_limits_of(const sample_histogram *h, double saturated)
+{
+    contrast_limits limits = limits_of_bins(h->counts, bin_count(h), saturated);
+    if (h->type == IMF_F32) {
+        const double bin_width = (h->high - h->low) / FLOAT_BINS;
+        limits.low = h->low + limits.low * bin_width;
+        limits.high = h->low + limits.high * bin_width;
+    }
+    return limits;
+}
+
 contrast_limits find_contrast_limits(const imf_job *job, region pixels, double saturated)
 {
-    const region gray = gray_region(job, pixels);
-    if (gray.planes.type != IMF_F32)
-        return limits_of_bins(count_values(job, gray), value_count(gray.planes.type), saturated);
-
-    const sample_sums finite = sum_samples(job, gray, 0);
-    const double span = finite.high - finite.low;
-    const binning bins = {{finite.low, 256 / span, 0, 255}, BIN_SCALED_FINITE};
-    contrast_limits limits = limits_of_bins(count_bins(job, gray, bins), 256, saturated);
-    limits.low = finite.low + limits.low * (span / 256);
-    limits.high = finite.low + limits.high * (span / 256);
-    return limits;
+    const sample_histogram h = region_histogram(job, pixels);
+    return contrast_limits_of(&h, saturated);
 }

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_COMMON_CONTRAST_LIMITS_H
 #define PLUGINS_COMMON_CONTRAST_LIMITS_H
 
-#include "statistics.h"
+#include "histograms.h"
 
 typedef struct contrast_limits {
     bool found; /* not in a flat region, nor after a failure */
@@ -11,5 +11,8 @@ typedef struct contrast_limits {
 
 /* The limits that leave out `saturated` percent of a gray or colour region, half at each end. */
 contrast_limits find_contrast_limits(const imf_job *job, region pixels, double saturated);
+
+/* The same, from a histogram. */
+contrast_limits contrast_limits_of(const sample_histogram *h, double saturated);
 
 #endif

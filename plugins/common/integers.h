@@ -16,6 +16,12 @@ static inline bool is_rgb8(const imf_image *image)
     return image->type == IMF_U8 && image->colors > 1;
 }
 
+/* Under an inverting lookup table, what the user calls light is a low sample. */
+static inline bool has_inverting_lut(const imf_image *image)
+{
+    return (image->flags & IMF_IMAGE_INVERTING_LUT) != 0;
+}
+
 static inline int value_count(imf_type type)
 {
     return type == IMF_U8 ? 256 : 65536;
@@ -26,6 +32,15 @@ static inline int value_count(imf_type type)
 static inline imf_buffer alloc_table(const imf_job *job, imf_type type)
 {
     return imf_alloc_array(job, type, value_count(type));
+}
+
+/* Fills `dst`, of floats, with the physical values of a slice of `image`, which has a table of
+ * them. */
+static inline imf_status look_up_values(const imf_job *job, const imf_image *image, imf_buffer src,
+                                        imf_buffer dst)
+{
+    const imf_buffer table = imf_upload(job, IMF_F32, image->values, value_count(image->type));
+    return imf_launch(job, "lookup_floats", imf_over(dst), src, dst, table);
 }
 
 /* Maps `low` to 0 and `high` to `levels`, clamping to the type. */

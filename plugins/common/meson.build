@@ -24,9 +24,13 @@ common_parts = {
     'sources': files('prefix_sums.c'),
     'kernels': ['common/prefix_sum.c', 'common/prefix_sum.cu', 'common/prefix_sum_cpu.c'],
   },
+  'thresholds': {
+    'uses': ['statistics', 'extremes'],
+    'sources': files('threshold_entropy.c', 'threshold_methods.c', 'thresholds.c'),
+  },
   'statistics': {
     'uses': ['brightness'],
-    'sources': files('contrast_limits.c', 'statistics.c'),
+    'sources': files('contrast_limits.c', 'histograms.c', 'statistics.c'),
     'kernels': ['common/histogram.cu', 'common/histogram_cpu.c',
                 'common/sum_rows.cu', 'common/sum_rows_cpu.c'],
   },

@@ -29,9 +29,14 @@ region gray_region(const imf_job *job, region colors)
     return (region){gray, colors.bounds, colors.mask};
 }
 
-uint64_t *count_bins(const imf_job *job, region gray, binning bins)
+static int count_of_bins(region gray, binning bins)
 {
-    const int count = bins.rule == BIN_EACH_VALUE ? value_count(gray.planes.type) : 256;
+    return bins.rule == BIN_EACH_VALUE ? value_count(gray.planes.type) : SCALED_BINS;
+}
+
+imf_status add_to_bins(const imf_job *job, region gray, binning bins, imf_buffer counts)
+{
+    const int count = count_of_bins(gray, bins);
     int group = count; /* as many bins as a block can count at once */
     while (job->device != IMF_DEVICE_CPU &&
            group * (int64_t)sizeof(uint32_t) > job->max_shared_bytes)
@@ -39,13 +44,20 @@ uint64_t *count_bins(const imf_job *job, region gray, binning bins)
     imf_extent extent = imf_over_rect(gray.bounds, count / group);
     extent.shared_bytes = group * (int64_t)sizeof(uint32_t);
     extent.scratch_bytes = histogram_scratch_bytes(group);
+    return imf_launch(job, "histogram", extent, gray.planes, mask_argument(job, gray),
+                      gray.mask.data != NULL, bins, group, counts);
+}
 
+uint64_t *count_bins(const imf_job *job, region gray, binning bins)
+{
+    const int count = count_of_bins(gray, bins);
     const imf_buffer on_device = imf_alloc_array(job, IMF_U64, count);
     imf_fill(job, on_device, 0);
-    imf_launch(job, "histogram", extent, gray.planes, mask_argument(job, gray),
-               gray.mask.data != NULL, bins, group, on_device);
+    add_to_bins(job, gray, bins, on_device);
     uint64_t *counts = imf_memory(job, count * sizeof *counts);
-    return counts && imf_read(job, on_device, counts) == IMF_OK ? counts : NULL;
+    if (!counts || imf_read(job, on_device, counts) != IMF_OK)
+        return NULL;
+    return counts;
 }
 
 uint64_t *count_values(const imf_job *job, region gray)

@@ -22,6 +22,9 @@ region selected_region(const imf_job *job);
  * functions below take what this gives. */
 region gray_region(const imf_job *job, region colors);
 
+/* Adds the region's samples to `counts`, an IMF_U64 array on the device. */
+imf_status add_to_bins(const imf_job *job, region gray, binning bins, imf_buffer counts);
+
 /* The count in each bin, in the job's memory; NULL on failure. */
 uint64_t *count_bins(const imf_job *job, region gray, binning bins);
 

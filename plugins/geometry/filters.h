@@ -11,8 +11,9 @@ typedef imf_status planes_fn(const imf_job *job, imf_buffer src, imf_buffer dst)
 static inline imf_status on_colors_and_alpha(const imf_job *job, planes_fn *make)
 {
     const imf_status status = make(job, job->src, job->dst);
-    return status == IMF_OK && job->dst_alpha.data ? make(job, job->src_alpha, job->dst_alpha)
-                                                   : status;
+    if (status != IMF_OK || !job->dst_alpha.data)
+        return status;
+    return make(job, job->src_alpha, job->dst_alpha);
 }
 
 /* ImageJ takes an origin of (0, 0) for none, and never moves it. */

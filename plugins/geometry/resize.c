@@ -51,6 +51,17 @@ static void rescale_description(imf_image *out, imf_rect source)
     out->y_dpi /= pixel_height;
 }
 
+/* Whether new pixels are mixed from colours that alpha has not yet weighted. */
+static bool needs_alpha_weights(const imf_job *job)
+{
+    const resize_params *p = job->params;
+    const imf_rect source = job->selection;
+    const bool same_size = job->out->width == source.width && job->out->height == source.height;
+    const bool mixes = !same_size && (p->average || p->interpolation != INTERPOLATE_NONE);
+    const uint32_t alpha = job->in->flags & (IMF_IMAGE_ALPHA | IMF_IMAGE_PREMULTIPLIED);
+    return mixes && alpha == IMF_IMAGE_ALPHA;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const resize_params *p = job->params;
@@ -73,6 +84,11 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     static const double nanoseconds[] = {
         [INTERPOLATE_NONE] = 0.7, [INTERPOLATE_BILINEAR] = 1.3, [INTERPOLATE_BICUBIC] = 2.1};
     plan->work = nanoseconds[p->interpolation] * fmax(read, width * height) * job->in->colors;
+    if (needs_alpha_weights(job)) {
+        plan->work *= 3;
+        const double growth = width * height / ((double)job->in->width * job->in->height);
+        plan->bytes_per_sample = sizeof(float) * (1 + growth) * (1 + 1.0 / job->in->colors);
+    }
     return IMF_OK;
 }
 
@@ -92,9 +108,23 @@ static imf_status resize_planes(const imf_job *job, imf_buffer src, imf_buffer d
     return resize_by_sampling(job, &how, src, (imf_rect){0, 0, src.width, src.height}, dst, 0);
 }
 
+/* Corrects the colours of dst wherever they were mixed from pixels that are not opaque. */
+static imf_status weight_by_alpha(const imf_job *job)
+{
+    const int planes = job->in->colors + 1;
+    const imf_buffer before = imf_alloc(job, IMF_F32, job->in->width, job->in->height, planes);
+    const imf_buffer after = imf_alloc(job, IMF_F32, job->out->width, job->out->height, planes);
+    imf_launch(job, "multiply_by_alpha", imf_over(before), job->src, job->src_alpha, before);
+    resize_planes(job, before, after);
+    return imf_launch(job, "divide_by_alpha", imf_over(job->dst), after, job->dst);
+}
+
 static imf_status run(const imf_job *job)
 {
-    return on_colors_and_alpha(job, resize_planes);
+    const imf_status status = on_colors_and_alpha(job, resize_planes);
+    if (status != IMF_OK || !needs_alpha_weights(job))
+        return status;
+    return weight_by_alpha(job);
 }
 
 const imf_filter resize_filter = {
@@ -103,10 +133,10 @@ const imf_filter resize_filter = {
     .category = "Geometry",
     .keywords = "scale, resample, shrink, enlarge, thumbnail, downsample, zoom",
     .imagej = "Image > Adjust > Size",
-    .description =
-        "With a selection, its bounding rectangle is what is "
-        "scaled. The calibration and the dpi are scaled too, so lengths stay what they were. For "
-        "a mask or labels, interpolation=none average=false makes no new values.",
+    .description = "With a selection, its bounding rectangle is what is "
+                   "scaled. The calibration and the dpi are scaled too, so lengths stay what they "
+                   "were. Colours are weighted by their alpha. For "
+                   "a mask or labels, interpolation=none average=false makes no new values.",
     .example = "width=800",
     IMF_PARAMS(resize_params, params),
     .validate = validate,

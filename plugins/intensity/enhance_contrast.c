@@ -1,11 +1,20 @@
+/* ImageJ's ContrastEnhancer. Both stretching and equalizing make a curve from a histogram, which
+ * for an integer image is applied as a table. */
 #include "../common/contrast_limits.h"
 #include "../common/integers.h"
 #include "filters.h"
 
 typedef struct contrast_params {
     double saturated;
-    bool normalize, equalize;
+    bool normalize, equalize, stack_histogram;
 } contrast_params;
+
+/* What stack-histogram finds once for all slices. */
+typedef struct contrast_state {
+    sample_histogram stack;
+    contrast_limits limits;
+    void *equalizing_table;
+} contrast_state;
 
 static const imf_param params[] = {
     {IMF_FLOAT(contrast_params, saturated), .min = 0, .max = 100, .initial = 0.35, .unit = "%",
@@ -15,6 +24,11 @@ static const imf_param params[] = {
     {IMF_BOOL(contrast_params, equalize),
      .help = "Equalize the histogram instead, weighting each count by its square root"},
 };
+
+static void *new_table(const imf_job *job)
+{
+    return imf_memory(job, (uint64_t)value_count(job->in->type) * imf_type_size(job->in->type));
+}
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
@@ -30,8 +44,15 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->output = IMF_OUTPUT_UNCHANGED;
     if (p->equalize || in->type == IMF_F32)
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
+    plan->flags = IMF_PLAN_REENTRANT;
     plan->work *= 1.5;
-    return IMF_OK;
+    if (!p->stack_histogram)
+        return IMF_OK;
+
+    contrast_state *state = job->state;
+    if (p->equalize)
+        state->equalizing_table = new_table(job);
+    return plan_stack_histogram(job, plan, &state->stack);
 }
 
 static double weight(uint64_t count)
@@ -61,16 +82,42 @@ static void make_equalizing_table(const uint64_t *counts, imf_type type, void *t
     imf_put_raw(entries, most, 0, 0, most);
 }
 
-static imf_status equalize(const imf_job *job)
+static imf_status scan(const imf_job *job)
 {
-    const imf_type type = job->in->type;
+    const contrast_params *p = job->params;
+    contrast_state *state = job->state;
+    const imf_status status = scan_stack_histogram(job, &state->stack);
+    if (status != IMF_OK || !ends_stack_histogram(job))
+        return status;
+    if (p->equalize)
+        make_equalizing_table(state->stack.counts, job->in->type, state->equalizing_table);
+    else
+        state->limits = contrast_limits_of(&state->stack, p->saturated);
+    return IMF_OK;
+}
+
+/* NULL after a failure. */
+static const void *equalizing_table_of_slice(const imf_job *job)
+{
     region rectangle = whole_region(job->src);
     rectangle.bounds = job->selection; /* ImageJ disregards the shape here */
-    const uint64_t *counts = count_values(job, gray_region(job, rectangle));
-    void *entries = imf_memory(job, (uint64_t)value_count(type) * imf_type_size(type));
+    const uint64_t *counts = region_histogram(job, rectangle).counts;
+    void *entries = new_table(job);
     if (!counts || !entries)
+        return NULL;
+    make_equalizing_table(counts, job->in->type, entries);
+    return entries;
+}
+
+static imf_status equalize(const imf_job *job)
+{
+    const contrast_state *state = job->state;
+    const void *entries = state->equalizing_table;
+    if (!entries)
+        entries = equalizing_table_of_slice(job);
+    if (!entries)
         return IMF_ERR_MEMORY;
-    make_equalizing_table(counts, type, entries);
+    const imf_type type = job->in->type;
     const imf_buffer table = imf_upload(job, type, entries, value_count(type));
     return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst, table);
 }
@@ -94,14 +141,18 @@ static imf_status run(const imf_job *job)
     if (p->equalize)
         return equalize(job);
 
-    const contrast_limits limits = find_contrast_limits(job, selected_region(job), p->saturated);
+    contrast_limits limits = ((const contrast_state *)job->state)->limits;
+    if (!p->stack_histogram)
+        limits = find_contrast_limits(job, selected_region(job), p->saturated);
     if (limits.found) {
         imf_note(job, "lower", limits.low - zero_sample(job->in));
         imf_note(job, "upper", limits.high - zero_sample(job->in));
     }
     if (job->dst.data)
         return stretch(job, limits);
-    return limits.found ? imf_set_range(job, limits.low, limits.high) : IMF_OK;
+    if (!limits.found)
+        return IMF_OK;
+    return imf_set_range(job, limits.low, limits.high);
 }
 
 const imf_filter enhance_contrast_filter = {
@@ -116,6 +167,8 @@ const imf_filter enhance_contrast_filter = {
         "Colour is judged by the mean of red, green and blue, and all three get the same curve.",
     .example = "saturated=0.35 normalize=true",
     IMF_PARAMS(contrast_params, params),
+    .state_size = sizeof(contrast_state),
     .setup = setup,
     .run = run,
+    .scan = scan,
 };

@@ -1,4 +1,5 @@
 #include "../common/integers.h"
+#include "../common/refusals.h"
 #include "../common/statistics.h"
 #include "filters.h"
 
@@ -13,10 +14,9 @@ static const imf_column columns[] = {
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    (void)job;
     plan->output = IMF_OUTPUT_UNCHANGED;
     plan->work *= 0.5;
-    return IMF_OK;
+    return check_measurable(job, job->in);
 }
 
 static double standard_deviation(sample_sums s)

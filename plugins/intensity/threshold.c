@@ -1,31 +1,38 @@
+/* ImageJ's ThresholdAdjuster, then Thresholder's Convert to Mask. common/thresholds.h finds the
+ * limits, and one kernel compares each sample with them. */
 #include "../common/integers.h"
-#include "../common/statistics.h"
+#include "../common/refusals.h"
+#include "../common/thresholds.h"
 #include "filters.h"
-#include "threshold_methods.h"
 
-#include "../common/find_extremes.h"
+enum { UNSAID = -1 };
 
 typedef struct threshold_params {
     int32_t method;
     bool dark;
     double lower, upper;
+    bool reset;
+    int32_t stack_histogram; /* true, false or UNSAID */
 } threshold_params;
+
+typedef struct threshold_state {
+    sample_histogram stack;
+    threshold_limits stack_limits;
+} threshold_state;
 
 static const imf_param params[] = {
     {IMF_CHOICE(threshold_params, method), .choices = THRESHOLD_METHODS,
      .help = "How the level is chosen from the histogram"},
     {IMF_BOOL(threshold_params, dark), .initial = true,
-     .help = "The background is dark, so the foreground is what lies above the level"},
+     .help = "The background is dark, so the foreground is what looks lighter than the level"},
     {IMF_FLOAT(threshold_params, lower), .flags = IMF_OPTIONAL | IMF_MAY_BE_INFINITE,
      .help = "The least value of the foreground, in place of a method"},
     {IMF_FLOAT(threshold_params, upper), .flags = IMF_OPTIONAL | IMF_MAY_BE_INFINITE,
      .help = "The greatest value of the foreground, in place of a method"},
+    {IMF_BOOL(threshold_params, reset), .initial = true,
+     .help = "The bins of a 16-bit or float slice span its extremes; with false, which a recorded "
+             "macro calls no-reset, they span the display range"},
 };
-
-/* Of the foreground, both included, as samples are held. */
-typedef struct limits {
-    double lower, upper;
-} limits;
 
 static bool is_fixed(const threshold_params *p)
 {
@@ -38,6 +45,10 @@ static imf_status validate(const imf_job *job)
     if (is_fixed(p) && (p->method != THRESHOLD_DEFAULT || !p->dark))
         return imf_fail(job, IMF_ERR_USAGE,
                         "lower= and upper= fix the limits, so leave out method= and dark=");
+    if (is_fixed(p) && (!p->reset || p->stack_histogram == true))
+        return imf_fail(
+            job, IMF_ERR_USAGE,
+            "lower= and upper= fix the limits, so leave out reset= and stack-histogram=");
     if (p->lower > p->upper)
         return imf_fail(job, IMF_ERR_USAGE, "lower= is above upper=, so nothing is foreground");
     return IMF_OK;
@@ -45,76 +56,64 @@ static imf_status validate(const imf_job *job)
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
+    const threshold_params *p = job->params;
+    threshold_state *state = job->state;
+    const imf_status status = check_palette_decided(job, job->in);
+    if (status != IMF_OK)
+        return status;
+
     plan->output = IMF_OUTPUT_MASK;
     plan->out->type = IMF_U8;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
-    plan->work *= is_fixed(job->params) ? 0.3 : 1.5;
+    plan->flags = IMF_PLAN_REENTRANT;
+    plan->work *= is_fixed(p) ? 0.3 : 1.5;
+    if (p->stack_histogram == true)
+        return plan_stack_histogram(job, plan, &state->stack);
+
+    if (!p->reset && job->in->type != IMF_U8)
+        plan->range |= IMF_RANGE_READ;
+    if (!is_fixed(p) && p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
+        plan->unfit_for_volumes =
+            "a level for each slice fills the empty ones with noise; give threshold "
+            "stack-histogram=true for one level, or stack-histogram=false to keep one for each";
     return IMF_OK;
 }
 
-static limits fixed_limits(const imf_job *job)
+static threshold_rule rule_of(const imf_job *job)
 {
     const threshold_params *p = job->params;
-    const int zero = zero_sample(job->in);
-    return (limits){isnan(p->lower) ? -INFINITY : p->lower + zero,
-                    isnan(p->upper) ? INFINITY : p->upper + zero};
+    return rule_for_background(job->in, p->method, p->dark);
 }
 
-/* ImageJ's way back from bins to values, which is not quite the inverse of the binning. */
-static limits limits_of_bins(limits bins, imf_type type, sample_range range)
+static imf_status scan(const imf_job *job)
 {
-    const double low = range.low, high = range.high;
-    if (low == high)
-        return (limits){low, low};
-    limits values = {low + bins.lower / 255 * (high - low), low + bins.upper / 255 * (high - low)};
-    if (type != IMF_F32)
-        values = (limits){floor(values.lower + 0.5), floor(values.upper + 0.5)};
-    if (bins.lower == 0)
-        values.lower = -INFINITY;
-    if (bins.upper == 255)
-        values.upper = INFINITY;
-    return values;
+    threshold_state *state = job->state;
+    const imf_status status = scan_stack_histogram(job, &state->stack);
+    if (status == IMF_OK && ends_stack_histogram(job))
+        state->stack_limits = stack_limits(&state->stack, rule_of(job));
+    return status;
 }
 
-static imf_status choose_limits(const imf_job *job, limits *chosen)
+static threshold_limits choose_limits(const imf_job *job)
 {
     const threshold_params *p = job->params;
-    const imf_type type = job->in->type;
-    sample_range range = {0, 255};
-    binning bins = {.rule = BIN_EACH_VALUE};
-    if (type != IMF_U8) {
-        range = find_extremes(job, job->src);
-        bins = (binning){scaling_to_bytes(type, range.low, range.high), BIN_SCALED};
-    }
-    const uint64_t *counts = count_bins(job, selected_region(job), bins);
-    if (!counts)
-        return IMF_ERR_MEMORY;
-
-    const double level = threshold_level(p->method, counts);
-    const limits foreground = p->dark ? (limits){fmin(level + 1, 255), 255} : (limits){0, level};
-    *chosen = limits_of_bins(foreground, type, range);
-    return imf_note(job, "level", level);
-}
-
-/* The limits that select the same samples and that a float holds exactly. */
-static limits limits_for_type(limits wanted, imf_type type)
-{
-    if (type == IMF_F32)
-        return (limits){(float)wanted.lower, (float)wanted.upper};
-    const double most = greatest_sample(type);
-    return (limits){fmin(fmax(ceil(wanted.lower), 0), most + 1),
-                    fmax(fmin(floor(wanted.upper), most), -1)};
+    const threshold_state *state = job->state;
+    if (is_fixed(p))
+        return fixed_limits(job->in, p->lower, p->upper);
+    if (p->stack_histogram == true)
+        return state->stack_limits;
+    if (p->reset)
+        return automatic_limits(job, selected_region(job), rule_of(job));
+    const sample_range shown = {(float)job->range_low, (float)job->range_high};
+    return automatic_limits_in_range(job, selected_region(job), rule_of(job), shown);
 }
 
 static imf_status run(const imf_job *job)
 {
-    limits wanted = fixed_limits(job);
-    const imf_status status = is_fixed(job->params) ? IMF_OK : choose_limits(job, &wanted);
-    if (status != IMF_OK)
-        return status;
-
-    const limits used = limits_for_type(wanted, job->in->type);
+    const threshold_limits used = choose_limits(job);
+    if (!isnan(used.level))
+        imf_note(job, "level", used.level);
     if (isfinite(used.lower))
         imf_note(job, "lower", used.lower - zero_sample(job->in));
     if (isfinite(used.upper))
@@ -132,14 +131,17 @@ const imf_filter threshold_filter = {
               "Convert to Mask",
     .description =
         "A method chooses a level in a histogram of 256 bins, which for a 16-bit or float image "
-        "span its least to its greatest value. Each slice gets its own level, from the selection "
-        "if there is one. -v and the report give the level, and the foreground's limits in the "
-        "image's own values; passing those as lower= and upper= makes the same mask. Either limit "
-        "may be given alone. NaN is background.",
+        "span its least to its greatest value. The histogram is of the selection if there is one, "
+        "and each slice gets its own level unless stack-histogram is true. -v and the report give "
+        "the level, and the foreground's limits; passing those as lower= and upper= makes the same "
+        "mask. Limits are stored values, whatever the intensity calibration, and either may be "
+        "given alone. NaN is background.",
     .example = "method=otsu",
     .accepts = IMF_GRAY,
     IMF_PARAMS(threshold_params, params),
+    .state_size = sizeof(threshold_state),
     .validate = validate,
     .setup = setup,
     .run = run,
+    .scan = scan,
 };

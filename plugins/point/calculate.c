@@ -48,6 +48,17 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return IMF_OK;
 }
 
+/* A slice of `image` as the floats that `convert type=gray32` would make. */
+static imf_buffer values_of(const imf_job *job, const imf_image *image, imf_buffer samples)
+{
+    const imf_buffer values = imf_alloc(job, IMF_F32, samples.width, samples.height, 1);
+    if (image->values)
+        look_up_values(job, image, samples, values);
+    else
+        imf_launch(job, "to_floats", imf_over(values), samples, values, (float)zero_sample(image));
+    return values;
+}
+
 static imf_status run(const imf_job *job)
 {
     const calculate_params *p = job->params;
@@ -57,6 +68,10 @@ static imf_status run(const imf_job *job)
 
     if (job->out->type != IMF_F32)
         return imf_launch(job, "calculate_integers", all, job->src, second, job->dst, p->op);
+    if (job->in->values || p->with->values) {
+        const imf_buffer a = values_of(job, job->in, job->src), b = values_of(job, p->with, second);
+        return imf_launch(job, "calculate_floats", all, a, b, job->dst, p->op, 0.0f, 0.0f);
+    }
     if (!is_rgb8(job->in))
         return imf_launch(job, "calculate_floats", all, job->src, second, job->dst, p->op,
                           (float)zero_sample(job->in), (float)zero_sample(p->with));
@@ -75,8 +90,9 @@ const imf_filter calculate_filter = {
     .imagej = "Process > Image Calculator",
     .description =
         "Integer results are clamped to the type, and dividing by 0 gives its greatest value. As "
-        "in ImageJ, signed images always give floats, and 8-bit RGB with float=true is calculated "
-        "as RGB and then converted to gray32.",
+        "in ImageJ, signed images always give floats, floats are calculated from the values of an "
+        "intensity calibration, and 8-bit RGB with float=true is calculated as RGB and then "
+        "converted to gray32.",
     .example = "op=difference with=@input",
     IMF_PARAMS(calculate_params, params),
     .setup = setup,

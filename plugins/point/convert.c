@@ -44,9 +44,25 @@ static bool applies_range(const imf_image *in, const imf_image *out)
     return in->type == IMF_U8 && out->type == IMF_U8 && in->colors < out->colors;
 }
 
-static bool leaves_signed_range(const imf_image *in, const imf_image *out)
+/* Floats hold the values that signed or calibrated samples stand for. */
+static bool takes_values(const imf_image *in, const imf_image *out)
 {
-    return zero_sample(in) && out->type == IMF_F32;
+    return (zero_sample(in) || in->values) && out->type == IMF_F32;
+}
+
+static double value_of(const imf_image *in, double sample)
+{
+    if (!in->values)
+        return sample - zero_sample(in);
+    return in->values[(int)fmin(fmax(sample, 0), greatest_sample(in->type))];
+}
+
+/* A calibration may fall. If it has no value at an end of the range, the range is reset. */
+static void set_range_of_values(const imf_job *job)
+{
+    const double a = value_of(job->in, job->range_low), b = value_of(job->in, job->range_high);
+    if (isfinite(a) && isfinite(b))
+        imf_set_range(job, fmin(a, b), fmax(a, b));
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -63,12 +79,12 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
     if (out->type == in->type && out->colors == in->colors)
         plan->output = IMF_OUTPUT_UNCHANGED;
-    if (narrows(in, out) || applies_range(in, out) || leaves_signed_range(in, out))
+    if (narrows(in, out) || applies_range(in, out) || takes_values(in, out))
         plan->range |= IMF_RANGE_READ;
     const bool keeps_range =
         p->type == SAME_TYPE || out->type == IMF_F32 ||
         (in->type == IMF_U16 && out->type == IMF_U16 && in->colors <= out->colors);
-    if (!keeps_range)
+    if (!keeps_range || (in->values && out->type == IMF_F32))
         plan->range |= IMF_RANGE_RESET;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 0.5;
@@ -90,10 +106,26 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
     }
     if (dst.type == IMF_U8)
         return imf_launch(job, "to_bytes", all, src, dst, scaling_to_bytes(src.type, low, high));
+    if (dst.type == IMF_F32 && job->in->values)
+        return look_up_values(job, job->in, src, dst);
     if (dst.type == IMF_F32)
         return imf_launch(job, "to_floats", all, src, dst, (float)zero_sample(job->in));
     const scaling line = {low, high == low ? 1 : 65535 / (high - low), 0.5, 65535};
     return imf_launch(job, "to_words", all, src, dst, line);
+}
+
+/* RGB has no lookup table, and without its inverting one the picture would be a negative. */
+static imf_status convert_as_shown(const imf_job *job)
+{
+    const imf_lut *lut = imf_channel_lut(job->in, job->slice % job->in->channels);
+    const uint8_t *const components[] = {lut->red, lut->green, lut->blue};
+    imf_status status = convert_samples(job, job->src, job->dst);
+    for (int z = 0; z < 3 && status == IMF_OK; z++) {
+        const imf_buffer plane = imf_plane(job->dst, z);
+        const imf_buffer table = imf_upload(job, IMF_U8, components[z], IMF_LUT_SIZE);
+        status = imf_launch(job, "lookup", imf_over(plane), plane, plane, table);
+    }
+    return status;
 }
 
 static imf_status run(const imf_job *job)
@@ -101,14 +133,16 @@ static imf_status run(const imf_job *job)
     const imf_buffer src = job->src, dst = job->dst;
     if (!dst.data) /* the colours are unchanged */
         return IMF_OK;
-    const int zero = zero_sample(job->in);
-    if (leaves_signed_range(job->in, job->out))
-        imf_set_range(job, job->range_low - zero, job->range_high - zero);
+    if (takes_values(job->in, job->out))
+        set_range_of_values(job);
 
+    if (has_inverting_lut(job->in) && is_rgb8(job->out))
+        return convert_as_shown(job);
     if (src.depth <= dst.depth)
         return convert_samples(job, src, dst);
     if (dst.type == IMF_F32)
-        return imf_launch(job, "unrounded_brightness", imf_over(dst), src, dst, (float)zero);
+        return imf_launch(job, "unrounded_brightness", imf_over(dst), src, dst,
+                          (float)zero_sample(job->in));
     if (dst.type == src.type)
         return imf_launch(job, "brightness", imf_over(dst), src, dst);
     const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, 1);
@@ -124,8 +158,10 @@ const imf_filter convert_filter = {
     .imagej = "Image > Type",
     .description =
         "Going to fewer bits spreads the display range over the new type; going to more keeps the "
-        "values as they are. Gray is the mean of red, green and blue. The three colours of a "
-        "16-bit or float image share one display range, so their balance is kept.",
+        "values as they are, except that floats take the values of an intensity calibration. Only "
+        "an inverting lookup table shows in RGB. Gray is the mean of red, green and blue. The "
+        "three colours of a 16-bit or float image share one display range, so their balance is "
+        "kept.",
     .example = "type=gray8",
     IMF_PARAMS(convert_params, params),
     .validate = validate,

@@ -1,3 +1,3 @@
 #include "filters.h"
 
-IMF_PLUGIN("1.0", &gamma_filter, &math_filter, &calculate_filter, &convert_filter);
+IMF_PLUGIN("1.1", &gamma_filter, &math_filter, &calculate_filter, &convert_filter);

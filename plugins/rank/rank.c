@@ -4,6 +4,7 @@
  * (rank/fold.h). Medians come from sorting networks for small discs (rank/network.h), and for large
  * ones from sorting each tile once (rank/sorted_tiles.h). */
 #include "../common/contrast_limits.h"
+#include "../common/integers.h"
 #include "medians.h"
 #include "rank/fold.h"
 
@@ -140,9 +141,10 @@ static imf_status run_median(const imf_job *job)
 static imf_status run_remove_outliers(const imf_job *job)
 {
     const rank_params *p = job->params;
+    const bool removes_high = (p->which == BRIGHT) != has_inverting_lut(job->in);
     run_median(job);
     return imf_launch(job, "keep_inliers", over_selection(job), job->src, job->dst,
-                      p->which == BRIGHT ? -1.0f : 1.0f, (float)p->threshold);
+                      removes_high ? -1.0f : 1.0f, (float)p->threshold);
 }
 
 static const imf_filter mean = {

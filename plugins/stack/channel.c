@@ -28,6 +28,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->range = IMF_RANGE_RESET;
     } else {
         plan->out->channels = 1;
+        plan->out->luts = imf_channel_lut(job->in, index - 1);
+        plan->out->lut_count = plan->out->luts ? 1 : 0;
         plan->whole_stack = true;
     }
     plan->selection = IMF_SELECTION_IGNORED;

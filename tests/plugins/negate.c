@@ -1,4 +1,5 @@
 /* A right filter, which meson.build gives various wrong or missing modules. */
+#include <imgfilter/kernel.h>
 #include <imgfilter/plugin.h>
 
 #ifndef FILTER_NAME
@@ -7,7 +8,8 @@
 
 static imf_status run(const imf_job *job)
 {
-    return imf_launch(job, "invert", imf_over(job->dst), job->src, job->dst, 0.0f, 1.0f);
+    return imf_launch(job, "invert", imf_over(job->dst), job->src, job->dst, 0.0f,
+                      imf_white(job->in->type));
 }
 
 static const imf_filter negate = {.name = FILTER_NAME, .summary = "For tests", .run = run};

@@ -1,6 +1,6 @@
 /* The threshold methods that give each level a score from information theory. */
-#ifndef PLUGINS_INTENSITY_THRESHOLD_ENTROPY_H
-#define PLUGINS_INTENSITY_THRESHOLD_ENTROPY_H
+#ifndef PLUGINS_COMMON_THRESHOLD_ENTROPY_H
+#define PLUGINS_COMMON_THRESHOLD_ENTROPY_H
 
 #include "distribution.h"
 

@@ -1,6 +1,6 @@
 /* A histogram with the running sums that the threshold methods are written in. */
-#ifndef PLUGINS_INTENSITY_DISTRIBUTION_H
-#define PLUGINS_INTENSITY_DISTRIBUTION_H
+#ifndef PLUGINS_COMMON_DISTRIBUTION_H
+#define PLUGINS_COMMON_DISTRIBUTION_H
 
 enum { BINS = 256, LAST_BIN = BINS - 1, NO_LEVEL = -1 };
 

@@ -1,0 +1,68 @@
+#include "histograms.h"
+
+#include "integers.h"
+
+int bin_count(const sample_histogram *h)
+{
+    return h->type == IMF_F32 ? FLOAT_BINS : value_count(h->type);
+}
+
+static binning binning_of(const sample_histogram *h)
+{
+    if (h->type != IMF_F32)
+        return (binning){.rule = BIN_EACH_VALUE};
+    return (binning){{h->low, FLOAT_BINS / (h->high - h->low), 0, FLOAT_BINS - 1},
+                     BIN_SCALED_FINITE};
+}
+
+sample_histogram region_histogram(const imf_job *job, region pixels)
+{
+    const region gray = gray_region(job, pixels);
+    sample_histogram h = {.type = gray.planes.type};
+    if (h.type == IMF_F32) {
+        const sample_sums finite = sum_samples(job, gray, 0);
+        h.low = finite.low;
+        h.high = finite.high;
+    }
+    h.counts = count_bins(job, gray, binning_of(&h));
+    return h;
+}
+
+/* Floats take a scan to find their extremes before they can be counted. */
+static int scan_count(const imf_job *job)
+{
+    return job->in->type == IMF_F32 ? 2 : 1;
+}
+
+imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histogram *h)
+{
+    plan->scans = scan_count(job);
+    h->type = job->in->type;
+    h->counts = imf_memory(job, bin_count(h) * sizeof *h->counts);
+    return h->counts ? IMF_OK : IMF_ERR_MEMORY;
+}
+
+bool ends_stack_histogram(const imf_job *job)
+{
+    return job->scan == scan_count(job) - 1 && job->slice == imf_slice_count(job->in) - 1;
+}
+
+imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h)
+{
+    const region gray = gray_region(job, selected_region(job));
+    const bool is_first = job->slice == 0;
+    if (job->scan < scan_count(job) - 1) {
+        const sample_sums finite = sum_samples(job, gray, 0);
+        h->low = is_first ? finite.low : fmin(h->low, finite.low);
+        h->high = is_first ? finite.high : fmax(h->high, finite.high);
+        return IMF_OK;
+    }
+
+    const imf_buffer counts = imf_alloc_lasting(job, 0, IMF_U64, bin_count(h), 1, 1);
+    if (is_first)
+        imf_fill(job, counts, 0);
+    const imf_status status = add_to_bins(job, gray, binning_of(h), counts);
+    if (status != IMF_OK || !ends_stack_histogram(job))
+        return status;
+    return imf_read(job, counts, h->counts);
+}

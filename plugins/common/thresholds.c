@@ -1,0 +1,134 @@
+#include "thresholds.h"
+
+#include "integers.h"
+
+enum { LEVELS = 256, TOP_LEVEL = LEVELS - 1 };
+
+threshold_rule rule_for_background(const imf_image *image, int32_t method, bool dark)
+{
+    return (threshold_rule){method, dark != has_inverting_lut(image)};
+}
+
+/* Gives the limits that select the same samples and that a float holds exactly. */
+static threshold_limits fit_to_type(threshold_limits limits, imf_type type)
+{
+    if (type == IMF_F32) {
+        limits.lower = (float)limits.lower;
+        limits.upper = (float)limits.upper;
+    } else {
+        const double most = greatest_sample(type);
+        limits.lower = fmin(fmax(ceil(limits.lower), 0), most + 1);
+        limits.upper = fmax(fmin(floor(limits.upper), most), -1);
+    }
+    return limits;
+}
+
+threshold_limits fixed_limits(const imf_image *image, double lower, double upper)
+{
+    const int zero = zero_sample(image);
+    const threshold_limits held = {isnan(lower) ? -INFINITY : lower + zero,
+                                   isnan(upper) ? INFINITY : upper + zero, NAN};
+    return fit_to_type(held, image->type);
+}
+
+static threshold_limits foreground_bins(const uint64_t counts[LEVELS], threshold_rule rule)
+{
+    const double level = threshold_level(rule.method, counts);
+    if (rule.takes_high)
+        return (threshold_limits){fmin(level + 1, TOP_LEVEL), TOP_LEVEL, level};
+    return (threshold_limits){0, level, level};
+}
+
+/* ImageJ's way back from a bin to a value is not quite the inverse of its binning. */
+static double value_of_bin(double bin, imf_type type, sample_range range)
+{
+    const double value = range.low + bin / TOP_LEVEL * ((double)range.high - range.low);
+    return type == IMF_F32 ? value : floor(value + 0.5);
+}
+
+static threshold_limits values_of_bins(threshold_limits bins, imf_type type, sample_range range)
+{
+    return (threshold_limits){value_of_bin(bins.lower, type, range),
+                              value_of_bin(bins.upper, type, range), bins.level};
+}
+
+/* For one slice, the first and the last bin also take whatever lies beyond the range. */
+static threshold_limits slice_limits(const uint64_t *counts, imf_type type, sample_range range,
+                                     threshold_rule rule)
+{
+    if (!counts)
+        return (threshold_limits){0};
+    const threshold_limits bins = foreground_bins(counts, rule);
+    if (range.low == range.high)
+        return fit_to_type((threshold_limits){range.low, range.low, bins.level}, type);
+
+    threshold_limits values = values_of_bins(bins, type, range);
+    if (bins.lower == 0)
+        values.lower = -INFINITY;
+    if (bins.upper == TOP_LEVEL)
+        values.upper = INFINITY;
+    return fit_to_type(values, type);
+}
+
+static const sample_range byte_range = {0, UINT8_MAX};
+
+threshold_limits automatic_limits_in_range(const imf_job *job, region gray, threshold_rule rule,
+                                           sample_range range)
+{
+    const imf_type type = gray.planes.type;
+    if (type == IMF_U8)
+        return slice_limits(count_values(job, gray), type, byte_range, rule);
+    const binning bins = {scaling_to_bytes(type, range.low, range.high), BIN_SCALED};
+    return slice_limits(count_bins(job, gray, bins), type, range, rule);
+}
+
+/* The extremes stay on the device between the two kernels, so that a GPU is waited for once. */
+threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule)
+{
+    const imf_type type = gray.planes.type;
+    if (type == IMF_U8)
+        return automatic_limits_in_range(job, gray, rule, byte_range);
+
+    counts_and_extremes found;
+    const imf_buffer on_device = imf_alloc_array(job, IMF_U64, sizeof found / sizeof(uint64_t));
+    imf_buffer keys = imf_crop(on_device, (imf_rect){SCALED_BINS, 0, 1, 1});
+    keys.type = IMF_U32;
+    keys.width = 2;
+    imf_fill(job, on_device, 0);
+    imf_launch(job, "extremes", imf_over(gray.planes), gray.planes, keys);
+    add_to_bins(job, gray, (binning){.rule = BIN_BETWEEN_EXTREMES}, on_device);
+    if (imf_read(job, on_device, &found) != IMF_OK)
+        return (threshold_limits){0};
+    const sample_range range = {extremes_low(found.keys), extremes_high(found.keys)};
+    return slice_limits(found.counts, type, range, rule);
+}
+
+/* Gathers the 65,536 counts of a 16-bit histogram into bins, and returns the range they span. */
+static sample_range gather_bins(const uint64_t *of_values, uint64_t counts[LEVELS])
+{
+    int low = 0, high = UINT16_MAX;
+    while (low < high && of_values[low] == 0)
+        low++;
+    while (low < high && of_values[high] == 0)
+        high--;
+    const double scale = 1 / ((double)(high - low) / LEVELS);
+    counts[0] = of_values[low];
+    for (int v = low + 1; v <= high; v++)
+        counts[imf_min(TOP_LEVEL, (int)(scale * (v - low)))] += of_values[v];
+    return (sample_range){(float)low, (float)high};
+}
+
+threshold_limits stack_limits(const sample_histogram *stack, threshold_rule rule)
+{
+    uint64_t gathered[LEVELS] = {0};
+    const uint64_t *counts = stack->counts;
+    sample_range range = byte_range;
+    if (stack->type == IMF_U16) {
+        range = gather_bins(stack->counts, gathered);
+        counts = gathered;
+    } else if (stack->type == IMF_F32) {
+        range = (sample_range){(float)stack->low, (float)stack->high};
+    }
+    const threshold_limits bins = foreground_bins(counts, rule);
+    return fit_to_type(values_of_bins(bins, stack->type, range), stack->type);
+}
