@@ -1,5 +1,4 @@
 #include "../common/integers.h"
-#include "../common/refusals.h"
 #include "../common/statistics.h"
 #include "filters.h"
 
@@ -14,9 +13,10 @@ static const imf_column columns[] = {
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
+    (void)job;
     plan->output = IMF_OUTPUT_UNCHANGED;
     plan->work *= 0.5;
-    return check_measurable(job, job->in);
+    return IMF_OK;
 }
 
 static double standard_deviation(sample_sums s)

@@ -179,7 +179,7 @@ START_TEST(alpha_moves_with_the_colours)
         "resize width=9", "resize width=50 height=9", "resize height=31", "crop x=3 y=2", "flip",
         "rotate",         "rotate angle=180"};
     image_info info = image_info_make(IMF_U8, 21, 13, 1);
-    info.shape.flags |= IMF_IMAGE_ALPHA;
+    info.shape.flags |= IMF_IMAGE_ALPHA | IMF_IMAGE_PREMULTIPLIED;
     memory_image *input = memory_image_new(&info);
     ck_assert_ptr_nonnull(input);
     for (int i = 0; i < 2 * 21 * 13; i++)
@@ -251,6 +251,38 @@ START_TEST(impossible_requests_are_refused_with_the_reason)
 }
 END_TEST
 
+/* Each colour is flat where it can be seen, and noise where alpha is 0. */
+START_TEST(transparent_pixels_add_no_colour_to_a_resized_image)
+{
+    const char *chains[] = {"resize width=9", "resize width=50 height=9", "resize height=31",
+                            "resize width=47 interpolation=bicubic"};
+    const imf_type type = _i;
+    image_info info = image_info_make(type, 21, 13, 3);
+    info.shape.flags |= IMF_IMAGE_ALPHA;
+    memory_image *input = memory_image_new(&info);
+    ck_assert_ptr_nonnull(input);
+    fill_with_noise(input, &(random_state){1});
+    const float white = type == IMF_U8 ? 255 : type == IMF_U16 ? 65535 : 1;
+    for (int i = 0; i < 21 * 13; i++) {
+        const int x = i % 21, y = i / 21;
+        set_sample(input, x, y, 3, x < 6 ? white : x < 12 ? white / 3 : 0);
+        for (int color = 0; color < 3 && x < 12; color++)
+            set_sample(input, x, y, color, 100.0f + 50 * color);
+    }
+
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        chain_result result = run_chain(chains[i], input, NULL);
+        const imf_image *out = shape_of(result.image);
+        for (int at = 0; at < 3 * out->width * out->height; at++) {
+            const int x = at / 3 % out->width, y = at / 3 / out->width, color = at % 3;
+            if (sample_at(result.image, x, y, 3) > white / 300)
+                ck_assert_float_eq_tol(sample_at(result.image, x, y, color), 100 + 50 * color, 0.1);
+        }
+        chain_result_free(&result);
+    }
+    memory_image_free(input);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, resize_equals_the_plain_one);
@@ -260,6 +292,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, flip_mirrors_the_selection_in_place);
     tcase_add_test(tests, crop_keeps_the_rectangle);
     tcase_add_test(tests, alpha_moves_with_the_colours);
+    tcase_add_loop_test(tests, transparent_pixels_add_no_colour_to_a_resized_image, IMF_U8,
+                        IMF_F32 + 1);
     tcase_add_test(tests, calibration_follows_the_pixels);
     tcase_add_test(tests, impossible_requests_are_refused_with_the_reason);
 }

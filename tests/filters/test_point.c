@@ -154,6 +154,17 @@ START_TEST(quick_log_and_exp_have_eleven_digits)
     ck_assert_double_le(worst, 1e-11);
 }
 
+START_TEST(invert_can_keep_within_the_extremes)
+{
+    assert_chain_turns("invert", ROW(IMF_U16, 100, 150, 900), NULL,
+                       ROW(IMF_U16, 65435, 65385, 64635));
+    assert_chain_turns("invert range=image", ROW(IMF_U16, 100, 150, 900), NULL,
+                       ROW(IMF_U16, 900, 850, 100));
+    assert_chain_turns("invert range=image", ROW(IMF_U16, 100, 150, 900), "0,0,2,1",
+                       ROW(IMF_U16, 900, 850, 900));
+    assert_chain_turns("invert range=image", ROW(IMF_U8, 100, 150), NULL, ROW(IMF_U8, 155, 105));
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, gamma_matches_plain);
@@ -163,6 +174,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, alpha_is_scaled_or_dropped);
     tcase_add_test(tests, quirks_and_display_ranges);
     tcase_add_test(tests, signed_samples_count_as_their_values);
+    tcase_add_test(tests, invert_can_keep_within_the_extremes);
     tcase_add_test(tests, refusals_name_the_cure);
     tcase_add_test(tests, quick_log_and_exp_have_eleven_digits);
 }

@@ -15,10 +15,21 @@ memory_image *new_image(imf_type type, int width, int height, int colors)
     return image;
 }
 
+/* Holds what loaded images point to, which outlives their files. */
+static arena kept;
+
+static const void *keep(const void *data, size_t size)
+{
+    return data ? arena_copy(&kept, data, size) : NULL;
+}
+
+static const char *keep_text(const char *text)
+{
+    return text ? arena_strdup(&kept, text) : NULL;
+}
+
 memory_image *load_image(const char *path)
 {
-    /* Holds the units, which outlive the file. */
-    static arena units;
     error err;
     image_source *source = codec_open(path, &(read_options){.max_pixels = INT64_MAX}, NULL, &err);
     assert_ok(source, err);
@@ -26,10 +37,15 @@ memory_image *load_image(const char *path)
     assert_ok(image, err);
 
     imf_image shape = source->info.shape;
-    shape.unit = shape.unit ? arena_strdup(&units, shape.unit) : NULL;
-    shape.y_unit = shape.y_unit ? arena_strdup(&units, shape.y_unit) : NULL;
+    shape.unit = keep_text(shape.unit);
+    shape.y_unit = keep_text(shape.y_unit);
+    shape.z_unit = keep_text(shape.z_unit);
+    shape.time_unit = keep_text(shape.time_unit);
+    shape.value_unit = keep_text(shape.value_unit);
+    shape.luts = keep(shape.luts, shape.lut_count * sizeof *shape.luts);
+    shape.values = keep(shape.values, sizeof *shape.values << (shape.type == IMF_U8 ? 8 : 16));
     image->source.info = (image_info){.shape = shape, .range = source->info.range};
-    image->source.name = arena_strdup(&units, path);
+    image->source.name = keep_text(path);
     source->close(source);
     return image;
 }
@@ -77,7 +93,9 @@ static void assert_same_shape(const memory_image *actual, const memory_image *ex
                               const char *what)
 {
     const imf_image *a = &actual->source.info.shape, *e = &expected->source.info.shape;
-    ck_assert_msg(a->type == e->type && a->colors == e->colors && a->flags == e->flags,
+    /* The files that hold ImageJ's answers have no lookup tables. */
+    const uint32_t differences = (a->flags ^ e->flags) & ~(uint32_t)IMF_IMAGE_INVERTING_LUT;
+    ck_assert_msg(a->type == e->type && a->colors == e->colors && !differences,
                   "%s: %s with flags %u, not %s with %u", what, image_type_name(image_type_bit(a)),
                   a->flags, image_type_name(image_type_bit(e)), e->flags);
     ck_assert_msg(a->width == e->width && a->height == e->height && a->channels == e->channels &&
