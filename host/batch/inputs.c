@@ -171,7 +171,7 @@ static bool add_named(gathering *g, const char *path, bool is_listed, error *err
                     "names from it");
     struct stat status;
     const bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
+    if (exists && S_ISDIR(status.st_mode) && !is_zarr_store(path))
         return add_folder(g, path, err);
 
     if (!exists && g->first_absent.status == IMF_OK)

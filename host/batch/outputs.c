@@ -36,11 +36,15 @@ const char *outputs_path(const batch_options *o, path_text name, int n, arena *m
         return NULL;
     const char *separator = strchr(folder, '\0')[-1] == '/' ? "" : "/";
 
-    const bool converts = o->write.format != FORMAT_NONE;
+    /* What we write is no longer an instrument's file, so a.lsm becomes a.tif. */
+    file_format format = o->write.format;
+    if (format == FORMAT_NONE && format_from_path(name.text) == FORMAT_NONE)
+        format = format_from_input_path(name.text);
+    const bool converts = format != FORMAT_NONE;
     if (converts && has_image_extension(name.text))
         *strrchr(name.text, '.') = '\0';
     const char *path = arena_printf(memory, "%s%s%s%s%s", folder, separator, name.text,
-                                    converts ? "." : "", format_extension(o->write.format));
+                                    converts ? "." : "", format_extension(format));
 
     const sweep *s = &o->chain->sweep;
     return path && sweeps_images(o) && !names_sweep(o, o->output_folder)

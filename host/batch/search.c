@@ -1,6 +1,7 @@
 #include "batch/search.h"
 
 #include "base/arena.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "codec/codec.h"
 
@@ -17,13 +18,16 @@ typedef struct walk {
     /* Links to folders wait their turn, so that a folder with two names is found by its own. */
     const char **links;
     size_t link_count;
+    /* Images in formats that we do not read, and the first of their names in sorted order. */
+    size_t left_out_count;
+    char left_out_example[NAME_MAX + 1];
     char path[PATH_MAX + NAME_MAX + 2];
     arena memory;
 } walk;
 
 bool has_image_extension(const char *path)
 {
-    const file_format format = format_from_path(path);
+    const file_format format = format_from_input_path(path);
     return format != FORMAT_NONE && format != FORMAT_CSV;
 }
 
@@ -89,16 +93,29 @@ static int type_of(DIR *folder, const char *name, int flags)
     return fstatat(dirfd(folder), name, &status, flags) == 0 ? IFTODT(status.st_mode) : DT_REG;
 }
 
+static void count_left_out(walk *w, const char *name)
+{
+    if (w->left_out_count++ == 0 || strcmp(name, w->left_out_example) < 0)
+        snprintf(w->left_out_example, sizeof w->left_out_example, "%s", name);
+}
+
 static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
 {
     const char *name = entry->d_name;
     const int own_type =
         entry->d_type == DT_UNKNOWN ? type_of(folder, name, AT_SYMLINK_NOFOLLOW) : entry->d_type;
     const int type = own_type == DT_LNK ? type_of(folder, name, 0) : own_type;
+    const bool is_image_folder =
+        type == DT_DIR && strcasestr(name, ".zarr") && is_zarr_store(w->path);
+    if (is_image_folder || (type == DT_REG && has_foreign_image_extension(name))) {
+        count_left_out(w, name);
+        return true;
+    }
     if (type == DT_DIR && w->search->recursive)
         return own_type == DT_LNK ? put_off_link(w, err) : descend(w, err);
-    return type != DT_REG || !has_image_extension(name) ||
-           w->search->found(w->search->context, w->path, err);
+    if (type != DT_REG || !has_image_extension(name))
+        return true;
+    return w->search->found(w->search->context, w->path, err);
 }
 
 /* Closes the folder, whose name is w->path. */
@@ -166,6 +183,11 @@ bool search_folder(const folder_search *search, const char *root, error *err)
         ok =
             folder ? read_folder(&w, folder, err) && follow_links(&w, err) : fail_folder(root, err);
     }
+    if (ok && w.left_out_count > 0)
+        log_line(LOG_NOTICE, "%s: left out %zu %s that imgfilter does not read, such as %s", root,
+                 w.left_out_count,
+                 w.left_out_count == 1 ? "image in a format" : "images in formats",
+                 w.left_out_example);
     tdestroy(w.seen, leave_to_arena);
     free(w.links);
     arena_free(&w.memory);

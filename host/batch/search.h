@@ -17,7 +17,8 @@ typedef struct folder_search {
 bool has_image_extension(const char *path);
 
 /* Finds files in no particular order. Hidden names are passed over. Links are followed, but no
- * folder is searched twice, and none that holds `root`. */
+ * folder is searched twice, and none that holds `root`. A notice counts the images of other
+ * formats. */
 bool search_folder(const folder_search *search, const char *root, error *err);
 
 #endif

@@ -21,6 +21,14 @@ const char *format_extension(file_format format);
 file_format format_from_name(const char *name);
 file_format format_from_path(const char *path);
 
+/* The format that an input's name suggests. Instruments and BigTIFF writers have extensions of
+ * their own for TIFF, such as .lsm and .btf, which we read but never write. */
+file_format format_from_input_path(const char *path);
+/* Whether a name is that of an image in a format that we do not read, such as .czi. */
+bool has_foreign_image_extension(const char *path);
+/* Whether a path is a Zarr store: a folder that is itself an image, which we do not read. */
+bool is_zarr_store(const char *path);
+
 /* Reads a file's header, and no pixels. "-" is standard input. `path` must outlast the source.
  * `format`, which may be NULL, receives what the content is. */
 image_source *codec_open(const char *path, const read_options *options, file_format *format,
@@ -42,8 +50,8 @@ typedef struct write_options {
 } write_options;
 
 /* Refuses, with IMF_ERR_USAGE and the step or format that would work, an image that the format
- * cannot hold. Otherwise starts the file. `path`, and what `info` points to, must outlast the
- * sink. */
+ * cannot hold. Otherwise starts the file. A TIFF named like a.ome.tif is an OME-TIFF. `path`, and
+ * what `info` points to, must outlast the sink. */
 image_sink *codec_create(const char *path, const image_info *info, const write_options *options,
                          error *err);
 

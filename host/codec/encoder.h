@@ -37,7 +37,8 @@ typedef struct encoder_class {
                                        const codec_device *on, error *err);
 } encoder_class;
 
-extern const encoder_class png_encoder_class, jpeg_encoder_class, tiff_encoder_class;
+extern const encoder_class png_encoder_class, jpeg_encoder_class, tiff_encoder_class,
+    ome_tiff_encoder_class;
 
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err);

@@ -6,15 +6,12 @@ host_sources += files(
   'pixels/appearance.c', 'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c',
   'pixels/palette_kind.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
-  'png/read_fast.c', 'png/speculation.c', 'png/unfilter.c', 'png/write.c',
-  'tiff/attachments.c', 'tiff/color_map.c',
-  'tiff/complaints.c', 'tiff/description.c', 'tiff/directory.c',
-  'tiff/handle.c', 'tiff/metadata.c', 'tiff/ome.c', 'tiff/page.c', 'tiff/raw_tags.c',
-  'tiff/read.c', 'tiff/read_pixels.c', 'tiff/tags.c', 'tiff/write.c')
+  'png/read_fast.c', 'png/speculation.c', 'png/unfilter.c', 'png/write.c')
+subdir('tiff')
 host_sources += files(
   'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/write_device.c')
 
-foreach library : ['libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
+foreach library : ['expat', 'libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')
 endforeach
 

@@ -8,6 +8,7 @@ typedef struct signature {
     size_t size;
     file_format format;
     const char *description; /* of what we do not read */
+    bool is_for_bio_formats; /* a microscope's format that Bio-Formats converts */
 } signature;
 
 #define AT(at, text) .offset = (at), .bytes = (text), .size = sizeof(text) - 1
@@ -34,8 +35,9 @@ static const signature signatures[] = {
     {AT(0, "BM"), .description = "a BMP image"},
     {AT(0, "8BPS"), .description = "a Photoshop document"},
     {AT(0, "%PDF"), .description = "a PDF document"},
-    {AT(0, "ZISRAWFILE"), .description = "a Zeiss CZI file"},
-    {AT(0, "\xda\xce\xbe\x0a"), .description = "a Nikon ND2 file"},
+    {AT(0, "ZISRAWFILE"), .description = "a Zeiss CZI file", .is_for_bio_formats = true},
+    {AT(0, "\xda\xce\xbe\x0a"), .description = "a Nikon ND2 file", .is_for_bio_formats = true},
+    {AT(0, "\x70\0\0\0"), .description = "a Leica LIF file", .is_for_bio_formats = true},
     {AT(0, "SIMPLE  ="), .description = "a FITS image"},
     {AT(0, "PK\3\4"), .description = "a ZIP archive"},
     {AT(0, "\x1f\x8b"), .description = "a gzip archive"},
@@ -70,13 +72,18 @@ file_format signature_identify(blob head, error *err)
     }
     const signature *found = NULL;
     for (size_t i = 0; i < COUNT_OF(signatures) && !found; i++)
-        found = matches(&signatures[i], head) ? &signatures[i] : NULL;
+        if (matches(&signatures[i], head))
+            found = &signatures[i];
     if (found && found->format != FORMAT_NONE)
         return found->format;
 
     if (!found && is_damaged_png(head))
         error_set(err, IMF_ERR_READ,
                   "it is a PNG whose signature is damaged, as by a transfer as text");
+    else if (found && found->is_for_bio_formats)
+        error_set(err, IMF_ERR_READ,
+                  "it is %s; convert it to OME-TIFF with Bio-Formats: bfconvert IN OUT.ome.tif",
+                  found->description);
     else if (found || is_markup(head))
         error_set(err, IMF_ERR_READ, "it is %s; imgfilter reads PNG, JPEG and TIFF",
                   found ? found->description : "a web page or other HTML or XML text");

@@ -1,7 +1,6 @@
 /* What travels with the pixels: through files, and through filters. */
 #include "codec/exif.h"
 #include "codec/tiff/description.h"
-#include "codec/tiff/ome.h"
 #include "files.h"
 
 #include <string.h>
@@ -105,40 +104,12 @@ START_TEST(a_filter_keeps_what_still_holds)
 START_TEST(nonsense_in_a_description_is_passed_over)
 {
     image_info info = image_info_make(IMF_U8, 1, 1, 1);
-    info.shape.depth = 6;
     arena memory = {0};
-    ck_assert(description_parse("ImageJ=1\r\nchannels=4\r\nslices=2\r\nmin=NaN\r\nspacing=x\r\n"
+    ck_assert(description_parse("ImageJ=1\r\nmin=NaN\r\nspacing=x\r\n"
                                 "unit=\xb5m\\u001b\\u12\r\n",
                                 &info, &memory));
-    ck_assert(info.shape.channels == 1 && info.shape.depth == 6);
     ck_assert(!info.range.known && !info.shape.pixel_depth);
     ck_assert_str_eq(info.shape.unit, "\u00b5m?\\u12");
-    arena_free(&memory);
-}
-
-static const struct {
-    const char *order;
-    int channels, depth;
-} ome_orders[] = {{"XYCZT", 2, 3}, {"XYTCZ", 2, 3}, {"XYZCT", 1, 6}};
-
-START_TEST(ome_dimensions_count_where_the_order_is_imagejs)
-{
-    image_info info = image_info_make(IMF_U8, 1, 1, 1);
-    info.shape.depth = 6;
-    arena memory = {0};
-    const char *xml =
-        arena_printf(&memory,
-                     "<OME xmlns='http://www.openmicroscopy.org/'><Pixels PhysicalSizeZ='40' "
-                     "SizeZ='3' SizeC='2' "
-                     "SizeT='1' DimensionOrder='%s' PhysicalSizeX='0.5' PhysicalSizeY='0.25' "
-                     "PhysicalSizeZUnit='nm'/></OME>",
-                     ome_orders[_i].order);
-    ck_assert(ome_parse(xml, &info, &memory));
-    ck_assert_int_eq(info.shape.channels, ome_orders[_i].channels);
-    ck_assert_int_eq(info.shape.depth, ome_orders[_i].depth);
-    ck_assert(info.shape.pixel_height == 0.25 && info.shape.pixel_depth == 40);
-    ck_assert_str_eq(info.shape.unit, "\u00b5m");
-    ck_assert_str_eq(info.shape.z_unit, "nm");
     arena_free(&memory);
 }
 
@@ -191,7 +162,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, strip_keeps_only_the_dimensions);
     tcase_add_test(tests, a_filter_keeps_what_still_holds);
     tcase_add_test(tests, nonsense_in_a_description_is_passed_over);
-    tcase_add_loop_test(tests, ome_dimensions_count_where_the_order_is_imagejs, 0,
-                        COUNT_OF(ome_orders));
     tcase_add_loop_test(tests, a_photograph_keeps_its_profile_resolution_and_exif, 0, 3);
 }

@@ -180,8 +180,27 @@ START_TEST(imagejs_description_does_not_vouch_for_the_layout)
     assert_reads_as(path, stack);
     how.description = "ImageJ=1.53t\nimages=4\n";
     write_with_libtiff(stack, path, how);
-    assert_file_refused(path, "should have 4 slices");
+    assert_reads_as(path, stack);
     memory_image_free(stack);
+}
+
+/* libtiff only warns of a JPEG strip that ends early, so we learn of it only through a handler. */
+START_TEST(damage_is_found_after_another_library_replaces_libtiffs_handlers)
+{
+    const char *path = scratch_path("short.tif");
+    const image_info info = image_info_make(IMF_U8, 64, 64, 1);
+    memory_image *image = random_image(&info, &(random_state){4});
+    write_with_libtiff(
+        image, path, (arrangement){.mode = "w", .scheme = COMPRESSION_JPEG, .rows_per_strip = 64});
+    memory_image_free(image);
+    const int file = open(path, O_WRONLY);
+    ck_assert_int_eq(pwrite(file, "\xff\xd9", 2, 500), 2); /* JPEG's end marker */
+    close(file);
+    assert_file_refused(path, "premature end");
+
+    TIFFSetErrorHandler(NULL);
+    TIFFSetWarningHandler(NULL);
+    assert_file_refused(path, "premature end");
 }
 
 /* The sink starts a file of 5 GB, and all but its first and last planes are left a hole. */
@@ -224,5 +243,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_orientation_is_applied, 0, 3 * 8);
     tcase_add_test(tests, a_cut_stack_is_refused_unless_its_planes_are_whole);
     tcase_add_test(tests, imagejs_description_does_not_vouch_for_the_layout);
+    tcase_add_test(tests, damage_is_found_after_another_library_replaces_libtiffs_handlers);
     tcase_add_test(tests, a_stack_past_4_gb_has_one_directory);
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A longer name is cut. */
+/* A longer value is cut. */
 enum { MAX_VALUE_LENGTH = 255 };
 
 typedef struct value_text {
@@ -20,7 +20,7 @@ bool description_is_imagej(const char *text)
     return strncmp(text, "ImageJ=", strlen("ImageJ=")) == 0;
 }
 
-/* Of the last line with this key; empty if there is none. */
+/* The value on the last line with this key; empty if there is none. */
 static value_text find_value(const char *text, const char *key)
 {
     value_text value = {""};
@@ -44,7 +44,7 @@ static double find_number(const char *text, const char *key, double otherwise)
     return number_parse(value.text, &number) && isfinite(number) ? number : otherwise;
 }
 
-static int32_t find_count(const char *text, const char *key, int32_t otherwise)
+int32_t description_count(const char *text, const char *key, int32_t otherwise)
 {
     const double count = find_number(text, key, 0);
     return count >= 1 && count <= INT32_MAX ? (int32_t)count : otherwise;
@@ -54,11 +54,6 @@ static bool find_flag(const char *text, const char *key)
 {
     const value_text value = find_value(text, key);
     return strcmp(value.text, "true") == 0;
-}
-
-int32_t description_image_count(const char *text)
-{
-    return find_count(text, "images", 0);
 }
 
 /* A byte that is not UTF-8 is Latin-1, in which older versions wrote the micro sign. */
@@ -83,7 +78,7 @@ static uint32_t take_escaped_character(const char **text)
     return (uint32_t)strtoul(digits, NULL, 16);
 }
 
-/* Control characters, and those that Java needs two for, have no place in a unit. */
+/* Control characters, surrogates and characters beyond U+FFFF become question marks. */
 static char *put_utf8(char *out, uint32_t character)
 {
     if (character < ' ' || (character >= 0x7f && character < 0xa0) ||
@@ -107,17 +102,6 @@ static bool find_name(const char *text, const char *key, const char **name, aren
         return true;
     *name = arena_copy(memory, decoded, end - decoded);
     return *name != NULL;
-}
-
-static void parse_dimensions(const char *text, imf_image *shape)
-{
-    const int32_t channels = find_count(text, "channels", 1), depth = find_count(text, "slices", 1);
-    const int32_t frames = find_count(text, "frames", 1);
-    if ((double)channels * depth * frames != imf_slice_count(shape) || channels % shape->channels)
-        return;
-    shape->channels = channels;
-    shape->depth = depth;
-    shape->frames = frames;
 }
 
 static bool parse_stack(const char *text, image_info *info, arena *memory)
@@ -170,7 +154,6 @@ static bool parse_values(const char *text, image_info *info, arena *memory)
 bool description_parse(const char *text, image_info *info, arena *memory)
 {
     imf_image *shape = &info->shape;
-    parse_dimensions(text, shape);
     shape->origin_x = find_number(text, "xorigin", 0);
     shape->origin_y = find_number(text, "yorigin", 0);
 
@@ -273,12 +256,12 @@ const char *description_format(const image_info *info, display_range range, aren
 {
     text_buffer buffer;
     error no_memory;
-    const bool is_open = text_buffer_open(&buffer, &no_memory);
-    if (is_open)
+    const char *kept = NULL;
+    if (text_buffer_open(&buffer, &no_memory)) {
         put_description(buffer.out, info, range);
-    const char *kept = is_open && text_buffer_close(&buffer, &no_memory)
-                           ? arena_strdup(memory, buffer.text)
-                           : NULL;
+        if (text_buffer_close(&buffer, &no_memory))
+            kept = arena_strdup(memory, buffer.text);
+    }
     free(buffer.text);
     return kept;
 }

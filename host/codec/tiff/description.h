@@ -5,17 +5,12 @@
 #include "base/arena.h"
 #include "image/info.h"
 
-/* The unit of an image that has a pixel size or an origin, but no physical unit. */
-#define UNIT_PIXEL  "pixel"
-#define UNIT_MICRON "\u00b5m"
-
 bool description_is_imagej(const char *text);
 
-/* What `images` says; 0 if it is missing or makes no sense. */
-int32_t description_image_count(const char *text);
+/* The value of a key such as `images`, or `otherwise` if it is missing or below 1. */
+int32_t description_count(const char *text, const char *key, int32_t otherwise);
 
-/* Adds to `info` whatever makes sense. The dimensions do only if they account for its slices.
- * False when memory runs out. */
+/* Adds to `info` every valid value except the dimensions. False when memory runs out. */
 bool description_parse(const char *text, image_info *info, arena *memory);
 
 /* ImageJ saves signed samples as it holds them, offset, with a calibration that undoes the offset.

@@ -5,10 +5,17 @@
 
 int field_type_bytes(field_type type)
 {
-    return type == FIELD_SHORT                             ? 2
-           : type == FIELD_LONG                            ? 4
-           : type == FIELD_RATIONAL || type == FIELD_LONG8 ? 8
-                                                           : 1;
+    switch (type) {
+    case FIELD_SHORT:
+        return 2;
+    case FIELD_LONG:
+        return 4;
+    case FIELD_RATIONAL:
+    case FIELD_LONG8:
+        return 8;
+    default:
+        return 1;
+    }
 }
 
 void directory_set(tiff_directory *d, uint16_t tag, field_type type, const void *data, size_t size)

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* As TIFF numbers them. */
+/* The types of a field's values, with TIFF's numbers for them. */
 typedef enum field_type {
     FIELD_BYTE = 1,
     FIELD_ASCII = 2,
@@ -36,7 +36,7 @@ typedef struct tiff_directory {
  * data removes the field. */
 void directory_set(tiff_directory *d, uint16_t tag, field_type type, const void *data, size_t size);
 
-/* One SHORT, LONG or LONG8. */
+/* Sets a field to one SHORT, LONG or LONG8. */
 void directory_set_number(tiff_directory *d, uint16_t tag, field_type type, uint64_t value);
 
 /* The type of offsets and byte counts. */
@@ -47,7 +47,7 @@ static inline field_type directory_offset_type(const tiff_directory *d)
 
 int field_type_bytes(field_type type);
 
-/* Of the fields alone; and with the values that are not in the file yet. */
+/* The size of the fields alone, and their size with the values that are not in the file yet. */
 int64_t directory_table_size(const tiff_directory *d);
 int64_t directory_size(const tiff_directory *d);
 

@@ -11,7 +11,7 @@ static bool is_jpeg_compressed(TIFF *tiff)
            TIFFIsCODECConfigured(scheme);
 }
 
-/* With no memory for an array, libtiff says nothing, keeps the tag, and later follows NULL. */
+/* When libtiff has no memory for a tag's array it reports nothing, and later follows NULL. */
 static bool has_every_array(TIFF *tiff)
 {
     uint16_t *red, *green, *blue, *extras, extra_count;
@@ -29,9 +29,10 @@ static bool has_every_array(TIFF *tiff)
 static bool check_directory(const tiff_handle *handle, bool was_read, error *err)
 {
     if (!was_read)
-        return tiff_fail_with_complaint("the file is truncated or damaged, and a page is lost",
-                                        err);
-    return has_every_array(handle->tiff) || fail_memory(err);
+        return tiff_fail_with_error("the file is truncated or damaged, and a page is lost", err);
+    if (!has_every_array(handle->tiff))
+        return fail_memory(err);
+    return true;
 }
 
 bool tiff_handle_read(const tiff_handle *handle, uint64_t offset, void *into, size_t size)
@@ -42,7 +43,7 @@ bool tiff_handle_read(const tiff_handle *handle, uint64_t offset, void *into, si
     error cause;
     const bool read = input_file_read(handle->file, (int64_t)offset, into, size, &cause);
     if (!read)
-        tiff_note_omission(&cause);
+        tiff_defer_error(&cause);
     return read;
 }
 
@@ -67,23 +68,12 @@ static toff_t file_size(thandle_t context)
 static toff_t seek(thandle_t context, toff_t offset, int whence)
 {
     tiff_handle *handle = context;
-    offset += whence == SEEK_CUR   ? (toff_t)handle->position
-              : whence == SEEK_END ? file_size(handle)
-                                   : 0;
+    if (whence == SEEK_CUR)
+        offset += (toff_t)handle->position;
+    else if (whence == SEEK_END)
+        offset += file_size(handle);
     handle->position = (int64_t)offset;
     return offset;
-}
-
-static tmsize_t refuse_to_write(thandle_t context, void *from, tmsize_t size)
-{
-    (void)context, (void)from, (void)size;
-    return -1;
-}
-
-static int leave_open(thandle_t context)
-{
-    (void)context;
-    return 0;
 }
 
 tiff_handle *tiff_handle_open(const input_file *file, error *err)
@@ -94,12 +84,12 @@ tiff_handle *tiff_handle_open(const input_file *file, error *err)
         return NULL;
     }
     handle->file = file;
-    tiff_clear_complaint();
-    /* Read, with no mapping and no chopping of strips. */
-    handle->tiff = TIFFClientOpen("", "rmc", handle, read_bytes, refuse_to_write, seek, leave_open,
-                                  file_size, NULL, NULL);
-    if (check_directory(handle, handle->tiff != NULL, err))
+    tiff_clear_error();
+    handle->tiff = tiff_open_with_handlers(handle, read_bytes, seek, file_size);
+    if (check_directory(handle, handle->tiff != NULL, err)) {
+        handle->directory = TIFFCurrentDirOffset(handle->tiff);
         return handle;
+    }
     tiff_handle_close(handle);
     return NULL;
 }
@@ -113,13 +103,13 @@ void tiff_handle_close(tiff_handle *handle)
 
 bool tiff_handle_select(tiff_handle *handle, uint64_t directory, error *err)
 {
-    tiff_clear_complaint();
-    return TIFFCurrentDirOffset(handle->tiff) == directory ||
-           check_directory(handle, TIFFSetSubDirectory(handle->tiff, directory), err);
-}
-
-bool tiff_handle_advance(tiff_handle *handle, error *err)
-{
-    tiff_clear_complaint();
-    return check_directory(handle, TIFFReadDirectory(handle->tiff), err);
+    tiff_clear_error();
+    if (handle->directory == directory)
+        return true;
+    /* After a failure libtiff is in no directory, whatever offset it reports. */
+    handle->directory = 0;
+    if (!check_directory(handle, TIFFSetSubDirectory(handle->tiff, directory), err))
+        return false;
+    handle->directory = directory;
+    return true;
 }

@@ -3,12 +3,10 @@
 #include "codec/bytes.h"
 #include "codec/tiff/attachments.h"
 #include "codec/tiff/description.h"
-#include "codec/tiff/ome.h"
-#include "codec/tiff/raw_tags.h"
 
 #include <string.h>
 
-/* libtiff would round it to a float, and measurements would differ from ImageJ's. */
+/* libtiff would round a resolution to a float, and measurements would differ from ImageJ's. */
 static double read_resolution(const tiff_handle *handle, uint16_t tag, arena *memory)
 {
     const blob value = tiff_raw_tag(handle, tag, TIFF_RATIONAL, memory);
@@ -19,7 +17,7 @@ static double read_resolution(const tiff_handle *handle, uint16_t tag, arena *me
 
 /* To ImageJ any resolution with a unit is a calibration, except the 72 dpi that programs write
  * when they know of none. */
-static void read_calibration(const tiff_handle *handle, imf_image *shape, arena *memory)
+static void read_resolution_tags(const tiff_handle *handle, imf_image *shape, arena *memory)
 {
     const double x = read_resolution(handle, TIFFTAG_XRESOLUTION, memory);
     const double y = read_resolution(handle, TIFFTAG_YRESOLUTION, memory);
@@ -41,7 +39,7 @@ static void read_calibration(const tiff_handle *handle, imf_image *shape, arena 
 }
 
 /* Sizes without a unit count for nothing, and so does a pixel that measures one pixel. */
-static void settle_calibration(imf_image *shape)
+static void drop_empty_calibration(imf_image *shape)
 {
     if (!shape->unit) {
         shape->pixel_width = shape->pixel_height = 1;
@@ -55,39 +53,103 @@ static void settle_calibration(imf_image *shape)
         shape->y_unit = shape->unit;
 }
 
-/* TIFF has no smaller unit than the centimetre, so ImageJ takes fine pixels for a microscope's. */
-static void prefer_microns(image_info *info)
+/* TIFF has no smaller unit than the centimetre, so ImageJ takes fine pixels for a microscope's. In
+ * its own files the centimetre may be the user's choice, and the pixels must be finer still. */
+static void prefer_microns(imf_image *shape, bool is_from_imagej)
 {
-    imf_image *shape = &info->shape;
-    if (!shape->unit || strcmp(shape->unit, "cm") != 0 || shape->pixel_width > 0.001)
+    const double widest = is_from_imagej ? 0.0001 : 0.001;
+    if (!shape->unit || strcmp(shape->unit, "cm") != 0 || shape->pixel_width > widest)
         return;
-    shape->unit = shape->y_unit = UNIT_MICRON;
+    if (!shape->y_unit)
+        shape->y_unit = shape->unit;
+    shape->unit = UNIT_MICRON;
     shape->pixel_width *= 1e4;
-    shape->pixel_height *= 1e4;
+    if (strcmp(shape->y_unit, "cm") == 0) {
+        shape->y_unit = UNIT_MICRON;
+        shape->pixel_height *= 1e4;
+    }
     if (!shape->z_unit && shape->pixel_depth != 1)
         shape->pixel_depth *= 1e4;
 }
 
-static bool read_imagej_metadata(const tiff_handle *handle, const char *description,
+/* An area is labelled with one unit, so both sides of a pixel must be measured in it. */
+static void unify_units(imf_image *shape)
+{
+    const quantity height =
+        quantity_in((quantity){shape->pixel_height, shape->y_unit}, shape->unit);
+    shape->pixel_height = height.size;
+    shape->y_unit = height.unit;
+}
+
+static void apply_pixel_size(const calibration *c, imf_image *shape)
+{
+    const quantity height = quantity_is_known(c->height) ? c->height : c->width;
+    shape->pixel_width = c->width.size;
+    shape->pixel_height = height.size;
+    shape->unit = c->width.unit;
+    shape->y_unit = height.unit;
+}
+
+static void apply_depth_and_time(const calibration *c, imf_image *shape)
+{
+    if (quantity_is_known(c->depth)) {
+        const quantity depth = quantity_in(c->depth, shape->unit);
+        shape->pixel_depth = depth.size;
+        if (!shape->unit || strcmp(depth.unit, shape->unit) != 0)
+            shape->z_unit = depth.unit;
+    }
+    if (quantity_is_known(c->frame_interval)) {
+        shape->frame_interval = c->frame_interval.size;
+        if (strcmp(c->frame_interval.unit, UNIT_SECOND) != 0)
+            shape->time_unit = c->frame_interval.unit;
+    }
+}
+
+/* The labels are stored in the order of the pages. */
+static bool reorder_labels(const plane_table *planes, blob_list *labels, arena *memory)
+{
+    if (labels->count != (size_t)planes->count || planes->has_split_samples)
+        return true;
+    blob *reordered = arena_alloc(memory, labels->count, sizeof *reordered);
+    if (!reordered)
+        return false;
+    for (int32_t i = 0; i < planes->count; i++) {
+        const size_t stored = (size_t)planes->places[i].page + planes->places[i].planes_before;
+        if (stored >= labels->count)
+            return true;
+        reordered[i] = labels->items[stored];
+    }
+    labels->items = reordered;
+    return true;
+}
+
+static bool read_imagej_metadata(const tiff_handle *handle, const image_layout *layout,
                                  image_info *info, arena *memory)
 {
     const packed_attachments packed = {
         .sizes = tiff_raw_tag(handle, TAG_ATTACHMENT_SIZES, TIFF_LONG, memory),
         .data = tiff_raw_tag(handle, TAG_ATTACHMENTS, TIFF_BYTE, memory)};
-    return description_parse(description, info, memory) &&
-           attachments_unpack(packed, TIFFIsBigEndian(handle->tiff), info, memory);
+    if (!description_parse(layout->imagej_description, info, memory) ||
+        !attachments_unpack(packed, TIFFIsBigEndian(handle->tiff), info, memory))
+        return false;
+    return reorder_labels(&layout->planes, &info->attachments[ATTACHMENT_SLICE_LABELS], memory);
 }
 
-bool tiff_read_metadata(decoder *d, const tiff_handle *handle, const char *description, error *err)
+bool tiff_read_metadata(decoder *d, const tiff_handle *handle, const image_layout *layout,
+                        error *err)
 {
     image_info *info = &d->source.info;
-    read_calibration(handle, &info->shape, &d->memory);
-    if (!(description_is_imagej(description)
-              ? read_imagej_metadata(handle, description, info, &d->memory)
-              : ome_parse(description, info, &d->memory)))
+    const calibration *c = &layout->calibration;
+    if (!c->ignores_resolution)
+        read_resolution_tags(handle, &info->shape, &d->memory);
+    if (layout->imagej_description && !read_imagej_metadata(handle, layout, info, &d->memory))
         return fail_memory(err);
-    settle_calibration(&info->shape);
-    prefer_microns(info);
+    prefer_microns(&info->shape, layout->imagej_description != NULL);
+    if (quantity_is_known(c->width))
+        apply_pixel_size(c, &info->shape);
+    drop_empty_calibration(&info->shape);
+    unify_units(&info->shape);
+    apply_depth_and_time(c, &info->shape);
 
     info->icc_profile = tiff_raw_tag(handle, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, &d->memory);
     if (info->icc_profile.size == 0)

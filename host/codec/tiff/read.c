@@ -1,212 +1,238 @@
-/* Finds the pages of a TIFF, and makes one stack of them. */
+/* Opens a TIFF: lists its pages, lets its dialect say which of them are which planes, and checks
+ * that those make one image. */
 #include "codec/tiff/color_map.h"
-#include "codec/tiff/description.h"
 #include "codec/tiff/metadata.h"
-#include "codec/tiff/raw_tags.h"
-#include "codec/tiff/read_pixels.h"
+
+#include "base/paths.h"
 
 #include <stdlib.h>
 
+/* A set may have thousands of files. Its planes commonly alternate among one for each channel. */
+enum { MAX_OPEN_NEIGHBORS = 8 };
+
+typedef struct neighbor {
+    int32_t number; /* as in a plane_place; 0 while none is open */
+    tiff_file file;
+} neighbor;
+
 typedef struct tiff_decoder {
     decoder base;
-    tiff_handles handles;
-    const char *description; /* of the first page */
-    bool is_from_imagej;
-    tiff_page first;
-    /* Where each page's directory is; NULL if the pages lie back to back after the first. */
-    uint64_t *directories;
-    int32_t page_count, capacity;
+    tiff_file file;
+    neighbor *neighbors; /* MAX_OPEN_NEIGHBORS of them, if the image has other files */
+    image_layout layout;
+    tiff_page first; /* the page of the first plane */
 } tiff_decoder;
 
-static tiff_handle *main_handle(const tiff_decoder *d)
+static tiff_file *file_of(tiff_decoder *d, const plane_place *place, error *err)
 {
-    return d->handles.of_thread[0];
+    if (place->file == 0)
+        return &d->file;
+    neighbor *n = &d->neighbors[place->file % MAX_OPEN_NEIGHBORS];
+    if (n->number != place->file) {
+        n->number = 0;
+        tiff_file_close(&n->file);
+        if (!tiff_file_open_path(&n->file, d->base.source.other_files[place->file - 1], err))
+            return NULL;
+        n->number = place->file;
+    }
+    return &n->file;
 }
 
-static bool is_thumbnail_or_mask(TIFF *tiff)
+/* Makes a plane's page the current directory of its file, which it returns. */
+static tiff_file *select_page(tiff_decoder *d, const plane_place *place, tiff_page *page,
+                              error *err)
 {
-    uint32_t kind = 0;
-    TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
-    return (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
+    tiff_file *file = file_of(d, place, err);
+    if (!file)
+        return NULL;
+    tiff_handle *handle = tiff_file_handle(file);
+    if (!tiff_handle_select(handle, place->directory, err) ||
+        !tiff_page_describe(&d->base, handle->tiff, d->layout.hints, page, err))
+        return NULL;
+    return file;
 }
 
-static bool check_match(const tiff_page *first, const tiff_page *page, int number, error *err)
+/* Adds the name of a plane's file to a failure, unless that is the input. */
+static bool fail_in_file(const tiff_decoder *d, const plane_place *place, error *err)
 {
-    const imf_image *a = &first->shape, *b = &page->shape;
+    if (place->file != 0)
+        error_add_context(err, "%s", path_leaf(d->base.source.other_files[place->file - 1]));
+    return false;
+}
+
+static bool check_match(const tiff_decoder *d, const plane_place *place, const tiff_page *page,
+                        error *err)
+{
+    const int first = d->layout.planes.places[0].page + 1, number = place->page + 1;
+    const imf_image *a = &d->first.shape, *b = &page->shape;
     if (a->width != b->width || a->height != b->height)
-        return fail_read(err, "its pages are not a stack: page 1 is %dx%d and page %d is %dx%d",
-                         a->width, a->height, number, b->width, b->height);
+        return fail_read(err, "its pages are not a stack: page %d is %dx%d and page %d is %dx%d",
+                         first, a->width, a->height, number, b->width, b->height);
     if (a->type != b->type || a->colors != b->colors || a->flags != b->flags ||
         a->channels != b->channels)
-        return fail_read(err, "its pages are not a stack: pages 1 and %d differ in type", number);
-    return first->orientation == page->orientation ||
-           fail_read(err, "its pages are not a stack: pages 1 and %d differ in orientation",
-                     number);
+        return fail_read(err, "its pages are not a stack: pages %d and %d differ in type", first,
+                         number);
+    if (d->first.orientation != page->orientation)
+        return fail_read(err, "its pages are not a stack: pages %d and %d differ in orientation",
+                         first, number);
+    return true;
 }
 
-static void read_description(tiff_decoder *d)
+static bool check_page(tiff_decoder *d, const plane_place *place, error *err)
 {
-    const blob text =
-        tiff_raw_tag(main_handle(d), TIFFTAG_IMAGEDESCRIPTION, TIFF_ASCII, &d->base.memory);
-    d->description = text.data ? (const char *)text.data : "";
-    d->is_from_imagej = description_is_imagej(d->description);
-}
-
-static bool add_page(tiff_decoder *d, error *err)
-{
-    TIFF *tiff = main_handle(d)->tiff;
     tiff_page page;
-    if (d->page_count == 0) {
-        read_description(d);
-        if (!d->is_from_imagej && tiff_has_lost_palette(main_handle(d)))
-            return fail_read(err, "the file is truncated or damaged, and its palette is lost");
-    }
-    if (!tiff_page_describe(&d->base, tiff, (page_hints){d->is_from_imagej, false}, &page, err))
-        return false;
-    if (d->page_count == 0) {
-        d->first = page;
-        d->base.source.info.shape = page.shape;
-    }
-    if (!check_match(&d->first, &page, d->page_count + 1, err) ||
-        !tiff_page_check_data(&d->base, tiff, &page, err))
-        return false;
-
-    if (d->page_count == d->capacity) {
-        const int32_t capacity = 2 * d->capacity + 16;
-        uint64_t *grown = reallocarray(d->directories, capacity, sizeof *grown);
-        if (!grown)
-            return fail_memory(err);
-        d->directories = grown;
-        d->capacity = capacity;
-    }
-    d->directories[d->page_count++] = page.directory;
+    const tiff_file *file = select_page(d, place, &page, err);
+    if (!file || !check_match(d, place, &page, err) ||
+        !tiff_page_check_data(&d->base, tiff_file_handle(file)->tiff, &page, err))
+        return fail_in_file(d, place, err);
     return true;
 }
 
 /* A preview is the image only if no full picture hides in a subdirectory. */
-static bool add_only_preview(tiff_decoder *d, uint64_t directory, error *err)
+static bool list_only_preview(tiff_decoder *d, error *err)
 {
-    if (!tiff_handle_select(main_handle(d), directory, err))
-        return false;
-    uint16_t count;
-    uint64_t *offsets;
-    if (TIFFGetField(main_handle(d)->tiff, TIFFTAG_SUBIFD, &count, &offsets))
+    if (d->file.has_lost_pages)
+        return fail_lost_page(err);
+    const uint64_t directory = d->file.directories[0];
+    if (tiff_find_entry(tiff_file_handle(&d->file), directory, TIFFTAG_SUBIFD, 0).count > 0)
         return fail_read(err,
                          "it is a camera raw file or the like, with only a preview as its page");
-    return add_page(d, err);
-}
-
-static bool find_pages(tiff_decoder *d, error *err)
-{
-    tiff_handle *handle = main_handle(d);
-    const uint64_t first_directory = TIFFCurrentDirOffset(handle->tiff);
-    for (;;) {
-        if (!is_thumbnail_or_mask(handle->tiff) && !add_page(d, err))
-            return false;
-        if (tiff_next_directory(handle) == 0)
-            break;
-        if (!tiff_handle_advance(handle, err))
-            return false;
-    }
-    return d->page_count > 0 || add_only_preview(d, first_directory, err);
-}
-
-/* ImageJ puts every plane after the first directory, and the other directories, if there is room
- * for them below 4 GB, after the planes. Other programs may keep its description but not this. */
-static bool has_imagej_layout(const tiff_decoder *d, int32_t images)
-{
-    const tiff_page *page = &d->first;
-    if (page->access != ACCESS_RAW)
+    if (!plane_table_reset(&d->layout.planes, 1, err))
         return false;
-    const uint64_t next = tiff_next_directory(main_handle(d));
-    const double end = (double)page->data_offset + (double)tiff_page_raw_bytes(page) * images;
-    const bool starts_before = (int64_t)page->directory < page->data_offset;
-    return end <= (double)d->base.file.size &&
-           (starts_before ? next == 0 || (double)next >= end
-                          : next == 0 && (double)page->directory >= end);
-}
-
-/* Takes the place of a chain of directories that is short or broken, as `err` then tells. */
-static bool use_imagej_count(tiff_decoder *d, bool found_all, error *err)
-{
-    if (!found_all && (d->page_count == 0 || err->status == IMF_ERR_MEMORY))
-        return false;
-    /* After a failure libtiff's state is in doubt. */
-    if (!found_all) {
-        tiff_handle *fresh = tiff_handle_open(&d->base.file, err);
-        if (!fresh)
-            return false;
-        tiff_handle_close(main_handle(d));
-        d->handles.of_thread[0] = fresh;
-    }
-    if (!tiff_handle_select(main_handle(d), d->first.directory, err))
-        return false;
-
-    const int32_t images = d->is_from_imagej ? description_image_count(d->description) : 0;
-    if (images <= d->page_count ||
-        (found_all && images == d->page_count * (int64_t)d->first.shape.channels))
-        return found_all;
-    if (!has_imagej_layout(d, images))
-        return found_all &&
-               fail_read(err,
-                         "the file is truncated: it should have %d slices, and some are missing",
-                         images);
-    free(d->directories);
-    d->directories = NULL;
-    d->page_count = images;
+    d->layout.planes.places[0].directory = directory;
     return true;
 }
 
-static bool describe_stack(decoder *base, error *err)
+static bool list_plain_stack(tiff_decoder *d, error *err)
 {
-    tiff_decoder *d = (tiff_decoder *)base;
-    d->handles.of_thread[0] = tiff_handle_open(&base->file, err);
-    if (!main_handle(d) || !use_imagej_count(d, find_pages(d, err), err))
+    if (!tiff_file_open(&d->file, &d->base.file, err) || !tiff_file_list_pages(&d->file, err) ||
+        !plane_table_list_pages(&d->layout.planes, &d->file, 0, d->file.page_count, err))
         return false;
-    if ((int64_t)d->page_count * d->first.shape.channels > INT32_MAX)
-        return fail_read(err, "it has too many slices");
+    return d->layout.planes.count > 0 || list_only_preview(d, err);
+}
 
-    base->source.info.shape.depth = d->page_count;
-    base->orientation = d->first.orientation;
-    base->leaves_sample_out = d->first.has_unused_sample;
-    return tiff_read_lut(base, main_handle(d), &d->first, err) &&
-           tiff_read_metadata(base, main_handle(d), d->description, err);
+/* A description that a program carried over to a resized or cropped copy is of another image. */
+static bool check_described_size(tiff_decoder *d, const dialect_input *in, error *err)
+{
+    image_layout *layout = &d->layout;
+    const imf_image *shape = &d->first.shape;
+    if (layout->width <= 0 || layout->height <= 0 ||
+        (layout->width == shape->width && layout->height == shape->height))
+        return true;
+    error_set(err, IMF_ERR_READ, "its description is of a %dx%d image, and its pixels are %dx%d",
+              layout->width, layout->height, shape->width, shape->height);
+    if (d->file.page_count > 1 || layout->planes.count > 1)
+        return false;
+    dialect_notice(in, "%s, so its pixel size is not read", err->message);
+    layout->calibration = (calibration){.ignores_resolution = true};
+    return true;
+}
+
+static bool apply_dialect(tiff_decoder *d, arena *scratch, error *err)
+{
+    image_layout *layout = &d->layout;
+    const plane_place start = layout->planes.places[0];
+    const tiff_handle *handle = tiff_file_handle(&d->file);
+    const tiff_entry second = tiff_find_entry(handle, start.directory, TIFFTAG_IMAGEDESCRIPTION, 1);
+    dialect_input in = {
+        .decoder = &d->base, .file = &d->file, .first_page = start.page, .scratch = scratch};
+    in.description = dialect_text(&in, TIFFTAG_IMAGEDESCRIPTION);
+    in.second_description = tiff_entry_text(handle, second, scratch);
+    in.software = dialect_text(&in, TIFFTAG_SOFTWARE);
+
+    const tiff_dialect *dialect = dialect_recognize(&in);
+    if (dialect) {
+        d->base.source.dialect = dialect->name;
+        layout->hints = dialect->hints;
+        if (!select_page(d, &start, &in.first, err) || !dialect->describe(&in, layout, err))
+            return false;
+    }
+    if (d->file.has_lost_pages && !layout->planes.needs_one_page)
+        return fail_lost_page(err);
+
+    if (d->base.source.other_file_count > 0) {
+        d->neighbors = calloc(MAX_OPEN_NEIGHBORS, sizeof *d->neighbors);
+        if (!d->neighbors)
+            return fail_memory(err);
+    }
+    if (!select_page(d, layout->planes.places, &d->first, err))
+        return fail_in_file(d, layout->planes.places, err);
+    return check_described_size(d, &in, err);
+}
+
+static bool describe_image(tiff_decoder *d, error *err)
+{
+    plane_table *planes = &d->layout.planes;
+    imf_image *shape = &d->base.source.info.shape;
+    *shape = d->first.shape;
+    d->base.orientation = d->first.orientation;
+    d->base.leaves_sample_out = d->first.has_unused_sample;
+    if (!planes->has_split_samples && shape->channels > 1 &&
+        !plane_table_split_samples(planes, shape->channels, err))
+        return false;
+    shape->channels = planes->sizes[AXIS_CHANNEL];
+    shape->depth = planes->sizes[AXIS_DEPTH];
+    shape->frames = planes->sizes[AXIS_TIME];
+
+    const tiff_file *file = file_of(d, planes->places, err);
+    if (!file)
+        return false;
+    const tiff_handle *handle = tiff_file_handle(file);
+    if (!d->layout.imagej_description && tiff_has_lost_palette(handle))
+        return fail_read(err, "the file is truncated or damaged, and its palette is lost");
+    if (!tiff_read_lut(&d->base, handle, &d->first, err) ||
+        !tiff_read_metadata(&d->base, handle, &d->layout, err))
+        return false;
+
+    for (const plane_place *place = planes->places; place < planes->places + planes->count; place++)
+        if (place->planes_before == 0 && place->sample == 0 && !check_page(d, place, err))
+            return false;
+    return true;
 }
 
 static bool open_tiff(decoder *base, error *err)
 {
-    const bool described = describe_stack(base, err);
-    return tiff_check_omissions(err) && described;
+    tiff_decoder *d = (tiff_decoder *)base;
+    arena scratch = {0};
+    bool ok = list_plain_stack(d, err);
+    if (ok)
+        ok = apply_dialect(d, &scratch, err);
+    if (ok)
+        ok = describe_image(d, err);
+    arena_free(&scratch);
+    return tiff_check_deferred(err) && ok;
 }
 
-static bool read_page(tiff_decoder *d, int32_t number, int channel, const slice *into, error *err)
+static bool read_plane(tiff_decoder *d, const plane_place *place, const slice *into, error *err)
 {
-    tiff_page page = d->first;
-    if (!d->directories)
-        page.data_offset += number * tiff_page_raw_bytes(&page);
-    else if (!tiff_handle_select(main_handle(d), d->directories[number], err) ||
-             !tiff_page_describe(&d->base, main_handle(d)->tiff,
-                                 (page_hints){d->is_from_imagej, false}, &page, err) ||
-             !check_match(&d->first, &page, number + 1, err))
+    tiff_page page;
+    tiff_file *file = select_page(d, place, &page, err);
+    if (!file || !check_match(d, place, &page, err))
         return false;
-    return tiff_read_pixels(&d->handles, &page, channel, into, err);
+    page.data_offset += place->planes_before * tiff_page_raw_bytes(&page);
+    return tiff_read_pixels(&file->handles, &page, place->sample, into, err);
 }
 
 static bool read_tiff(decoder *base, int32_t index, const slice *into, error *err)
 {
     tiff_decoder *d = (tiff_decoder *)base;
-    const int32_t channels = d->first.shape.channels, number = index / channels;
-    const bool read = read_page(d, number, index % channels, into, err);
-    return (tiff_check_omissions(err) && read) ||
-           (d->page_count > 1 && fail_within(err, "page %d", number + 1));
+    const plane_place *place = &d->layout.planes.places[index];
+    const bool read = read_plane(d, place, into, err);
+    if (tiff_check_deferred(err) && read)
+        return true;
+    if (d->layout.planes.count > d->first.shape.channels)
+        error_add_context(err, "page %d", place->page + place->planes_before + 1);
+    return fail_in_file(d, place, err);
 }
 
 static void release_tiff(decoder *base)
 {
     tiff_decoder *d = (tiff_decoder *)base;
-    for (size_t i = 0; i < COUNT_OF(d->handles.of_thread); i++)
-        tiff_handle_close(d->handles.of_thread[i]);
-    free(d->directories);
+    for (int i = 0; d->neighbors && i < MAX_OPEN_NEIGHBORS; i++)
+        tiff_file_close(&d->neighbors[i].file);
+    free(d->neighbors);
+    tiff_file_close(&d->file);
+    plane_table_free(&d->layout.planes);
 }
 
 const decoder_class tiff_decoder_class = {

@@ -41,7 +41,7 @@ static bool read_raw(const page_job *job, int plane, int64_t y, uint8_t *into, s
 static bool decode(const page_job *job, TIFF *tiff, uint32_t block, uint8_t *into, tmsize_t size,
                    error *err)
 {
-    tiff_clear_complaint();
+    tiff_clear_error();
     const tmsize_t decoded = job->page->is_tiled ? TIFFReadEncodedTile(tiff, block, into, size)
                                                  : TIFFReadEncodedStrip(tiff, block, into, size);
     return tiff_check_decoding(decoded == size, err);
@@ -103,7 +103,7 @@ static void run_task(void *context, int64_t task, int32_t thread)
     page_job *job = context;
     error err;
     const bool read = job->failed || read_blocks(job, task * job->blocks_per_task, thread, &err);
-    if (!(tiff_check_omissions(&err) && read) && !atomic_exchange(&job->failed, true))
+    if (!(tiff_check_deferred(&err) && read) && !atomic_exchange(&job->failed, true))
         *job->err = err;
 }
 
@@ -116,7 +116,7 @@ static bool read_converted(TIFF *tiff, const slice *into, error *err)
     /* Asking for the orientation that it has leaves it as stored. */
     uint16_t orientation = ORIENTATION_TOPLEFT;
     TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
-    tiff_clear_complaint();
+    tiff_clear_error();
     const bool read = tiff_check_decoding(
         TIFFReadRGBAImageOriented(tiff, width, height, pixels, orientation, true), err);
 

@@ -41,8 +41,8 @@ static void describe_samples(tiff_directory *d, const image_info *info)
                                                                     : EXTRASAMPLE_UNASSALPHA);
 }
 
-/* The nearest fraction, by continued fractions, which finds again one that a file held. Its terms
- * stay below 2^31 since ImageJ reads them as signed. */
+/* Stores the nearest fraction. Continued fractions recover exactly the one that an input held. The
+ * terms stay below 2^31, since ImageJ reads them as signed. */
 static void set_rational(tiff_directory *d, uint16_t tag, double value)
 {
     value = fmin(fmax(value, 2.0 / INT32_MAX), INT32_MAX);
@@ -68,10 +68,12 @@ static void describe_resolution(tiff_directory *d, const imf_image *shape)
     set_rational(d, TIFFTAG_YRESOLUTION, shape->unit ? 1 / shape->pixel_height : shape->y_dpi);
     /* ImageJ ignores 72 pixels to TIFF's inch, but not to the description's. */
     const bool is_inch = strcmp(unit, "inch") == 0 && fabs(shape->pixel_width * 72 - 1) > 1e-12;
-    directory_set_number(d, TIFFTAG_RESOLUTIONUNIT, FIELD_SHORT,
-                         is_inch                   ? RESUNIT_INCH
-                         : strcmp(unit, "cm") == 0 ? RESUNIT_CENTIMETER
-                                                   : RESUNIT_NONE);
+    int tiff_unit = RESUNIT_NONE;
+    if (is_inch)
+        tiff_unit = RESUNIT_INCH;
+    else if (strcmp(unit, "cm") == 0)
+        tiff_unit = RESUNIT_CENTIMETER;
+    directory_set_number(d, TIFFTAG_RESOLUTIONUNIT, FIELD_SHORT, tiff_unit);
 }
 
 static bool describe_lut(tiff_directory *d, const image_info *info, arena *memory)
@@ -94,7 +96,8 @@ static bool describe_lut(tiff_directory *d, const image_info *info, arena *memor
     return true;
 }
 
-/* The image's range is one of the channels' until a filter sets another, which those would hide. */
+/* ImageJ prefers the channels' ranges to the image's, so they must go once a filter has set a range
+ * that is not among them. */
 static bool is_among(display_range range, blob_list channel_ranges)
 {
     const blob ranges = channel_ranges.count ? channel_ranges.items[0] : (blob){0};
@@ -133,17 +136,17 @@ static bool describe_attachments(tiff_directory *d, const image_info *info, disp
     return true;
 }
 
-bool tags_describe(tiff_directory *d, const image_info *info, display_range range, arena *memory)
+bool tags_describe(tiff_directory *d, const image_info *info, display_range range,
+                   const char *description, arena *memory)
 {
-    const char *description = description_format(info, range, memory);
-    if (!description)
-        return false;
     describe_samples(d, info);
     describe_resolution(d, &info->shape);
     directory_set(d, TIFFTAG_IMAGEDESCRIPTION, FIELD_ASCII, description, strlen(description) + 1);
     directory_set(d, TIFFTAG_ICCPROFILE, FIELD_UNDEFINED, info->icc_profile.data,
                   info->icc_profile.size);
-    return describe_lut(d, info, memory) && describe_attachments(d, info, range, memory);
+    if (!describe_lut(d, info, memory))
+        return false;
+    return describe_attachments(d, info, range, memory);
 }
 
 void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,

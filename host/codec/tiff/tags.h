@@ -8,13 +8,14 @@
 /* Whether samples are stored as two's complement rather than as they are held. */
 bool tags_say_signed(const image_info *info);
 
-/* Everything but the strips. False when memory runs out. */
-bool tags_describe(tiff_directory *d, const image_info *info, display_range range, arena *memory);
+/* Sets every tag except those of the strips. False when memory runs out. */
+bool tags_describe(tiff_directory *d, const image_info *info, display_range range,
+                   const char *description, arena *memory);
 
 void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,
                           blob sizes);
 
-/* Removes what only the first page has. */
+/* Removes the tags that only the first page has. */
 void tags_trim(tiff_directory *d);
 
 #endif

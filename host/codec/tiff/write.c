@@ -3,16 +3,19 @@
  *
  *   uncompressed: the first directory, every plane, the other directories;
  *   deflated:     a directory and its strips, for each page. */
+#include "base/log.h"
 #include "codec/bytes.h"
 #include "codec/deflate.h"
 #include "codec/encoder.h"
 #include "codec/pixels/interleave.h"
 #include "codec/tiff/description.h"
+#include "codec/tiff/ome_description.h"
 #include "codec/tiff/tags.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tiff.h>
 
 /* Classic TIFF has 32-bit offsets. */
 static const double CLASSIC_LIMIT = UINT32_MAX;
@@ -28,7 +31,7 @@ typedef struct tiff_encoder {
 typedef struct page_job {
     tiff_encoder *encoder;
     const slice *from;
-    /* Of a deflated page, which is held until its directory is written. */
+    /* A deflated page is held here until its directory is written. */
     band strips;
     uint8_t *offsets, *sizes;
 } page_job;
@@ -37,6 +40,11 @@ static bool is_deflated(const encoder *e)
 {
     return e->options.compression == COMPRESSION_FAST ||
            e->options.compression == COMPRESSION_SMALL;
+}
+
+static bool is_ome(const encoder *e)
+{
+    return e->class == &ome_tiff_encoder_class;
 }
 
 static bool is_last_slice(const encoder *e)
@@ -65,6 +73,8 @@ static bool put_directory(tiff_encoder *e, int64_t next)
     FILE *out = e->base.file.stream;
     e->position += directory_write(&e->directory, out, e->position, next);
     tags_trim(&e->directory);
+    if (is_ome(&e->base))
+        directory_set(&e->directory, TIFFTAG_IMAGEDESCRIPTION, FIELD_ASCII, NULL, 0);
     return !ferror(out);
 }
 
@@ -115,6 +125,11 @@ static bool put_first_directory(tiff_encoder *e, int64_t plane_bytes)
     const int64_t end = e->first_plane + slices * plane_bytes;
     const double directories = (double)directory_table_size(&e->directory) * slices;
     e->lists_every_plane = e->directory.is_big || (double)end + directories < CLASSIC_LIMIT;
+    if (!e->lists_every_plane && slices > 1)
+        log_line(LOG_NOTICE,
+                 "%s: past 4 GB, programs other than ImageJ and tifffile see only the first of its "
+                 "%d slices; a name that ends in .ome.tif gets a page for each",
+                 e->base.file.name, slices);
     return put_directory(e, slices > 1 && e->lists_every_plane ? end + end % 2 : 0);
 }
 
@@ -140,12 +155,14 @@ static bool write_plane(tiff_encoder *e, const slice *from)
                             .encode = load_band,
                             .emit = put_band,
                             .context = &job};
-    return (e->base.slices_written > 0 || put_first_directory(e, plane_bytes)) &&
-           bands_encode(&bands) &&
-           (!is_last_slice(&e->base) || put_other_directories(e, plane_bytes));
+    if (e->base.slices_written == 0 && !put_first_directory(e, plane_bytes))
+        return false;
+    if (!bands_encode(&bands))
+        return false;
+    return is_last_slice(&e->base) ? put_other_directories(e, plane_bytes) : true;
 }
 
-/* With no predictor: ImageJ ignores it in a deflated file, and shows the differences. */
+/* Strips have no predictor: ImageJ ignores one in a deflated file, and shows the differences. */
 static bool deflate_strip(void *context, band *b)
 {
     const page_job *job = context;
@@ -188,8 +205,10 @@ static bool put_deflated_page(tiff_encoder *e, const page_job *job, int32_t rows
         end += size;
     }
     tags_describe_strips(&e->directory, true, rows, offsets, sizes);
-    return put_directory(e, is_last_slice(&e->base) ? 0 : end + end % 2) &&
-           put(e, job->strips.bytes, job->strips.size) && align_for_directory(e);
+    if (!put_directory(e, is_last_slice(&e->base) ? 0 : end + end % 2) ||
+        !put(e, job->strips.bytes, job->strips.size))
+        return false;
+    return align_for_directory(e);
 }
 
 static bool write_deflated_page(tiff_encoder *e, const slice *from)
@@ -206,14 +225,16 @@ static bool write_deflated_page(tiff_encoder *e, const slice *from)
                             .encode = deflate_strip,
                             .emit = hold_strip,
                             .context = &job};
-    const bool written = bands_encode(&bands) && put_deflated_page(e, &job, rows, table_bytes);
+    bool written = bands_encode(&bands);
+    if (written)
+        written = put_deflated_page(e, &job, rows, table_bytes);
     free(job.strips.bytes);
     free(tables);
     return written;
 }
 
-/* Only where nothing else will do, since ImageJ cannot open BigTIFF. The choice comes before the
- * sizes are known, so it allows for data that does not compress. */
+/* ImageJ cannot open BigTIFF, so it is used only where nothing else will do. The choice comes
+ * before the sizes are known, so it allows for data that does not compress. */
 static bool needs_big_tiff(const tiff_encoder *e, const slice *from)
 {
     enum { PAGE_OVERHEAD = 2048 };
@@ -221,25 +242,43 @@ static bool needs_big_tiff(const tiff_encoder *e, const slice *from)
     const double page_bytes =
         (double)slice_row_bytes(from) * shape->height * (is_deflated(&e->base) ? 1.01 : 1) +
         PAGE_OVERHEAD;
-    const bool needs_every_directory = is_deflated(&e->base) || !description_counts_planes(shape);
+    const bool needs_every_directory =
+        is_ome(&e->base) || is_deflated(&e->base) || !description_counts_planes(shape);
     const double pages = needs_every_directory ? imf_slice_count(shape) : 1;
     return pages * page_bytes + (double)directory_size(&e->directory) >= CLASSIC_LIMIT;
+}
+
+static bool start_file(tiff_encoder *e, const slice *from, const slice_facts *facts)
+{
+    encoder *base = &e->base;
+    const display_range range = base->sink.stores_range ? facts->range : (display_range){0};
+    if (is_ome(base))
+        ome_drop_unstorable(&base->info, base->file.name);
+    const char *description = is_ome(base)
+                                  ? ome_description_format(&base->info.shape, &base->memory)
+                                  : description_format(&base->info, range, &base->memory);
+    if (!description ||
+        !tags_describe(&e->directory, &base->info, range, description, &base->memory)) {
+        errno = ENOMEM;
+        return false;
+    }
+    e->directory.is_big = needs_big_tiff(e, from);
+    e->position = directory_write_file_header(&e->directory, base->file.stream);
+    return true;
 }
 
 static bool write_tiff(encoder *base, const slice *from, const slice_facts *facts)
 {
     tiff_encoder *e = (tiff_encoder *)base;
-    if (base->slices_written == 0) {
-        const display_range range = base->sink.stores_range ? facts->range : (display_range){0};
-        if (!tags_describe(&e->directory, &base->info, range, &base->memory)) {
-            errno = ENOMEM;
-            return false;
-        }
-        e->directory.is_big = needs_big_tiff(e, from);
-        e->position = directory_write_file_header(&e->directory, base->file.stream);
-    }
+    if (base->slices_written == 0 && !start_file(e, from, facts))
+        return false;
     return is_deflated(base) ? write_deflated_page(e, from) : write_plane(e, from);
 }
 
 const encoder_class tiff_encoder_class = {
     .size = sizeof(tiff_encoder), .name = "TIFF", .holds_everything = true, .write = write_tiff};
+
+const encoder_class ome_tiff_encoder_class = {.size = sizeof(tiff_encoder),
+                                              .name = "OME-TIFF",
+                                              .holds_everything = true,
+                                              .write = write_tiff};
