@@ -9,7 +9,8 @@ host_sources += files(
   'png/read_fast.c', 'png/speculation.c', 'png/unfilter.c', 'png/write.c')
 subdir('tiff')
 host_sources += files(
-  'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/write_device.c')
+  'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/read_device.c',
+  'png/write_device.c')
 
 foreach library : ['expat', 'libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')

@@ -9,13 +9,13 @@ typedef struct jpeg_piece {
     jpeg_scan_tables tables;
     int16_t blocks[JPEG_WRITE_BLOCKS][BLOCK_STRIDE];
     uint64_t nonzero[JPEG_WRITE_BLOCKS];
-    uint32_t first_bit[JPEG_WRITE_BLOCKS + 1];
+    uint32_t first_bit[JPEG_WRITE_BLOCKS];
     uint16_t mcu_x[JPEG_WRITE_BLOCKS], mcu_y[JPEG_WRITE_BLOCKS]; /* in pixels */
 } jpeg_piece;
 
 IMF_FN void load_full_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 {
-    for (int item = THREAD_INDEX; item < mcus * 64; item += BLOCK_SIZE) {
+    FOR_BLOCK (item, mcus * 64) {
         const int mcu = item / 64, at = item % 64;
         const ycc pixel = load_pixel(src, p->mcu_x[mcu] + at % 8, p->mcu_y[mcu] + at / 8);
         p->blocks[mcu * src.depth][at] = (int16_t)pixel.y;
@@ -30,7 +30,7 @@ IMF_FN void load_full_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 IMF_FN void load_subsampled_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 {
     const int last_pair_of_rows = (src.height - 1) / 2 * 2;
-    for (int item = THREAD_INDEX; item < mcus * 64; item += BLOCK_SIZE) {
+    FOR_BLOCK (item, mcus * 64) {
         const int mcu = item / 64, column = item % 8, row = item / 8 % 8;
         const int x = p->mcu_x[mcu] + 2 * column, y = p->mcu_y[mcu] + 2 * row;
         /* Below the image, chrominance repeats its own last row, and luminance the last pixels. */
@@ -154,7 +154,7 @@ IMF_FN int place_mcus(jpeg_piece *p, jpeg_scan_layout layout, int piece)
     const int first = interval_start + piece % layout.interval_pieces * most;
     const int count = 1 + imf_min(most, interval_end - first);
     const int side = layout.mcu_blocks == SUBSAMPLED_MCU_BLOCKS ? 16 : 8;
-    for (int i = THREAD_INDEX; i < count; i += BLOCK_SIZE) {
+    FOR_BLOCK (i, count) {
         const int mcu = imf_max(first + i - 1, 0);
         p->mcu_x[i] = (uint16_t)(mcu % layout.mcus_across * side);
         p->mcu_y[i] = (uint16_t)(mcu / layout.mcus_across * side);
@@ -174,7 +174,7 @@ IMF_FN void code_piece(jpeg_piece *p, imf_src_u8 src, jpeg_scan_layout layout, i
         load_full_mcus(p, src, mcus);
     block_sync();
 
-    for (int b = THREAD_INDEX; b < blocks; b += BLOCK_SIZE) {
+    FOR_BLOCK (b, blocks) {
         const uint64_t nonzero =
             transform_block(p->blocks[b], p->tables.quantizers[is_chroma(b, mcu_blocks)]);
         p->nonzero[b] = is_filler(p, src, b, mcu_blocks) ? 0 : nonzero;
@@ -182,16 +182,16 @@ IMF_FN void code_piece(jpeg_piece *p, imf_src_u8 src, jpeg_scan_layout layout, i
     block_sync();
 
     const bool starts_interval = piece % layout.interval_pieces == 0;
-    for (int b = THREAD_INDEX; b < JPEG_WRITE_BLOCKS; b += BLOCK_SIZE) {
+    FOR_BLOCK (b, JPEG_WRITE_BLOCKS) {
         jpeg_bits counted = {0, 0, 0};
         if (b >= mcu_blocks && b < blocks)
             put_block(&counted, p, b, mcu_blocks,
                       dc_difference(p, src, b, mcu_blocks, starts_interval));
         p->first_bit[b] = counted.position;
     }
-    block_sums_before(p->first_bit, JPEG_WRITE_BLOCKS);
+    const uint32_t bits = block_prefix_sums(p->first_bit, JPEG_WRITE_BLOCKS);
 
-    uint32_t *string = block_claim_string(output, space, piece, p->first_bit[JPEG_WRITE_BLOCKS], 0);
+    uint32_t *string = block_claim_string(output, space, piece, bits, 0);
     if (!string)
         return;
     for (int b = mcu_blocks + THREAD_INDEX; b < blocks; b += BLOCK_SIZE) {
@@ -208,7 +208,7 @@ IMF_TUNED_KERNEL(jpeg_write_pieces, IMF_BLOCK(JPEG_WRITE_BLOCKS, 1), IMF_TILE(1,
                  (uint32_t *, output), (piece_space, space))
 {
     BLOCK_SHARED jpeg_piece p;
-    for (int i = THREAD_INDEX; i < (int)(sizeof *tables / sizeof(uint32_t)); i += BLOCK_SIZE)
+    FOR_BLOCK (i, (int)(sizeof *tables / sizeof(uint32_t)))
         ((uint32_t *)&p.tables)[i] = ((const uint32_t *)tables)[i];
     for (int piece = tile.x0; piece < tile.x1; piece++)
         code_piece(&p, src, layout, piece, output, space);

@@ -1,32 +1,9 @@
-/* What the encoders' kernels share: finding the place of each thread's bits in a piece's string. */
+/* What the encoders' kernels share: claiming a piece's string, and counting bits. */
 #ifndef KERNELS_CODEC_PIECE_STRINGS_H
 #define KERNELS_CODEC_PIECE_STRINGS_H
 
 #include "common/warp.h"
 #include "piece_output.h"
-
-/* Replaces each of `count` shared values by the sum of those before it, and puts the total in
- * values[count]. `count` is a multiple of GPU_WARP_SIZE. */
-IMF_FN void block_sums_before(uint32_t *values, int count)
-{
-    block_sync();
-    if (WARP_INDEX == 0) {
-        const int per_lane = count / WARP_SIZE;
-        uint32_t *own = values + LANE * per_lane;
-        uint32_t sum = 0;
-        for (int i = 0; i < per_lane; i++)
-            sum += own[i];
-        sum = warp_sum_before(sum);
-        for (int i = 0; i < per_lane; i++) {
-            const uint32_t value = own[i];
-            own[i] = sum;
-            sum += value;
-        }
-        if (LANE == WARP_SIZE - 1)
-            values[count] = sum;
-    }
-    block_sync();
-}
 
 /* Returns zeroed words for a piece's string, or 0 if the output is full. Threads then add their
  * bits with imf_atomic_add, since neighbours share a word. */

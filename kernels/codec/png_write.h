@@ -26,9 +26,10 @@ enum { DEFLATE_STREAM_PADDING = 16 };
 enum { DEFLATE_PIECES_AT_ONCE = 256 };
 
 typedef struct png_stream_layout {
-    int32_t size;       /* of the whole stream */
-    int32_t row_size;   /* with the filter's number */
-    int32_t pixel_size; /* 1 for indexes */
+    int32_t size;              /* of the whole stream */
+    int32_t row_size;          /* with the filter's number */
+    int32_t pixel_size;        /* 1 for indexes */
+    int32_t holds_differences; /* of pixels, and not indexes */
 } png_stream_layout;
 
 /* Each colour is red << 24 | green << 16 | blue << 8 | its index, and they are in rising order. */

@@ -71,7 +71,7 @@ IMF_FN uint32_t symbol_weight(const uint32_t *counts, int symbol)
 
 IMF_FN void block_sort_leaves(huffman_tree *tree, const uint32_t *counts, int symbols)
 {
-    for (int symbol = THREAD_INDEX; symbol < symbols; symbol += BLOCK_SIZE) {
+    FOR_BLOCK (symbol, symbols) {
         const uint32_t weight = symbol_weight(counts, symbol);
         if (weight == 0)
             continue;
@@ -116,7 +116,7 @@ IMF_FN void block_find_lengths(huffman_tree *tree, int max_bits)
             join_nodes(tree, leaves);
         }
         block_sync();
-        for (int leaf = THREAD_INDEX; leaf < leaves; leaf += BLOCK_SIZE) {
+        FOR_BLOCK (leaf, leaves) {
             int length = 0;
             for (int node = leaf; node != root; node = tree->parents[node])
                 length++;
@@ -137,14 +137,14 @@ IMF_FN void block_find_lengths(huffman_tree *tree, int max_bits)
 IMF_FN void block_fit_code(huffman_tree *tree, const uint32_t *counts, int symbols, int max_bits,
                            uint32_t *codes)
 {
-    for (int symbol = THREAD_INDEX; symbol < symbols; symbol += BLOCK_SIZE)
+    FOR_BLOCK (symbol, symbols)
         codes[symbol] = 0;
     block_sort_leaves(tree, counts, symbols);
     block_find_lengths(tree, max_bits);
 
     /* Codes are handed out by length and then by symbol, and each takes 2^-length of the range. */
     const int leaves = (int)tree->leaves;
-    for (int leaf = THREAD_INDEX; leaf < leaves; leaf += BLOCK_SIZE) {
+    FOR_BLOCK (leaf, leaves) {
         const int symbol = tree->leaf_symbols[leaf], length = tree->lengths[leaf];
         uint32_t taken = 0, reversed = 0;
         for (int other = 0; other < leaves; other++) {

@@ -8,22 +8,22 @@ typedef struct deflate_piece {
     uint32_t byte_counts[256];
     uint8_t literal_costs[256];
     uint32_t byte_sum, weighted_sum; /* for the checksum */
+    uint32_t sample_totals[2];
+    bool has_tokens; /* otherwise every byte is a literal */
     uint32_t counts[BLOCK_SYMBOLS], codes[BLOCK_SYMBOLS];
     huffman_tree tree;
     block_header header;
-    uint32_t first_bit[DEFLATE_SEGMENTS + 1];
+    uint32_t first_bit[DEFLATE_SEGMENTS];
 } deflate_piece;
 
 IMF_FN void block_clear(deflate_piece *p)
 {
-    for (int i = THREAD_INDEX; i < 1 << HASH_BITS; i += BLOCK_SIZE)
-        p->hash_slots[i] = 0;
-    for (int i = THREAD_INDEX; i < 256; i += BLOCK_SIZE)
+    FOR_BLOCK (i, 256)
         p->byte_counts[i] = 0;
-    for (int i = THREAD_INDEX; i < BLOCK_SYMBOLS; i += BLOCK_SIZE)
+    FOR_BLOCK (i, BLOCK_SYMBOLS)
         p->counts[i] = i == END_OF_BLOCK;
     if (THREAD_INDEX == 0)
-        p->byte_sum = p->weighted_sum = 0;
+        p->byte_sum = p->weighted_sum = p->sample_totals[0] = p->sample_totals[1] = 0;
     block_sync();
 }
 
@@ -43,7 +43,7 @@ IMF_FN uint32_t block_survey_bytes(deflate_piece *p, const uint8_t *bytes, int s
     shared_add(&p->byte_sum, byte_sum % ADLER_MODULUS);
     shared_add(&p->weighted_sum, weighted_sum % ADLER_MODULUS);
     block_sync();
-    for (int i = THREAD_INDEX; i < 256; i += BLOCK_SIZE)
+    FOR_BLOCK (i, 256)
         p->literal_costs[i] = (uint8_t)literal_cost(p->byte_counts[i], size);
     block_sync();
     return (p->weighted_sum + size) % ADLER_MODULUS << 16 | (p->byte_sum + 1) % ADLER_MODULUS;
@@ -99,12 +99,40 @@ IMF_FN void parse_segment(deflate_piece *p, const match_finder *f, int segment)
     }
 }
 
-/* The first segment also has the header, and the last the end of the block. */
-IMF_FN void put_segment(deflate_bits *to, const deflate_piece *p, const match_finder *f,
-                        int segment, bool ends_stream)
+/* Parses the piece if that pays, and counts its symbols. */
+IMF_FN void block_count_symbols(deflate_piece *p, const match_finder *f)
 {
-    if (segment == 0)
-        put_header(to, &p->header, ends_stream);
+    /* The host's writer samples under the same condition, so the sizes of the files keep close. */
+    const bool is_sampled = f->layout.holds_differences && f->size >= 6 * SAMPLE_SPACING;
+    const bool has_tokens = !is_sampled || block_matches_pay(f, p->hash_slots, p->sample_totals);
+    if (has_tokens) {
+        block_mark_matches(f, p->hash_slots, ROUND_BYTES);
+        FOR_BLOCK (segment, DEFLATE_SEGMENTS)
+            parse_segment(p, f, segment);
+    } else {
+        FOR_BLOCK (i, 256)
+            p->counts[i] = p->byte_counts[i];
+    }
+    if (THREAD_INDEX == 0)
+        p->has_tokens = has_tokens;
+    block_sync();
+}
+
+IMF_FN void put_literals(deflate_bits *to, const deflate_piece *p, const match_finder *f,
+                         int segment)
+{
+    const int end = segment_end(f, segment);
+    for (int at = segment * DEFLATE_SEGMENT_BYTES; at < end; at += 8) {
+        const uint64_t bytes = load_eight(f->bytes, at);
+        IMF_UNROLL
+        for (int i = 0; i < 8; i++)
+            if (at + i < end)
+                put_code(to, p->codes[bytes >> 8 * i & 0xff], 0, 0);
+    }
+}
+
+IMF_FN void put_tokens(deflate_bits *to, const deflate_piece *p, const match_finder *f, int segment)
+{
     const int end = segment_end(f, segment);
     for (int at = segment * DEFLATE_SEGMENT_BYTES; at < end;) {
         const uint32_t token = f->tokens[at];
@@ -119,6 +147,18 @@ IMF_FN void put_segment(deflate_bits *to, const deflate_piece *p, const match_fi
             at += bytes;
         }
     }
+}
+
+/* The first segment also has the header, and the last the end of the block. */
+IMF_FN void put_segment(deflate_bits *to, const deflate_piece *p, const match_finder *f,
+                        int segment, bool ends_stream)
+{
+    if (segment == 0)
+        put_header(to, &p->header, ends_stream);
+    if (p->has_tokens)
+        put_tokens(to, p, f, segment);
+    else
+        put_literals(to, p, f, segment);
     if (segment == DEFLATE_SEGMENTS - 1)
         put_code(to, p->codes[END_OF_BLOCK], 0, 0);
 }
@@ -131,21 +171,20 @@ IMF_FN uint32_t whole_bytes(uint32_t bits)
 IMF_FN void block_write_piece(deflate_piece *p, const match_finder *f, bool ends_stream,
                               uint32_t checksum, int piece, uint32_t *output, piece_space space)
 {
-    for (int segment = THREAD_INDEX; segment < DEFLATE_SEGMENTS; segment += BLOCK_SIZE) {
+    FOR_BLOCK (segment, DEFLATE_SEGMENTS) {
         deflate_bits counted = {0, 0, 0};
         put_segment(&counted, p, f, segment, ends_stream);
         p->first_bit[segment] = counted.position;
     }
-    block_sums_before(p->first_bit, DEFLATE_SEGMENTS);
+    const uint32_t coded = block_prefix_sums(p->first_bit, DEFLATE_SEGMENTS);
 
     /* If more follows, an empty stored block brings the piece to the end of a byte. That block is
      * three zero bits, padding, a length of 0 in 16 bits, and the length's complement. */
-    const uint32_t coded = p->first_bit[DEFLATE_SEGMENTS];
     const uint32_t bits = ends_stream ? whole_bytes(coded) : whole_bytes(coded + 3) + 32;
     uint32_t *string = block_claim_string(output, space, piece, bits, checksum);
     if (!string)
         return;
-    for (int segment = THREAD_INDEX; segment < DEFLATE_SEGMENTS; segment += BLOCK_SIZE) {
+    FOR_BLOCK (segment, DEFLATE_SEGMENTS) {
         deflate_bits to = {string, p->first_bit[segment], 0};
         put_segment(&to, p, f, segment, ends_stream);
         flush_bits(&to);
@@ -170,11 +209,7 @@ IMF_TUNED_KERNEL(png_write_deflate, IMF_BLOCK(DEFLATE_SEGMENTS, 1), IMF_TILE(1, 
             imf_min(DEFLATE_PIECE_BYTES, layout.size - start), layout, p.literal_costs};
         block_clear(&p);
         const uint32_t checksum = block_survey_bytes(&p, f.bytes, f.size);
-        block_mark_matches(&f, p.hash_slots);
-        for (int segment = THREAD_INDEX; segment < DEFLATE_SEGMENTS; segment += BLOCK_SIZE)
-            parse_segment(&p, &f, segment);
-        block_sync();
-
+        block_count_symbols(&p, &f);
         block_fit_code(&p.tree, p.counts, LITERAL_SYMBOLS, MAX_CODE_BITS, p.codes);
         block_fit_code(&p.tree, p.counts + LITERAL_SYMBOLS, DISTANCE_SYMBOLS, MAX_CODE_BITS,
                        p.codes + LITERAL_SYMBOLS);

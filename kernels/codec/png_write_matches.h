@@ -135,10 +135,21 @@ IMF_FN uint32_t token_at(const match_finder *f, int at, uint64_t first, const in
                                                        : (uint8_t)first;
 }
 
-/* Writes every byte's token. A mark holds the hash's candidate. `slots` is shared, and zeroed. */
-IMF_FN void block_mark_matches(const match_finder *f, uint32_t *slots)
+/* Within a run of one value, the position before has the same slots and the greater key. Leaving
+ * the rest out spares a whole warp from queueing for one slot. */
+IMF_FN bool continues_run(const match_finder *f, int at, uint64_t first)
 {
-    for (int round = 0; round < f->size; round += ROUND_BYTES) {
+    return at % ROUND_BYTES != 0 && first == (first << 8 | f->bytes[at - 1]);
+}
+
+/* Writes the tokens of a round every `spacing` bytes, which is a multiple of ROUND_BYTES. A mark
+ * holds the hash's candidate. `slots` is shared. */
+IMF_FN void block_mark_matches(const match_finder *f, uint32_t *slots, int spacing)
+{
+    FOR_BLOCK (i, 1 << HASH_BITS)
+        slots[i] = 0;
+    block_sync();
+    for (int round = 0; round < f->size; round += spacing) {
         const int start = round + THREAD_INDEX;
         const int count = imf_min(THREAD_ROUND_BYTES, f->size - start);
         uint64_t first[THREAD_ROUND_BYTES];
@@ -150,8 +161,9 @@ IMF_FN void block_mark_matches(const match_finder *f, uint32_t *slots)
         }
         block_sync();
         for (int i = 0; i < count; i++)
-            for (int kind = 0; kind < HASHES; kind++)
-                imf_atomic_max(&slots[hash_of(first[i], kind)], key_of(start + i));
+            if (!continues_run(f, start + i, first[i]))
+                for (int kind = 0; kind < HASHES; kind++)
+                    imf_atomic_max(&slots[hash_of(first[i], kind)], key_of(start + i));
         block_sync();
         for (int i = 0; i < count; i++) {
             int distances[HASHES];
@@ -176,8 +188,8 @@ IMF_FN int match_length(const match_finder *f, int at, int distance, int most)
     return imf_min(length, most);
 }
 
-/* Turns a mark into a match that ends by `end`, or back into a literal. */
-IMF_FN void settle_mark(const match_finder *f, int at, int end)
+/* Turns a mark into a match that ends by `end`, or back into a literal. Returns the gain. */
+IMF_FN int settle_mark(const match_finder *f, int at, int end)
 {
     const int hashed_distance = f->tokens[at] - TOKEN_MATCH + 1;
     const uint64_t first = load_eight(f->bytes, at);
@@ -194,10 +206,45 @@ IMF_FN void settle_mark(const match_finder *f, int at, int end)
     }
     if (best_length == 0) {
         f->tokens[at] = (uint8_t)first;
-        return;
+        return 0;
     }
     f->tokens[at] = (uint16_t)(TOKEN_MATCH + best_distance - 1);
     f->tokens[at + 1] = (uint16_t)best_length;
+    return best_gain;
+}
+
+/* A sample is one round in every SAMPLE_SPACING bytes, and is parsed in short parts. */
+enum { SAMPLE_SPACING = 16 * ROUND_BYTES, SAMPLE_PART_BYTES = 32 };
+
+/* Matches are looked for only if they seem to save this much of the sample. Up to 8% proves to be
+ * nothing in a smooth photograph, because taking out its runs lengthens the codes of the rest. */
+enum { LEAST_SAVING_PERCENT = 10 };
+
+/* In most of a photograph matches save nearly nothing, and finding them would take most of the
+ * time. `totals` is two shared words, which start at 0. */
+IMF_FN bool block_matches_pay(const match_finder *f, uint32_t *slots, uint32_t totals[2])
+{
+    enum { ROUND_PARTS = ROUND_BYTES / SAMPLE_PART_BYTES, LITERAL_COST = 0, GAIN = 1 };
+    block_mark_matches(f, slots, SAMPLE_SPACING);
+    uint32_t cost = 0, gain = 0;
+    for (int part = THREAD_INDEX;; part += BLOCK_SIZE) {
+        const int start =
+            part / ROUND_PARTS * SAMPLE_SPACING + part % ROUND_PARTS * SAMPLE_PART_BYTES;
+        const int end = imf_min(start + SAMPLE_PART_BYTES, f->size);
+        if (start >= end)
+            break;
+        for (int at = start; at < end; at++)
+            cost += f->literal_costs[f->bytes[at]];
+        for (int at = start; at < end;) {
+            const int saved = f->tokens[at] >= TOKEN_MATCH ? settle_mark(f, at, end) : 0;
+            gain += saved;
+            at += saved ? f->tokens[at + 1] : 1;
+        }
+    }
+    shared_add(&totals[LITERAL_COST], cost);
+    shared_add(&totals[GAIN], gain);
+    block_sync();
+    return 100 * totals[GAIN] >= LEAST_SAVING_PERCENT * totals[LITERAL_COST];
 }
 
 #endif

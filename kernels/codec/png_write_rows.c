@@ -1,23 +1,5 @@
+#include "png_filters.h"
 #include "png_write.h"
-
-#include <imgfilter/kernel.h>
-
-enum { FILTER_NONE = 0, FILTER_PAETH = 4 };
-
-IMF_FN int distance_between(int a, int b)
-{
-    return a > b ? a - b : b - a;
-}
-
-/* Whichever neighbour is nearest to left + up - corner. */
-IMF_FN int paeth(int left, int up, int corner)
-{
-    const int from_left = distance_between(up, corner), from_up = distance_between(left, corner);
-    const int from_corner = distance_between(left + up, 2 * corner);
-    if (from_left <= from_up && from_left <= from_corner)
-        return left;
-    return from_up <= from_corner ? up : corner;
-}
 
 /* Writes a sample's bytes, the high one first, and returns where the next go. */
 IMF_FN uint8_t *filter_sample(imf_src src, int x, int y, int z, uint8_t *to)

@@ -1,5 +1,6 @@
 #include "device_reading.h"
 
+#include "codec/pixels/interleave.h"
 #include "image/memory_image.h"
 #include "image/planes.h"
 
@@ -13,7 +14,7 @@ static bool equals_host_reading(image_source *source, const slice *actual, error
     const slice wanted = memory_image_slice(expected, 0);
     const imf_buffer *planes = &wanted.colors;
     bool is_equal = true;
-    for (int z = 0; z < planes->depth && is_equal; z++)
+    for (int z = 0; z < slice_plane_count(&wanted) && is_equal; z++)
         for (int32_t y = 0; y < planes->height && is_equal; y++)
             if (memcmp(slice_row(actual, z, y), slice_row(&wanted, z, y),
                        (size_t)planes_row_bytes(planes)) != 0)
@@ -22,18 +23,29 @@ static bool equals_host_reading(image_source *source, const slice *actual, error
     return is_equal;
 }
 
-static device_reading compare_into(image_source *source, const codec_device *on, const slice *into,
-                                   const slice *copy, error *err)
+static slice slice_of(imf_buffer planes, const imf_image *shape)
+{
+    slice s = {.colors = planes};
+    s.colors.depth = shape->colors;
+    if (image_has_alpha(shape))
+        s.alpha = imf_plane(planes, shape->colors);
+    return s;
+}
+
+static device_reading compare_into(image_source *source, const codec_device *on, imf_buffer into,
+                                   imf_buffer copy, error *err)
 {
     queue *q = on->queue;
-    if (!q->device->ops->fill(q, &into->colors, 0xa5, err))
+    const slice on_device = slice_of(into, &source->info.shape);
+    const slice on_host = slice_of(copy, &source->info.shape);
+    if (!q->device->ops->fill(q, &into, 0xa5, err))
         return READING_WRONG;
-    const codec_outcome outcome = source->read_on_device(source, 0, into, on, err);
+    const codec_outcome outcome = source->read_on_device(source, 0, &on_device, on, err);
     if (outcome != CODEC_DONE)
         return outcome == CODEC_DECLINED ? READING_DECLINED : READING_WRONG;
-    if (!q->device->ops->copy(q, &copy->colors, &into->colors, COPY_TO_HOST, NULL, err))
+    if (!q->device->ops->copy(q, &copy, &into, COPY_TO_HOST, NULL, err))
         return READING_WRONG;
-    return equals_host_reading(source, copy, err) ? READING_EQUAL : READING_WRONG;
+    return equals_host_reading(source, &on_host, err) ? READING_EQUAL : READING_WRONG;
 }
 
 device_reading compare_readings(image_source *source, const codec_device *on, error *err)
@@ -41,15 +53,16 @@ device_reading compare_readings(image_source *source, const codec_device *on, er
     if (!source->read_on_device)
         return READING_DECLINED;
     const imf_image *shape = &source->info.shape;
-    slice into = {.colors = planes_layout(shape->type, shape->width, shape->height, shape->colors)};
-    slice copy = into;
-    block *on_device = queue_alloc(on->queue, planes_bytes(&into.colors), err);
-    block *on_host = pool_take(on->host_memory, planes_bytes(&copy.colors), NULL, err);
+    imf_buffer into =
+        planes_layout(shape->type, shape->width, shape->height, image_plane_count(shape));
+    imf_buffer copy = into;
+    block *on_device = queue_alloc(on->queue, planes_bytes(&into), err);
+    block *on_host = pool_take(on->host_memory, planes_bytes(&copy), NULL, err);
     device_reading reading = READING_WRONG;
     if (on_device && on_host) {
-        into.colors.data = on_device->data;
-        copy.colors.data = on_host->data;
-        reading = compare_into(source, on, &into, &copy, err);
+        into.data = on_device->data;
+        copy.data = on_host->data;
+        reading = compare_into(source, on, into, copy, err);
     }
     pool_give(on_host);
     pool_give(on_device);

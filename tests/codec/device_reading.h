@@ -11,7 +11,7 @@ typedef enum device_reading {
     READING_WRONG, /* `err` says how */
 } device_reading;
 
-/* For an image of one slice, with no alpha, that has not been read. */
+/* For an image of one slice that has not been read. */
 device_reading compare_readings(image_source *source, const codec_device *on, error *err);
 
 #endif

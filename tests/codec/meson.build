@@ -5,8 +5,11 @@ device_reading = files('device_reading.c')
 foreach name : ['csv_reader', 'metadata', 'png_stream', 'round_trip', 'tiff']
   host_suites += {name: files('test_' + name + '.c', 'files.c')}
 endforeach
-host_suites += {'png': files('test_png.c', 'files.c') + reference_png}
+host_suites += {'png': files('test_png.c', 'files.c', 'random_png.c') + reference_png}
 host_suites += {'jpeg': files('test_jpeg.c', 'files.c') + reference_jpeg}
 device_suites += {
   'jpeg_read': files('test_jpeg_read.c', 'files.c') + reference_jpeg + device_reading}
-device_suites += {'device_write': files('test_device_write.c', 'files.c') + reference_png}
+device_suites += {
+  'device_write': files('test_device_write.c', 'codec_device.c', 'files.c') + reference_png}
+device_suites += {
+  'png_read': files('test_png_read.c', 'codec_device.c', 'files.c', 'random_png.c') + device_reading}

@@ -2,6 +2,7 @@
  * Given the paths of pictures, the suite tests only those. */
 #include "files.h"
 
+#include "codec_device.h"
 #include "device/cpu/cpu.h"
 #include "device/gpu.h"
 #include "image/planes.h"
@@ -10,36 +11,6 @@
 #include <stdlib.h>
 
 static const slice_facts no_facts;
-
-static device *the_cpu(void)
-{
-    static device *cpu;
-    if (!cpu)
-        cpu = cpu_device_open();
-    ck_assert_ptr_nonnull(cpu);
-    return cpu;
-}
-
-static queue *cpu_queue(void)
-{
-    static queue q;
-    q.device = the_cpu();
-    return &q;
-}
-
-static queue *tested_queue(void)
-{
-    static queue q;
-    if (!testing_gpu())
-        return cpu_queue();
-    if (!q.device) {
-        error err;
-        device *gpu = gpu_open(&(gpu_options){0}, &err);
-        assert_ok(gpu, err);
-        assert_ok(queue_open(&q, gpu, &err), err);
-    }
-    return &q;
-}
 
 /* Replaces planes in host memory with a copy on the device. */
 static block *move_to_device(queue *q, imf_buffer *planes)
@@ -71,7 +42,7 @@ static void write_on(queue *q, const memory_image *image, const char *path, writ
     slice from = memory_image_slice(image, 0);
     block *colors = move_to_device(q, &from.colors), *alpha = move_to_device(q, &from.alpha);
     image_sink *sink = create_sink(image, path, options);
-    const codec_device on = {q, &the_cpu()->memory};
+    const codec_device on = {q, cpu_codec_device().host_memory};
     error err = {.message = "the device declined"};
     assert_ok(sink->write_from_device(sink, &from, facts, &on, &err) == CODEC_DONE, err);
     assert_ok(sink->finish(sink, &err), err);
@@ -103,7 +74,7 @@ static void assert_same_jpeg(const memory_image *image, int quality)
 {
     const char *ours = scratch_path("device.jpg"), *hosts = scratch_path("host.jpg");
     const write_options options = {.quality = quality};
-    write_on(tested_queue(), image, ours, options, &no_facts);
+    write_on(test_codec_device().queue, image, ours, options, &no_facts);
     write_image(image, hosts, options, NULL);
     assert_same_bytes(ours, hosts, &image->source.info.shape);
 }
@@ -113,7 +84,7 @@ static double assert_same_png(const memory_image *image, const slice_facts *fact
 {
     enum { BIT_DEPTH_AT = 24 };
     const char *ours = scratch_path("device.png"), *hosts = scratch_path("host.png");
-    write_on(tested_queue(), image, ours, (write_options){0}, facts);
+    write_on(test_codec_device().queue, image, ours, (write_options){0}, facts);
     memory_image *by_libpng = read_reference_png(ours);
     ck_assert_ptr_nonnull(by_libpng);
     assert_same_image(by_libpng, image, "read by libpng");
@@ -121,7 +92,7 @@ static double assert_same_png(const memory_image *image, const slice_facts *fact
     assert_reads_as(ours, image);
 
     if (testing_gpu()) {
-        write_on(cpu_queue(), image, hosts, (write_options){0}, facts);
+        write_on(cpu_codec_device().queue, image, hosts, (write_options){0}, facts);
         assert_same_bytes(ours, hosts, &image->source.info.shape);
     }
     write_image(image, hosts, (write_options){0}, facts);
@@ -332,7 +303,7 @@ START_TEST(a_full_device_declines_and_the_host_writes_the_file)
 
     queue q = {.device = cpu_device_open()};
     q.device->memory.limit = 1000;
-    const codec_device on = {&q, &the_cpu()->memory};
+    const codec_device on = {&q, cpu_codec_device().host_memory};
     const slice from = memory_image_slice(image, 0);
     image_sink *sink = create_sink(image, path, (write_options){0});
     error err;
@@ -348,7 +319,7 @@ START_TEST(a_full_device_declines_and_the_host_writes_the_file)
 /* The mock in test_cards.c has the details of these; here the real driver is asked. */
 START_TEST(a_gpu_with_a_watchdog_and_a_caller_writes_the_same_files)
 {
-    queue *q = tested_queue(), callers;
+    queue *q = test_codec_device().queue, callers;
     error err;
     assert_ok(queue_open(&callers, q->device, &err), err);
     const gpu_facts real = q->device->gpu;

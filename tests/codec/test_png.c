@@ -4,6 +4,7 @@
 #include "codec/png/filters.h"
 #include "codec/png/unfilter.h"
 #include "files.h"
+#include "random_png.h"
 #include "reference_png.h"
 
 #include <math.h>
@@ -13,64 +14,6 @@
 #include <zlib.h>
 
 enum { HEADER_AT = 16, HEADER_SIZE = 13, DEPTH_AT = 24, COLOR_TYPE_AT = 25, END_CHUNK_SIZE = 12 };
-
-typedef struct png_kind {
-    int color_type, bits;
-} png_kind;
-
-static const png_kind kinds[] = {{0, 1}, {0, 2}, {0, 4}, {0, 8}, {0, 16}, {2, 8}, {2, 16}, {3, 1},
-                                 {3, 2}, {3, 4}, {3, 8}, {4, 8}, {4, 16}, {6, 8}, {6, 16}};
-
-static void add_palette_and_transparency(png_structp png, png_infop header, png_kind kind,
-                                         random_state *r)
-{
-    png_color colors[256];
-    uint8_t alphas[256];
-    for (int i = 0; i < 256; i++) {
-        const uint32_t bits = random_bits(r);
-        colors[i] = (png_color){bits, bits >> 8, bits >> 16};
-        alphas[i] = bits >> 24;
-    }
-    const int count = kind.color_type == PNG_COLOR_TYPE_PALETTE ? 1 << kind.bits : 0;
-    if (count)
-        png_set_PLTE(png, header, colors, count);
-    if (!(kind.color_type & PNG_COLOR_MASK_ALPHA) && random_between(r, 0, 2) == 0)
-        png_set_tRNS(png, header, alphas, count ? random_between(r, 1, count) : 0,
-                     &(png_color_16){0});
-}
-
-/* With a random filter for each row, and IDAT chunks of a random size. */
-static void write_with_libpng(const char *path, png_kind kind, int width, int height,
-                              bool interlaced, random_state *r)
-{
-    FILE *file = fopen(path, "wb");
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
-    png_infop header = png_create_info_struct(png);
-    ck_assert(file && header);
-    png_init_io(png, file);
-    png_set_compression_level(png, random_between(r, 0, 4));
-    png_set_compression_buffer_size(png, (size_t[]){37, 8192, 1 << 20}[random_between(r, 0, 2)]);
-    png_set_filter(png, 0, PNG_ALL_FILTERS);
-    png_set_IHDR(png, header, width, height, kind.bits, kind.color_type, interlaced, 0, 0);
-    add_palette_and_transparency(png, header, kind, r);
-    png_write_info(png, header);
-
-    const size_t size = png_get_rowbytes(png, header);
-    const uint32_t mask = random_between(r, 0, 1) ? 0xff : 0x81;
-    uint8_t *row = malloc(size);
-    ck_assert_ptr_nonnull(row);
-    for (int rows = png_set_interlace_handling(png) * height; rows > 0; rows--) {
-        for (size_t i = 0; i < size; i++)
-            row[i] = random_bits(r) & mask;
-        png_write_row(png, row);
-        if (width > 1 && height > 1)
-            png_set_filter(png, 0, PNG_FILTER_NONE << random_between(r, 0, 4));
-    }
-    png_write_end(png, NULL);
-    png_destroy_write_struct(&png, &header);
-    free(row);
-    fclose(file);
-}
 
 static void assert_equals_libpng(const char *path)
 {
@@ -86,7 +29,7 @@ START_TEST(every_kind_reads_as_libpng_reads_it)
     const char *path = scratch_path("kind.png");
     for (int i = 0; i < 12; i++) {
         const int width = random_between(&r, 1, i ? 40 : 600), height = random_between(&r, 1, 20);
-        write_with_libpng(path, kinds[_i], width, height, i % 3 == 2, &r);
+        write_random_png(path, png_kinds[_i], width, height, i % 3 == 2, &r);
         assert_equals_libpng(path);
     }
 }
@@ -94,8 +37,8 @@ START_TEST(every_kind_reads_as_libpng_reads_it)
 START_TEST(a_large_file_reads_the_same_with_a_helper_thread)
 {
     const char *path = scratch_path("large.png");
-    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 900, 800, false,
-                      &(random_state){_i});
+    write_random_png(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 900, 800, false,
+                     &(random_state){_i});
     parallel_set_threads(_i);
     assert_equals_libpng(path);
 
@@ -164,14 +107,14 @@ START_TEST(unfiltering_undoes_any_mixture_of_filters)
 START_TEST(only_the_end_chunk_can_be_spared)
 {
     const char *path = scratch_path("cut.png");
-    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){5});
+    write_random_png(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){5});
     ck_assert_uint_eq(assert_cuts_are_noticed(path), END_CHUNK_SIZE);
 }
 
 START_TEST(a_changed_byte_is_noticed)
 {
     const char *path = scratch_path("changed.png");
-    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){6});
+    write_random_png(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, _i, &(random_state){6});
     const blob file = read_bytes(path);
     uint8_t *bytes = (uint8_t *)file.data;
     for (size_t i = 0; i < file.size - END_CHUNK_SIZE; i++) {
@@ -197,7 +140,7 @@ static void claim_size(const char *path, uint32_t width, uint32_t height)
 START_TEST(a_header_that_claims_too_much_is_refused)
 {
     const char *path = scratch_path("claim.png");
-    write_with_libpng(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, false, &(random_state){7});
+    write_random_png(path, (png_kind){PNG_COLOR_TYPE_RGBA, 8}, 9, 7, false, &(random_state){7});
     claim_size(path, 9, 8);
     assert_file_refused(path, "rows are missing");
     claim_size(path, 30000, 30000);
@@ -286,7 +229,7 @@ START_TEST(zlib_inflates_our_huffman_blocks)
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, zlib_inflates_our_huffman_blocks, 0, 20);
-    tcase_add_loop_test(tests, every_kind_reads_as_libpng_reads_it, 0, COUNT_OF(kinds));
+    tcase_add_loop_test(tests, every_kind_reads_as_libpng_reads_it, 0, COUNT_OF(png_kinds));
     tcase_add_loop_test(tests, a_large_file_reads_the_same_with_a_helper_thread, 1, 3);
     tcase_add_loop_test(tests, paeth_is_right_for_every_three_neighbours, 0, 2);
     tcase_add_loop_test(tests, unfiltering_undoes_any_mixture_of_filters, 0, 2);

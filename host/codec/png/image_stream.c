@@ -9,6 +9,16 @@
 /* How far back Deflate can copy from. */
 enum { WINDOW = ISAL_DEF_HIST_SIZE };
 
+/* With more speculations, what follows inflating would hold the stream up. A shorter stretch would
+ * end before its output became right. */
+enum { MAX_SPECULATIONS = 5, MIN_STRETCH_BYTES = 3 << 19 };
+
+int image_stream_speculations(const chunk_survey *survey, int free_threads)
+{
+    const int64_t wanted = smaller(survey->image_bytes / MIN_STRETCH_BYTES - 1, MAX_SPECULATIONS);
+    return (int)larger(smaller(wanted, free_threads), 0);
+}
+
 static bool read_zlib_header(inflater *f, error *err)
 {
     enum { METHOD = 0x0f00, DEFLATE = 0x0800, NEEDS_DICTIONARY = 0x20, CHECK_DIVISOR = 31 };

@@ -19,6 +19,9 @@ typedef struct image_stream {
     speculation speculations[];
 } image_stream;
 
+/* Returns how many speculations are worth running, if this many threads are free for them. */
+int image_stream_speculations(const chunk_survey *survey, int free_threads);
+
 /* `size` is what the stream should inflate to. The speculations share it evenly with the stream. */
 image_stream *image_stream_open(const input_file *file, const chunk_survey *survey, size_t size,
                                 int speculation_count, error *err);

@@ -2,8 +2,10 @@
 #include "codec/decoder.h"
 #include "codec/exif.h"
 #include "codec/pixels/interleave.h"
+#include "codec/pixels/orientation.h"
 #include "codec/pixels/palette_kind.h"
 #include "codec/png/chunks.h"
+#include "codec/png/read_device.h"
 #include "codec/png/read_fast.h"
 #include "image/lut.h"
 
@@ -27,6 +29,7 @@ typedef struct png_decoder {
     palette_color palette[PNG_MAX_PALETTE_LENGTH];
     imf_lut lut;
     uint8_t *row;
+    inflated_rows staged; /* for a device */
 } png_decoder;
 
 static void on_error(png_structp png, const char *message)
@@ -136,6 +139,41 @@ static void describe_palette(png_decoder *d, imf_image *shape)
         d->palette[i].rgba[0] = (uint8_t)i;
 }
 
+static void stage_for_device(image_source *source, int32_t index, pool *host_memory)
+{
+    (void)index;
+    png_decoder *d = (png_decoder *)source;
+    png_inflate_rows(&d->staged, &d->base.file, &d->survey, &source->info.shape, host_memory);
+}
+
+static codec_outcome read_on_device(image_source *source, int32_t index, const slice *into,
+                                    const codec_device *on, error *err)
+{
+    png_decoder *d = (png_decoder *)source;
+    stage_for_device(source, index, on->host_memory);
+    const codec_outcome outcome = png_read_on_device(&d->staged, into, on, err);
+    inflated_rows_free(&d->staged);
+    if (outcome == CODEC_FAILED)
+        error_add_context(err, "%s", source->name);
+    return outcome;
+}
+
+/* The kernels take files whose rows hold the slice's own samples. */
+static void offer_device_reading(png_decoder *d)
+{
+    image_source *source = &d->base.source;
+    const bool holds_samples =
+        png_get_bit_depth(d->png, d->header) >= 8 && !has_palette(d) && !has_transparency_chunk(d);
+    const bool is_interlaced = png_get_interlace_type(d->png, d->header) != PNG_INTERLACE_NONE;
+    if (!holds_samples || is_interlaced || !orientation_is_upright(d->base.orientation))
+        return;
+    source->device_saving_ns = png_read_saving_ns(&source->info.shape);
+    if (source->device_saving_ns > 0) {
+        source->stage_for_device = stage_for_device;
+        source->read_on_device = read_on_device;
+    }
+}
+
 static bool open_png(decoder *base, error *err)
 {
     png_decoder *d = (png_decoder *)base;
@@ -163,6 +201,7 @@ static bool open_png(decoder *base, error *err)
     if (has_palette(d))
         describe_palette(d, &info->shape);
     read_metadata(d, info);
+    offer_device_reading(d);
 
     const double bytes = (double)png_get_rowbytes(d->png, d->header) * (double)height;
     return decoder_check_data(base, bytes / MAX_DEFLATE_RATIO, d->survey.image_bytes, err);
@@ -221,6 +260,7 @@ static bool read_png(decoder *base, int32_t index, const slice *into, error *err
 {
     (void)index;
     png_decoder *d = (png_decoder *)base;
+    inflated_rows_free(&d->staged);
     const bool is_indexed = has_palette(d);
     if (png_get_interlace_type(d->png, d->header) != PNG_INTERLACE_NONE ||
         (has_transparency_chunk(d) && !is_indexed))
@@ -239,6 +279,7 @@ static void release_png(decoder *base)
     png_decoder *d = (png_decoder *)base;
     png_destroy_read_struct(&d->png, &d->header, NULL);
     free(d->row);
+    inflated_rows_free(&d->staged);
 }
 
 const decoder_class png_decoder_class = {

@@ -15,9 +15,6 @@
 #include <string.h>
 
 enum { BAND_BYTES = 1 << 18, RING_BANDS = 8 };
-/* More speculations would leave the stream waiting for unfiltering. A shorter stretch would end
- * before its output became right. */
-enum { MAX_SPECULATIONS = 5, MIN_STRETCH_BYTES = 3 << 19 };
 
 typedef enum stage { INFLATE, UNFILTER, UNPACK, STAGES } stage;
 
@@ -153,12 +150,6 @@ static int32_t choose_band_height(const pixel_layout *layout, size_t row_bytes, 
     return (int32_t)smaller(round_up(band_height_for(row_bytes + 1, BAND_BYTES), at_once), height);
 }
 
-static int count_speculations(const chunk_survey *survey)
-{
-    const int64_t wanted = smaller(survey->image_bytes / MIN_STRETCH_BYTES - 1, MAX_SPECULATIONS);
-    return (int)larger(smaller(wanted, parallel_threads() - STAGES), 0);
-}
-
 bool read_png_fast(const input_file *file, const chunk_survey *survey, const pixel_layout *layout,
                    const slice *into, error *err)
 {
@@ -175,7 +166,7 @@ bool read_png_fast(const input_file *file, const chunk_survey *survey, const pix
                   .err = err,
                   .lock = PTHREAD_MUTEX_INITIALIZER,
                   .advanced = PTHREAD_COND_INITIALIZER};
-    const int speculations = count_speculations(survey);
+    const int speculations = image_stream_speculations(survey, parallel_threads() - STAGES);
     p.stream = image_stream_open(file, survey, (row_bytes + 1) * height, speculations, err);
     if (!p.stream)
         return false;

@@ -88,7 +88,8 @@ static bool compress_rows(codec_job *job, stream_plan *plan, coded_pieces *coded
     plan->layout =
         (png_stream_layout){.size = (int32_t)size,
                             .row_size = (int32_t)(1 + row_bytes),
-                            .pixel_size = bits ? 1 : (int32_t)slice_pixel_bytes(plan->from)};
+                            .pixel_size = bits ? 1 : (int32_t)slice_pixel_bytes(plan->from),
+                            .holds_differences = bits == 0};
     plan->pieces = (int32_t)divide_up(size, DEFLATE_PIECE_BYTES);
     plan->stream = imf_alloc_array(&job->abi, IMF_U8, size + DEFLATE_STREAM_PADDING);
     plan->tokens = imf_alloc_array(&job->abi, IMF_U16,
