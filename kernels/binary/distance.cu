@@ -140,7 +140,7 @@ IMF_TUNED_KERNEL(SWEEP_TILES)
     __shared__ int task;
     __shared__ tile_sources sources[SWEEPS];
     if (THREAD_INDEX == 0)
-        task = atomicAdd(ticket, 1);
+        task = atomicAdd(next_tile, 1);
     block_sync();
     const int height = bits.height - 2, across = tiles_along(width), down = tiles_along(height);
     const int shorter = min(across, down), diagonal = task / shorter, place = task % shorter;

@@ -1,14 +1,19 @@
 /* ImageJ's distance map, which is not an exact transform: the least of four sweeps, each from one
  * corner, in which a pixel inherits the nearest source of three neighbours already visited.
  *
- * The result is an array of squared distances with a frame of one pixel. It starts as all ones,
+ * The result is an array of squared distances laid out as terrain.h says. It starts as all ones,
  * and stays so in the frame and on the background. */
 #ifndef KERNELS_BINARY_DISTANCE_H
 #define KERNELS_BINARY_DISTANCE_H
 
-#include <imgfilter/kernel.h>
+#include "terrain.h"
+
+#define ROOT_TWO 1.41421356f
 
 enum { SWEEPS = 4, SWEEP_TILE = 32 };
+
+/* The CPU keeps this many rows of sources: the last two, each as both sweeps along it left them. */
+enum { SWEEP_ROWS = 4 };
 
 /* The sources that one sweep of a tile hands on to the next tiles. */
 typedef struct tile_edges {
@@ -16,19 +21,14 @@ typedef struct tile_edges {
 } tile_edges;
 
 /* Over the places on each diagonal of the tiles, which has as many as the shorter side has tiles.
- * `edges` has SWEEPS for each tile and starts as all ones; `ticket` starts at zero. */
+ * `edges` has SWEEPS for each tile and starts as all ones; `next_tile` starts at zero. */
 #define SWEEP_TILES                                                                                \
     sweep_tiles, IMF_BLOCK(SWEEPS *SWEEP_TILE, 1), IMF_TILE(1, 1), (imf_src_u32, bits),            \
-        (int, width), (tile_edges *, edges), (uint32_t *, ticket), (uint32_t *, squares)
+        (int, width), (tile_edges *, edges), (uint32_t *, next_tile), (uint32_t *, squares)
 
 IMF_FN int tiles_along(int length)
 {
     return (length - 1) / SWEEP_TILE + 1;
-}
-
-IMF_FN int framed_index(int x, int y, int width)
-{
-    return (y + 1) * (width + 2) + x + 1;
 }
 
 IMF_FN float distance_from_square(uint32_t square)

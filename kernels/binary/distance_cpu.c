@@ -52,7 +52,7 @@ IMF_FN void sweep_row(const uint8_t *pixels, int width, row_sources above, row_s
     }
 }
 
-/* Over two planes: down and up. `sources` has four rows in each, two wider than the mask. */
+/* Over two planes: down and up. `sources` has SWEEP_ROWS in each, two wider than the mask. */
 IMF_TUNED_KERNEL(sweep_rows, IMF_BLOCK(1, 1), IMF_TILE(1, 1), (imf_src_u8, mask),
                  (imf_dst_u32, sources), (int, half), (uint32_t *, squares))
 {

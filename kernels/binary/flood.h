@@ -2,24 +2,100 @@
  *
  * A level is flooded in passes, each of which grows the set pixels in one of eight directions.
  * ImageJ looks at every waiting pixel in every pass, which on a thin object takes its length
- * squared. Here a pixel that no pass could set leaves the queue until a neighbour is set. */
+ * squared. Here a pixel that no pass could set leaves the queue until a neighbour is set.
+ *
+ * One block floods an object. Objects do not affect each other, because the flood starts each level
+ * in the same direction and runs it until nothing more can change. */
 #ifndef KERNELS_BINARY_FLOOD_H
 #define KERNELS_BINARY_FLOOD_H
 
 #include "common/warp.h"
-#include "watershed.h"
+#include "terrain.h"
 
-enum { FLOOD_LEVELS = 256 };
+/* Levels run from 1 to TOP_LEVEL. */
+enum { TOP_LEVEL = 254 };
 
-/* The directions of successive passes, from the lowest digit up. */
-#define PASS_ORDER 0x62405137u
+/* A pixel's state. It is 0 outside the terrain, and is never written there. */
+enum {
+    CELL_LEVEL = 0xff,
+    CELL_SUMMIT = 1 << 8,
+    CELL_RIM = 1 << 9,        /* has a neighbour outside the terrain */
+    CELL_CONSTANT = 0x3ff,    /* the bits above, which the flood does not change */
+    CELL_QUEUED = 1 << 10,    /* stays so once the pixel is set */
+    CELL_SET = 1 << 11,       /* is in the result */
+    CELL_NEIGHBORS_SHIFT = 16 /* a bit for each direction in which the neighbour is set */
+};
+
+/* An object with more pixels than this gets the larger block. */
+enum { SMALL_OBJECT_AREA = 1 << 15 };
+
+/* Over objects. The three lists are laid out alike, from `starts`. An object that takes more than
+ * `most_passes` is left unfinished, and `gave_up` is set. */
+#define FLOOD_PARAMS                                                                               \
+    (uint32_t *, cells), (int, width), (const uint32_t *, starts), (const int32_t *, pixels),      \
+        (int32_t *, sorted), (int32_t *, queues), (int64_t, most_passes), (uint32_t *, gave_up)
+#define FLOOD_SMALL_OBJECTS flood_small_objects, IMF_BLOCK(64, 1), IMF_TILE(1, 1), FLOOD_PARAMS
+#define FLOOD_LARGE_OBJECTS flood_large_objects, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), FLOOD_PARAMS
+
+typedef struct flood_object {
+    uint32_t *cells;
+    int32_t width, area;
+    const int32_t *pixels;
+    int32_t *sorted, *queue; /* with room for `area` pixels */
+} flood_object;
+
+/* What the threads of a block share. */
+typedef struct flood_counters {
+    uint32_t level_ends[TOP_LEVEL + 2]; /* in `sorted`; the summits come first, as the top level */
+    uint32_t queued, set;               /* how many pixels have ever been added to each list */
+} flood_counters;
+
+/* A list that the block's threads add to at once. Its counter only grows, so that emptying the list
+ * takes no barrier. */
+typedef struct block_list {
+    int32_t *items;
+    uint32_t *counter;
+    uint32_t base; /* the counter when the list was last emptied */
+} block_list;
+
+IMF_FN void add_to_list(block_list list, int at)
+{
+    list.items[shared_add(list.counter, 1) - list.base] = at;
+}
+
+/* Empties a list and returns the length that it had. Its items stay until they are overwritten.
+ * There must be a barrier before the next addition. */
+IMF_FN int take_list(block_list *list)
+{
+    block_sync();
+    const uint32_t length = *list->counter - list->base;
+    list->base += length;
+    return (int)length;
+}
+
+/* Sets bits in a cell that only this block uses, and returns what the cell held. */
+IMF_FN uint32_t add_to_cell(uint32_t *cell, uint32_t bits)
+{
+#if IMF_GPU
+    return atomicOr(cell, bits);
+#else
+    const uint32_t held = *cell;
+    *cell = held | bits;
+    return held;
+#endif
+}
+
+IMF_FN int level_of(uint32_t cell)
+{
+    return (int)(cell & CELL_LEVEL);
+}
 
 IMF_FN uint32_t set_neighbors(uint32_t cell)
 {
-    return cell >> CELL_NEIGHBORS_SHIFT & 0xff;
+    return cell >> CELL_NEIGHBORS_SHIFT;
 }
 
-/* Whether a pixel has set neighbours, and setting it would join no two groups of them. */
+/* Returns whether a pixel has set neighbours, and setting it would join no two groups of them. */
 IMF_FN bool may_be_set(uint32_t cell)
 {
     /* The ring is written twice so that shifts wrap round it. A set side also fills the corners
@@ -30,117 +106,134 @@ IMF_FN bool may_be_set(uint32_t cell)
     return (twice != 0) & ((arc_ends & (arc_ends - 1)) == 0);
 }
 
-/* Those left over from a higher level keep their chance only on the rim. */
+/* A pixel waits at its own level. Only on the rim does it go on waiting at lower ones. */
 IMF_FN bool waits_at(uint32_t cell, int level)
 {
     const uint32_t levels_waited = level_of(cell) - level; /* wraps round for a lower one */
     return levels_waited <= (cell & CELL_RIM ? CELL_LEVEL : 0);
 }
 
-/* Sorts `from` into `to`: summits, then from the highest level down. Returns the summits' level,
- * one above the rest; ends[level] is where that level ends in `to`. */
-IMF_FN int sort_by_level(watershed_object object, const int32_t *from, int32_t *to, uint32_t *ends)
+/* Undoes any earlier attempt, sets the summits, and returns a level above all of the object's. */
+IMF_FN int start_cells(flood_object object)
 {
     int top = 0;
-    for (int i = LANE; i < object.area; i += WARP_SIZE)
-        top = imf_max(top, level_of(object.cells[from[i]]) + 1);
-    top = (int)warp_max(top);
-    for (int level = LANE; level <= top; level += WARP_SIZE)
-        ends[level] = 0;
-    warp_sync();
-    for (int i = LANE; i < object.area; i += WARP_SIZE) {
-        const uint32_t cell = object.cells[from[i]];
-        shared_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1);
+    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
+        const uint32_t cell = object.cells[object.pixels[i]] & CELL_CONSTANT;
+        object.cells[object.pixels[i]] = cell | (cell & CELL_SUMMIT ? CELL_SET | CELL_QUEUED : 0);
+        top = imf_max(top, level_of(cell) + 1);
     }
-    warp_sync();
-    for (int level = top, start = 0; LANE == 0 && level > 0; level--) {
+    return (int)block_max64(top);
+}
+
+/* Sorts the pixels from the highest level down. */
+IMF_FN void sort_by_level(flood_object object, int top, uint32_t *ends)
+{
+    for (int level = THREAD_INDEX; level <= top; level += BLOCK_SIZE)
+        ends[level] = 0;
+    block_sync();
+    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
+        const uint32_t cell = object.cells[object.pixels[i]];
+        shared_add(&ends[cell & CELL_SUMMIT ? top : level_of(cell)], 1);
+    }
+    block_sync();
+    for (int level = top, start = 0; THREAD_INDEX == 0 && level >= 0; level--) {
         const int count = (int)ends[level];
         ends[level] = start;
         start += count;
     }
-    warp_sync();
-    for (int i = LANE; i < object.area; i += WARP_SIZE) {
-        const uint32_t cell = object.cells[from[i]];
-        to[shared_add(&ends[cell & CELL_SET ? top : level_of(cell)], 1)] = from[i];
-    }
-    warp_sync();
-    return top;
-}
-
-typedef struct flood_front {
-    int level;
-    int32_t *queue, *newly_set;
-    int queued, newly_set_count;
-} flood_front;
-
-IMF_FN void queue_level(watershed_object object, flood_front *front, const int32_t *pixels,
-                        int count)
-{
-    for (int i = LANE; i - LANE < count; i += WARP_SIZE) {
-        const int at = i < count ? pixels[i] : 0;
-        const bool is_ready = may_be_set(object.cells[at]);
-        if (is_ready)
-            object.cells[at] |= CELL_LISTED;
-        front->queued = warp_append(front->queue, front->queued, is_ready, at);
-    }
-    warp_sync();
-}
-
-/* Every pixel decides from the state before the pass, as its neighbours are told only afterwards.
- * One that is set stays marked as listed, and so is never queued again. */
-IMF_FN void flood_pass(watershed_object object, flood_front *front, int direction)
-{
-    const int count = front->queued;
-    front->queued = front->newly_set_count = 0;
-    for (int i = LANE; i - LANE < count; i += WARP_SIZE) {
-        const int at = i < count ? front->queue[i] : 0;
+    block_sync();
+    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
+        const int at = object.pixels[i];
         const uint32_t cell = object.cells[at];
-        const bool is_ready = may_be_set(cell);
-        const bool is_set = is_ready & set_neighbors(cell) >> opposite(direction);
-        if (at)
-            object.cells[at] = cell ^ (is_set ? CELL_SET : 0) ^ (is_ready ? 0 : CELL_LISTED);
-        warp_sync();
-        front->queued = warp_append(front->queue, front->queued, is_ready & !is_set, at);
-        front->newly_set_count = warp_append(front->newly_set, front->newly_set_count, is_set, at);
+        object.sorted[shared_add(&ends[cell & CELL_SUMMIT ? top : level_of(cell)], 1)] = at;
     }
-    warp_sync();
+    block_sync();
 }
 
-IMF_FN void tell_neighbors(watershed_object object, flood_front *front)
+IMF_FN void queue_level(flood_object object, int start, int end, block_list queue)
 {
-    for (int i = LANE; i - LANE < front->newly_set_count; i += WARP_SIZE) {
-        const int at = i < front->newly_set_count ? front->newly_set[i] : 0;
-        /* In any one direction no two lanes have the same neighbour. */
+    block_sync();
+    for (int i = start + THREAD_INDEX; i < end; i += BLOCK_SIZE) {
+        const int at = object.sorted[i];
+        if (!may_be_set(object.cells[at]))
+            continue;
+        object.cells[at] |= CELL_QUEUED;
+        add_to_list(queue, at);
+    }
+}
+
+/* Goes through the `count` pixels that the queue held, and puts back those that another direction
+ * may set. Each decides from the state before the pass, as its neighbours are told afterwards. */
+IMF_FN void flood_pass(flood_object object, int direction, int count, block_list queue,
+                       block_list newly_set)
+{
+    for (int i = THREAD_INDEX; i - THREAD_INDEX < count; i += BLOCK_SIZE) {
+        const int at = i < count ? queue.items[i] : 0;
+        const uint32_t cell = object.cells[at];
+        block_sync();
+        if (at == 0)
+            continue;
+        if (!may_be_set(cell)) {
+            object.cells[at] = cell & ~CELL_QUEUED;
+        } else if (set_neighbors(cell) >> opposite(direction) & 1) {
+            object.cells[at] = cell | CELL_SET;
+            add_to_list(newly_set, at);
+        } else {
+            add_to_list(queue, at);
+        }
+    }
+}
+
+IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int count, int level,
+                           block_list queue)
+{
+    for (int i = THREAD_INDEX; i < count; i += BLOCK_SIZE) {
+        /* Each step is made in all directions before the next, so that a GPU overlaps them. */
+        const int at = newly_set[i];
+        uint32_t cells[8];
+        IMF_UNROLL
+        for (int direction = 0; direction < 8; direction++)
+            cells[direction] = object.cells[neighbor_of(at, direction, object.width)];
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++) {
-            const int neighbor = neighbor_of(at, direction, object.stride);
-            const uint32_t cell = at ? object.cells[neighbor] : 0;
-            const bool wakes = waits_at(cell, front->level) & !(cell & (CELL_LISTED | CELL_SET));
-            const uint32_t news = 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction));
-            if (cell)
-                object.cells[neighbor] = cell | news | (wakes ? CELL_LISTED : 0);
-            front->queued = warp_append(front->queue, front->queued, wakes, neighbor);
-            warp_sync();
+            const uint32_t news = 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) |
+                                  (waits_at(cells[direction], level) ? CELL_QUEUED : 0);
+            if (cells[direction] != 0)
+                cells[direction] =
+                    news &
+                    ~add_to_cell(&object.cells[neighbor_of(at, direction, object.width)], news);
         }
+        IMF_UNROLL
+        for (int direction = 0; direction < 8; direction++)
+            if (cells[direction] & CELL_QUEUED)
+                add_to_list(queue, neighbor_of(at, direction, object.width));
     }
 }
 
-/* Takes the object's pixels from its spare list. `level_ends` has room for FLOOD_LEVELS. */
-IMF_FN void flood(watershed_object object, uint32_t *level_ends)
+/* Returns false if it gave up after `most_passes`. */
+IMF_FN bool flood(flood_object object, flood_counters *shared, int64_t most_passes)
 {
-    int32_t *sorted = object.pixels;
-    const int top = sort_by_level(object, object.spare, sorted, level_ends);
+    const uint32_t pass_directions = 0x62405137; /* from the lowest digit up */
+    const uint32_t *ends = shared->level_ends;
+    if (THREAD_INDEX == 0)
+        shared->queued = shared->set = 0;
+    const int top = start_cells(object);
+    sort_by_level(object, top, shared->level_ends);
+
     /* Only pixels of levels already queued can be set, so their part of `sorted` has room. */
-    flood_front front = {top, object.spare, sorted, 0, (int)level_ends[top]};
-    tell_neighbors(object, &front);
-    while (--front.level > 0) {
-        const int start = (int)level_ends[front.level + 1];
-        queue_level(object, &front, sorted + start, (int)level_ends[front.level] - start);
-        for (int pass = 0; front.queued > 0; pass = (pass + 1) % 8) {
-            flood_pass(object, &front, PASS_ORDER >> 4 * pass & 7);
-            tell_neighbors(object, &front);
+    block_list queue = {object.queue, &shared->queued, 0};
+    block_list newly_set = {object.sorted, &shared->set, 0};
+    tell_neighbors(object, object.sorted, (int)ends[top], top, queue);
+    for (int level = top - 1; level > 0; level--) {
+        queue_level(object, (int)ends[level + 1], (int)ends[level], queue);
+        for (int pass = 0, count; (count = take_list(&queue)) > 0; pass = (pass + 1) % 8) {
+            if (most_passes-- == 0)
+                return false;
+            flood_pass(object, (int)(pass_directions >> 4 * pass & 7), count, queue, newly_set);
+            tell_neighbors(object, newly_set.items, take_list(&newly_set), level, queue);
         }
     }
+    return true;
 }
 
 #endif

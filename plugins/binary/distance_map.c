@@ -1,35 +1,43 @@
+/* distance-map, as in ImageJ's EDM class: four sweeps, in each of which a pixel inherits its
+ * nearest background pixel from its neighbours. binary/distance.h has the details. */
 #include "binary.h"
 
 #include "binary/distance.h"
+#include "common/bits.h"
 
-static void sweep_on_cpu(const imf_job *job, imf_buffer squares)
+static void sweep_on_cpu(const imf_job *job, imf_buffer mask, imf_buffer squares)
 {
-    const imf_buffer sources = imf_alloc(job, IMF_U32, job->in->width + 2, 4, 2);
+    const imf_buffer sources = imf_alloc(job, IMF_U32, mask.width + 2, SWEEP_ROWS, 2);
     for (int half = 0; half < 2; half++)
-        imf_launch(job, "sweep_rows", imf_over_size(1, 1, 2), job->src, sources, half, squares);
+        imf_launch(job, "sweep_rows", imf_over_size(1, 1, 2), mask, sources, half, squares);
 }
 
-static void sweep_on_gpu(const imf_job *job, imf_buffer squares)
+static void sweep_on_gpu(const imf_job *job, imf_buffer mask, imf_buffer squares)
 {
-    const int across = tiles_along(job->in->width), down = tiles_along(job->in->height);
-    const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
+    const int words = words_in_row(mask.width);
+    const imf_buffer bits = imf_alloc(job, IMF_U32, words + 2, mask.height + 2, 1);
+    imf_fill(job, bits, 0);
+    imf_launch(job, "pack_bits", imf_over_size(words, mask.height, 1), mask, bits,
+               imf_over(mask).area, 0u);
+
+    const int across = tiles_along(mask.width), down = tiles_along(mask.height);
     const imf_buffer edges = alloc_records(job, tile_edges, across * down * SWEEPS);
-    const imf_buffer ticket = alloc_zeroed(job, IMF_U32, 1);
+    const imf_buffer next_tile = alloc_zeroed(job, IMF_U32, 1);
     const int places = (across + down - 1) * imf_min(across, down);
     imf_fill(job, edges, 0xff);
-    imf_launch(job, "sweep_tiles", over_items(places), bits, job->in->width, edges, ticket,
-               squares);
+    imf_launch(job, "sweep_tiles", over_items(places), bits, mask.width, edges, next_tile, squares);
     imf_release(job, edges);
 }
 
-imf_buffer squared_distances(const imf_job *job)
+imf_buffer squared_distances(const imf_job *job, imf_buffer mask)
 {
-    const imf_buffer squares = imf_alloc_array(job, IMF_U32, framed_area(job));
+    const int64_t count = (int64_t)(mask.width + 2) * (mask.height + 2);
+    const imf_buffer squares = imf_alloc_array(job, IMF_U32, count);
     imf_fill(job, squares, 0xff);
     if (job->device == IMF_DEVICE_CPU)
-        sweep_on_cpu(job, squares);
+        sweep_on_cpu(job, mask, squares);
     else
-        sweep_on_gpu(job, squares);
+        sweep_on_gpu(job, mask, squares);
     return squares;
 }
 
@@ -44,7 +52,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_status run(const imf_job *job)
 {
-    const imf_buffer squares = squared_distances(job);
+    const imf_buffer squares = squared_distances(job, job->src);
     return imf_launch(job, "round_distances", imf_over(job->dst), squares, job->dst);
 }
 

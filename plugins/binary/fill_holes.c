@@ -1,3 +1,5 @@
+/* fill-holes, as in ImageJ's Binary class. The background is labelled like objects, and its parts
+ * that do not reach the border are painted. */
 #include "binary.h"
 
 static imf_status setup(const imf_job *job, imf_plan *plan)

@@ -1,8 +1,10 @@
 shipped_plugins += {'binary': {
-  'sources': files('binary.c', 'distance_map.c', 'fill_holes.c', 'morphology.c', 'watershed.c'),
+  'sources': files('binary.c', 'distance_map.c', 'fill_holes.c', 'flood.c', 'morphology.c',
+                   'summits.c', 'terrain.c', 'watershed.c'),
   'uses': ['labels'],
-  'kernels': ['binary/morphology.c',
+  'kernels': ['binary/basins.c',
               'binary/distance.c', 'binary/distance.cu', 'binary/distance_cpu.c',
-              'binary/watershed.c', 'binary/watershed.cu'],
+              'binary/flood.c', 'binary/flood.cu', 'binary/morphology.c', 'binary/search.cu',
+              'binary/summits.c', 'binary/terrain.c', 'binary/watershed.c'],
   'tests': ['test_binary.c', 'masks.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

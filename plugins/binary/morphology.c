@@ -1,4 +1,5 @@
-/* erode, dilate, open and close. */
+/* erode, dilate, open and close, as in ImageJ's Binary class. The mask is packed into bits, and
+ * each pass counts the neighbours of 32 pixels at once. */
 #include "binary.h"
 
 typedef struct {

@@ -78,6 +78,13 @@ memory_image *random_mask(random_state *r, int largest_side)
     return mask;
 }
 
+memory_image *noise_mask(random_state *r, int side, double density)
+{
+    memory_image *mask = new_image(IMF_U8, side, side, 1);
+    add_speckle(mask, r, density, true);
+    return mask;
+}
+
 memory_image *drawn_mask(const char *rows)
 {
     const int width = (int)strcspn(rows, "|"), height = (int)strlen(rows) / (width + 1);

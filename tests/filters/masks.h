@@ -7,6 +7,9 @@
 /* Up to `largest_side` each way: speckle, overlapping discs or a tangle of thin lines. */
 memory_image *random_mask(random_state *r, int largest_side);
 
+/* A square in which each pixel is foreground with this probability. */
+memory_image *noise_mask(random_state *r, int side, double density);
+
 /* From rows of equal length, each ended by a '|'; '#' is foreground. */
 memory_image *drawn_mask(const char *rows);
 

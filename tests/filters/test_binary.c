@@ -97,6 +97,17 @@ START_TEST(watershed_cuts_an_object_that_fills_the_image)
     assert_makes("watershed", mask, NULL, expected);
 }
 
+/* Noise makes one object of most of the foreground, with peaks of very few heights. */
+START_TEST(watershed_of_noise_matches_the_plain_version)
+{
+    static const double densities[] = {0.35, 0.42, 0.5, 0.65, 0.8, 0.95};
+    random_state r = {3};
+    for (size_t i = 0; i < sizeof densities / sizeof *densities; i++) {
+        memory_image *mask = noise_mask(&r, 260, densities[i]);
+        assert_makes("watershed", mask, NULL, plain_watershed(mask));
+    }
+}
+
 static memory_image *spiral_with_a_head(int side)
 {
     memory_image *mask = spiral_mask(side);
@@ -157,6 +168,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, awkward_masks_match_the_plain_version, 0, filters);
     tcase_add_test(tests, distances_saturate_however_far_the_background_is);
     tcase_add_test(tests, watershed_cuts_an_object_that_fills_the_image);
+    tcase_add_test(tests, watershed_of_noise_matches_the_plain_version);
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
     tcase_add_test(tests, a_spiral_has_no_hole_until_it_is_closed);
     tcase_add_test(tests, a_hole_does_not_leak_through_a_corner);

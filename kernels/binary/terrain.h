@@ -1,0 +1,60 @@
+/* A terrain is an image of heights, on which maxima are found and from which a flood runs down.
+ *
+ * Its arrays have an element for each pixel of the image and of a frame one pixel wide, so that no
+ * reader of a neighbour tests for the edge. A pixel is named by its index in them. The height is
+ * NaN in the frame and on any background, and such pixels are said to be outside. */
+#ifndef KERNELS_BINARY_TERRAIN_H
+#define KERNELS_BINARY_TERRAIN_H
+
+#include <imgfilter/kernel.h>
+
+/* The height that marks a summit's pixels, once the summits are known. */
+#define SUMMIT_HEIGHT IMF_INFINITY
+
+IMF_FN int framed_index(int x, int y, int width)
+{
+    return (y + 1) * (width + 2) + x + 1;
+}
+
+IMF_FN int column_of(int at, int width)
+{
+    return at % (width + 2) - 1;
+}
+
+IMF_FN int row_of(int at, int width)
+{
+    return at / (width + 2) - 1;
+}
+
+IMF_FN bool is_on_border(int at, int width, int height)
+{
+    const int x = column_of(at, width), y = row_of(at, width);
+    return x == 0 || y == 0 || x == width - 1 || y == height - 1;
+}
+
+/* Directions count clockwise from up, from 0 to 7. */
+IMF_FN int neighbor_of(int at, int direction, int width)
+{
+    const int dx = (direction > 0 && direction < 4) - (direction > 4);
+    const int dy = (direction > 2 && direction < 6) - (direction < 2 || direction > 6);
+    return at + dy * (width + 2) + dx;
+}
+
+/* The list of pixels ends with this many zeros, for prefetch to read. */
+enum { PREFETCH_DISTANCE = 64 };
+
+/* Asks a CPU for the word of `array` at `offset` from a pixel further down the list. A mask's runs
+ * are too short for it to foresee that by itself. */
+IMF_FN void prefetch(const void *array, const int32_t *pixels, int index, int offset)
+{
+#if !IMF_GPU
+    __builtin_prefetch((const uint32_t *)array + pixels[index + PREFETCH_DISTANCE] + offset);
+#endif
+}
+
+IMF_FN int opposite(int direction)
+{
+    return direction ^ 4;
+}
+
+#endif

@@ -1,0 +1,93 @@
+#include "terrain.h"
+
+#include "binary/basins.h"
+
+imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
+{
+    labels found;
+    const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
+    imf_status status = find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
+    land->area = 0;
+    if (status != IMF_OK || found.object_count == 0)
+        return status;
+
+    const imf_extent each_run = over_items(found.run_count);
+    const imf_buffer largest = alloc_zeroed(job, IMF_U32, 1);
+    const imf_buffer run_starts = imf_alloc_array(job, IMF_U32, found.run_count);
+    land->object_count = found.object_count;
+    land->starts = alloc_zeroed(job, IMF_U32, found.object_count + 1);
+    imf_launch(job, "sum_areas", each_run, found.runs, run_starts, land->starts, largest);
+    launch_prefix_sums(job, run_starts, found.run_count);
+    prefix_sums(job, land->starts, &land->area);
+    imf_read(job, largest, &land->largest_area);
+
+    const imf_buffer next = imf_alloc_array(job, IMF_U32, found.object_count + 1);
+    land->pixels = imf_alloc_array(job, IMF_I32, land->area + PREFETCH_DISTANCE);
+    land->by_object = imf_alloc_array(job, IMF_I32, land->area);
+    land->flags = imf_alloc_array(job, IMF_U8, land->area);
+    imf_fill(job, imf_crop(land->pixels, (imf_rect){land->area, 0, PREFETCH_DISTANCE, 1}), 0);
+    imf_copy(job, next, land->starts);
+    status = imf_launch(job, "list_pixels", each_run, found.runs, run_starts, next, job->in->width,
+                        land->pixels, land->by_object);
+    imf_release(job, run_starts);
+    imf_release(job, found.runs);
+    land->words = alloc_zeroed(job, IMF_U32, framed_area(job));
+    return status;
+}
+
+void release_terrain(const imf_job *job, const terrain *land)
+{
+    imf_release(job, land->starts);
+    imf_release(job, land->pixels);
+    imf_release(job, land->flags);
+    imf_release(job, land->by_object);
+    imf_release(job, land->words);
+}
+
+imf_buffer alloc_heights(const imf_job *job)
+{
+    const imf_buffer heights = imf_alloc_array(job, IMF_F32, framed_area(job));
+    imf_fill(job, heights, 0xff);
+    return heights;
+}
+
+static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffer heights,
+                              float tolerance, basin_list *found)
+{
+    const imf_extent each_pixel = over_items(land->area);
+    const imf_buffer links = imf_alloc_array(job, IMF_U32, framed_area(job));
+    const imf_buffer count = alloc_zeroed(job, IMF_U32, 1);
+    imf_launch(job, "link_uphill", each_pixel, land->pixels, heights, job->in->width, tolerance,
+               links, land->words, land->flags, count);
+    imf_status status = imf_read(job, count, &found->count);
+    if (status != IMF_OK)
+        return status;
+
+    found->count += STEEP_BASIN;
+    found->records = alloc_zeroed(job, IMF_BYTES, (int64_t)sizeof(basin) * (found->count + 1));
+    status = imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights, links,
+                        land->words, found->records);
+    imf_release(job, links);
+    return status;
+}
+
+imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
+                        float tolerance, basin_list *found)
+{
+    imf_status status = find_basins(job, land, heights, tolerance, found);
+    if (status != IMF_OK)
+        return status;
+
+    const imf_extent each_basin = over_basins(found->count);
+    const imf_buffer last_merge = alloc_zeroed(job, IMF_U32, 1);
+    uint32_t round = 0, last = 0;
+    while (status == IMF_OK && last == round) {
+        round++;
+        imf_launch(job, "find_exits", over_items(land->area), land->pixels, heights, job->in->width,
+                   land->words, found->records, land->flags);
+        imf_launch(job, "merge_clusters", each_basin, found->records, tolerance, round, last_merge);
+        imf_launch(job, "rename_clusters", each_basin, found->records);
+        status = imf_read(job, last_merge, &last);
+    }
+    return status;
+}

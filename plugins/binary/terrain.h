@@ -1,0 +1,75 @@
+/* The steps of ImageJ's MaximumFinder, which watershed, ultimate-points, find-maxima and voronoi
+ * share. In running order:
+ *
+ *     terrain.c  lists the pixels, and merges their basins into clusters
+ *     summits.c  finds the maxima that stand out by more than a tolerance
+ *     flood.c    flattens the other maxima, and grows the summits until they almost meet
+ *     segment.c  makes a mask of a flooded gray image
+ *
+ * The headers of the same names under kernels/binary explain the algorithms. */
+#ifndef PLUGINS_BINARY_TERRAIN_H
+#define PLUGINS_BINARY_TERRAIN_H
+
+#include "binary.h"
+
+#include "binary/summits.h"
+
+/* About how many bytes these steps allocate for each pixel, toward plan->bytes_per_sample. */
+enum { TERRAIN_BYTES = 24 };
+
+typedef struct terrain {
+    int32_t object_count, area, largest_area;
+    imf_buffer pixels;    /* in raster order, which suits the caches */
+    imf_buffer flags;     /* for each of those, from merge_basins */
+    imf_buffer by_object; /* the same pixels, object by object */
+    imf_buffer starts;    /* of each object in that list, and then their end */
+
+    /* These are laid out as binary/terrain.h says. */
+    imf_buffer values; /* f32; the caller's to fill in */
+    imf_buffer words;  /* u32, 0 outside: the pixels' basins, and later the flood's cells */
+} terrain;
+
+/* Fills in all but `values` from the foreground of a mask. If `area` is then 0, there are no
+ * buffers, and no other function here may be called. */
+imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land);
+void release_terrain(const imf_job *job, const terrain *land);
+
+/* Allocates an array for heights, in which every pixel is outside. */
+imf_buffer alloc_heights(const imf_job *job);
+
+typedef struct basin_list {
+    int32_t count;
+    imf_buffer records; /* basin, by its number */
+} basin_list;
+
+/* Leaves each pixel's basin in land->words. */
+imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
+                        float tolerance, basin_list *found);
+
+static inline imf_extent over_basins(int32_t count)
+{
+    return imf_over_rect((imf_rect){1, 0, count, 1}, 1);
+}
+
+typedef struct summits {
+    summit_rules rules; /* the caller's to fill in, like `heights` */
+    imf_buffer heights; /* the terrain's values, or a refinement of them */
+    int32_t basin_count;
+    imf_buffer regions; /* region, by the number of a basin */
+    region_counts counts;
+} summits;
+
+imf_status find_summits(const imf_job *job, const terrain *land, summits *found);
+
+/* Gives the summits' pixels the value SUMMIT_HEIGHT. */
+imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found);
+
+/* The values that become the flood's lowest and highest levels, and the most levels to a unit. */
+typedef struct level_range {
+    double low, high, most_per_unit;
+} level_range;
+
+/* Floods a terrain from its raised summits, and leaves the cells in land->words. */
+imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels);
+
+#endif
