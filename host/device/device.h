@@ -63,12 +63,21 @@ struct device {
     atomic_bool lost, lost_to_watchdog;
 };
 
+/* Times the launches on the CPU's queue, for work whose cost nobody has stated. */
+typedef struct work_meter {
+    double spent_ns; /* summed over the threads */
+    /* Called as a launch goes on, with what spent_ns should be at its end. If it returns false, the
+     * launch stops and fails with IMF_ERR_DEVICE. */
+    bool (*should_go_on)(struct work_meter *meter, double expected_ns);
+} work_meter;
+
 enum { QUEUE_HISTORY = 8 };
 
 /* A queue is work that a device does in order. One thread at a time may use it. */
 struct queue {
     device *device;
     void *stream, *order_event;
+    work_meter *meter; /* may be NULL */
     /* CUDA reports a fault late, so its message lists the distinct launches since the last wait. */
     struct {
         const char *filter, *kernel;

@@ -204,9 +204,9 @@ IMF_TUNED_KERNEL(png_write_deflate, IMF_BLOCK(DEFLATE_SEGMENTS, 1), IMF_TILE(1, 
     BLOCK_SHARED deflate_piece p;
     for (int piece = tile.x0; piece < tile.x1; piece++) {
         const int start = piece * DEFLATE_PIECE_BYTES;
-        const match_finder f = {
-            stream + start, tokens + piece % DEFLATE_PIECES_AT_ONCE * DEFLATE_PIECE_BYTES,
-            imf_min(DEFLATE_PIECE_BYTES, layout.size - start), layout, p.literal_costs};
+        uint16_t *own_tokens = tokens + piece % DEFLATE_PIECES_AT_ONCE * DEFLATE_PIECE_BYTES;
+        const int size = imf_min(DEFLATE_PIECE_BYTES, layout.size - start);
+        const match_finder f = {stream + start, own_tokens, size, layout, p.literal_costs};
         block_clear(&p);
         const uint32_t checksum = block_survey_bytes(&p, f.bytes, f.size);
         block_count_symbols(&p, &f);

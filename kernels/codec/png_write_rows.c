@@ -34,7 +34,7 @@ IMF_KERNEL(png_write_paeth, (imf_src, colors), (imf_src, alpha), (png_stream_lay
 /* Over the bytes of the rows. Differences between indexes mean nothing, so there is no filter.
  * A colour that the palette lacks sets `is_refused`. */
 IMF_KERNEL(png_write_indexes, (imf_src_u8, colors), (const png_palette *, palette),
-           (png_stream_layout, layout), (uint8_t *, stream), (uint32_t *, output))
+           (png_stream_layout, layout), (uint8_t *, stream), (void *, output))
 {
     const int bits = palette->bits, per_byte = 8 / bits;
     const int pixels = imf_min(per_byte, colors.width - x * per_byte);

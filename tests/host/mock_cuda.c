@@ -7,7 +7,8 @@
 
 mock_cuda mock;
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): CUDA's are in another style */
+/* CUDA's header dictates the parameters. */
+/* NOLINTBEGIN(misc-unused-parameters, readability-*-parameter*) */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 /* A timeout ruins the context, and every later call reports it. */
@@ -306,4 +307,4 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
     mock.has_timed_out = mock.context->has_watchdog && ms > MOCK_WATCHDOG_MS;
     return cudaSuccess;
 }
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(misc-unused-parameters, readability-*-parameter*) */

@@ -62,13 +62,13 @@ static void inflate_or_speculate(void *context, int64_t task, int32_t thread)
         image_stream_speculate(job->stream, (int)task - 1);
 }
 
-static bool inflate_into(uint8_t *rows, const input_file *file, const chunk_survey *survey,
+static bool inflate_into(const block *into, const input_file *file, const chunk_survey *survey,
                          const imf_image *shape)
 {
     const int64_t row_size = row_size_of(shape);
     const int speculations = image_stream_speculations(survey, parallel_threads() - 1);
     error ignored;
-    inflating job = {.rows = rows, .size = row_size * shape->height};
+    inflating job = {.rows = into->data, .size = row_size * shape->height};
     job.stream = image_stream_open(file, survey, job.size, speculations, &ignored);
     if (!job.stream)
         return false;
@@ -78,7 +78,7 @@ static bool inflate_into(uint8_t *rows, const input_file *file, const chunk_surv
         return false;
 
     for (int64_t at = 0; at < job.size; at += row_size)
-        if (rows[at] >= FILTER_COUNT)
+        if (job.rows[at] >= FILTER_COUNT)
             return false;
     return true;
 }
@@ -91,7 +91,7 @@ void png_inflate_rows(inflated_rows *inflated, const input_file *file, const chu
     inflated->was_tried = true;
     error ignored;
     block *rows = pool_take(host_memory, row_size_of(shape) * shape->height, NULL, &ignored);
-    if (rows && inflate_into(rows->data, file, survey, shape))
+    if (rows && inflate_into(rows, file, survey, shape))
         inflated->rows = rows;
     else
         pool_give(rows);

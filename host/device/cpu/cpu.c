@@ -1,5 +1,6 @@
 #include "device/cpu/cpu.h"
 
+#include "base/clock.h"
 #include "base/cpus.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
@@ -11,6 +12,10 @@
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, PARTS_PER_THREAD = 4 };
 
+/* A metered launch is cut finely, and runs in stages that grow by this factor. A time shorter than
+ * the least is mostly page faults and waking threads, so no forecast is made from it. */
+enum { METERED_PARTS_PER_THREAD = 256, STAGE_GROWTH = 4, LEAST_METERED_NS = 5000000 };
+
 typedef struct cpu_device {
     device base;
     bool has_avx2;
@@ -20,9 +25,11 @@ static bool allocate(pool *p, size_t bytes, void **data, error *err)
 {
     (void)p, (void)err;
     /* Whole pages can be pinned without their neighbours, and huge ones fault 512 times less. */
-    const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE
-                             : bytes >= PAGE    ? PAGE
-                                                : IMF_ROW_ALIGNMENT;
+    size_t alignment = IMF_ROW_ALIGNMENT;
+    if (bytes >= HUGE_PAGE)
+        alignment = HUGE_PAGE;
+    else if (bytes >= PAGE)
+        alignment = PAGE;
     if (posix_memalign(data, alignment, bytes) != 0)
         *data = NULL;
     else if (alignment == HUGE_PAGE)
@@ -45,6 +52,9 @@ typedef struct banded_launch {
     int64_t tile_side, tiles, bands;
     char *scratch;
     size_t scratch_stride;
+    /* For a metered launch. */
+    int64_t first_part;
+    atomic_int_least64_t spent_ns;
 } banded_launch;
 
 static void run_band(void *context, int64_t index, int32_t thread)
@@ -68,7 +78,34 @@ static void run_band(void *context, int64_t index, int32_t thread)
     b->body(&tile, b->launch->args);
 }
 
-static banded_launch cut_into_bands(const launch *l, int threads)
+static void run_metered_band(void *context, int64_t index, int32_t thread)
+{
+    banded_launch *b = context;
+    const double start_ms = clock_ms();
+    run_band(b, b->first_part + index, thread);
+    b->spent_ns += (int64_t)((clock_ms() - start_ms) * 1e6);
+}
+
+static bool run_metered(banded_launch *b, int64_t parts, work_meter *meter, error *err)
+{
+    const double before_ns = meter->spent_ns;
+    for (int64_t count = parallel_threads(); b->first_part < parts; count *= STAGE_GROWTH) {
+        count = smaller(count, parts - b->first_part);
+        parallel_for(count, run_metered_band, b);
+        b->first_part += count;
+        const double spent_ns = (double)b->spent_ns;
+        meter->spent_ns = before_ns + spent_ns;
+
+        double expected_ns = meter->spent_ns;
+        if (spent_ns >= LEAST_METERED_NS)
+            expected_ns = before_ns + spent_ns * (double)parts / (double)b->first_part;
+        if (expected_ns >= LEAST_METERED_NS && !meter->should_go_on(meter, expected_ns))
+            return fail(err, IMF_ERR_DEVICE, "the work was moved from the CPU");
+    }
+    return true;
+}
+
+static banded_launch cut_into_bands(const launch *l, int64_t wanted_parts)
 {
     const imf_rect *area = &l->extent.area;
     const int32_t tile_height = l->kernel->style == IMF_STYLE_TUNED ? l->kernel->tile[1] : 1;
@@ -76,8 +113,7 @@ static banded_launch cut_into_bands(const launch *l, int threads)
     b.tile_side = b.along_x ? l->kernel->tile[0] : tile_height;
     b.tiles = divide_up(b.along_x ? area->width : area->height, b.tile_side);
 
-    const int64_t wanted = divide_up((int64_t)threads * PARTS_PER_THREAD, l->extent.depth);
-    b.bands = threads == 1 ? 1 : smaller(wanted, b.tiles);
+    b.bands = smaller(divide_up(wanted_parts, l->extent.depth), b.tiles);
     return b;
 }
 
@@ -88,7 +124,10 @@ static bool run_launch(queue *q, const launch *l, error *err)
         return fail(err, IMF_ERR_DEVICE, "kernel %s runs only on a GPU", kernel->name);
 
     const int threads = parallel_threads();
-    banded_launch b = cut_into_bands(l, threads);
+    int64_t wanted_parts = threads == 1 ? 1 : threads * PARTS_PER_THREAD;
+    if (q->meter)
+        wanted_parts = threads * METERED_PARTS_PER_THREAD;
+    banded_launch b = cut_into_bands(l, wanted_parts);
     b.body =
         ((cpu_device *)q->device)->has_avx2 && kernel->cpu_avx2 ? kernel->cpu_avx2 : kernel->cpu;
     const int64_t parts = b.bands * l->extent.depth;
@@ -105,9 +144,13 @@ static bool run_launch(queue *q, const launch *l, error *err)
             return false;
         b.scratch = scratch->data;
     }
-    parallel_for(parts, run_band, &b);
+    bool ok = true;
+    if (q->meter)
+        ok = run_metered(&b, parts, q->meter, err);
+    else
+        parallel_for(parts, run_band, &b);
     pool_give(scratch);
-    return true;
+    return ok;
 }
 
 static bool copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_direction direction,

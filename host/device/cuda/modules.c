@@ -294,7 +294,7 @@ static bool fetch_kernel(cuda_module *m, int index, error *err)
 {
     device *d = &m->cuda->base;
     const imf_kernel *declared = m->program->kernels[index];
-    cudaLibrary_t library;
+    cudaLibrary_t library = NULL;
     if (!find_library(m, declared->name, &library, err))
         return false;
 
