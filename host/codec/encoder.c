@@ -148,7 +148,7 @@ static void plan_appearance(encoder *e, const imf_image *source, const char *nam
         shape->colors = lut_is_gray(source->luts) ? 1 : 3;
     }
     if (as_palette || shape->colors == 3)
-        e->info.icc_profile = (blob){0}; /* which was for gray */
+        e->info.icc_profile = (blob){0}; /* it describes gray, and the file has colours */
 }
 
 /* Only the host can work a lookup table or alpha into the colours. */

@@ -10,7 +10,8 @@ typedef struct average_span {
     int32_t first, count;
 } average_span;
 
-enum { AVERAGE_ROWS = 4 }; /* of an item of average_across */
+/* One item of average_across does this many rows of a column. */
+enum { AVERAGE_ROWS = 4 };
 
 IMF_FN int64_t average_span_bytes(int taps)
 {

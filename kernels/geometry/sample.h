@@ -12,7 +12,8 @@ typedef struct sample_point {
     double cubic[4];   /* the weights of pixel - 1 to pixel + 2 */
 } sample_point;
 
-/* Wide enough for a processor to prefetch its rows, and narrow enough for them to stay in L2. */
+/* The CPU works in strips of this many columns, which is wide enough for it to prefetch their rows
+ * and narrow enough for the rows to stay in L2. */
 enum { SAMPLE_STRIP = 2048 };
 
 /* The CPU's scratch, for a strip of target columns. */
@@ -39,7 +40,7 @@ IMF_FN double sample_position(resize_axis axis, int target, int interpolation)
     return (target - centre) / scale + (axis.start + axis.count / 2.0);
 }
 
-/* Its mapping for an image of one row or one column, which aligns the ends. */
+/* ImageJ's mapping for an image of one row or one column, which aligns the ends. */
 IMF_FN double line_position(resize_axis axis, int target)
 {
     return axis.target > 1 ? target * ((double)(axis.length - 1) / (axis.target - 1)) : 0;

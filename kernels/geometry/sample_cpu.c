@@ -1,5 +1,5 @@
-/* Walks down strips, and keeps the source rows it has interpolated along x for the target rows
- * that follow. */
+/* The CPU walks down strips of columns, and keeps the source rows that it has interpolated along x
+ * for the target rows that follow. */
 #include "sample.h"
 
 IMF_FN void begin_strip(sample_strip *s, const sample_point *columns, int width, bool is_cubic)

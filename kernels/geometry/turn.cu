@@ -1,21 +1,25 @@
 /* A tile passes through shared memory, so that both images are accessed along their rows. */
 #include "turn.h"
 
-/* A block of 32 x 8 threads covers the tile in 2 x 8 steps. `whole` is a constant. */
+enum { STEPS_ACROSS = TURN_TILE / TURN_COLUMNS, STEPS = STEPS_ACROSS * TURN_TILE / TURN_ROWS };
+
+/* The block covers the tile in STEPS steps. `whole` is a constant, so its tests fold away. */
 IMF_FN void turn_tile(imf_tile tile, imf_src src, imf_dst dst, int clockwise,
                       uint32_t (*columns)[TURN_TILE + 1], bool whole)
 {
     IMF_UNROLL
-    for (int i = 0; i < TURN_TILE * TURN_TILE / 256; i++) {
-        const int x = threadIdx.y + i / 2 * 8, y = threadIdx.x + i % 2 * 32;
+    for (int i = 0; i < STEPS; i++) {
+        const int x = threadIdx.y + i / STEPS_ACROSS * TURN_ROWS,
+                  y = threadIdx.x + i % STEPS_ACROSS * TURN_COLUMNS;
         if (whole || (x < tile.x1 - tile.x0 && y < tile.y1 - tile.y0))
             columns[x][y] = imf_get_raw(src, turn_source_column(src, tile.y0 + y, clockwise),
                                         turn_source_row(src, tile.x0 + x, clockwise), tile.z);
     }
     __syncthreads();
     IMF_UNROLL
-    for (int i = 0; i < TURN_TILE * TURN_TILE / 256; i++) {
-        const int x = threadIdx.x + i % 2 * 32, y = threadIdx.y + i / 2 * 8;
+    for (int i = 0; i < STEPS; i++) {
+        const int x = threadIdx.x + i % STEPS_ACROSS * TURN_COLUMNS,
+                  y = threadIdx.y + i / STEPS_ACROSS * TURN_ROWS;
         if (whole || (x < tile.x1 - tile.x0 && y < tile.y1 - tile.y0))
             imf_put_raw(dst, tile.x0 + x, tile.y0 + y, tile.z, columns[x][y]);
     }

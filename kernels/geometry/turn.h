@@ -4,12 +4,14 @@
 
 #include <imgfilter/kernel.h>
 
-enum { TURN_TILE = 64 };
+/* A GPU block of TURN_COLUMNS x TURN_ROWS threads turns a square tile of TURN_TILE pixels a side.
+ */
+enum { TURN_TILE = 64, TURN_COLUMNS = 32, TURN_ROWS = 8 };
 
 /* The extent is that of `dst`. */
 #define TURN                                                                                       \
-    turn, IMF_BLOCK(32, 8), IMF_TILE(TURN_TILE, TURN_TILE), (imf_src, src), (imf_dst, dst),        \
-        (int, clockwise)
+    turn, IMF_BLOCK(TURN_COLUMNS, TURN_ROWS), IMF_TILE(TURN_TILE, TURN_TILE), (imf_src, src),      \
+        (imf_dst, dst), (int, clockwise)
 
 /* Where the pixels of a column, and of a row, of `dst` come from. */
 

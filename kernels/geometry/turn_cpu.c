@@ -1,4 +1,4 @@
-/* Turns squares of 16 bytes a side in registers, a tile at a time for the cache's sake. */
+/* The CPU turns squares of 16 bytes a side in registers, a tile at a time to stay in its cache. */
 #include "turn.h"
 
 #if IMF_X86
@@ -26,7 +26,8 @@ IMF_FN void transpose(__m128i rows[16], int side)
     }
 }
 
-/* A whole tile, by way of a buffer: rows a power of two apart would evict each other. */
+/* Turns a whole tile by way of a buffer, because rows a power of two apart would evict each other
+ * from the cache. */
 IMF_FN void turn_whole_tile(imf_src src, imf_dst dst, int x0, int y0, int z, int clockwise)
 {
     const int side = src.type == IMF_U8 ? 16 : src.type == IMF_U16 ? 8 : 4;

@@ -1,3 +1,4 @@
+/* The kernels of calculate. Each operation gets a loop of its own, so that the loop vectorises. */
 #include "common/map.h"
 #include "operations.h"
 

@@ -1,3 +1,4 @@
+/* The kernels of convert that change a sample's type. */
 #include "common/map.h"
 
 MAP_KERNEL(to_bytes, (imf_src, src), (imf_dst_u8, dst), (scaling, line))

@@ -1,3 +1,4 @@
+/* The kernels of gamma: a table for an integer image, and the power itself for floats. */
 #include "common/map.h"
 #include "quick_log.h"
 

@@ -38,7 +38,7 @@ enum {
     CALCULATE_DIFFERENCE,
 };
 
-/* Within a switch on `op`: gives a MAP a loop of its own, in which `operation` is a constant. */
+/* One case of a switch on `op`. It gives a MAP a loop of its own, with `operation` a constant. */
 #define CASE_OF(constant, ...)                                                                     \
     case constant: {                                                                               \
         const int operation = constant;                                                            \

@@ -13,7 +13,7 @@ typedef struct level_span {
 static const level_span all_levels = {0, LAST_BIN};
 
 /* The levels with pixels on both sides, as far as the rounded shares can tell. */
-static level_span live_levels(const distribution *d)
+static level_span splitting_levels(const distribution *d)
 {
     int last = LAST_BIN;
     while (last >= d->first && fabs(1 - d->share_to[last]) < DBL_EPSILON)
@@ -48,7 +48,8 @@ static double log_or_zero(double v)
     return v > 0 ? imf_log(v) : 0;
 }
 
-/* Less, the fuzzier the pixels' membership of their classes, by their distance from its mean. */
+/* The score falls as pixels lie farther from the mean of their class, which makes their membership
+ * of it fuzzy. */
 static double huang_score(const distribution *d, int level)
 {
     const double means[] = {mean_below(d, level), mean_above(d, level)};
@@ -81,10 +82,10 @@ static double shannon_score(const distribution *d, int level)
 
 int maxentropy_level(const distribution *d)
 {
-    return best_level(d, live_levels(d), shannon_score, 0);
+    return best_level(d, splitting_levels(d), shannon_score, 0);
 }
 
-/* The same with Renyi's entropy, of order 1/2 and of order 2. */
+/* The next two scores are the sum of the classes' Renyi entropies, of order 1/2 and of order 2. */
 static double renyi_half_score(const distribution *d, int level)
 {
     double sums[2] = {0, 0};
@@ -106,9 +107,9 @@ static double renyi_two_score(const distribution *d, int level)
 /* A weighted mean of the best levels of the three orders; those within 5 bins count as agreeing. */
 int renyientropy_level(const distribution *d)
 {
-    const level_span live = live_levels(d);
-    const int a = maxentropy_level(d), b = best_level(d, live, renyi_half_score, 0),
-              c = best_level(d, live, renyi_two_score, 0);
+    const level_span levels = splitting_levels(d);
+    const int a = maxentropy_level(d), b = best_level(d, levels, renyi_half_score, 0),
+              c = best_level(d, levels, renyi_two_score, 0);
     const int low = imf_min(a, imf_min(b, c)), high = imf_max(a, imf_max(b, c));
     const int middle = a + b + c - low - high;
 
@@ -120,7 +121,7 @@ int renyientropy_level(const distribution *d)
                      high * (1 - d->share_to[high] + 0.25 * between * weight[2]));
 }
 
-/* Greater, the more alike the fuzzy information of the two classes is. */
+/* The score rises as the two classes come to hold the same fuzzy information. */
 static double shanbhag_score(const distribution *d, int level)
 {
     const double scales[] = {0.5 / d->share_to[level], 0.5 / (1 - d->share_to[level])};
@@ -136,7 +137,7 @@ static double shanbhag_score(const distribution *d, int level)
 
 int shanbhag_level(const distribution *d)
 {
-    return best_level(d, live_levels(d), shanbhag_score, -INFINITY);
+    return best_level(d, splitting_levels(d), shanbhag_score, -INFINITY);
 }
 
 /* The two classes' entropic correlation. */

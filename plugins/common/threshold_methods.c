@@ -1,14 +1,16 @@
+/* The methods of ImageJ's AutoThresholder. Each takes a histogram of 256 bins and gives a level,
+ * the last bin of the lower class. The comment on a method says which level that is. */
 #include "threshold_methods.h"
 
 #include "threshold_entropy.h"
 
 #include <imgfilter/kernel.h>
 
-/* ImageJ smooths a histogram this often at most. The other iterations get the same limit, where
- * ImageJ would go round a cycle for ever. */
-enum { MOST_ROUNDS = 10000 };
+/* ImageJ smooths a histogram this often at most. The li and minerror methods get the same limit,
+ * because in ImageJ they can cycle for ever. */
+enum { MAX_ROUNDS = 10000 };
 
-/* Fills in all the rest from d->count. */
+/* Computes the shares, running sums and used bins of a distribution from its counts. */
 static void accumulate(distribution *d)
 {
     double count = 0, moment = 0, share = 0;
@@ -38,7 +40,7 @@ static int tallest_bin(const distribution *d)
     return tallest;
 }
 
-/* What is left of a whole number in one of ImageJ's 32-bit variables. */
+/* Wraps a whole number as one of ImageJ's 32-bit variables would. */
 static int32_t wrapped(double whole)
 {
     return (int32_t)(uint32_t)(int64_t)whole;
@@ -81,7 +83,7 @@ static int otsu_level(const distribution *d)
     return best;
 }
 
-/* Midway between the two classes' means, with the first and last bins left out. */
+/* The level midway between the two classes' means, with the first and last bins left out. */
 static int ij_isodata_level(const distribution *d)
 {
     distribution inner = *d;
@@ -96,15 +98,15 @@ static int ij_isodata_level(const distribution *d)
     }
 }
 
-/* The same, after cutting down a peak that towers over the rest. */
+/* The level of ij_isodata, after lowering a bin that is more than twice as tall as any other. */
 static int default_level(const distribution *d)
 {
     const int tallest = tallest_bin(d);
     distribution lowered = *d;
     lowered.count[tallest] = 0;
     const double second = lowered.count[tallest_bin(&lowered)];
-    const bool towers = second > 0 && d->count[tallest] > 2 * second;
-    lowered.count[tallest] = towers ? floor(1.5 * second) : d->count[tallest];
+    const bool is_outlier = second > 0 && d->count[tallest] > 2 * second;
+    lowered.count[tallest] = is_outlier ? floor(1.5 * second) : d->count[tallest];
     return ij_isodata_level(&lowered);
 }
 
@@ -124,7 +126,8 @@ static int isodata_level(const distribution *d)
     return NO_LEVEL;
 }
 
-/* Least cross entropy: moves to the logarithmic mean of the classes' means, until it stays. */
+/* The level of least cross entropy. It moves to the logarithmic mean of the classes' means until it
+ * stops changing. */
 static int li_level(const distribution *d)
 {
     double estimate = d->moment_to[LAST_BIN] / d->total;
@@ -132,7 +135,7 @@ static int li_level(const distribution *d)
         const int level = imf_trunc(estimate + 0.5);
         const double below = mean_below(d, level), above = mean_above(d, level);
         const int next = imf_trunc((below - above) / (imf_log(below) - imf_log(above)) + 0.5);
-        if (fabs(next - estimate) <= 0.5 || round == MOST_ROUNDS)
+        if (fabs(next - estimate) <= 0.5 || round == MAX_ROUNDS)
             return level;
         estimate = next;
     }
@@ -168,11 +171,11 @@ static double crossing(const distribution *d, int level)
     return (w1 + sqrt(w1 * w1 - w0 * w2)) / w0;
 }
 
-/* Least misclassification, if each class is normal. */
+/* The level that misclassifies the fewest pixels, if each class is normally distributed. */
 static int minerror_level(const distribution *d)
 {
     int level = mean_level(d);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < MAX_ROUNDS; round++) {
         const double next = floor(crossing(d, level));
         if (isnan(next) || imf_trunc(next) == level)
             break;
@@ -203,7 +206,7 @@ static int moments_level(const distribution *d)
 /* Smooths `heights` until it has two peaks, and returns the sum of their places; or 0. */
 static int smooth_to_two_peaks(double *heights, int length)
 {
-    for (int round = 0; round <= MOST_ROUNDS; round++) {
+    for (int round = 0; round <= MAX_ROUNDS; round++) {
         int peaks = 0, places = 0;
         for (int i = 1; i + 1 < length; i++) {
             if (heights[i] > heights[i - 1] && heights[i] > heights[i + 1]) {
@@ -223,7 +226,7 @@ static int smooth_to_two_peaks(double *heights, int length)
     return 0;
 }
 
-/* Midway between the two peaks. */
+/* The level midway between the two peaks of the smoothed histogram. */
 static int intermodes_level(const distribution *d)
 {
     distribution smooth = *d;
@@ -231,7 +234,7 @@ static int intermodes_level(const distribution *d)
     return places ? d->first + places / 2 : NO_LEVEL;
 }
 
-/* The valley between the two peaks. */
+/* The level of the valley between the two peaks of the smoothed histogram. */
 static int minimum_level(const distribution *d)
 {
     distribution smooth = *d;
@@ -243,7 +246,8 @@ static int minimum_level(const distribution *d)
     return NO_LEVEL;
 }
 
-/* Where the histogram is farthest below the line from its peak to the foot of its longer slope. */
+/* The level where the histogram lies farthest below the line from its peak to the foot of its
+ * longer slope. */
 static int triangle_level(const distribution *d)
 {
     const int before = imf_max(d->first - 1, 0), after = imf_min(d->last + 1, LAST_BIN);

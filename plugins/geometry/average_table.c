@@ -16,7 +16,7 @@ static float raw_weight(double distance, int interpolation)
                                                  : (float)catmull_rom(distance);
 }
 
-static int inside(resize_axis axis, int64_t pixel)
+static int clamp_to_line(resize_axis axis, int64_t pixel)
 {
     return pixel < 0 ? 0 : pixel < axis.length ? (int)pixel : axis.length - 1;
 }
@@ -28,14 +28,15 @@ static average_span weigh(float *weights, resize_axis axis, int interpolation, i
     /* The 1e-8 leaves out a pixel that lies exactly at the limit of the reach. */
     const int64_t from = (int64_t)ceil(1e-8 + (axis.start - 0.5 + (target - reach + 0.5) * scale));
     const int64_t to = (int64_t)floor(-1e-8 + (axis.start - 0.5 + (target + reach + 0.5) * scale));
-    const average_span span = {inside(axis, from), inside(axis, to) - inside(axis, from) + 1};
+    const average_span span = {clamp_to_line(axis, from),
+                               clamp_to_line(axis, to) - clamp_to_line(axis, from) + 1};
 
     memset(weights, 0, span.count * sizeof *weights);
     double total = 0;
     for (int64_t pixel = from; pixel <= to; pixel++) {
         const double position = ((double)(pixel - axis.start) + 0.5) / scale - 0.5;
         const float weight = raw_weight(target - position, interpolation);
-        weights[inside(axis, pixel) - span.first] += weight;
+        weights[clamp_to_line(axis, pixel) - span.first] += weight;
         total += weight;
     }
     for (int i = 0; i < span.count; i++)

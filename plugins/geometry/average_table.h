@@ -10,12 +10,12 @@ typedef struct average_table {
     int32_t taps;
 } average_table;
 
-/* With room for `targets`. A failure sticks to the job. */
+/* Allocates a table with room for `targets` pixels. A failure sticks to the job. */
 average_table new_average_table(const imf_job *job, resize_axis axis, int interpolation,
                                 int targets);
 
-/* Fills it for some targets, and returns the source pixels they read; its spans count from the
- * first of those. An axis that does not shrink gets weights that copy its pixels. */
+/* Fills a table for some targets, and returns the source pixels that they read. The spans count
+ * from the first of those. An axis that does not shrink gets weights that copy its pixels. */
 interval fill_average_table(const imf_job *job, const average_table *table, resize_axis axis,
                             int interpolation, interval targets);
 

@@ -5,13 +5,13 @@
 #include "average_table.h"
 #include "geometry/average.h"
 
+/* A strip's floats take about this much memory. */
 #define CPU_STRIP_BYTES (16.0 * (1 << 20))
 #define GPU_STRIP_BYTES (1024.0 * (1 << 20))
 
 enum {
     STRIP_ALIGNMENT = 16,
     MAX_STRIP = 1 << 16,
-    SAMPLING_MARGIN = 8, /* how many more columns a strip may sample than the first one does */
 };
 
 typedef struct averaging {
@@ -87,13 +87,16 @@ static imf_status average_in_strips(const imf_job *job, const resizing *how, imf
         .rest = {after_averaging(how->across), after_averaging(how->down), how->interpolation},
         .grows = how->across.target > how->across.count || how->down.target > how->down.count,
     };
-    a.reduced_rows = a.grows ? sampled_rows(&a.rest) : (interval){0, dst.height};
+    a.reduced_rows = (interval){0, dst.height};
+    if (a.grows)
+        a.reduced_rows = sampled_rows(&a.rest);
     a.down = new_average_table(job, how->down, how->interpolation, a.reduced_rows.count);
     a.source_rows = fill_average_table(job, &a.down, how->down, how->interpolation, a.reduced_rows);
 
     const int width = strip_width(job, &a, dst);
-    const int columns =
-        a.grows ? sampled_columns(&a.rest, (interval){0, width}).count + SAMPLING_MARGIN : width;
+    int columns = width;
+    if (a.grows)
+        columns = sampled_columns(&a.rest, (interval){0, width}).count + SAMPLED_COLUMNS_SLACK;
     a.across = new_average_table(job, how->across, how->interpolation, columns);
     a.narrow = imf_alloc(job, IMF_F32, columns, a.source_rows.count, dst.depth);
     if (a.grows)

@@ -1,3 +1,4 @@
+/* ImageJ's ImageProcessor.crop: the rows of a rectangle are copied. */
 #include "filters.h"
 
 enum { NOT_GIVEN = -1 };

@@ -1,3 +1,4 @@
+/* The flips of ImageJ's Transformer: rows are reversed, or copied in reverse order. */
 #include "filters.h"
 
 enum { FLIP_HORIZONTAL, FLIP_VERTICAL };

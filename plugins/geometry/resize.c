@@ -1,3 +1,6 @@
+/* ImageJ's Resizer and ImageProcessor.resize. An axis that shrinks is a weighted mean of the pixels
+ * that each new one covers (averaging.c). Otherwise the source is read at one position for each new
+ * pixel (sampling.c). ImageJ has no alpha, and so none of the weighting by it that is done here. */
 #include "averaging.h"
 #include "filters.h"
 

@@ -1,3 +1,5 @@
+/* The quarter turns of ImageJ's Transformer. A quarter turn transposes the image in tiles, and a
+ * half turn reverses the rows and their order. */
 #include "filters.h"
 
 enum { ROTATE_90, ROTATE_180, ROTATE_270, ROTATE_MINUS_90 };

@@ -21,8 +21,13 @@ typedef struct interval {
 imf_status resize_by_sampling(const imf_job *job, const resizing *how, imf_buffer src,
                               imf_rect held, imf_buffer dst, int first_column);
 
-/* The source columns that it reads for some target columns, and the source rows that it reads. */
+/* The source columns that resize_by_sampling reads for some target columns, and the source rows
+ * that it reads for all target rows. */
 interval sampled_columns(const resizing *how, interval targets);
 interval sampled_rows(const resizing *how);
+
+/* Two runs of as many target columns read source columns whose counts differ by at most this: the
+ * border cuts off some of the four taps, and positions round differently. */
+enum { SAMPLED_COLUMNS_SLACK = 8 };
 
 #endif

@@ -1,3 +1,5 @@
+/* ImageJ's ImageCalculator, and the Blitter classes behind it. One kernel combines integers and
+ * clamps them, and another combines floats. */
 #include "../common/integers.h"
 #include "filters.h"
 
@@ -76,7 +78,7 @@ static imf_status run(const imf_job *job)
         return imf_launch(job, "calculate_floats", all, job->src, second, job->dst, p->op,
                           (float)zero_sample(job->in), (float)zero_sample(p->with));
 
-    /* Floats from 8-bit RGB: ImageJ calculates in RGB, and then converts to gray. */
+    /* Asked for floats from 8-bit RGB, ImageJ calculates in RGB, and then converts to gray. */
     const imf_buffer colors = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 3);
     imf_launch(job, "calculate_integers", all, job->src, second, colors, p->op);
     return imf_launch(job, "unrounded_brightness", imf_over(job->dst), colors, job->dst, 0.0f);

@@ -1,3 +1,5 @@
+/* ImageJ's ImageConverter and TypeConverter. Colour becomes gray first, if it must, and then each
+ * sample is scaled by the display range, kept as it is, or looked up in the calibration. */
 #include "../common/integers.h"
 #include "filters.h"
 
@@ -91,7 +93,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return IMF_OK;
 }
 
-/* From src to dst, which has at least as many planes. */
+/* Converts src to the type of dst, which has at least as many planes. */
 static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
     const double low = job->range_low, high = job->range_high;

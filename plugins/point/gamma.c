@@ -1,3 +1,5 @@
+/* The gamma of ImageJ's ImageMath. Floats are raised to the power one by one, and an integer image
+ * is looked up in a table of the curve. */
 #include "../common/integers.h"
 #include "filters.h"
 
