@@ -4,14 +4,15 @@
 #include "common/union_find.h"
 #include "terrain.h"
 
-/* Over pixels: links each to the highest of itself and its neighbours, and numbers the peaks. The
- * first in raster order wins a tie, so that the links across a plateau form no circle. */
+/* Until name_basins, a word of `basin_of` with this bit is no basin's number but a pixel uphill. */
+#define LINK 0x80000000u
+
+/* Over pixels: links each to the highest of its neighbours, and numbers the peaks. The first in
+ * raster order wins a tie, so that the links across a plateau form no circle. */
 IMF_KERNEL(link_uphill, (const int32_t *, pixels), (const float *, heights), (int, width),
-           (float, tolerance), (uint32_t *, links), (uint32_t *, basin_of), (uint8_t *, flags),
-           (uint32_t *, peak_count))
+           (float, tolerance), (uint32_t *, basin_of), (uint8_t *, flags), (uint32_t *, peak_count))
 {
     prefetch(heights, pixels, x, width + 2);
-    prefetch(links, pixels, x, 0);
     prefetch(basin_of, pixels, x, 0);
     const int at = pixels[x];
     int highest = at;
@@ -25,48 +26,52 @@ IMF_KERNEL(link_uphill, (const int32_t *, pixels), (const float *, heights), (in
     }
     const bool is_steep = heights[at] < greatest - tolerance;
     flags[x] = is_steep ? PIXEL_STEEP : 0;
-    links[at] = is_steep ? at : highest;
-    if (is_steep)
-        basin_of[at] = STEEP_BASIN;
-    else if (highest == at)
+    if (highest == at)
         basin_of[at] = STEEP_BASIN + 1 + imf_atomic_add(peak_count, 1);
+    else
+        basin_of[at] = is_steep ? (uint32_t)STEEP_BASIN : LINK | highest;
 }
 
-/* Halves the path as it goes. Items may undo each other's shortcuts, but every link stays uphill.
- */
-IMF_FN uint32_t find_peak(uint32_t *links, uint32_t at)
+/* Returns the number at the end of a pixel's links. Past the first few it shortens the path as it
+ * goes, which keeps a long slope from costing its length squared. */
+IMF_FN uint32_t follow_links(uint32_t *basin_of, uint32_t word)
 {
-    for (;;) {
-        const uint32_t next = load_shared_word(&links[at]);
-        const uint32_t beyond = load_shared_word(&links[next]);
-        if (beyond == next)
+    enum { SHORT_PATH = 8 };
+    for (int step = 0; step < SHORT_PATH && word & LINK; step++)
+        word = load_shared_word(&basin_of[word ^ LINK]);
+    while (word & LINK) {
+        uint32_t *link = &basin_of[word ^ LINK];
+        const uint32_t next = load_shared_word(link);
+        if (!(next & LINK))
             return next;
-        store_shared_word(&links[at], beyond);
-        at = beyond;
+        word = load_shared_word(&basin_of[next ^ LINK]);
+        replace_shared_word(link, next, word);
     }
+    return word;
 }
 
-IMF_FN void start_cluster(basin *basins, uint32_t number, float top)
+/* Over basins: makes each a cluster. */
+IMF_KERNEL(start_clusters, (basin *, basins))
 {
-    const basin alone = {number, number, IMF_INFINITY, ordered_key(top), 0, 0};
-    basins[number] = alone;
+    const uint32_t top = x == STEEP_BASIN ? ordered_key(IMF_INFINITY) : 0;
+    const basin alone = {(uint32_t)x, (uint32_t)x, IMF_INFINITY, top, 0, 0};
+    basins[x] = alone;
 }
 
-/* Over pixels: gives each the number of its peak, and makes each basin a cluster. */
+/* Over pixels. */
 IMF_KERNEL(name_basins, (const int32_t *, pixels), (const uint8_t *, flags),
-           (const float *, heights), (uint32_t *, links), (uint32_t *, basin_of), (basin *, basins))
+           (const float *, heights), (uint32_t *, basin_of), (basin *, basins))
 {
-    prefetch(links, pixels, x, 0);
     prefetch(basin_of, pixels, x, 0);
-    if (x == 0)
-        start_cluster(basins, STEEP_BASIN, IMF_INFINITY);
     if (flags[x] & PIXEL_STEEP)
         return;
-    const uint32_t at = pixels[x], peak = find_peak(links, at);
-    if (at == peak)
-        start_cluster(basins, basin_of[at], heights[at]);
+    const int at = pixels[x];
+    const uint32_t word = load_shared_word(&basin_of[at]);
+    /* A pixel with a number is its basin's peak, unless another item has shortened its link. */
+    if (word & LINK)
+        store_shared_word(&basin_of[at], follow_links(basin_of, word));
     else
-        basin_of[at] = basin_of[peak];
+        raise_to(&basins[word].top, ordered_key(heights[at]));
 }
 
 /* Returns the highest pass from a pixel to another cluster, in the form of basin.exit. */

@@ -26,6 +26,16 @@ IMF_FN void store_shared_word(uint32_t *at, uint32_t value)
 #endif
 }
 
+/* Writes a word only if it still holds `expected`. */
+IMF_FN void replace_shared_word(uint32_t *at, uint32_t expected, uint32_t value)
+{
+#if IMF_GPU
+    atomicCAS(at, expected, value);
+#else
+    __atomic_compare_exchange_n(at, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+#endif
+}
+
 /* raise_to, raise_to64 and set_shared_bits are atomic. They only read when there is nothing to
  * change, which suits a word that very many items share. */
 IMF_FN void raise_to(uint32_t *at, uint32_t value)

@@ -13,7 +13,9 @@ typedef struct forest {
 
 IMF_FN forest forest_of(uint32_t *first_parent, uint32_t node_bytes)
 {
-    const forest sets = {first_parent, node_bytes / (uint32_t)sizeof(uint32_t)};
+    forest sets;
+    sets.parents = first_parent;
+    sets.step = node_bytes / sizeof(uint32_t);
     return sets;
 }
 

@@ -55,20 +55,18 @@ static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffe
                               float tolerance, basin_list *found)
 {
     const imf_extent each_pixel = over_items(land->area);
-    const imf_buffer links = imf_alloc_array(job, IMF_U32, framed_area(job));
     const imf_buffer count = alloc_zeroed(job, IMF_U32, 1);
     imf_launch(job, "link_uphill", each_pixel, land->pixels, heights, job->in->width, tolerance,
-               links, land->words, land->flags, count);
-    imf_status status = imf_read(job, count, &found->count);
+               land->words, land->flags, count);
+    const imf_status status = imf_read(job, count, &found->count);
     if (status != IMF_OK)
         return status;
 
     found->count += STEEP_BASIN;
     found->records = alloc_zeroed(job, IMF_BYTES, (int64_t)sizeof(basin) * (found->count + 1));
-    status = imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights, links,
-                        land->words, found->records);
-    imf_release(job, links);
-    return status;
+    imf_launch(job, "start_clusters", over_basins(found->count), found->records);
+    return imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights,
+                      land->words, found->records);
 }
 
 imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
