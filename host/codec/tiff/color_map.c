@@ -34,7 +34,7 @@ palette_color *tiff_load_palette(TIFF *tiff, int bits, error *err)
 static bool read_imagej_map(const tiff_handle *handle, imf_lut *lut, arena *memory)
 {
     const blob map = tiff_raw_tag(handle, TIFFTAG_COLORMAP, TIFF_SHORT, memory);
-    if (map.size != sizeof *lut * sizeof(uint16_t))
+    if (map.size != 2 * sizeof *lut)
         return false;
     const int high_byte = TIFFIsBigEndian(handle->tiff) ? 0 : 1;
     for (size_t i = 0; i < sizeof *lut; i++)
