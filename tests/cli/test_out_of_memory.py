@@ -13,6 +13,7 @@ import pytest
 import tifffile
 from pictures import save_noise
 from PIL import Image, ImageCms
+from planes import save_pages
 
 # Every allocation of these is failed.
 IN_FULL = {
@@ -52,6 +53,7 @@ BY_CALLER = {
     "centers": "run kmeans centers=centers.csv output=labels rgb.png out.png",
     "turned": "run copy turned.jpg out.png",
     "keyed": "run copy keyed.png out.tif --compression fast",
+    "ome set": "run copy second.ome.tif out.ome.tif -q",
     "ycbcr": "run copy ycbcr.tif out.png",
     "jpeg in tiff": "run copy jpeg.tif out.png",
 }
@@ -85,6 +87,15 @@ def save_unusual_kinds(rgb, folder):
     rgb.save(folder / "jpeg.tif", compression="jpeg")
 
 
+def save_ome_set(stack, folder):
+    data = '<TiffData FirstT="{}" PlaneCount="3"><UUID FileName="{}.ome.tif">id{}</UUID></TiffData>'
+    pixels = f'<Pixels SizeZ="3" SizeT="2" PhysicalSizeX="2" PhysicalSizeXUnit="ly">{data * 2}'
+    image = f'<Image Name="a">{pixels.format(0, "first", 0, 1, "second", 1)}</Pixels></Image>'
+    save_pages(folder / "first.ome.tif", stack, f"<OME>{image}</OME>")
+    pointer = '<OME><BinaryOnly MetadataFile="first.ome.tif"/></OME>'
+    save_pages(folder / "second.ome.tif", stack, pointer)
+
+
 @pytest.fixture
 def inputs(imgfilter, tmp_path):
     """The content of each, by its path."""
@@ -95,6 +106,7 @@ def inputs(imgfilter, tmp_path):
     Image.fromarray(np.tile(np.uint8([[255, 0], [0, 0]]), (25, 25))).save(tmp_path / "dots.png")
     stack = np.arange(3 * 8 * 9, dtype=np.uint16).reshape(3, 8, 9)
     tifffile.imwrite(tmp_path / "stack.tif", stack, imagej=True, compression="zlib")
+    save_ome_set(stack, tmp_path)
     for folder in ("broken", "in/deep"):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "broken/text.so").write_text("no plugin")

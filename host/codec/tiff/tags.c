@@ -87,12 +87,13 @@ static bool describe_lut(tiff_directory *d, const image_info *info, arena *memor
         directory_set_number(d, TIFFTAG_PHOTOMETRIC, FIELD_SHORT, PHOTOMETRIC_MINISWHITE);
         return true;
     }
-    uint16_t *map = arena_alloc(memory, sizeof *lut, sizeof *map);
+    enum { MAP_SIZE = 3 * IMF_LUT_SIZE };
+    uint16_t *map = arena_alloc(memory, MAP_SIZE, sizeof *map);
     if (!map)
         return false;
-    for (size_t i = 0; i < sizeof *lut; i++)
+    for (size_t i = 0; i < MAP_SIZE; i++)
         map[i] = ((const uint8_t *)lut)[i] * 257;
-    directory_set(d, TIFFTAG_COLORMAP, FIELD_SHORT, map, sizeof *lut * sizeof *map);
+    directory_set(d, TIFFTAG_COLORMAP, FIELD_SHORT, map, MAP_SIZE * sizeof *map);
     return true;
 }
 
