@@ -197,6 +197,20 @@ def test_zeiss_lsm(imgfilter, tmp_path):
     assert "call for 12 pages, and it has 8" in refusal(imgfilter, "in.lsm")
 
 
+def test_an_lsm_calls_two_channels_rgb(imgfilter, tmp_path):
+    stack = hyperstack(1, 1, 2)
+    info = struct.pack("<2i216x", 0x0400494C, 224)
+    options = {"photometric": "minisblack", "planarconfig": "separate", "metadata": None}
+    tifffile.imwrite(
+        tmp_path / "in.lsm", stack[0, 0], extratags=[(34412, "B", 224, info)], **options
+    )
+    gray, rgb = (struct.pack("<HHII", 262, 3, 1, photometric) for photometric in (1, 2))
+    content = (tmp_path / "in.lsm").read_bytes()
+    assert gray in content
+    (tmp_path / "in.lsm").write_bytes(content.replace(gray, rgb))
+    np.testing.assert_array_equal(planes_of(imgfilter, "in.lsm"), stack)
+
+
 def scanimage_settings(**settings):
     settings = {"hChannels.channelSave": "[1;3]", "hRoiManager.scanFramePeriod": 0.25} | settings
     return "\n".join(f"SI.{key.replace('_', '.')} = {value}" for key, value in settings.items())

@@ -3,6 +3,8 @@
 #include "codec/tiff/description.h"
 #include "files.h"
 
+#include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const uint8_t labels[] = {'a', 0, 'b', 0};
@@ -66,7 +68,7 @@ START_TEST(tiff_keeps_what_imagej_knows)
     ck_assert(read->shape.pixel_width == info.shape.pixel_width &&
               read->shape.pixel_height == 0.125);
     ck_assert_int_eq(read->shape.lut_count, 2);
-    ck_assert_mem_eq(read->shape.luts, info.shape.luts, 2 * sizeof(imf_lut));
+    ck_assert_int_eq(memcmp(read->shape.luts, info.shape.luts, 2 * sizeof(imf_lut)), 0);
     ck_assert_uint_eq(read->attachments[ATTACHMENT_SLICE_LABELS].count, COUNT_OF(label_list));
     ck_assert_mem_eq(read->attachments[ATTACHMENT_SLICE_LABELS].items[2].data, labels, 4);
     arena_free(&memory);
@@ -99,6 +101,41 @@ START_TEST(a_filter_keeps_what_still_holds)
     const image_info channel = image_info_derive(&in, &one_channel, IMF_OUTPUT_PICTURE);
     ck_assert(!channel.stack.channel_mode && !channel.attachments[ATTACHMENT_SLICE_LABELS].count);
     ck_assert(channel.shape.frame_interval == 1.5 && !channel.shape.luts);
+}
+
+/* Makes a locale of its own, since a machine need not have one with a decimal comma. */
+static void use_decimal_comma(void)
+{
+    static const char charmap[] = "CHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n";
+    static const char numbers[] = "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\n"
+                                  "grouping -1\nEND LC_NUMERIC\n";
+    write_bytes(scratch_path("charmap"), charmap, strlen(charmap));
+    write_bytes(scratch_path("numbers"), numbers, strlen(numbers));
+    ck_assert_int_eq(setenv("LOCPATH", scratch_path("."), true), 0);
+    /* localedef warns of the missing categories, with a status of 1. NOLINTNEXTLINE(cert-env33-c)
+     */
+    ck_assert_int_ge(
+        system("cd \"$LOCPATH\" && localedef -c --quiet -f ./charmap -i ./numbers ./comma"), 0);
+    ck_assert_ptr_nonnull(setlocale(LC_NUMERIC, "comma"));
+    ck_assert_str_eq(localeconv()->decimal_point, ",");
+}
+
+START_TEST(numbers_in_files_do_not_follow_the_locale)
+{
+    use_decimal_comma();
+    image_info info = image_info_make(IMF_U8, 1, 1, 1);
+    info.shape.unit = info.shape.y_unit = "mm";
+    info.shape.pixel_depth = 0.25;
+    info.shape.frame_interval = 1.5e-7;
+    memory_image *image = random_image(&info, &(random_state){1});
+    const char *path = scratch_path(_i ? "comma.ome.tif" : "comma.tif");
+    write_image(image, path, (write_options){0}, NULL);
+    image_source *source = open_image(path);
+    ck_assert(source->info.shape.pixel_depth == 0.25 &&
+              source->info.shape.frame_interval == 1.5e-7);
+    source->close(source);
+    memory_image_free(image);
+    setlocale(LC_NUMERIC, "C");
 }
 
 START_TEST(nonsense_in_a_description_is_passed_over)
@@ -161,6 +198,7 @@ void add_tests(TCase *tests)
                         COMPRESSION_FAST + 1);
     tcase_add_test(tests, strip_keeps_only_the_dimensions);
     tcase_add_test(tests, a_filter_keeps_what_still_holds);
+    tcase_add_loop_test(tests, numbers_in_files_do_not_follow_the_locale, 0, 2);
     tcase_add_test(tests, nonsense_in_a_description_is_passed_over);
     tcase_add_loop_test(tests, a_photograph_keeps_its_profile_resolution_and_exif, 0, 3);
 }

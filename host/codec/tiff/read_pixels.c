@@ -109,6 +109,10 @@ static void run_task(void *context, int64_t task, int32_t thread)
 
 static bool read_converted(TIFF *tiff, const slice *into, error *err)
 {
+    /* libtiff allocates this tag's default when first asked, and converts on if that fails. */
+    float *references;
+    if (!TIFFGetFieldDefaulted(tiff, TIFFTAG_REFERENCEBLACKWHITE, &references))
+        return fail_memory(err);
     const int32_t width = into->colors.width, height = into->colors.height;
     uint32_t *pixels = malloc((size_t)width * height * sizeof *pixels);
     if (!pixels)
