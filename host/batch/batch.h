@@ -3,6 +3,7 @@
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
+#include "batch/search.h"
 #include "runner/file_run.h"
 
 #include <signal.h>
@@ -13,6 +14,7 @@ typedef struct batch_options {
     const chain *chain;    /* its files are inputs */
     const char *list_file; /* names more of them; or NULL */
     bool nul_separated, recursive;
+    name_patterns include;
     int shard_index, shard_count; /* the count is 0 for all the inputs, in the order given */
 
     const char *output_folder, *table, *report; /* each may be NULL, but not both of the first */

@@ -1,6 +1,7 @@
 #include "batch/inputs.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "batch/name_list.h"
 #include "batch/outputs.h"
 #include "batch/search.h"
@@ -147,6 +148,14 @@ static bool add_found(void *context, const char *path, error *err)
     return add_file(g->list, path, true, err);
 }
 
+static void explain_empty_folder(gathering *g, const char *path)
+{
+    error *why = &g->first_absent;
+    search_fail_empty(&g->search, path, why);
+    if (!g->search.recursive)
+        text_append(why->message, sizeof why->message, "; -r looks in the folders within it");
+}
+
 static bool add_folder(gathering *g, const char *path, error *err)
 {
     input_list *list = g->list;
@@ -157,8 +166,7 @@ static bool add_folder(gathering *g, const char *path, error *err)
     if (list->count > first)
         inputs_sort(list->files + first, list->count - first);
     else if (g->first_absent.status == IMF_OK)
-        error_set(&g->first_absent, IMF_ERR_READ, "%s: the folder has no PNG, JPEG or TIFF files%s",
-                  path, g->search.recursive ? "" : "; -r looks in the folders within it");
+        explain_empty_folder(g, path);
     return true;
 }
 
@@ -223,7 +231,10 @@ bool inputs_gather(input_list *list, const batch_options *options, error *err)
 {
     *list = (input_list){.common_depth = -1};
     gathering g = {.list = list,
-                   .search = {.recursive = options->recursive, .found = add_found, .context = &g}};
+                   .search = {.recursive = options->recursive,
+                              .include = options->include,
+                              .found = add_found,
+                              .context = &g}};
     if (!name_output_folders(&g.search, options, &list->memory))
         return fail_memory(err);
     return add_all(&g, options, err);

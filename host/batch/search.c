@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,20 +40,25 @@ static bool has_seen(const walk *w, file_identity folder)
 static bool mark_seen(walk *w, file_identity folder, error *err)
 {
     const void *kept = arena_copy(&w->memory, &folder, sizeof folder);
-    return (kept && tsearch(kept, &w->seen, file_identity_compare)) || fail_memory(err);
+    if (!kept || !tsearch(kept, &w->seen, file_identity_compare))
+        return fail_memory(err);
+    return true;
 }
 
-static bool put_off_link(walk *w, error *err)
+static bool defer_link(walk *w, error *err)
 {
     const char **links = reallocarray(w->links, w->link_count + 1, sizeof *links);
     if (!links)
         return fail_memory(err);
     w->links = links;
     links[w->link_count] = arena_strdup(&w->memory, w->path);
-    return links[w->link_count++] || fail_memory(err);
+    if (!links[w->link_count++])
+        return fail_memory(err);
+    return true;
 }
 
-/* Looked up each time, since another shard may make the output folder during this search. */
+/* The folders are looked up each time, since another shard may make the output folder during this
+ * search. */
 static bool is_passed_over(const folder_search *search, const struct stat *folder)
 {
     struct stat other;
@@ -82,11 +88,12 @@ static bool descend(walk *w, error *err)
     DIR *folder = opendir(w->path);
     if (!folder && errno == ENOMEM)
         return fail_folder(w->path, err);
-    return folder ? read_folder(w, folder, err)
-                  : w->search->found(w->search->context, w->path, err);
+    if (!folder)
+        return w->search->found(w->search->context, w->path, err);
+    return read_folder(w, folder, err);
 }
 
-/* A DT_ type; that of a file if it cannot be told, as for a broken link. */
+/* Returns a DT_ type. What cannot be told, such as a broken link, counts as a file. */
 static int type_of(DIR *folder, const char *name, int flags)
 {
     struct stat status;
@@ -99,6 +106,14 @@ static void count_left_out(walk *w, const char *name)
         snprintf(w->left_out_example, sizeof w->left_out_example, "%s", name);
 }
 
+static bool is_included(const folder_search *search, const char *name)
+{
+    for (int i = 0; i < search->include.count; i++)
+        if (fnmatch(search->include.items[i], name, 0) == 0)
+            return true;
+    return search->include.count == 0;
+}
+
 static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
 {
     const char *name = entry->d_name;
@@ -107,12 +122,17 @@ static bool visit(walk *w, DIR *folder, const struct dirent *entry, error *err)
     const int type = own_type == DT_LNK ? type_of(folder, name, 0) : own_type;
     const bool is_image_folder =
         type == DT_DIR && strcasestr(name, ".zarr") && is_zarr_store(w->path);
+    if ((type != DT_DIR || is_image_folder) && !is_included(w->search, name))
+        return true;
     if (is_image_folder || (type == DT_REG && has_foreign_image_extension(name))) {
         count_left_out(w, name);
         return true;
     }
-    if (type == DT_DIR && w->search->recursive)
-        return own_type == DT_LNK ? put_off_link(w, err) : descend(w, err);
+    if (type == DT_DIR && w->search->recursive) {
+        if (own_type == DT_LNK)
+            return defer_link(w, err);
+        return descend(w, err);
+    }
     if (type != DT_REG || !has_image_extension(name))
         return true;
     return w->search->found(w->search->context, w->path, err);
@@ -131,7 +151,8 @@ static bool read_folder(walk *w, DIR *folder, error *err)
         ok = visit(w, folder, entry, err);
         w->path[length] = '\0';
     }
-    ok = ok && (errno == 0 || fail_folder(w->path, err));
+    if (ok && errno != 0)
+        ok = fail_folder(w->path, err);
     closedir(folder);
     return ok;
 }
@@ -141,7 +162,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* In a fixed order, so that every shard gives a folder the same name. */
+/* Links are followed in a fixed order, so that every shard gives a folder the same name. */
 static bool follow_links(walk *w, error *err)
 {
     for (size_t next = 0, sorted = 0; next < w->link_count; next++) {
@@ -168,27 +189,40 @@ static bool mark_root_and_above(walk *w, const char *root, error *err)
     return true;
 }
 
-static void leave_to_arena(void *item)
+static void free_nothing(void *item)
 {
     (void)item;
+}
+
+static bool walk_from(walk *w, const char *root, error *err)
+{
+    if (!mark_root_and_above(w, root, err))
+        return false;
+    snprintf(w->path, sizeof w->path, "%s", root);
+    DIR *folder = opendir(root);
+    if (!folder)
+        return fail_folder(root, err);
+    if (!read_folder(w, folder, err))
+        return false;
+    return follow_links(w, err);
+}
+
+bool search_fail_empty(const folder_search *search, const char *root, error *err)
+{
+    return fail(err, IMF_ERR_READ, "%s: the folder has no PNG, JPEG or TIFF files%s", root,
+                search->include.count ? " that match --include" : "");
 }
 
 bool search_folder(const folder_search *search, const char *root, error *err)
 {
     walk w = {.search = search};
-    bool ok = mark_root_and_above(&w, root, err);
-    if (ok) {
-        snprintf(w.path, sizeof w.path, "%s", root);
-        DIR *folder = opendir(root);
-        ok =
-            folder ? read_folder(&w, folder, err) && follow_links(&w, err) : fail_folder(root, err);
-    }
+    const bool ok = walk_from(&w, root, err);
     if (ok && w.left_out_count > 0)
         log_line(LOG_NOTICE, "%s: left out %zu %s that imgfilter does not read, such as %s", root,
                  w.left_out_count,
                  w.left_out_count == 1 ? "image in a format" : "images in formats",
                  w.left_out_example);
-    tdestroy(w.seen, leave_to_arena);
+    tdestroy(w.seen, free_nothing);
     free(w.links);
     arena_free(&w.memory);
     return ok;

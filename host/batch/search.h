@@ -4,8 +4,15 @@
 
 #include "base/paths.h"
 
+/* Shell patterns, of which a file's name must match one. With none, every name is taken. */
+typedef struct name_patterns {
+    const char **items;
+    int count;
+} name_patterns;
+
 typedef struct folder_search {
     bool recursive;
+    name_patterns include;
     const char *const *passed_over; /* folders not to descend into */
     size_t passed_over_count;
     /* Also gets each folder within that cannot be read, so that it can fail like a file. */
@@ -20,5 +27,8 @@ bool has_image_extension(const char *path);
  * folder is searched twice, and none that holds `root`. A notice counts the images of other
  * formats. */
 bool search_folder(const folder_search *search, const char *root, error *err);
+
+/* Says that a search of `root` found nothing, and what might help. Returns false. */
+bool search_fail_empty(const folder_search *search, const char *root, error *err);
 
 #endif

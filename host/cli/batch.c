@@ -42,6 +42,7 @@ bool command_batch(context *c, error *err)
                            .list_file = o->list_file,
                            .nul_separated = o->nul_separated,
                            .recursive = o->recursive,
+                           .include = o->include,
                            .shard_index = o->shard_index,
                            .shard_count = o->shard_count,
                            .output_folder = o->output_folder,

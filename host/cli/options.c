@@ -148,6 +148,14 @@ static bool parse_plugin_path(options *o, const char *text, error *err)
     return true;
 }
 
+static bool parse_include(options *o, const char *text, error *err)
+{
+    if (strchr(text, '/'))
+        return fail(err, IMF_ERR_USAGE, "it is matched against a file's name, which has no /");
+    o->include.items[o->include.count++] = text;
+    return true;
+}
+
 static bool parse_shard(options *o, const char *text, error *err)
 {
     char index[32];
@@ -171,6 +179,8 @@ const option option_table[] = {
     {"--output", "DIR", FOR_BATCH, "The folder to write to, laid out like the input folders",
      SETS(output_folder), .short_name = "-o"},
     {"--recursive", NULL, FOR_BATCH, "Descend into folders", SETS(recursive), .short_name = "-r"},
+    {"--include", "PATTERN", FOR_BATCH, "In folders, take only names that match; may be repeated",
+     .parse = parse_include},
     {"--files-from", "FILE", FOR_BATCH, "Read input names, one a line; - is standard input",
      SETS(list_file)},
     {"--null", NULL, FOR_BATCH, "The names are separated by NUL instead", SETS(nul_separated),
@@ -290,7 +300,8 @@ bool options_parse(options *o, int argc, char **argv, error *err)
     *o = (options){0};
     o->words = arena_alloc(&o->memory, (size_t)argc, sizeof(char *));
     o->plugin_folders = arena_alloc(&o->memory, (size_t)argc, sizeof(char *));
-    if (!o->words || !o->plugin_folders)
+    o->include.items = arena_alloc(&o->memory, (size_t)argc, sizeof(char *));
+    if (!o->words || !o->plugin_folders || !o->include.items)
         return fail_memory(err);
 
     char **rest = argv + 1;

@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "batch/search.h"
 #include "runner/file_run.h"
 
 /* A bit for each command, to say which take an option. */
@@ -42,6 +43,7 @@ typedef struct options {
     /* batch */
     const char *output_folder, *list_file;
     bool recursive, nul_separated, resume, overwrite, fail_fast, dry_run;
+    name_patterns include;
     int shard_index, shard_count; /* the count is 0 without --shard */
     double timeout_seconds;
 

@@ -26,6 +26,16 @@ def test_folders_are_searched_for_images(imgfilter, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_include_chooses_among_the_names_in_folders(imgfilter, tmp_path):
+    save_named(tmp_path, "in/a_dapi.tif", "in/a_gfp.tif", "in/p/b_dapi.tif", "in/c.png", "d.png")
+    (tmp_path / "in/raw.czi").touch()
+    (tmp_path / "in/notes_dapi.txt").touch()
+    words = ("in", "-r", "d.png", "--include", "*_dapi.*")
+    assert outputs(imgfilter, *words) == ["out/a_dapi.tif", "out/p/b_dapi.tif", "out/d.png"]
+    assert "out/c.png" in outputs(imgfilter, *words, "--include=[c-d].png")
+    assert imgfilter("batch", "copy", *words, "-o", "out").stderr == ""
+
+
 def test_the_output_folder_is_passed_over(imgfilter, tmp_path):
     save_named(tmp_path, "a.png", "sub/b.png")
     for _ in range(2):
@@ -158,6 +168,8 @@ def test_every_broken_file_fails_alone(imgfilter, tmp_path, shared):
         ("measure --files-from list --table list", 2, "would replace the input list"),
         ("measure in --table t --report ./t", 2, "two outputs would go to the same place"),
         ("measure in -o out --table out/a.png", 2, "two outputs would go to the same place"),
+        ("copy in -o out --include in/*", 2, "a file's name, which has no /"),
+        ("copy in -o out --include *.tif", 3, "TIFF files that match --include"),
         ("copy typo -o out", 3, "typo: cannot read: No such file"),
         ("copy nested -o out", 3, "nested: the folder has no PNG, JPEG or TIFF files; -r looks"),
         ("copy --files-from typo -o out", 3, "typo: cannot read the list: No such file"),
