@@ -9,7 +9,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* What follows `label` on the first line that has it; "" if none does, or there is no file. */
+/* A cgroup of version 1 that has no limit shows nearly 2^63. */
+static const double UNLIMITED_BYTES = 0x1p60;
+
+/* Returns what follows `label` on the first line that has it, or "". */
 static path_text text_after(const char *folder, const char *name, const char *label)
 {
     path_text line;
@@ -27,7 +30,7 @@ static path_text text_after(const char *folder, const char *name, const char *la
     return rest;
 }
 
-/* 0 for "max", or a missing file. */
+/* Returns 0 for "max", and for a missing file. */
 static double number_after(const char *folder, const char *name, const char *label)
 {
     return strtod(text_after(folder, name, label).text, NULL);
@@ -59,11 +62,33 @@ static double or_unlimited(double limit)
     return limit > 0 ? limit : INFINITY;
 }
 
-/* The tightest limit from this process's group, which `label` marks, up to the root. */
-static double cgroup_limit(const char *label, const char *mount, double (*limit_in)(const char *))
+/* Returns this process's group in the hierarchy that has a controller; "" is that of version 2.
+ * The lines are of the form 4:cpu,cpuacct:/a/group. */
+static path_text own_group(const char *controller)
 {
-    char group[2 * PATH_MAX];
-    snprintf(group, sizeof group, "%s%s", mount, text_after("/proc/self", "cgroup", label).text);
+    path_text group = {""}, line;
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    if (!file)
+        return group;
+    while (fgets(line.text, sizeof line.text, file)) {
+        char *rest = line.text;
+        strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":");
+        while (rest && controllers)
+            if (strcmp(strsep(&controllers, ","), controller) == 0)
+                snprintf(group.text, sizeof group.text, "%.*s", (int)strcspn(rest, "\n"), rest);
+    }
+    fclose(file);
+    return group;
+}
+
+/* Returns the tightest limit from this process's group up to the root. In a container the root is
+ * the container's group, and the folders below it may be missing. */
+static double cgroup_limit(const char *controller, double (*limit_in)(const char *))
+{
+    char mount[64], group[2 * PATH_MAX];
+    snprintf(mount, sizeof mount, "/sys/fs/cgroup/%s", controller);
+    snprintf(group, sizeof group, "%s%s", mount, own_group(controller).text);
     double limit = INFINITY;
     for (char *end = strchr(group, '\0'); end; end = strrchr(group + strlen(mount), '/')) {
         *end = '\0';
@@ -78,8 +103,7 @@ int allowed_cpus(void)
     const double cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                             ? CPU_COUNT(&allowed)
                             : (double)sysconf(_SC_NPROCESSORS_ONLN);
-    const double quota = fmin(cgroup_limit("0::", "/sys/fs/cgroup", cpus_in_v2),
-                              cgroup_limit(":cpu,cpuacct:", "/sys/fs/cgroup/cpu", cpus_in_v1));
+    const double quota = fmin(cgroup_limit("", cpus_in_v2), cgroup_limit("cpu", cpus_in_v1));
     return (int)fmax(1, ceil(fmin(cpus, quota)));
 }
 
@@ -89,11 +113,16 @@ static double resource_limit(int resource)
     return getrlimit(resource, &limit) == 0 ? (double)limit.rlim_cur : INFINITY;
 }
 
+uint64_t cgroup_memory_limit(void)
+{
+    const double limit = fmin(cgroup_limit("", memory_in_v2), cgroup_limit("memory", memory_in_v1));
+    return limit < UNLIMITED_BYTES ? (uint64_t)limit : 0;
+}
+
 uint64_t allowed_memory(void)
 {
     const double machine = or_unlimited(number_after("/proc", "meminfo", "MemAvailable:") * 1024);
-    const double groups = fmin(cgroup_limit("0::", "/sys/fs/cgroup", memory_in_v2),
-                               cgroup_limit(":memory:", "/sys/fs/cgroup/memory", memory_in_v1));
+    const double groups = or_unlimited((double)cgroup_memory_limit());
     const double process = fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
-    return (uint64_t)fmin(fmin(machine, groups), fmin(process, 0x1p60));
+    return (uint64_t)fmin(fmin(machine, groups), fmin(process, UNLIMITED_BYTES));
 }

@@ -4,10 +4,14 @@
 
 #include <stdint.h>
 
-/* By its affinity and its cgroups' quotas; at least 1. */
+/* Returns the number of CPUs that its affinity and its cgroups' quotas allow; at least 1. */
 int allowed_cpus(void);
 
-/* In bytes: what the machine has free, within the limits of its cgroups and of ulimit. */
+/* Returns the bytes that the machine has free, within the limits of its cgroups and of ulimit. */
 uint64_t allowed_memory(void);
+
+/* Returns the tightest memory limit of its cgroups, of version 1 or 2, or 0 if there is none. The
+ * kernel kills a process that passes this limit, rather than refusing it the memory. */
+uint64_t cgroup_memory_limit(void);
 
 #endif

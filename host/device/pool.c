@@ -63,7 +63,8 @@ void pool_trim(pool *p, size_t kept_bytes)
 /* Takes out the smallest spare block that suits the size, and that no other stream may be using. */
 static block *reuse(pool *p, size_t size, const void *stream)
 {
-    const size_t largest = p->generous && !p->limit ? size + size / 2 : size;
+    const bool is_far_from_limit = !p->limit || p->used_bytes + size < p->limit / 4;
+    const size_t largest = p->generous && is_far_from_limit ? size + size / 2 : size;
     block **best = NULL;
     for (block **link = &p->spare; *link; link = &(*link)->older) {
         const block *b = *link;
@@ -131,7 +132,7 @@ block *pool_take(pool *p, size_t bytes, void *stream, error *err)
     block *b = NULL;
     if (is_allowed) {
         b = reuse(p, size, stream);
-        p->used_bytes += size;
+        p->used_bytes += b ? b->size : size;
     }
     pthread_mutex_unlock(&p->lock);
 

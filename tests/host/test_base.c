@@ -204,6 +204,22 @@ START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
 }
 END_TEST
 
+START_TEST(the_pool_counts_all_of_a_block_that_is_larger_than_was_asked)
+{
+    unsetenv("IMGFILTER_NO_POOL");
+    device *cpu = cpu_device_open();
+    pool *p = &cpu->memory;
+    p->generous = true;
+    error err;
+    pool_give(pool_take(p, 5 << 20, NULL, &err));
+    block *smaller_one = pool_take(p, 4 << 20, NULL, &err);
+    ck_assert(smaller_one->reused);
+    pool_give(smaller_one);
+    ck_assert_uint_eq(p->used_bytes, 0);
+    cpu->ops->close(cpu);
+}
+END_TEST
+
 static void (*cpu_deallocate)(pool *p, void *data);
 static int blocks_freed;
 
@@ -259,6 +275,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
     tcase_add_test(tests, a_named_temporary_is_removed_only_once_its_writer_is_gone);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
+    tcase_add_test(tests, the_pool_counts_all_of_a_block_that_is_larger_than_was_asked);
     tcase_add_test(tests, a_device_may_use_the_pool_while_it_frees_a_block);
     tcase_add_test(tests, a_disabled_pool_never_reuses_a_block_whatever_the_threads);
 }

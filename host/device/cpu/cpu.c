@@ -1,5 +1,6 @@
 #include "device/cpu/cpu.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/cpus.h"
 #include "base/numbers.h"
@@ -194,7 +195,10 @@ device *cpu_device_open(void)
         .base = {.ops = &ops,
                  .kind = IMF_DEVICE_CPU,
                  .name = "cpu",
-                 .memory = {.allocate = allocate, .deallocate = deallocate, .name = "memory"}},
+                 .memory = {.allocate = allocate,
+                            .deallocate = deallocate,
+                            .name = "memory",
+                            .limit = cgroup_memory_limit()}},
         .has_avx2 = cpus_have_avx2(),
     };
     pool_init(&cpu->base.memory);
