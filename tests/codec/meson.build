@@ -8,7 +8,8 @@ endforeach
 host_suites += {'png': files('test_png.c', 'files.c', 'random_png.c') + reference_png}
 host_suites += {'jpeg': files('test_jpeg.c', 'files.c') + reference_jpeg}
 device_suites += {
-  'jpeg_read': files('test_jpeg_read.c', 'files.c') + reference_jpeg + device_reading}
+  'jpeg_read': files('test_jpeg_read.c', 'codec_device.c', 'files.c') + reference_jpeg
+               + device_reading}
 device_suites += {
   'device_write': files('test_device_write.c', 'codec_device.c', 'files.c') + reference_png}
 device_suites += {

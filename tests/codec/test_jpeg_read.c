@@ -1,26 +1,12 @@
 /* The JPEG decoding kernels against libjpeg. Given files, such as a fuzzer's corpus, the suite
  * compares just those, and prints the names of the ones that the kernels decoded. */
 #include "codec/jpeg/markers.h"
-#include "device/cpu/cpu.h"
-#include "device/gpu.h"
+#include "codec_device.h"
 #include "device_reading.h"
 #include "files.h"
 #include "reference_jpeg.h"
 
 #include <stdlib.h>
-
-static codec_device test_device(void)
-{
-    static queue cpu, gpu;
-    error err;
-    if (!cpu.device)
-        cpu.device = cpu_device_open();
-    if (testing_gpu() && !gpu.device) {
-        device *opened = gpu_open(&(gpu_options){0}, &err);
-        assert_ok(opened && queue_open(&gpu, opened, &err), err);
-    }
-    return (codec_device){testing_gpu() ? &gpu : &cpu, &cpu.device->memory};
-}
 
 /* Ends the test if the kernels decode a file otherwise than libjpeg, or one that it refuses. */
 static bool kernels_decode(const char *path)
@@ -29,7 +15,7 @@ static bool kernels_decode(const char *path)
     image_source *source = codec_open(path, &(read_options){0}, NULL, &err);
     if (!source)
         return false;
-    const codec_device on = test_device();
+    const codec_device on = test_codec_device();
     const device_reading reading = compare_readings(source, &on, &err);
     ck_assert_msg(reading != READING_WRONG, "%s: %s", path, err.message);
     source->close(source);
@@ -202,7 +188,7 @@ START_TEST(a_declined_file_can_still_be_read)
 
     error err;
     image_source *source = open_image(path);
-    const codec_device on = test_device();
+    const codec_device on = test_codec_device();
     ck_assert_int_eq(compare_readings(source, &on, &err), READING_DECLINED);
     memory_image *read = memory_image_read(source, &err);
     assert_ok(read, err);
