@@ -4,7 +4,7 @@
 #define BATCH_BATCH_H
 
 #include "batch/search.h"
-#include "runner/file_run.h"
+#include "files/file_run.h"
 
 #include <signal.h>
 
@@ -19,12 +19,12 @@ typedef struct batch_options {
 
     const char *output_folder, *table, *report; /* each may be NULL, but not both of the first */
     write_options write;
-    workpiece_options image;
+    run_options image;
     bool resume, overwrite, fail_fast, dry_run;
     double timeout_seconds; /* 0 is none */
 
-    engine_options engine;
-    bool every_gpu; /* rather than the one that `engine` names */
+    device_options devices;
+    bool every_gpu; /* rather than the one that `devices` names */
     int workers;    /* 0 is one for each GPU */
 
     /* These are held back until the workers have ended, and then delivered. */

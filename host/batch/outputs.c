@@ -1,7 +1,7 @@
 #include "batch/outputs.h"
 
 #include "batch/search.h"
-#include "runner/sweep_names.h"
+#include "files/output_names.h"
 
 #include <string.h>
 
@@ -12,20 +12,20 @@ static bool sweeps_images(const batch_options *o)
 
 static bool names_sweep(const batch_options *o, const char *folder)
 {
-    return sweeps_images(o) && sweep_has_placeholder(folder, &o->chain->sweep);
+    return sweeps_images(o) && name_has_variant_field(folder, &o->chain->sweep, false);
 }
 
 int outputs_per_input(const batch_options *o)
 {
     const sweep *s = &o->chain->sweep;
-    return !o->output_folder ? 0 : sweeps_images(o) ? s->last - s->first + 1 : 1;
+    return !o->output_folder ? 0 : sweeps_images(o) ? s->count : 1;
 }
 
 const char *outputs_folder(const batch_options *o, int n, arena *memory)
 {
     const sweep *s = &o->chain->sweep;
     return names_sweep(o, o->output_folder)
-               ? sweep_output_name(o->output_folder, s, s->first + n, memory)
+               ? name_fill_variant(o->output_folder, s, (variant){.sweep_index = n}, memory)
                : o->output_folder;
 }
 
@@ -48,7 +48,7 @@ const char *outputs_path(const batch_options *o, path_text name, int n, arena *m
 
     const sweep *s = &o->chain->sweep;
     return path && sweeps_images(o) && !names_sweep(o, o->output_folder)
-               ? sweep_suffixed_name(path, s, s->first + n, memory)
+               ? name_add_variant(path, "", s, (variant){.sweep_index = n}, memory)
                : path;
 }
 

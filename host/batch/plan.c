@@ -82,7 +82,7 @@ static bool find_side_files(batch_plan *plan, error *err)
         if (!add_side_file(plan, file.path, file.is_image, err))
             return false;
     const char *roi = plan->options->image.roi;
-    return !roi || selection_is_rectangle(roi) || add_side_file(plan, roi, true, err);
+    return !roi || !selection_is_file(roi) || add_side_file(plan, roi, true, err);
 }
 
 static void find_root(batch_plan *plan)

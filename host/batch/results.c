@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "batch/old_records.h"
 #include "batch/overwrite.h"
-#include "runner/table.h"
+#include "files/csv_table.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -128,7 +128,8 @@ void results_add_failure(batch_results *r, size_t index, const char *message)
 
 static bool put_table(batch_results *r, FILE *out, error *err)
 {
-    table_put_header(out, r->plan->options->chain);
+    const chain *c = r->plan->options->chain;
+    csv_put_header(out, &(csv_layout){.chain = c, .step = c->table_step});
     for (size_t i = 0; i < r->plan->count; i++) {
         if (!journal_has(&r->journal, i))
             continue;

@@ -67,7 +67,7 @@ static worker_config config_for(const supervisor *s, const worker_slot *w)
                            .threads = threads,
                            .files_at_once = w->suspect_count ? 1 : (int)smaller(threads, files),
                            .gpu_index =
-                               spreads ? number % s->gpu_count : s->options->engine.gpu.index,
+                               spreads ? number % s->gpu_count : s->options->devices.gpu.index,
                            .memory = s->memory / (uint64_t)s->slot_count,
                            .is_first = s->gpu_count < 0,
                            .suspects = w->suspects,
@@ -345,7 +345,7 @@ static void stop_all_workers(supervisor *s)
 bool supervisor_run(supervisor *s, progress *shown, int interrupt, error *err)
 {
     const file_counts *files = &s->results->counts;
-    if (s->options->workers && s->options->engine.device == DEVICE_CPU)
+    if (s->options->workers && s->options->devices.device == DEVICE_CPU)
         set_worker_count(s, 0);
     bool ok = start_workers(s, err);
     while (ok && files_left(files) && any_running(s)) {

@@ -11,7 +11,7 @@
 typedef struct worker {
     const worker_config *config;
     const batch_options *options;
-    engine engine;
+    devices devices;
     budget budget;
     FILE *pipe;
     size_t suspects_taken;
@@ -80,18 +80,18 @@ static void send_file(const worker *w, const worker_file *f, bool ok)
 /* A failure that comes from the state of the GPU is not known to be this file's. */
 static void end_if_gpu_failed(worker *w, const error *failure)
 {
-    if (!w->engine.gpu_asked_for)
+    if (!w->devices.gpu_asked_for)
         return;
     error why;
-    const device *gpu = engine_gpu(&w->engine, &why);
-    if (!gpu && w->options->engine.device == DEVICE_CUDA)
+    const device *gpu = devices_gpu(&w->devices, &why);
+    if (!gpu && w->options->devices.device == DEVICE_CUDA)
         end_worker(w, WORKER_NO_GPU, &why);
     if (gpu && gpu->lost)
         end_worker(w, WORKER_LOST_GPU, failure);
 }
 
 /* False if the file ran out of memory that it might have had to itself. */
-static bool try_file(worker *w, lane *l, thread_status *status, bool alone)
+static bool try_file(worker *w, queues *l, thread_status *status, bool alone)
 {
     worker_file f = {.results = w->config->results,
                      .index = status->index,
@@ -100,7 +100,8 @@ static bool try_file(worker *w, lane *l, thread_status *status, bool alone)
                      .status = status};
     status->started_ms = clock_ms();
     const bool ok = worker_file_run(&f, l);
-    lane_rest(l);
+    error lost;
+    queues_wait(l, &lost);
     status->started_ms = INFINITY;
     if (!ok)
         end_if_gpu_failed(w, &f.report.err);
@@ -137,7 +138,7 @@ static void filter_files(void *context, int64_t number, int32_t thread)
     (void)thread;
     worker *w = context;
     thread_status *status = &w->config->status->threads[number];
-    lane l = lane_open(&w->engine);
+    queues l = queues_open(&w->devices);
     status->started_ms = INFINITY;
     for (size_t index; take_file(w, &index); status->busy = false) {
         status->index = index;
@@ -145,7 +146,7 @@ static void filter_files(void *context, int64_t number, int32_t thread)
         if (!try_file(w, &l, status, w->config->files_at_once == 1))
             try_file(w, &l, status, true);
     }
-    lane_close(&l);
+    queues_close(&l);
 }
 
 static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
@@ -169,17 +170,17 @@ void worker_main(const worker_config *config)
     o->divert_crash_message(failure->message, sizeof failure->message);
     parallel_set_threads(config->threads);
 
-    engine_options settings = o->engine;
+    device_options settings = o->devices;
     settings.gpu.index = config->gpu_index;
     settings.images = (int64_t)files_left(&config->results->counts);
-    settings.lanes = config->files_at_once;
+    settings.images_at_once = config->files_at_once;
     settings.watch_gpu_start = watch_gpu_start;
     settings.watcher = &w;
     error err;
-    if (!(w.pipe ? engine_open(&w.engine, &settings, &err) : fail_memory(&err)))
+    if (!(w.pipe ? devices_open(&w.devices, &settings, &err) : fail_memory(&err)))
         end_worker(&w, WORKER_DIED, &err);
     if (settings.device == DEVICE_CUDA)
-        engine_start_gpu(&w.engine);
+        devices_start_gpu(&w.devices);
 
     const uint64_t gpu_memory = settings.device == DEVICE_CPU ? 0 : settings.gpu.memory_limit;
     budget_init(&w.budget, gpu_memory && gpu_memory < config->memory ? gpu_memory : config->memory);

@@ -2,21 +2,26 @@
 
 #include "base/clock.h"
 #include "batch/fingerprint.h"
-#include "runner/table.h"
+#include "files/csv_table.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void wait_for_memory(void *context, const imf_image *in, const imf_image *out)
+static bool wait_for_memory(void *context, const image_source *source, const run *r, error *err)
 {
+    (void)err;
     worker_file *f = context;
+    const imf_image *in = &source->info.shape;
+    const imf_image *out = &run_image(r, f->report.chain->step_count - 1)->shape;
+    budget_give(f->budget, f->bytes_taken);
     const uint64_t before = budget_estimate(in), after = budget_estimate(out);
     const double spent_ms = clock_ms() - f->status->started_ms;
     f->status->started_ms = INFINITY;
     f->bytes_taken =
         budget_take(f->budget, f->alone ? UINT64_MAX : (before > after ? before : after));
     f->status->started_ms = clock_ms() - spent_ms;
+    return true;
 }
 
 static const char *prepare_output(void *context, int n, error *err)
@@ -33,6 +38,12 @@ static const char *prepare_output(void *context, int n, error *err)
     return kept;
 }
 
+static bool name_image(void *context, image_target *target, error *err)
+{
+    target->path = prepare_output(context, target->variant.sweep_index, err);
+    return target->path != NULL;
+}
+
 static bool write_own_table(worker_file *f, output_options options, error *err)
 {
     const char *path = prepare_output(f, 0, err);
@@ -40,34 +51,41 @@ static bool write_own_table(worker_file *f, output_options options, error *err)
     output_file file;
     if (!path || !output_file_open(&file, path, &options, err))
         return false;
-    table_put_header(file.stream, f->report.chain);
+    csv_put_header(file.stream,
+                   &(csv_layout){.chain = f->report.chain, .step = f->report.chain->table_step});
     fwrite(f->rows.text, 1, f->rows.size, file.stream);
     return output_file_commit(&file, err) && report_add_output(&f->report, path, err);
 }
 
-static bool filter_file(worker_file *f, lane *l, error *err)
+static bool filter_file(worker_file *f, queues *l, error *err)
 {
     const batch_options *o = f->results->plan->options;
     const bool has_own_table = o->output_folder && o->write.format == FORMAT_CSV;
-    file_run run = {.name_output = o->output_folder && !has_own_table ? prepare_output : NULL,
-                    .before_pixels = wait_for_memory,
-                    .context = f,
-                    .write = o->write,
-                    .image = o->image};
+    file_output outputs[2];
+    file_run file = {.outputs = outputs,
+                     .name_image = name_image,
+                     .before_pixels = wait_for_memory,
+                     .context = f,
+                     .write = o->write,
+                     .options = o->image};
     if (o->output_folder) {
         output_log *log = &f->results->outputs;
         f->guard = (output_guard){log, output_log_key(log, f->input.text)};
-        run.write.file = overwrite_guard_options(&f->guard);
+        file.write.file = overwrite_guard_options(&f->guard);
     }
     if ((o->table || has_own_table) && !text_buffer_open(&f->rows, err))
         return false;
-    run.table = f->rows.out;
+    if (o->output_folder && !has_own_table)
+        outputs[file.output_count++] = (file_output){.step = o->chain->step_count - 1};
+    if (f->rows.out)
+        outputs[file.output_count++] =
+            (file_output){.step = o->chain->table_step, .is_table = true, .rows = f->rows.out};
 
-    const bool filtered = file_run_execute(&run, l, &f->report);
+    const bool filtered = file_run_execute(&file, l, &f->report);
     budget_give(f->budget, f->bytes_taken);
     error later;
     return text_buffer_close(&f->rows, filtered ? err : &later) && filtered &&
-           (!has_own_table || write_own_table(f, run.write.file, err));
+           (!has_own_table || write_own_table(f, file.write.file, err));
 }
 
 static bool finish_record(worker_file *f, error *err)
@@ -80,7 +98,7 @@ static bool finish_record(worker_file *f, error *err)
     return record_builder_finish(&f->builder, f->results->journal.recipe, &f->record, err);
 }
 
-bool worker_file_run(worker_file *f, lane *l)
+bool worker_file_run(worker_file *f, queues *l)
 {
     const batch_plan *plan = f->results->plan;
     const batch_file *file = plan->files[f->index];

@@ -26,7 +26,7 @@ typedef struct worker_file {
 } worker_file;
 
 /* All that happened, failure included, is in f->report. Free the file either way. */
-bool worker_file_run(worker_file *f, lane *l);
+bool worker_file_run(worker_file *f, queues *l);
 void worker_file_free(worker_file *f);
 
 #endif

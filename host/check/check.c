@@ -35,7 +35,7 @@ static void prepare_child(void)
 static void examine_from_current(ledger *l, const check_options *options)
 {
     static rig devices;
-    if (!rig_open(&devices, &options->engine, &l->err))
+    if (!rig_open(&devices, &options->devices, &l->err))
         return;
     for (; l->current < l->count; l->current++) {
         verdict *v = &l->verdicts[l->current];

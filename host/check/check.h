@@ -3,10 +3,10 @@
 #define CHECK_CHECK_H
 
 #include "check/verdict.h"
-#include "runner/engine.h"
+#include "graph/queues.h"
 
 typedef struct check_options {
-    engine_options engine;
+    device_options devices;
     int threads;            /* for the second run of each case, the first having one; 0 is a few */
     double timeout_seconds; /* for one run */
     bool verbose;           /* each case gets a line on standard error */

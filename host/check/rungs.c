@@ -14,17 +14,17 @@ enum { STAND_IN_ARCHITECTURE = 75, MEMORY_LIMIT = 256 << 20 };
 
 static bool open_lane(rig *r, int32_t kind, error *err)
 {
-    engine_options options = {.device = kind ? DEVICE_CUDA : DEVICE_CPU, .gpu = r->options.gpu};
+    device_options options = {.device = kind ? DEVICE_CUDA : DEVICE_CPU, .gpu = r->options.gpu};
     options.gpu.only_module = kind;
     if (!options.gpu.memory_limit || options.gpu.memory_limit > MEMORY_LIMIT)
         options.gpu.memory_limit = MEMORY_LIMIT;
-    if (!engine_open(&r->engines[kind], &options, err))
+    if (!devices_open(&r->devices[kind], &options, err))
         return false;
-    lane *l = &r->lanes[kind];
-    *l = lane_open(&r->engines[kind]);
+    queues *l = &r->queues[kind];
+    *l = queues_open(&r->devices[kind]);
     l->cpu.device->memory.limit = MEMORY_LIMIT;
     zones_guard(&l->cpu);
-    if (kind && lane_gpu(l, &r->why_no_gpu))
+    if (kind && queues_gpu(l, &r->why_no_gpu))
         zones_guard(&l->gpu);
     return true;
 }
@@ -35,7 +35,7 @@ static bool is_asked_for(const rig *r, int32_t kind)
     return r->options.device != DEVICE_CPU && (!only || only == kind);
 }
 
-bool rig_open(rig *r, const engine_options *options, error *err)
+bool rig_open(rig *r, const device_options *options, error *err)
 {
     *r = (rig){.options = *options};
     for (int32_t kind = 0; kind <= IMF_MODULE_SOURCE; kind++)
@@ -60,7 +60,7 @@ static const imf_module *first_module(const program *p, int32_t kind)
 /* To the ladder, wrong source is only one more reason to go on; here it is a finding. */
 static bool source_compiles(const rig *r, const imf_module *source, verdict *v)
 {
-    const device *gpu = r->lanes[IMF_MODULE_SOURCE].gpu.device;
+    const device *gpu = r->queues[IMF_MODULE_SOURCE].gpu.device;
     const nvrtc_target target =
         gpu ? (nvrtc_target){gpu->gpu.major * 10 + gpu->gpu.minor, r->driver_version}
             : (nvrtc_target){STAND_IN_ARCHITECTURE, 0};
@@ -110,7 +110,7 @@ static bool find_gpu_rung(rig *r, int32_t kind, verdict *v, rung *out)
     if (!carried || !is_asked_for(r, kind) ||
         (kind == IMF_MODULE_SOURCE && !source_compiles(r, carried, v)))
         return false;
-    device *gpu = r->lanes[kind].gpu.device;
+    device *gpu = r->queues[kind].gpu.device;
     if (!gpu)
         return false;
 
@@ -119,7 +119,7 @@ static bool find_gpu_rung(rig *r, int32_t kind, verdict *v, rung *out)
         verdict_add_untried(v, module_kind_name(kind), why_passed(l, kind));
         return false;
     }
-    *out = (rung){.lane = &r->lanes[kind]};
+    *out = (rung){.queues = &r->queues[kind]};
     SET_TEXT(out->name, module_label_of(l->chosen).text);
     return true;
 }
@@ -129,12 +129,12 @@ int rig_find_rungs(rig *r, verdict *v, rung out[MAX_RUNGS])
     const program *p = &v->filter->plugin->program;
     const int32_t only = r->options.gpu.only_module;
     int count = 0;
-    out[count++] = (rung){"cpu", &r->lanes[0], false};
+    out[count++] = (rung){"cpu", &r->queues[0], false};
     if (!v->filter->abi.run)
         return count;
     look_for_inexact_calls(v);
     if (p->kernel_count && program_runs_on_cpu(p) && cpus_have_avx2())
-        out[count++] = (rung){"cpu:no-avx2", &r->lanes[0], true};
+        out[count++] = (rung){"cpu:no-avx2", &r->queues[0], true};
 
     if (p->module_count == 0)
         verdict_add_untried(v, "GPU", "the plugin has no GPU code");

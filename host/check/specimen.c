@@ -77,19 +77,19 @@ memory_image *specimen_draw(const specimen *s)
     return image;
 }
 
-bool specimen_select(const specimen *s, lane *l, selection *out, error *err)
+bool specimen_select(const specimen *s, queues *l, selection *out, error *err)
 {
     const imf_rect bounds = {s->width / 7, s->height / 5, (s->width * 2 + 1) / 3,
                              (s->height + 1) / 2};
     *out = (selection){.bounds = bounds};
     if (s->trait != SPECIMEN_SHAPE)
         return true;
-    out->mask = pixels_new(&l->cpu, IMF_U8, s->width, s->height, 1, err);
-    if (!out->mask)
+    out->mask = view_new(&l->cpu, IMF_U8, s->width, s->height, 1, err);
+    if (!out->mask.pixels)
         return false;
 
     /* A triangle that touches each side of the bounds. */
-    const imf_buffer mask = pixels_on(out->mask, IMF_DEVICE_CPU);
+    const imf_buffer mask = view_on(out->mask, IMF_DEVICE_CPU);
     memset(mask.data, 0, (size_t)mask.stride);
     for (int y = 0; y < bounds.height; y++)
         memset((char *)mask.data + (bounds.y + y) * mask.pitch + bounds.x, 255,

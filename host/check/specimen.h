@@ -2,8 +2,8 @@
 #ifndef CHECK_SPECIMEN_H
 #define CHECK_SPECIMEN_H
 
+#include "graph/selection.h"
 #include "image/memory_image.h"
-#include "runner/selection.h"
 
 typedef enum specimen_trait {
     SPECIMEN_PLAIN,
@@ -42,6 +42,6 @@ static inline bool specimen_has_selection(const specimen *s)
     return s->trait == SPECIMEN_RECTANGLE || s->trait == SPECIMEN_SHAPE;
 }
 
-bool specimen_select(const specimen *s, lane *l, selection *out, error *err);
+bool specimen_select(const specimen *s, queues *l, selection *out, error *err);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "base/text_buffer.h"
 #include "check/zones.h"
-#include "runner/table.h"
-#include "runner/workpiece.h"
+#include "files/csv_table.h"
+#include "graph/run.h"
 
 #include <imgfilter/kernel.h>
 
@@ -44,55 +44,58 @@ static void set_alarms(double timeout)
               &(struct itimerval){timeval_of(timeout - patience), timeval_of(patience)}, NULL);
 }
 
-static bool collect(trial *t, pipeline *p, result *out)
+static bool collect(trial *t, run *r, result *out)
 {
     text_buffer table = {0};
-    out->image = memory_image_new(pipeline_output(p));
+    out->image = memory_image_new(run_image(r, 0));
     if (!out->image)
         return fail_memory(&t->err);
-    if (t->chain.table_step >= 0) {
+    const csv_layout layout = {.chain = &t->chain};
+    const bool has_table = t->chain.table_step >= 0;
+    if (has_table) {
         if (!text_buffer_open(&table, &t->err))
             return false;
-        table_put_header(table.out, &t->chain);
+        csv_put_header(table.out, &layout);
     }
 
-    const pipeline_outputs outputs = {.wants = IMF_WANT_IMAGE | IMF_WANT_TABLE,
-                                      .sink = &out->image->sink,
-                                      .table = table.out,
-                                      .table_file = ""};
-    const bool ran = pipeline_run(p, &outputs, &t->err);
+    csv_rows rows = csv_rows_begin(table.out, &layout, "", (variant){0});
+    const run_output outputs[] = {{.image = &out->image->sink},
+                                  {.is_table = true, .table = &rows.sink}};
+    const bool ran = run_execute(r, outputs, has_table ? 2 : 1, &t->err);
     const bool closed = text_buffer_close(&table, &t->err);
     out->table = table.text;
     return ran && closed;
 }
 
-static bool check_cost(trial *t, const pipeline *p)
+static bool check_cost(trial *t, const run *r)
 {
-    const imf_image *out = &pipeline_output(p)->shape;
+    const imf_image *out = &run_image(r, 0)->shape;
     const double out_pixels = (double)out->width * out->height * imf_slice_count(out);
     const double most_work =
         specimen_pixels(&t->specimen) == 1 ? MOST_WORK_NS_FOR_ONE_PIXEL : MOST_WORK_NS;
-    return (t->watch.work <= most_work && out_pixels <= MOST_PIXELS) ||
-           fail(&t->err, IMF_ERR_MEMORY, "too costly");
+    if (t->watch.work <= most_work && out_pixels <= MOST_PIXELS)
+        return true;
+    return fail(&t->err, IMF_ERR_MEMORY, "too costly");
 }
 
-static bool run_pipeline(trial *t, lane *l, result *out)
+static bool run_filter(trial *t, queues *q, result *out)
 {
-    const workpiece_options options = {.read.max_pixels = INT64_MAX, .cancel = &out_of_patience};
-    workpiece w;
-    pipeline *p = NULL;
-    bool ok = workpiece_open(&w, &t->input->source, &t->chain, l, &options, &t->err);
-    if (ok && specimen_has_selection(&t->specimen)) {
-        ok = specimen_select(&t->specimen, l, &w.selection, &t->err);
-        w.request.selection = &w.selection;
+    run_options options = {
+        .read.max_pixels = INT64_MAX, .one_slice_at_a_time = true, .cancel = &out_of_patience};
+    selection selected = {0};
+    if (specimen_has_selection(&t->specimen)) {
+        if (!specimen_select(&t->specimen, q, &selected, &t->err))
+            return false;
+        options.selection = &selected;
     }
-    ok = ok && (p = pipeline_plan(&w.request, &t->err)) && check_cost(t, p) && collect(t, p, out);
-    pipeline_free(p);
-    workpiece_close(&w);
+    run *r = run_open(&t->chain, &t->input->source, q, &options, &t->err);
+    const bool ok = r && run_plan(r, 0, &t->err) && check_cost(t, r) && collect(t, r, out);
+    run_close(r);
+    selection_close(&selected);
     return ok;
 }
 
-/* The runner puts the names of the image and the filter first. */
+/* A run puts the names of the image and the filter first. */
 static void drop_names(trial *t)
 {
     char *message = t->err.message;
@@ -126,11 +129,11 @@ static ending judge_failure(trial *t, const rung *on)
         trial_leave_untried(t, t->err.message);
         return UNTRIED;
     case IMF_ERR_DEVICE:
-        verdict_add_untried(t->verdict, on && on->lane->gpu.device ? on->name : "cpu",
+        verdict_add_untried(t->verdict, on && on->queues->gpu.device ? on->name : "cpu",
                             t->err.message);
         return UNTRIED;
     default:
-        t->gpu_is_lost = on && lane_gpu_is_lost(on->lane);
+        t->gpu_is_lost = on && queues_gpu_is_lost(on->queues);
         verdict_find(t->verdict,
                      t->gpu_is_lost           ? FAULT_CRASH
                      : t->watch.launch_failed ? FAULT_LAUNCH
@@ -144,7 +147,7 @@ static ending judge_failure(trial *t, const rung *on)
  * shows the same fault as a crash. */
 static bool take_dry_run(trial *t)
 {
-    const bool has_gpu = t->rungs[t->rung_count - 1].lane->gpu.device != NULL;
+    const bool has_gpu = t->rungs[t->rung_count - 1].queues->gpu.device != NULL;
     const uint32_t trait = 1u << t->specimen.trait;
     const bool is_new = t->params != t->dry_params || !(t->dry_types & t->specimen.type) ||
                         !(t->dry_traits & trait);
@@ -167,9 +170,9 @@ ending trial_run(trial *t, const rung *on, int repeat, result *out)
 
     const clock_t start = clock();
     set_alarms(t->options->timeout_seconds);
-    const bool ran = run_pipeline(t, on->lane, out);
+    const bool ran = run_filter(t, on->queues, out);
     set_alarms(0);
-    if (!on->lane->gpu.device)
+    if (!on->queues->gpu.device)
         t->slowest_ms = fmax(t->slowest_ms, 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC);
     const ending end = ran ? RAN : judge_failure(t, on);
     return zones_fault_count() ? FAILED : end;
@@ -200,8 +203,8 @@ static bool parse_params(trial *t, arena *memory)
         words[count++] = *params;
     }
     set_alarms(t->options->timeout_seconds);
-    const bool parsed =
-        chain_parse(&t->chain, &(registry){.plugins = &alone}, words, count, count, &t->err);
+    const bool parsed = chain_parse(&t->chain, &(registry){.plugins = &alone},
+                                    &(chain_words){.words = words, .count = count}, &t->err);
     set_alarms(0);
     return parsed;
 }

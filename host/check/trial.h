@@ -7,7 +7,7 @@
 #include "check/rungs.h"
 #include "check/specimen.h"
 #include "check/watch.h"
-#include "runner/chain.h"
+#include "graph/parse.h"
 
 typedef enum ending { RAN, REFUSED, TOO_COSTLY, UNTRIED, FAILED } ending;
 

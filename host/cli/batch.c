@@ -55,7 +55,7 @@ bool command_batch(context *c, error *err)
                            .fail_fast = o->fail_fast,
                            .dry_run = o->dry_run,
                            .timeout_seconds = o->timeout_seconds,
-                           .engine = o->engine,
+                           .devices = o->devices,
                            .every_gpu = !o->names_one_gpu,
                            .interrupts = signals_interrupts(),
                            .divert_crash_message = signals_divert_crash_message};

@@ -12,19 +12,20 @@ enum { WARM_UPS = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 200 };
 static const double TIME_ALLOWED_MS = 500;
 
 /* Planning is part of the work, so that no filter can keep anything from one run to the next. */
-static bool run_chain(workpiece *w, report *r, error *err)
+static bool run_chain(const chain *c, run *timed, report *r, error *err)
 {
-    const pipeline_outputs outputs = {.wants = IMF_WANT_IMAGE | IMF_WANT_TABLE};
-    const sweep *swept = &w->request.chain->sweep;
-    bool ok = true;
-    for (int64_t value = swept->first; ok && value <= swept->last; value++) {
-        w->request.swept_value = (int32_t)value;
-        pipeline *p = pipeline_plan(&w->request, err);
-        ok = p && pipeline_run(p, &outputs, err) &&
-             (!r || report_add_pipeline(r, p, (int32_t)value, err));
-        pipeline_free(p);
+    file_output files[MAX_FILE_OUTPUTS];
+    run_output outputs[MAX_FILE_OUTPUTS];
+    const int count = file_outputs_list(c, true, c->table_step >= 0, files);
+    for (int i = 0; i < count; i++)
+        outputs[i] = (run_output){.step = files[i].step, .is_table = files[i].is_table};
+    for (int32_t i = 0; i < c->sweep.count; i++) {
+        if (!run_plan(timed, i, err) || !run_execute(timed, outputs, count, err))
+            return false;
+        if (r && !report_add_run(r, timed, (variant){.sweep_index = i}, err))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -36,9 +37,9 @@ static int compare_times(const void *a, const void *b)
 /* `times` is in ascending order. */
 static void put_result(const context *c, const report *r, const double *times, int count)
 {
-    const char *device_name = c->engine.cpu->name;
+    const char *device_name = c->devices.cpu->name;
     for (int i = 0; i < c->chain.step_count; i++)
-        if (r->steps[i].device && strcmp(r->steps[i].device, c->engine.cpu->name) != 0)
+        if (r->steps[i].device && strcmp(r->steps[i].device, c->devices.cpu->name) != 0)
             device_name = r->steps[i].device;
     const double median = (times[(count - 1) / 2] + times[count / 2]) / 2;
     if (!c->options.json) {
@@ -57,21 +58,21 @@ static void put_result(const context *c, const report *r, const double *times, i
     json_end_object(&j);
 }
 
-static bool measure(const context *c, workpiece *w, report *r, error *err)
+static bool measure(const context *c, run *timed, report *r, error *err)
 {
     const int asked = c->options.repeats, most = asked ? asked : MOST_REPEATS;
     double *times = arena_alloc(&r->memory, (size_t)most, sizeof(double));
     if (!times)
         return fail_memory(err);
     for (int i = 1; i <= WARM_UPS; i++)
-        if (!run_chain(w, i == WARM_UPS ? r : NULL, err))
+        if (!run_chain(&c->chain, timed, i == WARM_UPS ? r : NULL, err))
             return false;
 
     int count = 0;
     double spent = 0;
     while (count < most && (asked || count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS)) {
         const double start = clock_ms();
-        if (!run_chain(w, NULL, err))
+        if (!run_chain(&c->chain, timed, NULL, err))
             return false;
         times[count] = clock_ms() - start;
         spent += times[count++];
@@ -84,24 +85,23 @@ static bool measure(const context *c, workpiece *w, report *r, error *err)
 bool command_bench(context *c, error *err)
 {
     options *o = &c->options;
-    if (!context_open_chain(c, err) || !context_require_files(c, 1, err))
+    if (!context_open_chain(c, err) || !context_require_files(c, 1, 1, err))
         return false;
 
-    if (o->engine.device == DEVICE_AUTO)
-        o->engine.device = DEVICE_PREFER_CUDA;
-    o->engine.images = MOST_REPEATS;
+    if (o->devices.device == DEVICE_AUTO)
+        o->devices.device = DEVICE_PREFER_CUDA;
+    o->devices.images = MOST_REPEATS;
     o->image.keep_slices = true;
     report r = {.chain = &c->chain, .input = c->chain.files[0]};
-    if (!context_open_engine(c, err))
+    if (!context_open_devices(c, err))
         return false;
     image_source *source = codec_open(r.input, &o->image.read, NULL, err);
     if (!source)
         return false;
 
-    workpiece w;
-    const bool ok =
-        workpiece_open(&w, source, &c->chain, &c->lane, &o->image, err) && measure(c, &w, &r, err);
-    workpiece_close(&w);
+    run *timed = run_open(&c->chain, source, &c->queues, &o->image, err);
+    const bool ok = timed && measure(c, timed, &r, err);
+    run_close(timed);
     source->close(source);
     report_free(&r);
     return ok;

@@ -152,7 +152,7 @@ bool command_check(context *c, error *err)
         if (!add_filters(&c->plugins, o->words[i], filters, &count, err))
             return false;
 
-    const check_options how = {o->engine, o->threads,
+    const check_options how = {o->devices, o->threads,
                                o->timeout_seconds ? o->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
                                o->verbose};
     reporter r = {c, {.out = stdout}};

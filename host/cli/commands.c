@@ -1,13 +1,16 @@
 #include "cli/commands.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "plugin/params.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 const command command_table[] = {
-    {"run", "CHAIN IN OUT", "Filter one file", FOR_RUN, command_run,
+    {"run", "CHAIN IN [OUT]", "Filter one file", FOR_RUN, command_run,
      "gaussian sigma=2 + threshold method=otsu in.tif mask.png"},
     {"batch", "CHAIN INPUT... -o DIR", "Filter files and folders", FOR_BATCH, command_batch,
      "median radius=2 plates/ -r -o clean/ --resume"},
@@ -44,25 +47,64 @@ bool context_open_plugins(context *c, error *err)
     return true;
 }
 
+static bool check_kept_names(const chain *c, error *err)
+{
+    for (int step = 0; step < c->step_count; step++)
+        for (uint32_t i = 0; i < c->steps[step].filter->abi.param_count; i++)
+            if (!chain_check_kept(c, &c->steps[step].images[i], err))
+                return chain_fail_at(c, step, err);
+    return true;
+}
+
+/* Adds the words from `first` on to the chain's files, whatever they look like. */
+static bool add_files(context *c, int first, error *err)
+{
+    const options *o = &c->options;
+    const char **files = arena_alloc(&c->chain.memory, (size_t)o->word_count, sizeof *files);
+    if (!files)
+        return fail_memory(err);
+    for (int i = 0; i < c->chain.file_count; i++)
+        files[i] = c->chain.files[i];
+    for (int i = first; i < o->word_count; i++)
+        files[c->chain.file_count++] = o->words[i];
+    c->chain.files = files;
+    return true;
+}
+
+static bool read_chain_file(context *c, chain_words *words, error *err)
+{
+    options *o = &c->options;
+    for (int i = 0; i < o->files_from; i++)
+        if (strcmp(o->words[i], "+") == 0 ||
+            (registry_lookup(&c->plugins, o->words[i]) && access(o->words[i], F_OK) != 0))
+            return fail(err, IMF_ERR_USAGE,
+                        "with --chain all the steps are in %s, so '%s' cannot be here",
+                        o->chain_file, o->words[i]);
+    return words_from_file(words, o->chain_file, &o->memory, err);
+}
+
 bool context_open_chain(context *c, error *err)
 {
     const options *o = &c->options;
-    return context_open_plugins(c, err) &&
-           chain_parse(&c->chain, &c->plugins, o->words, o->word_count, o->files_from, err);
+    chain_words words = {.words = o->words, .count = o->files_from};
+    if (!context_open_plugins(c, err) || (o->chain_file && !read_chain_file(c, &words, err)))
+        return false;
+    return chain_parse(&c->chain, &c->plugins, &words, err) && check_kept_names(&c->chain, err) &&
+           add_files(c, o->chain_file ? 0 : o->files_from, err);
 }
 
-bool context_open_engine(context *c, error *err)
+bool context_open_devices(context *c, error *err)
 {
-    if (!engine_open(&c->engine, &c->options.engine, err))
+    if (!devices_open(&c->devices, &c->options.devices, err))
         return false;
-    c->lane = lane_open(&c->engine);
+    c->queues = queues_open(&c->devices);
     return true;
 }
 
 void context_close(context *c)
 {
-    lane_close(&c->lane);
-    engine_close(&c->engine);
+    queues_close(&c->queues);
+    devices_close(&c->devices);
     chain_free(&c->chain);
     registry_close(&c->plugins);
     options_free(&c->options);
@@ -84,24 +126,43 @@ static bool names_parameter(const chain *c, const char *word)
     return false;
 }
 
-bool context_require_files(const context *c, int count, error *err)
+/* Refuses a word among the files that was meant as part of a step. */
+static bool check_is_file(const context *c, const char *word, error *err)
+{
+    double number;
+    if (names_parameter(&c->chain, word))
+        return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces", word);
+    if (registry_lookup(&c->plugins, word))
+        return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
+    if (!number_parse(word, &number))
+        return true;
+    for (int i = c->chain.step_count - 1; i >= 0; i--) {
+        const chain_step *step = &c->chain.steps[i];
+        const imf_filter *f = &step->filter->abi;
+        for (uint32_t p = 0; p < f->param_count; p++)
+            if (!step->given[p] && f->params[p].kind <= IMF_PARAM_FLOAT)
+                return fail(err, IMF_ERR_USAGE, "'%s' needs a parameter's name, as in '%s %s=%s'",
+                            word, f->name, f->params[p].name, word);
+    }
+    return true;
+}
+
+bool context_require_files(const context *c, int fewest, int most, error *err)
 {
     const chain *typed = &c->chain;
-    if (typed->file_count == count)
+    if (typed->file_count < fewest)
+        return context_fail_usage(c, "name an input", err);
+    if (typed->file_count <= most && access(typed->files[0], F_OK) == 0)
         return true;
-    if (typed->file_count < count)
-        return context_fail_usage(c, typed->file_count ? "name an output" : "name an input", err);
+    const int suspects = typed->file_count > most ? typed->file_count : typed->file_count - 1;
+    for (int i = 0; i < suspects; i++)
+        if (!check_is_file(c, typed->files[i], err))
+            return false;
+    if (typed->file_count <= most)
+        return true;
 
-    for (int i = 0; i < typed->file_count; i++) {
-        const char *word = typed->files[i];
-        if (names_parameter(typed, word))
-            return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces",
-                        word);
-        if (registry_lookup(&c->plugins, word))
-            return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
-    }
     char problem[1024];
-    snprintf(problem, sizeof problem, "'%.900s' is a file too many%s", typed->files[count],
-             count > 1 ? " ('batch' filters many)" : "");
+    snprintf(problem, sizeof problem, "'%.900s' is a file too many%s", typed->files[most],
+             most > 1 ? " ('batch' filters many)" : "");
     return context_fail_usage(c, problem, err);
 }

@@ -3,14 +3,15 @@
 #define CLI_COMMANDS_H
 
 #include "cli/options.h"
+#include "graph/parse.h"
 
 /* What a command works with. main() closes whatever it opened. */
 typedef struct context {
     options options;
     registry plugins;
     chain chain;
-    engine engine;
-    lane lane;
+    devices devices;
+    queues queues;
     /* The exit status of a command that ran to the end, and has told of its failures itself. */
     int exit_status;
 } context;
@@ -33,14 +34,14 @@ command_fn command_run, command_batch, command_list, command_help, command_info,
     command_new, command_check, command_bench;
 
 bool context_open_plugins(context *c, error *err);
-bool context_open_chain(context *c, error *err);  /* and the plugins */
-bool context_open_engine(context *c, error *err); /* and the lane */
+bool context_open_chain(context *c, error *err);   /* and the plugins */
+bool context_open_devices(context *c, error *err); /* and the queues */
 void context_close(context *c);
 
 /* An IMF_ERR_USAGE that says what is wrong, and then how the command is used. Returns false. */
 bool context_fail_usage(const context *c, const char *problem, error *err);
 
 /* Refuses a chain with more or fewer files, and guesses what a word too many was meant to be. */
-bool context_require_files(const context *c, int count, error *err);
+bool context_require_files(const context *c, int fewest, int most, error *err);
 
 #endif

@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 
     /* The driver takes a tenth of a second to undo what the end of the process undoes anyway.
      * Memory checkers, which turn the pool off, want to see it done. */
-    if (c.engine.gpu_asked_for && !c.engine.cpu->memory.disabled)
+    if (c.devices.gpu_asked_for && !c.devices.cpu->memory.disabled)
         _exit(c.exit_status);
     context_close(&c);
     return c.exit_status;

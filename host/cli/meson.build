@@ -1,5 +1,5 @@
 cli_sources = files(
-  'batch.c', 'bench.c', 'check.c', 'commands.c', 'diagnosis.c', 'doctor.c', 'help.c',
+  'batch.c', 'bench.c', 'check.c', 'commands.c', 'destinations.c', 'diagnosis.c', 'doctor.c', 'help.c',
   'help_filter.c', 'info.c', 'list.c', 'main.c', 'new.c', 'options.c', 'run.c', 'signals.c')
 
 # `new` writes the files of the tested sample.

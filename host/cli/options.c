@@ -28,20 +28,20 @@ static bool parse_int(const char *text, int least, int most, int *out, error *er
 static bool parse_device(options *o, const char *text, error *err)
 {
     static const char numbered[] = "cuda:";
-    o->engine.gpu.index = 0;
-    o->engine.device = name_equals(text, "auto")  ? DEVICE_AUTO
-                       : name_equals(text, "cpu") ? DEVICE_CPU
-                                                  : DEVICE_CUDA;
+    o->devices.gpu.index = 0;
+    o->devices.device = name_equals(text, "auto")  ? DEVICE_AUTO
+                        : name_equals(text, "cpu") ? DEVICE_CPU
+                                                   : DEVICE_CUDA;
     o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0 &&
-                       parse_int(text + strlen(numbered), 0, 1023, &o->engine.gpu.index, err);
-    return o->engine.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda") ||
+                       parse_int(text + strlen(numbered), 0, 1023, &o->devices.gpu.index, err);
+    return o->devices.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda") ||
            fail(err, IMF_ERR_USAGE, "it must be auto, cpu, cuda or cuda:N, with N from 0");
 }
 
 static bool parse_module(options *o, const char *text, error *err)
 {
     for (int32_t kind = IMF_MODULE_CUBIN; module_kind_name(kind); kind++) {
-        o->engine.gpu.only_module = kind;
+        o->devices.gpu.only_module = kind;
         if (name_equals(text, module_kind_name(kind)))
             return true;
     }
@@ -72,7 +72,7 @@ static bool parse_gpu_memory(options *o, const char *text, error *err)
     if (!(bytes >= 1 && bytes < 0x1p60) || (*unit && !name_equals(unit, "b")) ||
         strpbrk(text, "xX"))
         return fail(err, IMF_ERR_USAGE, "it must be a size such as 512M or 2G");
-    o->engine.gpu.memory_limit = (size_t)bytes;
+    o->devices.gpu.memory_limit = (size_t)bytes;
     return true;
 }
 
@@ -194,6 +194,8 @@ const option option_table[] = {
      "Fail a file, or one run of a check, that takes longer", .parse = parse_timeout},
     {"--fail-fast", NULL, FOR_BATCH, "Stop at the first failure", SETS(fail_fast)},
     {"--dry-run", NULL, FOR_BATCH, "Print the plan only", SETS(dry_run)},
+    {"--chain", "FILE", FOR_CHAINS, "Take the steps from this file, in place of CHAIN",
+     SETS(chain_file)},
     {"--table", "FILE", FOR_WRITING, "Write the table of the last step that makes one",
      SETS(table)},
     {"--roi", "X,Y,W,H|MASK", FOR_CHAINS, "Select a rectangle, or where a gray image is not 0",
@@ -332,11 +334,11 @@ static bool settle_device(options *o, error *err)
     const char *variable = getenv("IMGFILTER_DEVICE");
     if (!is_given && variable && *variable && !parse_device(o, variable, err))
         return fail_within(err, "IMGFILTER_DEVICE=%s", variable);
-    if (!o->engine.gpu.only_module)
+    if (!o->devices.gpu.only_module)
         return true;
-    if (is_given && o->engine.device == DEVICE_CPU)
+    if (is_given && o->devices.device == DEVICE_CPU)
         return fail(err, IMF_ERR_USAGE, "--module is for a GPU, and cannot go with --device cpu");
-    o->engine.device = DEVICE_CUDA;
+    o->devices.device = DEVICE_CUDA;
     return true;
 }
 
@@ -348,5 +350,8 @@ bool options_settle(options *o, unsigned command_bit, error *err)
                         o->command, opt->short_name ? opt->short_name : opt->name, o->command);
     if (o->verbose && o->quiet)
         return fail(err, IMF_ERR_USAGE, "-v and -q cannot go together");
+    /* /tmp is often held in memory, which would defeat the purpose. */
+    const char *temporary_folder = getenv("TMPDIR");
+    o->image.spill_folder = temporary_folder && *temporary_folder ? temporary_folder : "/var/tmp";
     return !(command_bit & FOR_DEVICES) || settle_device(o, err);
 }

@@ -3,7 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include "batch/search.h"
-#include "runner/file_run.h"
+#include "files/file_run.h"
 
 /* A bit for each command, to say which take an option. */
 enum {
@@ -31,14 +31,14 @@ typedef struct options {
     int word_count, files_from;
 
     bool help, version, verbose, quiet, json;
-    engine_options engine;
+    device_options devices;
     bool names_one_gpu; /* cuda:N rather than cuda */
     int threads, repeats;
     const char **plugin_folders;
     int plugin_folder_count;
-    workpiece_options image;
+    run_options image;
     write_options write;
-    const char *table, *report;
+    const char *chain_file, *table, *report;
 
     /* batch */
     const char *output_folder, *list_file;

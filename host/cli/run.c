@@ -1,109 +1,97 @@
-#include "cli/commands.h"
-
-#include "base/paths.h"
-#include "runner/table.h"
+#include "cli/destinations.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static const output_options TEXT = {.is_text = true};
 
-typedef struct destinations {
-    const char *image, *table, *report; /* each may be NULL */
-} destinations;
-
-/* The input, the selection's mask, or a file that a parameter names. */
-static bool is_read(const context *c, const char *path)
+static bool open_tables(destinations *to, output_file *files, error *err)
 {
-    named_file file;
-    for (int n = 0; (file = chain_named_file(&c->chain, n)).path; n++)
-        if (paths_coincide(path, file.path))
-            return true;
-    return paths_coincide(path, c->chain.files[0]) || paths_coincide(path, c->options.image.roi);
-}
-
-/* The image may replace what is read; the table and the report may replace nothing of the run's. */
-static bool check_distinct(const context *c, const destinations *to, error *err)
-{
-    if (to->table && !path_is_dash(to->table) && is_read(c, to->table))
-        return fail(err, IMF_ERR_USAGE, "%s: the table would replace an input", to->table);
-    if (to->report && !path_is_dash(to->report) && is_read(c, to->report))
-        return fail(err, IMF_ERR_USAGE, "%s: the report would replace an input", to->report);
-    const bool table_clashes =
-        paths_coincide(to->table, to->image) || paths_coincide(to->table, to->report);
-    if (table_clashes || paths_coincide(to->report, to->image))
-        return fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place",
-                    table_clashes ? to->table : to->report);
+    const context *c = to->context;
+    for (int i = 0; i < to->output_count; i++) {
+        file_output *table = &to->outputs[i];
+        if (!table->is_table)
+            continue;
+        if (!output_file_open(&files[i], to->paths[i], &TEXT, err))
+            return false;
+        table->rows = files[i].stream;
+        table->for_terminal = isatty(fileno(table->rows));
+        const csv_layout layout = file_run_layout(&c->chain, &c->options.image.read, table);
+        csv_put_header(table->rows, &layout);
+    }
     return true;
 }
 
-static bool choose_destinations(context *c, destinations *to, error *err)
+static bool commit_tables(const destinations *to, output_file *files, report *r)
 {
-    options *o = &c->options;
-    const char *out = c->chain.files[1];
-    if (o->write.format == FORMAT_NONE)
-        o->write.format = format_from_path(out);
-    if (o->write.format == FORMAT_NONE && path_is_dash(out))
-        return fail(err, IMF_ERR_USAGE, "standard output needs --format png, jpeg, tiff or csv");
-    if (o->write.format == FORMAT_NONE)
-        return fail(err, IMF_ERR_USAGE,
-                    "%s: cannot tell the format to write; end the name in .png, .jpg, .tif or "
-                    ".csv, or give --format",
-                    out);
-
-    const bool is_table = o->write.format == FORMAT_CSV;
-    *to = (destinations){is_table ? NULL : out, is_table ? out : o->table, o->report};
-    if (is_table && o->table)
-        return fail(err, IMF_ERR_USAGE,
-                    "%s already gets the table; leave out --table, or name an image as OUT", out);
-    if (to->table && !chain_require_table(&c->chain, err))
-        return fail_within(err, "%s", to->table);
-    if (c->chain.sweep.param && to->image && path_is_dash(to->image))
-        return fail(err, IMF_ERR_USAGE,
-                    "a sweep makes several images, which cannot go to standard output");
-    return check_distinct(c, to, err);
+    for (int i = 0; i < to->output_count; i++) {
+        if (!to->outputs[i].is_table)
+            continue;
+        if (!output_file_commit(&files[i], &r->err) || !report_add_output(r, to->paths[i], &r->err))
+            return false;
+    }
+    return true;
 }
 
-static bool filter_file(context *c, const destinations *to, report *r)
+/* The files of an OME set are known only once the input is open. */
+static bool check_input_parts(void *self, const image_source *source, const run *r, error *err)
 {
-    output_file table = {0};
-    if (to->table && !output_file_open(&table, to->table, &TEXT, &r->err))
-        return false;
-    if (to->table)
-        table_put_header(table.stream, &c->chain);
+    (void)r;
+    destinations *to = self;
+    to->input_parts = source->other_files;
+    to->input_part_count = source->other_file_count;
+    return destinations_check_texts(to, err);
+}
 
-    const file_run run = {.output = to->image,
-                          .write = c->options.write,
-                          .table = table.stream,
-                          .image = c->options.image};
-    const bool ok = file_run_execute(&run, &c->lane, r) &&
-                    (!to->table || (output_file_commit(&table, &r->err) &&
-                                    report_add_output(r, to->table, &r->err)));
-    output_file_discard(&table);
+static bool filter_file(context *c, destinations *to, report *r)
+{
+    output_file *tables = arena_alloc(&to->memory, (size_t)to->output_count, sizeof *tables);
+    if (!tables)
+        return fail_memory(&r->err);
+    const file_run file = {.outputs = to->outputs,
+                           .output_count = to->output_count,
+                           .options = c->options.image,
+                           .write = c->options.write,
+                           .name_image = destinations_name_image,
+                           .before_pixels = check_input_parts,
+                           .context = to};
+    const bool ok = open_tables(to, tables, &r->err) && file_run_execute(&file, &c->queues, r) &&
+                    commit_tables(to, tables, r);
+    for (int i = 0; i < to->output_count; i++)
+        output_file_discard(&tables[i]);
+    return ok;
+}
+
+static bool filter_and_report(context *c, destinations *to, error *err)
+{
+    const char *report_path = c->options.report;
+    output_file report_file = {0};
+    if (report_path && !output_file_open(&report_file, report_path, &TEXT, err))
+        return false;
+
+    report r = {.chain = &c->chain, .input = to->input};
+    bool ok = filter_file(c, to, &r);
+    if (report_path) {
+        report_put(&r, report_file.stream);
+        if (!output_file_commit(&report_file, err))
+            ok = false;
+    }
+    if (r.err.status != IMF_OK)
+        *err = r.err;
+    report_free(&r);
     return ok;
 }
 
 bool command_run(context *c, error *err)
 {
-    if (!context_open_chain(c, err) || !context_require_files(c, 2, err))
+    if (!context_open_chain(c, err) || !context_require_files(c, 1, 2, err))
         return false;
 
     /* One stream needs one connection to the GPU, and each of the others takes time to make. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     destinations to;
-    output_file report_file = {0};
-    if (!choose_destinations(c, &to, err) || !context_open_engine(c, err) ||
-        (to.report && !output_file_open(&report_file, to.report, &TEXT, err)))
-        return false;
-
-    report r = {.chain = &c->chain, .input = c->chain.files[0]};
-    bool ok = filter_file(c, &to, &r);
-    if (to.report) {
-        report_put(&r, report_file.stream);
-        ok = output_file_commit(&report_file, err) && ok;
-    }
-    if (r.err.status != IMF_OK)
-        *err = r.err;
-    report_free(&r);
+    const bool ok = destinations_choose(&to, c, err) && destinations_check_texts(&to, err) &&
+                    context_open_devices(c, err) && filter_and_report(c, &to, err);
+    arena_free(&to.memory);
     return ok;
 }

@@ -88,6 +88,13 @@ static inline int image_plane_count(const imf_image *shape)
     return shape->colors + image_has_alpha(shape);
 }
 
+/* Without the padding of rows. */
+static inline double image_slice_bytes(const imf_image *shape)
+{
+    return (double)shape->width * shape->height * image_plane_count(shape) *
+           imf_type_size(shape->type);
+}
+
 /* The IMF_GRAY8 to IMF_RGB32 bit for an image, and its name: "gray8" to "rgb32". */
 uint32_t image_type_bit(const imf_image *shape);
 const char *image_type_name(uint32_t bit);

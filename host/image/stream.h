@@ -56,8 +56,9 @@ typedef struct image_source {
 
 /* What the filters found out about a slice. */
 typedef struct slice_facts {
-    display_range range; /* known if it should be stored */
-    int palette_size;    /* if not 0, the filter promises that no other colours occur */
+    display_range range;                 /* known if it should be stored */
+    const display_range *channel_ranges; /* likewise, for each of several channels; or NULL */
+    int palette_size; /* if not 0, the filter promises that no other colours occur */
     uint8_t palette[256][3];
 } slice_facts;
 

@@ -175,7 +175,7 @@ static const char *hint_for(const imf_param *param, const char *text)
     if (param->kind == IMF_PARAM_FLOAT && strchr(text, ','))
         return "; write a decimal point, not a comma";
     if (param->kind != IMF_PARAM_INT && strstr(text, ".."))
-        return "; only a whole-number parameter can be swept";
+        return "; a range is for whole numbers, so sweep a list such as 1,1.5,3";
     return "";
 }
 
@@ -288,7 +288,7 @@ param_text param_describe(const imf_param *param)
     case IMF_PARAM_TEXT:
         return (param_text){"text"};
     case IMF_PARAM_IMAGE:
-        return (param_text){"an image file, or @input"};
+        return (param_text){"an image file, @input, or a kept @NAME"};
     case IMF_PARAM_TABLE:
         return (param_text){"a CSV file"};
     default:

@@ -23,6 +23,7 @@ typedef struct plugin {
     struct plugin *next;
     const char *path, *version;
     bool is_from_user; /* found on the search path, before the installed folder */
+    bool is_built_in;  /* the host's own steps, which have no file */
     program program;
     filter *filters;
     int filter_count;

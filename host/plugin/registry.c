@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "plugin/host_steps.h"
 #include "plugin/keywords.h"
 #include "plugin/source_plugin.h"
 
@@ -118,6 +119,18 @@ static path_text installation_prefix(void)
     return path_folder(path_folder(program_path.text).text);
 }
 
+/* They come last, so that a plugin of the same name hides them. */
+static bool add_host_steps(registry *r, error *err)
+{
+    plugin **end = &r->plugins;
+    while (*end)
+        end = &(*end)->next;
+    *end = host_steps_open();
+    if (!*end)
+        return fail_memory(err);
+    return true;
+}
+
 bool registry_open(registry *r, const char *const *first_folders, int count, error *err)
 {
     *r = (registry){0};
@@ -136,7 +149,7 @@ bool registry_open(registry *r, const char *const *first_folders, int count, err
     for (char *folder; (folder = strtok_r(list, ":", &list));)
         if (!add_folder(r, folder, false, err))
             return false;
-    return add_standard_folders(r, err);
+    return add_standard_folders(r, err) && add_host_steps(r, err);
 }
 
 static void unload_all(plugin *p)

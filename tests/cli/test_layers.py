@@ -11,9 +11,10 @@ BELOW = {
     "device": ["image"],
     "codec": ["device"],
     "plugin": ["device"],
-    "runner": ["plugin", "codec"],
-    "check": ["runner"],
-    "batch": ["runner"],
+    "graph": ["plugin", "codec"],
+    "files": ["graph"],
+    "check": ["files"],
+    "batch": ["files"],
     "cli": ["batch", "check"],
 }
 

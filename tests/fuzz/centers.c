@@ -1,6 +1,6 @@
 /* The table of clusters that kmeans reads back. */
 #include "fuzz.h"
-#include "runner/chain.h"
+#include "graph/parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,9 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *const words[] = {"kmeans", parameter};
     chain c;
     error err;
-    fuzz_require(chain_parse(&c, fuzz_plugins(), words, 2, 2, &err) || err.status == IMF_ERR_READ ||
-                     err.status == IMF_ERR_USAGE,
-                 "a bad table is blamed, not the filter");
+    fuzz_require(
+        chain_parse(&c, fuzz_plugins(), &(chain_words){.words = words, .count = 2}, &err) ||
+            err.status == IMF_ERR_READ || err.status == IMF_ERR_USAGE,
+        "a bad table is blamed, not the filter");
     chain_free(&c);
     return 0;
 }

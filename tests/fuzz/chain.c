@@ -1,6 +1,6 @@
 /* A command line's filters and parameters, a word on each line. */
-#include "runner/chain.h"
 #include "fuzz.h"
+#include "graph/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static void use(const chain *c)
     arena memory = {0};
     fuzz_require(report.out && c->step_count > 0, "a chain has a step");
     for (int step = 0; step < c->step_count; step++) {
-        chain_step_params(c, step, c->sweep.last, &memory);
+        chain_step_params(c, step, c->sweep.count - 1, &memory);
         chain_step_put_params(c, step, &report);
     }
     arena_free(&memory);
@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     chain c;
     error err;
-    if (chain_parse(&c, fuzz_plugins(), words, count, count, &err))
+    if (chain_parse(&c, fuzz_plugins(), &(chain_words){.words = words, .count = count}, &err))
         use(&c);
     chain_free(&c);
     free(text);

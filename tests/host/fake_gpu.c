@@ -50,7 +50,7 @@ static void close_queue(queue *q)
     (void)q;
 }
 
-fake_gpu *fake_gpu_install(engine *e)
+fake_gpu *fake_gpu_install(devices *e)
 {
     static device_ops ops;
     device *d = cpu_device_open();

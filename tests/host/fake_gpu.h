@@ -3,7 +3,7 @@
 #ifndef HOST_FAKE_GPU_H
 #define HOST_FAKE_GPU_H
 
-#include "runner/engine.h"
+#include "graph/queues.h"
 
 typedef struct fake_gpu {
     int image_uploads, image_downloads; /* copies of more than one row */
@@ -12,7 +12,7 @@ typedef struct fake_gpu {
     const char *faulting_kernel; /* after this one, the next wait fails */
 } fake_gpu;
 
-/* Gives an open engine the fake as its GPU. There is one at a time. */
-fake_gpu *fake_gpu_install(engine *e);
+/* Gives open devices the fake as their GPU. There is one at a time. */
+fake_gpu *fake_gpu_install(devices *e);
 
 #endif

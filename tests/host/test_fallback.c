@@ -1,37 +1,32 @@
 /* Transfers, fallback and faults, on a fake GPU. */
-#include "base/parallel.h"
-#include "base/user_cache.h"
 #include "host/fake_gpu.h"
-#include "runner/start_time.h"
 #include "support/chains.h"
 
-#include <unistd.h>
-
-static engine devices;
-static lane only_lane;
+static devices both;
+static queues own;
 static memory_image *picture;
 
 static fake_gpu *start(device_choice choice, size_t memory_limit)
 {
     error err;
-    const engine_options options = {.device = choice, .gpu.memory_limit = memory_limit};
-    assert_ok(engine_open(&devices, &options, &err), err);
-    only_lane = lane_open(&devices);
+    const device_options options = {.device = choice, .gpu.memory_limit = memory_limit};
+    assert_ok(devices_open(&both, &options, &err), err);
+    own = queues_open(&both);
     picture = new_image(IMF_U16, 64, 64, 1);
     fill_with_noise(picture, &(random_state){7});
-    return fake_gpu_install(&devices);
+    return fake_gpu_install(&both);
 }
 
 static void stop(void)
 {
     memory_image_free(picture);
-    lane_close(&only_lane);
-    engine_close(&devices);
+    queues_close(&own);
+    devices_close(&both);
 }
 
 static void assert_same_as_on_the_cpu(const char *text)
 {
-    chain_result actual = try_chain_in(&only_lane, text, picture, NULL),
+    chain_result actual = try_chain_in(&own, text, picture, NULL),
                  expected = run_chain(text, picture, NULL);
     assert_ok(actual.image, actual.err);
     assert_same_image(actual.image, expected.image, text);
@@ -42,7 +37,7 @@ static void assert_same_as_on_the_cpu(const char *text)
 
 static void assert_fails(const char *text, imf_status status, const char *cause)
 {
-    const chain_result result = try_chain_in(&only_lane, text, picture, NULL);
+    const chain_result result = try_chain_in(&own, text, picture, NULL);
     ck_assert_int_eq(result.err.status, status);
     assert_contains(result.err.message, cause);
 }
@@ -60,7 +55,7 @@ START_TEST(the_download_takes_the_block_that_the_upload_left)
 {
     start(DEVICE_CUDA, 0);
     assert_same_as_on_the_cpu("invert");
-    ck_assert_uint_eq(devices.cpu->memory.peak_bytes, (size_t)picture->planes.stride);
+    ck_assert_uint_eq(both.cpu->memory.peak_bytes, (size_t)picture->planes.stride);
 }
 END_TEST
 
@@ -68,7 +63,7 @@ START_TEST(the_input_comes_back_for_a_later_step_that_falls_to_the_cpu)
 {
     start(DEVICE_PREFER_CUDA, 20 << 10);
     assert_same_as_on_the_cpu("invert + calculate op=subtract with=@input");
-    ck_assert_int_eq(devices.told_count, 1);
+    ck_assert_int_eq(both.notice_count, 1);
 }
 END_TEST
 
@@ -87,7 +82,7 @@ START_TEST(auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once)
     const fake_gpu *gpu = start(DEVICE_PREFER_CUDA, 64 << 10);
     assert_same_as_on_the_cpu("ramp + tell-range + invert");
     ck_assert_int_eq(gpu->image_downloads, 2);
-    ck_assert_int_eq(devices.told_count, 1);
+    ck_assert_int_eq(both.notice_count, 1);
 }
 END_TEST
 
@@ -98,7 +93,7 @@ START_TEST(auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu)
     assert_same_as_on_the_cpu("invert");
     assert_same_as_on_the_cpu("invert");
     ck_assert_int_eq(gpu->image_uploads, 0);
-    ck_assert_int_eq(devices.told_count, 1);
+    ck_assert_int_eq(both.notice_count, 1);
 }
 END_TEST
 
@@ -125,37 +120,7 @@ START_TEST(auto_keeps_small_jobs_from_the_gpu)
     const fake_gpu *gpu = start(DEVICE_AUTO, 0);
     assert_same_as_on_the_cpu("invert");
     ck_assert_int_eq(gpu->image_uploads, 0);
-    ck_assert(engine_favours_gpu(&devices, 1e12, 1e6));
-}
-END_TEST
-
-static bool auto_takes_gpu_for(double ms_on_cpu)
-{
-    engine e;
-    error err;
-    parallel_set_threads(1);
-    assert_ok(engine_open(&e, &(engine_options){.device = DEVICE_AUTO}, &err), err);
-    const bool takes_gpu = engine_favours_gpu(&e, ms_on_cpu * 1e6, 0);
-    engine_close(&e);
-    return takes_gpu;
-}
-
-START_TEST(auto_learns_how_long_the_gpu_takes_to_start)
-{
-    start(DEVICE_CPU, 0);
-    ck_assert(auto_takes_gpu_for(180) && !auto_takes_gpu_for(90));
-    start_time_record(60000);
-    ck_assert(!auto_takes_gpu_for(180) && auto_takes_gpu_for(250));
-    for (int i = 0; i < 4; i++)
-        start_time_record(40);
-    ck_assert(auto_takes_gpu_for(90));
-
-    path_text record;
-    char machine[HOST_NAME_MAX + 1];
-    ck_assert(gethostname(machine, sizeof machine) == 0 &&
-              user_cache_path(&record, "cuda-start/%s", machine));
-    ck_assert(truncate(record.text, sizeof "imgfilter cuda-start 1\n") == 0);
-    ck_assert(auto_takes_gpu_for(180) && !auto_takes_gpu_for(90));
+    ck_assert(devices_favour_gpu(&both, 1e12, 1e6));
 }
 END_TEST
 
@@ -171,5 +136,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cuda_never_falls_back);
     tcase_add_test(tests, a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait);
     tcase_add_test(tests, auto_keeps_small_jobs_from_the_gpu);
-    tcase_add_test(tests, auto_learns_how_long_the_gpu_takes_to_start);
 }

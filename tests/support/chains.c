@@ -1,7 +1,7 @@
 #include "support/chains.h"
 
-#include "runner/table.h"
-#include "runner/workpiece.h"
+#include "files/csv_table.h"
+#include "graph/parse.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,8 +11,8 @@ enum { MAX_WORDS = 1024 };
 
 /* Opened by the first chain, since the process that forks the tests must not start anything. */
 static registry plugins;
-static engine engines[2];
-static lane lanes[2];
+static devices cpu_and_gpu[2];
+static queues cpu_and_gpu_queues[2];
 
 static registry *built_plugins(void)
 {
@@ -23,35 +23,41 @@ static registry *built_plugins(void)
     return &plugins;
 }
 
-static lane *lane_for(bool gpu)
+static queues *queues_for(bool gpu)
 {
     error err;
-    if (!lanes[gpu].engine) {
-        const engine_options options = {.device = gpu ? DEVICE_CUDA : DEVICE_CPU};
-        assert_ok(engine_open(&engines[gpu], &options, &err), err);
-        lanes[gpu] = lane_open(&engines[gpu]);
+    queues *q = &cpu_and_gpu_queues[gpu];
+    if (!q->devices) {
+        const device_options options = {.device = gpu ? DEVICE_CUDA : DEVICE_CPU};
+        assert_ok(devices_open(&cpu_and_gpu[gpu], &options, &err), err);
+        *q = queues_open(&cpu_and_gpu[gpu]);
     }
-    return &lanes[gpu];
+    return q;
 }
 
-static bool run_planned(pipeline *p, const chain *c, chain_result *result)
+static bool run_planned(run *r, const chain *c, chain_result *result)
 {
     size_t size;
-    result->image = memory_image_new(pipeline_output(p));
+    result->image = memory_image_new(run_image(r, c->step_count - 1));
     ck_assert_ptr_nonnull(result->image);
+    const csv_layout layout = {.chain = c, .step = c->table_step};
     FILE *table = c->table_step >= 0 ? open_memstream(&result->table, &size) : NULL;
     if (table)
-        table_put_header(table, c);
+        csv_put_header(table, &layout);
 
     image_sink *sink = &result->image->sink;
-    const pipeline_outputs outputs = {IMF_WANT_IMAGE | IMF_WANT_TABLE, sink, table, "image"};
-    const bool ok = pipeline_run(p, &outputs, &result->err) && sink->finish(sink, &result->err);
+    csv_rows rows = csv_rows_begin(table, &layout, "image", (variant){0});
+    const run_output outputs[] = {{.step = c->step_count - 1, .image = sink},
+                                  {.step = c->table_step, .is_table = true, .table = &rows.sink}};
+    const bool ok =
+        run_execute(r, outputs, table ? 2 : 1, &result->err) && sink->finish(sink, &result->err);
     if (table)
         fclose(table);
     return ok;
 }
 
-chain_result try_chain_in(lane *l, const char *text, memory_image *image, const char *roi)
+chain_result try_chain_with(queues *q, const char *text, memory_image *image,
+                            const run_options *options)
 {
     const char *words[MAX_WORDS];
     int count = 0;
@@ -61,14 +67,12 @@ chain_result try_chain_in(lane *l, const char *text, memory_image *image, const 
 
     chain_result result = {0};
     chain c;
-    workpiece w = {0};
-    pipeline *p = NULL;
-    const bool ok =
-        chain_parse(&c, built_plugins(), words, count, count, &result.err) &&
-        workpiece_open(&w, &image->source, &c, l, &(workpiece_options){.roi = roi}, &result.err) &&
-        (p = pipeline_plan(&w.request, &result.err)) && run_planned(p, &c, &result);
-    pipeline_free(p);
-    workpiece_close(&w);
+    run *r = NULL;
+    if (chain_parse(&c, built_plugins(), &(chain_words){.words = words, .count = count},
+                    &result.err))
+        r = run_open(&c, &image->source, q ? q : queues_for(testing_gpu()), options, &result.err);
+    const bool ok = r && run_plan(r, 0, &result.err) && run_planned(r, &c, &result);
+    run_close(r);
     chain_free(&c);
     free(copy);
     if (!ok)
@@ -76,21 +80,26 @@ chain_result try_chain_in(lane *l, const char *text, memory_image *image, const 
     return result;
 }
 
+chain_result try_chain_in(queues *q, const char *text, memory_image *image, const char *roi)
+{
+    return try_chain_with(q, text, image, &(run_options){.roi = roi});
+}
+
 chain_result try_chain(const char *text, memory_image *image, const char *roi)
 {
-    return try_chain_in(lane_for(testing_gpu()), text, image, roi);
+    return try_chain_in(queues_for(testing_gpu()), text, image, roi);
 }
 
 chain_result run_chain(const char *text, memory_image *image, const char *roi)
 {
-    const chain_result on_cpu = try_chain_in(lane_for(false), text, image, roi);
+    const chain_result on_cpu = try_chain_in(queues_for(false), text, image, roi);
     ck_assert_msg(on_cpu.image, "%.500s: %s", text, on_cpu.err.message);
     if (!testing_gpu())
         return on_cpu;
 
     char what[600];
     snprintf(what, sizeof what, "%.500s, on the GPU against the CPU", text);
-    chain_result on_gpu = try_chain_in(lane_for(true), text, image, roi);
+    chain_result on_gpu = try_chain_in(queues_for(true), text, image, roi);
     ck_assert_msg(on_gpu.image, "%s: %s", what, on_gpu.err.message);
     assert_same_image(on_gpu.image, on_cpu.image, what);
     ck_assert_msg(!on_cpu.table || strcmp(on_cpu.table, on_gpu.table) == 0,

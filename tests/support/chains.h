@@ -4,7 +4,8 @@
 
 #include "support/images.h"
 
-struct lane;
+struct queues;
+struct run_options;
 
 typedef struct chain_result {
     memory_image *image;
@@ -22,7 +23,11 @@ chain_result run_chain(const char *text, memory_image *image, const char *roi);
 chain_result try_chain(const char *text, memory_image *image, const char *roi);
 
 /* Likewise, on devices of the test's own. */
-chain_result try_chain_in(struct lane *l, const char *text, memory_image *image, const char *roi);
+chain_result try_chain_in(struct queues *q, const char *text, memory_image *image, const char *roi);
+
+/* Likewise, with any options. NULL queues are those of try_chain. */
+chain_result try_chain_with(struct queues *q, const char *text, memory_image *image,
+                            const struct run_options *options);
 
 void chain_result_free(chain_result *result);
 

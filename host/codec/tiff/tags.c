@@ -97,27 +97,28 @@ static bool describe_lut(tiff_directory *d, const image_info *info, arena *memor
     return true;
 }
 
-/* ImageJ prefers the channels' ranges to the image's, so they must go once a filter has set a range
- * that is not among them. */
-static bool is_among(display_range range, blob_list channel_ranges)
+/* The channels' ranges as ImageJ lists them; no data when memory runs out. */
+static blob pack_ranges(const display_range *ranges, int32_t channels, arena *memory)
 {
-    const blob ranges = channel_ranges.count ? channel_ranges.items[0] : (blob){0};
-    double pair[2];
-    for (size_t at = 0; at + sizeof pair <= ranges.size; at += sizeof pair) {
-        memcpy(pair, ranges.data + at, sizeof pair);
-        if (pair[0] == range.low && pair[1] == range.high)
-            return true;
+    double(*pairs)[2] = arena_alloc(memory, (size_t)channels, sizeof *pairs);
+    for (int32_t c = 0; pairs && c < channels; c++) {
+        pairs[c][0] = ranges[c].low;
+        pairs[c][1] = ranges[c].high;
     }
-    return false;
+    return (blob){(const uint8_t *)pairs, (size_t)channels * sizeof *pairs};
 }
 
-static bool describe_attachments(tiff_directory *d, const image_info *info, display_range range,
-                                 arena *memory)
+static bool describe_attachments(tiff_directory *d, const image_info *info,
+                                 const display_range *channel_ranges, arena *memory)
 {
     blob_list lists[ATTACHMENT_KINDS];
     memcpy(lists, info->attachments, sizeof lists);
-    if (range.known && !is_among(range, lists[ATTACHMENT_CHANNEL_RANGES]))
-        lists[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
+    blob ranges = {0};
+    if (channel_ranges)
+        ranges = pack_ranges(channel_ranges, info->shape.channels, memory);
+    if (channel_ranges && !ranges.data)
+        return false;
+    lists[ATTACHMENT_CHANNEL_RANGES] = (blob_list){&ranges, channel_ranges ? 1 : 0};
 
     const int32_t lut_count = info->shape.lut_count;
     if (lut_count > 1) {
@@ -137,7 +138,7 @@ static bool describe_attachments(tiff_directory *d, const image_info *info, disp
     return true;
 }
 
-bool tags_describe(tiff_directory *d, const image_info *info, display_range range,
+bool tags_describe(tiff_directory *d, const image_info *info, const display_range *channel_ranges,
                    const char *description, arena *memory)
 {
     describe_samples(d, info);
@@ -147,7 +148,7 @@ bool tags_describe(tiff_directory *d, const image_info *info, display_range rang
                   info->icc_profile.size);
     if (!describe_lut(d, info, memory))
         return false;
-    return describe_attachments(d, info, range, memory);
+    return describe_attachments(d, info, channel_ranges, memory);
 }
 
 void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,

@@ -9,7 +9,7 @@
 bool tags_say_signed(const image_info *info);
 
 /* Sets every tag except those of the strips. False when memory runs out. */
-bool tags_describe(tiff_directory *d, const image_info *info, display_range range,
+bool tags_describe(tiff_directory *d, const image_info *info, const display_range *channel_ranges,
                    const char *description, arena *memory);
 
 void tags_describe_strips(tiff_directory *d, bool deflated, int32_t rows_per_strip, blob offsets,

@@ -257,8 +257,8 @@ static bool start_file(tiff_encoder *e, const slice *from, const slice_facts *fa
     const char *description = is_ome(base)
                                   ? ome_description_format(&base->info.shape, &base->memory)
                                   : description_format(&base->info, range, &base->memory);
-    if (!description ||
-        !tags_describe(&e->directory, &base->info, range, description, &base->memory)) {
+    if (!description || !tags_describe(&e->directory, &base->info, facts->channel_ranges,
+                                       description, &base->memory)) {
         errno = ENOMEM;
         return false;
     }

@@ -1,0 +1,185 @@
+#include "files/file_run.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+
+int file_outputs_list(const chain *c, bool with_image, bool with_table, file_output *outputs)
+{
+    int count = 0;
+    for (int i = 0; i < c->step_count; i++) {
+        const chain_step *s = &c->steps[i];
+        const bool is_table = s->saved_table >= 0;
+        if (s->kind == STEP_SAVE)
+            outputs[count++] = (file_output){.step = is_table ? s->saved_table : i,
+                                             .saved = chain_step_argument(s),
+                                             .is_table = is_table};
+    }
+    if (with_image)
+        outputs[count++] = (file_output){.step = c->step_count - 1};
+    if (with_table)
+        outputs[count++] = (file_output){.step = c->table_step, .is_table = true};
+    return count;
+}
+
+csv_layout file_run_layout(const chain *c, const read_options *read, const file_output *table)
+{
+    return (csv_layout){c, table->step, read->series == SERIES_ALL, table->for_terminal};
+}
+
+/* One series of the input, open. */
+typedef struct open_input {
+    const file_run *file;
+    report *report;
+    image_source *source;
+    file_format format;
+    run *run;
+    variant variant;
+} open_input;
+
+/* The sinks of one variant, with a place for each output in every array. */
+typedef struct sinks {
+    run_output *outputs;
+    csv_rows *tables;
+    const char **paths;
+    arena memory;
+} sinks;
+
+static image_sink *create_image(const open_input *in, const file_output *output, const char **path,
+                                error *err)
+{
+    const file_run *f = in->file;
+    image_target target = {.output = output,
+                           .variant = in->variant,
+                           .image = run_image(in->run, output->step),
+                           .write = f->write};
+    if (!f->name_image(f->context, &target, err))
+        return NULL;
+    if (output->saved)
+        target.write.format = format_from_path(target.path);
+    if (target.write.format == FORMAT_NONE)
+        target.write.format = in->format;
+    *path = target.path;
+    return codec_create(target.path, target.image, &target.write, err);
+}
+
+static bool open_sinks(const open_input *in, sinks *s, error *err)
+{
+    const file_run *f = in->file;
+    s->outputs = arena_alloc(&s->memory, (size_t)f->output_count, sizeof *s->outputs);
+    s->tables = arena_alloc(&s->memory, (size_t)f->output_count, sizeof *s->tables);
+    s->paths = arena_alloc(&s->memory, (size_t)f->output_count, sizeof *s->paths);
+    if (!s->outputs || !s->tables || !s->paths)
+        return fail_memory(err);
+
+    for (int i = 0; i < f->output_count; i++) {
+        const file_output *output = &f->outputs[i];
+        s->outputs[i] = (run_output){.step = output->step, .is_table = output->is_table};
+        if (output->is_table) {
+            const csv_layout layout = file_run_layout(in->report->chain, &f->options.read, output);
+            s->tables[i] = csv_rows_begin(output->rows, &layout, in->report->input, in->variant);
+            s->outputs[i].table = &s->tables[i].sink;
+        } else {
+            s->outputs[i].image = create_image(in, output, &s->paths[i], err);
+            if (!s->outputs[i].image)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool finish_images(const sinks *s, int count, report *r)
+{
+    for (int i = 0; i < count; i++) {
+        image_sink *sink = s->outputs[i].image;
+        if (!sink)
+            continue;
+        const double start = clock_ms();
+        const bool finished = sink->finish(sink, &r->err);
+        r->write_ms += clock_ms() - start;
+        if (!finished || !report_add_output(r, s->paths[i], &r->err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_variant(const open_input *in)
+{
+    report *r = in->report;
+    const int count = in->file->output_count;
+    sinks s = {0};
+    bool ok = open_sinks(in, &s, &r->err);
+    if (ok) {
+        error later;
+        ok = run_execute(in->run, s.outputs, count, &r->err);
+        if (!report_add_run(r, in->run, in->variant, ok ? &r->err : &later))
+            ok = false;
+    }
+    if (ok)
+        ok = finish_images(&s, count, r);
+    for (int i = 0; s.outputs && i < count; i++)
+        if (s.outputs[i].image)
+            s.outputs[i].image->close(s.outputs[i].image);
+    arena_free(&s.memory);
+    return ok;
+}
+
+static bool run_sweep(open_input *in)
+{
+    const file_run *f = in->file;
+    report *r = in->report;
+    for (int32_t i = 0; i < r->chain->sweep.count; i++) {
+        in->variant.sweep_index = i;
+        if (!run_plan(in->run, i, &r->err))
+            return false;
+        if (i == 0 && f->before_pixels &&
+            !f->before_pixels(f->context, in->source, in->run, &r->err))
+            return false;
+        if (!run_variant(in))
+            return false;
+    }
+    return true;
+}
+
+/* `series` is 0 unless each is taken in turn. */
+static bool run_series(const file_run *f, int32_t series, int32_t *series_count, queues *q,
+                       report *r)
+{
+    run_options options = f->options;
+    if (series)
+        options.read.series = series;
+    open_input in = {f, r, f->source, FORMAT_TIFF, .variant.series = series};
+    const double start = clock_ms();
+    if (!f->source)
+        in.source = codec_open(r->input, &options.read, &in.format, &r->err);
+    r->read_ms += clock_ms() - start;
+    if (!in.source)
+        return false;
+    *series_count = in.source->series_count;
+
+    in.run = run_open(r->chain, in.source, q, &options, &r->err);
+    const bool ok = in.run && run_sweep(&in);
+    if (in.run) {
+        r->read_ms += run_read_ms(in.run);
+        r->write_ms += run_write_ms(in.run);
+    }
+    run_close(in.run);
+    if (!f->source)
+        in.source->close(in.source);
+    return ok;
+}
+
+bool file_run_execute(const file_run *f, queues *q, report *r)
+{
+    const double start = clock_ms();
+    const bool each_series = f->options.read.series == SERIES_ALL;
+    int32_t series_count = 0;
+    bool ok = run_series(f, each_series ? 1 : 0, &series_count, q, r);
+    for (int32_t series = 2; ok && each_series && series <= series_count; series++)
+        ok = run_series(f, series, &series_count, q, r);
+
+    r->filter_ms = clock_ms() - start - r->read_ms - r->write_ms;
+    if (ok)
+        log_line(LOG_VERBOSE, "%s: read %.1f ms, filter %.1f ms, write %.1f ms", r->input,
+                 r->read_ms, r->filter_ms, r->write_ms);
+    return ok;
+}

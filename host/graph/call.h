@@ -1,0 +1,41 @@
+/* One call of a filter's run() or scan(): what it is given, and what it leaves. */
+#ifndef GRAPH_CALL_H
+#define GRAPH_CALL_H
+
+#include "graph/node.h"
+#include "graph/reads.h"
+
+/* The slices of one edge that were computed before the call. */
+typedef struct call_input {
+    frame *frames;
+    int32_t count;      /* may be 0; several become the planes of one buffer */
+    int32_t first;      /* as the filter numbers it */
+    int32_t reads_done; /* of the declared slices that it fetches one by one */
+} call_input;
+
+typedef struct call call;
+
+/* Computes a slice that is not among a call's inputs. A NULL edge is the chain's input. */
+typedef bool fetch_fn(call *c, const edge *e, int32_t index, queues *q, frame *out, error *err);
+
+struct call {
+    node *node;
+    int32_t scan;         /* which one, or -1 for run() */
+    int32_t slice, count; /* the first that it makes, and how many */
+    volume_part part;
+    call_input *inputs; /* for each edge */
+    call_input *src;    /* the one that the filter is given; NULL for a whole_stack filter */
+    display_range range;
+    bool is_first;     /* these slices have not been computed before */
+    bool streams_rows; /* their rows are due, and need not be held */
+    fetch_fn *fetch;
+
+    bool is_done;
+    bool upstream_failed; /* the error is another node's, or a file's, and complete */
+    frame out;            /* empty if the node passes frames on */
+    display_range set_range, extremes;
+    slice_notes *notes; /* from malloc; or NULL */
+    int64_t rows_streamed;
+};
+
+#endif

@@ -1,0 +1,256 @@
+#include "graph/call_job.h"
+
+#include "graph/pixel_ops.h"
+#include "graph/table.h"
+
+#include <math.h>
+
+static void lock_graph(const call_job *cj)
+{
+    run *r = cj->call->node->run;
+    if (r->is_threaded)
+        pthread_mutex_lock(&r->lock);
+}
+
+/* Other threads use other streams, so what this one has queued for them must be done first. */
+static void unlock_graph(call_job *cj, bool has_queued_work)
+{
+    run *r = cj->call->node->run;
+    if (!r->is_threaded)
+        return;
+    error later;
+    if (has_queued_work)
+        queues_wait(cj->queues, job_ok(&cj->job) ? &cj->job.err : &later);
+    pthread_mutex_unlock(&r->lock);
+}
+
+static void release_pixels(void *p)
+{
+    view_release(&(view){.pixels = p});
+}
+
+imf_buffer call_job_lend(call_job *cj, view planes, bool writable)
+{
+    job *j = &cj->job;
+    if (!planes.pixels || !job_ok(j))
+        return (imf_buffer){0};
+    lock_graph(cj);
+    const bool must_move = !view_is_on(planes, j->abi.device);
+    const bool is_there = view_bring(planes, cj->queues, j->abi.device, &j->err);
+    unlock_graph(cj, must_move);
+    if (!is_there)
+        return (imf_buffer){0};
+    const imf_buffer buffer = view_on(planes, j->abi.device);
+    if (!job_lend(j, &buffer, writable, release_pixels, view_share(planes).pixels))
+        return (imf_buffer){0};
+    return buffer;
+}
+
+view call_job_join(call_job *cj, const call_input *input)
+{
+    job *j = &cj->job;
+    const view first = input->frames[0].colors;
+    const int32_t colors = first.count;
+    if (frames_adjoining(input->frames, input->count) == input->count)
+        return view_share((view){first.pixels, first.first, colors * input->count});
+    if (!job_ok(j))
+        return (view){0};
+
+    const imf_buffer *like = &first.pixels->layout;
+    const view all =
+        view_new(j->queue, like->type, like->width, like->height, colors * input->count, &j->err);
+    for (int32_t i = 0, count; job_ok(j) && i < input->count; i += count) {
+        count = frames_adjoining(input->frames + i, input->count - i);
+        const view from = input->frames[i].colors;
+        const imf_buffer source =
+            call_job_lend(cj, (view){from.pixels, from.first, colors * count}, false);
+        const imf_buffer target =
+            call_job_lend(cj, (view){all.pixels, colors * i, colors * count}, true);
+        imf_copy(&j->abi, target, source);
+        imf_release(&j->abi, source);
+        imf_release(&j->abi, target);
+    }
+    return all;
+}
+
+imf_buffer call_job_pick_color(const call_job *cj, imf_buffer planes, int32_t colors)
+{
+    if (!cj->call->node->plan.volume || !planes.data)
+        return planes;
+    imf_buffer picked = imf_plane(planes, cj->job.abi.color % colors);
+    picked.stride *= colors;
+    picked.depth = planes.depth / colors;
+    return picked;
+}
+
+static void require_exact_labels(job *j, imf_buffer labels)
+{
+    const program *filters = j->program;
+    j->program = pixel_ops_program();
+    const display_range range = pixel_ops_measure_range(j, labels);
+    j->program = filters;
+    if (job_ok(j) && fmax(-range.low, range.high) >= IMF_EXACT_INTEGER_LIMIT)
+        imf_fail(&j->abi, IMF_ERR_USAGE,
+                 "the labels reach %.0f, and from %d on they cannot be told apart; number them "
+                 "from 1",
+                 fmax(-range.low, range.high), IMF_EXACT_INTEGER_LIMIT);
+}
+
+static bool fetch_frame(call_job *cj, const edge *e, int32_t index, frame *out)
+{
+    call *c = cj->call;
+    const call_input *input = e ? &c->inputs[e - c->node->edges] : NULL;
+    const bool is_one_slice = e && imf_slice_count(e->shape) == 1;
+    if (input && input->count > 0 && c->node->plan.volume) {
+        *out = (frame){.colors = call_job_join(cj, input)};
+    } else if (input && input->count == 1 && (index == input->first || is_one_slice)) {
+        *out = frame_share(input->frames);
+    } else {
+        lock_graph(cj);
+        c->upstream_failed = !c->fetch(c, e, index, cj->queues, out, &cj->job.err);
+        unlock_graph(cj, true);
+        cj->has_fetched = true;
+    }
+    return job_ok(&cj->job);
+}
+
+static const edge *find_edge(const node *n, const imf_image *image)
+{
+    for (const edge *e = n->edges; e < n->edges + n->edge_count; e++)
+        if (e->shape == image)
+            return e;
+    return NULL;
+}
+
+static bool fetch(job *j, const imf_image *image, int32_t index, imf_buffer *colors,
+                  imf_buffer *alpha)
+{
+    call_job *cj = (call_job *)j;
+    const edge *e = find_edge(cj->call->node, image);
+    if (!e && image != j->abi.chain_input)
+        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch: the image is not one of this job's");
+    if (imf_slice_count(image) == 1)
+        index = 0;
+    if (index < 0 || index >= imf_slice_count(image))
+        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch: there is no slice %d among %d", index,
+                    imf_slice_count(image));
+
+    frame f = {0};
+    if (fetch_frame(cj, e, index, &f)) {
+        *colors = call_job_lend(cj, f.colors, false);
+        if (e && e->matches_input)
+            *colors = call_job_pick_color(cj, *colors, image->colors);
+        if (alpha)
+            *alpha = call_job_lend(cj, f.alpha, false);
+        if (e && e->is_labels && (image->flags & IMF_IMAGE_WIDE_INTEGERS))
+            require_exact_labels(j, *colors);
+    }
+    frame_release(&f);
+    return job_ok(j);
+}
+
+static bool add_rows(job *j, const imf_cell *cells, int64_t rows)
+{
+    call_job *cj = (call_job *)j;
+    call *c = cj->call;
+    table *t = c->node->table;
+    if (!(j->abi.wants & IMF_WANT_TABLE) || t->sink_count == 0 || rows <= 0)
+        return true;
+    if (!c->streams_rows)
+        return table_hold(t, c->slice, cells, rows, &j->err);
+
+    /* A call that is repeated on the CPU makes again the rows that have been written. */
+    cj->rows_seen += rows;
+    const int64_t fresh = cj->rows_seen - c->rows_streamed;
+    if (fresh <= 0)
+        return true;
+    c->rows_streamed = cj->rows_seen;
+    c->upstream_failed = !table_write(t, cells + (rows - fresh) * t->column_count, fresh, &j->err);
+    return job_ok(j);
+}
+
+static bool alloc_lasting(job *j, int32_t slot, imf_buffer *buffer)
+{
+    call_job *cj = (call_job *)j;
+    view *lasting = &cj->call->node->lasting[slot];
+    lock_graph(cj);
+    const bool is_new = !lasting->pixels;
+    if (is_new)
+        *lasting =
+            view_new(j->queue, buffer->type, buffer->width, buffer->height, buffer->depth, &j->err);
+    const imf_buffer held = call_job_lend(cj, *lasting, true);
+    if (is_new && held.data)
+        imf_fill(&j->abi, held, 0);
+    if (is_new && !job_ok(j))
+        view_release(lasting);
+    /* The filter may write to this copy, which would leave the other out of date. */
+    view_leave(*lasting, j->abi.device == IMF_DEVICE_CPU ? IMF_DEVICE_CUDA : IMF_DEVICE_CPU);
+    unlock_graph(cj, is_new);
+
+    if (!job_ok(j))
+        return false;
+    if (held.type != buffer->type || held.width != buffer->width || held.height != buffer->height ||
+        held.depth != buffer->depth)
+        return fail(&j->err, IMF_ERR_FILTER,
+                    "imf_alloc_lasting: slot %d was made with another type or size", slot);
+    *buffer = held;
+    return true;
+}
+
+static uint32_t wants_of(const call *c)
+{
+    const node *n = c->node;
+    if (c->scan >= 0)
+        return 0;
+    const bool is_channels_first = c->slice < n->info.shape.channels;
+    uint32_t wants = 0;
+    if (n->table && c->is_first)
+        wants |= IMF_WANT_TABLE;
+    if (n->image_wanted || !n->table)
+        wants |= IMF_WANT_IMAGE;
+    if (is_channels_first && (n->range_wanted || n->run->stores_ranges))
+        wants |= IMF_WANT_RANGE;
+    return wants;
+}
+
+void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
+{
+    static const job_services services = {fetch, add_rows, alloc_lasting};
+    const node *n = c->node;
+    cj->call = c;
+    cj->queues = q;
+    cj->rows_seen = 0;
+    cj->has_fetched = false;
+
+    job *j = &cj->job;
+    job_init(j, n->setup.filter, n->setup.abi.params, n->setup.host_memory);
+    j->setup = &n->setup;
+    j->program = pixel_ops_program();
+    j->cancel = n->run->options.cancel;
+    j->queue = on;
+    j->services = &services;
+
+    imf_job *abi = &j->abi;
+    *abi = n->setup.abi;
+    abi->wants = wants_of(c);
+    abi->slice = c->slice;
+    abi->scan = c->scan > 0 ? c->scan : 0;
+    abi->device = on->device->kind;
+    abi->max_shared_bytes = on->device->gpu.max_shared_bytes;
+    abi->cuda_device = abi->device == IMF_DEVICE_CUDA ? q->devices->options.gpu.index : 0;
+    abi->cuda_stream = on->stream;
+    abi->range_low = c->range.low;
+    abi->range_high = c->range.high;
+    abi->volume_depth = n->plan.volume ? volume_depth(abi->in) : 0;
+    abi->src_z = c->part.src_z;
+    abi->dst_z = c->part.dst_z;
+}
+
+bool call_job_finish(call_job *cj, error *err)
+{
+    /* A fetched slice may be this job's alone by now, and its memory must not go to another stream
+     * while kernels still read it. */
+    if (cj->has_fetched && cj->call->node->run->is_threaded && job_ok(&cj->job))
+        queues_wait(cj->queues, &cj->job.err);
+    return job_finish(&cj->job, err);
+}

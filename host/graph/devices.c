@@ -1,0 +1,121 @@
+#include "graph/devices.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/parallel.h"
+#include "device/cpu/cpu.h"
+
+/* These were measured on an H100; docs/performance.md has the method. */
+
+/* What a GPU adds to a process: starting CUDA, loading kernels, and giving the GPU up at the end.
+ * Machines range from 0.11 to 0.29 s. */
+static const double GPU_START_NS = 190e6;
+/* Filters state their work for a core that has the machine to itself. */
+static const double SLOWDOWN_ON_BUSY_CORES = 1.6;
+static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
+static const double GPU_IMAGE_NS = 100e3;
+
+bool devices_open(devices *d, const device_options *options, error *err)
+{
+    *d = (devices){.options = *options, .cpu = cpu_device_open()};
+    if (!d->cpu)
+        return fail_memory(err);
+    d->cpu->memory.generous = options->images > 1;
+    pthread_mutex_init(&d->lock, NULL);
+    return true;
+}
+
+void devices_close(devices *d)
+{
+    if (!d->cpu)
+        return;
+    background_wait(&d->starting);
+    /* The CPU's pool first: it unpins its blocks through the GPU. */
+    d->cpu->ops->close(d->cpu);
+    if (d->gpu)
+        d->gpu->ops->close(d->gpu);
+    pthread_mutex_destroy(&d->lock);
+    d->cpu = NULL;
+}
+
+bool devices_favour_gpu(const devices *d, double work, double bytes)
+{
+    if (d->options.device != DEVICE_AUTO)
+        return d->options.device != DEVICE_CPU;
+
+    const bool many = d->options.images > 1;
+    const int at_once = d->options.images_at_once ? d->options.images_at_once : 1;
+    /* With every core at work, decoding the first files hides about half of the start. */
+    const double start_ns = d->gpu_asked_for ? 0 : GPU_START_NS / (at_once > 1 ? 2 : 1);
+    const double start = start_ns / (many ? (double)d->options.images : 1);
+    const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
+    const int threads = parallel_threads();
+    const double on_cpu = threads == 1 ? work : work * SLOWDOWN_ON_BUSY_CORES / threads;
+    /* While one image waits for the GPU, the others keep their cores busy. */
+    return start + (transfers + GPU_IMAGE_NS) / at_once < on_cpu;
+}
+
+static void tell_watcher(const devices *d, gpu_start_stage stage, int gpu_count)
+{
+    if (d->options.watch_gpu_start)
+        d->options.watch_gpu_start(d->options.watcher, stage, gpu_count);
+}
+
+static void open_gpu(void *context)
+{
+    devices *d = context;
+    const double began_ms = clock_ms();
+    tell_watcher(d, GPU_STARTING, 0);
+    const gpu_survey survey = gpu_look();
+    tell_watcher(d, GPU_COUNTED, survey.count);
+    const int index = d->options.gpu.index;
+    if (survey.count == 0)
+        d->why_no_gpu = survey.why_none;
+    else if (index >= survey.count)
+        error_set(&d->why_no_gpu, IMF_ERR_DEVICE, "there is no cuda:%d; the last is cuda:%d", index,
+                  survey.count - 1);
+    else
+        d->gpu = gpu_open(&d->options.gpu, &d->why_no_gpu);
+    tell_watcher(d, GPU_STARTED, survey.count);
+
+    if (d->gpu)
+        log_line(LOG_VERBOSE, "%s started in %.0f ms", d->gpu->name, clock_ms() - began_ms);
+    else if (d->options.device != DEVICE_CUDA)
+        log_line(survey.unusable || survey.count ? LOG_NOTICE : LOG_VERBOSE, "not using a GPU: %s",
+                 d->why_no_gpu.message);
+}
+
+void devices_start_gpu(devices *d)
+{
+    pthread_mutex_lock(&d->lock);
+    if (!d->gpu_asked_for)
+        background_start(&d->starting, open_gpu, d);
+    d->gpu_asked_for = true;
+    pthread_mutex_unlock(&d->lock);
+}
+
+device *devices_gpu(devices *d, error *err)
+{
+    devices_start_gpu(d);
+    pthread_mutex_lock(&d->lock);
+    background_wait(&d->starting);
+    pthread_mutex_unlock(&d->lock);
+    if (!d->gpu)
+        error_set(err, d->why_no_gpu.status, "cannot use a GPU: %s", d->why_no_gpu.message);
+    return d->gpu;
+}
+
+void devices_tell_fallback(devices *d, const char *filter, const error *why)
+{
+    pthread_mutex_lock(&d->lock);
+    bool is_new = d->notice_count < COUNT_OF(d->notices);
+    for (size_t i = 0; i < d->notice_count; i++)
+        is_new = is_new && !(d->notices[i].filter == filter && d->notices[i].status == why->status);
+    if (is_new) {
+        d->notices[d->notice_count].filter = filter;
+        d->notices[d->notice_count++].status = why->status;
+    }
+    pthread_mutex_unlock(&d->lock);
+    if (is_new)
+        log_line(LOG_NOTICE, "%s runs on the CPU: %s", filter, why->message);
+}

@@ -1,0 +1,61 @@
+/* The devices that a process filters on, and the choice between them. */
+#ifndef GRAPH_DEVICES_H
+#define GRAPH_DEVICES_H
+
+#include "base/background.h"
+#include "device/gpu.h"
+
+typedef enum device_choice {
+    DEVICE_AUTO,
+    DEVICE_CPU,
+    DEVICE_CUDA,
+    DEVICE_PREFER_CUDA, /* like auto, but whatever the size of the job */
+} device_choice;
+
+typedef enum gpu_start_stage { GPU_STARTING, GPU_COUNTED, GPU_STARTED } gpu_start_stage;
+
+typedef struct device_options {
+    device_choice device;
+    gpu_options gpu;
+    /* How many images the process will filter, over which starting a GPU is spread; 0 is 1. */
+    int64_t images;
+    int images_at_once; /* how many of them are filtered side by side; 0 is 1 */
+    /* May be NULL. Called at each stage, on the thread that starts the GPU, even if it fails. */
+    void (*watch_gpu_start)(void *watcher, gpu_start_stage stage, int gpu_count);
+    void *watcher;
+} device_options;
+
+/* May be used from any thread, and must stay where it is while open. */
+typedef struct devices {
+    device_options options;
+    device *cpu;
+
+    pthread_mutex_t lock;
+    background starting;
+    atomic_bool gpu_asked_for;
+    device *gpu;
+    error why_no_gpu;
+    struct {
+        const char *filter;
+        imf_status status;
+    } notices[32]; /* the fallbacks that the user has been told of */
+    size_t notice_count;
+} devices;
+
+bool devices_open(devices *d, const device_options *options, error *err);
+void devices_close(devices *d); /* does nothing if it is zeroed */
+
+/* Whether a job that takes `work` nanoseconds on one core, and moves `bytes` to and from a GPU,
+ * should have one. */
+bool devices_favour_gpu(const devices *d, double work, double bytes);
+
+/* Begins starting the GPU, unless that has been done, and returns at once. */
+void devices_start_gpu(devices *d);
+
+/* Waits for it. A GPU that is there but cannot be used earns a notice, if the CPU may stand in. */
+device *devices_gpu(devices *d, error *err);
+
+/* Says that a step is moving to the CPU, once for each filter and kind of reason. */
+void devices_tell_fallback(devices *d, const char *filter, const error *why);
+
+#endif

@@ -1,0 +1,295 @@
+#include "graph/pull.h"
+
+#include "base/numbers.h"
+#include "base/parallel.h"
+#include "graph/dispatch.h"
+#include "graph/group.h"
+#include "graph/output.h"
+#include "graph/table.h"
+
+#include <stdlib.h>
+
+/* The least that a cache holds for a filter that fetches slices without declaring them. */
+enum { RECENT_SLICES = 8 };
+
+/* Up to a group's worth of a series, from one of its positions. The caller frees the list. */
+static int32_t *list_series(const run *r, imf_slices slices, int32_t from, int32_t *count,
+                            error *err)
+{
+    *count = (int32_t)smaller(slices.count - from, r->group_size);
+    int32_t *list = malloc((size_t)*count * sizeof *list);
+    if (!list)
+        (void)fail_memory(err);
+    for (int32_t i = 0; list && i < *count; i++)
+        list[i] = slices_at(slices, from + i);
+    return list;
+}
+
+bool pull_series(node *n, imf_slices slices, queues *q, error *err)
+{
+    for (int32_t done = 0, count; done < slices.count; done += count) {
+        int32_t *list = list_series(n->run, slices, done, &count, err);
+        const bool ok = list && pull_slices(n, list, count, NULL, q, err);
+        free(list);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+/* Display ranges */
+
+static bool measure_channel(node *n, int32_t channel, queues *q, error *err)
+{
+    const int32_t channels = n->info.shape.channels;
+    for (int32_t index = channel; index < node_slices(n); index += channels) {
+        if (n->states[index] & SLICE_MEASURED)
+            continue;
+        /* New slices are made a group at a time, and most filters measure them as they do. */
+        const int32_t left = (node_slices(n) - 1 - index) / channels + 1;
+        const imf_slices ahead = {index, channels, (int32_t)smaller(left, n->run->group_size)};
+        const bool is_new = n->filter && !(n->states[index] & SLICE_COMPUTED);
+        if (is_new && range_is_measured_early(n) && !pull_series(n, ahead, q, err))
+            return false;
+        if (n->states[index] & SLICE_MEASURED)
+            continue;
+
+        frame f = {0};
+        const bool ok =
+            pull_slices(n, &index, 1, &f, q, err) && range_measure(n, index, &f, q, err);
+        frame_release(&f);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+bool pull_range(range_find_fn *find, node *n, int32_t channel, display_range *out, queues *q,
+                error *err)
+{
+    for (range_need need; !find(n, channel, out, &need);) {
+        const bool ok = need.all_slices ? measure_channel(need.node, need.channel, q, err)
+                                        : pull_slices(need.node, &need.channel, 1, NULL, q, err);
+        if (!ok)
+            return false;
+    }
+    return true;
+}
+
+/* Slices that a filter fetches by itself */
+
+/* The next of the slices that a call declared. Those after it are computed with it. */
+static bool fetch_declared(call *c, const edge *e, imf_slices declared, queues *q, frame *out,
+                           error *err)
+{
+    int32_t *done = &c->inputs[e - c->node->edges].reads_done;
+    const int32_t index = edge_slice(e, slices_at(declared, *done));
+    const int32_t count = (int32_t)smaller(declared.count - *done, c->node->run->group_size);
+    const bool is_plain = !e->is_broadcast && node_slices(e->from) > 1;
+    if (is_plain && !cache_has(&e->from->cache, index) &&
+        !pull_series(e->from, (imf_slices){index, declared.step, count}, q, err))
+        return false;
+    if (!pull_slices(e->from, &index, 1, out, q, err))
+        return false;
+    cache_count_read(&e->from->cache, index);
+    ++*done;
+    return true;
+}
+
+static bool fetch(call *c, const edge *e, int32_t index, queues *q, frame *out, error *err)
+{
+    const node *n = c->node;
+    const bool is_counted = c->is_first && (n->states[c->slice] & SLICE_NEEDED);
+    const imf_slices declared = e && is_counted ? reads_of(n, e, c->slice) : (imf_slices){0};
+    const int32_t done = e ? c->inputs[e - n->edges].reads_done : 0;
+    /* The other threads wait for the graph meanwhile, so this one may as well have the cores. */
+    const bool was_alone = parallel_work_alone(false);
+    bool ok;
+    if (declared.count > 1 && done < declared.count && slices_at(declared, done) == index) {
+        ok = fetch_declared(c, e, declared, q, out, err);
+    } else {
+        node *from = e ? e->from : n->run->input.node;
+        index = e ? edge_slice(e, index) : index;
+        if (!e || e->pattern != READS_DECLARED)
+            from->cache.recent = RECENT_SLICES;
+        ok = pull_slices(from, &index, 1, out, q, err);
+    }
+    parallel_work_alone(was_alone);
+    return ok;
+}
+
+/* Computing */
+
+static void report_progress(const run *r)
+{
+    if (r->options.progress)
+        r->options.progress(r->options.progress_context, r->slices_done, r->slices_planned);
+}
+
+/* Draws in all that a group's calls are given, and makes the calls. */
+static bool prepare_group(group *g, queues *q, error *err)
+{
+    node *n = g->node;
+    for (int i = 0; i < n->edge_count; i++)
+        if (!pull_slices(n->edges[i].from, g->reads[i].slices, g->read_count, g->reads[i].frames, q,
+                         err))
+            return false;
+    for (int32_t i = 0; (n->plan.range & IMF_RANGE_READ) && i < g->count; i++) {
+        display_range range;
+        const int32_t channel = g->slices[i] % node_input(n)->channels;
+        if (!pull_range(range_find, n->edges[0].from, channel, &range, q, err))
+            return false;
+    }
+    return group_make_calls(g, fetch, err);
+}
+
+/* How far a node's scans have come, in slices shown. Their reads are counted only once. */
+typedef struct scan_progress {
+    int64_t shown, counted;
+} scan_progress;
+
+static bool show_group(group *g, scan_progress *progress, queues *q, error *err)
+{
+    node *n = g->node;
+    for (int32_t place = 0; place < g->call_count; place++) {
+        if (!dispatch_scan(&g->calls[place], q, err))
+            return false;
+        if (!g->calls[place].is_done) {
+            progress->shown = 0;
+            for (int slot = 0; slot < IMF_LASTING_SLOTS; slot++)
+                view_release(&n->lasting[slot]);
+            return true;
+        }
+        if (progress->shown++ < progress->counted)
+            continue;
+        progress->counted++;
+        n->run->slices_done++;
+        for (int i = 0; i < n->edge_count; i++)
+            if (g->reads[i].slices[place] != NO_SLICE)
+                cache_count_read(&n->edges[i].from->cache, g->reads[i].slices[place]);
+    }
+    report_progress(n->run);
+    return true;
+}
+
+static bool scan_input(node *n, queues *q, error *err)
+{
+    const imf_slices all = {0, 1, imf_slice_count(node_input(n))};
+    for (scan_progress progress = {0}; progress.shown < (int64_t)n->plan.scans * all.count;) {
+        const int32_t scan = (int32_t)(progress.shown / all.count);
+        int32_t count;
+        int32_t *list =
+            list_series(n->run, all, (int32_t)(progress.shown % all.count), &count, err);
+        group g = {0};
+        const bool ok = list && group_open(&g, n, scan, list, count, err) &&
+                        prepare_group(&g, q, err) && show_group(&g, &progress, q, err);
+        group_close(&g);
+        free(list);
+        if (!ok)
+            return false;
+    }
+    n->is_scanned = true;
+    return true;
+}
+
+static bool compute(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
+{
+    if (!n->is_scanned && !scan_input(n, q, err))
+        return false;
+    group g;
+    const bool ok = group_open(&g, n, -1, slices, count, err) && prepare_group(&g, q, err) &&
+                    dispatch_runs(g.calls, g.call_count, q, err) && group_finish(&g, err);
+    group_close(&g);
+    report_progress(n->run);
+    return ok;
+}
+
+/* Reads at least the first of these slices, and those that follow it at an even step. */
+static bool read_source(node *n, const int32_t *slices, int32_t count, error *err)
+{
+    imf_slices wanted = {slices[0], count > 1 && slices[1] > slices[0] ? slices[1] - slices[0] : 1,
+                         1};
+    while (wanted.count < count && slices[wanted.count] == slices_at(wanted, wanted.count))
+        wanted.count++;
+    slice_group read;
+    if (!reader_read(n->reader, wanted, n->run->group_size, &read, err))
+        return false;
+    bool ok = true;
+    for (int32_t i = 0; ok && i < read.slices.count; i++) {
+        frame f = frame_part(&read.frame, read.slices.count, i, 1);
+        ok = cache_put(&n->cache, slices_at(read.slices, i), &f, err);
+    }
+    frame_release(&read.frame);
+    return ok;
+}
+
+/* Lists, once each, the slices that are missing among the first group of those wanted. */
+static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32_t *list)
+{
+    int32_t listed = 0;
+    for (int32_t i = 0; i < count && i < n->run->group_size; i++) {
+        const int32_t index = wanted[i];
+        if (index == NO_SLICE || cache_has(&n->cache, index) || (n->states[index] & SLICE_LISTED))
+            continue;
+        if (n->cache.slots[index].is_spilled)
+            break;
+        n->states[index] |= SLICE_LISTED;
+        list[listed++] = index;
+    }
+    for (int32_t i = 0; i < listed; i++)
+        n->states[list[i]] &= (uint8_t)~SLICE_LISTED;
+    return listed;
+}
+
+static int32_t list_part(const node *n, int32_t index, int32_t *list)
+{
+    const imf_slices part = volume_part_of(n, index).dst;
+    for (int32_t i = 0; i < part.count; i++)
+        list[i] = slices_at(part, i);
+    return part.count;
+}
+
+/* Puts the first of the wanted slices in the cache, and perhaps others with it. */
+static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, error *err)
+{
+    if (n->cache.slots[wanted[0]].is_spilled)
+        return cache_reload(&n->cache, wanted[0], q, err);
+    const int64_t most = n->plan.volume ? n->part_depth : smaller(count, n->run->group_size);
+    int32_t *list = malloc((size_t)most * sizeof *list);
+    if (!list)
+        return fail_memory(err);
+    const int32_t listed =
+        n->plan.volume ? list_part(n, wanted[0], list) : list_missing(n, wanted, count, list);
+    const bool ok =
+        n->reader ? read_source(n, list, listed, err) : compute(n, list, listed, q, err);
+    free(list);
+    return ok;
+}
+
+static bool feed_outputs(node *n, queues *q, error *err)
+{
+    for (output *o = n->outputs; o; o = o->next)
+        if (!output_advance(o, q, err))
+            return false;
+    return table_advance(n, err);
+}
+
+static bool is_at_hand(const node *n, int32_t index)
+{
+    return index == NO_SLICE || cache_has(&n->cache, index);
+}
+
+bool pull_slices(node *n, const int32_t *slices, int32_t count, frame *out, queues *q, error *err)
+{
+    for (int32_t done = 0; done < count;) {
+        if (!is_at_hand(n, slices[done]) && !supply(n, slices + done, count - done, q, err))
+            return false;
+        for (; done < count && is_at_hand(n, slices[done]); done++)
+            if (out && slices[done] != NO_SLICE)
+                out[done] = cache_get(&n->cache, slices[done]);
+        if (!feed_outputs(n, q, err))
+            return false;
+        cache_trim(&n->cache, q);
+    }
+    return true;
+}

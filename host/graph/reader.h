@@ -1,0 +1,32 @@
+/* Reads an image's slices into frames, and the likely next ones in the background. An image of one
+ * slice is read once and kept, upload included. */
+#ifndef GRAPH_READER_H
+#define GRAPH_READER_H
+
+#include "graph/frame.h"
+
+/* Slices of a stack that were read together, into one frame. */
+typedef struct slice_group {
+    imf_slices slices;
+    frame frame; /* empty if there is none */
+} slice_group;
+
+/* Start with the first three set, and the rest zero. Must stay where it is while open. */
+typedef struct reader {
+    image_source *source; /* which stays the caller's */
+    queue cpu;
+    bool keeps_all; /* of a stack too */
+
+    slice_group kept, ahead;
+    background reading_ahead;
+    int32_t next_slice; /* after the last that was read */
+    double wait_ms;     /* how long callers have waited */
+} reader;
+
+/* Gives the first of the wanted slices, and perhaps others. Up to `ahead` more are then read in the
+ * background. The caller releases the frame. */
+bool reader_read(reader *r, imf_slices wanted, int32_t ahead, slice_group *out, error *err);
+
+void reader_close(reader *r);
+
+#endif

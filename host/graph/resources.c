@@ -1,0 +1,164 @@
+#include "graph/resources.h"
+
+#include "base/numbers.h"
+#include "graph/reads.h"
+
+#include <math.h>
+
+/* The samples in a group of slices: enough to fill the cores or the GPU, and little memory. */
+static const double CPU_GROUP_SAMPLES = 4 << 20, GPU_GROUP_SAMPLES = 32 << 20;
+enum { MAX_GROUP_SLICES = 1024 };
+
+/* The output of one call of a filter that streams through a volume. */
+static const double CPU_PART_BYTES = 16 << 20, GPU_PART_BYTES = 512 << 20;
+
+/* What a sample may take, with a filter's own buffers, of a limit on the GPU's memory. */
+static const double LIMITED_BYTES_PER_SAMPLE = 256;
+
+static const double DEFAULT_CACHE_BYTES = 64 << 20;
+
+static double slice_samples(const imf_image *shape)
+{
+    return (double)shape->width * shape->height * shape->colors;
+}
+
+static double image_bytes(const node *n)
+{
+    return image_slice_bytes(&n->info.shape) * node_slices(n);
+}
+
+static bool can_use_gpu(const node *n)
+{
+    return node_runs_code(n) && n->filter->plugin->program.module_count > 0;
+}
+
+/* One choice serves the whole graph, so that its images cross the bus once each way. */
+static bool graph_wants_gpu(const run *r)
+{
+    const devices *d = r->queues->devices;
+    const double passes = r->chain->sweep.count;
+    double work = 0, bytes = passes * image_bytes(r->last_node);
+    for (const node *n = r->last_node; n; n = n->earlier) {
+        if (n->reader)
+            bytes += image_bytes(n);
+        else if (node_needs_gpu(n) && d->options.device != DEVICE_CPU)
+            return true;
+        else if (can_use_gpu(n))
+            work += n->plan.work * node_slices(n) * passes;
+    }
+    return devices_favour_gpu(d, work, bytes);
+}
+
+static void choose_device(node *n, bool use_gpu)
+{
+    run *r = n->run;
+    const device_choice choice = r->queues->devices->options.device;
+    n->wants_gpu = use_gpu && (can_use_gpu(n) || node_needs_gpu(n) || choice == DEVICE_CUDA);
+    r->wants_gpu |= n->wants_gpu;
+    if (n->wants_gpu || !node_runs_code(n))
+        return;
+    r->is_all_on_gpu = false;
+    if (choice != DEVICE_CPU)
+        n->outcome.why_cpu = can_use_gpu(n) ? "a GPU would not be faster for this job"
+                                            : "the plugin has no GPU code";
+}
+
+/* How much the run takes at once, given the amounts that suit the CPU and a GPU of its own. */
+static double amount_for(const run *r, double on_cpu, double on_gpu)
+{
+    const device_options *options = &r->queues->devices->options;
+    if (!r->wants_gpu || options->images_at_once > 1)
+        return on_cpu;
+    if (options->gpu.memory_limit)
+        return fmin(on_gpu, (double)options->gpu.memory_limit / LIMITED_BYTES_PER_SAMPLE);
+    return on_gpu;
+}
+
+static int32_t group_size(const run *r)
+{
+    double largest = 1;
+    for (const node *n = r->last_node; n; n = n->earlier)
+        largest = fmax(largest, slice_samples(&n->info.shape));
+    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / largest;
+    return (int32_t)fmax(1, fmin(fitting, MAX_GROUP_SLICES));
+}
+
+/* A part is no thinner than the filter's reach, or most of what it reads would be margin. */
+static int32_t part_depth(const node *n)
+{
+    const int32_t depth = node_slices(n) / volume_count(node_input(n));
+    if (n->plan.volume == IMF_VOLUME_WHOLE)
+        return depth;
+    const double fitting =
+        amount_for(n->run, CPU_PART_BYTES, GPU_PART_BYTES) / image_slice_bytes(&n->info.shape);
+    return (int32_t)fmin(depth, fmax(fitting, fmax(n->plan.reach, 1)));
+}
+
+static bool add_cache(node *n, error *err)
+{
+    run *r = n->run;
+    const size_t slices = (size_t)node_slices(n);
+    n->states = arena_alloc(&r->plan_memory, slices, sizeof *n->states);
+    n->ranges = arena_alloc(&r->plan_memory, (size_t)n->info.shape.channels, sizeof *n->ranges);
+    /* One group may wait for a second reader while the next is made. */
+    n->cache = (cache){.shape = &n->info.shape,
+                       .slots = arena_alloc(&r->plan_memory, slices, sizeof(cache_slot)),
+                       .window = 2 * (int64_t)r->group_size,
+                       .host_bytes = r->options.cache_bytes > 0 ? r->options.cache_bytes
+                                                                : DEFAULT_CACHE_BYTES,
+                       .spill_folder = n->reader ? NULL : r->options.spill_folder};
+    if (!n->states || !n->ranges || !n->cache.slots)
+        return fail_memory(err);
+    return true;
+}
+
+bool resources_assign(run *r, error *err)
+{
+    const bool use_gpu = graph_wants_gpu(r);
+    r->wants_gpu = false;
+    r->is_all_on_gpu = true;
+    for (node *n = r->last_node; n; n = n->earlier)
+        if (n->filter)
+            choose_device(n, use_gpu);
+    if (r->wants_gpu)
+        devices_start_gpu(r->queues->devices);
+
+    r->group_size = group_size(r);
+    for (node *n = r->last_node; n; n = n->earlier) {
+        if (n->plan.volume)
+            n->part_depth = part_depth(n);
+        if (!add_cache(n, err))
+            return false;
+    }
+    return true;
+}
+
+static double node_peak_bytes(const node *n)
+{
+    const imf_image *out = &n->info.shape;
+    const double group = (double)smaller(n->run->group_size, node_slices(n));
+    if (n->reader)
+        return group * image_slice_bytes(out);
+
+    const imf_image *in = node_input(n);
+    double in_slices = group, out_slices = group, copies = 1;
+    if (n->plan.volume) {
+        out_slices = (double)n->part_depth * out->channels;
+        in_slices = volume_depth(in);
+        if (n->plan.volume == IMF_VOLUME_PARTS)
+            in_slices = fmin(in_slices, n->part_depth + 2.0 * n->plan.reach);
+        copies = 2; /* the slices, and the buffer that joins them */
+    }
+    double bytes = in_slices * slice_samples(in) * n->plan.bytes_per_sample;
+    for (const edge *e = n->edges; e < n->edges + n->edge_count; e++)
+        bytes += copies * in_slices * image_slice_bytes(e->shape);
+    return node_passes_frames(n) ? bytes : bytes + out_slices * image_slice_bytes(out);
+}
+
+double resources_peak_bytes(const run *r)
+{
+    double peak = 0;
+    for (const node *n = r->last_node; n; n = n->earlier)
+        peak = fmax(peak, node_peak_bytes(n));
+    return peak;
+}

@@ -1,0 +1,93 @@
+/* A chain bound to an input and to outputs. A run belongs to one thread.
+ *
+ * Open it once for an input. Then, for each value of the sweep, plan it and execute it. */
+#ifndef GRAPH_RUN_H
+#define GRAPH_RUN_H
+
+#include "device/ladder.h"
+#include "graph/chain.h"
+#include "graph/selection.h"
+#include "graph/shared_images.h"
+#include "plugin/job.h"
+
+/* An image of the caller's, which the chain calls @NAME. */
+typedef struct bound_image {
+    const char *name;
+    image_source *source;
+} bound_image;
+
+/* Zero is the default of each. All that it points to must outlast the run. */
+typedef struct run_options {
+    const char *roi;            /* as --roi takes it */
+    const selection *selection; /* a ready one, in place of `roi` */
+    read_options read;
+    const bound_image *bound;
+    int bound_count;
+    shared_images *shared; /* holds the files that are the same for every input */
+
+    bool keep_slices;         /* hold all of a stack in memory, and on the GPU */
+    bool one_slice_at_a_time; /* never call a filter from several threads */
+    double cache_bytes;       /* of the host's memory, for each step's slices that must wait */
+    const char *spill_folder; /* takes those that do not fit; without it they are made again */
+
+    const atomic_bool *cancel;
+    void (*progress)(void *context, int64_t slices_done, int64_t slices_planned);
+    void *progress_context;
+} run_options;
+
+/* Takes a table's rows, in the order of their slices. Used by one thread at a time. */
+typedef struct table_sink {
+    /* `index` is that of the slice, from 0, in an image of this shape. */
+    bool (*add_rows)(struct table_sink *sink, const imf_image *shape, int32_t index,
+                     const imf_cell *cells, int64_t rows, error *err);
+} table_sink;
+
+/* The image that leaves a step, or the table that it makes. Without a sink it is computed all the
+ * same, and left on its device. The caller finishes an image's sink. */
+typedef struct run_output {
+    int step;
+    bool is_table;
+    image_sink *image;
+    table_sink *table;
+} run_output;
+
+typedef struct run run;
+
+/* The source stays the caller's, and its name is the input's in messages and templates. */
+run *run_open(const chain *c, image_source *source, queues *q, const run_options *options,
+              error *err);
+void run_close(run *r); /* takes NULL */
+
+/* Reads the second images' headers and calls every setup(). If a GPU is worth it, that begins
+ * starting. No pixels are read, but for those of selections. */
+bool run_plan(run *r, int32_t sweep_index, error *err);
+
+/* These describe the last plan, and last until the next. */
+const image_info *run_image(const run *r, int step);
+double run_peak_bytes(const run *r); /* about the most memory that it needs at once */
+
+/* Computes the outputs, all of them together, and waits for the device. Once for each plan. */
+bool run_execute(run *r, const run_output *outputs, int count, error *err);
+
+typedef struct slice_notes {
+    int count;
+    job_note notes[];
+} slice_notes;
+
+/* What became of a step. */
+typedef struct step_outcome {
+    const char *device;   /* where it last ran; NULL if it never did */
+    const ladder *ladder; /* if it asked for a GPU and there was one */
+    module_label module;
+    const char *why_cpu; /* if it ran there although a GPU was allowed */
+    slice_notes **notes; /* for each slice, NULL where there are none; or NULL */
+    int32_t slices;
+} step_outcome;
+
+const step_outcome *run_outcome(const run *r, int step);
+
+/* How long the run has waited, over all its plans, for its input and for its sinks. */
+double run_read_ms(const run *r);
+double run_write_ms(const run *r);
+
+#endif

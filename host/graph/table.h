@@ -1,0 +1,38 @@
+/* Passes a node's rows to its sinks in the order of the slices, however those are computed. */
+#ifndef GRAPH_TABLE_H
+#define GRAPH_TABLE_H
+
+#include "graph/node.h"
+
+/* The rows of a slice that came before its turn. */
+typedef struct held_rows {
+    imf_cell *cells;
+    int64_t count, capacity; /* in rows */
+    arena texts;
+} held_rows;
+
+typedef struct table {
+    const imf_image *shape;
+    int32_t column_count;
+    table_sink **sinks;
+    int sink_count;
+    int32_t next_slice; /* whose rows are due */
+    held_rows *held;    /* for each slice */
+} table;
+
+/* Gives the node a table, unless it has one, and that a sink, unless it is NULL. */
+bool table_add_sink(node *n, table_sink *sink, int most_sinks, error *err);
+
+/* For the slice whose rows are due. */
+bool table_write(table *t, const imf_cell *cells, int64_t rows, error *err);
+
+/* For any other. Different slices may do so at once. */
+bool table_hold(table *t, int32_t index, const imf_cell *cells, int64_t rows, error *err);
+void table_drop_held(table *t, int32_t index);
+
+/* Moves on past the slices that have been computed, writing the rows that they held. */
+bool table_advance(node *n, error *err);
+
+void table_close(table *t); /* takes NULL */
+
+#endif
