@@ -60,7 +60,7 @@ static bool filter_files(supervisor *s, batch_results *results, error *err)
     return ok;
 }
 
-static bool run_plan(batch_results *results, error *err)
+static bool filter_planned_files(batch_results *results, error *err)
 {
     supervisor *s = supervisor_new(results);
     if (!s)
@@ -79,7 +79,7 @@ static bool run_or_print(const batch_plan *plan, size_t *failures, error *err)
     if (ok && plan->options->dry_run)
         ok = print_plan(&results, err);
     else if (ok)
-        ok = run_plan(&results, err);
+        ok = filter_planned_files(&results, err);
     *failures = results.counts.failed;
     results_close(&results);
     return ok;

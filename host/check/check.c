@@ -34,12 +34,12 @@ static void prepare_child(void)
 /* Stops after a filter with findings, which may have damaged the process. */
 static void examine_from_current(ledger *l, const check_options *options)
 {
-    static rig devices;
-    if (!rig_open(&devices, &options->devices, &l->err))
+    static rig rungs;
+    if (!rig_open(&rungs, &options->devices, &l->err))
         return;
     for (; l->current < l->count; l->current++) {
         verdict *v = &l->verdicts[l->current];
-        v->finished = examine(&devices, options, v, &l->err);
+        v->finished = examine(&rungs, options, v, &l->err);
         if (!v->finished || verdict_has_findings(v))
             return;
     }

@@ -13,6 +13,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const blur_params *params = job->params;
     plan->work = blur_work(job, params->sigma);
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 

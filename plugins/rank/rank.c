@@ -53,6 +53,7 @@ static imf_extent over_selection(const imf_job *job)
 static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
 {
     plan->work *= 0.05 * (window_of(job).reach + 2) * imf_type_size(job->in->type);
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
@@ -83,13 +84,16 @@ static imf_status run_max(const imf_job *job)
 static imf_status setup_mean(const imf_job *job, imf_plan *plan)
 {
     plan->work *= (0.5 + 0.3 * window_of(job).reach) * (job->in->type == IMF_F32 ? 3 : 1);
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
 static imf_status setup_variance(const imf_job *job, imf_plan *plan)
 {
+    setup_mean(job, plan);
     plan->work *= 3;
-    return setup_mean(job, plan);
+    plan->flags = 0; /* the display range that it sets is that of one slice */
+    return IMF_OK;
 }
 
 static imf_status launch_moments(const imf_job *job, int variance)
@@ -130,6 +134,7 @@ static imf_status run_variance(const imf_job *job)
 static imf_status setup_median(const imf_job *job, imf_plan *plan)
 {
     plan->work *= median_work(window_of(job), job->in->type);
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 

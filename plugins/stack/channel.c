@@ -30,21 +30,24 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->out->channels = 1;
         plan->out->luts = imf_channel_lut(job->in, index - 1);
         plan->out->lut_count = plan->out->luts ? 1 : 0;
-        plan->whole_stack = true;
+        plan->flags = IMF_PLAN_REARRANGES;
     }
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 0.1;
     return IMF_OK;
 }
 
-static imf_status run(const imf_job *job)
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
 {
     const int channel = ((const channel_params *)job->params)->index - 1;
-    if (job->in->colors > 1)
-        return imf_copy(job, job->dst, imf_plane(job->src, channel));
-    imf_buffer slice;
-    imf_fetch(job, job->in, job->slice * job->in->channels + channel, &slice, NULL);
-    return imf_copy(job, job->dst, slice);
+    return (imf_slices){slice * image->channels + channel, 1, 1};
+}
+
+/* Only a colour of RGB has to be copied. */
+static imf_status run(const imf_job *job)
+{
+    const int color = ((const channel_params *)job->params)->index - 1;
+    return imf_copy(job, job->dst, imf_plane(job->src, color));
 }
 
 const imf_filter channel_filter = {
@@ -58,4 +61,5 @@ const imf_filter channel_filter = {
     IMF_PARAMS(channel_params, params),
     .setup = setup,
     .run = run,
+    .needs = needs,
 };

@@ -10,7 +10,7 @@
 enum { MEDIAN_BAND_BYTES = 128 << 20, MEDIAN_MOST_PASSES = 8 };
 
 /* Releases the previous slice and fetches the i-th. Returns false after the last, or on failure. */
-static bool next_slice(const imf_job *job, slice_series slices, int i, imf_buffer *slice)
+static bool next_slice(const imf_job *job, imf_slices slices, int i, imf_buffer *slice)
 {
     if (i > 0)
         imf_release(job, *slice);
@@ -28,24 +28,24 @@ static imf_buffer alloc_totals(const imf_job *job, imf_type type, imf_buffer lik
     return totals;
 }
 
-static void project_extreme(const imf_job *job, slice_series slices, imf_buffer dst, int greatest)
+static void project_extreme(const imf_job *job, imf_slices slices, imf_buffer dst, int greatest)
 {
     imf_buffer slice = {0};
     for (int i = 0; next_slice(job, slices, i, &slice); i++)
         imf_launch(job, "keep_extreme", imf_over(dst), slice, dst, greatest, i == 0);
 }
 
-void project_greatest(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_greatest(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     project_extreme(job, slices, dst, true);
 }
 
-void project_least(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_least(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     project_extreme(job, slices, dst, false);
 }
 
-static void add_slices(const imf_job *job, slice_series slices, imf_buffer sums, float zero)
+static void add_slices(const imf_job *job, imf_slices slices, imf_buffer sums, float zero)
 {
     imf_buffer slice = {0};
     imf_fill(job, sums, 0);
@@ -53,12 +53,12 @@ static void add_slices(const imf_job *job, slice_series slices, imf_buffer sums,
         imf_launch(job, "add_slice", imf_over(sums), slice, sums, zero);
 }
 
-void project_sum(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_sum(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     add_slices(job, slices, dst, (float)zero_sample(job->in));
 }
 
-static void project_float_mean(const imf_job *job, slice_series slices, imf_buffer dst)
+static void project_float_mean(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     const imf_buffer sums = alloc_totals(job, IMF_F64, dst);
     const imf_buffer counts = alloc_totals(job, IMF_I32, dst);
@@ -68,7 +68,7 @@ static void project_float_mean(const imf_job *job, slice_series slices, imf_buff
     imf_launch(job, "mean_of_numbers", imf_over(dst), sums, counts, dst);
 }
 
-void project_mean(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_mean(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     if (dst.type == IMF_F32) {
         project_float_mean(job, slices, dst);
@@ -79,7 +79,7 @@ void project_mean(const imf_job *job, slice_series slices, imf_buffer dst)
     imf_launch(job, "round_quotient", imf_over(dst), sums, dst, (float)slices.count);
 }
 
-void project_deviation(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_deviation(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     const imf_buffer sums = alloc_totals(job, IMF_F64, dst);
     const imf_buffer squares = alloc_totals(job, IMF_F64, dst);
@@ -98,7 +98,7 @@ static int median_band_height(const imf_image *in, int slice_count)
     return (in->height - 1) / passes + 1;
 }
 
-void project_median(const imf_job *job, slice_series slices, imf_buffer dst)
+void project_median(const imf_job *job, imf_slices slices, imf_buffer dst)
 {
     const int colors = dst.depth, band_height = median_band_height(job->in, slices.count);
     const imf_buffer band =

@@ -4,14 +4,9 @@
 
 #include <imgfilter/plugin.h>
 
-/* Evenly spaced slices of job->in. */
-typedef struct slice_series {
-    int first, step, count;
-} slice_series;
-
 /* Writes all of `dst`, which is of the input's type for the greatest, the least and the mean, and
  * of floats for the others. A failure sticks to the job. */
-typedef void projection_fn(const imf_job *job, slice_series slices, imf_buffer dst);
+typedef void projection_fn(const imf_job *job, imf_slices slices, imf_buffer dst);
 
 projection_fn project_greatest, project_least, project_mean, project_sum, project_deviation,
     project_median;

@@ -43,13 +43,19 @@ static bool is_hyperstack(const imf_image *image)
 }
 
 /* The slices that become slice `index` of the output. */
-static slice_series series_for(const imf_image *in, int index)
+static imf_slices series_for(const imf_image *in, int index)
 {
     if (!is_hyperstack(in))
-        return (slice_series){0, 1, imf_slice_count(in)};
+        return (imf_slices){0, 1, imf_slice_count(in)};
     const int count = in->depth > 1 ? in->depth : in->frames;
     const int channel = index % in->channels, frame = index / in->channels;
-    return (slice_series){channel + frame * in->channels * count, in->channels, count};
+    return (imf_slices){channel + frame * in->channels * count, in->channels, count};
+}
+
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
+{
+    (void)job;
+    return series_for(image, slice);
 }
 
 static imf_type projected_type(const imf_image *in, const method *m)
@@ -132,4 +138,5 @@ const imf_filter z_project_filter = {
     IMF_PARAMS(project_params, params),
     .setup = setup,
     .run = run,
+    .needs = needs,
 };
