@@ -6,7 +6,9 @@
 
 static const char ABOUT_CHAINS[] =
     "A CHAIN is filters and their key=value parameters, joined by a lone +. 'imgfilter list'\n"
-    "shows the filters, and 'imgfilter help FILTER' their parameters.";
+    "shows the filters, and 'imgfilter help FILTER' their parameters. A filter may also be\n"
+    "the path of a plugin or of its source. To branch, 'keep as=NAME' names an image, which any\n"
+    "later image parameter takes as @NAME; see also 'use', 'select' and 'save'.";
 
 static void put_overview(void)
 {
@@ -15,7 +17,9 @@ static void put_overview(void)
         printf("  imgfilter %-6s %-22s %s\n", c->name, c->arguments, c->summary);
     printf("\n%s\n\n", ABOUT_CHAINS);
     puts("  imgfilter run kmeans k=5 in.png out.png\n"
-         "  imgfilter run gaussian sigma=2 + threshold method=otsu + particles in.tif cells.csv\n\n"
+         "  imgfilter run gaussian sigma=2 + threshold method=otsu + particles in.tif cells.csv\n"
+         "  imgfilter run keep as=raw + gaussian sigma=8 + calculate op=difference with=@raw "
+         "in.tif out.tif\n\n"
          "'imgfilter help COMMAND' shows a command's options.");
 }
 
@@ -74,7 +78,7 @@ static void put_overview_json(json *j)
     json_end_object(j);
 }
 
-/* The name may have been meant for either. */
+/* Suggests the nearest filter or command, since help takes both. */
 static bool fail_unknown_name(const registry *r, const char *name, error *err)
 {
     suggestion nearest = {.typed = name};

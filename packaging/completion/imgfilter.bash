@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 _imgfilter() {
-    # Bash splits words at = and :, so take them from the line, and answer with what follows those.
+    # Bash splits words at =, @ and :, so take them from the line, and answer with what follows those.
     local line=${COMP_LINE:0:COMP_POINT} words answer
     # shellcheck disable=SC2162  # a backslash before a space keeps a word whole
     read -a words <<<"$line"

@@ -299,6 +299,7 @@ COMPLETIONS = {
     "run invert --format ti": "tiff",
     "run invert pict": "picture.png",
     "run calculate with=pict": "with=picture.png",
+    "run keep as=nuclei + calculate with=@n": "with=@nuclei",
 }
 SHELL_SETUP = {
     "bash --norc": "source {share}/bash-completion/completions/imgfilter",
