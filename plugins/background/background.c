@@ -58,6 +58,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
     const double per_cell = 0.2 * (ball->reach + 1) * (ball->reach + 3);
     plan->work *= 1.2 + per_cell / (1 << 2 * ball->shift);
+    plan->flags = IMF_PLAN_REENTRANT;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     return status;

@@ -124,6 +124,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
             return status;
     }
 
+    plan->flags = IMF_PLAN_REENTRANT;
     plan->alpha = IMF_ALPHA_READ;
     plan->selection = IMF_SELECTION_IGNORED; /* run() writes what belongs outside it */
     if (p->output == OUTPUT_LABELS) {

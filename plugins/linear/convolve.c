@@ -61,6 +61,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     };
     *(convolve_state *)job->state = (convolve_state){grid.weights, kernel};
 
+    plan->flags = IMF_PLAN_REENTRANT;
     plan->range = job->has_selection ? 0 : IMF_RANGE_RESET;
     plan->work = (0.6 + count * (kernel.fits_float ? 0.04 : 0.17)) * job->selection.width *
                  job->selection.height * job->in->colors;
