@@ -1,18 +1,12 @@
 #include "outline.h"
 
-#include "common/runs.h"
-#include "sums.h"
-
 /* Over particles. */
-IMF_KERNEL(trace_outlines, (const pixel_run *, runs), (const shape_sums *, shapes),
-           (imf_src_u32, bits), (imf_src_u32, shape), (int, tests_shape), (uint32_t, most_steps),
-           (outline *, outlines))
+IMF_KERNEL(trace_outlines, (const pixel_run *, runs), (shape_sums *, shapes), (imf_src_u32, bits),
+           (imf_src_u32, shape), (int, tests_shape), (uint32_t, most_steps))
 {
-    const uint32_t first_run = ~shapes[x].not_first_run;
-    const pixel_run run = runs[first_run];
-    outline found = {run.x1 - 1, run.y, 0, 0, 0, false, false};
-    trace_outline(&found, bits, shape, tests_shape, most_steps);
-    outlines[x] = found;
+    const traced_mask mask = {bits, shape, tests_shape != 0};
+    shapes[x].outline.start_x = runs[first_run_of(&shapes[x])].x1 - 1;
+    trace_outline(&shapes[x], mask, most_steps);
 }
 
 /* Over words, frame included. */

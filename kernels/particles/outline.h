@@ -6,14 +6,7 @@
 #define KERNELS_PARTICLES_OUTLINE_H
 
 #include "common/bits.h"
-
-typedef struct outline {
-    int32_t start_x, start_y;      /* the last pixel of the particle's first run */
-    uint32_t horizontal, vertical; /* total lengths */
-    uint32_t cut_corners;
-    bool is_traced;
-    bool leaves_shape;
-} outline;
+#include "sums.h"
 
 IMF_FN bool is_set(imf_src_u32 bits, int64_t pixel)
 {
@@ -39,14 +32,20 @@ IMF_FN bool corner_is_inside(imf_src_u32 shape, walker w)
     return is_set(shape, lower_right) && is_set(shape, lower_right - imf_max(w.left, -w.left));
 }
 
-/* Gives up after `most_steps`. `shape` is the selection's, with the same pitch as `bits`, and is
+/* The bits of the particles, and those of a shaped selection, which have the same pitch and are
  * read only if `tests_shape`. */
-IMF_FN void trace_outline(outline *result, imf_src_u32 bits, imf_src_u32 shape, bool tests_shape,
-                          uint32_t most_steps)
+typedef struct traced_mask {
+    imf_src_u32 bits, shape;
+    bool tests_shape;
+} traced_mask;
+
+/* Fills in a particle's outline from its start_x, unless that takes more than `most_steps`. */
+IMF_FN void trace_outline(shape_sums *particle, traced_mask mask, uint32_t most_steps)
 {
-    outline traced = {result->start_x, result->start_y, 0, 0, 0, true, false};
+    const imf_src_u32 bits = mask.bits;
+    outline traced = {0, 0, 0, particle->outline.start_x, true, false};
     const int32_t down = (int32_t)bits.pitch * 8;
-    const int64_t start = (traced.start_y + 1) * (int64_t)down + 32 + traced.start_x;
+    const int64_t start = (bounds_of(particle).y + 1) * (int64_t)down + 32 + traced.start_x;
     walker w = {start, down, 1};
     bool has_just_cut = false;
     for (uint32_t steps = 0; steps < most_steps;) {
@@ -57,8 +56,8 @@ IMF_FN void trace_outline(outline *result, imf_src_u32 bits, imf_src_u32 shape, 
         /* In a staircase of single steps only every other corner is cut. */
         has_just_cut = !goes_straight & !has_just_cut;
         traced.cut_corners += has_just_cut;
-        if (tests_shape && !goes_straight)
-            traced.leaves_shape |= !corner_is_inside(shape, w);
+        if (mask.tests_shape && !goes_straight)
+            traced.leaves_shape |= !corner_is_inside(mask.shape, w);
 
         const walker before = w;
         w.inside += turns_left ? w.ahead + w.left : goes_straight ? w.ahead : 0;
@@ -66,7 +65,7 @@ IMF_FN void trace_outline(outline *result, imf_src_u32 bits, imf_src_u32 shape, 
         w.left = turns_left ? -before.ahead : goes_straight ? before.left : before.ahead;
         if (w.inside == start && w.ahead == down) {
             traced.horizontal = steps - traced.vertical;
-            *result = traced;
+            particle->outline = traced;
             return;
         }
     }

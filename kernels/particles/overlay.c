@@ -1,15 +1,12 @@
 /* Draws show=overlay: an image as 8-bit RGB, and the particles' outlines on it. */
 #include "common/bits.h"
-#include "common/extremes.h"
 #include "common/runs.h"
 
-/* 8-bit samples stay as they are; others are stretched between the image's extremes. */
-IMF_POINT_KERNEL(draw_backdrop, (imf_src, image), (const uint32_t *, extremes), (imf_dst_u8, dst))
+/* Over dst: shows `low` as black and `high` as white. */
+IMF_POINT_KERNEL(draw_backdrop, (imf_src, image), (float, low), (float, high), (imf_dst_u8, dst))
 {
     const float value = imf_get(image, x, y, image.depth == 1 ? 0 : z);
-    const float low = extremes_low(extremes), high = extremes_high(extremes);
-    const float shown = image.type == IMF_U8 ? value : (value - low) * (255 / (high - low));
-    IMF_AT(dst, x, y, z) = (uint8_t)imf_round_to(shown, 255);
+    IMF_AT(dst, x, y, z) = (uint8_t)imf_round_to((value - low) * (255 / (high - low)), 255);
 }
 
 /* Over runs: colours the pixels of each numbered particle that have a side on the background. */

@@ -1,87 +1,76 @@
-/* Sums over each particle's runs.
- *
- * Each item takes `batch` runs, and adds up neighbours of one object before it touches the
- * object's record: otherwise all threads would queue for the record of one that fills the image. */
+/* The kernels of sums.h. Each item takes `batch` runs. */
 #include "sums.h"
 
 #include "common/extremes.h"
-#include "common/runs.h"
 
-/* There are `records` for `count` objects from `first_object`, and the others are passed over. */
 IMF_KERNEL(sum_shapes, (const pixel_run *, runs), (int, run_count), (int, batch),
-           (uint32_t, first_object), (uint32_t, count), (shape_sums *, records))
+           (object_range, range), (shape_sums *, records))
 {
-    const int end = x * batch + imf_min(batch, run_count - x * batch);
-    for (int i = x * batch; i < end;) {
-        const int first = i;
-        uint64_t sum_x = 0, sum_y = 0;
-        int pixels = 0, left = runs[first].x0, right = 0;
-        for (; i < end && runs[i].object == runs[first].object; i++) {
-            const pixel_run run = runs[i];
-            const int length = run.x1 - run.x0;
-            pixels += length;
-            sum_x += ((uint64_t)run.x0 + run.x1 - 1) * length / 2;
-            sum_y += (uint64_t)run.y * length;
-            left = imf_min(left, run.x0);
-            right = imf_max(right, run.x1);
-        }
-        const uint32_t record = runs[first].object - first_object;
-        if (record >= count)
-            continue;
-        shape_sums *sums = &records[record];
-        imf_atomic_add64(&sums->sum_x, sum_x);
-        imf_atomic_add64(&sums->sum_y, sum_y);
-        imf_atomic_add(&sums->pixels, pixels);
-        raise_to(&sums->not_first_run, ~first);
-        raise_to(&sums->not_left, ~left);
-        raise_to(&sums->not_top, ~runs[first].y);
-        raise_to(&sums->right, right);
-        raise_to(&sums->bottom, runs[i - 1].y + 1);
+    add_to_shapes(runs, x * batch, x * batch + imf_min(batch, run_count - x * batch), range,
+                  records);
+}
+
+/* The totals of some neighbouring runs of one object. */
+typedef struct partial_sums {
+    uint64_t sum, squares;
+    uint32_t finite, non_zero;
+    float low, high;
+} partial_sums;
+
+IMF_FN void add_integers(partial_sums *sums, imf_src image, pixel_run run)
+{
+    int low = 0xffff, high = 0;
+    for (int column = run.x0; column < run.x1; column++) {
+        const uint32_t sample = imf_get_raw(image, column, run.y, 0);
+        sums->sum += sample;
+        sums->squares += (uint64_t)sample * sample;
+        sums->non_zero += sample != 0;
+        low = imf_min(low, (int)sample);
+        high = imf_max(high, (int)sample);
     }
+    sums->finite += run.x1 - run.x0;
+    sums->low = imf_minf(sums->low, (float)low);
+    sums->high = imf_maxf(sums->high, (float)high);
 }
 
-/* Colour is measured as the gray that `convert` would make of it. */
-IMF_FN float intensity_at(imf_src image, int x, int y)
+IMF_FN run_sums add_floats(partial_sums *sums, imf_src image, pixel_run run)
 {
-    if (image.depth == 1)
-        return imf_get(image, x, y, 0);
-    const double third = 1.0 / 3;
-    const double gray = imf_get(image, x, y, 0) * third + imf_get(image, x, y, 1) * third +
-                        imf_get(image, x, y, 2) * third;
-    return image.type == IMF_F32 ? (float)gray : (float)(int)(gray + 0.5);
+    run_sums own = {0, 0};
+    for (int column = run.x0; column < run.x1; column++) {
+        const float value = imf_get(image, column, run.y, 0);
+        sums->non_zero += value != 0;
+        if (!(fabsf(value) <= IMF_FLOAT_MAX))
+            continue;
+        own.sum += value;
+        own.squares += (double)value * value;
+        sums->finite++;
+        sums->low = imf_minf(sums->low, value);
+        sums->high = imf_maxf(sums->high, value);
+    }
+    return own;
 }
 
-/* Floats must be added in a fixed order, so each run's sum goes to `run_sums` instead. */
+/* Floats must be added in a fixed order, so each run's sums go to `float_sums`, for the host. */
 IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, batch),
-           (imf_src, image), (intensity_sums *, records), (double *, run_sums))
+           (imf_src, image), (intensity_sums *, records), (run_sums *, float_sums))
 {
     const int end = x * batch + imf_min(batch, run_count - x * batch);
     for (int i = x * batch; i < end;) {
         const uint32_t object = runs[i].object;
-        uint64_t sum = 0;
-        uint32_t finite = 0;
-        float low = IMF_INFINITY, high = -IMF_INFINITY;
+        partial_sums part = {0, 0, 0, 0, IMF_INFINITY, -IMF_INFINITY};
         for (; i < end && runs[i].object == object; i++) {
-            const pixel_run run = runs[i];
-            double run_sum = 0;
-            for (int column = run.x0; column < run.x1; column++) {
-                const float value = intensity_at(image, column, run.y);
-                if (image.type != IMF_F32)
-                    sum += (uint32_t)value;
-                else if (fabsf(value) <= IMF_FLOAT_MAX)
-                    run_sum += value;
-                else
-                    continue;
-                finite++;
-                low = imf_minf(low, value);
-                high = imf_maxf(high, value);
-            }
             if (image.type == IMF_F32)
-                run_sums[i] = run_sum;
+                float_sums[i] = add_floats(&part, image, runs[i]);
+            else
+                add_integers(&part, image, runs[i]);
         }
         intensity_sums *sums = &records[object];
-        imf_atomic_add64(&sums->sum, sum);
-        imf_atomic_add(&sums->finite, finite);
-        extremes_merge(sums->extremes, low, high);
+        if (image.type != IMF_F32) {
+            imf_atomic_add64(&sums->sum, part.sum);
+            imf_atomic_add64(&sums->squares, part.squares);
+        }
+        imf_atomic_add(&sums->finite, part.finite);
+        imf_atomic_add(&sums->non_zero, part.non_zero);
+        extremes_merge(sums->extremes, part.low, part.high);
     }
 }

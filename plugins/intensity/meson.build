@@ -1,5 +1,5 @@
 shipped_plugins += {'intensity': {
-  'sources': files('enhance_contrast.c', 'measure.c', 'plugin.c', 'threshold.c'),
+  'sources': files('enhance_contrast.c', 'plugin.c', 'threshold.c'),
   'uses': ['thresholds', 'lookup'],
   'kernels': ['intensity/levels.c'],
   'tests': ['test_intensity.c', 'varied_images.c'],

@@ -1,124 +1,275 @@
-/* Finds the objects, and gathers their sums and outlines. */
-#include "particles.h"
+/* The measure filter: a row for the selection, or for each ROI of a list. */
+#include "../common/refusals.h"
+#include "../common/thresholds.h"
+#include "filters.h"
+#include "roi_outline.h"
+#include "selection_runs.h"
 
-#include "common/runs.h"
+enum { NO_METHOD = -1 };
 
-/* A GPU thread takes a step many times slower than a core, and leaves longer outlines to one. */
-enum { LONGEST_OUTLINE_FOR_A_GPU = 1 << 14 };
+typedef struct measure_params {
+    const char *extra;
+    double lower, upper;
+    int32_t limit;
+    bool dark;
+} measure_params;
 
-static int runs_in_batch(const imf_job *job)
+static const imf_param params[] = {
+    EXTRA_PARAM(measure_params),
+    {IMF_FLOAT(measure_params, lower), .flags = IMF_OPTIONAL | IMF_MAY_BE_INFINITE,
+     .help = "Measure only the pixels of at least this value"},
+    {IMF_FLOAT(measure_params, upper), .flags = IMF_OPTIONAL | IMF_MAY_BE_INFINITE,
+     .help = "Measure only the pixels of at most this value"},
+    {IMF_CHOICE(measure_params, limit), .flags = IMF_OPTIONAL, .initial = NO_METHOD,
+     .choices = THRESHOLD_METHODS,
+     .help = "Measure only the foreground that this threshold method finds in each slice"},
+    {IMF_BOOL(measure_params, dark), .initial = true,
+     .help = "With limit=, the background is dark"},
+};
+
+static const imf_column columns[] = {
+    {"Area", "Of the pixels measured, in square units"},
+    {"Mean", "Their mean value"},
+    {"StdDev", "Their sample standard deviation"},
+    {"Min", "Their least value"},
+    {"Max", "Their greatest value"},
+    {"Unit", "The unit of length: the image's own, or pixel"},
+};
+
+static bool has_fixed_limit(const measure_params *p)
 {
-    return job->device == IMF_DEVICE_CPU ? 64 : 4;
+    return !isnan(p->lower) || !isnan(p->upper);
 }
 
-static imf_extent over_batches(const imf_job *job, const labels *found)
+static bool has_limit(const measure_params *p)
 {
-    return over_items((found->run_count - 1) / runs_in_batch(job) + 1);
+    return has_fixed_limit(p) || p->limit != NO_METHOD;
 }
 
-typedef struct host_tracing {
-    outline *outlines;
-    imf_src_u32 bits, shape;
-    bool tests_shape;
-} host_tracing;
-
-static void finish_outline(void *context, int64_t index, int32_t thread)
+static void choose_columns(const imf_job *job, column_list *list)
 {
-    (void)thread;
-    const host_tracing *tracing = context;
-    if (!tracing->outlines[index].is_traced)
-        trace_outline(&tracing->outlines[index], tracing->bits, tracing->shape,
-                      tracing->tests_shape, UINT32_MAX);
+    const measure_params *p = job->params;
+    add_declared_columns(list, &measure_filter);
+    if (job->has_roi_list)
+        add_columns(list, COLUMN_BIT(ROI) | COLUMN_BIT(ROI_NAME));
+    add_columns(list, parse_extra(job, p->extra));
 }
 
-static imf_src_u32 download_bits(const imf_job *job, imf_buffer bits)
+static imf_status validate(const imf_job *job)
 {
-    return (imf_src_u32){.data = host_view(job, bits), .pitch = sizeof(uint32_t) * bits.width};
+    const measure_params *p = job->params;
+    if (has_fixed_limit(p) && p->limit != NO_METHOD)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "lower= and upper= fix the limits, so leave out limit=");
+    if (!p->dark && p->limit == NO_METHOD)
+        return imf_fail(job, IMF_ERR_USAGE, "dark= needs a method in limit=");
+    if (p->lower > p->upper)
+        return imf_fail(job, IMF_ERR_USAGE, "lower= is above upper=, so nothing is measured");
+    column_list list = {0};
+    choose_columns(job, &list);
+    return announce_columns(job, &list);
 }
 
-static imf_status trace_outlines(const imf_job *job, const particle_set *set, portion *part)
+/* Returns whether the count, sums and extremes of the selection's values give all the columns. A
+ * histogram finds those several times sooner than a list of runs does. */
+static bool needs_only_sums(const imf_job *job)
 {
-    const int32_t count = part->count;
-    const int tests_shape = excludes_by_shape(job);
-    const uint32_t most_steps =
-        job->device == IMF_DEVICE_CPU ? UINT32_MAX : LONGEST_OUTLINE_FOR_A_GPU;
-    part->outline_records = alloc_records(job, outline, count);
-    imf_launch(job, "trace_outlines", over_items(count), set->found.runs, part->shape_records,
-               set->bits, set->selection_bits, tests_shape, most_steps, part->outline_records);
-    outline *outlines = host_view(job, part->outline_records);
-    if (!outlines)
-        return IMF_ERR_MEMORY;
-    part->outlines = outlines;
-
-    int32_t finished = 0;
-    while (finished < count && outlines[finished].is_traced)
-        finished++;
-    if (finished == count)
-        return IMF_OK;
-    host_tracing tracing = {outlines, download_bits(job, set->bits), .tests_shape = tests_shape};
-    tracing.shape = tests_shape ? download_bits(job, set->selection_bits) : tracing.bits;
-    if (!tracing.bits.data || !tracing.shape.data)
-        return IMF_ERR_MEMORY;
-    return imf_parallel(job, count, finish_outline, &tracing);
+    const column_list *list = job->state;
+    column_set enough = COLUMN_BIT(AREA) | COLUMN_BIT(MEAN) | COLUMN_BIT(STD_DEV) |
+                        COLUMN_BIT(MIN) | COLUMN_BIT(MAX) | COLUMN_BIT(UNIT);
+    if (!job->in->values)
+        enough |= COLUMN_BIT(INT_DEN) | COLUMN_BIT(RAW_INT_DEN);
+    if (has_limit(job->params))
+        enough |= COLUMN_BIT(AREA_FRACTION);
+    return !(list->set & ~enough);
 }
 
-imf_status measure_portion(const imf_job *job, const particle_set *set, portion *part)
+static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    const labels *found = &set->found;
-    part->shape_records = alloc_records(job, shape_sums, part->count);
-    imf_fill(job, part->shape_records, 0);
-    imf_launch(job, "sum_shapes", over_batches(job, found), found->runs, found->run_count,
-               runs_in_batch(job), (uint32_t)part->first, (uint32_t)part->count,
-               part->shape_records);
-    const bool needs_outlines = job->wants & IMF_WANT_TABLE || excludes_by_shape(job);
-    const imf_status status = needs_outlines ? trace_outlines(job, set, part) : IMF_OK;
-    part->shapes = host_view(job, part->shape_records);
-    return part->shapes ? status : IMF_ERR_MEMORY;
+    column_list *list = job->state;
+    choose_columns(job, list);
+    plan->flags = IMF_PLAN_REENTRANT;
+    plan->bytes_per_sample = bytes_of(needs_of(list->set));
+    plan->output = IMF_OUTPUT_UNCHANGED;
+    plan->work *= 0.5 + work_of(needs_of(list->set));
+    if (has_limit(job->params) && job->in->colors > 1)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "only a gray image can be limited to a threshold; add 'channel index=1' or "
+                        "'convert type=gray8' before it");
+    if (!needs_only_sums(job) || has_limit(job->params))
+        check_labelling_size(job);
+    return check_measurable(job, job->in);
 }
 
-static imf_status add_up_runs(const imf_job *job, const labels *found, imf_buffer run_sums,
-                              intensity_sums *sums)
+typedef struct measuring {
+    const imf_job *job;
+    measured_image source;
+    uint32_t needs;
+    float lower, upper; /* if rows.has_limit */
+    vertex *outline_room;
+    row_writer rows;
+} measuring;
+
+static void choose_limits(measuring *m)
 {
-    const pixel_run *runs = host_view(job, found->runs);
-    const double *parts = host_view(job, run_sums);
-    if (!runs || !parts)
-        return IMF_ERR_MEMORY;
-    for (int32_t i = 0; i < found->run_count; i++)
-        sums[runs[i].object].float_sum += parts[i];
-    imf_release(job, run_sums);
-    return IMF_OK;
+    const imf_job *job = m->job;
+    const measure_params *p = job->params;
+    threshold_limits limits;
+    if (has_fixed_limit(p))
+        limits = fixed_limits(job->in, p->lower, p->upper);
+    else
+        limits = automatic_limits(job, selected_region(job),
+                                  rule_for_background(job->in, p->limit, p->dark));
+    m->lower = (float)limits.lower;
+    m->upper = (float)limits.upper;
 }
 
-static imf_status sum_intensities(const imf_job *job, particle_set *set, const imf_image *redirect)
+static void add_row_from_sums(measuring *m)
 {
-    const labels *found = &set->found;
-    imf_buffer image;
-    const imf_status status = imf_fetch(job, redirect, job->slice, &image, NULL);
-    if (status != IMF_OK)
-        return status;
-    const bool is_float = redirect->type == IMF_F32;
-    const imf_buffer records = alloc_records(job, intensity_sums, found->object_count);
-    const imf_buffer run_sums = imf_alloc_array(job, IMF_F64, is_float ? found->run_count : 1);
-    imf_fill(job, records, 0);
-    imf_launch(job, "sum_intensities", over_batches(job, found), found->runs, found->run_count,
-               runs_in_batch(job), image, records, run_sums);
-    intensity_sums *sums = host_view(job, records);
-    if (!sums)
-        return IMF_ERR_MEMORY;
-    set->intensities = sums;
-    return is_float ? add_up_runs(job, found, run_sums, sums) : IMF_OK;
-}
-
-imf_status find_particles(const imf_job *job, particle_set *set)
-{
-    const particles_params *p = job->params;
-    set->selection_bits = set->bits = pack_foreground(job, job->src, job->selection);
-    if (job->selection_mask.data) {
-        set->selection_bits = pack_foreground(job, job->selection_mask, job->selection);
-        imf_launch(job, "intersect_bits", imf_over(set->bits), set->bits, set->selection_bits);
+    const imf_job *job = m->job;
+    region pixels = {m->source.values, job->selection, job->selection_mask};
+    if (m->rows.has_limit) {
+        pixels.mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
+        imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, 1), job->src, m->lower,
+                   m->upper, pixels.mask);
     }
-    const imf_status status = find_objects(job, set->bits, CONNECT_SIDES_AND_CORNERS, &set->found);
-    if (status != IMF_OK || set->found.object_count == 0 || !p->redirect)
-        return status;
-    return sum_intensities(job, set, p->redirect);
+    const sample_sums sums = sum_samples(job, pixels, m->source.zero);
+    const measured_object object = {
+        .values = {.sums = sums, .raw_mean = sums.sum / sums.count},
+        .pixels = (double)job->selection.width * job->selection.height,
+    };
+    compute_row(&m->rows, &object);
+    add_row(&m->rows);
 }
+
+/* `roi` is NULL for a selection that is a mask or a plain rectangle, or for none. */
+static void describe_outline(const measuring *m, const imf_roi *roi, measured_object *object)
+{
+    const imf_job *job = m->job;
+    const double u = job->in->pixel_width, v = job->in->pixel_height;
+    object->bounds = roi ? roi->bounds : job->selection;
+    if (roi) {
+        object->is_rectangle = roi->kind == IMF_ROI_RECTANGLE;
+        measure_roi_outline(roi, u, v, m->outline_room, object);
+    } else if (job->selection_mask.data) {
+        recognize_rectangle(object, job->in);
+    } else if (job->has_selection) {
+        object->is_rectangle = true;
+        measure_rectangle(job->selection, u, v, object);
+    } else {
+        /* With no selection, ImageJ forgets the calibration and takes Solidity as 1. */
+        object->is_rectangle = true;
+        measure_rectangle(job->selection, 1, 1, object);
+        object->hull_area = object->values.sums.count;
+    }
+}
+
+static void add_object_row(measuring *m, const imf_roi *roi, measured_object *object)
+{
+    describe_outline(m, roi, object);
+    compute_row(&m->rows, object);
+    if (roi) {
+        m->rows.numbers[COLUMN_ROI] = roi->number;
+        m->rows.roi_name = roi->name;
+    }
+    add_row(&m->rows);
+}
+
+/* `rois` has an element for each object, or is NULL. */
+static imf_status measure_objects(measuring *m, const labels *objects, const imf_roi *const *rois)
+{
+    const imf_job *job = m->job;
+    const bool is_limited = m->rows.has_limit, traces_pixels = !rois && job->selection_mask.data;
+    const uint32_t of_outline = traces_pixels ? m->needs & (NEEDS_HULL | NEEDS_LOOPS) : 0;
+    const uint32_t of_values = m->needs & ~(NEEDS_HULL | NEEDS_LOOPS);
+    labels measured = *objects;
+    if (is_limited)
+        limit_runs(job, objects, job->src, m->lower, m->upper, &measured);
+    object_values values;
+    if (measure_values(job, &measured, m->source, m->needs, &values) != IMF_OK)
+        return job_status(job);
+
+    portion whole = {0}, limited = {0};
+    const portion *inner = is_limited ? &limited : &whole;
+    while (next_portion(job, objects, &whole)) {
+        finish_portion(job, objects, &m->source, of_outline | (is_limited ? 0 : of_values), &whole);
+        if (is_limited) {
+            next_portion(job, &measured, &limited);
+            finish_portion(job, &measured, &m->source, of_values, &limited);
+        }
+        if (job_status(job) != IMF_OK)
+            break;
+        for (int32_t i = 0; i < whole.count; i++) {
+            measured_object object = object_in(&whole, i, job->in);
+            object.shape = &inner->shapes[i];
+            object.details = inner->details ? &inner->details[i] : NULL;
+            object.values = values_of(&values, whole.first + i);
+            add_object_row(m, rois ? rois[whole.first + i] : NULL, &object);
+        }
+    }
+    imf_release(job, objects->runs);
+    if (is_limited)
+        imf_release(job, measured.runs);
+    return job_status(job);
+}
+
+static imf_status measure_rois(measuring *m)
+{
+    const imf_job *job = m->job;
+    int64_t room = 0;
+    for (int32_t i = 0; i < job->roi_count; i++)
+        room = room_for_roi(job->rois[i]) > room ? room_for_roi(job->rois[i]) : room;
+    m->outline_room = imf_memory(job, sizeof(vertex) * room);
+
+    labels objects;
+    for (int32_t done = 0; done < job->roi_count; done += objects.object_count) {
+        if (list_roi_runs(job, job->rois + done, job->roi_count - done, &objects) != IMF_OK)
+            break;
+        if (measure_objects(m, &objects, job->rois + done) != IMF_OK)
+            break;
+    }
+    return job_status(job);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const column_list *list = job->state;
+    if (!(job->wants & IMF_WANT_TABLE))
+        return IMF_OK;
+    measuring m = {.job = job, .needs = needs_of_selections(list->set, job->in)};
+    m.source = prepare_image(job, job->in, job->src, m.needs);
+    open_rows(&m.rows, job, list, job->in);
+    m.rows.has_limit = has_limit(job->params);
+    if (m.rows.has_limit)
+        choose_limits(&m);
+
+    labels selected;
+    if (needs_only_sums(job) && !(m.rows.has_limit && job->selection_mask.data))
+        add_row_from_sums(&m);
+    else if (job->has_roi_list || job->roi_count > 0)
+        measure_rois(&m);
+    else if (list_selection_runs(job, &selected) == IMF_OK)
+        measure_objects(&m, &selected, NULL);
+    return flush_rows(&m.rows);
+}
+
+const imf_filter measure_filter = {
+    .name = "measure",
+    .summary = "Make a table of the area and intensity of the selection, or of the whole image",
+    .category = "Measuring",
+    .keywords = "statistics, intensity, area, roi manager, limit to threshold",
+    .imagej = "Analyze > Measure; Analyze > Set Measurements",
+    .description =
+        "Each slice gives a row; with a .zip of ROIs, a row for each, under Roi and RoiName. NaN "
+        "and infinite pixels are left out, of the area too. 8-bit colour is measured as the mean "
+        "of red, green and blue.\n\n"
+        "A limit leaves out the pixels that `threshold` would make background. The bounds, "
+        "perimeter, hull and Feret diameters stay those of the selection.",
+    .example = "extra=median,integrated-density",
+    .state_size = sizeof(column_list),
+    IMF_PARAMS(measure_params, params),
+    IMF_COLUMNS(columns),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};

@@ -18,6 +18,7 @@ import batches
 import filters
 import jobs
 import limits
+import objects
 import peers
 from product import Product
 from workloads import Workloads
@@ -26,6 +27,7 @@ from workloads import Workloads
 SECTIONS = {
     "gpu": (filters.gpu_targets, True),
     "between": (filters.gpu_between, True),
+    "objects": (objects.gpu_objects, True),
     "points": (filters.gpu_points, True),
     "run": (jobs.single_files, False),
     "batch": (batches.batches, False),

@@ -31,7 +31,8 @@ def memory(bench):
         add(f"`run {chain}`, {image}", chain, bench.work.file(image), limit)
 
     limit = 100 + 24 * bench.work.pixels("dots").size / 1e6
-    chain, dots = f"particles redirect={bench.work.file('gray32')}", bench.work.file("dots")
+    dots = bench.work.file("dots")
+    chain = f"particles type=gray32 redirect={bench.work.file('gray32')}"
     add("`run particles redirect=` gray32, dots", chain, dots, limit, "--table=/dev/null")
 
     stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")

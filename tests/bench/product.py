@@ -61,6 +61,15 @@ class Product:
         assert filecmp.cmp(on_cpu, outputs[-1], shallow=False), f"{chain}: GPU and CPU differ"
         return tifffile.imread(on_cpu)
 
+    def table(self, chain, path):
+        """The chain's table, having seen that the GPU, if any, gives the same text."""
+        tables = [
+            subprocess.check_output(self.command("run", chain, path, "--device", device), text=True)
+            for device in (["cpu", "cuda"] if self.gpu else ["cpu"])
+        ]
+        assert tables[0] == tables[-1], f"{chain}: GPU and CPU differ"
+        return tables[0]
+
     def filter_ms(self, chain, path, device):
         command = self.command("bench", chain, path, "--device", device, "--json")
         return json.loads(subprocess.check_output(command))["median_ms"]

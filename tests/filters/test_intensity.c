@@ -99,7 +99,10 @@ START_TEST(measure_matches_plain)
         const image_info info = i ? varied_shape(&r) : image_info_make(IMF_F32, 1, 140000, 1);
         trial t;
         begin_trial(&t, &info, true, &r);
-        check_measure(&t);
+        if (info.shape.colors > 1 && info.shape.type != IMF_U8)
+            assert_refused("measure", t.image, "one channel at a time");
+        else
+            check_measure(&t);
         end_trial(&t);
     }
 }

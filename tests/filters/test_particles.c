@@ -1,38 +1,15 @@
-#include "codec/codec.h"
 #include "plain_particles.h"
-#include "support/chains.h"
+#include "test_measurements.h"
+#include "varied_images.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *saved(const memory_image *image, const char *name)
-{
-    error err;
-    const char *path = scratch_path(name);
-    const write_options options = {.format = FORMAT_TIFF};
-    image_sink *sink = codec_create(path, &image->source.info, &options, &err);
-    assert_ok(sink, err);
-    const slice pixels = memory_image_slice(image, 0);
-    const slice_facts facts = {0};
-    assert_ok(sink->write(sink, &pixels, &facts, &err) && sink->finish(sink, &err), err);
-    sink->close(sink);
-    return path;
-}
-
 static chain_result run_redirected(const char *chain, memory_image *mask, const memory_image *other)
 {
-    char whole[512];
-    snprintf(whole, sizeof whole, "%s redirect=%s", chain, saved(other, "redirect.tif"));
-    return run_chain(whole, mask, NULL);
-}
-
-static void assert_cell(const char *table, int row, const char *column, double expected)
-{
-    const double actual = table_number(table, row, column);
-    if (!(fabs(actual - expected) <= 1e-12 * fabs(expected)))
-        ck_abort_msg("%s of row %d is %.17g, not %.17g", column, row, actual, expected);
+    return run_with_image(chain, mask, "redirect", other);
 }
 
 static void assert_row(const char *table, int row, const plain_particle *p)
@@ -116,6 +93,16 @@ START_TEST(random_masks_match_the_plain_version)
     }
 }
 
+/* Masks up to 512 x 512 have a kernel of their own, so the second is a pixel larger. */
+START_TEST(limits_hold_on_either_side_of_the_small_size)
+{
+    random_state r = {4};
+    memory_image *mask = new_image(IMF_U8, 512, 512 + _i, 1);
+    FOR_EACH_SAMPLE (mask, x, y, plane)
+        set_sample(mask, x, y, plane, random_unit(&r) < 0.38 ? 255 : 0);
+    assert_matches_plain(mask, (choices){.min_size = 40, .max_size = 900, .exclude_edges = true});
+}
+
 /* The spiral's outline is too long for a GPU thread. */
 START_TEST(awkward_masks_match_the_plain_version)
 {
@@ -139,19 +126,18 @@ START_TEST(no_objects_give_a_header_and_no_rows)
 }
 
 /* So many particles are also measured in more than one portion. */
-START_TEST(numbers_go_on_where_the_count_mask_saturates)
+START_TEST(more_particles_than_16_bits_need_floats)
 {
     memory_image *mask = dotted_mask(512, 514), *other = new_image(IMF_U8, 512, 514, 1);
     set_sample(other, 510, 512, 0, 7);
-    chain_result result = run_redirected("particles", mask, other);
+    chain_result result = run_redirected("particles type=gray32", mask, other);
     memory_image_free(other);
     assert_cell(result.table, 65791, "Mean", 7);
     ck_assert_int_eq(table_rows(result.table), 65792);
     assert_cell(result.table, 65791, "N", 65792);
     assert_cell(result.table, 65791, "BY", 512);
-    ck_assert_int_eq(sample_at(result.image, 506, 510, 0), 65534);
-    ck_assert_int_eq(sample_at(result.image, 508, 510, 0), 65535);
-    ck_assert_int_eq(sample_at(result.image, 510, 512, 0), 65535);
+    ck_assert_int_eq(sample_at(result.image, 510, 512, 0), 65792);
+    assert_refused("particles", mask, "type=gray32");
     chain_result_free(&result);
     memory_image_free(mask);
 }
@@ -224,7 +210,7 @@ START_TEST(a_shaped_selection_cuts_particles_and_has_an_edge)
 {
     memory_image *mask = drawn_mask("........|.####.#.|........|........|");
     memory_image *shape = drawn_mask("##.#####|##.#####|########|########|");
-    const char *roi = saved(shape, "shape.tif");
+    const char *roi = save_tiff(shape, "shape.tif");
     chain_result result = run_chain("particles", mask, roi);
     ck_assert_int_eq(table_rows(result.table), 3);
     chain_result_free(&result);
@@ -268,6 +254,29 @@ START_TEST(the_overlay_outlines_the_particles_that_are_kept)
     memory_image_free(dim);
 }
 
+START_TEST(the_overlay_stretches_a_dim_image_and_writes_numbers)
+{
+    memory_image *mask = new_image(IMF_U8, 40, 30, 1), *dim = new_image(IMF_U8, 40, 30, 1);
+    FOR_EACH_SAMPLE (mask, x, y, plane) {
+        const bool inside = x >= 10 && x < 25 && y >= 5 && y < 20;
+        set_sample(mask, x, y, plane, inside ? 255 : 0);
+        set_sample(dim, x, y, plane, x == 39 ? 20 : inside ? 12 : 10);
+    }
+    set_sample(dim, 0, 0, 0, 255); /* a hot pixel */
+    chain_result result = run_redirected("particles show=overlay numbers=true", mask, dim);
+    static const char *const one[] = {"..   ..", ".  # ..", ". ## ..", ".  # ..", ".. # ..",
+                                      ".. # ..", ".  #  .", ". ### .", ".     ."};
+    for (int y = 0; y < 9; y++) {
+        for (int x = 0; x < 7; x++) {
+            const uint32_t color = one[y][x] == '#' ? 0xffffff : one[y][x] == ' ' ? 0 : 0x333333;
+            ck_assert_uint_eq(color_at(result.image, 14 + x, 8 + y), color);
+        }
+    }
+    chain_result_free(&result);
+    memory_image_free(mask);
+    memory_image_free(dim);
+}
+
 START_TEST(refusals_say_what_to_do)
 {
     memory_image *image = filled_mask(9, 9);
@@ -287,13 +296,16 @@ START_TEST(refusals_say_what_to_do)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, random_masks_match_the_plain_version);
+    tcase_add_loop_test(tests, limits_hold_on_either_side_of_the_small_size, 0, 2);
     tcase_add_test(tests, awkward_masks_match_the_plain_version);
     tcase_add_test(tests, no_objects_give_a_header_and_no_rows);
-    tcase_add_test(tests, numbers_go_on_where_the_count_mask_saturates);
+    tcase_add_test(tests, more_particles_than_16_bits_need_floats);
     tcase_add_test(tests, lengths_are_calibrated_but_limits_are_not);
     tcase_add_test(tests, samples_that_are_not_finite_add_no_area);
     tcase_add_test(tests, signed_and_colour_images_are_measured_as_their_values);
     tcase_add_test(tests, a_shaped_selection_cuts_particles_and_has_an_edge);
     tcase_add_test(tests, the_overlay_outlines_the_particles_that_are_kept);
+    tcase_add_test(tests, the_overlay_stretches_a_dim_image_and_writes_numbers);
     tcase_add_test(tests, refusals_say_what_to_do);
+    add_measurement_tests(tests);
 }

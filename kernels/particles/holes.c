@@ -1,0 +1,85 @@
+/* Tells a particle's holes from the background round it.
+ *
+ * The parts of the background are connected at their sides. Each particle and each part has a rank:
+ * all ones if it reaches the border of the image, and else the higher, the higher up it begins. A
+ * hole begins below the top of the particle round it, so it has the lower rank. */
+#include "common/labelling.h"
+
+#define BORDER_RANK 0xffffffffu
+
+/* Over words. */
+IMF_KERNEL(invert_bits, (imf_src_u32, bits), (imf_dst_u32, inverse), (imf_rect, image))
+{
+    BITS_WORD(inverse, x, y) = ~BITS_WORD(bits, x, y) & bits_within(image, x, y);
+}
+
+/* Over runs. `ranks` starts as zeros. */
+IMF_KERNEL(rank_by_top, (const pixel_run *, runs), (imf_rect, image), (uint32_t *, ranks))
+{
+    const pixel_run run = runs[x];
+    const bool at_border = run.x0 == 0 || run.x1 == image.width || run.y == image.height - 1;
+    raise_to(&ranks[run.object], BORDER_RANK - (at_border ? 0 : run.y));
+}
+
+/* Over runs of background. */
+IMF_KERNEL(fill_hole_bits, (const pixel_run *, runs), (const uint32_t *, ranks),
+           (imf_dst_u32, bits))
+{
+    const pixel_run run = runs[x];
+    if (ranks[run.object] == BORDER_RANK)
+        return;
+    for (int word = run.x0 / 32; word <= (run.x1 - 1) / 32; word++)
+        set_shared_bits(&BITS_WORD(bits, word, run.y),
+                        bits_before(word, run.x1) & ~bits_before(word, run.x0));
+}
+
+typedef struct background_parts {
+    imf_src_u32 bits;
+    const uint32_t *earlier, *ranks;
+    const pixel_run *runs;
+} background_parts;
+
+/* Returns whether a pixel next to a particle of the given rank lies outside its outer boundary. */
+IMF_FN bool is_outside(background_parts parts, imf_dst_u8 image, int x, int y, uint32_t rank)
+{
+    if (x < 0 || y < 0 || x >= image.width || y >= image.height)
+        return true;
+    if (!bit_at(parts.bits, x, y))
+        return false;
+    const uint32_t run = runs_up_to(parts.bits, parts.earlier, x, y) - 1;
+    return parts.ranks[parts.runs[run].object] >= rank;
+}
+
+/* ImageJ draws the top left corner of a pixel on that pixel. */
+IMF_FN void draw_side(imf_dst_u8 dst, int x, int y, int dx, int dy)
+{
+    if (x < dst.width && y < dst.height)
+        IMF_AT(dst, x, y, 0) = 255;
+    if (x + dx < dst.width && y + dy < dst.height)
+        IMF_AT(dst, x + dx, y + dy, 0) = 255;
+}
+
+/* Over the runs of particles: draws the outer boundaries of those that have a number. Items that
+ * meet write the same value. */
+IMF_KERNEL(draw_outer_boundaries, (const pixel_run *, runs), (const uint32_t *, numbers),
+           (const uint32_t *, ranks), (imf_src_u32, background_bits),
+           (const uint32_t *, background_earlier), (const uint32_t *, background_ranks),
+           (const pixel_run *, background_runs), (imf_dst_u8, dst))
+{
+    const pixel_run run = runs[x];
+    if (numbers[run.object] == 0)
+        return;
+    const background_parts parts = {background_bits, background_earlier, background_ranks,
+                                    background_runs};
+    const uint32_t rank = ranks[run.object];
+    if (is_outside(parts, dst, run.x0 - 1, run.y, rank))
+        draw_side(dst, run.x0, run.y, 0, 1);
+    if (is_outside(parts, dst, run.x1, run.y, rank))
+        draw_side(dst, run.x1, run.y, 0, 1);
+    for (int column = run.x0; column < run.x1; column++) {
+        if (is_outside(parts, dst, column, run.y - 1, rank))
+            draw_side(dst, column, run.y, 1, 0);
+        if (is_outside(parts, dst, column, run.y + 1, rank))
+            draw_side(dst, column, run.y + 1, 1, 0);
+    }
+}

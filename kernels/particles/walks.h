@@ -1,0 +1,124 @@
+/* The measurements that go through an object's runs in order: a thread to each object. The runs
+ * must be grouped by object. A GPU thread is many times slower than a core, so it passes over the
+ * largest objects, and the host does those with the same functions. */
+#ifndef KERNELS_PARTICLES_WALKS_H
+#define KERNELS_PARTICLES_WALKS_H
+
+#include "hull.h"
+#include "loops.h"
+
+/* Of the finite values. Skewness and kurtosis cancel heavily, so these are added in ImageJ's
+ * raster order. */
+typedef struct value_moments {
+    double powers[4];              /* the values, their squares, and so on */
+    double weighted_x, weighted_y; /* each position times its value */
+    double sum_x, sum_y;           /* of the positions; in a float image only */
+} value_moments;
+
+/* Sums over the pixels, with x and y counted from the corner of the object's bounds. */
+typedef struct second_moments {
+    double xx, yy, xy;
+} second_moments;
+
+typedef struct object_details {
+    value_moments values;
+    second_moments spread;
+    hull_measures hull;
+} object_details;
+
+enum { WALK_SPREAD, WALK_HULL, WALK_LOOPS, WALK_KINDS };
+
+typedef struct walk_plan {
+    double pixel_width, pixel_height;
+    uint32_t wanted;                 /* a bit for each kind of walk */
+    uint32_t most_runs, most_pixels; /* of an object that the kernels take */
+    float zero;                      /* the sample that stands for 0 */
+} walk_plan;
+
+/* `hulls` has two vertices for each run and HULL_EXTRA_VERTICES for each record, and `edges` two
+ * elements for each run. */
+typedef struct walk_memory {
+    const pixel_run *runs;
+    shape_sums *shapes;
+    object_details *details;
+    vertex *hulls;
+    boundary_edge *edges;
+} walk_memory;
+
+IMF_FN bool is_left_to_host(const shape_sums *shape, walk_plan plan)
+{
+    return shape->runs > plan.most_runs || shape->pixels > plan.most_pixels;
+}
+
+IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, double x, double y)
+{
+    if (type == IMF_F32 && !(fabsf(value) <= IMF_FLOAT_MAX))
+        return;
+    const double p = value, square = p * p;
+    sums->powers[0] += p;
+    sums->powers[1] += square;
+    sums->powers[2] += p * square;
+    sums->powers[3] += square * square;
+    sums->weighted_x += x * p;
+    sums->weighted_y += y * p;
+    if (type == IMF_F32) {
+        sums->sum_x += x;
+        sums->sum_y += y;
+    }
+}
+
+IMF_FN value_moments sum_moments(const pixel_run *runs, const shape_sums *shape, imf_src image,
+                                 float zero)
+{
+    enum { AHEAD = IMF_GPU ? 8 : 1 }; /* loads that are in flight together */
+    value_moments sums = {{0, 0, 0, 0}, 0, 0, 0, 0};
+    for (uint32_t i = 0; i < shape->runs; i++) {
+        const pixel_run run = runs[first_run_of(shape) + i];
+        for (int x = run.x0; x < run.x1; x += AHEAD) {
+            float values[AHEAD];
+            IMF_UNROLL
+            for (int k = 0; k < AHEAD; k++)
+                values[k] = imf_get(image, imf_min(x + k, run.x1 - 1), run.y, 0) - zero;
+            IMF_UNROLL
+            for (int k = 0; k < AHEAD; k++)
+                if (x + k < run.x1)
+                    add_to_moments(&sums, image.type, values[k], x + k, run.y);
+        }
+    }
+    return sums;
+}
+
+IMF_FN second_moments sum_spread(const pixel_run *runs, int count, imf_rect bounds)
+{
+    second_moments sums = {0, 0, 0};
+    for (int i = 0; i < count; i++) {
+        const double x = runs[i].x0 - bounds.x, y = runs[i].y - bounds.y;
+        const double n = runs[i].x1 - runs[i].x0, steps = n * (n - 1) / 2;
+        sums.xx += n * x * x + 2 * x * steps + steps * (2 * n - 1) / 3;
+        sums.yy += n * y * y;
+        sums.xy += (n * x + steps) * y;
+    }
+    return sums;
+}
+
+/* Takes one kind of walk over the object that has `record`. */
+IMF_FN void walk_object(walk_memory memory, walk_plan plan, int record, int kind)
+{
+    shape_sums *shape = &memory.shapes[record];
+    if (shape->runs == 0 || !(plan.wanted >> kind & 1))
+        return;
+    const int64_t first = first_run_of(shape);
+    const pixel_run *runs = memory.runs + first;
+    if (kind == WALK_SPREAD) {
+        memory.details[record].spread = sum_spread(runs, (int)shape->runs, bounds_of(shape));
+    } else if (kind == WALK_HULL) {
+        vertex *hull = memory.hulls + 2 * first + (int64_t)HULL_EXTRA_VERTICES * record;
+        const int length = hull_of_runs(hull, runs, (int)shape->runs);
+        memory.details[record].hull =
+            measure_hull(hull, length, plan.pixel_width, plan.pixel_height);
+    } else {
+        shape->outline = trace_loops(runs, shape->runs, memory.edges + 2 * first);
+    }
+}
+
+#endif

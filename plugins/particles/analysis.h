@@ -1,0 +1,31 @@
+/* Finds the particles of a mask, kept or not, and measures their shapes and outlines. */
+#ifndef PLUGINS_PARTICLES_ANALYSIS_H
+#define PLUGINS_PARTICLES_ANALYSIS_H
+
+#include "particles/particle_limits.h"
+#include "portions.h"
+
+typedef struct analysis_request {
+    particle_limits limits;
+    bool includes_holes, traces_outlines;
+    uint32_t needs; /* NEEDS_ bits */
+    /* job->dst is to show the numbers or the mask of the particles within the limits, and their
+     * sizes do not depend on another image. */
+    bool may_paint;
+} analysis_request;
+
+typedef struct analysis {
+    analysis_request request;
+    imf_buffer bits, selection_bits; /* the same, unless the selection has a shape */
+    labels found;
+    bool has_painted;       /* job->dst is done already */
+    portion part;           /* the particles at hand */
+    shape_sums *all_shapes; /* of a small mask, which is measured as it is labelled */
+} analysis;
+
+imf_status find_particles(const imf_job *job, analysis_request request, analysis *a);
+
+/* Measures the next portion of the particles into a->part, whose count is 0 after the last. */
+imf_status measure_next_particles(const imf_job *job, analysis *a, const measured_image *source);
+
+#endif

@@ -1,0 +1,8 @@
+#ifndef PLUGINS_PARTICLES_FILTERS_H
+#define PLUGINS_PARTICLES_FILTERS_H
+
+#include <imgfilter/plugin.h>
+
+extern const imf_filter measure_filter, particles_filter, regions_filter;
+
+#endif

@@ -1,0 +1,155 @@
+#include "portions.h"
+
+#include "columns.h"
+
+/* Each portion takes a pass over all the runs, so portions grow with the image. */
+enum { PIXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
+
+/* A GPU thread needs a few milliseconds for an object of this size, as long as the host needs to
+ * fetch the runs or the image. */
+enum { GPU_MOST_RUNS = 1 << 12, GPU_MOST_PIXELS = 1 << 17 };
+
+/* About as many threads as a large GPU runs at once. */
+enum { GPU_THREADS = 1 << 18, GPU_WARP = 32 };
+
+bool next_portion(const imf_job *job, const labels *objects, portion *part)
+{
+    imf_release(job, part->shape_records);
+    imf_release(job, part->detail_records);
+    const int32_t most =
+        imf_max(job->in->width * job->in->height / PIXELS_PER_HELD_OBJECT, MIN_PORTION);
+    const int32_t first = part->first + part->count;
+    *part = (portion){.first = first, .count = imf_min(most, objects->object_count - first)};
+    if (part->count == 0)
+        return false;
+
+    part->shape_records = alloc_records(job, shape_sums, part->count);
+    imf_fill(job, part->shape_records, 0);
+    const object_range range = {(uint32_t)part->first, (uint32_t)part->count};
+    if (objects->run_count > 0)
+        imf_launch(job, "sum_shapes", over_batches(job, objects), objects->runs, objects->run_count,
+                   runs_in_batch(job), range, part->shape_records);
+    return true;
+}
+
+static walk_plan plan_walks(const imf_job *job, const measured_image *source, uint32_t needs)
+{
+    const bool on_gpu = job->device != IMF_DEVICE_CPU;
+    return (walk_plan){
+        .pixel_width = source->image->pixel_width,
+        .pixel_height = source->image->pixel_height,
+        .wanted = (needs & NEEDS_SPREAD ? 1 << WALK_SPREAD : 0) |
+                  (needs & NEEDS_HULL ? 1 << WALK_HULL : 0) |
+                  (needs & NEEDS_LOOPS ? 1 << WALK_LOOPS : 0),
+        .most_runs = on_gpu ? GPU_MOST_RUNS : UINT32_MAX,
+        .most_pixels = on_gpu && needs & NEEDS_MOMENTS ? GPU_MOST_PIXELS : UINT32_MAX,
+        .zero = (float)source->zero,
+    };
+}
+
+static int64_t hull_vertices(const labels *objects, const portion *part, uint32_t needs)
+{
+    if (!(needs & NEEDS_HULL))
+        return 1;
+    return 2 * (int64_t)objects->run_count + HULL_EXTRA_VERTICES * part->count;
+}
+
+static int64_t boundary_edges(const labels *objects, uint32_t needs)
+{
+    return needs & NEEDS_LOOPS ? 2 * (int64_t)objects->run_count : 1;
+}
+
+static void launch_walks(const imf_job *job, const labels *objects, const measured_image *source,
+                         uint32_t needs, const portion *part)
+{
+    int spacing = job->device == IMF_DEVICE_CPU ? 1 : GPU_WARP;
+    while (spacing > 1 && part->count > GPU_THREADS / spacing)
+        spacing /= 2;
+    const walk_plan plan = plan_walks(job, source, needs);
+    const imf_buffer details =
+        part->detail_records.data ? part->detail_records : alloc_records(job, object_details, 1);
+    if (needs & NEEDS_MOMENTS)
+        imf_launch(job, "sum_value_moments", over_items(part->count * spacing), objects->runs,
+                   part->shape_records, details, source->weights, plan, spacing);
+    if (!plan.wanted)
+        return;
+    const imf_buffer hulls = alloc_records(job, vertex, hull_vertices(objects, part, needs));
+    const imf_buffer edges = alloc_records(job, boundary_edge, boundary_edges(objects, needs));
+    imf_launch(job, "walk_objects", imf_over_size(part->count * spacing, 1, WALK_KINDS),
+               objects->runs, part->shape_records, details, hulls, edges, plan, spacing);
+    imf_release(job, hulls);
+    imf_release(job, edges);
+}
+
+typedef struct host_walks {
+    walk_memory memory;
+    walk_plan plan;
+    imf_src weights; /* no data unless moments are needed */
+} host_walks;
+
+/* Each object has a task for each kind of walk, and one for its moments. */
+enum { TASKS_FOR_AN_OBJECT = WALK_KINDS + 1 };
+
+static void walk_on_host(void *context, int64_t index, int32_t thread)
+{
+    (void)thread;
+    const host_walks *walks = context;
+    const int record = (int)(index / TASKS_FOR_AN_OBJECT),
+              task = (int)(index % TASKS_FOR_AN_OBJECT);
+    const shape_sums *shape = &walks->memory.shapes[record];
+    if (!is_left_to_host(shape, walks->plan))
+        return;
+    if (task < WALK_KINDS)
+        walk_object(walks->memory, walks->plan, record, task);
+    else if (walks->weights.data)
+        walks->memory.details[record].values =
+            sum_moments(walks->memory.runs, shape, walks->weights, walks->plan.zero);
+}
+
+static imf_status walk_largest_objects(const imf_job *job, const labels *objects,
+                                       const measured_image *source, uint32_t needs,
+                                       const portion *part)
+{
+    host_walks walks = {.plan = plan_walks(job, source, needs)};
+    int32_t done = 0;
+    while (done < part->count && !is_left_to_host(&part->shapes[done], walks.plan))
+        done++;
+    if (done == part->count)
+        return IMF_OK;
+
+    if (needs & NEEDS_MOMENTS) {
+        const imf_buffer weights = source->weights;
+        walks.weights = (imf_src){.data = host_view(job, weights),
+                                  .pitch = (int64_t)weights.width * imf_type_size(weights.type),
+                                  .type = weights.type};
+    }
+    walks.memory = (walk_memory){
+        .runs = host_view(job, objects->runs),
+        .shapes = part->shapes,
+        .details = part->details,
+        .hulls = imf_memory(job, sizeof(vertex) * hull_vertices(objects, part, needs)),
+        .edges = imf_memory(job, sizeof(boundary_edge) * boundary_edges(objects, needs)),
+    };
+    /* If any of that failed, so does this, without calling the task. */
+    return imf_parallel(job, (int64_t)part->count * TASKS_FOR_AN_OBJECT, walk_on_host, &walks);
+}
+
+imf_status finish_portion(const imf_job *job, const labels *objects, const measured_image *source,
+                          uint32_t needs, portion *part)
+{
+    if (needs & NEEDS_WALKS & ~NEEDS_LOOPS) {
+        part->detail_records = alloc_records(job, object_details, part->count);
+        imf_fill(job, part->detail_records, 0);
+    }
+    const bool walks = needs & NEEDS_WALKS && objects->run_count > 0;
+    if (walks)
+        launch_walks(job, objects, source, needs, part);
+
+    part->shapes = host_view(job, part->shape_records);
+    if (part->detail_records.data)
+        part->details = host_view(job, part->detail_records);
+    const imf_status status = job_status(job);
+    if (status != IMF_OK || !walks)
+        return status;
+    return walk_largest_objects(job, objects, source, needs, part);
+}

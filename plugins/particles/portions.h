@@ -1,0 +1,29 @@
+/* Measures the shapes of a list of objects. Their records take the most memory, so they are held
+ * for only a portion of the objects at a time:
+ *
+ *     for (portion part = {0}; next_portion(job, objects, &part);)
+ *         finish_portion(job, objects, source, needs, &part);
+ */
+#ifndef PLUGINS_PARTICLES_PORTIONS_H
+#define PLUGINS_PARTICLES_PORTIONS_H
+
+#include "particles/walks.h"
+#include "values.h"
+
+typedef struct portion {
+    int32_t first, count;
+    imf_buffer shape_records, detail_records; /* on the device */
+    shape_sums *shapes;                       /* the same in host memory, once finished */
+    object_details *details;                  /* if the needs ask for any */
+} portion;
+
+/* Releases the portion, and starts to sum the shapes of the next. Returns false after the last. */
+bool next_portion(const imf_job *job, const labels *objects, portion *part);
+
+/* Measures what `needs` asks for, and fills in `shapes` and `details`. If it has any of
+ * NEEDS_WALKS, the runs must be grouped by object. `source` gives the calibration and the values.
+ */
+imf_status finish_portion(const imf_job *job, const labels *objects, const measured_image *source,
+                          uint32_t needs, portion *part);
+
+#endif

@@ -1,0 +1,194 @@
+/* The regions filter. ImageJ does this with Create Selection on each label, and then Measure. */
+#include "../common/integers.h"
+#include "../common/label_images.h"
+#include "../common/refusals.h"
+#include "filters.h"
+#include "rows.h"
+
+typedef struct regions_params {
+    const imf_image *labels, *redirect, *count;
+    const char *extra;
+} regions_params;
+
+static const imf_param params[] = {
+    {IMF_IMAGE(regions_params, labels), .flags = IMF_LABELS,
+     .help = "The label image; by default the current image"},
+    {IMF_IMAGE(regions_params, redirect),
+     .help = "The image whose values are measured; by default the current image"},
+    {IMF_IMAGE(regions_params, count), .flags = IMF_LABELS,
+     .help = "Another label image: adds Count, the number of its objects whose centroid lies in "
+             "the region"},
+    EXTRA_PARAM(regions_params),
+};
+
+static const imf_column columns[] = {{"Region", "Its label"}, OBJECT_COLUMNS};
+
+static void choose_columns(const imf_job *job, column_list *list)
+{
+    const regions_params *p = job->params;
+    add_declared_columns(list, &regions_filter);
+    add_columns(list, parse_extra(job, p->extra));
+    if (p->count)
+        add_columns(list, COLUMN_BIT(COUNT));
+}
+
+static imf_status validate(const imf_job *job)
+{
+    column_list list = {0};
+    choose_columns(job, &list);
+    return announce_columns(job, &list);
+}
+
+static const imf_image *given_or_current(const imf_job *job, const imf_image *given)
+{
+    return given ? given : job->in;
+}
+
+static imf_status check_label_image(const imf_job *job, const imf_image *image, const char *name)
+{
+    if (image->colors == 1 || image->flags & IMF_IMAGE_UNDECIDED_PALETTE)
+        return check_palette_decided(job, image);
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "%s is in colour, but labels are the values of a gray image", name);
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const regions_params *p = job->params;
+    column_list *list = job->state;
+    choose_columns(job, list);
+    plan->flags = IMF_PLAN_REENTRANT;
+    plan->bytes_per_sample = bytes_of(needs_of(list->set));
+    plan->output = IMF_OUTPUT_UNCHANGED;
+    plan->work *= 2 + work_of(needs_of(list->set));
+    check_label_image(job, given_or_current(job, p->labels),
+                      p->labels ? "labels=" : "there is no labels=, and the current image");
+    if (p->count)
+        check_label_image(job, p->count, "count=");
+    check_measurable(job, given_or_current(job, p->redirect));
+    return check_labelling_size(job);
+}
+
+static imf_buffer fetch_slice(const imf_job *job, const imf_image *image)
+{
+    imf_buffer planes = job->src;
+    if (image != job->in)
+        imf_fetch(job, image, job->slice, &planes, NULL);
+    return planes;
+}
+
+typedef struct label_slice {
+    const imf_image *image;
+    imf_buffer plane; /* with no labels outside the selection */
+    labels objects;
+    imf_buffer raw_labels;    /* on the device */
+    const uint32_t *raw_list; /* the same in host memory */
+} label_slice;
+
+static double label_of(const label_slice *slice, int32_t object)
+{
+    return sample_double(slice->image->type, slice->raw_list[object]) - zero_sample(slice->image);
+}
+
+static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
+{
+    const int masked = job->selection_mask.data != NULL;
+    const imf_buffer mask = masked ? job->selection_mask : imf_alloc_array(job, IMF_U8, 1);
+    const imf_buffer selected = imf_alloc(job, plane.type, plane.width, plane.height, 1);
+    imf_fill(job, selected, 0);
+    imf_launch(job, "copy_selected_labels", imf_over_rect(job->selection, 1), plane, mask, masked,
+               selected);
+    return selected;
+}
+
+static imf_status open_labels(const imf_job *job, const imf_image *image, label_slice *slice)
+{
+    *slice = (label_slice){.image = image, .plane = fetch_slice(job, image)};
+    if (job->has_selection)
+        slice->plane = keep_selected(job, slice->plane);
+    const imf_status status =
+        find_labels(job, slice->plane, zero_sample(image), &slice->objects, &slice->raw_labels);
+    if (status != IMF_OK || slice->objects.object_count == 0)
+        return status;
+    slice->raw_list = host_view(job, slice->raw_labels);
+    if (!slice->raw_list)
+        return job_status(job);
+    return check_labels_are_exact(job, image, label_of(slice, slice->objects.object_count - 1));
+}
+
+/* Returns, for each region, how many of the objects of `image` have their centroid in it. Returns
+ * NULL on failure. */
+static const uint32_t *count_objects(const imf_job *job, const label_slice *regions,
+                                     const imf_image *image)
+{
+    label_slice counted;
+    if (open_labels(job, image, &counted) != IMF_OK)
+        return NULL;
+    const imf_buffer counts = alloc_zeroed(job, IMF_U32, regions->objects.object_count);
+    for (portion part = {0}; next_portion(job, &counted.objects, &part);)
+        imf_launch(job, "count_centroids", over_items(part.count), part.shape_records,
+                   regions->plane, zero_sample(regions->image), regions->raw_labels,
+                   regions->objects.object_count, counts);
+    imf_release(job, counted.objects.runs);
+    return host_view(job, counts);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const regions_params *p = job->params;
+    const column_list *list = job->state;
+    if (!(job->wants & IMF_WANT_TABLE))
+        return IMF_OK;
+    label_slice regions;
+    const imf_status status = open_labels(job, given_or_current(job, p->labels), &regions);
+    imf_note(job, "count", regions.objects.object_count);
+    if (status != IMF_OK || regions.objects.object_count == 0)
+        return status;
+
+    const uint32_t *counts = p->count ? count_objects(job, &regions, p->count) : NULL;
+    const imf_image *image = given_or_current(job, p->redirect);
+    const uint32_t needs = needs_of_selections(list->set, image);
+    const measured_image source = prepare_image(job, image, fetch_slice(job, image), needs);
+    object_values values;
+    if (measure_values(job, &regions.objects, source, needs, &values) != IMF_OK)
+        return job_status(job);
+
+    row_writer rows;
+    open_rows(&rows, job, list, image);
+    for (portion part = {0}; next_portion(job, &regions.objects, &part);) {
+        if (finish_portion(job, &regions.objects, &source, needs, &part) != IMF_OK)
+            return job_status(job);
+        for (int32_t i = 0; i < part.count; i++) {
+            measured_object object = object_in(&part, i, image);
+            object.values = values_of(&values, part.first + i);
+            recognize_rectangle(&object, image);
+            compute_row(&rows, &object);
+            rows.numbers[COLUMN_REGION] = label_of(&regions, part.first + i);
+            rows.numbers[COLUMN_COUNT] = counts ? counts[part.first + i] : 0;
+            add_row(&rows);
+        }
+    }
+    return flush_rows(&rows);
+}
+
+const imf_filter regions_filter = {
+    .name = "regions",
+    .summary = "Measure each object of a label image",
+    .category = "Measuring",
+    .keywords = "labels, regionprops, cells, roi manager, cellpose, stardist, foci",
+    .imagej = "Edit > Selection > Create Selection; Analyze > Measure",
+    .description =
+        "A label is a value above 0, and its object is all the pixels that have it, joined or "
+        "not. A mask is therefore one object; `particles` numbers its parts. Each slice gives a "
+        "row for each of its labels, in ascending order, and the image passes through. One label "
+        "image serves every channel.\n\n"
+        "Unlike that of `particles`, Perim. includes the boundaries of holes. With a selection, "
+        "only the pixels inside it count.",
+    .example = "extra=integrated-density,shape",
+    .state_size = sizeof(column_list),
+    IMF_PARAMS(regions_params, params),
+    IMF_COLUMNS(columns),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};

@@ -1,0 +1,182 @@
+#include "values.h"
+
+#include "../common/integers.h"
+#include "../common/sort.h"
+#include "columns.h"
+
+#include "common/rounding.h"
+
+/* On a GPU this many threads share the pixels of a run, so that their stores lie together. */
+enum { GPU_LANES_FOR_A_RUN = 8 };
+
+int runs_in_batch(const imf_job *job)
+{
+    return job->device == IMF_DEVICE_CPU ? 64 : 4;
+}
+
+imf_extent over_batches(const imf_job *job, const labels *objects)
+{
+    return over_items(divide_up(objects->run_count, runs_in_batch(job)));
+}
+
+static bool is_calibrated(const imf_image *image)
+{
+    return image->values && image->colors == 1;
+}
+
+measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
+                             uint32_t needs)
+{
+    const imf_buffer samples = gray_region(job, whole_region(planes)).planes;
+    measured_image source = {image, samples, samples, zero_sample(image), samples};
+    if (is_calibrated(image)) {
+        source.weights = source.values = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
+        source.zero = 0;
+        look_up_values(job, image, samples, source.values);
+    } else if (image->colors > 1 && needs & NEEDS_MOMENTS) {
+        source.weights = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
+        imf_launch(job, "unrounded_brightness", imf_over(samples), planes, source.weights, 0.0f);
+    }
+    return source;
+}
+
+static imf_status add_up_floats(const imf_job *job, const labels *objects, imf_buffer of_runs,
+                                intensity_sums *sums)
+{
+    const pixel_run *runs = host_view(job, objects->runs);
+    const run_sums *parts = host_view(job, of_runs);
+    if (!runs || !parts)
+        return IMF_ERR_MEMORY;
+    for (int32_t i = 0; i < objects->run_count; i++) {
+        sums[runs[i].object].float_sum += parts[i].sum;
+        sums[runs[i].object].float_squares += parts[i].squares;
+    }
+    return IMF_OK;
+}
+
+/* Returns the sums in host memory, or NULL on failure. `*records` becomes those on the device. */
+static const intensity_sums *sum_intensities(const imf_job *job, const labels *objects,
+                                             imf_buffer gray, imf_buffer *records)
+{
+    const bool has_floats = gray.type == IMF_F32 && objects->run_count > 0;
+    const imf_buffer of_runs = alloc_records(job, run_sums, has_floats ? objects->run_count : 1);
+    *records = alloc_records(job, intensity_sums, objects->object_count);
+    imf_status status = imf_fill(job, *records, 0);
+    if (objects->run_count > 0)
+        status = imf_launch(job, "sum_intensities", over_batches(job, objects), objects->runs,
+                            objects->run_count, runs_in_batch(job), gray, *records, of_runs);
+    intensity_sums *sums = host_view(job, *records);
+    if (status != IMF_OK || !sums)
+        return NULL;
+    if (has_floats && add_up_floats(job, objects, of_runs, sums) != IMF_OK)
+        return NULL;
+    imf_release(job, of_runs);
+    return sums;
+}
+
+static imf_status find_ranks(const imf_job *job, const labels *objects, imf_buffer samples,
+                             imf_buffer intensities, imf_buffer ranks)
+{
+    int32_t pixels = 0;
+    const imf_buffer earlier = imf_alloc_array(job, IMF_U32, objects->run_count);
+    imf_launch(job, "measure_run_lengths", over_items(objects->run_count), objects->runs, earlier);
+    prefix_sums(job, earlier, &pixels);
+
+    const bool shares_runs =
+        job->device != IMF_DEVICE_CPU && objects->run_count < INT32_MAX / GPU_LANES_FOR_A_RUN;
+    const int lanes = shares_runs ? GPU_LANES_FOR_A_RUN : 1;
+    imf_buffer items = imf_alloc_array(job, IMF_U64, pixels);
+    imf_launch(job, "list_samples", over_items(objects->run_count * lanes), objects->runs, earlier,
+               samples, lanes, items);
+    imf_release(job, earlier);
+
+    const int key_bits = 8 * imf_type_size(samples.type) + bits_to_number(objects->object_count);
+    items = sort_items(job, items, 0, key_bits);
+    const imf_status status = imf_launch(job, "find_ranks", over_items(pixels), items, pixels,
+                                         samples.type, intensities, ranks);
+    imf_release(job, items);
+    return status;
+}
+
+imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
+                          uint32_t needs, object_values *found)
+{
+    imf_buffer of_samples, of_values;
+    *found = (object_values){.source = source};
+    found->of_values = found->of_samples =
+        sum_intensities(job, objects, source.samples, &of_samples);
+    if (is_calibrated(source.image))
+        found->of_values = sum_intensities(job, objects, source.values, &of_values);
+    if (!found->of_samples || !found->of_values)
+        return IMF_ERR_MEMORY;
+    if (!(needs & NEEDS_RANKS) || objects->run_count == 0)
+        return IMF_OK;
+
+    const imf_buffer ranks = alloc_records(job, rank_values, objects->object_count);
+    imf_fill(job, ranks, 0);
+    const imf_status status = find_ranks(job, objects, source.samples, of_samples, ranks);
+    found->ranks = host_view(job, ranks);
+    return found->ranks ? status : IMF_ERR_MEMORY;
+}
+
+static sample_sums sums_less_zero(const intensity_sums *sums, imf_type type, uint64_t zero)
+{
+    const uint64_t n = sums->finite;
+    sample_sums result = {(double)n, sums->float_sum, sums->float_squares,
+                          extremes_low(sums->extremes) - (double)zero,
+                          extremes_high(sums->extremes) - (double)zero};
+    if (type != IMF_F32) {
+        result.sum = (double)(int64_t)(sums->sum - n * zero);
+        result.squares = (double)(sums->squares + n * zero * zero - 2 * zero * sums->sum);
+    }
+    return result;
+}
+
+static double value_of_sample(const measured_image *source, uint32_t sample)
+{
+    if (is_calibrated(source->image))
+        return source->image->values[sample];
+    return (double)sample - source->zero;
+}
+
+/* ImageJ gives the middle of the bin, but its start if the bins happen to be 1 wide. */
+static double float_mode(sample_sums sums, uint32_t bin)
+{
+    const double width = (sums.high - sums.low) / FLOAT_MODE_BINS;
+    return sums.low + bin * width + (width == 1 ? 0 : width / 2);
+}
+
+value_summary values_of(const object_values *values, int32_t object)
+{
+    const measured_image *source = &values->source;
+    const intensity_sums *samples = &values->of_samples[object];
+    value_summary summary = {
+        .sums = sums_less_zero(&values->of_values[object], source->values.type, source->zero),
+        .non_zero = samples->non_zero,
+        .median = NAN,
+        .mode = NAN,
+    };
+    /* ImageJ keeps the mean of uncalibrated samples only for 8 bits. */
+    const bool is_8_bit = source->samples.type == IMF_U8;
+    summary.raw_mean =
+        is_8_bit ? (double)samples->sum / samples->finite : summary.sums.sum / summary.sums.count;
+    if (!values->ranks || samples->finite == 0)
+        return summary;
+
+    const rank_values *ranks = &values->ranks[object];
+    if (source->samples.type == IMF_F32) {
+        summary.median = ranks->median;
+        summary.mode = float_mode(summary.sums, mode_bin_of(ranks));
+    } else {
+        summary.median = value_of_sample(source, (uint32_t)ranks->median);
+        summary.mode = value_of_sample(source, mode_bin_of(ranks));
+    }
+    return summary;
+}
+
+value_summary values_of_mask(double pixels)
+{
+    const double white = 255;
+    const sample_sums sums = {pixels, pixels * white, pixels * white * white, white, white};
+    return (value_summary){sums, white, pixels, white, white};
+}

@@ -1,0 +1,49 @@
+/* Measures an image's values on each of a list of objects. */
+#ifndef PLUGINS_PARTICLES_VALUES_H
+#define PLUGINS_PARTICLES_VALUES_H
+
+#include "../common/labels.h"
+#include "../common/statistics.h"
+#include "particles/ranks.h"
+
+/* One slice of the image that is measured. */
+typedef struct measured_image {
+    const imf_image *image;
+    imf_buffer samples; /* gray; of a colour image, what `convert` would make */
+    imf_buffer values;  /* the samples; or floats, if the intensity is calibrated */
+    int zero;           /* the element of `values` that stands for 0 */
+    imf_buffer weights; /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
+} measured_image;
+
+/* `planes` is a slice of `image`, and `needs` has the NEEDS_ bits of columns.h. */
+measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
+                             uint32_t needs);
+
+/* Each array is in host memory, with an element for each object. */
+typedef struct object_values {
+    measured_image source;
+    const intensity_sums *of_samples, *of_values; /* the same, unless the image is calibrated */
+    const rank_values *ranks;                     /* with NEEDS_RANKS */
+} object_values;
+
+/* There must be at least one object, but an object may have no runs. */
+imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
+                          uint32_t needs, object_values *found);
+
+/* What is known of the values on one object, in the image's own units. */
+typedef struct value_summary {
+    sample_sums sums;
+    double raw_mean; /* as RawIntDen takes it */
+    double non_zero, median, mode;
+} value_summary;
+
+value_summary values_of(const object_values *values, int32_t object);
+
+/* The same for an object in a mask, which is 255 throughout. */
+value_summary values_of_mask(double pixels);
+
+/* An item of the kernels of particles/sums.h takes this many runs, and these are their extent. */
+int runs_in_batch(const imf_job *job);
+imf_extent over_batches(const imf_job *job, const labels *objects);
+
+#endif
