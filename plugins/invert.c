@@ -27,7 +27,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->range = IMF_RANGE_RESET;
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
     }
-    if (job->in->type != IMF_F32 && !uses_extremes(job))
+    if (!uses_extremes(job))
         plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }

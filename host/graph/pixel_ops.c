@@ -1,6 +1,7 @@
 #include "graph/pixel_ops.h"
 
 #include "common/extremes.h"
+#include "graph/mask_advice.h"
 #include "graph/pixel_ops_kernels.h"
 #include "image/planes.h"
 
@@ -173,10 +174,14 @@ void pixel_ops_require_mask(job *j, imf_buffer planes)
     const imf_buffer found = zeroed_words(j, 1);
     imf_launch(&j->abi, "find_gray", over_chunks(planes), planes, found);
     imf_read(&j->abi, found, &gray);
-    if (gray)
-        imf_fail(&j->abi, IMF_ERR_USAGE,
-                 "it takes a mask of 0 and 255, and this image holds %u; add 'threshold' before it",
-                 gray);
+    if (!gray)
+        return;
+    uint8_t *pixels = imf_memory(&j->abi, (uint64_t)planes.width * planes.height * planes.depth);
+    if (pixels && imf_read(&j->abi, planes, pixels) == IMF_OK)
+        imf_fail(
+            &j->abi, IMF_ERR_USAGE, "it takes a mask of 0 and 255, and this image holds %u; %s",
+            gray,
+            mask_advice_for_pixels(pixels, planes.width, (int64_t)planes.height * planes.depth));
 }
 
 imf_rect pixel_ops_select(job *j, imf_buffer mask, imf_buffer image, float zero, bool invert)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
+#include "graph/mask_advice.h"
 #include "graph/reads.h"
 
 enum { MAX_SCANS = 10000 };
@@ -28,9 +29,18 @@ static bool check_accepts(const filter *f, const imf_image *shape, error *err)
         return true;
 
     const uint32_t nearest = nearest_type(accepts, shape);
+    const bool needs_gray = shape->colors > 1 && !(nearest & IMF_RGB);
+    if (needs_gray && (shape->flags & IMF_IMAGE_UNDECIDED_PALETTE))
+        return fail(err, IMF_ERR_USAGE,
+                    "it takes a gray image, and the file has a palette; give --palette indices if "
+                    "it holds labels, or for a picture --palette colors and 'convert type=gray8'");
     if (nearest == IMF_MASK)
-        return fail(err, IMF_ERR_USAGE, "it takes a mask, not %s; add '%sthreshold' before it",
-                    image_type_name(type), shape->colors == 1 ? "" : "convert type=gray8 + ");
+        return fail(err, IMF_ERR_USAGE, "it takes a mask, not %s; %s", image_type_name(type),
+                    mask_advice_for_type(shape));
+    /* Deep colour usually holds three dyes, which converting to gray would average. */
+    if (needs_gray && shape->type != IMF_U8)
+        return fail(err, IMF_ERR_USAGE, "it takes %s, not %s; add 'channel index=1' before it",
+                    filter_accepted_names(f).text, image_type_name(type));
     return fail(err, IMF_ERR_USAGE, "it takes %s, not %s; add 'convert type=%s' before it",
                 filter_accepted_names(f).text, image_type_name(type), image_type_name(nearest));
 }

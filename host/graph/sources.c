@@ -23,8 +23,8 @@ static bool open_file(run *r, run_source *s, bool is_fixed, error *err)
 {
     read_options options = r->options.read;
     options.is_second_image = true;
-    if (s->is_labels)
-        options.palette = PALETTE_INDICES;
+    if (s->is_labels && options.palette != PALETTE_INDICES)
+        options.palette = PALETTE_LABELS;
 
     image_source *source = NULL;
     if (is_fixed && r->options.shared &&

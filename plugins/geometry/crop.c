@@ -58,6 +58,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     }
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_ENDS;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;
     plan->work = 0.2 * area->width * area->height * in->colors;
     return IMF_OK;
 }

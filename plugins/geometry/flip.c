@@ -29,6 +29,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     }
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_IGNORED; /* ImageJ flips the bounds, whatever the shape */
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.3;
     return IMF_OK;
 }

@@ -91,6 +91,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->work *= 3;
         const double growth = width * height / ((double)job->in->width * job->in->height);
         plan->bytes_per_sample = sizeof(float) * (1 + growth) * (1 + 1.0 / job->in->colors);
+    } else {
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     }
     return IMF_OK;
 }

@@ -47,6 +47,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         turn_description(plan->out, true);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_ENDS;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.3;
     return IMF_OK;
 }

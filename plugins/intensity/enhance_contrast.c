@@ -23,6 +23,8 @@ static const imf_param params[] = {
      .help = "Stretch the pixels themselves, to the whole type or for floats to 0 to 1"},
     {IMF_BOOL(contrast_params, equalize),
      .help = "Equalize the histogram instead, weighting each count by its square root"},
+    {IMF_BOOL(contrast_params, stack_histogram),
+     .help = "Give all slices the same curve, from a histogram of them all"},
 };
 
 static void *new_table(const imf_job *job)

@@ -32,6 +32,8 @@ static const imf_param params[] = {
     {IMF_BOOL(threshold_params, reset), .initial = true,
      .help = "The bins of a 16-bit or float slice span its extremes; with false, which a recorded "
              "macro calls no-reset, they span the display range"},
+    {IMF_BOOL(threshold_params, stack_histogram), .flags = IMF_OPTIONAL, .initial = UNSAID,
+     .help = "Choose one level for all slices, from a histogram of them all; false if left out"},
 };
 
 static bool is_fixed(const threshold_params *p)

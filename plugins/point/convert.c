@@ -89,6 +89,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (!keeps_range || (in->values && out->type == IMF_F32))
         plan->range |= IMF_RANGE_RESET;
     plan->selection = IMF_SELECTION_IGNORED;
+    if (in->colors == out->colors)
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.5;
     return IMF_OK;
 }

@@ -16,6 +16,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     if (job->in->type == IMF_U16)
         plan->range = IMF_RANGE_READ;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= job->in->type == IMF_F32 ? 4 : 0.6;
     return IMF_OK;
 }

@@ -65,6 +65,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->range = IMF_RANGE_RESET;
     if (p->op == MATH_RECIPROCAL)
         plan->selection = IMF_SELECTION_SHAPE_ONLY; /* as in ImageJ */
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= type == IMF_F32 && transcendental ? 2 : 0.5;
     return IMF_OK;
 }
