@@ -135,3 +135,9 @@ image_sink *codec_create(const char *path, const image_info *info, const write_o
     error_set(err, IMF_ERR_USAGE, "%s: an image is written as .png, .jpg or .tif", path);
     return NULL;
 }
+
+double codec_write_saving_ns(const image_info *info, const write_options *options)
+{
+    const encoder_class *class = formats[options->format].encoder;
+    return class ? encoder_device_saving_ns(class, info, options) : 0;
+}

@@ -55,4 +55,7 @@ typedef struct write_options {
 image_sink *codec_create(const char *path, const image_info *info, const write_options *options,
                          error *err);
 
+/* An estimate of the sink's `device_saving_ns`, from before there is a sink. */
+double codec_write_saving_ns(const image_info *info, const write_options *options);
+
 #endif

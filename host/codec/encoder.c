@@ -161,6 +161,14 @@ static void offer_device_writing(encoder *e)
         e->sink.write_from_device = write_slice_from_device;
 }
 
+double encoder_device_saving_ns(const encoder_class *class, const image_info *info,
+                                const write_options *options)
+{
+    if (!class->device_saving_ns)
+        return 0;
+    return class->device_saving_ns(&(encoder){.class = class, .info = *info, .options = *options});
+}
+
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err)
 {

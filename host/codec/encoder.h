@@ -40,6 +40,9 @@ typedef struct encoder_class {
 extern const encoder_class png_encoder_class, jpeg_encoder_class, tiff_encoder_class,
     ome_tiff_encoder_class;
 
+double encoder_device_saving_ns(const encoder_class *class, const image_info *info,
+                                const write_options *options);
+
 image_sink *encoder_create(const encoder_class *class, const char *path, const image_info *info,
                            const write_options *options, error *err);
 

@@ -44,6 +44,28 @@ typedef struct sinks {
     arena memory;
 } sinks;
 
+static file_format format_of(const open_input *in, const file_output *output, const char *path,
+                             file_format asked_for)
+{
+    const file_format format = output->saved ? format_from_path(path) : asked_for;
+    return format == FORMAT_NONE ? in->format : format;
+}
+
+static double sink_saving_ns(const void *context, int step, const image_info *image)
+{
+    const open_input *in = context;
+    const file_run *f = in->file;
+    double saving = 0;
+    for (const file_output *output = f->outputs; output < f->outputs + f->output_count; output++) {
+        if (output->step != step || output->is_table)
+            continue;
+        write_options write = f->write;
+        write.format = format_of(in, output, output->saved, write.format);
+        saving += codec_write_saving_ns(image, &write);
+    }
+    return saving;
+}
+
 static image_sink *create_image(const open_input *in, const file_output *output, const char **path,
                                 error *err)
 {
@@ -54,10 +76,7 @@ static image_sink *create_image(const open_input *in, const file_output *output,
                            .write = f->write};
     if (!f->name_image(f->context, &target, err))
         return NULL;
-    if (output->saved)
-        target.write.format = format_from_path(target.path);
-    if (target.write.format == FORMAT_NONE)
-        target.write.format = in->format;
+    target.write.format = format_of(in, output, target.path, target.write.format);
     *path = target.path;
     return codec_create(target.path, target.image, &target.write, err);
 }
@@ -156,6 +175,8 @@ static bool run_series(const file_run *f, int32_t series, int32_t *series_count,
         return false;
     *series_count = in.source->series_count;
 
+    options.sink_saving_ns = sink_saving_ns;
+    options.sink_context = &in;
     in.run = run_open(r->chain, in.source, q, &options, &r->err);
     const bool ok = in.run && run_sweep(&in);
     if (in.run) {

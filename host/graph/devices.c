@@ -5,6 +5,8 @@
 #include "base/parallel.h"
 #include "device/cpu/cpu.h"
 
+#include <poll.h>
+
 /* These were measured on an H100; docs/performance.md has the method. */
 
 /* What a GPU adds to a process: starting CUDA, loading kernels, and giving the GPU up at the end.
@@ -13,7 +15,11 @@ static const double GPU_START_NS = 190e6;
 /* Filters state their work for a core that has the machine to itself. */
 static const double SLOWDOWN_ON_BUSY_CORES = 1.6;
 static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
-static const double GPU_IMAGE_NS = 100e3;
+static const double GPU_IMAGE_NS = 100e3, GPU_CODEC_NS = 400e3;
+/* A batch also makes several connections to the GPU. */
+static const double BATCH_START_NS = 300e6;
+/* With no driver, looking for a GPU ends well within this. */
+static const double NO_DRIVER_MS = 10;
 
 bool devices_open(devices *d, const device_options *options, error *err)
 {
@@ -38,16 +44,30 @@ void devices_close(devices *d)
     d->cpu = NULL;
 }
 
-bool devices_favour_gpu(const devices *d, double work, double bytes)
+double devices_codec_gain(double saving_ns)
+{
+    return saving_ns > GPU_CODEC_NS ? saving_ns - GPU_CODEC_NS : 0;
+}
+
+static double start_cost_ns(const devices *d, const gpu_estimate *estimate)
+{
+    if (d->gpu_asked_for)
+        return 0;
+    if (d->options.images_at_once <= 1)
+        return GPU_START_NS;
+    /* If the cores decode, their first files hide about half of the start. */
+    return estimate->decodes ? BATCH_START_NS : GPU_START_NS / 2;
+}
+
+bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate)
 {
     if (d->options.device != DEVICE_AUTO)
         return d->options.device != DEVICE_CPU;
 
     const bool many = d->options.images > 1;
     const int at_once = d->options.images_at_once ? d->options.images_at_once : 1;
-    /* With every core at work, decoding the first files hides about half of the start. */
-    const double start_ns = d->gpu_asked_for ? 0 : GPU_START_NS / (at_once > 1 ? 2 : 1);
-    const double start = start_ns / (many ? (double)d->options.images : 1);
+    const double work = estimate->work, bytes = estimate->bytes;
+    const double start = start_cost_ns(d, estimate) / (many ? (double)d->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
     const int threads = parallel_threads();
     const double on_cpu = threads == 1 ? work : work * SLOWDOWN_ON_BUSY_CORES / threads;
@@ -76,6 +96,7 @@ static void open_gpu(void *context)
                   survey.count - 1);
     else
         d->gpu = gpu_open(&d->options.gpu, &d->why_no_gpu);
+    d->is_gpu_starting = false;
     tell_watcher(d, GPU_STARTED, survey.count);
 
     if (d->gpu)
@@ -87,11 +108,23 @@ static void open_gpu(void *context)
 
 void devices_start_gpu(devices *d)
 {
+    if (d->gpu_asked_for) /* another thread may hold the lock until the start is over */
+        return;
     pthread_mutex_lock(&d->lock);
-    if (!d->gpu_asked_for)
+    if (!d->gpu_asked_for) {
+        d->asked_at_ms = clock_ms();
+        d->is_gpu_starting = true;
         background_start(&d->starting, open_gpu, d);
+    }
     d->gpu_asked_for = true;
     pthread_mutex_unlock(&d->lock);
+}
+
+bool devices_expect_gpu(devices *d)
+{
+    while (d->is_gpu_starting && clock_ms() < d->asked_at_ms + NO_DRIVER_MS)
+        poll(NULL, 0, 1);
+    return d->is_gpu_starting || d->gpu != NULL;
 }
 
 device *devices_gpu(devices *d, error *err)

@@ -32,7 +32,8 @@ typedef struct devices {
 
     pthread_mutex_t lock;
     background starting;
-    atomic_bool gpu_asked_for;
+    atomic_bool gpu_asked_for, is_gpu_starting;
+    double asked_at_ms;
     device *gpu;
     error why_no_gpu;
     struct {
@@ -45,12 +46,24 @@ typedef struct devices {
 bool devices_open(devices *d, const device_options *options, error *err);
 void devices_close(devices *d); /* does nothing if it is zeroed */
 
-/* Whether a job that takes `work` nanoseconds on one core, and moves `bytes` to and from a GPU,
- * should have one. */
-bool devices_favour_gpu(const devices *d, double work, double bytes);
+/* What a GPU would change for one image. */
+typedef struct gpu_estimate {
+    double work;  /* nanoseconds that it takes from one core */
+    double bytes; /* that move to and from it */
+    bool decodes; /* so the cores have nothing to do while it starts */
+} gpu_estimate;
+
+bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate);
+
+/* What a codec's `device_saving_ns` leaves after its launches and waits; 0 for a small image. */
+double devices_codec_gain(double saving_ns);
 
 /* Begins starting the GPU, unless that has been done, and returns at once. */
 void devices_start_gpu(devices *d);
+
+/* After that. False if there is plainly none, as on a machine with no driver; true while one is
+ * still starting. */
+bool devices_expect_gpu(devices *d);
 
 /* Waits for it. A GPU that is there but cannot be used earns a notice, if the CPU may stand in. */
 device *devices_gpu(devices *d, error *err);

@@ -98,6 +98,7 @@ struct run {
     node **step_nodes;     /* the node whose image leaves each step */
     selection *selections; /* of each select step; without a width until it is opened */
     int32_t group_size;    /* the most slices that a node computes together */
+    bool codes_on_gpu;     /* files are decoded and encoded there, if their codecs gain by it */
     bool wants_gpu, is_all_on_gpu, stores_ranges;
     int64_t slices_done, slices_planned;
 

@@ -1,6 +1,7 @@
 #include "graph/output.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 
 #include <string.h>
 
@@ -58,8 +59,35 @@ bool output_wait(output *o, error *err)
     return o->write_error.status == IMF_OK;
 }
 
+/* Only an image of one slice is encoded there, so no other is being written meanwhile. */
+static codec_outcome write_from_gpu(output *o, const frame *f, queues *q, error *err)
+{
+    image_sink *sink = o->sink;
+    run *r = o->node->run;
+    const bool gains = sink->write_from_device && devices_codec_gain(sink->device_saving_ns) > 0;
+    if (!gains || !r->codes_on_gpu || node_slices(o->node) > 1)
+        return CODEC_DECLINED;
+    error ignored;
+    queue *gpu = queues_gpu(q, &ignored);
+    if (!gpu || !frame_bring(f, q, IMF_DEVICE_CUDA, &ignored))
+        return CODEC_DECLINED;
+
+    const double start = clock_ms();
+    const slice from = frame_on(f, IMF_DEVICE_CUDA);
+    const slice_facts facts = facts_of(o, f);
+    const codec_device on = {gpu, &q->cpu.device->memory};
+    const codec_outcome outcome = sink->write_from_device(sink, &from, &facts, &on, err);
+    r->write_ms += clock_ms() - start;
+    if (outcome == CODEC_DONE)
+        log_line(LOG_VERBOSE, "%s: encoded on %s", run_input_name(r), gpu->device->name);
+    return outcome;
+}
+
 static bool write_staged(output *o, int32_t count, queues *q, error *err)
 {
+    const codec_outcome on_gpu = write_from_gpu(o, o->staged, q, err);
+    if (on_gpu != CODEC_DECLINED)
+        return on_gpu == CODEC_DONE;
     for (int32_t i = 0; i < count; i++)
         if (!frame_bring(&o->staged[i], q, IMF_DEVICE_CPU, err))
             return false;

@@ -205,8 +205,10 @@ static bool compute(node *n, const int32_t *slices, int32_t count, queues *q, er
 }
 
 /* Reads at least the first of these slices, and those that follow it at an even step. */
-static bool read_source(node *n, const int32_t *slices, int32_t count, error *err)
+static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
 {
+    if (n->run->codes_on_gpu && !reader_try_gpu(n->reader, q, err))
+        return false;
     imf_slices wanted = {slices[0], count > 1 && slices[1] > slices[0] ? slices[1] - slices[0] : 1,
                          1};
     while (wanted.count < count && slices[wanted.count] == slices_at(wanted, wanted.count))
@@ -261,7 +263,7 @@ static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, err
     const int32_t listed =
         n->plan.volume ? list_part(n, wanted[0], list) : list_missing(n, wanted, count, list);
     const bool ok =
-        n->reader ? read_source(n, list, listed, err) : compute(n, list, listed, q, err);
+        n->reader ? read_source(n, list, listed, q, err) : compute(n, list, listed, q, err);
     free(list);
     return ok;
 }

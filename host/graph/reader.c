@@ -1,6 +1,7 @@
 #include "graph/reader.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/numbers.h"
 
 static int32_t slice_count(const reader *r)
@@ -88,6 +89,45 @@ bool reader_read(reader *r, imf_slices wanted, int32_t ahead, slice_group *out, 
         is_kept ? read_kept(r, wanted, out, err) : read_streaming(r, wanted, ahead, out, err);
     r->wait_ms += clock_ms() - start;
     return ok;
+}
+
+double reader_gpu_gain(const reader *r)
+{
+    if (!r->source->read_on_device || slice_count(r) > 1 || r->kept.frame.colors.pixels)
+        return 0;
+    return devices_codec_gain(r->source->device_saving_ns);
+}
+
+static codec_outcome read_on_gpu(reader *r, queues *q, error *err)
+{
+    image_source *source = r->source;
+    pool *host_memory = &r->cpu.device->memory;
+    if (source->stage_for_device)
+        source->stage_for_device(source, 0, host_memory);
+    error ignored;
+    queue *gpu = queues_gpu(q, &ignored);
+    if (!gpu || !frame_new(&r->kept.frame, gpu, &source->info.shape, 1, &ignored))
+        return CODEC_DECLINED;
+
+    r->kept.slices = (imf_slices){0, 1, 1};
+    const slice into = frame_on(&r->kept.frame, IMF_DEVICE_CUDA);
+    const codec_outcome outcome =
+        source->read_on_device(source, 0, &into, &(codec_device){gpu, host_memory}, err);
+    if (outcome != CODEC_DONE)
+        frame_release(&r->kept.frame);
+    return outcome;
+}
+
+bool reader_try_gpu(reader *r, queues *q, error *err)
+{
+    if (reader_gpu_gain(r) == 0 || !devices_expect_gpu(q->devices))
+        return true;
+    const double start = clock_ms();
+    const codec_outcome outcome = read_on_gpu(r, q, err);
+    r->wait_ms += clock_ms() - start;
+    if (outcome == CODEC_DONE)
+        log_line(LOG_VERBOSE, "%s: decoded on %s", r->source->name, q->gpu.device->name);
+    return outcome != CODEC_FAILED;
 }
 
 void reader_close(reader *r)

@@ -27,6 +27,14 @@ typedef struct reader {
  * background. The caller releases the frame. */
 bool reader_read(reader *r, imf_slices wanted, int32_t ahead, slice_group *out, error *err);
 
+/* The time on one core that decoding the image on a GPU would save; 0 if it is left to the host, or
+ * has been read. */
+double reader_gpu_gain(const reader *r);
+
+/* Before reader_read: decodes the image on the GPU, if that gains and nothing stands in the way.
+ * Returns false only if a kernel has failed. */
+bool reader_try_gpu(reader *r, queues *q, error *err);
+
 void reader_close(reader *r);
 
 #endif

@@ -32,21 +32,53 @@ static bool can_use_gpu(const node *n)
     return node_runs_code(n) && n->filter->plugin->program.module_count > 0;
 }
 
+static void estimate_reading(const run *r, gpu_estimate *estimate)
+{
+    for (const node *n = r->last_node; n; n = n->earlier) {
+        if (!n->reader)
+            continue;
+        const double gain = reader_gpu_gain(n->reader);
+        estimate->work += gain;
+        estimate->decodes |= gain > 0;
+        if (gain == 0)
+            estimate->bytes += image_bytes(n);
+    }
+}
+
+/* The plan that computes a selection lacks the later steps, and writes nothing. */
+static double writing_gain(const run *r, bool is_whole_plan)
+{
+    const run_options *o = &r->options;
+    double gain = 0;
+    for (int i = 0; is_whole_plan && o->sink_saving_ns && i < r->chain->step_count; i++)
+        gain += devices_codec_gain(o->sink_saving_ns(o->sink_context, i, &r->step_nodes[i]->info));
+    return gain;
+}
+
+/* Leaves out the filters. Its work is 0 unless a codec gains by a GPU. */
+static gpu_estimate estimate_files(const run *r, bool is_whole_plan)
+{
+    const double passes = r->chain->sweep.count;
+    gpu_estimate estimate = {.work = passes * writing_gain(r, is_whole_plan)};
+    if (estimate.work == 0)
+        estimate.bytes = passes * image_bytes(r->last_node);
+    estimate_reading(r, &estimate);
+    return estimate;
+}
+
 /* One choice serves the whole graph, so that its images cross the bus once each way. */
-static bool graph_wants_gpu(const run *r)
+static bool graph_wants_gpu(const run *r, gpu_estimate estimate)
 {
     const devices *d = r->queues->devices;
-    const double passes = r->chain->sweep.count;
-    double work = 0, bytes = passes * image_bytes(r->last_node);
     for (const node *n = r->last_node; n; n = n->earlier) {
         if (n->reader)
-            bytes += image_bytes(n);
-        else if (node_needs_gpu(n) && d->options.device != DEVICE_CPU)
+            continue;
+        if (node_needs_gpu(n) && d->options.device != DEVICE_CPU)
             return true;
-        else if (can_use_gpu(n))
-            work += n->plan.work * node_slices(n) * passes;
+        if (can_use_gpu(n))
+            estimate.work += n->plan.work * node_slices(n) * r->chain->sweep.count;
     }
-    return devices_favour_gpu(d, work, bytes);
+    return devices_favour_gpu(d, &estimate);
 }
 
 static void choose_device(node *n, bool use_gpu)
@@ -112,15 +144,17 @@ static bool add_cache(node *n, error *err)
     return true;
 }
 
-bool resources_assign(run *r, error *err)
+bool resources_assign(run *r, bool is_whole_plan, error *err)
 {
-    const bool use_gpu = graph_wants_gpu(r);
+    const gpu_estimate files = estimate_files(r, is_whole_plan);
+    const bool use_gpu = graph_wants_gpu(r, files);
+    r->codes_on_gpu = use_gpu && files.work > 0;
     r->wants_gpu = false;
     r->is_all_on_gpu = true;
     for (node *n = r->last_node; n; n = n->earlier)
         if (n->filter)
             choose_device(n, use_gpu);
-    if (r->wants_gpu)
+    if (r->wants_gpu || r->codes_on_gpu)
         devices_start_gpu(r->queues->devices);
 
     r->group_size = group_size(r);

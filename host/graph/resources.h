@@ -5,7 +5,7 @@
 #include "graph/node.h"
 
 /* Also gives each node its cache. If a GPU is worth it, that begins starting. */
-bool resources_assign(run *r, error *err);
+bool resources_assign(run *r, bool is_whole_plan, error *err);
 
 double resources_peak_bytes(const run *r);
 

@@ -76,7 +76,7 @@ bool run_plan(run *r, int32_t sweep_index, error *err)
     end_plan(r);
     for (;;) {
         wanted_mask wanted;
-        if (!plan_build(r, sweep_index, &wanted, err) || !resources_assign(r, err))
+        if (!plan_build(r, sweep_index, &wanted, err) || !resources_assign(r, !wanted.node, err))
             return false;
         if (!wanted.node)
             return true;

@@ -30,6 +30,11 @@ typedef struct run_options {
     double cache_bytes;       /* of the host's memory, for each step's slices that must wait */
     const char *spill_folder; /* takes those that do not fit; without it they are made again */
 
+    /* May be NULL. Asked while planning, for each step: the `device_saving_ns` of each sink that
+     * will take its image, summed. */
+    double (*sink_saving_ns)(const void *context, int step, const image_info *image);
+    const void *sink_context;
+
     const atomic_bool *cancel;
     void (*progress)(void *context, int64_t slices_done, int64_t slices_planned);
     void *progress_context;

@@ -14,7 +14,7 @@ static registry plugins;
 static devices cpu_and_gpu[2];
 static queues cpu_and_gpu_queues[2];
 
-static registry *built_plugins(void)
+registry *built_plugins(void)
 {
     error err;
     const char *folder = build_path("tests/plugins/probes");

@@ -5,7 +5,10 @@
 #include "support/images.h"
 
 struct queues;
+struct registry;
 struct run_options;
+
+struct registry *built_plugins(void);
 
 typedef struct chain_result {
     memory_image *image;
