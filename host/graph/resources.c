@@ -106,13 +106,19 @@ static double amount_for(const run *r, double on_cpu, double on_gpu)
     return on_gpu;
 }
 
+static int32_t limit_slices(const run *r, double slices)
+{
+    const int32_t most = r->options.most_slices_per_call;
+    return (int32_t)(most ? fmin(slices, most) : slices);
+}
+
 static int32_t group_size(const run *r)
 {
     double largest = 1;
     for (const node *n = r->last_node; n; n = n->earlier)
         largest = fmax(largest, slice_samples(&n->info.shape));
     const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / largest;
-    return (int32_t)fmax(1, fmin(fitting, MAX_GROUP_SLICES));
+    return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
 }
 
 /* A part is no thinner than the filter's reach, or most of what it reads would be margin. */
@@ -123,7 +129,7 @@ static int32_t part_depth(const node *n)
         return depth;
     const double fitting =
         amount_for(n->run, CPU_PART_BYTES, GPU_PART_BYTES) / image_slice_bytes(&n->info.shape);
-    return (int32_t)fmin(depth, fmax(fitting, fmax(n->plan.reach, 1)));
+    return limit_slices(n->run, fmin(depth, fmax(fitting, fmax(n->plan.reach, 1))));
 }
 
 static bool add_cache(node *n, error *err)

@@ -25,10 +25,11 @@ typedef struct run_options {
     int bound_count;
     shared_images *shared; /* holds the files that are the same for every input */
 
-    bool keep_slices;         /* hold all of a stack in memory, and on the GPU */
-    bool one_slice_at_a_time; /* never call a filter from several threads */
-    double cache_bytes;       /* of the host's memory, for each step's slices that must wait */
-    const char *spill_folder; /* takes those that do not fit; without it they are made again */
+    bool keep_slices;             /* hold all of a stack in memory, and on the GPU */
+    bool one_slice_at_a_time;     /* never call a filter from several threads */
+    int32_t most_slices_per_call; /* of the output; for testing that a filter does not care */
+    double cache_bytes;           /* of the host's memory, for each step's slices that must wait */
+    const char *spill_folder;     /* takes those that do not fit; without it they are made again */
 
     /* May be NULL. Asked while planning, for each step: the `device_saving_ns` of each sink that
      * will take its image, summed. */
