@@ -69,6 +69,7 @@ struct node {
     bool image_wanted, range_wanted; /* by an output or a later node */
     uint8_t *states;                 /* SLICE_ bits for each slice */
     channel_range *ranges;
+    int32_t probed_channel; /* from 1: the first whose stored range was asked for; or 0 */
     cache cache;
     struct output *outputs;
     struct table *table; /* NULL unless its table is an output */

@@ -109,9 +109,11 @@ bool range_find(node *n, int32_t channel, display_range *out, range_need *need)
 
 bool range_find_stored(node *n, int32_t channel, display_range *out, range_need *need)
 {
-    /* A filter that sets no range for the first channel is not asked about the others, since their
-     * slices would all have to wait for the file's header. */
-    if (!find_own(n, 0, out, need))
+    /* A filter that sets no range for the first channel asked about is not tried on the others,
+     * since their slices would all have to wait for the file's header. */
+    if (!n->probed_channel)
+        n->probed_channel = channel + 1;
+    if (!find_own(n, n->probed_channel - 1, out, need))
         return false;
     if ((out->known || n->reader) && !find_own(n, channel, out, need))
         return false;

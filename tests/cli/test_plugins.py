@@ -29,7 +29,7 @@ def test_bad_files_are_named_and_do_not_stop_the_others(imgfilter, folder):
     done = imgfilter("list", "--plugin-path", folder)
     assert [line.split("/")[-1] for line in done.stderr.splitlines()] == [
         "cut.so: cannot load the plugin: the file is cut short",
-        "future_abi.so: cannot load the plugin: it needs plugin ABI 2, and this imgfilter has 1; "
+        "future_abi.so: cannot load the plugin: it needs plugin ABI 3, and this imgfilter has 2; "
         "update imgfilter",
         "not_a_plugin.so: cannot load the plugin: it is not an imgfilter plugin: "
         "it has no IMF_PLUGIN",

@@ -4,7 +4,11 @@ host_suites += {
   'fallback': files('test_fallback.c', 'fake_gpu.c'),
   'ladder': files('test_ladder.c'),
 }
-device_suites += {'attempt': files('test_attempt.c'), 'sizes': files('test_sizes.c')}
+device_suites += {
+  'attempt': files('test_attempt.c'),
+  'graph': files('test_graph.c', 'fake_gpu.c'),
+  'sizes': files('test_sizes.c'),
+}
 
 # The mock defines every CUDA call that the back end makes, so the linker takes none of the Runtime.
 if have_cuda

@@ -1,4 +1,7 @@
-# In a folder of its own, which the suites add to their search path.
-test_plugins += shared_module('probes', 'probes.c', 'probes_kernels.c',
-  custom_target(input: 'probes_kernels.c', output: 'modules.c', depfile: 'modules.d', command: embed),
-  name_prefix: '', include_directories: public_include, dependencies: libm)
+# In a folder of their own, which the suites add to their search path.
+foreach name : ['probes', 'stack_probes']
+  modules = custom_target(input: name + '_kernels.c', output: name + '_modules.c',
+                          depfile: name + '_modules.d', command: embed)
+  test_plugins += shared_module(name, name + '.c', name + '_kernels.c', modules,
+                                name_prefix: '', include_directories: public_include, dependencies: libm)
+endforeach

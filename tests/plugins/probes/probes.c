@@ -1,4 +1,4 @@
-/* Filters that exercise what the runner does around a filter. */
+/* Filters that exercise what the host does around a filter. */
 #include <imgfilter/plugin.h>
 
 typedef struct {
