@@ -46,6 +46,11 @@ static bool choose_own_outputs(destinations *to, context *c, error *err)
 bool destinations_choose(destinations *to, context *c, error *err)
 {
     *to = (destinations){.context = c, .input = c->chain.files[0]};
+    /* Without a last slash, a folder has a name for templates. */
+    if (c->options.sequence)
+        to->input = arena_strdup(&to->memory, path_tidy(to->input).text);
+    if (!to->input)
+        return fail_memory(err);
     if (!choose_own_outputs(to, c, err))
         return false;
     if (to->table && !chain_require_table(&c->chain, err))

@@ -33,7 +33,7 @@ static bool add_plugins(diagnosis *d, registry *r, const char *const *words, int
         return fail_memory(err);
 
     for (const plugin *p = unnamed; p; p = p->next)
-        if (!add_plugin(d, p, err))
+        if (!p->is_built_in && !add_plugin(d, p, err))
             return false;
     for (int i = 0; i < word_count; i++) {
         int count;

@@ -1,6 +1,6 @@
 cli_sources = files(
   'batch.c', 'bench.c', 'check.c', 'commands.c', 'destinations.c', 'diagnosis.c', 'doctor.c', 'help.c',
-  'help_filter.c', 'info.c', 'list.c', 'main.c', 'new.c', 'options.c', 'run.c', 'signals.c')
+  'help_filter.c', 'info.c', 'list.c', 'main.c', 'new.c', 'options.c', 'run.c', 'sequence_folder.c', 'signals.c')
 
 # `new` writes the files of the tested sample.
 sample = configuration_data()

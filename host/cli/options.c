@@ -179,7 +179,9 @@ const option option_table[] = {
     {"--output", "DIR", FOR_BATCH, "The folder to write to, laid out like the input folders",
      SETS(output_folder), .short_name = "-o"},
     {"--recursive", NULL, FOR_BATCH, "Descend into folders", SETS(recursive), .short_name = "-r"},
-    {"--include", "PATTERN", FOR_BATCH, "In folders, take only names that match; may be repeated",
+    {"--sequence", NULL, FOR_RUN, "IN is a folder, whose images are the slices of one stack",
+     SETS(sequence)},
+    {"--include", "PATTERN", FOR_WRITING, "In folders, take only names that match; may be repeated",
      .parse = parse_include},
     {"--files-from", "FILE", FOR_BATCH, "Read input names, one a line; - is standard input",
      SETS(list_file)},
@@ -348,6 +350,8 @@ bool options_settle(options *o, unsigned command_bit, error *err)
         if ((o->given & bit_of(opt)) && !(opt->commands & command_bit))
             return fail(err, IMF_ERR_USAGE, "%s does not take %s; see 'imgfilter help %s'",
                         o->command, opt->short_name ? opt->short_name : opt->name, o->command);
+    if (command_bit == FOR_RUN && o->include.count && !o->sequence)
+        return fail(err, IMF_ERR_USAGE, "--include goes with --sequence, or with batch");
     if (o->verbose && o->quiet)
         return fail(err, IMF_ERR_USAGE, "-v and -q cannot go together");
     /* /tmp is often held in memory, which would defeat the purpose. */

@@ -30,7 +30,7 @@ typedef struct options {
     const char **words;
     int word_count, files_from;
 
-    bool help, version, verbose, quiet, json;
+    bool help, version, sequence, verbose, quiet, json;
     device_options devices;
     bool names_one_gpu; /* cuda:N rather than cuda */
     int threads, repeats;

@@ -1,5 +1,7 @@
 #include "cli/destinations.h"
 
+#include "cli/sequence_folder.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -48,7 +50,14 @@ static bool filter_file(context *c, destinations *to, report *r)
     output_file *tables = arena_alloc(&to->memory, (size_t)to->output_count, sizeof *tables);
     if (!tables)
         return fail_memory(&r->err);
-    const file_run file = {.outputs = to->outputs,
+    image_source *sequence = NULL;
+    if (c->options.sequence) {
+        sequence = sequence_folder_open(to->input, to->image, &c->options, &to->memory, &r->err);
+        if (!sequence)
+            return false;
+    }
+    const file_run file = {.source = sequence,
+                           .outputs = to->outputs,
                            .output_count = to->output_count,
                            .options = c->options.image,
                            .write = c->options.write,
@@ -59,6 +68,8 @@ static bool filter_file(context *c, destinations *to, report *r)
                     commit_tables(to, tables, r);
     for (int i = 0; i < to->output_count; i++)
         output_file_discard(&tables[i]);
+    if (sequence)
+        sequence->close(sequence);
     return ok;
 }
 

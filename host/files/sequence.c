@@ -16,6 +16,14 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+static bool same_values(const imf_image *a, const imf_image *b)
+{
+    if (!a->values || !b->values)
+        return a->values == b->values;
+    const size_t count = a->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+    return memcmp((const void *)a->values, (const void *)b->values, count * sizeof(float)) == 0;
+}
+
 static bool check_alike(const image_source *file, const image_source *first, error *err)
 {
     const imf_image *a = &file->info.shape, *b = &first->info.shape;
@@ -34,7 +42,7 @@ static bool check_alike(const image_source *file, const image_source *first, err
     else if (a->pixel_width != b->pixel_width || a->pixel_height != b->pixel_height ||
              !same_text(a->unit, b->unit))
         difference = "pixel size";
-    else if (((a->flags ^ b->flags) & meanings) || !image_same_values(a, b))
+    else if (((a->flags ^ b->flags) & meanings) || !same_values(a, b))
         difference = "alpha, sign, palette or intensity calibration";
     if (difference)
         return fail(err, IMF_ERR_USAGE, "%s: its %s is not that of %s, which begins the sequence",

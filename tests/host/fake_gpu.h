@@ -1,4 +1,4 @@
-/* The CPU posing as a GPU with memory of its own, so that the runner's transfers and fallbacks can
+/* The CPU posing as a GPU with memory of its own, so that the graph's transfers and fallbacks can
  * be tested on any machine. It runs only plugins whose kernels all have CPU bodies. */
 #ifndef HOST_FAKE_GPU_H
 #define HOST_FAKE_GPU_H
