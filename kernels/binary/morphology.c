@@ -46,3 +46,9 @@ IMF_KERNEL(rule_out_holes, (const pixel_run *, runs), (uint32_t *, is_hole), (in
     if (run.x0 == 0 || run.x1 == width || run.y == 0 || run.y == height - 1)
         imf_atomic_min(&is_hole[run.object], 0);
 }
+
+/* Over words: within `area`, leaves only the pixels in which `changed` differs from `original`. */
+IMF_KERNEL(keep_changed_bits, (imf_src_u32, original), (imf_dst_u32, changed), (imf_rect, area))
+{
+    BITS_WORD(changed, x, y) ^= BITS_WORD(original, x, y) & bits_within(area, x, y);
+}

@@ -47,3 +47,12 @@ IMF_KERNEL(estimate_heights, (const int32_t *, pixels), (const float *, distance
     const bool on_border = is_on_border(at, width, height);
     heights[at] = on_border ? distances[at] : peak_height(distances, at, width);
 }
+
+/* Over basins. */
+IMF_KERNEL(show_ultimate_points, (const region *, regions), (const float *, distances),
+           (imf_dst, dst))
+{
+    const int at = regions[x].point;
+    if (at != 0)
+        imf_put(dst, column_of(at, dst.width), row_of(at, dst.width), 0, distances[at]);
+}

@@ -1,11 +1,30 @@
-/* The filters that turn a mask into another, or into distances. */
+/* The filters that work on the shapes of masks and labels, and find-maxima, which shares the
+ * watershed's steps. */
 #ifndef PLUGINS_BINARY_H
 #define PLUGINS_BINARY_H
 
 #include "../common/labels.h"
 
-extern const imf_filter erode_filter, dilate_filter, open_filter, close_filter;
-extern const imf_filter fill_holes_filter, distance_map_filter, watershed_filter;
+extern const imf_filter erode_filter, dilate_filter, open_filter, close_filter, outline_filter;
+extern const imf_filter fill_holes_filter, skeletonize_filter, distance_map_filter, enlarge_filter;
+extern const imf_filter watershed_filter, ultimate_points_filter, voronoi_filter;
+extern const imf_filter find_maxima_filter, expand_labels_filter;
+
+/* Allocates an uninitialised mask of the input's size. */
+static inline imf_buffer alloc_mask(const imf_job *job)
+{
+    return imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+}
+
+/* Fills, in place, the holes of a mask of the input's size. */
+imf_status fill_holes(const imf_job *job, imf_buffer mask);
+
+/* The parameters of the filters whose output is distances, and their share of setup(). */
+typedef struct distance_params {
+    int32_t type;
+} distance_params;
+extern const imf_param distance_param_table[1];
+imf_status plan_distances(const imf_job *job, imf_plan *plan);
 
 /* Returns the squares of a mask's distance map, laid out as binary/distance.h says. */
 imf_buffer squared_distances(const imf_job *job, imf_buffer mask);

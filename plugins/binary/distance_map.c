@@ -41,19 +41,33 @@ imf_buffer squared_distances(const imf_job *job, imf_buffer mask)
     return squares;
 }
 
-static imf_status setup(const imf_job *job, imf_plan *plan)
+const imf_param distance_param_table[1] = {
+    {IMF_CHOICE(distance_params, type), .choices = "gray8|gray16|gray32",
+     .help = "Type of the output. Integer distances are rounded, and stop at 255 or 65535"},
+};
+
+imf_status plan_distances(const imf_job *job, imf_plan *plan)
 {
+    static const imf_type types[] = {IMF_U8, IMF_U16, IMF_F32};
+    const distance_params *p = job->params;
+    plan->out->type = types[p->type];
     plan->output = IMF_OUTPUT_VALUES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
-    plan->work *= distance_work(job);
     return check_labelling_size(job);
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= distance_work(job);
+    plan->bytes_per_sample = sizeof(uint32_t);
+    return plan_distances(job, plan);
 }
 
 static imf_status run(const imf_job *job)
 {
     const imf_buffer squares = squared_distances(job, job->src);
-    return imf_launch(job, "round_distances", imf_over(job->dst), squares, job->dst);
+    return imf_launch(job, "show_distances", imf_over(job->dst), squares, job->dst);
 }
 
 const imf_filter distance_map_filter = {
@@ -62,9 +76,10 @@ const imf_filter distance_map_filter = {
     .category = "Masks",
     .keywords = "distance, distance transform, edm, edt",
     .imagej = "Process > Binary > Distance Map",
-    .description = "Distances are in pixels, rounded, and stop at 255. What lies beyond the image "
-                   "does not count as background.",
+    .description = "Distances are in pixels. What lies beyond the image does not count as "
+                   "background.",
     .accepts = IMF_MASK,
+    IMF_PARAMS(distance_params, distance_param_table),
     .setup = setup,
     .run = run,
 };

@@ -2,6 +2,22 @@
  * that do not reach the border are painted. */
 #include "binary.h"
 
+imf_status fill_holes(const imf_job *job, imf_buffer mask)
+{
+    labels background;
+    const imf_status status =
+        find_objects(job, pack_background(job, mask), CONNECT_SIDES, &background);
+    if (status != IMF_OK || background.object_count == 0)
+        return status;
+
+    const imf_extent each_run = over_items(background.run_count);
+    const imf_buffer is_hole = imf_alloc_array(job, IMF_U32, background.object_count);
+    imf_fill(job, is_hole, 0xff);
+    imf_launch(job, "rule_out_holes", each_run, background.runs, is_hole, job->in->width,
+               job->in->height);
+    return imf_launch(job, "paint_objects", each_run, background.runs, is_hole, mask);
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
@@ -11,19 +27,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_status run(const imf_job *job)
 {
-    labels background;
     imf_copy(job, job->dst, job->src);
-    const imf_status status =
-        find_objects(job, pack_background(job, job->src), CONNECT_SIDES, &background);
-    if (status != IMF_OK || background.object_count == 0)
-        return status;
-
-    const imf_extent each_run = over_items(background.run_count);
-    const imf_buffer is_hole = imf_alloc_array(job, IMF_U32, background.object_count);
-    imf_fill(job, is_hole, 0xff);
-    imf_launch(job, "rule_out_holes", each_run, background.runs, is_hole, job->in->width,
-               job->in->height);
-    return imf_launch(job, "paint_objects", each_run, background.runs, is_hole, job->dst);
+    return fill_holes(job, job->dst);
 }
 
 const imf_filter fill_holes_filter = {

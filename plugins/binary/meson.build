@@ -1,10 +1,12 @@
 shipped_plugins += {'binary': {
-  'sources': files('binary.c', 'distance_map.c', 'fill_holes.c', 'flood.c', 'morphology.c',
-                   'summits.c', 'terrain.c', 'watershed.c'),
-  'uses': ['labels'],
+  'sources': files('binary.c', 'distance_map.c', 'enlarge.c', 'expand_labels.c', 'fill_holes.c',
+                   'find_maxima.c', 'flood.c', 'morphology.c', 'segment.c', 'skeletonize.c',
+                   'summits.c', 'terrain.c', 'voronoi.c', 'watershed.c'),
+  'uses': ['extremes', 'labels'],
   'kernels': ['binary/basins.c',
               'binary/distance.c', 'binary/distance.cu', 'binary/distance_cpu.c',
-              'binary/flood.c', 'binary/flood.cu', 'binary/morphology.c', 'binary/search.cu',
-              'binary/summits.c', 'binary/terrain.c', 'binary/watershed.c'],
+              'binary/flood.c', 'binary/flood.cu', 'binary/maxima.c', 'binary/morphology.c',
+              'binary/nearest.c', 'binary/search.cu', 'binary/segment.c', 'binary/summits.c',
+              'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c'],
   'tests': ['test_binary.c', 'masks.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

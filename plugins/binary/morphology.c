@@ -1,6 +1,8 @@
-/* erode, dilate, open and close, as in ImageJ's Binary class. The mask is packed into bits, and
- * each pass counts the neighbours of 32 pixels at once. */
+/* erode, dilate, open, close and outline, as in ImageJ's Binary class. The mask is packed into
+ * bits, and each pass counts the neighbours of 32 pixels at once. */
 #include "binary.h"
+
+#include <imgfilter/kernel.h>
 
 typedef struct {
     int32_t iterations, count;
@@ -100,4 +102,49 @@ const imf_filter close_filter = {
     .description = "Beyond the image lies background, so objects come away from its border.",
     MORPHOLOGY,
     .run = run_close,
+};
+
+enum { EDGE_OUTER, EDGE_INNER };
+
+typedef struct {
+    int32_t edge;
+} outline_params;
+
+static const imf_param outline_param_table[] = {
+    {IMF_CHOICE(outline_params, edge), .choices = "outer|inner",
+     .help = "Draw the background that touches an object, or the object's own outermost pixels"},
+};
+
+static imf_status setup_outline(const imf_job *job, imf_plan *plan)
+{
+    (void)job;
+    plan->output = IMF_OUTPUT_MASK;
+    return IMF_OK;
+}
+
+/* The outline is what one dilation or erosion changes. */
+static imf_status run_outline(const imf_job *job)
+{
+    const outline_params *p = job->params;
+    const imf_rect interior = {1, 1, imf_max(job->in->width - 2, 0),
+                               imf_max(job->in->height - 2, 0)};
+    const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
+    const imf_buffer changed = alloc_bits(job);
+    imf_launch(job, "dilate_bits", over_words(job), bits, changed, 1,
+               p->edge == EDGE_INNER ? ~0u : 0u, interior);
+    imf_launch(job, "keep_changed_bits", over_words(job), bits, changed, interior);
+    return imf_launch(job, "unpack_bits", over_words(job), changed, job->dst);
+}
+
+const imf_filter outline_filter = {
+    .name = "outline",
+    .summary = "Replace a mask's objects by lines along their edges",
+    .category = "Masks",
+    .keywords = "boundary, contour, border, perimeter",
+    .imagej = "Process > Binary > Outline",
+    .description = "The image's outermost pixels stay as they are.",
+    .accepts = IMF_MASK,
+    IMF_PARAMS(outline_params, outline_param_table),
+    .setup = setup_outline,
+    .run = run_outline,
 };

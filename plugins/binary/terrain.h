@@ -72,4 +72,12 @@ typedef struct level_range {
 /* Floods a terrain from its raised summits, and leaves the cells in land->words. */
 imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels);
 
+/* Floods likewise, and returns the result as binary/segment.h says. */
+imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
+                           imf_buffer *segments);
+
+/* Clears from a mask of those segments each one with a summit pixel on the image's border, and all
+ * that it encloses. */
+imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask);
+
 #endif

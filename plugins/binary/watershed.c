@@ -87,3 +87,38 @@ const imf_filter watershed_filter = {
     .setup = setup_watershed,
     .run = run_watershed,
 };
+
+static imf_status setup_ultimate_points(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= 20 + distance_work(job);
+    plan->bytes_per_sample = TERRAIN_BYTES;
+    return plan_distances(job, plan);
+}
+
+static imf_status run_ultimate_points(const imf_job *job)
+{
+    distance_terrain map = {0};
+    imf_fill(job, job->dst, 0);
+    imf_status status = list_terrain(job, job->src, &map.land);
+    if (status != IMF_OK || !has_maxima(job, &map.land))
+        return status;
+    status = find_centers(job, true, &map);
+    if (status != IMF_OK)
+        return status;
+    return imf_launch(job, "show_ultimate_points", over_basins(map.found.basin_count),
+                      map.found.regions, map.land.values, job->dst);
+}
+
+const imf_filter ultimate_points_filter = {
+    .name = "ultimate-points",
+    .summary = "Mark the centre of each part that watershed would cut a mask into",
+    .description = "A point's value is its distance to the background, which is the radius of the "
+                   "largest disc that fits there. All other pixels are 0.",
+    .category = "Masks",
+    .keywords = "ultimate eroded points, seeds, centers",
+    .imagej = "Process > Binary > Ultimate Points",
+    .accepts = IMF_MASK,
+    IMF_PARAMS(distance_params, distance_param_table),
+    .setup = setup_ultimate_points,
+    .run = run_ultimate_points,
+};

@@ -65,16 +65,6 @@ imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *
     return status;
 }
 
-imf_status check_labels_are_exact(const imf_job *job, const imf_image *image, double greatest)
-{
-    if (!(image->flags & IMF_IMAGE_WIDE_INTEGERS) || greatest < IMF_EXACT_INTEGER_LIMIT)
-        return IMF_OK;
-    return imf_fail(job, IMF_ERR_USAGE,
-                    "the labels go up to %.0f, and from %d on neighbouring numbers cannot be told "
-                    "apart; number the objects from 1 without gaps",
-                    greatest, IMF_EXACT_INTEGER_LIMIT);
-}
-
 imf_status check_label_count(const imf_job *job, imf_type type, int64_t count)
 {
     if (type != IMF_F32 && count > UINT16_MAX)

@@ -3,6 +3,7 @@
 #define PLUGINS_COMMON_LABEL_IMAGES_H
 
 #include "labels.h"
+#include "refusals.h"
 
 /* Sorts the runs by object. Those of one object keep their order. */
 imf_status group_runs(const imf_job *job, labels *objects);
@@ -13,9 +14,6 @@ imf_status group_runs(const imf_job *job, labels *objects);
  * object's raw sample, unless there is no object. */
 imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
                        imf_buffer *raw_labels);
-
-/* Refuses labels of `image` that floats may have rounded together, given the greatest. */
-imf_status check_labels_are_exact(const imf_job *job, const imf_image *image, double greatest);
 
 /* Refuses to number more objects than samples of `type` can tell apart. */
 imf_status check_label_count(const imf_job *job, imf_type type, int64_t count);

@@ -1,4 +1,4 @@
-/* Refusals, for setup(), of images whose samples would give a number with no meaning. */
+/* Refusals, mostly for setup(), of images whose samples would give a number with no meaning. */
 #ifndef PLUGINS_COMMON_REFUSALS_H
 #define PLUGINS_COMMON_REFUSALS_H
 
@@ -31,6 +31,19 @@ static inline imf_status check_measurable(const imf_job *job, const imf_image *i
                     "the image to measure is %s colour, which is measured one channel at a time; "
                     "name one, as in redirect=@input:1",
                     depth);
+}
+
+/* For run(): refuses labels of `image` that floats may have rounded together, given the greatest.
+ */
+static inline imf_status check_labels_are_exact(const imf_job *job, const imf_image *image,
+                                                double greatest)
+{
+    if (!(image->flags & IMF_IMAGE_WIDE_INTEGERS) || greatest < IMF_EXACT_INTEGER_LIMIT)
+        return IMF_OK;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "the labels go up to %.0f, and from %d on neighbouring numbers cannot be told "
+                    "apart; number the objects from 1 without gaps",
+                    greatest, IMF_EXACT_INTEGER_LIMIT);
 }
 
 #endif

@@ -1,0 +1,76 @@
+/* Makes a terrain of a gray or colour image, and shows its summits, for find-maxima. */
+#include "maxima.h"
+
+#include "common/atomics.h"
+#include "common/extremes.h"
+#include "summits.h"
+
+IMF_FN float height_of_pixel(imf_src src, int x, int y, height_rules rules, const float *table)
+{
+    const float sample = imf_get(src, x, y, 0);
+    if (src.type == IMF_F32)
+        return rules.is_inverted ? rules.range_high - (sample - rules.range_low) : sample;
+    if (src.depth == 3) {
+        const float sum = sample + imf_get(src, x, y, 1) + imf_get(src, x, y, 2);
+        return (rules.is_inverted ? 3 * imf_white(src.type) - sum : sum) / 3;
+    }
+    if (rules.is_calibrated)
+        return rules.is_inverted ? -table[(int)sample] : table[(int)sample];
+    return (rules.is_inverted ? imf_white(src.type) - sample : sample) - rules.zero;
+}
+
+/* Pixels that are not finite are left outside, and `inside` is a mask of the others. */
+IMF_POINT_KERNEL(take_heights, (imf_src, src), (height_rules, rules), (const float *, table),
+                 (float *, heights), (imf_dst_u8, inside))
+{
+    const float height = height_of_pixel(src, x, y, rules, table);
+    const bool is_finite = fabsf(height) <= IMF_FLOAT_MAX;
+    heights[framed_index(x, y, src.width)] = is_finite ? height : IMF_NAN;
+    IMF_AT(inside, x, y, 0) = is_finite ? 255 : 0;
+}
+
+/* `keys` is as in common/extremes.h. */
+IMF_POINT_KERNEL(find_height_range, (const float *, heights), (int, width), (uint32_t *, keys))
+{
+    const float height = heights[framed_index(x, y, width)];
+    if (imf_is_nan(height))
+        return;
+    raise_to(&keys[0], ~ordered_key(height));
+    raise_to(&keys[1], ordered_key(height));
+}
+
+/* Puts the pixels below `least` outside. The others become summits if `raises_all`. */
+IMF_POINT_KERNEL(cut_off_low_ground, (float *, heights), (float, least), (int, raises_all),
+                 (imf_dst_u8, inside))
+{
+    float *height = &heights[framed_index(x, y, inside.width)];
+    const bool stays = *height >= least;
+    if (raises_all)
+        *height = SUMMIT_HEIGHT;
+    if (!stays)
+        *height = IMF_NAN;
+    IMF_AT(inside, x, y, 0) = stays ? 255 : 0;
+}
+
+/* Over basins: lists the selected points in no particular order. */
+IMF_KERNEL(list_points, (const region *, regions), (imf_src_u8, selected), (summit_point *, points),
+           (uint32_t *, count))
+{
+    const int at = regions[x].point;
+    const summit_point point = {regions[x].origin, column_of(at, selected.width),
+                                row_of(at, selected.width)};
+    if (at != 0 && IMF_AT(selected, point.x, point.y, 0))
+        points[imf_atomic_add(count, 1)] = point;
+}
+
+/* Over points. */
+IMF_KERNEL(show_points, (const summit_point *, points), (imf_dst_u8, dst))
+{
+    IMF_AT(dst, points[x].x, points[x].y, 0) = 255;
+}
+
+IMF_POINT_KERNEL(show_summits, (const float *, heights), (imf_src_u8, selected), (imf_dst_u8, dst))
+{
+    const bool is_summit = heights[framed_index(x, y, dst.width)] == SUMMIT_HEIGHT;
+    IMF_AT(dst, x, y, 0) = is_summit && IMF_AT(selected, x, y, 0) ? 255 : 0;
+}

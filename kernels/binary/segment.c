@@ -1,0 +1,53 @@
+/* Turns a flooded terrain into segments, for find-maxima and voronoi. */
+#include "segment.h"
+
+#include "common/runs.h"
+#include "distance.h"
+#include "flood.h"
+
+IMF_POINT_KERNEL(classify_cells, (const uint32_t *, cells), (int, width), (uint8_t *, segments))
+{
+    const int at = framed_index(x, y, width);
+    const uint8_t if_unset = cells[at] ? SEGMENT_LINE : SEGMENT_BACKGROUND;
+    segments[at] = cells[at] & CELL_SET ? (uint8_t)SEGMENT_SET : if_unset;
+}
+
+IMF_POINT_KERNEL(show_segments, (const uint8_t *, segments), (imf_dst_u8, dst))
+{
+    IMF_AT(dst, x, y, 0) = segments[framed_index(x, y, dst.width)] == SEGMENT_SET ? 255 : 0;
+}
+
+/* Over the segments' runs: `values` becomes 255 for those with a summit pixel on the border. */
+IMF_KERNEL(find_border_summits, (const pixel_run *, runs), (const uint32_t *, cells), (int, width),
+           (int, height), (uint32_t *, values))
+{
+    const pixel_run run = runs[x];
+    const uint32_t *row = cells + framed_index(0, run.y, width);
+    uint32_t on_border = (run.x0 == 0 ? row[0] : 0) | (run.x1 == width ? row[width - 1] : 0);
+    for (int column = run.x0; (run.y == 0 || run.y == height - 1) && column < run.x1; column++)
+        on_border |= row[column];
+    if (on_border & CELL_SUMMIT)
+        raise_to(&values[run.object], 255);
+}
+
+IMF_POINT_KERNEL(clear_masked, (imf_src_u8, mask), (imf_dst_u8, dst))
+{
+    IMF_AT(dst, x, y, 0) &= ~IMF_AT(mask, x, y, 0);
+}
+
+/* Puts the bits of a height in the place of each squared distance to an object: the distance
+ * negated, or on the objects that of a summit. */
+IMF_POINT_KERNEL(negate_distances, (uint32_t *, map), (int, width), (uint32_t *, greatest))
+{
+    const int at = framed_index(x, y, width);
+    const float distance = distance_from_square(map[at]);
+    map[at] = imf_float_bits(distance > 0 ? -distance : SUMMIT_HEIGHT);
+    raise_to(greatest, imf_float_bits(distance));
+}
+
+IMF_POINT_KERNEL(show_voronoi_lines, (const uint8_t *, segments), (const float *, heights),
+                 (imf_dst, dst))
+{
+    const int at = framed_index(x, y, dst.width);
+    imf_put(dst, x, y, 0, segments[at] == SEGMENT_LINE ? -heights[at] : 0);
+}

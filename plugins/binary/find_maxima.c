@@ -1,0 +1,286 @@
+/* find-maxima, as in ImageJ's MaximumFinder. The image is a terrain of its own values, and the
+ * prominence is the tolerance of its summits; terrain.h lists the steps. */
+#include "terrain.h"
+
+#include "../common/find_extremes.h"
+#include "../common/refusals.h"
+#include "binary/maxima.h"
+
+#include <stdlib.h>
+
+enum { OUTPUT_POINTS, OUTPUT_TOLERANCE, OUTPUT_SEGMENTED };
+
+typedef struct {
+    double prominence, lower;
+    int32_t output;
+    bool strict, exclude_edges, light;
+} maxima_params;
+
+static const imf_param params[] = {
+    {IMF_FLOAT(maxima_params, prominence), .min = 0, .max = 1e38, .initial = 10,
+     .help = "A maximum counts if the way to any higher ground descends by more than this"},
+    {IMF_BOOL(maxima_params, strict),
+     .help = "Find nothing in an image whose whole range is within the prominence"},
+    {IMF_BOOL(maxima_params, exclude_edges), .help = "Leave out maxima on the image's border"},
+    {IMF_BOOL(maxima_params, light), .help = "The background is light: find the darkest spots"},
+    {IMF_FLOAT(maxima_params, lower), .flags = IMF_OPTIONAL,
+     .help = "Leave out maxima below this value, and such pixels from the segments"},
+    {IMF_CHOICE(maxima_params, output), .choices = "points|tolerance|segmented",
+     .help = "The mask to make: a pixel for each maximum, the pixels within the prominence of it, "
+             "or its share of the image"},
+};
+
+static const imf_column columns[] = {
+    {"X", "Column of the maximum, in pixels from 0"},
+    {"Y", "Row of the maximum, in pixels from 0"},
+};
+
+/* An image as a terrain, and its maxima within some area. */
+typedef struct maxima {
+    terrain land;
+    imf_buffer inside; /* a mask of the terrain's pixels */
+    sample_range range;
+    double threshold; /* the lowest value to be segmented */
+    summits found;
+} maxima;
+
+/* As in ImageJ, light and dark are what the lookup table shows. */
+static bool finds_minima(const imf_job *job)
+{
+    const maxima_params *p = job->params;
+    return p->light != ((job->in->flags & IMF_IMAGE_INVERTING_LUT) != 0);
+}
+
+static imf_status make_terrain(const imf_job *job, maxima *m)
+{
+    const height_rules rules = {
+        .is_inverted = finds_minima(job),
+        .is_calibrated = job->in->values != NULL,
+        .zero = job->in->flags & IMF_IMAGE_SIGNED ? 32768 : 0,
+        .range_low = (float)job->range_low,
+        .range_high = (float)job->range_high,
+    };
+    const int32_t sample_count = job->in->type == IMF_U8 ? 256 : 65536;
+    const imf_buffer table = rules.is_calibrated
+                                 ? imf_upload(job, IMF_F32, job->in->values, sample_count)
+                                 : imf_alloc_array(job, IMF_F32, 1);
+    m->inside = alloc_mask(job);
+    m->land.values = alloc_heights(job);
+    imf_launch(job, "take_heights", imf_over(m->inside), job->src, rules, table, m->land.values,
+               m->inside);
+    return list_terrain(job, m->inside, &m->land);
+}
+
+static sample_range find_range(const imf_job *job, imf_buffer heights, imf_rect area)
+{
+    uint32_t keys[2] = {0, 0};
+    const imf_buffer on_device = alloc_zeroed(job, IMF_U32, 2);
+    imf_launch(job, "find_height_range", imf_over_rect(area, 1), heights, job->in->width,
+               on_device);
+    imf_read(job, on_device, keys);
+    return (sample_range){extremes_low(keys), extremes_high(keys)};
+}
+
+static float round_up_to_float(double value)
+{
+    const float nearest = (float)value;
+    return nearest < value ? nextafterf(nearest, INFINITY) : nearest;
+}
+
+static imf_rect without_border(const imf_job *job, imf_rect area)
+{
+    const int left = imf_max(area.x, 1), right = imf_min(area.x + area.width, job->in->width - 1);
+    const int top = imf_max(area.y, 1), bottom = imf_min(area.y + area.height, job->in->height - 1);
+    return (imf_rect){left, top, right - left, bottom - top};
+}
+
+static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_edges,
+                              bool wants_points, maxima *m)
+{
+    const maxima_params *p = job->params;
+    m->range = find_range(job, m->land.values, area);
+    const float span = m->range.high - m->range.low;
+    m->threshold = isnan(p->lower) ? m->range.low : p->lower - span * 1e-6;
+
+    summit_rules rules = {
+        .width = job->in->width,
+        .height = job->in->height,
+        .candidate_area = area,
+        .least_candidate =
+            fmaxf(nextafterf(m->range.low, INFINITY), round_up_to_float(m->threshold)),
+        .tolerance = (float)p->prominence,
+        .rise = job->in->type == IMF_F32 ? 1.1f * (span / 2e9f) : 0,
+        .key_offset = m->range.low,
+        .key_scale = (float)(2e9 / span),
+        .wants_points = wants_points,
+    };
+    if (p->strict && span <= p->prominence)
+        rules.least_candidate = INFINITY;
+    if (excludes_edges) {
+        rules.candidate_area = without_border(job, area);
+        rules.border = p->strict ? BORDER_BARS_ANY : BORDER_BARS_TOP;
+    }
+    m->found = (summits){.rules = rules, .heights = m->land.values};
+    return find_summits(job, &m->land, &m->found);
+}
+
+static imf_buffer selected_pixels(const imf_job *job)
+{
+    if (job->selection_mask.data)
+        return job->selection_mask;
+    const imf_buffer selected = alloc_mask(job);
+    if (job->has_selection)
+        imf_fill(job, selected, 0);
+    imf_fill(job, imf_crop(selected, job->selection), 255);
+    return selected;
+}
+
+static int found_earlier(const void *a, const void *b)
+{
+    const summit_point *first = a, *second = b;
+    return (first->origin < second->origin) - (first->origin > second->origin);
+}
+
+static imf_status add_rows(const imf_job *job, imf_buffer list, int32_t count)
+{
+    summit_point *points = imf_memory(job, (uint64_t)list.width * list.height);
+    imf_cell *cells = imf_memory(job, 2 * sizeof *cells * count);
+    if (!points || !cells)
+        return IMF_ERR_MEMORY;
+    const imf_status status = imf_read(job, list, points);
+    if (status != IMF_OK)
+        return status;
+    qsort(points, count, sizeof *points, found_earlier);
+    for (int64_t i = 0; i < count; i++) {
+        cells[2 * i] = (imf_cell){.number = points[i].x};
+        cells[2 * i + 1] = (imf_cell){.number = points[i].y};
+    }
+    return imf_add_rows(job, cells, count);
+}
+
+/* Makes the table, and if they are the output, draws the points on a cleared dst. */
+static imf_status report_points(const imf_job *job, const summits *found, imf_buffer selected)
+{
+    const maxima_params *p = job->params;
+    if (found->counts.possible_summits == 0)
+        return IMF_OK;
+    const imf_buffer list = alloc_records(job, summit_point, found->counts.possible_summits);
+    const imf_buffer counter = alloc_zeroed(job, IMF_U32, 1);
+    imf_launch(job, "list_points", over_basins(found->basin_count), found->regions, selected, list,
+               counter);
+    int32_t count;
+    imf_status status = imf_read(job, counter, &count);
+    if (status != IMF_OK || count == 0)
+        return status;
+    if (p->output == OUTPUT_POINTS)
+        status = imf_launch(job, "show_points", over_items(count), list, job->dst);
+    return job->wants & IMF_WANT_TABLE ? add_rows(job, list, count) : status;
+}
+
+/* As in ImageJ, every pixel counts as a summit if there is no candidate for one. */
+static imf_status show_summits(const imf_job *job, const maxima *m, imf_buffer selected)
+{
+    if (m->found.counts.has_candidates)
+        raise_summits(job, &m->land, &m->found);
+    else
+        imf_launch(job, "cut_off_low_ground", imf_over(m->inside), m->land.values, -INFINITY, 1,
+                   m->inside);
+    return imf_launch(job, "show_summits", imf_over(job->dst), m->land.values, selected, job->dst);
+}
+
+static imf_status show_segments(const imf_job *job, maxima *m)
+{
+    const maxima_params *p = job->params;
+    imf_launch(job, "cut_off_low_ground", imf_over(m->inside), m->land.values,
+               round_up_to_float(m->threshold), m->found.counts.has_candidates ? 0 : 1, m->inside);
+    imf_status status = raise_summits(job, &m->land, &m->found);
+    imf_release(job, m->found.regions);
+    if (!isnan(p->lower)) {
+        release_terrain(job, &m->land);
+        status = list_terrain(job, m->inside, &m->land);
+    }
+    if (status != IMF_OK || m->land.area == 0)
+        return status;
+
+    imf_buffer segments;
+    const level_range levels = {m->threshold, m->range.high, INFINITY};
+    status = segment_terrain(job, &m->land, levels, &segments);
+    if (status != IMF_OK)
+        return status;
+    status = imf_launch(job, "show_segments", imf_over(job->dst), segments, job->dst);
+    return p->exclude_edges ? clear_border_segments(job, &m->land, job->dst) : status;
+}
+
+static imf_status validate(const imf_job *job)
+{
+    const maxima_params *p = job->params;
+    if (p->light && !isnan(p->lower))
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "lower cannot go with light; put invert first, and leave out light");
+    return IMF_OK;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const maxima_params *p = job->params;
+    if (finds_minima(job) && !isnan(p->lower))
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "lower cannot be used here: the image's lookup table is inverted, so its "
+                        "brightest spots are its lowest values");
+    plan->out->type = IMF_U8;
+    plan->out->colors = 1;
+    plan->output = IMF_OUTPUT_MASK;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->range = IMF_RANGE_RESET;
+    if (job->in->type == IMF_F32 && finds_minima(job))
+        plan->range |= IMF_RANGE_READ;
+    plan->work *= (p->output == OUTPUT_SEGMENTED ? 250.0 : 80.0) / job->in->colors;
+    plan->bytes_per_sample = (double)TERRAIN_BYTES / job->in->colors;
+    const imf_status status = check_measurable(job, job->in);
+    return status == IMF_OK ? check_labelling_size(job) : status;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const maxima_params *p = job->params;
+    maxima m = {0};
+    imf_fill(job, job->dst, 0);
+    imf_status status = make_terrain(job, &m);
+    if (status != IMF_OK || m.land.area == 0)
+        return status;
+
+    const bool wants_points = job->wants & IMF_WANT_TABLE || p->output == OUTPUT_POINTS;
+    const bool is_searched = wants_points || p->output == OUTPUT_TOLERANCE;
+    const imf_buffer selected = selected_pixels(job);
+    if (is_searched)
+        status = find_maxima(job, job->selection, p->exclude_edges, wants_points, &m);
+    if (status == IMF_OK && wants_points)
+        status = report_points(job, &m.found, selected);
+    if (status != IMF_OK || p->output == OUTPUT_POINTS || !(job->wants & IMF_WANT_IMAGE))
+        return status;
+    if (p->output == OUTPUT_TOLERANCE)
+        return show_summits(job, &m, selected);
+
+    /* The segments grow from all the image's maxima, whatever the table leaves out. */
+    if (!is_searched || job->has_selection || p->exclude_edges)
+        status = find_maxima(job, whole_image(job), false, false, &m);
+    return status == IMF_OK ? show_segments(job, &m) : status;
+}
+
+const imf_filter find_maxima_filter = {
+    .name = "find-maxima",
+    .summary = "Find the bright spots that stand out from their surroundings",
+    .category = "Measuring",
+    .keywords = "peaks, spots, foci, puncta, local maxima, minima, seeds",
+    .imagej = "Process > Find Maxima",
+    .description = "The table has a row for each maximum, from the highest down, and the image is "
+                   "a mask. Noise has many maxima: put gaussian first. Pixels that are not finite "
+                   "are left out.",
+    .example = "prominence=20",
+    .accepts = IMF_GRAY | IMF_RGB,
+    IMF_PARAMS(maxima_params, params),
+    IMF_COLUMNS(columns),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};

@@ -1,0 +1,86 @@
+/* Floods a gray terrain into segments, and tidies the lines between them as ImageJ does. */
+#include "terrain.h"
+
+#include "binary/segment.h"
+
+#include <string.h>
+
+/* Returns the number of separate stretches of unset pixels around one. A corner only continues a
+ * stretch, since lines are connected through their sides. */
+static int count_arms(const uint8_t *segments, int at, int width)
+{
+    uint32_t unset = 0;
+    for (int direction = 0; direction < 8; direction++) {
+        const uint8_t neighbor = segments[neighbor_of(at, direction, width)];
+        const bool may_count =
+            direction % 2 == 0 || neighbor == SEGMENT_FRAME || unset >> (direction - 1) & 1;
+        unset |= (uint32_t)(may_count && neighbor != SEGMENT_SET) << direction;
+    }
+    const uint32_t before = unset << 1 | unset >> 7;
+    return __builtin_popcount(unset & ~before);
+}
+
+/* Returns the first line pixel beside this one that has at most one arm, or 0. */
+static int next_loose_end(const uint8_t *segments, int at, int width)
+{
+    for (int direction = 0; direction < 8; direction += 2) {
+        const int neighbor = neighbor_of(at, direction, width);
+        if (segments[neighbor] == SEGMENT_LINE && count_arms(segments, neighbor, width) <= 1)
+            return neighbor;
+    }
+    return 0;
+}
+
+/* Local minima leave dots and lines that separate nothing. The order in which they go decides the
+ * result, and the lines of an image are mostly one network, so this is serial work for the host. */
+static void remove_loose_ends(uint8_t *segments, int width, int32_t size)
+{
+    const uint8_t *end = segments + size;
+    for (uint8_t *line = segments; (line = memchr(line, SEGMENT_LINE, end - line)); line++) {
+        for (int at = (int)(line - segments); at != 0;) {
+            const int arms = count_arms(segments, at, width);
+            if (arms <= 1)
+                segments[at] = SEGMENT_SET;
+            at = arms == 1 ? next_loose_end(segments, at, width) : 0;
+        }
+    }
+}
+
+imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
+                           imf_buffer *segments)
+{
+    const imf_status status = flood_terrain(job, land, levels);
+    if (status != IMF_OK)
+        return status;
+    *segments = imf_alloc_array(job, IMF_U8, framed_area(job));
+    imf_fill(job, *segments, SEGMENT_FRAME);
+    const imf_status classified = imf_launch(job, "classify_cells", imf_over(job->dst), land->words,
+                                             job->in->width, *segments);
+    if (classified != IMF_OK)
+        return classified;
+
+    uint8_t *on_host = host_view(job, *segments);
+    if (!on_host)
+        return IMF_ERR_MEMORY;
+    remove_loose_ends(on_host, job->in->width, framed_area(job));
+    return job->device == IMF_DEVICE_CPU ? IMF_OK : imf_write(job, *segments, on_host);
+}
+
+imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask)
+{
+    labels found;
+    const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
+    const imf_status status = find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
+    if (status != IMF_OK || found.object_count == 0)
+        return status;
+
+    const imf_extent each_run = over_items(found.run_count);
+    const imf_buffer values = alloc_zeroed(job, IMF_U32, found.object_count);
+    const imf_buffer unwanted = alloc_mask(job);
+    imf_fill(job, unwanted, 0);
+    imf_launch(job, "find_border_summits", each_run, found.runs, land->words, job->in->width,
+               job->in->height, values);
+    imf_launch(job, "paint_objects", each_run, found.runs, values, unwanted);
+    fill_holes(job, unwanted);
+    return imf_launch(job, "clear_masked", imf_over(mask), unwanted, mask);
+}

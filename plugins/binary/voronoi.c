@@ -1,0 +1,48 @@
+/* voronoi, as in ImageJ's EDM class: the distance to the nearest object is negated, and segmented
+ * as find-maxima would. Its summits are just the objects, so they need no search. */
+#include "terrain.h"
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    plan->work *= 150 + distance_work(job);
+    plan->bytes_per_sample = TERRAIN_BYTES;
+    return plan_distances(job, plan);
+}
+
+static imf_status run(const imf_job *job)
+{
+    terrain land = {0};
+    const imf_buffer mask = alloc_mask(job);
+    const imf_buffer greatest = alloc_zeroed(job, IMF_U32, 1);
+    imf_launch(job, "invert_mask", imf_over(mask), job->src, mask);
+    land.values = squared_distances(job, mask);
+    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width, greatest);
+    land.values.type = IMF_F32;
+    float farthest;
+    imf_read(job, greatest, &farthest);
+
+    imf_fill(job, mask, 255);
+    imf_status status = list_terrain(job, mask, &land);
+    if (status != IMF_OK)
+        return status;
+    imf_buffer segments;
+    status = segment_terrain(job, &land, (level_range){-farthest, 0, INFINITY}, &segments);
+    if (status != IMF_OK)
+        return status;
+    return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, land.values,
+                      job->dst);
+}
+
+const imf_filter voronoi_filter = {
+    .name = "voronoi",
+    .summary = "Draw the lines that are equally far from two of a mask's objects",
+    .category = "Masks",
+    .keywords = "tessellation, territories, zones of influence, dirichlet",
+    .imagej = "Process > Binary > Voronoi",
+    .description = "A line's value is its distance to those objects, and all other pixels are 0. "
+                   "For a mask of the cells between the lines, add 'threshold upper=0'.",
+    .accepts = IMF_MASK,
+    IMF_PARAMS(distance_params, distance_param_table),
+    .setup = setup,
+    .run = run,
+};
