@@ -51,8 +51,8 @@ IMF_KERNEL(count_limited_runs, (const pixel_run *, runs), (imf_src, image), (flo
     const pixel_run run = runs[x];
     uint32_t count = is_within(image, run.x0, run.y, lower, upper);
     for (int column = run.x0 + 1; column < run.x1; column++)
-        count += is_within(image, column, run.y, lower, upper) &
-                 !is_within(image, column - 1, run.y, lower, upper);
+        count += is_within(image, column, run.y, lower, upper) >
+                 is_within(image, column - 1, run.y, lower, upper);
     counts[x] = count;
 }
 

@@ -65,11 +65,11 @@ uint64_t *count_values(const imf_job *job, region gray)
     return count_bins(job, gray, (binning){.rule = BIN_EACH_VALUE});
 }
 
-static sample_sums sum_integers(const imf_job *job, region gray, int zero)
+sample_sums sum_integers(const imf_job *job, region gray, int zero, int lowest, int highest)
 {
     sample_sums sums = no_samples();
     const uint64_t *counts = count_values(job, gray);
-    for (int bin = 0; counts && bin < value_count(gray.planes.type); bin++) {
+    for (int bin = lowest; counts && bin <= highest; bin++) {
         if (!counts[bin])
             continue;
         const double n = (double)counts[bin], v = bin - zero;
@@ -101,5 +101,7 @@ static sample_sums sum_floats(const imf_job *job, region gray)
 
 sample_sums sum_samples(const imf_job *job, region gray, int zero)
 {
-    return gray.planes.type == IMF_F32 ? sum_floats(job, gray) : sum_integers(job, gray, zero);
+    if (gray.planes.type == IMF_F32)
+        return sum_floats(job, gray);
+    return sum_integers(job, gray, zero, 0, value_count(gray.planes.type) - 1);
 }

@@ -34,4 +34,7 @@ uint64_t *count_values(const imf_job *job, region gray);
 /* Of the finite samples less `zero`. On failure there are none. */
 sample_sums sum_samples(const imf_job *job, region gray, int zero);
 
+/* The same for only the integer samples from `lowest` to `highest`, which the type must hold. */
+sample_sums sum_integers(const imf_job *job, region gray, int zero, int lowest, int highest);
+
 #endif

@@ -124,16 +124,25 @@ static void choose_limits(measuring *m)
     m->upper = (float)limits.upper;
 }
 
-static void add_row_from_sums(measuring *m)
+/* With a limit, the selection must be a rectangle. */
+static sample_sums sum_selection(const measuring *m)
 {
     const imf_job *job = m->job;
     region pixels = {m->source.values, job->selection, job->selection_mask};
+    if (m->rows.has_limit && pixels.planes.type != IMF_F32)
+        return sum_integers(job, pixels, m->source.zero, (int)m->lower, (int)m->upper);
     if (m->rows.has_limit) {
         pixels.mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
         imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, 1), job->src, m->lower,
                    m->upper, pixels.mask);
     }
-    const sample_sums sums = sum_samples(job, pixels, m->source.zero);
+    return sum_samples(job, pixels, m->source.zero);
+}
+
+static void add_row_from_sums(measuring *m)
+{
+    const imf_job *job = m->job;
+    const sample_sums sums = sum_selection(m);
     const measured_object object = {
         .values = {.sums = sums, .raw_mean = sums.sum / sums.count},
         .pixels = (double)job->selection.width * job->selection.height,

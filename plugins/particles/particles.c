@@ -159,15 +159,17 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
     const particles_params *p = job->params;
     const uint32_t needs = set->analysis.request.needs;
     const imf_image *image = p->redirect ? p->redirect : job->in;
-    set->values.source.image = image;
+    /* ImageJ keeps the mask's calibration for the perimeter and the Feret diameters. */
+    set->values.source = (measured_image){.image = image, .outline_scale = job->in};
     const bool reads_values = p->redirect || p->include_holes || needs & NEEDS_MOMENTS;
     if (!reads_values || set->analysis.found.object_count == 0)
         return IMF_OK;
     imf_buffer planes = job->src;
     if (p->redirect && imf_fetch(job, image, job->slice, &planes, NULL) != IMF_OK)
         return job_status(job);
-    return measure_values(job, &set->analysis.found, prepare_image(job, image, planes, needs),
-                          needs, &set->values);
+    measured_image source = prepare_image(job, image, planes, needs);
+    source.outline_scale = job->in;
+    return measure_values(job, &set->analysis.found, source, needs, &set->values);
 }
 
 /* As in ImageJ, a pixel that is NaN or infinite in the redirect image adds nothing to the size. */
@@ -196,12 +198,9 @@ static void add_particle_rows(const imf_job *job, particle_set *set)
     for (int32_t i = 0; i < part->count; i++) {
         if (!set->numbers[part->first + i])
             continue;
-        measured_object object = object_in(part, i, set->rows.image);
+        measured_object object = object_in(part, i, job->in);
         object.values = set->values.of_values ? values_of(&set->values, part->first + i)
                                               : values_of_mask(object.pixels);
-        /* ImageJ keeps the mask's calibration for this one column. */
-        object.perimeter =
-            perimeter_of(object.shape->outline, job->in->pixel_width, job->in->pixel_height);
         object.is_rectangle = object.bounds.width == 1 || object.bounds.height == 1;
         compute_row(&set->rows, &object);
         if (p->summarize)
@@ -297,7 +296,7 @@ const imf_filter particles_filter = {
         "that of the outer boundary.\n\n"
         "Lengths and areas are in a TIFF's calibrated unit, and otherwise in pixels. As in "
         "ImageJ, the redirect image's calibration replaces the mask's in every column but "
-        "Perim., and its NaN and infinite pixels add no area.",
+        "Perim. and the Feret columns, and its NaN and infinite pixels add no area.",
     .example = "min-size=30 exclude-edges=true",
     .accepts = IMF_MASK,
     .state_size = sizeof(column_list),

@@ -28,7 +28,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
                              uint32_t needs)
 {
     const imf_buffer samples = gray_region(job, whole_region(planes)).planes;
-    measured_image source = {image, samples, samples, zero_sample(image), samples};
+    measured_image source = {image, image, samples, samples, zero_sample(image), samples};
     if (is_calibrated(image)) {
         source.weights = source.values = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
         source.zero = 0;

@@ -35,14 +35,19 @@ class Case:
         self.pixels = make_plane(rng, Picture(self.kind, *self.size[::-1], 1))
         if self.kind == "gray32" and rng.random() < 0.5:
             self.pixels[rng.random(self.size) < 0.01] = np.nan
-        self.resolution = [None, None, (4, 4), (2, 5)][rng.integers(4)]
-        self.input = self.save("input", self.pixels)
+        values = {}
+        if self.kind in ("gray8", "gray16") and rng.random() < 0.3:
+            values = {"cf": 0, "c0": -20.5, "c1": 0.25, "vunit": "HU"}  # a straight line
+        self.input = self.save("input", self.pixels, values)
+        self.has_values = bool(values)
 
-    def save(self, role, pixels):
+    def save(self, role, pixels, metadata=None):
+        """Each file gets a spatial calibration of its own, or none."""
         path = f"inputs/{self.name}-{role}.tif"
-        unit = {"unit": "mm"} if self.resolution else {}
+        resolution = [None, None, (4, 4), (2, 5)][self.rng.integers(4)]
+        metadata = (metadata or {}) | ({"unit": "mm"} if resolution else {})
         tifffile.imwrite(
-            self.folder / path, pixels, imagej=True, resolution=self.resolution, metadata=unit
+            self.folder / path, pixels, imagej=True, resolution=resolution, metadata=metadata
         )
         return path
 
@@ -111,7 +116,7 @@ def selection(case):
 
 def measure(case):
     roi, macro = selection(case)
-    if case.kind == "rgb" or case.rng.random() < 0.5:
+    if case.kind == "rgb" or case.has_values or case.rng.random() < 0.5:
         return case.input, "measure extra=all", roi, "csv", set_measurements() + macro + MEASURE
     lower, upper = np.round(np.nanpercentile(case.pixels, [10, 90]))
     macro += set_measurements("limit redirect=None") + f"setThreshold({lower}, {upper});" + MEASURE
