@@ -6,12 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-/* No multiple of any likely block or tile, and larger than most. */
-static const specimen USUAL_IMAGE = {.width = 131, .height = 109};
+/* This size is no multiple of any likely block or tile, and larger than most. Images of many slices
+ * are smaller, to save time. */
+static const test_image USUAL_IMAGE = {.width = 131, .height = 109};
+static const test_image SMALL_IMAGE = {.width = 37, .height = 21};
 
 enum { MORE_ROWS_THAN_A_GRID = 65600 };
 
-/* Among them one whose rows have no padding to hide a write past their end. */
+/* The rows of the first have no padding that could hide a write past their end. */
 static const int32_t awkward_sizes[][2] = {{64, 32}, {1, 1},    {1, 37}, {41, 1},
                                            {3, 2},   {1027, 5}, {7, 263}};
 
@@ -55,15 +57,18 @@ static void add_case(builder *b, check_case made)
 static void add_each_type(builder *b, check_case c)
 {
     for (c.image.type = IMF_GRAY8; c.image.type <= IMF_MASK; c.image.type *= 2)
-        if ((b->filter->accepts & c.image.type) && specimen_exists(&c.image))
+        if ((b->filter->accepts & c.image.type) && test_image_exists(&c.image))
             add_case(b, c);
 }
 
-static void add_each_trait(builder *b, const char **params)
+static void add_each_feature(builder *b, const char **params)
 {
-    check_case c = {.params = params, .image = USUAL_IMAGE};
-    for (; c.image.trait < SPECIMEN_TRAITS; c.image.trait++)
+    for (image_feature feature = 0; feature < FEATURE_COUNT; feature++) {
+        const bool has_many_slices = feature == FEATURE_MOVIE || feature == FEATURE_HYPERSTACK;
+        check_case c = {.params = params, .image = has_many_slices ? SMALL_IMAGE : USUAL_IMAGE};
+        c.image.feature = feature;
         add_each_type(b, c);
+    }
 }
 
 static void add_each_size(builder *b, values example)
@@ -71,15 +76,15 @@ static void add_each_size(builder *b, values example)
     check_case c = {.params = words_for(b, example, ALL_GIVEN),
                     .fewer_params = words_for(b, example, ONLY_REQUIRED)};
     for (size_t i = 0; i < COUNT_OF(awkward_sizes); i++) {
-        c.image = (specimen){.width = awkward_sizes[i][0], .height = awkward_sizes[i][1]};
+        c.image = (test_image){.width = awkward_sizes[i][0], .height = awkward_sizes[i][1]};
         add_each_type(b, c);
     }
     const uint32_t first_type = b->filter->accepts & -b->filter->accepts;
-    c.image = (specimen){.type = first_type, .width = 1, .height = MORE_ROWS_THAN_A_GRID};
+    c.image = (test_image){.type = first_type, .width = 1, .height = MORE_ROWS_THAN_A_GRID};
     add_case(b, c);
 }
 
-/* The example, with one parameter set otherwise. */
+/* Adds the example with one parameter changed. */
 static void add_variant(builder *b, values example, uint32_t index, const char *value)
 {
     const char *usual = example[index];
@@ -176,10 +181,10 @@ check_case *cases_for(verdict *v, arena *memory)
         return NULL;
 
     read_example(&b, given, v);
-    add_each_trait(&b, words_for(&b, given, ALL_GIVEN));
+    add_each_feature(&b, words_for(&b, given, ALL_GIVEN));
     add_each_size(&b, given);
     if (has_optional(f, given))
-        add_each_trait(&b, words_for(&b, given, ONLY_REQUIRED));
+        add_each_feature(&b, words_for(&b, given, ONLY_REQUIRED));
     for (uint32_t i = 0; i < f->param_count; i++)
         add_variants(&b, given, i, v);
     return b.out_of_memory ? NULL : b.first;

@@ -2,14 +2,14 @@
 #ifndef CHECK_CASES_H
 #define CHECK_CASES_H
 
-#include "check/specimen.h"
+#include "check/test_image.h"
 #include "check/verdict.h"
 
 typedef struct check_case {
     struct check_case *next;
     const char **params;       /* key=value words, ending with NULL */
     const char **fewer_params; /* to try if those are refused; or NULL */
-    specimen image;
+    test_image image;
 } check_case;
 
 /* The cases of a verdict's filter, the most typical first; NULL when memory runs out. Parameters

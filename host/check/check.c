@@ -1,8 +1,8 @@
-/* Keeps a child process examining filters, and starts another when one is spoiled or dies. */
+/* Keeps a child process checking filters, and starts another after a finding or a crash. */
 #include "check/check.h"
 
 #include "base/log.h"
-#include "check/examine.h"
+#include "check/check_filter.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,12 +13,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* In memory that parent and child share. */
-typedef struct ledger {
+/* This lies in memory that the parent and the child share. */
+typedef struct shared_state {
     error err; /* of the child itself, not of a filter */
     int count, current;
     verdict verdicts[];
-} ledger;
+} shared_state;
 
 static void prepare_child(void)
 {
@@ -32,14 +32,14 @@ static void prepare_child(void)
 }
 
 /* Stops after a filter with findings, which may have damaged the process. */
-static void examine_from_current(ledger *l, const check_options *options)
+static void check_from_current(shared_state *shared, const check_options *options)
 {
-    static rig rungs;
-    if (!rig_open(&rungs, &options->devices, &l->err))
+    static rung_devices rungs;
+    if (!rung_devices_open(&rungs, &options->devices, &shared->err))
         return;
-    for (; l->current < l->count; l->current++) {
-        verdict *v = &l->verdicts[l->current];
-        v->finished = examine(&rungs, options, v, &l->err);
+    for (; shared->current < shared->count; shared->current++) {
+        verdict *v = &shared->verdicts[shared->current];
+        v->finished = check_filter(&rungs, options, v, &shared->err);
         if (!v->finished || verdict_has_findings(v))
             return;
     }
@@ -59,25 +59,25 @@ static void record_death(verdict *v, int status, const check_options *options)
 }
 
 /* Leaves `current` at the first filter that has no verdict. */
-static bool run_child(ledger *l, const check_options *options, error *err)
+static bool run_child(shared_state *shared, const check_options *options, error *err)
 {
     fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
         prepare_child();
-        examine_from_current(l, options);
+        check_from_current(shared, options);
         fflush(stdout);
         _exit(0);
     }
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0)
         return fail(err, IMF_ERR_MEMORY, "cannot run a process: %s", strerror(errno));
-    if (l->err.status != IMF_OK) {
-        *err = l->err;
+    if (shared->err.status != IMF_OK) {
+        *err = shared->err;
         return false;
     }
-    if (l->current < l->count) {
-        verdict *last = &l->verdicts[l->current++];
+    if (shared->current < shared->count) {
+        verdict *last = &shared->verdicts[shared->current++];
         if (!last->finished)
             record_death(last, status, options);
     }
@@ -87,21 +87,22 @@ static bool run_child(ledger *l, const check_options *options, error *err)
 bool check_filters(const filter *const *filters, int count, const check_options *options,
                    verdict_fn *report, void *context, error *err)
 {
-    const size_t size = sizeof(ledger) + (size_t)count * sizeof(verdict);
-    ledger *l = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (l == MAP_FAILED)
+    const size_t size = sizeof(shared_state) + (size_t)count * sizeof(verdict);
+    shared_state *shared =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
         return fail_memory(err);
-    l->count = count;
+    shared->count = count;
     for (int i = 0; i < count; i++)
-        l->verdicts[i].filter = filters[i];
+        shared->verdicts[i].filter = filters[i];
 
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, there is no status to wait for */
     bool ok = true;
     for (int reported = 0; ok && reported < count;) {
-        ok = run_child(l, options, err);
-        while (reported < l->current)
-            report(context, &l->verdicts[reported++]);
+        ok = run_child(shared, options, err);
+        while (reported < shared->current)
+            report(context, &shared->verdicts[reported++]);
     }
-    munmap(l, size);
+    munmap(shared, size);
     return ok;
 }

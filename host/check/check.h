@@ -1,4 +1,4 @@
-/* Tests filters for the faults that their authors cannot see in one good-looking picture. */
+/* Tests filters for faults that looking at one result would not show. */
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 

@@ -8,11 +8,11 @@
 
 #include <stdlib.h>
 
-void result_free(result *r)
+void run_result_free(run_result *r)
 {
     memory_image_free(r->image);
     free(r->table);
-    *r = (result){0};
+    *r = (run_result){0};
 }
 
 static bool are_close(double a, double b, double tolerance)
@@ -75,7 +75,7 @@ static bool ranges_differ(display_range a, display_range b, double tolerance, di
     return true;
 }
 
-/* With the comma or line feed that ends it. */
+/* The length includes the comma or line feed that ends the cell. */
 static int cell_length(const char *cell)
 {
     int length = 0;
@@ -116,7 +116,7 @@ static bool tables_differ(const char *a, const char *b, double tolerance, differ
     return *a || *b;
 }
 
-bool results_differ(const result *a, const result *b, double tolerance, difference *out)
+bool results_differ(const run_result *a, const run_result *b, double tolerance, difference *out)
 {
     *out = (difference){0};
     return images_differ(a->image, b->image, tolerance, out) ||

@@ -5,12 +5,12 @@
 #include "check/verdict.h"
 #include "image/memory_image.h"
 
-typedef struct result {
+typedef struct run_result {
     memory_image *image;
     char *table; /* CSV with its header, or NULL */
-} result;
+} run_result;
 
-void result_free(result *r); /* leaves it empty */
+void run_result_free(run_result *r); /* leaves it empty */
 
 typedef struct difference {
     char text[256]; /* "a sample is 12, then 13" */
@@ -20,6 +20,6 @@ typedef struct difference {
 } difference;
 
 /* With a tolerance of 0, samples must agree in every bit. */
-bool results_differ(const result *a, const result *b, double tolerance, difference *out);
+bool results_differ(const run_result *a, const run_result *b, double tolerance, difference *out);
 
 #endif

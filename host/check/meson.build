@@ -1,3 +1,3 @@
 host_sources += files(
-  'cases.c', 'check.c', 'compare.c', 'dry_run.c', 'examine.c', 'inexact_calls.c', 'rungs.c',
-  'specimen.c', 'trial.c', 'verdict.c', 'watch.c', 'zones.c')
+  'cases.c', 'check.c', 'check_filter.c', 'checker.c', 'compare.c', 'guards.c', 'inexact_calls.c',
+  'mock_gpu.c', 'rungs.c', 'test_image.c', 'verdict.c', 'wrapper.c')

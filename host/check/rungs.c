@@ -1,8 +1,8 @@
 #include "check/rungs.h"
 
 #include "base/cpus.h"
+#include "check/guards.h"
 #include "check/inexact_calls.h"
-#include "check/zones.h"
 #include "device/cuda/nvrtc.h"
 #include "device/ladder.h"
 
@@ -10,9 +10,9 @@
 #include <string.h>
 
 /* Source is compiled for this where there is no GPU; every NVRTC knows it. */
-enum { STAND_IN_ARCHITECTURE = 75, MEMORY_LIMIT = 256 << 20 };
+enum { DEFAULT_ARCHITECTURE = 75, MEMORY_LIMIT = 256 << 20 };
 
-static bool open_lane(rig *r, int32_t kind, error *err)
+static bool open_queues(rung_devices *r, int32_t kind, error *err)
 {
     device_options options = {.device = kind ? DEVICE_CUDA : DEVICE_CPU, .gpu = r->options.gpu};
     options.gpu.only_module = kind;
@@ -20,33 +20,34 @@ static bool open_lane(rig *r, int32_t kind, error *err)
         options.gpu.memory_limit = MEMORY_LIMIT;
     if (!devices_open(&r->devices[kind], &options, err))
         return false;
-    queues *l = &r->queues[kind];
-    *l = queues_open(&r->devices[kind]);
-    l->cpu.device->memory.limit = MEMORY_LIMIT;
-    zones_guard(&l->cpu);
-    if (kind && queues_gpu(l, &r->why_no_gpu))
-        zones_guard(&l->gpu);
+    queues *q = &r->queues[kind];
+    *q = queues_open(&r->devices[kind]);
+    q->cpu.device->memory.limit = MEMORY_LIMIT;
+    guards_install(&q->cpu);
+    if (kind && queues_gpu(q, &r->why_no_gpu))
+        guards_install(&q->gpu);
     return true;
 }
 
-static bool is_asked_for(const rig *r, int32_t kind)
+static bool is_asked_for(const rung_devices *r, int32_t kind)
 {
     const int32_t only = r->options.gpu.only_module;
     return r->options.device != DEVICE_CPU && (!only || only == kind);
 }
 
-bool rig_open(rig *r, const device_options *options, error *err)
+bool rung_devices_open(rung_devices *r, const device_options *options, error *err)
 {
-    *r = (rig){.options = *options};
+    *r = (rung_devices){.options = *options};
     for (int32_t kind = 0; kind <= IMF_MODULE_SOURCE; kind++)
-        if ((kind == 0 || is_asked_for(r, kind)) && !open_lane(r, kind, err))
+        if ((kind == 0 || is_asked_for(r, kind)) && !open_queues(r, kind, err))
             return false;
     if (options->device == DEVICE_CPU)
         error_set(&r->why_no_gpu, IMF_ERR_DEVICE, "the device asked for is the CPU");
     else
         r->driver_version = gpu_look().driver_version;
-    return options->device != DEVICE_CUDA || r->why_no_gpu.status == IMF_OK ||
-           fail(err, IMF_ERR_DEVICE, "%s", r->why_no_gpu.message);
+    if (options->device == DEVICE_CUDA && r->why_no_gpu.status != IMF_OK)
+        return fail(err, IMF_ERR_DEVICE, "%s", r->why_no_gpu.message);
+    return true;
 }
 
 static const imf_module *first_module(const program *p, int32_t kind)
@@ -57,13 +58,13 @@ static const imf_module *first_module(const program *p, int32_t kind)
     return NULL;
 }
 
-/* To the ladder, wrong source is only one more reason to go on; here it is a finding. */
-static bool source_compiles(const rig *r, const imf_module *source, verdict *v)
+/* The ladder would pass over source that does not compile, but here that is a finding. */
+static bool source_compiles(const rung_devices *r, const imf_module *source, verdict *v)
 {
     const device *gpu = r->queues[IMF_MODULE_SOURCE].gpu.device;
     const nvrtc_target target =
         gpu ? (nvrtc_target){gpu->gpu.major * 10 + gpu->gpu.minor, r->driver_version}
-            : (nvrtc_target){STAND_IN_ARCHITECTURE, 0};
+            : (nvrtc_target){DEFAULT_ARCHITECTURE, 0};
     cubin code;
     error err;
     const bool compiles = nvrtc_compile(source->data, target, &code, &err);
@@ -103,7 +104,7 @@ static const char *why_passed(const ladder *l, int32_t kind)
     return "out of memory";
 }
 
-static bool find_gpu_rung(rig *r, int32_t kind, verdict *v, rung *out)
+static bool find_gpu_rung(rung_devices *r, int32_t kind, verdict *v, rung *out)
 {
     const program *p = &v->filter->plugin->program;
     const imf_module *carried = first_module(p, kind);
@@ -124,7 +125,7 @@ static bool find_gpu_rung(rig *r, int32_t kind, verdict *v, rung *out)
     return true;
 }
 
-int rig_find_rungs(rig *r, verdict *v, rung out[MAX_RUNGS])
+int rung_devices_find_rungs(rung_devices *r, verdict *v, rung out[MAX_RUNGS])
 {
     const program *p = &v->filter->plugin->program;
     const int32_t only = r->options.gpu.only_module;

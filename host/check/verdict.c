@@ -12,6 +12,7 @@ const char *fault_name(fault kind)
         [FAULT_RUNGS_DIFFER] = "rungs-differ",
         [FAULT_INEXACT] = "inexact",
         [FAULT_DEVICE_MEMORY] = "device-memory",
+        [FAULT_CHANGED_STATE] = "changed-state",
         [FAULT_LAUNCH] = "launch",
         [FAULT_SOURCE] = "source",
         [FAULT_ERROR] = "error",
@@ -26,7 +27,8 @@ void verdict_find(verdict *v, fault kind, const position *pixel, const char *for
     finding *f = &v->findings[kind];
     if (*f->message)
         return;
-    *f = (finding){.scene = v->now, .has_pixel = pixel, .pixel = pixel ? *pixel : (position){0}};
+    *f =
+        (finding){.situation = v->now, .has_pixel = pixel, .pixel = pixel ? *pixel : (position){0}};
     va_list values;
     va_start(values, format);
     vsnprintf(f->message, sizeof f->message, format, values);

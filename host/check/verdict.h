@@ -12,6 +12,7 @@ typedef enum fault {
     FAULT_RUNGS_DIFFER,
     FAULT_INEXACT,
     FAULT_DEVICE_MEMORY,
+    FAULT_CHANGED_STATE,
     FAULT_LAUNCH,
     FAULT_SOURCE,
     FAULT_ERROR,
@@ -28,13 +29,13 @@ typedef struct position {
 } position;
 
 /* What was running. A text that does not apply is empty. */
-typedef struct scene {
+typedef struct situation {
     char params[256], image[96], rung[40], kernel[96];
-} scene;
+} situation;
 
 typedef struct finding {
     char message[1024]; /* empty if there is no finding */
-    scene scene;
+    situation situation;
     bool has_pixel;
     position pixel;
 } finding;
@@ -44,7 +45,7 @@ enum { MAX_RUNGS = 5, MAX_UNTRIED = 24 };
 typedef struct verdict {
     const filter *filter;
     bool finished;
-    scene now;
+    situation now;
 
     int cases, refused; /* those that ran, and those that the filter turned down */
     int shrunk;         /* of those that ran, on a smaller image because of their cost */
@@ -57,7 +58,7 @@ typedef struct verdict {
     int untried_count;
 } verdict;
 
-/* Records a finding in the present scene. `pixel` may be NULL. */
+/* Records a finding in the present situation. `pixel` may be NULL. */
 PRINTF_LIKE(4)
 void verdict_find(verdict *v, fault kind, const position *pixel, const char *format, ...);
 

@@ -21,12 +21,13 @@ static void put_finding(fault kind, const finding *f)
 {
     text_print(stdout, "  %s: %s", fault_name(kind), f->message);
     char place[512] = "";
-    if (*f->scene.kernel)
-        text_append(place, sizeof place, ", kernel %s", f->scene.kernel);
+    if (*f->situation.kernel)
+        text_append(place, sizeof place, ", kernel %s", f->situation.kernel);
     if (f->has_pixel)
         text_append(place, sizeof place, ", pixel (%" PRId64 ", %" PRId64 ") of plane %" PRId64,
                     f->pixel.x, f->pixel.y, f->pixel.plane);
-    const char *const circumstances[] = {f->scene.image, f->scene.params, f->scene.rung};
+    const char *const circumstances[] = {f->situation.image, f->situation.params,
+                                         f->situation.rung};
     for (size_t i = 0; i < COUNT_OF(circumstances); i++)
         if (*circumstances[i])
             text_append(place, sizeof place, "; %s", circumstances[i]);
@@ -62,7 +63,7 @@ static void put_finding_json(fault kind, const finding *f, json *j)
     json_begin_object(j, NULL);
     json_string(j, "kind", fault_name(kind));
     json_string(j, "message", f->message);
-    json_string(j, "kernel", or_null(f->scene.kernel));
+    json_string(j, "kernel", or_null(f->situation.kernel));
     if (f->has_pixel) {
         json_begin_object(j, "pixel");
         json_number(j, "x", (double)f->pixel.x);
@@ -72,9 +73,9 @@ static void put_finding_json(fault kind, const finding *f, json *j)
     } else {
         json_string(j, "pixel", NULL);
     }
-    json_string(j, "image", or_null(f->scene.image));
-    json_string(j, "params", f->scene.params);
-    json_string(j, "rung", or_null(f->scene.rung));
+    json_string(j, "image", or_null(f->situation.image));
+    json_string(j, "params", f->situation.params);
+    json_string(j, "rung", or_null(f->situation.rung));
     json_end_object(j);
 }
 

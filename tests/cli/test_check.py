@@ -35,6 +35,10 @@ def only_finding(found):
         ("reads-outside", ("unrepeatable", "add_row_below", (0, 108)), "two runs differ"),
         ("counts-calls", ("unrepeatable", "copy", None), "Calls in row 1 is 1, then 2"),
         ("peeks", ("device-memory", None, None), "crashes on a GPU"),
+        ("lacks-reach", ("unrepeatable", None, (0, 0)), "how many slices it is given"),
+        ("scan-goes-on", ("unrepeatable", None, (0, 0)), "does not start afresh"),
+        ("scan-changes-input", ("changed-input", "spoil_input", (65, 54)), "its input"),
+        ("not-reentrant", ("changed-state", None, None), "IMF_PLAN_REENTRANT"),
         ("wrong-launch", ("launch", "copy", None), "takes 2 arguments, and was given 3"),
         ("crashes", ("crash", "write_far_away", None), "Segmentation fault"),
         ("quits", ("crash", None, None), "ended the process"),
@@ -85,6 +89,7 @@ def test_says_what_it_could_not_try(imgfilter):
     greedy = verdict(imgfilter, f"{plugin(imgfilter, 'faults')}:greedy", *CPU, status=0)
     assert greedy["status"] == "passed"
     assert [gap["what"] for gap in greedy["untried"]] == ["GPU", "size=30000"]
+    assert verdict(imgfilter, "keep", status=0)["status"] == "untried"
     gpu_only = verdict(imgfilter, f"{plugin(imgfilter, 'rung_faults')}:misdeclared", *CPU, status=0)
     assert (gpu_only["status"], gpu_only["cases"]) == ("untried", 0)
     assert "kernel clear runs only on a GPU" in gpu_only["untried"][1]["why"]
@@ -118,7 +123,8 @@ def test_refusals(imgfilter):
 
 
 def test_every_shipped_filter_passes(imgfilter):
-    names = [entry["name"] for entry in imgfilter.json("list")["filters"]]
+    listed = imgfilter.json("list")["filters"]
+    names = [entry["name"] for entry in listed if entry["plugin"] != "built-in"]
     done = imgfilter("check", *names, *CPU, "--json", status=None, timeout=1800)
     found = json.loads(done.stdout)["filters"]
     assert [(f["name"], f["status"], f["findings"]) for f in found] == [

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from pictures import load, save_noise
+from PIL import Image, ImageSequence
 
 SAMPLES = ROOT / "samples" / "plugins"
 ONE_FILE = """\
@@ -206,6 +207,17 @@ def test_bilateral_weighs_by_distance_and_value(imgfilter):
     expected = (weights * windows).sum(axis=(2, 3)) / weights.sum(axis=(2, 3))
     assert abs(load(imgfilter.folder / "out.png") - expected).max() < 0.501
     assert "bilateral: passed" in imgfilter("check", SAMPLES / "bilateral").stdout
+
+
+def test_temporal_median_reads_the_neighbouring_frames(imgfilter):
+    frames = np.random.default_rng(0).integers(0, 65536, (7, 5, 9), np.uint16)
+    first, *rest = map(Image.fromarray, frames)
+    first.save(imgfilter.folder / "in.tif", save_all=True, append_images=rest)
+    imgfilter("run", SAMPLES / "temporal-median.c", "reach=2", "in.tif", "out.tif")
+    padded = np.pad(frames, [(2, 2), (0, 0), (0, 0)], "edge")
+    with Image.open(imgfilter.folder / "out.tif") as made:
+        pages = [np.array(page) for page in ImageSequence.Iterator(made)]
+    assert np.array_equal(pages, [np.median(padded[t : t + 5], axis=0) for t in range(7)])
 
 
 @pytest.mark.usefixtures("gpu")

@@ -139,6 +139,53 @@ static imf_status copy_and_tabulate(const imf_job *job)
     return copy(job);
 }
 
+static imf_status plan_no_reach(const imf_job *job, imf_plan *plan)
+{
+    (void)job;
+    plan->volume = IMF_VOLUME_PARTS;
+    return IMF_OK;
+}
+
+static imf_status take_next_slice(const imf_job *job)
+{
+    for (int32_t z = 0; z < job->dst.depth; z++) {
+        const int32_t next = job->dst_z - job->src_z + z + 1;
+        imf_copy(job, imf_plane(job->dst, z),
+                 imf_plane(job->src, next < job->src.depth ? next : next - 1));
+    }
+    return IMF_OK;
+}
+
+static imf_status plan_scan(const imf_job *job, imf_plan *plan)
+{
+    (void)job;
+    plan->scans = 1;
+    return IMF_OK;
+}
+
+static imf_status count_in_state(const imf_job *job)
+{
+    ++*(int *)job->state;
+    return job->dst.data ? copy(job) : IMF_OK;
+}
+
+static imf_status fill_with_count(const imf_job *job)
+{
+    return imf_fill(job, job->dst, (uint8_t)(*(int *)job->state));
+}
+
+static imf_status change_input_in_scan(const imf_job *job)
+{
+    return imf_launch(job, "spoil_input", imf_over_size(1, 1, 1), job->src);
+}
+
+static imf_status plan_reentrant(const imf_job *job, imf_plan *plan)
+{
+    (void)job;
+    plan->flags = IMF_PLAN_REENTRANT;
+    return IMF_OK;
+}
+
 #define FILTER(id, ...)                                                                            \
     &(const imf_filter)                                                                            \
     {                                                                                              \
@@ -155,6 +202,14 @@ IMF_PLUGIN("1", FILTER("skips-pixel", .run = skip_pixel),
            FILTER("counts-calls", IMF_COLUMNS(columns), .run = count_calls),
            FILTER("peeks", .run = peek),
            FILTER("peeks-on-cpu", .accepts = IMF_GRAY8, .run = peek_on_cpu),
+           FILTER("lacks-reach", .accepts = IMF_GRAY8, .setup = plan_no_reach,
+                  .run = take_next_slice),
+           FILTER("scan-goes-on", .accepts = IMF_GRAY8, .state_size = sizeof(int),
+                  .setup = plan_scan, .scan = count_in_state, .run = fill_with_count),
+           FILTER("scan-changes-input", .accepts = IMF_GRAY8, .setup = plan_scan,
+                  .scan = change_input_in_scan, .run = copy),
+           FILTER("not-reentrant", .accepts = IMF_GRAY8, .state_size = sizeof(int),
+                  .setup = plan_reentrant, .run = count_in_state),
            FILTER("wrong-launch", .run = pass_extra_argument),
            FILTER("crashes", .accepts = IMF_GRAY8, .run = crash), FILTER("quits", .run = quit),
            FILTER("hangs", .run = hang),

@@ -1,4 +1,4 @@
-#include "check/dry_run.h"
+#include "check/mock_gpu.h"
 
 #include "base/error.h"
 
@@ -13,7 +13,7 @@
 enum {
     FORBIDDEN_BYTES = 64 << 20,
     SHARED_BYTES = 48 << 10,
-    PATIENCE_MICROSECONDS = 250000,
+    TIME_LIMIT_MICROSECONDS = 250000,
     EXIT_TOUCHED = 97,
 };
 
@@ -39,7 +39,7 @@ static void *give_memory(const imf_job *job, uint64_t bytes)
     return posix_memalign(&memory, IMF_ROW_ALIGNMENT, bytes) == 0 ? memory : NULL;
 }
 
-static imf_status pretend_alloc(const imf_job *job, imf_buffer *buffer)
+static imf_status mock_alloc(const imf_job *job, imf_buffer *buffer)
 {
     (void)job;
     buffer->data = forbidden + FORBIDDEN_BYTES / 2;
@@ -48,29 +48,29 @@ static imf_status pretend_alloc(const imf_job *job, imf_buffer *buffer)
     return IMF_OK;
 }
 
-static imf_status pretend_alloc_lasting(const imf_job *job, int32_t slot, imf_buffer *buffer)
+static imf_status mock_alloc_lasting(const imf_job *job, int32_t slot, imf_buffer *buffer)
 {
     (void)slot;
-    return pretend_alloc(job, buffer);
+    return mock_alloc(job, buffer);
 }
 
-static imf_status pretend_fetch(const imf_job *job, const imf_image *image, int32_t slice,
-                                imf_buffer *colors, imf_buffer *alpha)
+static imf_status mock_fetch(const imf_job *job, const imf_image *image, int32_t slice,
+                             imf_buffer *colors, imf_buffer *alpha)
 {
     (void)slice;
     *colors = (imf_buffer){NULL, 0, 0, image->width, image->height, image->colors, image->type};
-    pretend_alloc(job, colors);
+    mock_alloc(job, colors);
     if (alpha)
         *alpha = image->flags & IMF_IMAGE_ALPHA ? imf_plane(*colors, 0) : (imf_buffer){0};
     return IMF_OK;
 }
 
-static void pretend_release(const imf_job *job, const imf_buffer *buffer)
+static void mock_release(const imf_job *job, const imf_buffer *buffer)
 {
     (void)job, (void)buffer;
 }
 
-static imf_status pretend_write(const imf_job *job, const imf_buffer *to, const void *from)
+static imf_status mock_write(const imf_job *job, const imf_buffer *to, const void *from)
 {
     (void)job, (void)to, (void)from;
     return IMF_OK;
@@ -83,18 +83,18 @@ static imf_status read_zeros(const imf_job *job, const imf_buffer *from, void *t
     return IMF_OK;
 }
 
-static imf_status pretend_copy(const imf_job *job, const imf_buffer *to, const imf_buffer *from)
+static imf_status mock_copy(const imf_job *job, const imf_buffer *to, const imf_buffer *from)
 {
-    return pretend_write(job, to, from);
+    return mock_write(job, to, from);
 }
 
-static imf_status pretend_fill(const imf_job *job, const imf_buffer *buffer, uint8_t byte)
+static imf_status mock_fill(const imf_job *job, const imf_buffer *buffer, uint8_t byte)
 {
-    return pretend_write(job, buffer, &byte);
+    return mock_write(job, buffer, &byte);
 }
 
-static imf_status pretend_launch(const imf_job *job, const char *kernel, const imf_extent *extent,
-                                 const imf_arg *args, int32_t count)
+static imf_status mock_launch(const imf_job *job, const char *kernel, const imf_extent *extent,
+                              const imf_arg *args, int32_t count)
 {
     (void)job, (void)kernel, (void)extent, (void)args, (void)count;
     return IMF_OK;
@@ -109,19 +109,19 @@ static imf_status run_in_turn(const imf_job *job, int64_t count, imf_task_fn *ta
     return IMF_OK;
 }
 
-static void pretend_gpu(imf_job *job, imf_host *host)
+static void make_mock(imf_job *job, imf_host *host)
 {
     *host = *job->host;
     host->memory = give_memory;
-    host->alloc = pretend_alloc;
-    host->alloc_lasting = pretend_alloc_lasting;
-    host->fetch = pretend_fetch;
-    host->release = pretend_release;
-    host->write = pretend_write;
+    host->alloc = mock_alloc;
+    host->alloc_lasting = mock_alloc_lasting;
+    host->fetch = mock_fetch;
+    host->release = mock_release;
+    host->write = mock_write;
     host->read = read_zeros;
-    host->copy = pretend_copy;
-    host->fill = pretend_fill;
-    host->launch = pretend_launch;
+    host->copy = mock_copy;
+    host->fill = mock_fill;
+    host->launch = mock_launch;
     host->parallel = run_in_turn;
 
     job->host = host;
@@ -142,14 +142,14 @@ static void run_child(imf_run_fn *call, imf_job *job)
     close(STDERR_FILENO);
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);
     signal(SIGALRM, SIG_DFL);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = PATIENCE_MICROSECONDS}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = TIME_LIMIT_MICROSECONDS}, NULL);
 
     imf_host host;
-    pretend_gpu(job, &host);
+    make_mock(job, &host);
     call(job);
 }
 
-bool dry_run_touches_buffers(imf_run_fn *call, const imf_job *job)
+bool mock_gpu_finds_access(imf_run_fn *call, const imf_job *job)
 {
     const pid_t child = fork();
     if (child == 0) {

@@ -1,20 +1,20 @@
-#include "check/zones.h"
+#include "check/guards.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Whole pages, which keeps a block's alignment, and a few of the widest rows that are tried. */
+/* A guard is whole pages, which keeps a block's alignment, and holds a few of the widest rows. */
 enum { GUARD_BYTES = 16 << 10 };
 
-typedef struct zone {
-    struct zone *next;
+typedef struct guarded_block {
+    struct guarded_block *next;
     queue *queue;
     uint8_t *data; /* with a guard before and after it */
     size_t size;
     uint8_t poison;
-    uint8_t *sealed;          /* a copy of what it must hold, or NULL */
-    imf_buffer sealed_planes; /* to name a pixel by */
-} zone;
+    uint8_t *original;          /* a copy of what it must hold, or NULL */
+    imf_buffer original_planes; /* to name a pixel by */
+} guarded_block;
 
 typedef struct guarded_device {
     queue *queue;
@@ -26,7 +26,7 @@ typedef struct guarded_device {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static guarded_device devices[2 * MAX_RUNGS];
 static size_t device_count;
-static zone *zones;
+static guarded_block *guarded_blocks;
 static verdict *findings;
 static uint8_t run_poison;
 static int fault_count;
@@ -36,13 +36,13 @@ static imf_buffer bytes_at(uint8_t *data, size_t size)
     return (imf_buffer){data, (int64_t)size, (int64_t)size, (int32_t)size, 1, 1, IMF_U8};
 }
 
-/* A copy to free; or NULL, if the device is lost or memory ran out, and nothing is inspected. */
-static uint8_t *download(const zone *z, int64_t offset, size_t size)
+/* Returns a copy to free; or NULL if the device is lost or memory ran out. */
+static uint8_t *download(const guarded_block *g, int64_t offset, size_t size)
 {
     uint8_t *copy = malloc(size);
-    const imf_buffer to = bytes_at(copy, size), from = bytes_at(z->data + offset, size);
+    const imf_buffer to = bytes_at(copy, size), from = bytes_at(g->data + offset, size);
     error err;
-    if (copy && z->queue->device->ops->copy(z->queue, &to, &from, COPY_TO_HOST, NULL, &err))
+    if (copy && g->queue->device->ops->copy(g->queue, &to, &from, COPY_TO_HOST, NULL, &err))
         return copy;
     free(copy);
     return NULL;
@@ -66,60 +66,60 @@ static position position_in(const imf_buffer *planes, const uint8_t *address)
 }
 
 /* The offset of the first byte of a guard that is not poison, or GUARD_BYTES. */
-static size_t first_damage(const zone *z, int64_t start)
+static size_t first_damage(const guarded_block *g, int64_t start)
 {
-    uint8_t *guard = download(z, start, GUARD_BYTES);
+    uint8_t *guard = download(g, start, GUARD_BYTES);
     size_t at = GUARD_BYTES;
-    if (guard && (guard[0] != z->poison || memcmp(guard, guard + 1, GUARD_BYTES - 1) != 0))
-        for (at = 0; guard[at] == z->poison;)
+    if (guard && (guard[0] != g->poison || memcmp(guard, guard + 1, GUARD_BYTES - 1) != 0))
+        for (at = 0; guard[at] == g->poison;)
             at++;
     free(guard);
     return at;
 }
 
-static void inspect_guard(const zone *z, int64_t start, const imf_buffer *planes)
+static void inspect_guard(const guarded_block *g, int64_t start, const imf_buffer *planes)
 {
-    const size_t damage = first_damage(z, start);
+    const size_t damage = first_damage(g, start);
     if (damage == GUARD_BYTES)
         return;
     fault_count++;
     const char *side = start < 0 ? "before the start" : "past the end";
     if (planes) {
-        const position at = position_in(planes, z->data + start + damage);
+        const position at = position_in(planes, g->data + start + damage);
         verdict_find(findings, FAULT_OUT_OF_BOUNDS, &at, "it wrote %s of a buffer of %d x %d x %d",
                      side, planes->width, planes->height, planes->depth);
     } else {
         verdict_find(findings, FAULT_OUT_OF_BOUNDS, NULL, "it wrote %s of %zu bytes of memory",
-                     side, z->size);
+                     side, g->size);
     }
 }
 
-static void inspect_seal(const zone *z)
+static void inspect_contents(const guarded_block *g)
 {
-    uint8_t *now = download(z, 0, z->size);
-    if (now && memcmp(now, z->sealed, z->size) != 0) {
+    uint8_t *now = download(g, 0, g->size);
+    if (now && memcmp(now, g->original, g->size) != 0) {
         size_t offset = 0;
-        while (now[offset] == z->sealed[offset])
+        while (now[offset] == g->original[offset])
             offset++;
-        const position at = position_in(&z->sealed_planes, z->data + offset);
+        const position at = position_in(&g->original_planes, g->data + offset);
         verdict_find(findings, FAULT_CHANGED_INPUT, &at, "it wrote to its input");
         fault_count++;
     }
     free(now);
 }
 
-static void inspect(const zone *z, const imf_buffer *planes)
+static void inspect(const guarded_block *g, const imf_buffer *planes)
 {
-    inspect_guard(z, -GUARD_BYTES, planes);
-    inspect_guard(z, (int64_t)z->size, planes);
-    if (z->sealed)
-        inspect_seal(z);
+    inspect_guard(g, -GUARD_BYTES, planes);
+    inspect_guard(g, (int64_t)g->size, planes);
+    if (g->original)
+        inspect_contents(g);
 }
 
-/* The link to the zone that an address lies in, or to NULL. */
-static zone **link_to(const void *address)
+/* The link to the block that an address lies in, or to NULL. */
+static guarded_block **link_to(const void *address)
 {
-    zone **link = &zones;
+    guarded_block **link = &guarded_blocks;
     while (*link && (uintptr_t)address - (uintptr_t)(*link)->data >= (*link)->size)
         link = &(*link)->next;
     return link;
@@ -143,16 +143,20 @@ static bool allocate(pool *p, size_t bytes, void **data, error *err)
         return true;
 
     const imf_buffer whole = bytes_at(*data, whole_size);
-    zone *z = malloc(sizeof *z);
-    if (!(z ? d->queue->device->ops->fill(d->queue, &whole, run_poison, err) : fail_memory(err))) {
-        free(z);
+    guarded_block *g = malloc(sizeof *g);
+    if (!g) {
+        d->deallocate(p, *data);
+        return fail_memory(err);
+    }
+    if (!d->queue->device->ops->fill(d->queue, &whole, run_poison, err)) {
+        free(g);
         d->deallocate(p, *data);
         return false;
     }
     *data = (uint8_t *)*data + GUARD_BYTES;
     pthread_mutex_lock(&lock);
-    *z = (zone){zones, d->queue, *data, bytes, .poison = run_poison};
-    zones = z;
+    *g = (guarded_block){guarded_blocks, d->queue, *data, bytes, .poison = run_poison};
+    guarded_blocks = g;
     pthread_mutex_unlock(&lock);
     return true;
 }
@@ -160,16 +164,16 @@ static bool allocate(pool *p, size_t bytes, void **data, error *err)
 static void deallocate(pool *p, void *data)
 {
     pthread_mutex_lock(&lock);
-    zone **link = link_to(data), *z = *link;
-    inspect(z, NULL);
-    *link = z->next;
+    guarded_block **link = link_to(data), *g = *link;
+    inspect(g, NULL);
+    *link = g->next;
     pthread_mutex_unlock(&lock);
-    device_of(p)->deallocate(p, z->data - GUARD_BYTES);
-    free(z->sealed);
-    free(z);
+    device_of(p)->deallocate(p, g->data - GUARD_BYTES);
+    free(g->original);
+    free(g);
 }
 
-void zones_guard(queue *q)
+void guards_install(queue *q)
 {
     pool *p = &q->device->memory;
     devices[device_count++] = (guarded_device){q, p->allocate, p->deallocate};
@@ -178,43 +182,43 @@ void zones_guard(queue *q)
     p->disabled = true;
 }
 
-void zones_begin(verdict *v, uint8_t poison)
+void guards_begin(verdict *v, uint8_t poison)
 {
     findings = v;
     run_poison = poison;
     fault_count = 0;
 }
 
-int zones_fault_count(void)
+int guards_fault_count(void)
 {
     return fault_count;
 }
 
-void zones_seal(const imf_buffer *buffer)
+void guards_set_read_only(const imf_buffer *buffer)
 {
     pthread_mutex_lock(&lock);
-    zone *z = *link_to(buffer->data);
-    if (z && !z->sealed) {
-        z->sealed = download(z, 0, z->size);
-        z->sealed_planes = *buffer;
+    guarded_block *g = *link_to(buffer->data);
+    if (g && !g->original) {
+        g->original = download(g, 0, g->size);
+        g->original_planes = *buffer;
     }
     pthread_mutex_unlock(&lock);
 }
 
-void zones_inspect(const imf_buffer *buffer)
+void guards_inspect(const imf_buffer *buffer)
 {
     pthread_mutex_lock(&lock);
-    const zone *z = *link_to(buffer->data);
-    if (z)
-        inspect(z, buffer);
+    const guarded_block *g = *link_to(buffer->data);
+    if (g)
+        inspect(g, buffer);
     pthread_mutex_unlock(&lock);
 }
 
-bool zones_share_block(const imf_buffer *a, const imf_buffer *b)
+bool guards_share_block(const imf_buffer *a, const imf_buffer *b)
 {
     pthread_mutex_lock(&lock);
-    const zone *z = *link_to(a->data);
-    const bool shared = z && z == *link_to(b->data);
+    const guarded_block *g = *link_to(a->data);
+    const bool shared = g && g == *link_to(b->data);
     pthread_mutex_unlock(&lock);
     return shared;
 }
