@@ -4,5 +4,6 @@
 #include <imgfilter/plugin.h>
 
 extern const imf_filter measure_filter, particles_filter, regions_filter;
+extern const imf_filter colocalize_filter, profile_filter;
 
 #endif

@@ -1,11 +1,12 @@
 shipped_plugins += {'particles': {
-  'sources': files('analysis.c', 'columns.c', 'ellipse.c', 'holes.c', 'measure.c', 'overlay.c',
-                   'particles.c', 'plugin.c', 'portions.c', 'regions.c', 'roi_outline.c', 'rows.c',
-                   'selection_runs.c', 'summary.c', 'values.c'),
+  'sources': files('analysis.c', 'colocalize.c', 'columns.c', 'ellipse.c', 'holes.c', 'measure.c',
+                   'overlay.c', 'particles.c', 'plugin.c', 'portions.c', 'profile.c', 'regions.c',
+                   'roi_outline.c', 'rows.c', 'selection_runs.c', 'summary.c', 'values.c'),
   'uses': ['label_images', 'lookup', 'text', 'thresholds'],
-  'kernels': ['particles/holes.c', 'particles/outline.c', 'particles/overlay.c',
-              'particles/ranks.c', 'particles/regions.c', 'particles/small_mask.c',
-              'particles/sums.c', 'particles/walks.c'],
+  'kernels': ['particles/colocalize.c', 'particles/holes.c', 'particles/outline.c',
+              'particles/overlay.c', 'particles/profile.c', 'particles/ranks.c',
+              'particles/regions.c', 'particles/small_mask.c', 'particles/sums.c',
+              'particles/walks.c'],
   'tests': ['test_particles.c', 'test_measurements.c', 'masks.c', 'plain_particles.c',
             'varied_images.c'],
 }}

@@ -1,11 +1,14 @@
-/* ImageJ's Analyzer and ParticleAnalyzer. The three filters differ in where their objects come
- * from: a mask's connected parts, a label image, or the selection. Each makes a list of the
- * objects' runs, and from there they share the code, in this order:
+/* ImageJ's Analyzer and ParticleAnalyzer. particles, regions and measure differ in where their
+ * objects come from: a mask's connected parts, a label image, or the selection. Each makes a list
+ * of the objects' runs, and from there they share the code, in this order:
  *
  *     columns.c   says which columns are wanted, and what they need
  *     values.c    sums and sorts the image's values over the runs
  *     portions.c  measures shapes, outlines, hulls and moments, for many objects at a time
- *     rows.c      turns those into ImageJ's numbers */
+ *     rows.c      turns those into ImageJ's numbers
+ *
+ * colocalize and profile use only the selection's runs and the image's values. */
 #include "filters.h"
 
-IMF_PLUGIN("2.0", &measure_filter, &particles_filter, &regions_filter);
+IMF_PLUGIN("2.0", &measure_filter, &particles_filter, &regions_filter, &colocalize_filter,
+           &profile_filter);

@@ -33,7 +33,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
         source.weights = source.values = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
         source.zero = 0;
         look_up_values(job, image, samples, source.values);
-    } else if (image->colors > 1 && needs & NEEDS_MOMENTS) {
+    } else if (planes.depth > 1 && needs & NEEDS_MOMENTS) {
         source.weights = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
         imf_launch(job, "unrounded_brightness", imf_over(samples), planes, source.weights, 0.0f);
     }

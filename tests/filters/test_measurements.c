@@ -245,6 +245,51 @@ START_TEST(extras_come_in_one_order_and_only_once)
     memory_image_free(mask);
 }
 
+/* Values that differ only in their last digits would cancel in plain sums of squares. */
+START_TEST(colocalize_pairs_channels_within_each_frame)
+{
+    image_info info = image_info_make(IMF_F32, 4, 3, 1);
+    info.shape.channels = info.shape.frames = 2;
+    memory_image *image = memory_image_new(&info);
+    ck_assert_ptr_nonnull(image);
+    FOR_EACH_SAMPLE (image, x, y, plane)
+        set_sample(image, x, y, plane, (float)(16000000 + (plane == 3 ? -1 : 1) * (x + 5 * y)));
+
+    chain_result one =
+        run_chain("channel index=1 + colocalize with=@input with-channel=2", image, NULL);
+    ck_assert_int_eq(table_rows(one.table), 2);
+    ck_assert_double_eq_tol(table_number(one.table, 0, "Pearson"), 1, 1e-9);
+    ck_assert_double_eq_tol(table_number(one.table, 1, "Pearson"), -1, 1e-9);
+    chain_result both = run_chain("colocalize with=@input with-channel=1", image, NULL);
+    for (int row = 0; row < 4; row++)
+        ck_assert_double_eq_tol(table_number(both.table, row, "Pearson"), row == 3 ? -1 : 1, 1e-9);
+    assert_refused("channel index=1 + colocalize with=@input", image, "with-channel=");
+    assert_refused("colocalize with=@input with-channel=3", image, "only 2");
+    chain_result_free(&one);
+    chain_result_free(&both);
+    memory_image_free(image);
+}
+
+START_TEST(a_profile_has_both_ends_and_is_0_beyond_the_image)
+{
+    memory_image *image = ROW(IMF_U8, 10, 20, 40);
+    chain_result line = run_chain("profile line=-1.5,0,3.5,0", image, NULL);
+    static const double expected[] = {0, 10, 15, 30, 40, 0};
+    ck_assert_int_eq(table_rows(line.table), COUNT_OF(expected));
+    for (int row = 0; row < (int)COUNT_OF(expected); row++)
+        assert_cell(line.table, row, "Value", expected[row]);
+    chain_result_free(&line);
+    memory_image_free(image);
+
+    image = new_image(IMF_U16, 2, 201, 1);
+    FOR_EACH_SAMPLE (image, x, y, plane)
+        set_sample(image, x, y, plane, (float)(x * y));
+    chain_result columns = run_chain("profile", image, "1,10,1,191");
+    assert_cell(columns.table, 0, "Value", 105);
+    chain_result_free(&columns);
+    memory_image_free(image);
+}
+
 START_TEST(measuring_refuses_what_cannot_work)
 {
     assert_refused("measure extra=ferret", NULL, "'ferret'; it takes all, std, mode, centroid, c");
@@ -252,6 +297,9 @@ START_TEST(measuring_refuses_what_cannot_work)
     assert_refused("measure lower=2 upper=1", NULL, "above upper=");
     assert_refused("measure dark=false", NULL, "limit=");
     assert_refused("particles min-circularity=0.6 max-circularity=0.5", NULL, "no particle");
+    assert_refused("profile line=1,2,3", NULL, "X1,Y1,X2,Y2");
+    assert_refused("profile line=1,2,nan,4", NULL, "X1,Y1,X2,Y2");
+    assert_refused("profile line=1,2,1,2", NULL, "half a pixel");
     assert_refused("particles numbers=true", NULL, "show=overlay");
     assert_refused("particles type=gray32 show=mask", NULL, "count mask");
 
@@ -278,5 +326,7 @@ void add_measurement_tests(TCase *tests)
     tcase_add_loop_test(tests, an_intensity_calibration_gives_the_values, 0, 2);
     tcase_add_test(tests, a_centroid_leaves_nan_out_unless_an_ellipse_is_fitted);
     tcase_add_test(tests, extras_come_in_one_order_and_only_once);
+    tcase_add_test(tests, colocalize_pairs_channels_within_each_frame);
+    tcase_add_test(tests, a_profile_has_both_ends_and_is_0_beyond_the_image);
     tcase_add_test(tests, measuring_refuses_what_cannot_work);
 }
