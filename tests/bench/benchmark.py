@@ -28,6 +28,7 @@ SECTIONS = {
     "gpu": (filters.gpu_targets, True),
     "between": (filters.gpu_between, True),
     "objects": (objects.gpu_objects, True),
+    "movies": (objects.movies, False),
     "points": (filters.gpu_points, True),
     "run": (jobs.single_files, False),
     "batch": (batches.batches, False),

@@ -1,10 +1,10 @@
-"""The table of filters that measure objects, timed with the images already on the device."""
+"""The tables of measuring objects, and of movies, timed with the images already on the device."""
 
 import importlib
 
 import numpy as np
 from peers import CuPy, installed
-from tables import Table, figure, times, verdict
+from tables import Table, figure, met, times, verdict
 
 
 def cucim_shapes(cupy, mask, values):
@@ -59,3 +59,20 @@ def gpu_objects(bench):
             verdict(lead, must),
             verdict(lead, goal),
         )
+
+
+def movies(bench):
+    """Small frames should cost at most twice what the same pixels do as large images."""
+    table = Table("Work", "Device", "Movie, ms", "Eight stills, ms", "Ratio", "Goal: at most 2")
+    movie, stills = bench.work.file("movie"), bench.work.file("stills")
+    for last in ("median radius=2", "threshold + particles"):
+        chain = f"gaussian sigma=2 + {last}"
+        bench.product.output(chain, movie)
+        for device in ["cuda", "cpu"] if bench.product.gpu else ["cpu"]:
+            small, large = (
+                bench.product.filter_ms(chain, path, device) for path in (movie, stills)
+            )
+            ratio = small / large
+            table.add(
+                f"`{chain}`", device, figure(small), figure(large), times(ratio), met(ratio <= 2)
+            )

@@ -31,7 +31,7 @@ class Workloads:
             return path
         pixels = self.pixels(name)
         if extension == "tif":
-            tifffile.imwrite(path, pixels, imagej=name == "stack")
+            tifffile.imwrite(path, pixels, imagej=pixels.ndim == 3 and pixels.shape[2] > 3)
         else:
             settings = {
                 "png": [cv2.IMWRITE_PNG_COMPRESSION, 6],
@@ -77,6 +77,14 @@ class Workloads:
     def _mask(self):
         noise = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
         return np.where(cv2.GaussianBlur(noise, (0, 0), 6) > 0.04, 255, 0).astype(np.uint8)
+
+    def _movie(self):
+        """2,048 small frames, which have as many pixels as eight of gray16."""
+        return np.tile(self.pixels("nuclei")[:256, :256], (2048, 1, 1))
+
+    def _stills(self):
+        """The movie's frames side by side, as eight large images."""
+        return np.tile(self.pixels("nuclei")[:256, :256], (8, SIDE // 256, SIDE // 256))
 
     def _dots(self):
         """As many objects as a mask can hold."""
