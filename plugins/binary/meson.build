@@ -8,5 +8,5 @@ shipped_plugins += {'binary': {
               'binary/flood.c', 'binary/flood.cu', 'binary/maxima.c', 'binary/morphology.c',
               'binary/nearest.c', 'binary/search.cu', 'binary/segment.c', 'binary/summits.c',
               'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c'],
-  'tests': ['test_binary.c', 'masks.c', 'plain_binary.c', 'plain_watershed.c'],
+  'tests': ['test_binary.c', 'masks.c', 'maxima_tests.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

@@ -1,4 +1,5 @@
-/* Treats the image as a whole and looks at every waiting pixel in every pass, as ImageJ does. */
+/* The watershed and its kin. This treats the image as a whole, searches from every candidate, and
+ * looks at every waiting pixel in every pass, as ImageJ does. */
 #include "plain_binary.h"
 
 #include <math.h>
@@ -18,6 +19,10 @@ typedef struct map {
     int *list, listed;
     int64_t *candidates; /* order and position */
     int candidate_count;
+    int *points, point_count;
+    float tolerance, rise;
+    bool is_gray; /* has no background, and its distances are its values */
+    bool excludes_edges;
 } map;
 
 /* -1 outside the image. */
@@ -58,7 +63,7 @@ static void find_candidates(map *m)
 {
     for (int at = 0; at < m->area; at++) {
         const pixel *p = &m->pixels[at];
-        bool is_candidate = p->distance > m->least;
+        bool is_candidate = p->distance > m->least && !(m->excludes_edges && on_border(m, at));
         for (int d = 0; d < 8; d++) {
             const int n = neighbor(m, at, d);
             if (n >= 0 && m->pixels[n].distance > p->distance && m->pixels[n].height > p->height)
@@ -84,6 +89,29 @@ static void clear_list(map *m)
         m->pixels[m->list[--m->listed]].listed = false;
 }
 
+/* Returns, of the listed pixels as high as the first, the nearest to their mean. */
+static int central_top(const map *m)
+{
+    const float top = m->pixels[m->list[0]].height;
+    double x = 0, y = 0, count = 0, least = INFINITY;
+    for (int i = 0; i < m->listed; i++) {
+        const int is_top = m->pixels[m->list[i]].height == top, row = m->list[i] / m->width;
+        x += is_top * (m->list[i] % m->width);
+        y += is_top * row;
+        count += is_top;
+    }
+    int nearest = -1;
+    for (int i = 0; i < m->listed; i++) {
+        const int row = m->list[i] / m->width;
+        const double dx = x / count - m->list[i] % m->width, dy = y / count - row;
+        if (m->pixels[m->list[i]].height == top && dx * dx + dy * dy < least) {
+            least = dx * dx + dy * dy;
+            nearest = m->list[i];
+        }
+    }
+    return nearest;
+}
+
 static void find_summit(map *m, int start)
 {
     float top = m->pixels[start].height;
@@ -93,19 +121,25 @@ static void find_summit(map *m, int start)
     for (int i = 0; i < m->listed; i++) {
         for (int d = 0; d < 8; d++) {
             const int n = neighbor(m, m->list[i], d);
-            if (n < 0 || m->pixels[n].listed || m->pixels[n].distance == 0)
+            if (n < 0 || m->pixels[n].listed || (!m->is_gray && m->pixels[n].distance == 0))
                 continue;
             const float height = m->pixels[n].height;
-            if (m->pixels[n].done || height > top + 1.1f * (sqrtf(2) / 2)) {
+            if (m->pixels[n].done || height > top + m->rise) {
                 qualified = false;
                 break;
             }
-            if (height >= top - 0.5f)
+            if (height >= top - m->tolerance)
                 enlist(m, n);
             noted = height > top ? n : noted;
             top = fmaxf(top, height);
+            if (m->excludes_edges && height == top && on_border(m, n)) {
+                qualified = false;
+                break;
+            }
         }
     }
+    if (noted < 0 && qualified)
+        m->points[m->point_count++] = central_top(m);
     for (int i = 0; noted < 0 && i < m->listed; i++) {
         m->pixels[m->list[i]].done = true;
         m->pixels[m->list[i]].summit = qualified;
@@ -210,30 +244,55 @@ static void flood(map *m)
     free(chosen);
 }
 
-static void measure_heights(map *m)
+static map new_map(const memory_image *image, const float *values)
 {
-    float *distances = plain_distances(m->mask);
-    for (int at = 0; at < m->area; at++) {
-        m->pixels[at].distance = distances[at];
-        m->least = fminf(m->least, distances[at]);
-        m->greatest = fmaxf(m->greatest, distances[at]);
+    map m = {image, width_of(image), width_of(image) * height_of(image), .least = INFINITY,
+             .greatest = -INFINITY};
+    m.pixels = new_array(m.area, sizeof(pixel));
+    m.list = new_array(m.area, sizeof(int));
+    m.points = new_array(m.area, sizeof(int));
+    m.candidates = new_array(m.area, sizeof(int64_t));
+    for (int at = 0; at < m.area; at++) {
+        const float value = values ? values[at] : sample_at(image, at % m.width, at / m.width, 0);
+        m.pixels[at].distance = m.pixels[at].height = value;
+        m.least = fminf(m.least, value);
+        m.greatest = fmaxf(m.greatest, value);
     }
+    return m;
+}
+
+static void free_map(map *m)
+{
+    free(m->pixels);
+    free(m->list);
+    free(m->points);
+    free(m->candidates);
+}
+
+static void find_summits(map *m)
+{
+    find_candidates(m);
+    for (int i = 0; i < m->candidate_count; i++)
+        if (!m->pixels[(int32_t)m->candidates[i]].done)
+            find_summit(m, (int32_t)m->candidates[i]);
+}
+
+static map summits_of_mask(const memory_image *mask)
+{
+    float *distances = plain_distances(mask);
+    map m = new_map(mask, distances);
     free(distances);
-    for (int at = 0; at < m->area; at++)
-        m->pixels[at].height = peak_height(m, at);
+    for (int at = 0; at < m.area; at++)
+        m.pixels[at].height = peak_height(&m, at);
+    m.tolerance = 0.5f;
+    m.rise = 1.1f * (sqrtf(2) / 2);
+    find_summits(&m);
+    return m;
 }
 
 memory_image *plain_watershed(const memory_image *mask)
 {
-    map m = {mask, width_of(mask), width_of(mask) * height_of(mask), .least = INFINITY};
-    m.pixels = new_array(m.area, sizeof(pixel));
-    m.list = new_array(m.area, sizeof(int));
-    m.candidates = new_array(m.area, sizeof(int64_t));
-    measure_heights(&m);
-    find_candidates(&m);
-    for (int i = 0; i < m.candidate_count; i++)
-        if (!m.pixels[(int32_t)m.candidates[i]].done)
-            find_summit(&m, (int32_t)m.candidates[i]);
+    map m = summits_of_mask(mask);
     assign_levels(&m);
     for (int i = 0; i < m.candidate_count; i++) {
         const int at = (int32_t)m.candidates[i];
@@ -246,8 +305,35 @@ memory_image *plain_watershed(const memory_image *mask)
     for (int at = 0; at < m.area; at++)
         if (m.candidate_count ? m.pixels[at].set : m.pixels[at].distance > 0)
             set_sample(result, at % m.width, at / m.width, 0, 255);
-    free(m.pixels);
-    free(m.list);
-    free(m.candidates);
+    free_map(&m);
     return result;
+}
+
+memory_image *plain_ultimate_points(const memory_image *mask)
+{
+    map m = summits_of_mask(mask);
+    memory_image *result = new_image(IMF_F32, m.width, height_of(mask), 1);
+    for (const int *at = m.points; at < m.points + m.point_count; at++)
+        set_sample(result, *at % m.width, *at / m.width, 0, m.pixels[*at].distance);
+    free_map(&m);
+    return result;
+}
+
+plain_maxima plain_find_maxima(const memory_image *image, float prominence, bool excludes_edges)
+{
+    map m = new_map(image, NULL);
+    m.is_gray = true;
+    m.excludes_edges = excludes_edges;
+    m.tolerance = prominence;
+    m.rise = image->planes.type == IMF_F32 ? 1.1f * ((m.greatest - m.least) / 2e9f) : 0;
+    find_summits(&m);
+
+    const plain_maxima found = {new_image(IMF_U8, m.width, height_of(image), 1), m.points,
+                                m.point_count};
+    for (int at = 0; at < m.area; at++)
+        if (m.pixels[at].summit || m.candidate_count == 0)
+            set_sample(found.summits, at % m.width, at / m.width, 0, 255);
+    m.points = NULL;
+    free_map(&m);
+    return found;
 }

@@ -1,3 +1,4 @@
+#include "maxima_tests.h"
 #include "plain_binary.h"
 #include "support/chains.h"
 
@@ -48,9 +49,9 @@ static const struct {
     const char *name;
     memory_image *(*plain)(const memory_image *);
 } whole_image_filters[] = {
-    {"fill-holes", plain_fill_holes},
-    {"distance-map", plain_distance_map},
-    {"watershed", plain_watershed},
+    {"fill-holes", plain_fill_holes},   {"distance-map", plain_distance_map},
+    {"watershed", plain_watershed},     {"ultimate-points type=gray32", plain_ultimate_points},
+    {"skeletonize", plain_skeletonize},
 };
 
 static void assert_matches_plain(int filter, memory_image *mask)
@@ -130,6 +131,70 @@ START_TEST(watershed_floods_a_long_spiral_from_one_end)
     assert_makes("watershed", mask, NULL, plain_watershed(mask));
 }
 
+/* It takes several rounds of passes, in which only some of the tiles change. */
+START_TEST(a_thick_object_thins_across_tiles)
+{
+    memory_image *mask = filled_mask(230, 131);
+    set_sample(mask, 190, 40, 0, 0);
+    assert_makes("skeletonize", mask, NULL, plain_skeletonize(mask));
+}
+
+START_TEST(expand_labels_matches_the_plain_version)
+{
+    static const imf_type types[] = {IMF_U8, IMF_U16, IMF_F32};
+    static const double distances[] = {0, 1, 1.5, 2.3, 5, 8, 17.5, 40000};
+    random_state r = {4};
+    for (int round = 0; round < 48; round++) {
+        const int width = random_between(&r, 1, 70), height = random_between(&r, 1, 70);
+        memory_image *labels = new_image(types[round % 3], width, height, 1);
+        for (int i = random_between(&r, 0, round % 5 ? 6 : 100); i > 0; i--) {
+            const int x = random_between(&r, 0, width - 1), y = random_between(&r, 0, height - 1);
+            set_sample(labels, x, y, 0, (float)i);
+        }
+        const double distance = distances[round % 8];
+        const bool ring = round >= 24;
+        char chain[64];
+        snprintf(chain, sizeof chain, "expand-labels distance=%g ring=%s", distance,
+                 ring ? "true" : "false");
+        assert_makes(chain, labels, NULL, plain_expand_labels(labels, distance, ring));
+    }
+}
+
+START_TEST(labels_that_floats_cannot_tell_apart_are_not_expanded)
+{
+    memory_image *labels = new_image(IMF_F32, 5, 5, 1);
+    labels->source.info.shape.flags |= IMF_IMAGE_WIDE_INTEGERS;
+    set_sample(labels, 2, 2, 0, IMF_EXACT_INTEGER_LIMIT);
+    assert_refused("expand-labels", labels, "cannot be told apart");
+    memory_image_free(labels);
+}
+
+START_TEST(enlarge_shrinks_objects_from_the_border_too)
+{
+    assert_makes("enlarge distance=-1", filled_mask(4, 3), NULL, drawn_mask("....|.##.|....|"));
+    assert_makes("enlarge distance=0", drawn_mask("#..|.#.|"), NULL, drawn_mask("#..|.#.|"));
+    assert_makes("enlarge distance=254", drawn_mask("...|...|"), NULL, drawn_mask("...|...|"));
+}
+
+START_TEST(outline_leaves_the_outermost_pixels)
+{
+    assert_makes("outline edge=inner", filled_mask(4, 3), NULL, drawn_mask("####|#..#|####|"));
+    assert_makes("outline", drawn_mask("#.#|"), NULL, drawn_mask("#.#|"));
+}
+
+/* The terrain is one object, too large for the GPU's smaller block. */
+START_TEST(voronoi_draws_the_line_halfway_between_two_objects)
+{
+    memory_image *mask = new_image(IMF_U8, 401, 100, 1),
+                 *expected = new_image(IMF_U16, 401, 100, 1);
+    for (int y = 0; y < 100; y++) {
+        set_sample(mask, 0, y, 0, 255);
+        set_sample(mask, 400, y, 0, 255);
+        set_sample(expected, 200, y, 0, 200);
+    }
+    assert_makes("voronoi type=gray16", mask, NULL, expected);
+}
+
 START_TEST(a_spiral_has_no_hole_until_it_is_closed)
 {
     assert_makes("fill-holes", spiral_mask(1001), NULL, spiral_mask(1001));
@@ -150,12 +215,14 @@ START_TEST(nothing_changes_beside_a_selection_that_stops_just_short_of_the_borde
 
 START_TEST(what_is_no_mask_is_refused)
 {
-    static const char *const names[] = {"erode",      "dilate",       "open",     "close",
-                                        "fill-holes", "distance-map", "watershed"};
+    static const char *const names[] = {"erode",       "dilate",          "open",
+                                        "close",       "outline",         "fill-holes",
+                                        "skeletonize", "distance-map",    "enlarge distance=1",
+                                        "watershed",   "ultimate-points", "voronoi"};
     memory_image *gray = filled_mask(9, 9);
     set_sample(gray, 4, 4, 0, 1);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        assert_refused(names[i], gray, "threshold");
+        assert_refused(names[i], gray, "takes a mask");
     }
     memory_image_free(gray);
 }
@@ -170,8 +237,15 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, watershed_cuts_an_object_that_fills_the_image);
     tcase_add_test(tests, watershed_of_noise_matches_the_plain_version);
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
+    tcase_add_test(tests, a_thick_object_thins_across_tiles);
+    tcase_add_test(tests, expand_labels_matches_the_plain_version);
+    tcase_add_test(tests, labels_that_floats_cannot_tell_apart_are_not_expanded);
+    tcase_add_test(tests, enlarge_shrinks_objects_from_the_border_too);
+    tcase_add_test(tests, outline_leaves_the_outermost_pixels);
+    tcase_add_test(tests, voronoi_draws_the_line_halfway_between_two_objects);
     tcase_add_test(tests, a_spiral_has_no_hole_until_it_is_closed);
     tcase_add_test(tests, a_hole_does_not_leak_through_a_corner);
     tcase_add_test(tests, nothing_changes_beside_a_selection_that_stops_just_short_of_the_border);
     tcase_add_test(tests, what_is_no_mask_is_refused);
+    add_maxima_tests(tests);
 }
