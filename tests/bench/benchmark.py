@@ -20,6 +20,7 @@ import jobs
 import limits
 import objects
 import peers
+import shapes
 from product import Product
 from workloads import Workloads
 
@@ -29,6 +30,7 @@ SECTIONS = {
     "between": (filters.gpu_between, True),
     "objects": (objects.gpu_objects, True),
     "movies": (objects.movies, False),
+    "shapes": (shapes.gpu_shapes, True),
     "points": (filters.gpu_points, True),
     "run": (jobs.single_files, False),
     "batch": (batches.batches, False),

@@ -74,11 +74,18 @@ def batch_memory(bench):
 
 def scaling(bench):
     table = Table("Work", "Device", "Time for ten times the pixels", "At most 12×")
-    work = [("gaussian sigma=2", "gray16"), ("median radius=5", "gray16"), ("watershed", "mask")]
+    work = [
+        ("gaussian sigma=2", "gray16"),
+        ("median radius=5", "gray16"),
+        ("watershed", "mask"),
+        ("watershed", "noise"),
+        ("find-maxima", "gray16"),
+        ("skeletonize", "mask"),
+    ]
     for device in ["cpu", "cuda"] if bench.product.gpu else ["cpu"]:
         for chain, image in work:
             small, large = (
                 bench.product.filter_ms(chain, bench.work.file(name), device)
                 for name in (f"{image}@1296x1295", image)
             )
-            table.add(f"`{chain}`", device, times(large / small), met(large <= 12 * small))
+            table.add(f"`{chain}`, {image}", device, times(large / small), met(large <= 12 * small))

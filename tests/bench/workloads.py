@@ -86,6 +86,10 @@ class Workloads:
         """The movie's frames side by side, as eight large images."""
         return np.tile(self.pixels("nuclei")[:256, :256], (8, SIDE // 256, SIDE // 256))
 
+    def _noise(self):
+        """An empty field after a threshold: most of the foreground is one object."""
+        return np.random.default_rng(0).choice(np.uint8([0, 255]), (SIDE, SIDE))
+
     def _dots(self):
         """As many objects as a mask can hold."""
         return np.tile(np.uint8([[255, 0], [0, 0]]), (SIDE // 2, SIDE // 2))
