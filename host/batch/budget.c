@@ -21,17 +21,32 @@ void budget_init(budget *b, uint64_t total)
     pthread_mutex_init(&b->lock, NULL);
 }
 
+uint64_t budget_lower(budget *b, uint64_t total)
+{
+    pthread_mutex_lock(&b->lock);
+    if (total < b->total)
+        b->total = total ? total : 1;
+    total = b->total;
+    pthread_mutex_unlock(&b->lock);
+    return total;
+}
+
+static bool has_room(const budget *b, uint64_t bytes)
+{
+    return b->taken == 0 || (b->taken < b->total && bytes <= b->total - b->taken);
+}
+
 uint64_t budget_take(budget *b, uint64_t bytes)
 {
-    bytes = bytes < b->total ? bytes : b->total;
     pthread_mutex_lock(&b->lock);
     const uint64_t ticket = b->next_ticket++;
-    while (ticket != b->serving || bytes > b->total - b->taken) {
+    while (ticket != b->serving || !has_room(b, bytes)) {
         pthread_mutex_unlock(&b->lock);
         if (!parallel_help())
             poll(NULL, 0, IDLE_MS);
         pthread_mutex_lock(&b->lock);
     }
+    bytes = bytes < b->total ? bytes : b->total;
     b->serving++;
     b->taken += bytes;
     pthread_mutex_unlock(&b->lock);

@@ -19,6 +19,9 @@ uint64_t budget_estimate(const imf_image *shape);
 
 void budget_init(budget *b, uint64_t total);
 
+/* Returns the total, which is never raised. The files in flight keep what they have taken. */
+uint64_t budget_lower(budget *b, uint64_t total);
+
 /* Helps with other files until the bytes are free, and returns how many it took: a file that needs
  * more than the total takes just that, and so runs alone. */
 uint64_t budget_take(budget *b, uint64_t bytes);

@@ -30,6 +30,7 @@ typedef struct worker_slot {
     int files_at_once;
     size_t result_count; /* from this worker */
     bool has_suspects;   /* this worker was started to retry them */
+    bool is_retired;     /* its GPU cannot be used, and the other workers go on without it */
 
     /* The files that were in flight when the last worker died. */
     size_t suspects[PARALLEL_MAX_THREADS];
@@ -52,6 +53,7 @@ struct supervisor {
     worker_slot slots[BATCH_MAX_WORKERS];
     int slot_count;
     int gpu_count; /* -1 until the first worker has counted them */
+    device_choice device;
 };
 
 static worker_config config_for(const supervisor *s, const worker_slot *w)
@@ -61,11 +63,15 @@ static worker_config config_for(const supervisor *s, const worker_slot *w)
     const int threads = share ? share : 1;
     const int64_t files = divide_up((int64_t)files_left(&s->results->counts), s->slot_count);
     const bool spreads = s->options->every_gpu && s->gpu_count > 0;
+    const int gpus = spreads ? s->gpu_count : 1;
     return (worker_config){.results = s->results,
                            .queue = &s->shared->queue,
                            .status = &s->shared->statuses[number],
                            .threads = threads,
                            .files_at_once = w->suspect_count ? 1 : (int)smaller(threads, files),
+                           .device = s->device,
+                           .workers_on_gpu = (int)divide_up(s->slot_count, gpus),
+                           .may_choose_gpu = s->options->every_gpu && s->slot_count == 1,
                            .gpu_index =
                                spreads ? number % s->gpu_count : s->options->devices.gpu.index,
                            .memory = s->memory / (uint64_t)s->slot_count,
@@ -226,6 +232,27 @@ static void set_worker_count(supervisor *s, int gpu_count)
     s->shared->queue.next = 0;
 }
 
+/* Returns the first slot that has not been retired, or NULL. */
+static worker_slot *first_usable_slot(supervisor *s)
+{
+    for (worker_slot *w = s->slots; w < s->slots + s->slot_count; w++)
+        if (!w->is_retired)
+            return w;
+    return NULL;
+}
+
+/* The files that the worker had taken are left until the queue has been gone through. */
+static bool retire_slot(supervisor *s, worker_slot *w, error *err)
+{
+    w->is_retired = true;
+    if (!first_usable_slot(s)) {
+        *err = w->status->failure;
+        return false;
+    }
+    log_line(LOG_NOTICE, "going on with fewer workers: %s", w->status->failure.message);
+    return true;
+}
+
 static bool handle_exit(supervisor *s, worker_slot *w, error *err)
 {
     const int status = stop_worker(s, w);
@@ -237,8 +264,13 @@ static bool handle_exit(supervisor *s, worker_slot *w, error *err)
         set_worker_count(s, w->status->gpu_count);
         return true;
     case WORKER_NO_GPU:
-        *err = w->status->failure;
-        return false;
+        return retire_slot(s, w, err);
+    case WORKER_HIT_WATCHDOG:
+        if (s->device != DEVICE_CPU)
+            log_line(LOG_NOTICE, "the display's watchdog stopped a kernel, so the CPU takes over");
+        s->device = DEVICE_CPU;
+        update_suspects(s, w);
+        return true;
     default:
         return handle_crash(s, w, status, err);
     }
@@ -298,15 +330,15 @@ static bool start_workers(supervisor *s, error *err)
 
     for (worker_slot *w = s->slots; w < s->slots + s->slot_count; w++) {
         const bool has_work = files->next < count && (size_t)(w - s->slots) < left;
-        const bool is_needed = !w->pid && (w->suspect_count || has_work);
+        const bool is_needed = !w->pid && !w->is_retired && (w->suspect_count || has_work);
         if (is_needed && !start_worker(s, w, err))
             return false;
     }
     if (any_running(s))
         return true;
-    /* A worker died between taking a file and saying so. */
+    /* A worker was retired, or died between taking a file and saying so. */
     files->next = 0;
-    return start_worker(s, s->slots, err);
+    return start_worker(s, first_usable_slot(s), err);
 }
 
 static bool handle_events(supervisor *s, int interrupt, error *err)
@@ -376,6 +408,7 @@ supervisor *supervisor_new(batch_results *results)
     s->memory = allowed_memory() / 2;
     s->slot_count = 1;
     s->gpu_count = -1;
+    s->device = s->options->devices.device;
     return s;
 }
 

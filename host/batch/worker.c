@@ -1,6 +1,7 @@
 #include "batch/worker.h"
 
 #include "base/clock.h"
+#include "base/number_text.h"
 #include "batch/worker_file.h"
 
 #include <math.h>
@@ -86,6 +87,8 @@ static void end_if_gpu_failed(worker *w, const error *failure)
     const device *gpu = devices_gpu(&w->devices, &why);
     if (!gpu && w->options->devices.device == DEVICE_CUDA)
         end_worker(w, WORKER_NO_GPU, &why);
+    if (gpu && gpu->lost_to_watchdog && w->config->device != DEVICE_CUDA)
+        end_worker(w, WORKER_HIT_WATCHDOG, NULL);
     if (gpu && gpu->lost)
         end_worker(w, WORKER_LOST_GPU, failure);
 }
@@ -149,10 +152,29 @@ static void filter_files(void *context, int64_t number, int32_t thread)
     queues_close(&l);
 }
 
-static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
+static void watch_compiling(void *context, bool is_compiling)
 {
     const worker *w = context;
+    w->config->status->gpu_ready_ms = is_compiling ? INFINITY : clock_ms();
+}
+
+/* Unless the user has set a limit, the files in flight may take the memory that the GPU has free.
+ */
+static void fit_budget_to_gpu(worker *w, const device *gpu)
+{
+    if (w->options->devices.gpu.memory_limit)
+        return;
+    const uint64_t share = gpu->gpu.free_memory / (uint64_t)w->config->workers_on_gpu;
+    log_line(LOG_VERBOSE, "the files in flight may take %s",
+             bytes_format(budget_lower(&w->budget, share)).text);
+}
+
+static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
+{
+    worker *w = context;
     worker_status *status = w->config->status;
+    if (stage == GPU_STARTED && w->devices.gpu)
+        fit_budget_to_gpu(w, w->devices.gpu);
     status->gpu_ready_ms = stage == GPU_STARTED ? clock_ms() : INFINITY;
     const bool wants_more =
         w->options->workers ? w->options->workers > 1 : w->options->every_gpu && gpu_count > 1;
@@ -171,7 +193,11 @@ void worker_main(const worker_config *config)
     parallel_set_threads(config->threads);
 
     device_options settings = o->devices;
+    settings.device = config->device;
     settings.gpu.index = config->gpu_index;
+    settings.gpu.passes_over_busy = config->may_choose_gpu;
+    settings.gpu.watch_compiling = watch_compiling;
+    settings.gpu.watcher = &w;
     settings.images = (int64_t)files_left(&config->results->counts);
     settings.images_at_once = config->files_at_once;
     settings.watch_gpu_start = watch_gpu_start;
@@ -179,11 +205,11 @@ void worker_main(const worker_config *config)
     error err;
     if (!(w.pipe ? devices_open(&w.devices, &settings, &err) : fail_memory(&err)))
         end_worker(&w, WORKER_DIED, &err);
-    if (settings.device == DEVICE_CUDA)
-        devices_start_gpu(&w.devices);
 
     const uint64_t gpu_memory = settings.device == DEVICE_CPU ? 0 : settings.gpu.memory_limit;
     budget_init(&w.budget, gpu_memory && gpu_memory < config->memory ? gpu_memory : config->memory);
+    if (settings.device == DEVICE_CUDA)
+        devices_start_gpu(&w.devices);
     parallel_for(config->files_at_once, filter_files, &w);
     end_worker(&w, WORKER_FINISHED, NULL);
 }

@@ -22,16 +22,18 @@ typedef struct thread_status {
 } thread_status;
 
 typedef enum worker_end {
-    WORKER_DIED,       /* `failure` has the cause, if the worker knew it */
-    WORKER_FINISHED,   /* no file is left */
-    WORKER_LOST_GPU,   /* `failure` is that of a file in flight */
-    WORKER_NO_GPU,     /* `failure` says why */
-    WORKER_WANTS_MORE, /* there should be several workers, for gpu_count GPUs */
+    WORKER_DIED,         /* `failure` has the cause, if the worker knew it */
+    WORKER_FINISHED,     /* no file is left */
+    WORKER_LOST_GPU,     /* `failure` is that of a file in flight */
+    WORKER_HIT_WATCHDOG, /* the CPU should take over */
+    WORKER_NO_GPU,       /* `failure` says why */
+    WORKER_WANTS_MORE,   /* there should be several workers, for gpu_count GPUs */
 } worker_end;
 
 /* What the supervisor can see of a worker. It starts zeroed. */
 typedef struct worker_status {
-    _Atomic double gpu_ready_ms; /* infinite while the GPU starts, which is no file's fault */
+    /* Infinite while the GPU starts or its kernels are compiled, which is no file's fault. */
+    _Atomic double gpu_ready_ms;
     thread_status threads[PARALLEL_MAX_THREADS];
 
     /* These are valid once the worker has ended. */
@@ -46,8 +48,11 @@ typedef struct worker_config {
     worker_status *status;
     int pipe;
 
-    int threads, files_at_once, gpu_index;
-    uint64_t memory; /* for its files in flight */
+    int threads, files_at_once;
+    device_choice device;
+    int gpu_index, workers_on_gpu;
+    bool may_choose_gpu; /* if its own is busy */
+    uint64_t memory;     /* for its files in flight */
     /* The first worker runs alone, and ends with WORKER_WANTS_MORE if it starts CUDA and finds that
      * there should be several. So a batch counts the GPUs only if it needs one. */
     bool is_first;

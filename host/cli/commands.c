@@ -95,6 +95,7 @@ bool context_open_chain(context *c, error *err)
 
 bool context_open_devices(context *c, error *err)
 {
+    c->options.devices.gpu.passes_over_busy = !c->options.names_one_gpu;
     if (!devices_open(&c->devices, &c->options.devices, err))
         return false;
     c->queues = queues_open(&c->devices);

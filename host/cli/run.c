@@ -1,8 +1,11 @@
 #include "cli/destinations.h"
 
+#include "base/log.h"
+#include "base/paths.h"
 #include "cli/sequence_folder.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const output_options TEXT = {.is_text = true};
@@ -73,6 +76,41 @@ static bool filter_file(context *c, destinations *to, report *r)
     return ok;
 }
 
+static bool is_stream(const char *path)
+{
+    struct stat facts;
+    if (path_is_dash(path))
+        return true;
+    return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
+}
+
+/* The watchdog takes all that the GPU held with it, so the CPU can only start from the beginning. A
+ * pipe cannot be read or written twice, and a file that is finished may have replaced the input. */
+static bool may_start_over_on_cpu(const context *c, const destinations *to, const report *r)
+{
+    const device *gpu = c->queues.gpu.device;
+    if (!gpu || !gpu->lost_to_watchdog || c->options.devices.device == DEVICE_CUDA)
+        return false;
+    for (int i = 0; i < to->output_count; i++)
+        if (to->paths[i] && is_stream(to->paths[i]))
+            return false;
+    return !is_stream(to->input) && !r->outputs;
+}
+
+static bool start_over_on_cpu(context *c, destinations *to, report *r)
+{
+    log_line(LOG_NOTICE, "%s: the display's watchdog stopped a kernel, so the CPU takes over",
+             r->input);
+    report_free(r);
+    *r = (report){.chain = &c->chain, .input = to->input};
+    queues_close(&c->queues);
+    devices_close(&c->devices);
+    c->options.devices.device = DEVICE_CPU;
+    if (!context_open_devices(c, &r->err))
+        return false;
+    return filter_file(c, to, r);
+}
+
 static bool filter_and_report(context *c, destinations *to, error *err)
 {
     const char *report_path = c->options.report;
@@ -82,6 +120,8 @@ static bool filter_and_report(context *c, destinations *to, error *err)
 
     report r = {.chain = &c->chain, .input = to->input};
     bool ok = filter_file(c, to, &r);
+    if (!ok && may_start_over_on_cpu(c, to, &r))
+        ok = start_over_on_cpu(c, to, &r);
     if (report_path) {
         report_put(&r, report_file.stream);
         if (!output_file_commit(&report_file, err))

@@ -63,6 +63,9 @@ struct device {
     atomic_bool lost, lost_to_watchdog;
 };
 
+/* A shorter time is mostly page faults and waking threads, so a meter forecasts nothing from it. */
+enum { LEAST_METERED_NS = 5000000 };
+
 /* Times the launches on the CPU's queue, for work whose cost nobody has stated. */
 typedef struct work_meter {
     double spent_ns; /* summed over the threads */

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "device/cpu/cpu.h"
 
+#include <math.h>
 #include <poll.h>
 
 /* These were measured on an H100; docs/performance.md has the method. */
@@ -20,6 +21,12 @@ static const double GPU_IMAGE_NS = 100e3, GPU_CODEC_NS = 400e3;
 static const double BATCH_START_NS = 300e6;
 /* With no driver, looking for a GPU ends well within this. */
 static const double NO_DRIVER_MS = 10;
+/* One multiprocessor at 1 GHz does the work of this many cores. */
+static const double CORES_PER_MULTIPROCESSOR = 0.75;
+
+/* These two were not measured. A multiprocessor has this many lanes for floats, and a core does
+ * about this many operations on doubles in a nanosecond. */
+static const double MULTIPROCESSOR_LANES = 128, CORE_DOUBLES_PER_NS = 12;
 
 bool devices_open(devices *d, const device_options *options, error *err)
 {
@@ -59,6 +66,22 @@ static double start_cost_ns(const devices *d, const gpu_estimate *estimate)
     return estimate->decodes ? BATCH_START_NS : GPU_START_NS / 2;
 }
 
+static double cpu_ns(double work)
+{
+    const int threads = parallel_threads();
+    return threads == 1 ? work : work * SLOWDOWN_ON_BUSY_CORES / threads;
+}
+
+bool devices_gpu_is_slower(const gpu_facts *gpu, double work, bool in_doubles, double bytes)
+{
+    double cores_each = CORES_PER_MULTIPROCESSOR;
+    if (in_doubles)
+        cores_each =
+            fmin(cores_each, MULTIPROCESSOR_LANES / gpu->double_slowdown / CORE_DOUBLES_PER_NS);
+    const double on_gpu = work / (cores_each * gpu->multiprocessors * gpu->clock_ghz);
+    return on_gpu > cpu_ns(work) + bytes / PAGEABLE_BYTES_PER_NS;
+}
+
 bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate)
 {
     if (d->options.device != DEVICE_AUTO)
@@ -69,10 +92,8 @@ bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate)
     const double work = estimate->work, bytes = estimate->bytes;
     const double start = start_cost_ns(d, estimate) / (many ? (double)d->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
-    const int threads = parallel_threads();
-    const double on_cpu = threads == 1 ? work : work * SLOWDOWN_ON_BUSY_CORES / threads;
     /* While one image waits for the GPU, the others keep their cores busy. */
-    return start + (transfers + GPU_IMAGE_NS) / at_once < on_cpu;
+    return start + (transfers + GPU_IMAGE_NS) / at_once < cpu_ns(work);
 }
 
 static void tell_watcher(const devices *d, gpu_start_stage stage, int gpu_count)

@@ -58,6 +58,10 @@ bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate);
 /* What a codec's `device_saving_ns` leaves after its launches and waits; 0 for a small image. */
 double devices_codec_gain(double saving_ns);
 
+/* Whether a GPU of this size would take longer over `work` than the CPU would, even with `bytes`
+ * to copy for the CPU's sake. */
+bool devices_gpu_is_slower(const gpu_facts *gpu, double work, bool in_doubles, double bytes);
+
 /* Begins starting the GPU, unless that has been done, and returns at once. */
 void devices_start_gpu(devices *d);
 

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "graph/attempt.h"
+#include "graph/migration.h"
 #include "graph/table.h"
 
 /* The GPU's queue, with the filter's module loaded. */
@@ -54,16 +55,22 @@ static void move_to_cpu(node *n, queues *q, error *why)
         devices_tell_fallback(q->devices, n->filter->abi.name, why);
     n->outcome.why_cpu = arena_strdup(&n->run->plan_memory, why->message);
     n->wants_gpu = false;
+    n->lacks_estimate = false; /* timing it could only bring it back */
     n->run->is_all_on_gpu = false;
     why->status = IMF_OK;
 }
 
-/* True if the call is done, or if its node has moved to the CPU. */
+/* True if the call is done, or if its node has moved to the other device. */
 static bool try_call(call *c, queues *q, error *err)
 {
+    migration_leave_slow_gpu(c->node, q);
     queue *on = prepare_queue(c->node, q, err);
-    if (on && attempt_call(c, q, on, err))
+    if (c->scan < 0 && migration_is_timing(c->node)) {
+        if (migration_attempt_timed(c, q, err))
+            return true;
+    } else if (on && attempt_call(c, q, on, err)) {
         return true;
+    }
     if (cpu_may_stand_in(c, q, err)) {
         move_to_cpu(c->node, q, err);
         return true;
@@ -139,6 +146,7 @@ static bool run_on_threads(call *calls, int32_t count, queues *q, error *err)
     node *n = calls->node;
     const int threads = parallel_threads();
     error ignored;
+    migration_leave_slow_gpu(n, q);
     if (!prepare_queue(n, q, &ignored) || !queues_add_helpers(q, (int)smaller(threads, count) - 1))
         return true;
     if (!queues_wait(q, err))
@@ -151,18 +159,28 @@ static bool run_on_threads(call *calls, int32_t count, queues *q, error *err)
     return wait_for_helpers(q, err);
 }
 
+static bool run_alone(call *c, queues *q, error *err)
+{
+    const node *n = c->node;
+    c->streams_rows = n->table && n->table->next_slice == c->slice;
+    c->upstream_failed = false;
+    while (!c->is_done)
+        if (!try_call(c, q, err))
+            return false;
+    return true;
+}
+
 bool dispatch_runs(call *calls, int32_t count, queues *q, error *err)
 {
     const node *n = calls->node;
+    for (; count > 0 && migration_is_timing(n); count--)
+        if (!run_alone(calls++, q, err))
+            return false;
     if (count > 1 && may_use_threads(n) && has_all_inputs(calls) &&
         !run_on_threads(calls, count, q, err))
         return false;
-    for (call *c = calls; c < calls + count; c++) {
-        c->streams_rows = n->table && n->table->next_slice == c->slice;
-        c->upstream_failed = false;
-        while (!c->is_done)
-            if (!try_call(c, q, err))
-                return false;
-    }
+    for (call *c = calls; c < calls + count; c++)
+        if (!run_alone(c, q, err))
+            return false;
     return true;
 }

@@ -134,7 +134,7 @@ static bool blame_fault(const run *r, error *err)
         text_append(err->message, sizeof err->message, "%skernel %s of %s",
                     i ? ", " : "; launched since the last wait: ", gpu->history[i].kernel,
                     gpu->history[i].filter);
-    err->status = IMF_ERR_FILTER;
+    err->status = gpu->device->lost_to_watchdog ? IMF_ERR_DEVICE : IMF_ERR_FILTER;
     return fail_within(err, "%s", run_input_name(r));
 }
 

@@ -64,6 +64,10 @@ struct node {
     view lasting[IMF_LASTING_SLOTS];
     bool is_scanned;
     bool wants_gpu;
+    /* These are for graph/migration.h. */
+    bool lacks_estimate, has_weighed_gpu;
+    int32_t timed_slices;
+    double timed_ns;
     step_outcome outcome;
 
     bool image_wanted, range_wanted; /* by an output or a later node */

@@ -61,9 +61,8 @@ static bool call_setup(node *n, const void *params, error *err)
     const imf_filter *f = &n->filter->abi;
     const imf_image *in = node_input(n);
     n->info = n->edges[0].from->info;
-    n->plan = (imf_plan){.struct_size = sizeof(imf_plan),
-                         .out = &n->info.shape,
-                         .work = (double)in->width * in->height * in->colors};
+    const double samples = (double)in->width * in->height * in->colors;
+    n->plan = (imf_plan){.struct_size = sizeof(imf_plan), .out = &n->info.shape, .work = samples};
 
     job_init(&n->setup, f, params, &r->queues->devices->cpu->memory);
     imf_job *abi = &n->setup.abi;
@@ -77,6 +76,7 @@ static bool call_setup(node *n, const void *params, error *err)
     if (!abi->state)
         return fail_memory(err);
     job_call_setup(&n->setup, &n->plan);
+    n->lacks_estimate = n->plan.work == samples;
     if (job_ok(&n->setup))
         return true;
     return job_finish(&n->setup, err);
@@ -84,7 +84,8 @@ static bool call_setup(node *n, const void *params, error *err)
 
 static bool has_valid_values(const imf_plan *plan)
 {
-    const uint32_t flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES;
+    const uint32_t flags =
+        IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES | IMF_PLAN_DOUBLES;
     return (uint32_t)plan->output <= IMF_OUTPUT_MASK &&
            (uint32_t)plan->layout <= IMF_LAYOUT_INTERLEAVED &&
            (uint32_t)plan->alpha <= IMF_ALPHA_WRITTEN &&

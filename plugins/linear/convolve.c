@@ -63,6 +63,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
     plan->flags = IMF_PLAN_REENTRANT;
     plan->range = job->has_selection ? 0 : IMF_RANGE_RESET;
+    if (!kernel.fits_float)
+        plan->flags |= IMF_PLAN_DOUBLES;
     plan->work = (0.6 + count * (kernel.fits_float ? 0.04 : 0.17)) * job->selection.width *
                  job->selection.height * job->in->colors;
     return IMF_OK;

@@ -65,6 +65,7 @@ fake_gpu *fake_gpu_install(devices *e)
                        .load = load};
     d->ops = &ops;
     d->kind = IMF_DEVICE_CUDA;
+    d->gpu = (gpu_facts){.multiprocessors = 132, .clock_ghz = 2, .double_slowdown = 2};
     d->memory.limit = e->options.gpu.memory_limit;
     snprintf(d->name, sizeof d->name, "cuda:0");
     e->gpu = d;

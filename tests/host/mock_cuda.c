@@ -79,8 +79,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int index
 {
     const mock_card *card = &mock.cards[index];
     *properties = (struct cudaDeviceProp){.name = "Mock",
-                                          .major = 6,
-                                          .minor = 1,
+                                          .major = 8,
+                                          .minor = 6,
                                           .totalGlobalMem = (size_t)8 << 30,
                                           .multiProcessorCount = card->multiprocessors,
                                           .sharedMemPerBlock = card->shared_bytes,
@@ -112,7 +112,8 @@ cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total_bytes)
 
 cudaError_t cudaMalloc(void **data, size_t bytes)
 {
-    *data = malloc(bytes);
+    if (posix_memalign(data, IMF_ROW_ALIGNMENT, bytes) != 0)
+        return cudaErrorMemoryAllocation;
     mock.live_allocations++;
     return cudaSuccess;
 }
@@ -147,7 +148,9 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
                               size_t bytes, size_t rows, enum cudaMemcpyKind kind,
                               cudaStream_t stream)
 {
-    return cudaErrorNotSupported;
+    for (size_t y = 0; y < rows; y++)
+        memcpy((char *)to + y * to_pitch, (const char *)from + y * from_pitch, bytes);
+    return state();
 }
 
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream)
@@ -226,7 +229,7 @@ cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
     return state();
 }
 
-/* Libraries and kernels. A library is its text, and every kernel has one int as its parameter. */
+/* Libraries and kernels. A library is its text. */
 
 cudaError_t cudaLibraryLoadData(cudaLibrary_t *library, const void *code,
                                 enum cudaJitOption *jit_options, void **jit_values,
@@ -278,8 +281,8 @@ cudaError_t cudaFuncGetName(const char **name, const void *kernel)
 
 cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *size)
 {
-    *size = index == 0 ? sizeof(imf_tile) : sizeof(int);
-    return index < 2 ? cudaSuccess : cudaErrorInvalidValue;
+    *size = mock.parameter_sizes[index];
+    return *size ? cudaSuccess : cudaErrorInvalidValue;
 }
 
 cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel)

@@ -26,6 +26,8 @@ typedef struct mock_cuda {
     int card_count;
     const mock_card *context; /* the thread's, or NULL */
 
+    size_t parameter_sizes[8]; /* of every kernel, ending with 0 */
+
     /* Called for each grid, and returns its milliseconds. */
     double (*run_grid)(const imf_tile *tile, dim3 grid);
     double clock_ms;

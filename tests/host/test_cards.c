@@ -53,7 +53,7 @@ static void write_ptx(const char *variables, int instructions)
 
 static void set_up_cards(int count, int abi)
 {
-    mock = (mock_cuda){.card_count = count};
+    mock = (mock_cuda){.card_count = count, .parameter_sizes = {sizeof(imf_tile), sizeof(int)}};
     for (int i = 0; i < count; i++)
         mock.cards[i] = (mock_card){.multiprocessors = 10,
                                     .double_slowdown = 32,
@@ -314,7 +314,7 @@ START_TEST(a_long_compilation_is_announced_and_watched)
     mock.on_load = compile_until_the_notice;
     assert_ok(run_once("large"), err);
     assert_contains(notice, "compiling the kernels of mock.so for this GPU");
-    assert_contains(notice, "sm_61");
+    assert_contains(notice, "sm_86");
     ck_assert(compilations_begun == 2 && compilations_ended == 2);
     close_gpu();
     log_set_for_thread(NULL);

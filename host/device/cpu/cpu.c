@@ -1,7 +1,6 @@
 #include "device/cpu/cpu.h"
 
 #include "base/allowance.h"
-#include "base/clock.h"
 #include "base/cpus.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
@@ -10,12 +9,12 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, PARTS_PER_THREAD = 4 };
 
-/* A metered launch is cut finely, and runs in stages that grow by this factor. A time shorter than
- * the least is mostly page faults and waking threads, so no forecast is made from it. */
-enum { METERED_PARTS_PER_THREAD = 256, STAGE_GROWTH = 4, LEAST_METERED_NS = 5000000 };
+/* A metered launch is cut finely, and runs in stages that grow. */
+enum { METERED_PARTS_PER_THREAD = 256, STAGE_GROWTH = 4 };
 
 typedef struct cpu_device {
     device base;
@@ -79,12 +78,20 @@ static void run_band(void *context, int64_t index, int32_t thread)
     b->body(&tile, b->launch->args);
 }
 
+/* The thread's own time, which does not grow while other programs have its core. */
+static int64_t thread_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
 static void run_metered_band(void *context, int64_t index, int32_t thread)
 {
     banded_launch *b = context;
-    const double start_ms = clock_ms();
+    const int64_t start_ns = thread_ns();
     run_band(b, b->first_part + index, thread);
-    b->spent_ns += (int64_t)((clock_ms() - start_ms) * 1e6);
+    b->spent_ns += thread_ns() - start_ns;
 }
 
 static bool run_metered(banded_launch *b, int64_t parts, work_meter *meter, error *err)

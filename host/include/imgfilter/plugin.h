@@ -74,6 +74,8 @@ enum {
     /* Each output slice is the one slice that the filter's needs() names, in whichever of its
      * images. The host passes it on with no copy, and never calls run(). */
     IMF_PLAN_REARRANGES = 1 << 2,
+    /* Most of `work` is arithmetic on doubles, at which many GPUs are slower than the CPU. */
+    IMF_PLAN_DOUBLES = 1 << 3,
 };
 
 /* A volume is the slices of one channel and frame; if the depth is 1, the frames of one channel.
@@ -105,7 +107,8 @@ typedef struct imf_plan {
     int32_t whole_stack;
     int32_t needs_gpu; /* launches kernels that have no CPU body, in a plugin that has some */
     /* About how long one output slice takes on one core, in nanoseconds; it decides whether a
-     * GPU is worth starting. Starts at one for each sample. */
+     * GPU is worth starting. Starts at one for each sample; if it is left so, the host times the
+     * first kernels on the CPU, and may fail them in order to call run() again on a GPU. */
     double work;
 
     /* Since ABI 2. */

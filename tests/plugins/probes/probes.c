@@ -102,4 +102,24 @@ static imf_status run_look_up(const imf_job *job)
 static const imf_filter look_up = {
     .name = "look-up", IMF_PARAMS(look_up_params, table_param), .run = run_look_up};
 
-IMF_PLUGIN("1", &ramp, &tell_range, &last_slice, &look_up);
+typedef struct {
+    int32_t rounds, launches;
+} churn_params;
+
+static const imf_param churn_param[] = {
+    {IMF_INT(churn_params, rounds), .min = 0, .max = 1e6},
+    {IMF_INT(churn_params, launches), .min = 1, .max = 1e6, .initial = 1}};
+
+/* It takes long, and gives no estimate of that. */
+static imf_status run_churn(const imf_job *job)
+{
+    const churn_params *p = job->params;
+    for (int i = 0; i < p->launches; i++)
+        imf_launch(job, "churn", imf_over(job->dst), job->src, job->dst, p->rounds);
+    return IMF_OK;
+}
+
+static const imf_filter churn = {
+    .name = "churn", IMF_PARAMS(churn_params, churn_param), .run = run_churn};
+
+IMF_PLUGIN("1", &churn, &ramp, &tell_range, &last_slice, &look_up);

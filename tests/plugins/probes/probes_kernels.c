@@ -13,3 +13,11 @@ IMF_KERNEL(look_up, (imf_src, src), (imf_src, table), (imf_dst, dst), (const int
     const float found = imf_get_clamped(table, (int)imf_get(src, x, y, z), 0, 0);
     imf_put(dst, x, y, z, found + (float)(*narrow * *wide));
 }
+
+IMF_KERNEL(churn, (imf_src, src), (imf_dst, dst), (int, rounds))
+{
+    uint32_t v = imf_get_raw(src, x, y, z);
+    for (int i = 0; i < rounds; i++)
+        v = (v ^ v >> 15) * 0x2c1b3c6du + 1;
+    imf_put_raw(dst, x, y, z, v);
+}
