@@ -186,7 +186,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
 {
-    *event = malloc(sizeof(double));
+    double *time = malloc(sizeof *time);
+    *event = (cudaEvent_t)time;
     mock.live_events++;
     return cudaSuccess;
 }

@@ -33,7 +33,8 @@ __attribute__((constructor)) static void set_up_machine(void)
     mock = (mock_cuda){.parameter_sizes = {sizeof(imf_tile), sizeof(imf_src), sizeof(imf_dst),
                                            sizeof(float), sizeof(float)},
                        .run_grid = time_out};
-    char *words = strdup(getenv("MOCK_CARDS"));
+    const char *cards = getenv("MOCK_CARDS");
+    char *words = cards ? strdup(cards) : NULL;
     for (char *rest = words; rest;) {
         const char *word = strsep(&rest, " ");
         if (strcmp(word, "slow-compiler") == 0)
