@@ -1,8 +1,7 @@
 #include "batch/batch.h"
 
 #include "base/text.h"
-#include "batch/conflicts.h"
-#include "batch/outputs.h"
+#include "batch/lossless.h"
 #include "batch/supervisor.h"
 
 #include <errno.h>
@@ -10,29 +9,31 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-static bool print_file(const batch_results *results, size_t index, error *err)
-{
-    const batch_options *o = results->plan->options;
-    const batch_file *file = results->plan->files[index];
-    const path_text given = batch_file_path(file);
-    const char *note = results_has(results, index) ? " (finished)" : "";
-    if (!o->output_folder)
-        text_print(stdout, "%s -> %s%s", given.text, o->table, note);
+typedef struct plan_line {
+    path_text input;
+    const char *note;
+} plan_line;
 
-    for (int n = 0; n < outputs_per_input(o); n++) {
-        path_text output;
-        if (!plan_output(results->plan, file, n, &output, err))
-            return false;
-        text_print(stdout, "%s -> %s%s", given.text, output.text, note);
-    }
+static bool print_output(void *context, int n, const char *output, error *err)
+{
+    (void)n, (void)err;
+    const plan_line *line = context;
+    text_print(stdout, "%s -> %s%s", line->input.text, output, line->note);
     return true;
 }
 
+/* The tables of the whole batch are shown only for inputs that have no file of their own. */
 static bool print_plan(const batch_results *results, error *err)
 {
-    for (size_t i = 0; i < results->plan->count; i++)
-        if (!print_file(results, i, err))
+    const batch_plan *plan = results->plan;
+    const batch_outputs *outputs = &plan->outputs;
+    for (size_t i = 0; i < plan->count; i++) {
+        plan_line line = {plan_input(plan, i), results_has(results, i) ? " (finished)" : ""};
+        if (!plan_each_output(plan, plan->files[i], print_output, &line, err))
             return false;
+        for (int n = 0; outputs->files_per_input == 0 && n < outputs->count; n++)
+            print_output(&line, n, outputs->items[n].path, err);
+    }
     return true;
 }
 
@@ -90,7 +91,7 @@ bool batch_run(const batch_options *options, size_t *failures, error *err)
     batch_plan plan;
     bool ok = false;
     *failures = 0;
-    if (plan_make(&plan, options, err) && conflicts_check(&plan, err))
+    if (plan_make(&plan, options, err) && lossless_choose_formats(&plan, err))
         ok = run_or_print(&plan, failures, err);
     plan_free(&plan);
     return ok;

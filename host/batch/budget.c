@@ -2,17 +2,26 @@
 
 #include "base/parallel.h"
 
+#include <math.h>
 #include <poll.h>
 
 /* The hungriest filters take this many copies of an image, or this many bytes for a pixel. */
 enum { IMAGE_COPIES = 4, LEAST_PIXEL_BYTES = 24 };
 enum { IDLE_MS = 1 };
 
-uint64_t budget_estimate(const imf_image *shape)
+static uint64_t estimate_for_image(const imf_image *shape)
 {
     const int copies_bytes = IMAGE_COPIES * image_plane_count(shape) * imf_type_size(shape->type);
     return (uint64_t)shape->width * (uint64_t)shape->height *
            (uint64_t)(copies_bytes > LEAST_PIXEL_BYTES ? copies_bytes : LEAST_PIXEL_BYTES);
+}
+
+/* A filter need not declare its memory, so the run's own figure may be too low. */
+uint64_t budget_estimate(const run *r, const imf_image *input, const imf_image *output)
+{
+    const double usual =
+        fmax((double)estimate_for_image(input), (double)estimate_for_image(output));
+    return (uint64_t)fmin(fmax(usual, run_peak_bytes(r)), 0x1p60);
 }
 
 void budget_init(budget *b, uint64_t total)

@@ -2,7 +2,7 @@
 #ifndef BATCH_BUDGET_H
 #define BATCH_BUDGET_H
 
-#include "image/info.h"
+#include "graph/run.h"
 
 #include <pthread.h>
 
@@ -13,9 +13,8 @@ typedef struct budget {
     uint64_t next_ticket, serving; /* first come, first served, or large files would starve */
 } budget;
 
-/* Estimates the most memory that filtering takes, for a chain that starts or ends with this image.
- */
-uint64_t budget_estimate(const imf_image *shape);
+/* Estimates the most memory that a planned run takes, codecs included. */
+uint64_t budget_estimate(const run *r, const imf_image *input, const imf_image *output);
 
 void budget_init(budget *b, uint64_t total);
 

@@ -1,19 +1,11 @@
 #include "batch/conflicts.h"
 
 #include "batch/fingerprint.h"
-#include "batch/outputs.h"
+#include "graph/path_template.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Both checks sort a short key for each file, since whole names would double a batch's memory.
- * The upper half of a key is a hash and the lower the file's index; equal hashes are a reason to
- * look closer. */
-typedef struct key_set {
-    uint64_t *keys;
-    size_t count;
-} key_set;
 
 static uint64_t make_key(const void *data, size_t size, size_t index)
 {
@@ -31,7 +23,7 @@ static int compare_keys(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* The place of the first key that is not below this one. */
+/* Returns the place of the first key that is not below this one. */
 static size_t find_key(const key_set *set, uint64_t key)
 {
     size_t low = 0;
@@ -45,43 +37,143 @@ static size_t find_key(const key_set *set, uint64_t key)
     return low;
 }
 
-/* A file that does not exist writes nothing. */
-static bool exists(const batch_file *file)
+static bool allocate_keys(key_set *set, size_t most, error *err)
 {
-    return access(batch_file_path(file).text, F_OK) == 0;
-}
-
-static bool check_pair(const batch_plan *plan, uint32_t a, uint32_t b, error *err)
-{
-    const batch_file *first = plan->inputs.files[a], *second = plan->inputs.files[b];
-    path_text output, other;
-    if (!plan_output(plan, first, 0, &output, err) || !plan_output(plan, second, 0, &other, err))
-        return false;
-    if (strcmp(output.text, other.text) == 0 && exists(second))
-        return fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
-                    batch_file_path(first).text, batch_file_path(second).text, output.text);
+    if (most > UINT32_MAX)
+        return fail(err, IMF_ERR_USAGE, "a batch reads or writes at most %u files", UINT32_MAX);
+    set->keys = calloc(most, sizeof *set->keys);
+    if (!set->keys)
+        return fail_memory(err);
     return true;
 }
 
-/* If the first outputs of two inputs differ, so do all of a sweep's. */
-static bool check_names(const batch_plan *plan, uint64_t *keys, error *err)
+static void sort_keys(key_set *set)
 {
-    const size_t count = plan->inputs.count;
-    for (size_t i = 0; i < count; i++) {
-        path_text output;
-        if (!plan_output(plan, plan->inputs.files[i], 0, &output, err))
+    qsort(set->keys, set->count, sizeof *set->keys, compare_keys);
+}
+
+/* Two outputs of one name. An output's number counts through the inputs, and within each through
+ * its files. */
+
+typedef struct name_keys {
+    key_set set;
+    size_t first_number; /* of the input at hand */
+} name_keys;
+
+static bool add_name(void *context, int n, const char *path, error *err)
+{
+    (void)err;
+    name_keys *names = context;
+    names->set.keys[names->set.count++] =
+        make_key(path, strlen(path), names->first_number + (size_t)n);
+    return true;
+}
+
+static const batch_file *input_of(const batch_plan *plan, uint64_t key)
+{
+    return plan->inputs.files[(uint32_t)key / (uint32_t)plan->outputs.files_per_input];
+}
+
+static bool path_of(const batch_plan *plan, uint64_t key, path_text *path, error *err)
+{
+    const int n = (int)((uint32_t)key % (uint32_t)plan->outputs.files_per_input);
+    return plan_output(plan, input_of(plan, key), n, path, err);
+}
+
+/* An input that does not exist writes nothing. */
+static bool input_exists(const batch_plan *plan, uint64_t key)
+{
+    return access(batch_file_path(input_of(plan, key)).text, F_OK) == 0;
+}
+
+static bool fail_same_place(const char *path, error *err)
+{
+    return fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place", path);
+}
+
+static bool check_pair(const batch_plan *plan, uint64_t a, uint64_t b, error *err)
+{
+    path_text output, other;
+    if (!path_of(plan, a, &output, err) || !path_of(plan, b, &other, err))
+        return false;
+    if (strcmp(output.text, other.text) != 0 || !input_exists(plan, b))
+        return true;
+    if (input_of(plan, a) == input_of(plan, b))
+        return fail_same_place(output.text, err);
+    return fail(err, IMF_ERR_USAGE, "%s and %s would both be written to %s",
+                batch_file_path(input_of(plan, a)).text, batch_file_path(input_of(plan, b)).text,
+                output.text);
+}
+
+static bool compare_names(const batch_plan *plan, name_keys *names, error *err)
+{
+    for (size_t i = 0; i < plan->inputs.count; i++) {
+        names->first_number = i * (size_t)plan->outputs.files_per_input;
+        if (!plan_each_output(plan, plan->inputs.files[i], add_name, names, err))
             return false;
-        keys[i] = make_key(output.text, strlen(output.text), i);
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    sort_keys(&names->set);
+    const uint64_t *keys = names->set.keys;
+    const size_t count = names->set.count;
     for (size_t i = 0; i + 1 < count; i++) {
-        if (!hashes_match(keys[i], keys[i + 1]) || !exists(plan->inputs.files[(uint32_t)keys[i]]))
+        if (!hashes_match(keys[i], keys[i + 1]) || !input_exists(plan, keys[i]))
             continue;
         for (size_t j = i + 1; j < count && hashes_match(keys[i], keys[j]); j++)
-            if (!check_pair(plan, (uint32_t)keys[i], (uint32_t)keys[j], err))
+            if (!check_pair(plan, keys[i], keys[j], err))
                 return false;
     }
     return true;
+}
+
+static bool check_names(const batch_plan *plan, error *err)
+{
+    const size_t count = plan->inputs.count * (size_t)plan->outputs.files_per_input;
+    if (count == 0)
+        return true;
+    name_keys names = {0};
+    if (!allocate_keys(&names.set, count, err))
+        return false;
+    const bool ok = compare_names(plan, &names, err);
+    free(names.set.keys);
+    return ok;
+}
+
+/* An output in the place of a file that is read. Those are numbered in this order: each input with
+ * its companions, the fixed files, the list of inputs, and the chain's file. */
+
+static size_t read_count(const batch_plan *plan)
+{
+    return plan->inputs.count * (1 + plan->companions.count) + plan->fixed_files.count + 2;
+}
+
+static path_text copy_path(const char *text)
+{
+    path_text path;
+    snprintf(path.text, sizeof path.text, "%s", text ? text : "");
+    return path;
+}
+
+/* Returns an empty path for a file that there is not. */
+static path_text read_path(const batch_plan *plan, size_t number)
+{
+    const size_t per_input = 1 + plan->companions.count;
+    if (number < plan->inputs.count * per_input) {
+        path_text path = batch_file_path(plan->inputs.files[number / per_input]);
+        if (number % per_input > 0) {
+            const char *pattern = plan->companions.items[number % per_input - 1];
+            arena memory = {0};
+            error ignored;
+            path = copy_path(path_template_fill(pattern, path.text, &memory, &ignored));
+            arena_free(&memory);
+        }
+        return path;
+    }
+    number -= plan->inputs.count * per_input;
+    if (number < plan->fixed_files.count)
+        return copy_path(plan->fixed_files.items[number]);
+    if (number == plan->fixed_files.count)
+        return copy_path(plan->options->list_file);
+    return copy_path(plan->options->chain->file);
 }
 
 static bool identify(const char *path, file_identity *identity)
@@ -93,44 +185,32 @@ static bool identify(const char *path, file_identity *identity)
     return true;
 }
 
-static size_t read_count(const batch_plan *plan)
+static bool index_read_files(conflicts *c, error *err)
 {
-    return plan->inputs.count + plan->side_file_count + (plan->options->list_file != NULL);
-}
-
-/* Everything that the batch reads: the inputs, the side files and the list. */
-static path_text read_path(const batch_plan *plan, size_t index)
-{
-    if (index < plan->inputs.count)
-        return batch_file_path(plan->inputs.files[index]);
-    index -= plan->inputs.count;
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%s",
-             index < plan->side_file_count ? plan->side_files[index] : plan->options->list_file);
-    return path;
-}
-
-static void index_read_files(const batch_plan *plan, key_set *read)
-{
+    if (c->read.keys)
+        return true;
+    if (!allocate_keys(&c->read, read_count(c->plan), err))
+        return false;
     file_identity identity;
-    for (size_t i = 0; i < read_count(plan); i++)
-        if (identify(read_path(plan, i).text, &identity))
-            read->keys[read->count++] = make_key(&identity, sizeof identity, i);
-    qsort(read->keys, read->count, sizeof *read->keys, compare_keys);
+    for (size_t i = 0; i < read_count(c->plan); i++)
+        if (identify(read_path(c->plan, i).text, &identity))
+            c->read.keys[c->read.count++] = make_key(&identity, sizeof identity, i);
+    sort_keys(&c->read);
+    return true;
 }
 
-/* `read` is filled only once some output turns out to exist. */
-static bool check_target(const batch_plan *plan, key_set *read, const char *output, error *err)
+static bool check_is_not_read(conflicts *c, const char *output, error *err)
 {
     file_identity target, other;
     if (!identify(output, &target))
         return true;
-    if (read->count == 0)
-        index_read_files(plan, read);
+    if (!index_read_files(c, err))
+        return false;
 
+    const key_set *read = &c->read;
     const uint64_t key = make_key(&target, sizeof target, 0);
     for (size_t i = find_key(read, key); i < read->count && hashes_match(key, read->keys[i]); i++) {
-        const path_text path = read_path(plan, (uint32_t)read->keys[i]);
+        const path_text path = read_path(c->plan, (uint32_t)read->keys[i]);
         if (identify(path.text, &other) && file_identity_compare(&target, &other) == 0)
             return fail(err, IMF_ERR_USAGE, "%s: the output would replace the input %s", output,
                         path.text);
@@ -138,45 +218,53 @@ static bool check_target(const batch_plan *plan, key_set *read, const char *outp
     return true;
 }
 
-static bool check_apart(const char *text_file, const char *output, error *err)
+/* Compares an output with the report, and with the batch's tables from the `first` output on. */
+static bool check_place(conflicts *c, const char *output, int first, error *err)
 {
-    return !paths_coincide(text_file, output) ||
-           fail(err, IMF_ERR_USAGE, "%s: two outputs would go to the same place", text_file);
-}
-
-static bool check_outputs_of(const batch_plan *plan, const batch_file *file, key_set *read,
-                             error *err)
-{
-    const batch_options *o = plan->options;
-    for (int n = 0; n < outputs_per_input(o); n++) {
-        path_text output;
-        if (!plan_output(plan, file, n, &output, err) ||
-            !check_target(plan, read, output.text, err))
-            return false;
-        if (!check_apart(o->table, output.text, err) || !check_apart(o->report, output.text, err))
-            return false;
-    }
+    const batch_outputs *outputs = &c->plan->outputs;
+    if (!check_is_not_read(c, output, err))
+        return false;
+    for (int i = first; i < outputs->count; i++)
+        if (paths_coincide(outputs->items[i].path, output))
+            return fail_same_place(output, err);
+    if (paths_coincide(c->plan->options->report, output))
+        return fail_same_place(output, err);
     return true;
 }
 
-static bool check_targets(const batch_plan *plan, key_set *read, error *err)
+bool conflicts_check_output(conflicts *c, const char *output, error *err)
 {
-    const batch_options *o = plan->options;
-    for (size_t i = 0; i < plan->count; i++)
-        if (!check_outputs_of(plan, plan->files[i], read, err))
-            return false;
-    return (!o->table || check_target(plan, read, o->table, err)) &&
-           (!o->report ||
-            (check_target(plan, read, o->report, err) && check_apart(o->table, o->report, err)));
+    return check_place(c, output, 0, err);
 }
 
-bool conflicts_check(const batch_plan *plan, error *err)
+static bool check_planned_output(void *context, int n, const char *path, error *err)
 {
-    uint64_t *keys = calloc(read_count(plan), sizeof *keys);
-    if (!keys)
-        return fail_memory(err);
-    const bool ok = (!plan->options->output_folder || check_names(plan, keys, err)) &&
-                    check_targets(plan, &(key_set){.keys = keys}, err);
-    free(keys);
-    return ok;
+    (void)n;
+    return conflicts_check_output(context, path, err);
+}
+
+bool conflicts_check(conflicts *c, const batch_plan *plan, error *err)
+{
+    *c = (conflicts){.plan = plan};
+    if (!check_names(plan, err))
+        return false;
+    for (size_t i = 0; i < plan->count; i++)
+        if (!plan_each_output(plan, plan->files[i], check_planned_output, c, err))
+            return false;
+    for (int i = 0; i < plan->outputs.count; i++) {
+        const char *table = plan->outputs.items[i].path;
+        if (table && !check_place(c, table, i + 1, err))
+            return false;
+    }
+    if (plan->options->report && !check_is_not_read(c, plan->options->report, err))
+        return false;
+    /* The workers' threads must find the index ready. */
+    if (outputs_first_series(plan->options))
+        return index_read_files(c, err);
+    return true;
+}
+
+void conflicts_free(conflicts *c)
+{
+    free(c->read.keys);
 }

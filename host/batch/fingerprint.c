@@ -1,6 +1,6 @@
 #include "batch/fingerprint.h"
 
-#include "batch/outputs.h"
+#include "graph/path_template.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -125,10 +125,10 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
         if (is_first_use_of_plugin(c, i) && !add_code(recipe, c->steps[i].filter->plugin, err))
             return false;
 
-    for (size_t i = 0; i < plan->side_file_count; i++) {
+    for (size_t i = 0; i < plan->fixed_files.count; i++) {
         /* A table that came through a pipe cannot be known to be the same again. */
         struct stat status = {0};
-        if (stat(plan->side_files[i], &status) != 0 || !S_ISREG(status.st_mode))
+        if (stat(plan->fixed_files.items[i], &status) != 0 || !S_ISREG(status.st_mode))
             clock_gettime(CLOCK_REALTIME, &status.st_mtim);
         *recipe = add_identity(*recipe, &status);
     }
@@ -139,7 +139,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
 static bool start_stamp(const batch_plan *plan, size_t index, uint64_t *stamp, error *err)
 {
     *stamp = 0;
-    for (int n = 0; n < outputs_per_input(plan->options); n++) {
+    for (int n = 0; n < plan->outputs.files_per_input; n++) {
         path_text output;
         if (!plan_output(plan, plan->files[index], n, &output, err))
             return false;
@@ -174,6 +174,21 @@ static void put_path(record_builder *b, const char *field, const char *path)
     record_put_field(b->fields.out, field, path, strlen(path));
 }
 
+static bool add_companions(record_builder *b, const char *input, error *err)
+{
+    const path_list *companions = &b->plan->companions;
+    arena memory = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < companions->count; i++) {
+        const char *path = path_template_fill(companions->items[i], input, &memory, err);
+        ok = path != NULL;
+        if (ok)
+            ok = record_builder_add_read(b, path, err);
+    }
+    arena_free(&memory);
+    return ok;
+}
+
 bool record_builder_open(record_builder *b, const batch_plan *plan, size_t index, error *err)
 {
     *b = (record_builder){.plan = plan};
@@ -181,7 +196,9 @@ bool record_builder_open(record_builder *b, const batch_plan *plan, size_t index
         return false;
     const path_text given = plan_input(plan, index);
     put_path(b, FIELD_INPUT, given.text);
-    return stamp_read_file(&b->stamp, given.text, err);
+    if (!stamp_read_file(&b->stamp, given.text, err))
+        return false;
+    return add_companions(b, given.text, err);
 }
 
 bool record_builder_add_read(record_builder *b, const char *path, error *err)

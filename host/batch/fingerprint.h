@@ -29,8 +29,8 @@ typedef struct record_builder {
     uint64_t stamp;
 } record_builder;
 
-/* Starts with the input itself. Call this, and add the other files that are read, before any of
- * them is opened: a file that changes meanwhile is then redone. Free the builder in any case. */
+/* Starts with the input and its companions. Call it before any of them is opened, so that a file
+ * which changes meanwhile is redone. Free the builder in any case. */
 bool record_builder_open(record_builder *b, const batch_plan *plan, size_t index, error *err);
 bool record_builder_add_read(record_builder *b, const char *path, error *err);
 bool record_builder_add_written(record_builder *b, const char *path, error *err);

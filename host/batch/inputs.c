@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { PIECE_BYTES = UINT16_MAX, MAX_INPUTS = 1 << 30 };
 
@@ -212,19 +213,37 @@ static bool add_all(gathering *g, const batch_options *o, error *err)
     return false;
 }
 
-static bool name_output_folders(folder_search *search, const batch_options *o, arena *memory)
+static bool pass_over(folder_search *search, const char *folder)
 {
-    const int count = outputs_per_input(o);
-    const char **folders = arena_alloc(memory, (size_t)count, sizeof *folders);
+    const char **folders =
+        reallocarray(search->passed_over, search->passed_over_count + 1, sizeof *folders);
+    if (!folders)
+        return false;
     search->passed_over = folders;
-    for (int n = 0; folders && n < count; n++) {
-        const char *folder = outputs_folder(o, n, memory);
-        if (!folder)
-            return false;
-        if (n == 0 || folder != folders[0])
-            folders[search->passed_over_count++] = folder;
+    folders[search->passed_over_count++] = folder;
+    return true;
+}
+
+/* -o may name a folder for each value of the sweep, and for as many series as have been written. */
+static bool pass_over_output_folders(folder_search *search, const batch_options *o, arena *memory)
+{
+    const char *last = "";
+    for (variant v = {0}; o->output_folder && v.sweep_index < o->chain->sweep.count;
+         v.sweep_index++) {
+        for (v.series = outputs_first_series(o);; v.series++) {
+            const char *folder = outputs_folder(o, v, memory);
+            if (!folder)
+                return false;
+            if (strcmp(folder, last) == 0)
+                break;
+            last = folder;
+            if (!pass_over(search, folder))
+                return false;
+            if (!v.series || access(folder, F_OK) != 0)
+                break;
+        }
     }
-    return folders != NULL;
+    return true;
 }
 
 bool inputs_gather(input_list *list, const batch_options *options, error *err)
@@ -235,9 +254,13 @@ bool inputs_gather(input_list *list, const batch_options *options, error *err)
                               .include = options->include,
                               .found = add_found,
                               .context = &g}};
-    if (!name_output_folders(&g.search, options, &list->memory))
-        return fail_memory(err);
-    return add_all(&g, options, err);
+    bool ok;
+    if (pass_over_output_folders(&g.search, options, &list->memory))
+        ok = add_all(&g, options, err);
+    else
+        ok = fail_memory(err);
+    free(g.search.passed_over);
+    return ok;
 }
 
 void inputs_free(input_list *list)

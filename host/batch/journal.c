@@ -46,8 +46,11 @@ static bool still_holds(const journal *j, size_t index, const record *r)
     record_field rows;
     if (r->recipe != j->recipe)
         return false;
-    if (j->plan->options->table && !record_find_field(r, FIELD_TABLE, &rows))
-        return false;
+    const batch_outputs *outputs = &j->plan->outputs;
+    for (int i = 0; i < outputs->count; i++)
+        if (output_is_batch_table(&outputs->items[i]) &&
+            !record_find_field(r, outputs->items[i].field, &rows))
+            return false;
     return fingerprint_still_matches(j->plan, index, r);
 }
 

@@ -1,7 +1,6 @@
 #include "batch/old_records.h"
 
 #include "batch/fingerprint.h"
-#include "batch/outputs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,7 @@ typedef struct old_file {
     const batch_plan *plan;
     struct timespec written;
     uint64_t recipe;       /* of the present batch, as version 1 hashed it */
-    bool is_recipe_intact; /* no plugin or side file has changed since the file was written */
+    bool is_recipe_intact; /* no plugin or fixed file has changed since the file was written */
 } old_file;
 
 static bool read_record(record_reader *reader, old_record *r)
@@ -65,11 +64,14 @@ static old_file describe_file(record_reader *reader, const batch_plan *plan)
     f.written = status.st_mtim;
 
     const chain *c = plan->options->chain;
+    if (plan->companions.count > 0) /* version 1 took their braces for part of a name */
+        return f;
     for (int i = 0; i < c->step_count; i++)
-        if (!is_untouched(&f, c->steps[i].filter->plugin->path, &status))
+        if (c->steps[i].kind != STEP_FILTER ||
+            !is_untouched(&f, c->steps[i].filter->plugin->path, &status))
             return f;
-    for (size_t i = 0; i < plan->side_file_count; i++) {
-        if (!is_untouched(&f, plan->side_files[i], &status))
+    for (size_t i = 0; i < plan->fixed_files.count; i++) {
+        if (!is_untouched(&f, plan->fixed_files.items[i], &status))
             return f;
         f.recipe = fingerprint_add_status(f.recipe, &status);
     }
@@ -83,7 +85,7 @@ static bool stamp_matches(const batch_plan *plan, size_t index, const old_record
     if (stat(r->path, &status) != 0)
         return false;
     uint64_t stamp = fingerprint_add_status(0, &status);
-    for (int n = 0; n < outputs_per_input(plan->options); n++) {
+    for (int n = 0; n < plan->outputs.files_per_input; n++) {
         path_text output;
         error ignored;
         if (!plan_output(plan, plan->files[index], n, &output, &ignored) ||
@@ -110,11 +112,12 @@ static bool adopt_outputs(output_log *log, const old_file *f, size_t index, cons
                           error *err)
 {
     const bool matches = stamp_matches(f->plan, index, r);
-    for (int n = 0; n < outputs_per_input(f->plan->options); n++) {
+    for (int n = 0; n < f->plan->outputs.files_per_input; n++) {
         path_text output;
         struct stat status;
-        if (!plan_output(f->plan, f->plan->files[index], n, &output, err))
-            return false;
+        error ignored;
+        if (!plan_output(f->plan, f->plan->files[index], n, &output, &ignored))
+            continue;
         if (!matches && !is_output_of_changed_input(f, r->path, output.text))
             continue;
         if (stat(output.text, &status) == 0 &&
@@ -151,12 +154,99 @@ bool old_records_adopt_outputs(output_log *log, error *err)
     return state_folder_each(log->folder, ".resume", adopt_from_file, log, err);
 }
 
+/* Only rows can be brought up to date: not a file of them, nor those for a terminal. */
+static bool has_tables(const batch_plan *plan, const old_record *r)
+{
+    for (int i = 0; i < plan->outputs.count; i++) {
+        const batch_output *output = &plan->outputs.items[i];
+        if (output->file.is_table && !(r->rows && strcmp(output->field, FIELD_TABLE) == 0))
+            return false;
+    }
+    return true;
+}
+
+/* imgfilter 0.1.0 misread, or treated differently, any image but a plain one. */
+static bool is_read_as_before(const batch_plan *plan, const char *path)
+{
+    const logger *usual = log_set_default(NULL);
+    file_format format = FORMAT_NONE;
+    error ignored;
+    image_source *source = codec_open(path, &plan->options->image.read, &format, &ignored);
+    log_set_default(usual);
+    if (!source)
+        return format != FORMAT_TIFF; /* the only format of which more files are refused */
+
+    const imf_image *shape = &source->info.shape;
+    const bool has_plain_samples = !shape->luts && !shape->values && !shape->flags &&
+                                   (shape->colors == 1 || shape->type == IMF_U8);
+    const bool is_plain = has_plain_samples && imf_slice_count(shape) == 1 && !source->dialect &&
+                          source->info.exif.size == 0;
+    source->close(source);
+    return is_plain;
+}
+
 static bool can_vouch(const old_file *f, size_t index, const old_record *r)
 {
     struct stat status;
-    if (r->recipe != f->recipe || (f->plan->options->table && !r->rows))
+    if (r->recipe != f->recipe || !has_tables(f->plan, r))
         return false;
-    return is_untouched(f, r->path, &status) && stamp_matches(f->plan, index, r);
+    return is_untouched(f, r->path, &status) && stamp_matches(f->plan, index, r) &&
+           is_read_as_before(f->plan, r->path);
+}
+
+typedef struct csv_row {
+    size_t length; /* without its line end */
+    int cell_count;
+    const char *second_cell;
+} csv_row;
+
+static csv_row scan_row(const char *text, size_t size)
+{
+    csv_row row = {.cell_count = 1};
+    for (bool is_quoted = false; row.length < size; row.length++) {
+        const char c = text[row.length];
+        if (c == '"')
+            is_quoted = !is_quoted;
+        else if (c == '\r' && !is_quoted)
+            break;
+        else if (c == ',' && !is_quoted && ++row.cell_count == 2)
+            row.second_cell = text + row.length + 1;
+    }
+    return row;
+}
+
+/* Rows have since gained Channel, Plane and Frame. Those are known only for the first slice, so
+ * any other row is a reason to redo its input, as is a filter that has gained columns. */
+static bool put_upgraded_rows(FILE *out, const old_record *r, int column_count)
+{
+    static const char ROW_END[] = "\r\n";
+    enum { OLD_HOST_COLUMNS = 3 }; /* File, Slice and N */
+    for (size_t at = 0; at < r->rows_size;) {
+        const csv_row row = scan_row(r->rows + at, r->rows_size - at);
+        if (row.cell_count != OLD_HOST_COLUMNS + column_count ||
+            strncmp(row.second_cell, "1,", 2) != 0)
+            return false;
+        fwrite(r->rows + at, 1, row.length, out);
+        fprintf(out, ",1,1,1%s", ROW_END);
+        at += row.length + strlen(ROW_END);
+    }
+    return true;
+}
+
+static bool add_rows(record_builder *b, const old_record *r, error *err)
+{
+    const chain *c = b->plan->options->chain;
+    const int column_count = c->steps[c->table_step].column_count + (c->sweep.param != NULL);
+    text_buffer rows;
+    bool ok = text_buffer_open(&rows, err);
+    if (ok)
+        ok = put_upgraded_rows(rows.out, r, column_count);
+    if (!text_buffer_close(&rows, err))
+        ok = false;
+    if (ok)
+        record_put_field(b->fields.out, FIELD_TABLE, rows.text, rows.size);
+    free(rows.text);
+    return ok;
 }
 
 static bool build_record(record_builder *b, const batch_plan *plan, size_t index,
@@ -164,14 +254,14 @@ static bool build_record(record_builder *b, const batch_plan *plan, size_t index
 {
     if (!record_builder_open(b, plan, index, err))
         return false;
-    for (int n = 0; n < outputs_per_input(plan->options); n++) {
+    for (int n = 0; n < plan->outputs.files_per_input; n++) {
         path_text output;
         if (!plan_output(plan, plan->files[index], n, &output, err) ||
             !record_builder_add_written(b, output.text, err))
             return false;
     }
     if (plan->options->table)
-        record_put_field(b->fields.out, FIELD_TABLE, r->rows, r->rows_size);
+        return add_rows(b, r, err);
     return true;
 }
 

@@ -57,8 +57,6 @@ static uint64_t hash_relative_path(const char *folder, const char *path)
 
 input_key output_log_key(const output_log *log, const char *given)
 {
-    if (!given)
-        return (input_key){0};
     path_text real;
     const char *path = realpath(given, real.text) ? real.text : given;
     return (input_key){fingerprint_add_line(0, path),

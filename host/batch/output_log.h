@@ -45,7 +45,6 @@ bool output_log_load(output_log *log, const batch_plan *plan, const state_folder
 /* Ends the lease too, so no worker may still be writing. */
 void output_log_close(output_log *log);
 
-/* NULL stands for the whole batch, as the input of its tables. */
 input_key output_log_key(const output_log *log, const char *given);
 
 typedef enum output_origin {

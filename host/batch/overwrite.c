@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "batch/child.h"
-#include "batch/outputs.h"
 #include "codec/input_file.h"
 #include "codec/signature.h"
 #include "image/planes.h"
@@ -79,19 +78,22 @@ static bool holds_data(const char *path, struct stat *status)
 
 typedef struct plan_check {
     output_log *log;
+    const char *input; /* whose outputs are being checked */
     size_t in_the_way;
     error first; /* says why the first of them is */
 } plan_check;
 
-static bool check_output(plan_check *check, const char *given, const char *output, error *err)
+static bool check_output(void *context, int n, const char *output, error *err)
 {
+    (void)n;
+    plan_check *check = context;
     output_log *log = check->log;
     struct stat status;
     if (!holds_data(output, &status)) {
         output_log_prune(log, output);
         return true;
     }
-    const input_key key = output_log_key(log, given);
+    const input_key key = output_log_key(log, check->input);
     const output_origin origin = output_log_origin(log, key, output, &status);
     if (origin == OUTPUT_OWN || (origin == OUTPUT_SHORTENED && is_truncated_image(output))) {
         output_log_prune(log, output);
@@ -102,21 +104,46 @@ static bool check_output(plan_check *check, const char *given, const char *outpu
     return true;
 }
 
+static path_text input_of_tables(const batch_plan *plan)
+{
+    const chain *c = plan->options->chain;
+    struct stat status;
+    if (c->file_count > 0 && stat(c->files[0], &status) == 0 && S_ISDIR(status.st_mode)) {
+        path_text folder;
+        snprintf(folder.text, sizeof folder.text, "%s", c->files[0]);
+        return folder;
+    }
+    return path_folder(batch_file_path(plan->inputs.files[0]).text);
+}
+
+static bool check_outputs(plan_check *check, error *err)
+{
+    const batch_plan *plan = check->log->plan;
+    path_text input;
+    check->input = input.text;
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->count; i++) {
+        input = plan_input(plan, i);
+        if (access(input.text, F_OK) == 0) /* otherwise it will fail, and write nothing */
+            ok = plan_each_output(plan, plan->files[i], check_output, check, err);
+    }
+    input = input_of_tables(plan);
+    for (int i = 0; ok && i < plan->outputs.count; i++) {
+        const batch_output *output = &plan->outputs.items[i];
+        if (output_is_batch_table(output) && output->file.saved)
+            ok = check_output(check, 0, output->path, err);
+    }
+    check->input = NULL;
+    return ok;
+}
+
 bool overwrite_check_plan(output_log *log, error *err)
 {
-    const batch_plan *plan = log->plan;
     plan_check check = {.log = log};
-    for (size_t i = 0; i < plan->count; i++) {
-        const path_text given = plan_input(plan, i);
-        if (access(given.text, F_OK) != 0) /* it will fail, and write nothing */
-            continue;
-        for (int n = 0; n < outputs_per_input(plan->options); n++) {
-            path_text output;
-            if (!plan_output(plan, plan->files[i], n, &output, err) ||
-                !check_output(&check, given.text, output.text, err))
-                return false;
-        }
-    }
+    if (!log->plan->options->output_folder)
+        return true;
+    if (!check_outputs(&check, err))
+        return false;
     if (check.in_the_way == 0)
         return true;
     *err = check.first;
@@ -140,6 +167,11 @@ static bool guard_output(void *context, const char *path, const struct stat *sta
         }
     }
     return output_log_append(guard->log, guard->owner, path, status, err);
+}
+
+output_guard overwrite_guard_for_tables(output_log *log)
+{
+    return (output_guard){log, output_log_key(log, input_of_tables(log->plan).text)};
 }
 
 output_options overwrite_guard_options(output_guard *guard)

@@ -16,8 +16,12 @@ typedef struct output_guard {
     input_key owner;
 } output_guard;
 
-/* Options under which committing a file fails if something is in its way, and otherwise enters it
- * in the log. The guard must outlast the files. */
+/* Returns the guard of the tables that are saved for the whole batch. Their input is taken to be
+ * the first folder that the batch is given, or else the folder of its first file. */
+output_guard overwrite_guard_for_tables(output_log *log);
+
+/* Returns options under which committing a file fails if something is in its way, and otherwise
+ * enters it in the log. The guard must outlast the files. */
 output_options overwrite_guard_options(output_guard *guard);
 
 #endif

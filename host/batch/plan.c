@@ -1,7 +1,7 @@
 #include "batch/plan.h"
 
 #include "base/text.h"
-#include "batch/outputs.h"
+#include "graph/path_template.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -55,55 +55,51 @@ static void take_shard(batch_plan *plan)
     index_by_path(plan, list->files + first, end - first);
 }
 
-/* One that cannot be read would fail every input, so it stops the batch instead. */
-static bool add_side_file(batch_plan *plan, const char *path, bool is_read_again, error *err)
+static bool append_path(path_list *list, const char *path, error *err)
 {
-    struct stat status;
-    const bool is_stream =
-        path_is_dash(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
-    if (is_stream && is_read_again)
-        return fail(err, IMF_ERR_READ, "%s: it is read for each input, so it must be a plain file",
-                    path);
-    if (!is_stream && access(path, R_OK) != 0)
-        return fail(err, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
-
-    const char **files = reallocarray(plan->side_files, plan->side_file_count + 1, sizeof *files);
-    if (!files)
+    const char **items = reallocarray(list->items, list->count + 1, sizeof *items);
+    if (!items)
         return fail_memory(err);
-    plan->side_files = files;
-    files[plan->side_file_count++] = path;
+    list->items = items;
+    items[list->count++] = path;
     return true;
 }
 
-static bool find_side_files(batch_plan *plan, error *err)
+/* A fixed file that cannot be read would fail every input, so it stops the batch instead. A table
+ * has been read already, and so may have come through a pipe. */
+static bool add_named_file(batch_plan *plan, named_file file, error *err)
+{
+    const char *path = file.path;
+    if (path_is_template(path))
+        return append_path(&plan->companions, path, err);
+    struct stat status;
+    const bool is_stream =
+        path_is_dash(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+    if (is_stream && file.is_image)
+        return fail(err, IMF_ERR_READ, "%s: each worker reads it, so it must be a plain file",
+                    path);
+    if (!is_stream && access(path, R_OK) != 0)
+        return fail(err, IMF_ERR_READ, "%s: cannot read: %s", path, strerror(errno));
+    return append_path(&plan->fixed_files, path, err);
+}
+
+static bool find_named_files(batch_plan *plan, error *err)
 {
     named_file file;
     for (int n = 0; (file = chain_named_file(plan->options->chain, n)).path; n++)
-        if (!add_side_file(plan, file.path, file.is_image, err))
+        if (!add_named_file(plan, file, err))
             return false;
     const char *roi = plan->options->image.roi;
-    return !roi || !selection_is_file(roi) || add_side_file(plan, roi, true, err);
-}
-
-static void find_root(batch_plan *plan)
-{
-    const char *folder = plan->options->output_folder;
-    if (!folder)
-        return;
-    const path_text root = outputs_root(plan->options);
-    const size_t length = strlen(root.text);
-    const bool is_implied = strncmp(folder, root.text, length) != 0 ||
-                            (strcmp(root.text, ".") == 0 && folder[1] && folder[1] != '/');
-    if (!is_implied)
-        text_append(plan->root.text, sizeof plan->root.text, "%s%s", root.text,
-                    root.text[length - 1] == '/' ? "" : "/");
+    if (roi && selection_is_file(roi))
+        return add_named_file(plan, (named_file){roi, true}, err);
+    return true;
 }
 
 bool plan_make(batch_plan *plan, const batch_options *options, error *err)
 {
     *plan = (batch_plan){.options = options};
-    find_root(plan);
-    if (!find_side_files(plan, err) || !inputs_gather(&plan->inputs, options, err))
+    if (!outputs_list(&plan->outputs, options, err) || !find_named_files(plan, err) ||
+        !inputs_gather(&plan->inputs, options, err))
         return false;
     plan->by_path = calloc(plan->inputs.count, sizeof *plan->by_path);
     if (!plan->by_path)
@@ -115,7 +111,9 @@ bool plan_make(batch_plan *plan, const batch_options *options, error *err)
 
 void plan_free(batch_plan *plan)
 {
-    free(plan->side_files);
+    free(plan->fixed_files.items);
+    free(plan->companions.items);
+    outputs_free(&plan->outputs);
     free(plan->by_path);
     inputs_free(&plan->inputs);
 }
@@ -136,30 +134,54 @@ bool plan_find(const batch_plan *plan, const char *path, size_t *index)
     return false;
 }
 
+static int compare_with_input(const void *path, const void *file)
+{
+    return strcmp(path, batch_file_path(*(const batch_file *const *)file).text);
+}
+
+bool plan_any_shard_has(const batch_plan *plan, const char *path)
+{
+    size_t index;
+    if (!plan->options->shard_count)
+        return plan_find(plan, path, &index);
+    return bsearch(path, plan->inputs.files, plan->inputs.count, sizeof(batch_file *),
+                   compare_with_input) != NULL;
+}
+
 bool plan_output(const batch_plan *plan, const batch_file *file, int n, path_text *path, error *err)
 {
-    arena memory = {0};
-    const char *made =
-        outputs_path(plan->options, inputs_output_name(&plan->inputs, file), n, &memory);
-    if (!made) {
-        arena_free(&memory);
-        return fail_memory(err);
+    const batch_output *output = plan->outputs.items;
+    for (; n >= output->files_per_input; output++)
+        n -= output->files_per_input;
+    const variant v = {.sweep_index = n, .series = outputs_first_series(plan->options)};
+    return outputs_name(&plan->outputs, output, inputs_output_name(&plan->inputs, file).text, v,
+                        path, err);
+}
+
+bool plan_each_output(const batch_plan *plan, const batch_file *file, plan_output_fn *visit,
+                      void *context, error *err)
+{
+    for (int n = 0; n < plan->outputs.files_per_input; n++) {
+        path_text path;
+        error why;
+        if (plan_output(plan, file, n, &path, &why)) {
+            if (!visit(context, n, path.text, err))
+                return false;
+        } else if (why.status == IMF_ERR_MEMORY) {
+            return fail_memory(err);
+        }
     }
-    const bool fits = snprintf(path->text, sizeof path->text, "%s", made) < PATH_MAX;
-    arena_free(&memory);
-    if (!fits)
-        return fail(err, IMF_ERR_WRITE, "%.200s...: the path is too long", path->text);
     return true;
 }
 
 const char *plan_within_root(const batch_plan *plan, const char *output)
 {
-    return output + strlen(plan->root.text);
+    return output + strlen(plan->outputs.root.text);
 }
 
 path_text plan_from_root(const batch_plan *plan, blob name)
 {
-    path_text path = plan->root;
+    path_text path = plan->outputs.root;
     text_append(path.text, sizeof path.text, "%.*s", (int)name.size, name.data);
     return path;
 }

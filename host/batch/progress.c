@@ -1,6 +1,7 @@
 #include "batch/progress.h"
 
 #include "base/clock.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -30,7 +31,8 @@ static void write_over_bar(void *context, log_level level, const char *line)
 {
     const progress *p = context;
     flockfile(stderr);
-    replace_line("");
+    if (p->was_drawn || p->is_immediate)
+        replace_line("");
     p->plain->write(p->plain->context, level, line);
     funlockfile(stderr);
 }
@@ -38,7 +40,8 @@ static void write_over_bar(void *context, log_level level, const char *line)
 void progress_start(progress *p, double delay_ms)
 {
     const double now_ms = clock_ms();
-    *p = (progress){.started_ms = now_ms, .next_draw_ms = now_ms + delay_ms};
+    *p = (progress){
+        .started_ms = now_ms, .next_draw_ms = now_ms + delay_ms, .is_immediate = delay_ms == 0};
     if (!log_shows(LOG_NOTICE) || !isatty(STDERR_FILENO))
         return;
     p->has_bar = true;
@@ -93,6 +96,7 @@ static void draw(progress *p, const file_counts *counts, const char *unit)
     }
     append_count(&line, counts->failed, "failed");
     replace_line(line.text);
+    p->was_drawn = true;
 }
 
 void progress_draw_files(progress *p, const file_counts *counts)
@@ -100,10 +104,13 @@ void progress_draw_files(progress *p, const file_counts *counts)
     draw(p, counts, "files");
 }
 
-void progress_draw_slices(progress *p, int64_t done, int64_t total)
+void progress_draw_slices(void *context, int64_t done, int64_t total)
 {
-    draw(p, &(file_counts){.total = (size_t)total, .done = (size_t)(done < total ? done : total)},
-         "slices");
+    progress *p = context;
+    if (!p->has_bar || ftrylockfile(stderr) != 0)
+        return;
+    draw(p, &(file_counts){.total = (size_t)total, .done = (size_t)smaller(done, total)}, "slices");
+    funlockfile(stderr);
 }
 
 void progress_sum_up(const progress *p, const file_counts *counts)
@@ -125,7 +132,8 @@ void progress_end(progress *p)
 {
     if (!p->has_bar)
         return;
-    replace_line("");
+    if (p->was_drawn)
+        replace_line("");
     log_set_default(p->plain);
     p->has_bar = false;
 }

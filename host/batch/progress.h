@@ -16,7 +16,8 @@ static inline size_t files_left(const file_counts *counts)
 
 /* Must stay where it is from start to end. */
 typedef struct progress {
-    bool has_bar;
+    bool has_bar, was_drawn;
+    bool is_immediate; /* so a child must erase the bar, though it cannot see was_drawn */
     double started_ms, next_draw_ms;
     logger erasing;      /* the default logger meanwhile: it erases the bar before each line */
     const logger *plain; /* the one before, which writes the line */
@@ -26,9 +27,9 @@ typedef struct progress {
  * process and its later children log go above it. */
 void progress_start(progress *p, double delay_ms);
 
-/* Call one of these often, from one thread at a time. */
+/* Call one of these often. The second takes a progress, on any thread, as a run's callback. */
 void progress_draw_files(progress *p, const file_counts *counts);
-void progress_draw_slices(progress *p, int64_t done, int64_t total);
+void progress_draw_slices(void *context, int64_t done, int64_t total);
 
 /* Logs what a batch did. Off a terminal, one that succeeded says nothing without -v. */
 void progress_sum_up(const progress *p, const file_counts *counts);

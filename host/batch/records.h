@@ -9,10 +9,12 @@
 enum { RECORDS_VERSION = 2 };
 
 /* The names of a record's fields. The input comes first. */
-#define FIELD_INPUT "input" /* its path as given */
-#define FIELD_READ  "read"  /* another file that was read for this input alone */
-#define FIELD_WROTE "wrote" /* an output, by its path within the output folder */
-#define FIELD_TABLE "table" /* the input's rows of --table */
+#define FIELD_INPUT       "input"  /* its path as given */
+#define FIELD_READ        "read"   /* another file that was read for this input alone */
+#define FIELD_WROTE       "wrote"  /* an output, by its path within the output folder */
+#define FIELD_TABLE       "table"  /* the input's rows of --table */
+#define FIELD_SHOWN_TABLE "shown"  /* the same, as they are written for a terminal */
+#define FIELD_STEP_TABLE  "table-" /* and a step's number: its rows, for a saved table */
 
 /* One finished input. */
 typedef struct record {

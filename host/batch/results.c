@@ -29,6 +29,20 @@ static bool prepare_report(batch_results *r, error *err)
     return true;
 }
 
+static bool prepare_tables(const batch_outputs *outputs, error *err)
+{
+    for (const batch_output *table = outputs->items; table < outputs->items + outputs->count;
+         table++) {
+        if (!output_is_batch_table(table))
+            continue;
+        if (table->file.saved && !path_make_folder(path_folder(table->path).text, err))
+            return false;
+        if (!output_file_check_text(table->path, err))
+            return false;
+    }
+    return true;
+}
+
 static bool check_existing_outputs(batch_results *r, error *err)
 {
     output_log_close(&r->outputs);
@@ -50,7 +64,7 @@ static bool prepare_destinations(batch_results *r, error *err)
         if (!path_make_folder(root.text, err))
             return false;
     }
-    if (o->table && !output_file_check_text(o->table, err))
+    if (!prepare_tables(&r->plan->outputs, err))
         return false;
     if (o->report && !prepare_report(r, err))
         return false;
@@ -65,7 +79,8 @@ bool results_open(batch_results *r, const batch_plan *plan, error *err)
     r->failed = arena_alloc(&r->memory, plan->count, sizeof *r->failed);
     if (!r->failed)
         return fail_memory(err);
-    if (!state_folder_locate(&r->folder, plan->options, err))
+    if (!conflicts_check(&r->conflicts, plan, err) ||
+        !state_folder_locate(&r->folder, plan->options, err))
         return false;
     const bool is_ready =
         plan->options->dry_run ? check_existing_outputs(r, err) : prepare_destinations(r, err);
@@ -81,6 +96,7 @@ void results_close(batch_results *r)
     journal_close(&r->journal);
     output_log_close(&r->outputs);
     state_folder_close(&r->folder);
+    conflicts_free(&r->conflicts);
     if (r->report_lines)
         fclose(r->report_lines);
     arena_free(&r->memory);
@@ -126,10 +142,11 @@ void results_add_failure(batch_results *r, size_t index, const char *message)
     results_add(r, &(file_result){.index = index, .failure = failure});
 }
 
-static bool put_table(batch_results *r, FILE *out, error *err)
+static bool put_table(batch_results *r, const batch_output *table, FILE *out, error *err)
 {
-    const chain *c = r->plan->options->chain;
-    csv_put_header(out, &(csv_layout){.chain = c, .step = c->table_step});
+    const batch_options *o = r->plan->options;
+    const csv_layout layout = file_run_layout(o->chain, &o->image.read, &table->file);
+    csv_put_header(out, &layout);
     for (size_t i = 0; i < r->plan->count; i++) {
         if (!journal_has(&r->journal, i))
             continue;
@@ -137,7 +154,7 @@ static bool put_table(batch_results *r, FILE *out, error *err)
         if (!finished)
             return false;
         record_field rows;
-        if (record_find_field(finished, FIELD_TABLE, &rows))
+        if (record_find_field(finished, table->field, &rows))
             fwrite(rows.value.data, 1, rows.value.size, out);
     }
     return true;
@@ -189,13 +206,32 @@ static bool put_report(batch_results *r, FILE *out, error *err)
     return ok;
 }
 
-static bool write_file(batch_results *r, const char *path,
-                       bool (*put)(batch_results *, FILE *, error *), error *err)
+static bool write_report(batch_results *r, error *err)
 {
     output_file file;
-    if (!output_file_open(&file, path, &(output_options){.durable = true, .is_text = true}, err))
+    if (!output_file_open(&file, r->plan->options->report,
+                          &(output_options){.durable = true, .is_text = true}, err))
         return false;
-    if (put(r, file.stream, err))
+    if (put_report(r, file.stream, err))
+        return output_file_commit(&file, err);
+    output_file_discard(&file);
+    return false;
+}
+
+static bool write_table(batch_results *r, const batch_output *table, error *err)
+{
+    output_guard guard;
+    output_options options = {0};
+    if (table->file.saved) {
+        guard = overwrite_guard_for_tables(&r->outputs);
+        options = overwrite_guard_options(&guard);
+    }
+    options.durable = options.is_text = true;
+
+    output_file file;
+    if (!output_file_open(&file, table->path, &options, err))
+        return false;
+    if (put_table(r, table, file.stream, err))
         return output_file_commit(&file, err);
     output_file_discard(&file);
     return false;
@@ -203,12 +239,15 @@ static bool write_file(batch_results *r, const char *path,
 
 bool results_finish(batch_results *r, error *err)
 {
-    const batch_options *o = r->plan->options;
     if (!journal_sync(&r->journal, err))
         return false;
-    if (o->report && !write_file(r, o->report, put_report, err))
+    if (r->plan->options->report && !write_report(r, err))
         return false;
-    if (o->table && files_left(&r->counts) == 0)
-        return write_file(r, o->table, put_table, err);
+    if (files_left(&r->counts) > 0)
+        return true;
+    const batch_outputs *outputs = &r->plan->outputs;
+    for (int i = 0; i < outputs->count; i++)
+        if (output_is_batch_table(&outputs->items[i]) && !write_table(r, &outputs->items[i], err))
+            return false;
     return true;
 }

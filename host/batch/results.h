@@ -1,7 +1,8 @@
-/* What has become of each input of a batch, and the table and report that are made from that. */
+/* What has become of each input of a batch, and the tables and report that are made from that. */
 #ifndef BATCH_RESULTS_H
 #define BATCH_RESULTS_H
 
+#include "batch/conflicts.h"
 #include "batch/journal.h"
 #include "batch/output_log.h"
 #include "batch/progress.h"
@@ -16,6 +17,7 @@ typedef struct file_result {
 
 typedef struct batch_results {
     const batch_plan *plan;
+    conflicts conflicts;
     state_folder folder;
     output_log outputs;
     journal journal;
@@ -28,7 +30,7 @@ typedef struct batch_results {
     arena memory;
 } batch_results;
 
-/* Refuses a plan that would replace files which are not its own, and finds what earlier runs
+/* Refuses a plan that would replace files which it may not, and finds what earlier runs
  * finished. Unless this is a dry run, it also makes and locks the output folder. Close the results
  * even after a failure. */
 bool results_open(batch_results *r, const batch_plan *plan, error *err);
@@ -44,7 +46,7 @@ static inline bool results_has(const batch_results *r, size_t index)
 void results_add(batch_results *r, const file_result *result);
 void results_add_failure(batch_results *r, size_t index, const char *message);
 
-/* Waits for the disk, and writes the report and, if no input was left untried, the table. */
+/* Waits for the disk, and writes the report and, if no input was left untried, the tables. */
 bool results_finish(batch_results *r, error *err);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct name_patterns {
 typedef struct folder_search {
     bool recursive;
     name_patterns include;
-    const char *const *passed_over; /* folders not to descend into */
+    const char **passed_over; /* folders not to descend into */
     size_t passed_over_count;
     /* Also gets each folder within that cannot be read, so that it can fail like a file. */
     bool (*found)(void *context, const char *path, error *err);

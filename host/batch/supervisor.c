@@ -6,7 +6,6 @@
 #include "base/number_text.h"
 #include "base/numbers.h"
 #include "batch/child.h"
-#include "batch/outputs.h"
 #include "batch/worker.h"
 
 #include <errno.h>
@@ -140,14 +139,18 @@ static bool receive(supervisor *s, worker_slot *w)
     return !w->pipe_has_ended;
 }
 
+static bool remove_leftover(void *context, int n, const char *output, error *err)
+{
+    (void)context, (void)n, (void)err;
+    output_file_remove_leftover(output);
+    return true;
+}
+
 static void remove_leftovers(const batch_plan *plan, size_t index)
 {
-    for (int n = 0; index < plan->count && n < outputs_per_input(plan->options); n++) {
-        path_text output;
-        error ignored;
-        if (plan_output(plan, plan->files[index], n, &output, &ignored))
-            output_file_remove_leftover(output.text);
-    }
+    error ignored;
+    if (index < plan->count)
+        plan_each_output(plan, plan->files[index], remove_leftover, NULL, &ignored);
 }
 
 /* Kills a worker, keeps what it had finished, and returns its status as waitpid() does. */

@@ -14,6 +14,7 @@ typedef struct worker {
     const batch_options *options;
     devices devices;
     budget budget;
+    shared_images fixed_images;
     FILE *pipe;
     size_t suspects_taken;
 } worker;
@@ -94,17 +95,18 @@ static void end_if_gpu_failed(worker *w, const error *failure)
 }
 
 /* False if the file ran out of memory that it might have had to itself. */
-static bool try_file(worker *w, queues *l, thread_status *status, bool alone)
+static bool try_file(worker *w, queues *q, thread_status *status, bool alone)
 {
     worker_file f = {.results = w->config->results,
                      .index = status->index,
                      .budget = &w->budget,
+                     .fixed_images = &w->fixed_images,
                      .alone = alone,
                      .status = status};
     status->started_ms = clock_ms();
-    const bool ok = worker_file_run(&f, l);
+    const bool ok = worker_file_run(&f, q);
     error lost;
-    queues_wait(l, &lost);
+    queues_wait(q, &lost);
     status->started_ms = INFINITY;
     if (!ok)
         end_if_gpu_failed(w, &f.report.err);
@@ -141,15 +143,15 @@ static void filter_files(void *context, int64_t number, int32_t thread)
     (void)thread;
     worker *w = context;
     thread_status *status = &w->config->status->threads[number];
-    queues l = queues_open(&w->devices);
+    queues q = queues_open(&w->devices);
     status->started_ms = INFINITY;
     for (size_t index; take_file(w, &index); status->busy = false) {
         status->index = index;
         status->busy = true;
-        if (!try_file(w, &l, status, w->config->files_at_once == 1))
-            try_file(w, &l, status, true);
+        if (!try_file(w, &q, status, w->config->files_at_once == 1))
+            try_file(w, &q, status, true);
     }
-    queues_close(&l);
+    queues_close(&q);
 }
 
 static void watch_compiling(void *context, bool is_compiling)
@@ -187,7 +189,10 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 void worker_main(const worker_config *config)
 {
     const batch_options *o = config->results->plan->options;
-    worker w = {.config = config, .options = o, .pipe = fdopen(config->pipe, "w")};
+    worker w = {.config = config,
+                .options = o,
+                .fixed_images = SHARED_IMAGES_INIT,
+                .pipe = fdopen(config->pipe, "w")};
     error *failure = &config->status->failure;
     o->divert_crash_message(failure->message, sizeof failure->message);
     parallel_set_threads(config->threads);
@@ -203,7 +208,11 @@ void worker_main(const worker_config *config)
     settings.watch_gpu_start = watch_gpu_start;
     settings.watcher = &w;
     error err;
-    if (!(w.pipe ? devices_open(&w.devices, &settings, &err) : fail_memory(&err)))
+    if (!w.pipe) {
+        (void)fail_memory(&err);
+        end_worker(&w, WORKER_DIED, &err);
+    }
+    if (!devices_open(&w.devices, &settings, &err))
         end_worker(&w, WORKER_DIED, &err);
 
     const uint64_t gpu_memory = settings.device == DEVICE_CPU ? 0 : settings.gpu.memory_limit;

@@ -1,4 +1,4 @@
-/* One input of a batch, from its path to its outputs and its rows. */
+/* One input of a batch, from its path to its outputs and its resume record. */
 #ifndef BATCH_WORKER_FILE_H
 #define BATCH_WORKER_FILE_H
 
@@ -14,19 +14,25 @@ typedef struct worker_file {
     size_t index;
     budget *budget;
     bool alone; /* takes the whole budget */
+    shared_images *fixed_images;
     thread_status *status;
 
-    path_text input;
     report report;
+    record record;
+
+    path_text input;
+    const image_source *source; /* the series at hand; NULL until one is filtered */
+    bool has_skipped_series;
+    file_output *outputs; /* in the order of the plan's */
+    text_buffer *rows;    /* likewise; open for the tables */
     output_guard guard;
     record_builder builder;
-    record record;
-    text_buffer rows;
     uint64_t bytes_taken;
 } worker_file;
 
-/* All that happened, failure included, is in f->report. Free the file either way. */
-bool worker_file_run(worker_file *f, queues *l);
+/* Filters the input. All that happened, failure included, is then in f->report, and after a
+ * success f->record is complete. Free the file either way. */
+bool worker_file_run(worker_file *f, queues *q);
 void worker_file_free(worker_file *f);
 
 #endif

@@ -10,8 +10,13 @@ static bool check_usage(const context *c, error *err)
     const options *o = &c->options;
     if (c->chain.file_count == 0 && !o->list_file)
         return context_fail_usage(c, "name files or folders, or give --files-from", err);
-    if (!o->output_folder && !o->table)
+    const bool ends_in_save = chain_ends_in_save(&c->chain);
+    if (!o->output_folder && !o->table && !ends_in_save)
         return context_fail_usage(c, "give -o for the images, --table for the table, or both", err);
+    if (ends_in_save && o->write.format != FORMAT_NONE)
+        return fail(err, IMF_ERR_USAGE,
+                    "a chain that ends in save writes only what it saves, so --format has nothing "
+                    "to apply to");
     if (o->nul_separated && !o->list_file)
         return fail(err, IMF_ERR_USAGE, "-0 goes with --files-from");
     if (o->output_folder && strcmp(o->output_folder, "-") == 0)

@@ -2,6 +2,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/number_text.h"
+
+#include <math.h>
 
 int file_outputs_list(const chain *c, bool with_image, bool with_table, file_output *outputs)
 {
@@ -34,6 +37,7 @@ typedef struct open_input {
     file_format format;
     run *run;
     variant variant;
+    const devices *devices;
 } open_input;
 
 /* The sinks of one variant, with a place for each output in every array. */
@@ -45,10 +49,12 @@ typedef struct sinks {
 } sinks;
 
 static file_format format_of(const open_input *in, const file_output *output, const char *path,
-                             file_format asked_for)
+                             const image_info *image, file_format asked_for)
 {
     const file_format format = output->saved ? format_from_path(path) : asked_for;
-    return format == FORMAT_NONE ? in->format : format;
+    if (format != FORMAT_NONE)
+        return format;
+    return in->format == FORMAT_JPEG && image->is_mask_or_values ? FORMAT_PNG : in->format;
 }
 
 static double sink_saving_ns(const void *context, int step, const image_info *image)
@@ -60,7 +66,7 @@ static double sink_saving_ns(const void *context, int step, const image_info *im
         if (output->step != step || output->is_table)
             continue;
         write_options write = f->write;
-        write.format = format_of(in, output, output->saved, write.format);
+        write.format = format_of(in, output, output->saved, image, write.format);
         saving += codec_write_saving_ns(image, &write);
     }
     return saving;
@@ -76,7 +82,7 @@ static image_sink *create_image(const open_input *in, const file_output *output,
                            .write = f->write};
     if (!f->name_image(f->context, &target, err))
         return NULL;
-    target.write.format = format_of(in, output, target.path, target.write.format);
+    target.write.format = format_of(in, output, target.path, target.image, target.write.format);
     *path = target.path;
     return codec_create(target.path, target.image, &target.write, err);
 }
@@ -142,13 +148,32 @@ static bool run_variant(const open_input *in)
     return ok;
 }
 
+/* Refuses from the header a run that cannot fit the host's memory limit, which is its cgroup's.
+ * The pool would refuse it too, but only after the decoding, and it does not count the codecs. */
+static bool check_memory(const open_input *in, error *err)
+{
+    enum { PROGRAM_BYTES = 16 << 20 };
+    const size_t limit = in->devices->cpu->memory.limit;
+    const int decoding_copies = in->format == FORMAT_TIFF ? 1 : 2;
+    double bytes = decoding_copies * image_slice_bytes(&in->source->info.shape);
+    if (!in->devices->gpu_asked_for)
+        bytes = fmax(bytes, run_peak_bytes(in->run));
+    bytes += PROGRAM_BYTES;
+    if (limit && bytes > (double)limit)
+        return fail(err, IMF_ERR_MEMORY,
+                    "%s: it needs about %s of memory, and the limit of this job's cgroup is %s",
+                    in->source->name, bytes_format((size_t)fmin(bytes, 0x1p60)).text,
+                    bytes_format(limit).text);
+    return true;
+}
+
 static bool run_sweep(open_input *in)
 {
     const file_run *f = in->file;
     report *r = in->report;
     for (int32_t i = 0; i < r->chain->sweep.count; i++) {
         in->variant.sweep_index = i;
-        if (!run_plan(in->run, i, &r->err))
+        if (!run_plan(in->run, i, &r->err) || !check_memory(in, &r->err))
             return false;
         if (i == 0 && f->before_pixels &&
             !f->before_pixels(f->context, in->source, in->run, &r->err))
@@ -166,7 +191,7 @@ static bool run_series(const file_run *f, int32_t series, int32_t *series_count,
     run_options options = f->options;
     if (series)
         options.read.series = series;
-    open_input in = {f, r, f->source, FORMAT_TIFF, .variant.series = series};
+    open_input in = {f, r, f->source, FORMAT_TIFF, .variant.series = series, .devices = q->devices};
     const double start = clock_ms();
     if (!f->source)
         in.source = codec_open(r->input, &options.read, &in.format, &r->err);
@@ -174,6 +199,10 @@ static bool run_series(const file_run *f, int32_t series, int32_t *series_count,
     if (!in.source)
         return false;
     *series_count = in.source->series_count;
+    if (!f->source && f->skips && f->skips(f->context, in.source)) {
+        in.source->close(in.source);
+        return true;
+    }
 
     options.sink_saving_ns = sink_saving_ns;
     options.sink_context = &in;

@@ -41,6 +41,8 @@ typedef struct file_run {
     bool (*name_image)(void *context, image_target *target, error *err);
     /* May be NULL. Called for each series when its chain is planned, before its pixels are read. */
     bool (*before_pixels)(void *context, const image_source *source, const run *r, error *err);
+    /* May be NULL. Says whether a series that has just been opened is to be left out. */
+    bool (*skips)(void *context, const image_source *source);
     void *context;
 } file_run;
 

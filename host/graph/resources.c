@@ -17,6 +17,19 @@ static const double LIMITED_BYTES_PER_SAMPLE = 256;
 
 static const double DEFAULT_CACHE_BYTES = 64 << 20;
 
+/* A step's cache takes no more of a cgroup's memory limit than this. */
+static const double CACHE_SHARE_OF_LIMIT = 0.125;
+
+static double cache_bytes(const run *r)
+{
+    const size_t limit = r->queues->devices->cpu->memory.limit;
+    if (r->options.cache_bytes > 0)
+        return r->options.cache_bytes;
+    if (limit)
+        return fmin(DEFAULT_CACHE_BYTES, CACHE_SHARE_OF_LIMIT * (double)limit);
+    return DEFAULT_CACHE_BYTES;
+}
+
 static double slice_samples(const imf_image *shape)
 {
     return (double)shape->width * shape->height * shape->colors;
@@ -142,8 +155,7 @@ static bool add_cache(node *n, error *err)
     n->cache = (cache){.shape = &n->info.shape,
                        .slots = arena_alloc(&r->plan_memory, slices, sizeof(cache_slot)),
                        .window = 2 * (int64_t)r->group_size,
-                       .host_bytes = r->options.cache_bytes > 0 ? r->options.cache_bytes
-                                                                : DEFAULT_CACHE_BYTES,
+                       .host_bytes = cache_bytes(r),
                        .spill_folder = n->reader ? NULL : r->options.spill_folder};
     if (!n->states || !n->ranges || !n->cache.slots)
         return fail_memory(err);

@@ -39,6 +39,7 @@ typedef struct image_source {
     /* The paths of the other files that the image's planes or description come from. */
     const char *const *other_files;
     int32_t other_file_count;
+    const char *first_file; /* the one of them that has the first plane; NULL if this file has */
     /* Fills `into`. A stack's slices may be read in any order and again; an image of one slice
      * is read once. */
     bool (*read)(struct image_source *source, int32_t index, const slice *into, error *err);

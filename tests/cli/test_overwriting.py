@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 
@@ -10,6 +11,7 @@ import pytest
 from batches import (
     being_written,
     files_in,
+    living_members,
     mishap,
     redone,
     save_named,
@@ -98,11 +100,14 @@ def test_the_log_of_outputs_does_not_pile_up(imgfilter, tmp_path):
 
 
 def test_a_file_that_appears_during_a_batch_is_left(imgfilter, tmp_path):
-    save_numbered(tmp_path / "in", 2, unlucky=[0])
+    names = save_numbered(tmp_path / "in", 2, unlucky=[0])
     words = ("batch", mishap(imgfilter), "kind=hang", "in", "-o", "out", "--threads=1")
-    with started(imgfilter, *words, "--timeout=0.5") as batch:
+    with started(imgfilter, *words) as batch:
         wait_until(lambda: being_written(tmp_path, batch))
         (tmp_path / "out/001.png").write_text("mine")
+        save_named(tmp_path, names[0])  # so that the next worker does not hang
+        for worker in set(living_members(batch.pid)) - {batch.pid}:
+            os.kill(worker, signal.SIGKILL)
         assert "out/001.png: the output would replace this file" in batch.communicate()[1]
     assert (tmp_path / "out/001.png").read_text() == "mine"
 

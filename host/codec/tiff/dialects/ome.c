@@ -206,9 +206,10 @@ static bool describe_image(ome_set *set, image_layout *layout, error *err)
         return false;
 
     image_source *source = &in->decoder->source;
-    if (planes->places[0].file != 0)
-        dialect_notice(in, "it is part of the image that starts in %s, and all of that is read",
-                       source->other_files[planes->places[0].file - 1]);
+    if (planes->places[0].file != 0) {
+        source->first_file = source->other_files[planes->places[0].file - 1];
+        dialect_notice(in, "it is part of the image that starts in %s", source->first_file);
+    }
     if (source->series_count == 1 && planes->count < own_pages)
         dialect_notice(in, "its OME-XML has a place for only %d of its %d pages", planes->count,
                        own_pages);
