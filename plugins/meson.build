@@ -14,7 +14,9 @@ subdir('linear')
 subdir('particles')
 subdir('point')
 subdir('rank')
+subdir('rank_3d')
 subdir('stack')
+subdir('volumes')
 
 plugins = []
 foreach name, plugin : shipped_plugins

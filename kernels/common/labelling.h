@@ -49,20 +49,25 @@ IMF_FN uint32_t runs_up_to(imf_src_u32 bits, const uint32_t *earlier, int x, int
     return earlier[word_number(bits, x / 32, y)] + count_bits(starts);
 }
 
-/* Unites a run with those that it touches in the row above. `reach` is 1 if pixels that touch at
- * a corner are connected, else 0. */
+/* Unites a run with those that it touches in another row. `reach` is 1 if pixels in neighbouring
+ * columns are connected, else 0. */
+IMF_FN void join_run_to_row(imf_src_u32 bits, const uint32_t *earlier, pixel_run *runs,
+                            uint32_t run, int row, int reach)
+{
+    const int left = imf_max(runs[run].x0 - reach, 0);
+    const int right = imf_min(runs[run].x1 + reach, (bits.width - 2) * 32) - 1;
+    const uint32_t first = runs_up_to(bits, earlier, left, row) - bit_at(bits, left, row);
+    const uint32_t end = runs_up_to(bits, earlier, right, row);
+    for (uint32_t touched = first; touched < end; touched++)
+        unite(forest_of_runs(runs), run, touched);
+}
+
+/* Does that for the row above, if there is one. */
 IMF_FN void join_run(imf_src_u32 bits, const uint32_t *earlier, pixel_run *runs, uint32_t run,
                      int reach)
 {
-    const int above = runs[run].y - 1;
-    if (above < 0)
-        return;
-    const int left = imf_max(runs[run].x0 - reach, 0);
-    const int right = imf_min(runs[run].x1 + reach, (bits.width - 2) * 32) - 1;
-    const uint32_t first = runs_up_to(bits, earlier, left, above) - bit_at(bits, left, above);
-    const uint32_t end = runs_up_to(bits, earlier, right, above);
-    for (uint32_t touched = first; touched < end; touched++)
-        unite(forest_of_runs(runs), run, touched);
+    if (runs[run].y > 0)
+        join_run_to_row(bits, earlier, runs, run, runs[run].y - 1, reach);
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* A block copies its tile and a margin into shared memory as words, laid out as network.h says.
  * A thread then takes a column of words, four rows at a time, and sorts in its registers. */
+#include "common/sorting_network_gpu.h"
 #include "common/vectors.h"
 #include "network.h"
-#include "sort_gpu.h"
 
 enum { NETWORK_THREADS = 2 * NETWORK_TILE_WORDS };
 

@@ -8,6 +8,7 @@
 #ifndef KERNELS_RANK_NETWORK_H
 #define KERNELS_RANK_NETWORK_H
 
+#include "common/sorting_network.h"
 #include "median.h"
 
 enum { NETWORK_ROWS = 4 };
@@ -19,13 +20,6 @@ enum { CPU_NETWORK_RADIUS = 10, CPU_NETWORK_SAMPLES = 325 };
 
 /* How many of `merged` sorted values can be the median, with `to_come` more still to be added. */
 #define STILL_POSSIBLE(merged, to_come) ((merged) < (to_come) + 1 ? (merged) : (to_come) + 1)
-
-/* Batcher's odd-even merge of two sorted lists that lie end to end, the first `split` long. It
- * starts with the least power of two that suffices as a gap, and has a pass for that gap and each
- * half of it. A pass puts values i and i + gap in order where it compares them. */
-#define MERGE_GAP_SUFFICES(gap, split, count) ((gap) >= (split) && (gap) >= (count) - (split))
-#define MERGE_COMPARES(i, gap, first_gap, split)                                                   \
-    ((gap) == (first_gap) ? (i) < (split) : (((i) + (first_gap) - (split)) & (gap)) != 0)
 
 /* The GPU holds values in registers, so it has a network for each whole radius. A disc in between
  * is filled up with the least and the greatest key in turn, which leaves its median as it is. */

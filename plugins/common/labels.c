@@ -19,6 +19,11 @@ imf_extent over_words(const imf_job *job)
     return imf_over_size(words_in_row(job->in->width), job->in->height, 1);
 }
 
+imf_extent over_words_of(imf_buffer bits)
+{
+    return imf_over_size(bits.width - 2, bits.height - 2, 1);
+}
+
 imf_buffer alloc_bits(const imf_job *job)
 {
     const imf_buffer bits =
@@ -41,7 +46,7 @@ imf_buffer pack_background(const imf_job *job, imf_buffer mask)
     return bits;
 }
 
-static imf_status number_objects(const imf_job *job, labels *found)
+imf_status number_objects(const imf_job *job, labels *found)
 {
     const imf_extent each_run = over_items(found->run_count);
     const imf_buffer roots = imf_alloc_array(job, IMF_U32, found->run_count);
@@ -54,7 +59,7 @@ static imf_status number_objects(const imf_job *job, labels *found)
 
 imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found)
 {
-    const imf_extent words = over_words(job);
+    const imf_extent words = over_words_of(bits);
     *found =
         (labels){.earlier = imf_alloc_array(job, IMF_U32, words.area.width * words.area.height)};
     imf_launch(job, "count_runs", words, bits, found->earlier);

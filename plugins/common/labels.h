@@ -15,6 +15,7 @@ imf_buffer pack_background(const imf_job *job, imf_buffer mask);
 
 /* An item for each word of a mask's bits. */
 imf_extent over_words(const imf_job *job);
+imf_extent over_words_of(imf_buffer bits);
 
 typedef enum { CONNECT_SIDES, CONNECT_SIDES_AND_CORNERS } connectivity;
 
@@ -30,5 +31,8 @@ imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found);
 
 /* Lists them as connected objects, numbered in raster order of their first pixels. */
 imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found);
+
+/* The last step of that: numbers the sets into which the runs have been joined. */
+imf_status number_objects(const imf_job *job, labels *found);
 
 #endif

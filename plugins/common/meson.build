@@ -1,6 +1,11 @@
 # What plugins share. Each plugin that names a part under 'uses' is built with its own copy.
 # A part may use the parts that are listed after it.
 common_parts = {
+  'volume_labels': {
+    'uses': ['label_images'],
+    'sources': files('volume_labels.c'),
+    'kernels': ['common/volume_runs.c'],
+  },
   'label_images': {
     'uses': ['labels', 'sort'],
     'sources': files('label_images.c'),

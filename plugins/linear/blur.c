@@ -15,9 +15,10 @@ static imf_rect aligned_left(imf_rect area)
     return (imf_rect){area.x - extra, area.y, area.width + extra, area.height};
 }
 
-static imf_extent extent_of(const imf_job *job, imf_rect items, int shared_rows, int shared_pitch)
+static imf_extent extent_of(const blur_planes *planes, imf_rect items, int shared_rows,
+                            int shared_pitch)
 {
-    imf_extent extent = imf_over_rect(items, job->dst.depth);
+    imf_extent extent = imf_over_rect(items, planes->dst.depth);
     extent.shared_bytes = (int64_t)sizeof(float) * shared_rows * shared_pitch;
     extent.scratch_bytes = GAUSSIAN_RING_FLOATS * sizeof(float);
     return extent;
@@ -30,16 +31,18 @@ static int direct_band(const imf_job *job, int radius)
     return job->device == IMF_DEVICE_CPU ? 32 * imf_max(radius, 4) : GPU_DIRECT_ROWS - 2 * radius;
 }
 
-static imf_status blur_directly(const imf_job *job, gaussian_shape shape, float unsharp)
+static imf_status blur_directly(const imf_job *job, const blur_planes *planes, gaussian_shape shape,
+                                float unsharp)
 {
     const gaussian_taps taps = direct_taps(shape);
-    const imf_rect area = aligned_left(job->selection);
+    const imf_rect area = aligned_left(planes->area);
     const int band = direct_band(job, taps.radius);
     const imf_rect bands = {area.x, 0, area.width, divide_up(area.height, band)};
     return imf_launch(job, "gaussian_direct",
-                      extent_of(job, bands, round_up(band, GAUSSIAN_COLUMN_RUN) + 2 * taps.radius,
+                      extent_of(planes, bands,
+                                round_up(band, GAUSSIAN_COLUMN_RUN) + 2 * taps.radius,
                                 GAUSSIAN_DIRECT_PITCH),
-                      job->src, job->dst, area, band, taps, unsharp);
+                      planes->src, planes->dst, area, band, taps, unsharp);
 }
 
 typedef struct scaled_blur {
@@ -62,58 +65,62 @@ static void upload_splines(const imf_job *job, scaled_blur *plan)
     plan->splines_down = imf_crop(plan->splines_across, (imf_rect){across, 0, down, 1});
 }
 
-static imf_status blur_strip(const imf_job *job, const scaled_blur *plan, imf_rect strip)
+static imf_status blur_strip(const imf_job *job, const blur_planes *planes, const scaled_blur *plan,
+                             imf_rect strip)
 {
     const gaussian_scale across = plan->across.scale, down = plan->down.scale;
 
     /* Aligning the strip may have added columns that have no samples; they are never shown. */
-    const int left = imf_max(strip.x, job->selection.x);
+    const int left = imf_max(strip.x, planes->area.x);
     const int first = gaussian_interval_of(across, left) - 2;
     const int last = gaussian_interval_of(across, strip.x + strip.width - 1) + 1;
     const imf_rect held = aligned_left((imf_rect){first, plan->top, last + 1 - first, plan->rows});
     imf_launch(job, "gaussian_narrow",
-               extent_of(job, held, GAUSSIAN_NARROW_ROWS, GAUSSIAN_NARROW_PITCH), job->src,
+               extent_of(planes, held, GAUSSIAN_NARROW_ROWS, GAUSSIAN_NARROW_PITCH), planes->src,
                plan->narrow, held, across, plan->splines_across, plan->across.taps);
 
     /* A run reads two groups more than it makes samples; short runs give a GPU enough threads. */
     const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_max(64 / down.factor - 2, 8);
     const imf_rect runs = {left, 0, strip.x + strip.width - left, divide_up(down.samples, run)};
-    imf_launch(job, "gaussian_flatten", extent_of(job, runs, 0, 0), job->src, plan->narrow, held,
-               plan->flat, strip.x, run, across, plan->splines_across, down, plan->splines_down);
+    imf_launch(job, "gaussian_flatten", extent_of(planes, runs, 0, 0), planes->src, plan->narrow,
+               held, plan->flat, strip.x, run, across, plan->splines_across, down,
+               plan->splines_down);
 
     const int top = gaussian_interval_of(down, strip.y);
     const int bottom = gaussian_interval_of(down, strip.y + strip.height - 1);
     const imf_rect intervals = {strip.x, top, strip.width, bottom + 1 - top};
     const int shared_rows = GAUSSIAN_RESTORE_ROWS + 2 * plan->down.taps.radius;
     return imf_launch(job, "gaussian_restore",
-                      extent_of(job, intervals, shared_rows, GAUSSIAN_RESTORE_PITCH), job->src,
-                      plan->flat, job->dst, strip, down, plan->splines_down, plan->down.taps,
-                      plan->unsharp);
+                      extent_of(planes, intervals, shared_rows, GAUSSIAN_RESTORE_PITCH),
+                      planes->src, plan->flat, planes->dst, strip, down, plan->splines_down,
+                      plan->down.taps, plan->unsharp);
 }
 
-static int strip_width(const imf_job *job, const scaled_blur *plan, int width)
+static int strip_width(const imf_job *job, const blur_planes *planes, const scaled_blur *plan,
+                       int width)
 {
     const double floats = (double)plan->rows / plan->across.scale.factor + plan->down.scale.samples;
     const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
-    const int widest = (int)fmin(width, bytes / (floats * sizeof(float) * job->dst.depth) + 1);
+    const int widest = (int)fmin(width, bytes / (floats * sizeof(float) * planes->dst.depth) + 1);
     return round_up(divide_up(width, divide_up(width, widest)), GAUSSIAN_RESTORE_WIDTH);
 }
 
-static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float unsharp)
+static imf_status blur_scaled(const imf_job *job, const blur_planes *planes, gaussian_shape shape,
+                              float unsharp)
 {
-    const imf_rect selection = job->selection, area = aligned_left(selection);
+    const imf_rect selection = planes->area, area = aligned_left(selection);
     scaled_blur plan = {
-        .across = plan_scaled_axis(shape, job->src.width, selection.x, selection.width),
-        .down = plan_scaled_axis(shape, job->src.height, selection.y, selection.height),
+        .across = plan_scaled_axis(shape, planes->src.width, selection.x, selection.width),
+        .down = plan_scaled_axis(shape, planes->src.height, selection.y, selection.height),
         .unsharp = unsharp,
     };
     /* ImageJ's margin around a selection. The few rows that matter beyond it stay unblurred. */
     const int margin = (int)ceil(5 * shape.sigma);
     plan.top = imf_max(area.y - margin, 0);
-    plan.rows = imf_min(area.y + area.height + margin, job->src.height) - plan.top;
+    plan.rows = imf_min(area.y + area.height + margin, planes->src.height) - plan.top;
     upload_splines(job, &plan);
 
-    const int width = strip_width(job, &plan, area.width), depth = job->dst.depth;
+    const int width = strip_width(job, planes, &plan, area.width), depth = planes->dst.depth;
     const int samples = width / plan.across.scale.factor + GAUSSIAN_NARROW_EXTRA;
     plan.narrow = imf_alloc(job, IMF_F32, samples, plan.rows, depth);
     plan.flat =
@@ -123,16 +130,16 @@ static imf_status blur_scaled(const imf_job *job, gaussian_shape shape, float un
     for (int done = 0; done < area.width && status == IMF_OK; done += width) {
         const imf_rect strip = {area.x + done, area.y, imf_min(width, area.width - done),
                                 area.height};
-        status = blur_strip(job, &plan, strip);
+        status = blur_strip(job, planes, &plan, strip);
     }
     return status;
 }
 
-imf_status blur(const imf_job *job, gaussian_shape shape, float unsharp)
+imf_status blur(const imf_job *job, const blur_planes *planes, gaussian_shape shape, float unsharp)
 {
     if (shape.sigma > GAUSSIAN_MAX_DIRECT_SIGMA)
-        return blur_scaled(job, shape, unsharp);
-    return blur_directly(job, shape, unsharp);
+        return blur_scaled(job, planes, shape, unsharp);
+    return blur_directly(job, planes, shape, unsharp);
 }
 
 double blur_work(const imf_job *job, double sigma)

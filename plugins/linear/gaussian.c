@@ -3,8 +3,6 @@
 #include "blur.h"
 #include "filters.h"
 
-#define MAX_SIGMA 1e6
-
 typedef struct blur_params {
     double sigma, weight;
 } blur_params;
@@ -22,14 +20,15 @@ static imf_status run_gaussian(const imf_job *job)
     const blur_params *params = job->params;
     if (params->sigma == 0)
         return imf_copy(job, job->dst, job->src);
-    const gaussian_shape shape = {params->sigma, job->in->type == IMF_U8 ? 0.002 : 0.0002};
-    return blur(job, shape, GAUSSIAN_ONLY_BLUR);
+    const blur_planes planes = {job->src, job->dst, job->selection};
+    return blur(job, &planes, blur_shape(params->sigma, job->in->type), GAUSSIAN_ONLY_BLUR);
 }
 
 static imf_status run_unsharp(const imf_job *job)
 {
     const blur_params *params = job->params;
-    return blur(job, (gaussian_shape){params->sigma, 0.01}, (float)params->weight);
+    const blur_planes planes = {job->src, job->dst, job->selection};
+    return blur(job, &planes, (gaussian_shape){params->sigma, 0.01}, (float)params->weight);
 }
 
 static const imf_param gaussian_params[] = {

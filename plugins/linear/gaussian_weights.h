@@ -4,6 +4,8 @@
 
 #include "linear/gaussian.h"
 
+#define MAX_SIGMA 1e6
+
 /* Above this sigma, lines are shrunk before they are blurred. */
 #define GAUSSIAN_MAX_DIRECT_SIGMA 8.5
 
@@ -11,6 +13,12 @@ typedef struct gaussian_shape {
     double sigma;
     double accuracy; /* the curve is cut where it falls to this fraction of its peak */
 } gaussian_shape;
+
+/* The shape with which ImageJ blurs samples of a type. */
+static inline gaussian_shape blur_shape(double sigma, imf_type type)
+{
+    return (gaussian_shape){sigma, type == IMF_U8 ? 0.002 : 0.0002};
+}
 
 /* One axis of a large sigma. */
 typedef struct scaled_axis {

@@ -1,12 +1,12 @@
-linear_kernels = ['linear/float_rows_cpu.c', 'linear/gaussian_line_cpu.c']
+linear_kernels = ['linear/float_rows_cpu.c', 'linear/gaussian_axis.c', 'linear/gaussian_line_cpu.c']
 foreach name : ['gaussian_direct', 'gaussian_narrow', 'gaussian_flatten', 'gaussian_restore',
-                'three_by_three', 'convolve']
+                'gaussian_depth', 'three_by_three', 'convolve']
   linear_kernels += ['linear' / name + '.cu', 'linear' / name + '_cpu.c']
 endforeach
 
 shipped_plugins += {'linear': {
   'sources': files('plugin.c', 'gaussian.c', 'blur.c', 'gaussian_weights.c', 'three_by_three.c',
-                   'convolve.c', 'kernel_text.c'),
+                   'gaussian_3d.c', 'blur_axis.c', 'convolve.c', 'kernel_text.c'),
   'kernels': linear_kernels,
   'tests': ['test_linear.c', 'plain_gaussian.c', 'plain_convolve.c', 'plain_image.c'],
 }}

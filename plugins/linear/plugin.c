@@ -1,4 +1,4 @@
 #include "filters.h"
 
-IMF_PLUGIN("1.0", &gaussian_filter, &unsharp_filter, &smooth_filter, &sharpen_filter, &edges_filter,
-           &convolve_filter);
+IMF_PLUGIN("1.0", &gaussian_filter, &gaussian_3d_filter, &unsharp_filter, &smooth_filter,
+           &sharpen_filter, &edges_filter, &convolve_filter);

@@ -7,8 +7,10 @@
  *     portions.c  measures shapes, outlines, hulls and moments, for many objects at a time
  *     rows.c      turns those into ImageJ's numbers
  *
- * colocalize and profile use only the selection's runs and the image's values. */
+ * colocalize and profile use only the selection's runs and the image's values.
+ *
+ * The filters on volumes share values.c, and have volume_table.c for the rest. */
 #include "filters.h"
 
-IMF_PLUGIN("2.0", &measure_filter, &particles_filter, &regions_filter, &colocalize_filter,
-           &profile_filter);
+IMF_PLUGIN("2.0", &measure_filter, &particles_filter, &regions_filter, &particles_3d_filter,
+           &regions_3d_filter, &colocalize_filter, &profile_filter);

@@ -1,8 +1,10 @@
 /* Sorts words in a GPU thread's registers, by networks that are laid out at compile time. */
-#ifndef KERNELS_RANK_SORT_GPU_H
-#define KERNELS_RANK_SORT_GPU_H
+#ifndef KERNELS_COMMON_SORTING_NETWORK_GPU_H
+#define KERNELS_COMMON_SORTING_NETWORK_GPU_H
 
-#include "network.h"
+#include "sorting_network.h"
+
+#include <imgfilter/kernel.h>
 
 /* A word is one key, or if PACKED two of 16 bits that are sorted apart. */
 template <bool PACKED> IMF_FN uint32_t lesser_word(uint32_t a, uint32_t b)

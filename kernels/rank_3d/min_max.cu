@@ -1,0 +1,111 @@
+/* A warp joins the window's widest rows, spreads the result one column each way, joins the rows
+ * that are one narrower, and so on. So each row is read once, whatever its width.
+ *
+ * A minimum is the maximum of samples whose order has been flipped. */
+#include "common/vectors.h"
+#include "min_max.h"
+
+enum { WORDS = MIN_MAX_LANE_BYTES / 4 };
+
+/* The word is four, two or one samples. NaN is skipped. */
+IMF_FN uint32_t greater_samples(imf_type type, uint32_t a, uint32_t b)
+{
+    if (type == IMF_F32)
+        return __float_as_uint(fmaxf(__uint_as_float(a), __uint_as_float(b)));
+    return type == IMF_U8 ? __vmaxu4(a, b) : __vmaxu2(a, b);
+}
+
+/* Returns a word whose samples are the least of their type. */
+IMF_FN uint32_t least_samples(imf_type type)
+{
+    return type == IMF_F32 ? imf_float_bits(-IMF_INFINITY) : 0;
+}
+
+/* Returns the bits of a word, starting at column x, that are in the row. */
+IMF_FN uint32_t bits_inside(imf_src src, int x)
+{
+    const int bits = x < 0 ? 0 : imf_clamp(src.width - x, 0, 4) * 8 * imf_type_size(src.type);
+    return bits >= 32 ? ~0u : (1u << bits) - 1;
+}
+
+IMF_FN void spread(uint32_t (&words)[WORDS], const uint32_t (&inside)[WORDS], imf_type type)
+{
+    const int bits = 8 * imf_type_size(type);
+    uint32_t row[WORDS + 2];
+    IMF_UNROLL
+    for (int i = 0; i < WORDS; i++)
+        row[i + 1] = (words[i] & inside[i]) | (least_samples(type) & ~inside[i]);
+    row[0] = __shfl_up_sync(~0u, row[WORDS], 1);
+    row[WORDS + 1] = __shfl_down_sync(~0u, row[1], 1);
+    IMF_UNROLL
+    for (int i = 0; i < WORDS; i++) {
+        const uint32_t left = __funnelshift_lc(row[i], row[i + 1], bits);
+        const uint32_t right = __funnelshift_rc(row[i + 1], row[i + 2], bits);
+        words[i] = greater_samples(type, row[i + 1], greater_samples(type, left, right));
+    }
+}
+
+/* Returns the float that ImageJ's order gives, where it found `extreme`. */
+IMF_FN uint32_t in_raster_order(uint32_t extreme, imf_src src, const ball_row *rows, int x, int y,
+                                int z)
+{
+    const ball_row top = first_row_inside(src, rows, y, z);
+    const float first = imf_get(src, imf_max(x - top.half, 0), y + top.dy, z + top.dz);
+    if (imf_is_nan(first))
+        return imf_float_bits(first);
+    if (imf_float_from_bits(extreme) != 0)
+        return extreme;
+    for (;; rows++) { /* the window has a zero */
+        const ball_row row = *rows;
+        if (!is_row_inside(src, row, y, z))
+            continue;
+        for (int at = imf_max(x - row.half, 0); at <= imf_min(x + row.half, src.width - 1); at++)
+            if (imf_get(src, at, y + row.dy, z + row.dz) == 0)
+                return imf_get_raw(src, at, y + row.dy, z + row.dz);
+    }
+}
+
+IMF_TUNED_KERNEL(MIN_MAX_3D)
+{
+    const int y = tile.y0 + threadIdx.y, z = tile.z + window.src_z;
+    if (y >= tile.y1)
+        return;
+    const int length = MIN_MAX_LANE_BYTES / imf_type_size(src.type);
+    const int margin = margin_lanes(window, src.type), lane = threadIdx.x;
+    const int x = tile.x0 * span_columns(window, src.type) + (lane - margin) * length;
+    const int read_x = x >= 0 && x < src.width ? x : 0;
+    const uint32_t flip = !is_min ? 0 : src.type == IMF_F32 ? 0x80000000 : ~0u;
+    uint32_t words[WORDS], inside[WORDS];
+    IMF_UNROLL
+    for (int i = 0; i < WORDS; i++) {
+        words[i] = least_samples(src.type);
+        inside[i] = bits_inside(src, x + i * length / WORDS);
+    }
+
+    for (int half = window.reach_x, next = 0; half >= 0; half--) {
+        /* A row outside is replaced by the nearest inside, which the window also covers. */
+#pragma unroll 4
+        for (; next < widths.at_least[half]; next++) {
+            const ball_row *row = by_width + next;
+            const sample_vector vector =
+                load_vector(src, read_x, imf_clamp(y + __ldg(&row->dy), 0, src.height - 1),
+                            imf_clamp(z + __ldg(&row->dz), 0, src.depth - 1), length);
+            IMF_UNROLL
+            for (int i = 0; i < WORDS; i++)
+                words[i] = greater_samples(src.type, words[i], vector.words[i] ^ flip);
+        }
+        if (half > 0)
+            spread(words, inside, src.type);
+    }
+
+    if (lane < margin || lane >= MIN_MAX_LANES - margin || x >= src.width)
+        return;
+    sample_vector result;
+    IMF_UNROLL
+    for (int i = 0; i < WORDS; i++) {
+        result.words[i] = words[i] ^ flip;
+        if (src.type == IMF_F32 && inside[i])
+            result.words[i] = in_raster_order(result.words[i], src, rows, x + i, y, z);
+    }
+    store_vector(dst, x, y, tile.z, length, result);
+}

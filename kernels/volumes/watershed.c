@@ -1,0 +1,194 @@
+/* The kernels of watershed.h, in running order.
+ *
+ * The relief and the ways across plateaus settle in rounds. A voxel takes the best value that its
+ * neighbours offer, and if that is a gain, it puts those that may gain in turn into the next
+ * round's set. Values only ever improve, so one that is read too early does no harm. */
+#include "watershed.h"
+
+#include "common/union_find.h"
+
+/* Returns a bit for each step that leads to a neighbour. */
+IMF_FN uint32_t neighbors_of(voxel v, imf_src_u32 bits, volume_size size)
+{
+    const int first = v.x - 1;
+    uint32_t found = 0;
+    IMF_UNROLL
+    for (int i = 0; i < 9; i++) {
+        const int dy = i % 3 - 1, dz = i / 3 - 1, row = v.row + dz * size.height + dy;
+        if ((uint32_t)(v.y + dy) >= (uint32_t)size.height ||
+            (uint32_t)(v.z + dz) >= (uint32_t)size.depth)
+            continue;
+        const uint32_t *words = &BITS_WORD(bits, first >> 5, row);
+        found |= (uint32_t)(((uint64_t)words[1] << 32 | words[0]) >> (first & 31) & 7) << 3 * i;
+    }
+    return found & ~(1u << OWN_STEP);
+}
+
+IMF_FN void add_neighbor(uint32_t *pending, voxel_word *list, uint32_t *length, volume_size size,
+                         voxel v, neighbor_step step)
+{
+    const int x = v.x + step.dx;
+    add_to_set(pending, list, length, word_of_voxel(size, x, v.row + step.rows), 1u << (x & 31));
+}
+
+IMF_FN int32_t relief_at(const uint32_t *relief, int index)
+{
+    return (int32_t)load_shared_word(&relief[index]);
+}
+
+/* The relief starts at what one round would make of the heights less the tolerance. */
+VOXEL_KERNEL(start_relief, (const neighbor_step *, steps), (const int32_t *, heights),
+             (int, tolerance), (int32_t *, relief))
+{
+    int32_t highest = heights[v.index];
+    for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1)
+        highest = imf_max(highest, heights[v.index + steps[lowest_bit(next)].indices]);
+    relief[v.index] = imf_min(heights[v.index], highest - tolerance);
+}
+
+VOXEL_KERNEL(raise_relief, (const neighbor_step *, steps), (const int32_t *, heights),
+             (uint32_t *, relief), (uint32_t *, pending), (voxel_word *, list),
+             (uint32_t *, length))
+{
+    const int32_t before = relief_at(relief, v.index);
+    if (before == heights[v.index])
+        return;
+    const uint32_t neighbors = neighbors_of(v, bits, size);
+    int32_t level = before;
+    for (uint32_t next = neighbors; next; next &= next - 1)
+        level = imf_max(level, relief_at(relief, v.index + steps[lowest_bit(next)].indices));
+    level = imf_min(level, heights[v.index]);
+    if (level == before)
+        return;
+
+    store_shared_word(&relief[v.index], (uint32_t)level);
+    for (uint32_t next = neighbors; next; next &= next - 1) {
+        const neighbor_step step = steps[lowest_bit(next)];
+        const int other = v.index + step.indices;
+        if (relief_at(relief, other) < imf_min(level, heights[other]))
+            add_neighbor(pending, list, length, size, v, step);
+    }
+}
+
+/* A voxel's way is the length of the shortest level path to a slope. It is held as FAR_SQUARE less
+ * that length, so that it only grows, from 0 for no path. */
+#define ON_A_SLOPE ((uint64_t)FAR_SQUARE)
+
+IMF_FN uint64_t way_at(const uint64_t *ways, int index)
+{
+#if IMF_GPU
+    return *(const volatile uint64_t *)&ways[index];
+#else
+    return __atomic_load_n(&ways[index], __ATOMIC_RELAXED);
+#endif
+}
+
+/* Each voxel becomes a set of its own. Those with no higher neighbour make the first round. */
+VOXEL_KERNEL(find_slopes, (const neighbor_step *, steps), (const int32_t *, relief),
+             (uint64_t *, ways), (uint32_t *, parents), (uint32_t *, pending), (voxel_word *, list),
+             (uint32_t *, length))
+{
+    uint32_t next = neighbors_of(v, bits, size);
+    while (next && relief[v.index + steps[lowest_bit(next)].indices] <= relief[v.index])
+        next &= next - 1;
+    ways[v.index] = next ? ON_A_SLOPE : 0;
+    parents[v.index] = v.index;
+    if (!next)
+        add_neighbor(pending, list, length, size, v, steps[OWN_STEP]);
+}
+
+VOXEL_KERNEL(cross_plateaus, (const neighbor_step *, steps), (const int32_t *, relief),
+             (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list), (uint32_t *, length))
+{
+    const uint64_t before = way_at(ways, v.index);
+    uint64_t best = before;
+    uint32_t level = 0;
+    for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1) {
+        const neighbor_step step = steps[lowest_bit(next)];
+        if (relief[v.index + step.indices] != relief[v.index])
+            continue;
+        level |= next & -next;
+        const uint64_t offered = way_at(ways, v.index + step.indices);
+        if (offered > best + step.length)
+            best = offered - step.length;
+    }
+    if (best == before)
+        return;
+
+    raise_to64(&ways[v.index], best);
+    for (; level; level &= level - 1) {
+        const neighbor_step step = steps[lowest_bit(level)];
+        if (way_at(ways, v.index + step.indices) + step.length < best)
+            add_neighbor(pending, list, length, size, v, step);
+    }
+}
+
+/* Returns the step to the steepest neighbour, and the first of equals. */
+IMF_FN int steepest_step(const neighbor_step *steps, const int32_t *relief, uint32_t neighbors)
+{
+    int best = OWN_STEP;
+    int64_t rise = 0, run = 1;
+    for (; neighbors; neighbors &= neighbors - 1) {
+        const neighbor_step step = steps[lowest_bit(neighbors)];
+        const int64_t gain = (int64_t)relief[step.indices] - relief[0];
+        if (gain * run > rise * step.length) {
+            best = lowest_bit(neighbors);
+            rise = gain;
+            run = step.length;
+        }
+    }
+    return best;
+}
+
+/* Returns the first step along a shortest way. */
+IMF_FN int step_across_plateau(const neighbor_step *steps, const int32_t *relief,
+                               const uint64_t *ways, uint32_t neighbors)
+{
+    for (; neighbors; neighbors &= neighbors - 1) {
+        const neighbor_step step = steps[lowest_bit(neighbors)];
+        if (relief[step.indices] == relief[0] && ways[step.indices] == ways[0] + step.length)
+            return lowest_bit(neighbors);
+    }
+    return OWN_STEP;
+}
+
+/* Unites each voxel with the one that it points at, and the voxels of a seed with each other. The
+ * sets are then the regions, and their roots the regions' first voxels. */
+VOXEL_KERNEL(join_regions, (const neighbor_step *, steps), (const int32_t *, relief),
+             (const uint64_t *, ways), (uint32_t *, parents))
+{
+    const forest regions = forest_of(parents, sizeof *parents);
+    const uint32_t neighbors = neighbors_of(v, bits, size);
+    if (ways[v.index] != 0) {
+        const int step =
+            ways[v.index] == ON_A_SLOPE
+                ? steepest_step(steps, relief + v.index, neighbors)
+                : step_across_plateau(steps, relief + v.index, ways + v.index, neighbors);
+        unite(regions, v.index, v.index + steps[step].indices);
+        return;
+    }
+    for (uint32_t next = neighbors & ((1u << OWN_STEP) - 1); next; next &= next - 1) {
+        const int other = v.index + steps[lowest_bit(next)].indices;
+        if (ways[other] == 0)
+            unite(regions, v.index, other);
+    }
+}
+
+/* `roots` and `counts` have a word for each of the mask's, and start at 0. */
+VOXEL_KERNEL(mark_regions, (uint32_t *, parents), (uint32_t *, roots), (uint32_t *, counts))
+{
+    if (point_at_root(forest_of(parents, sizeof *parents), v.index) != (uint32_t)v.index)
+        return;
+    set_shared_bits(&roots[word_of_voxel(size, v.x, v.row)], 1u << (v.x & 31));
+    imf_atomic_add(&counts[word_of_voxel(size, v.x, v.row)], 1);
+}
+
+/* `earlier` counts the roots before each word. */
+VOXEL_KERNEL(paint_regions, (const uint32_t *, parents), (const uint32_t *, roots),
+             (const uint32_t *, earlier), (imf_dst, dst))
+{
+    const int x = (int)(parents[v.index] % size.width), row = (int)(parents[v.index] / size.width);
+    const uint32_t word = word_of_voxel(size, x, row);
+    const uint32_t label = earlier[word] + count_bits(roots[word] & bits_before(x >> 5, x + 1));
+    imf_put_raw(dst, v.x, v.row, 0, dst.type == IMF_F32 ? imf_float_bits((float)label) : label);
+}

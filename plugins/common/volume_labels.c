@@ -1,0 +1,54 @@
+#include "volume_labels.h"
+
+#include "common/bits.h"
+
+imf_status plan_whole_volumes(const imf_job *job, imf_plan *plan, double bytes_per_voxel)
+{
+    const imf_image *in = job->in;
+    plan->volume = IMF_VOLUME_WHOLE;
+    plan->bytes_per_sample = bytes_per_voxel;
+    if ((in->width + 2.0) * ((double)in->height * slices_in_volume(in) + 2) <= INT32_MAX)
+        return IMF_OK;
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "%d x %d x %d voxels are too many: with a border of one voxel there may be %d "
+                    "at most; add a crop or resize step",
+                    in->width, in->height, slices_in_volume(in), INT32_MAX);
+}
+
+void plan_labels(imf_plan *plan, int32_t label_type)
+{
+    plan->output = IMF_OUTPUT_VALUES;
+    plan->range = IMF_RANGE_RESET;
+    plan->out->type = label_type == LABELS_GRAY32 ? IMF_F32 : IMF_U16;
+}
+
+static imf_buffer pack_volume(const imf_job *job, uint32_t flip)
+{
+    const imf_buffer mask = as_one_plane(job->src);
+    const imf_buffer bits =
+        imf_alloc(job, IMF_U32, words_in_row(mask.width) + 2, mask.height + 2, 1);
+    imf_fill(job, bits, 0);
+    imf_launch(job, "pack_bits", over_words_of(bits), mask, bits, imf_over(mask).area, flip);
+    return bits;
+}
+
+imf_buffer pack_volume_foreground(const imf_job *job)
+{
+    return pack_volume(job, 0);
+}
+
+imf_buffer pack_volume_background(const imf_job *job)
+{
+    return pack_volume(job, ~0u);
+}
+
+imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity connect,
+                               labels *found)
+{
+    const imf_status status = find_runs(job, bits, found);
+    if (status != IMF_OK || found->run_count == 0)
+        return status;
+    imf_launch(job, "join_volume_runs", over_items(found->run_count), bits, found->earlier,
+               found->runs, job->in->height, connect == CONNECT_SIDES_AND_CORNERS ? 1 : 0);
+    return number_objects(job, found);
+}

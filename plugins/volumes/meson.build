@@ -1,0 +1,7 @@
+shipped_plugins += {'volumes': {
+  'sources': files('plugin.c', 'distance_map.c', 'distances.c', 'fill_holes.c', 'reslice.c',
+                   'voxel_sets.c', 'watershed.c'),
+  'uses': ['volume_labels'],
+  'kernels': ['volumes/distance.c', 'volumes/holes.c', 'volumes/reslice.c', 'volumes/voxels.c',
+              'volumes/watershed.c'],
+}}

@@ -1,0 +1,76 @@
+/* ImageJ's Slicer, for a rectangle and with "Avoid interpolation". */
+#include "../common/volumes.h"
+#include "filters.h"
+
+#include "common/rounding.h"
+#include "volumes/reslice.h"
+
+enum { FROM_TOP, FROM_LEFT };
+
+typedef struct reslice_params {
+    int32_t from;
+} reslice_params;
+
+static const imf_param params[] = {
+    {IMF_CHOICE(reslice_params, from), .choices = "top|left",
+     .help = "The side at which the new slices begin: top gives XZ planes, and left YZ planes"},
+};
+
+typedef struct axis {
+    int32_t length;
+    double side;
+    const char *unit;
+} axis;
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const reslice_params *p = job->params;
+    const imf_image *in = job->in;
+    const axis x = {job->selection.width, in->pixel_width, in->unit};
+    const axis y = {job->selection.height, in->pixel_height, in->y_unit};
+    const axis z = {slices_in_volume(in), imf_pixel_depth(in), in->z_unit ? in->z_unit : in->unit};
+    const axis across = p->from == FROM_TOP ? x : y, through = p->from == FROM_TOP ? y : x;
+
+    imf_image *out = plan->out;
+    out->width = across.length;
+    out->height = z.length;
+    out->depth = through.length;
+    out->frames = in->depth > 1 ? in->frames : 1;
+    if (in->unit) {
+        out->pixel_width = across.side;
+        out->pixel_height = z.side;
+        out->pixel_depth = through.side;
+        out->unit = across.unit;
+        out->y_unit = z.unit;
+        out->z_unit = strcmp(through.unit, across.unit) != 0 ? through.unit : NULL;
+    }
+    plan->volume = IMF_VOLUME_WHOLE;
+    plan->selection = IMF_SELECTION_ENDS;
+    plan->work = (double)out->width * out->height * out->colors;
+    return IMF_OK;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const reslice_params *p = job->params;
+    const imf_buffer src = imf_crop(job->src, job->selection), dst = swap_y_and_z(job->dst);
+    if (p->from == FROM_TOP)
+        return imf_launch(job, "copy_samples", imf_over(dst), src, dst);
+    const imf_extent squares = imf_over_size(divide_up(dst.width, TRANSPOSE_SIDE),
+                                             divide_up(dst.height, TRANSPOSE_SIDE), dst.depth);
+    return imf_launch(job, "transpose", squares, src, dst);
+}
+
+const imf_filter reslice_filter = {
+    .name = "reslice",
+    .summary = "Cut a stack into slices that run through its depth",
+    .category = "Volumes",
+    .keywords = "orthogonal, side view, xz, yz, transpose, kymograph",
+    .imagej = "Image > Stacks > Reslice",
+    .description = "No value changes and nothing is interpolated; the sides of a voxel change "
+                   "places instead. With a selection, only its bounding rectangle is kept.",
+    .example = "from=top",
+    IMF_PARAMS(reslice_params, params),
+    .setup = setup,
+    .run = run,
+};
