@@ -13,14 +13,18 @@ IMF_KERNEL(sum_areas, (const pixel_run *, runs), (uint32_t *, lengths), (uint32_
     raise_to(largest, imf_atomic_add(&areas[run.object], length) + length);
 }
 
-/* Over runs. `next` begins as where each object's list does. */
-IMF_KERNEL(list_pixels, (const pixel_run *, runs), (const uint32_t *, run_starts),
-           (uint32_t *, next), (int, width), (int32_t *, pixels), (int32_t *, by_object))
+/* Over runs: gives each a place in its object's list. `next` begins as where those lists do. */
+IMF_KERNEL(place_runs, (const pixel_run *, runs), (uint32_t *, next), (uint32_t *, places))
+{
+    places[x] = imf_atomic_add(&next[runs[x].object], runs[x].x1 - runs[x].x0);
+}
+
+/* Over runs. */
+IMF_KERNEL(list_pixels, (const pixel_run *, runs), (const uint32_t *, places), (int, width),
+           (int32_t *, pixels))
 {
     const pixel_run run = runs[x];
-    const int first = framed_index(run.x0, run.y, width), length = run.x1 - run.x0;
-    int32_t *in_order = pixels + run_starts[x];
-    int32_t *in_object = by_object + imf_atomic_add(&next[run.object], length);
-    for (int i = 0; i < length; i++)
-        in_order[i] = in_object[i] = first + i;
+    int32_t *list = pixels + places[x];
+    for (int column = run.x0; column < run.x1; column++)
+        *list++ = framed_index(column, run.y, width);
 }

@@ -2,6 +2,20 @@
 
 #include "binary/basins.h"
 
+/* `places` is scratch space, with a word for each run. */
+static imf_buffer list_by_object(const imf_job *job, const terrain *land, const labels *found,
+                                 imf_buffer places)
+{
+    const imf_extent each_run = over_items(found->run_count);
+    const imf_buffer next = imf_alloc_array(job, IMF_U32, land->object_count + 1);
+    const imf_buffer list = imf_alloc_array(job, IMF_I32, land->area);
+    imf_copy(job, next, land->starts);
+    imf_launch(job, "place_runs", each_run, found->runs, next, places);
+    imf_launch(job, "list_pixels", each_run, found->runs, places, job->in->width, list);
+    imf_release(job, next);
+    return list;
+}
+
 imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
 {
     labels found;
@@ -13,24 +27,23 @@ imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
 
     const imf_extent each_run = over_items(found.run_count);
     const imf_buffer largest = alloc_zeroed(job, IMF_U32, 1);
-    const imf_buffer run_starts = imf_alloc_array(job, IMF_U32, found.run_count);
+    const imf_buffer places = imf_alloc_array(job, IMF_U32, found.run_count);
     land->object_count = found.object_count;
     land->starts = alloc_zeroed(job, IMF_U32, found.object_count + 1);
-    imf_launch(job, "sum_areas", each_run, found.runs, run_starts, land->starts, largest);
-    launch_prefix_sums(job, run_starts, found.run_count);
+    imf_launch(job, "sum_areas", each_run, found.runs, places, land->starts, largest);
+    launch_prefix_sums(job, places, found.run_count);
     prefix_sums(job, land->starts, &land->area);
     imf_read(job, largest, &land->largest_area);
 
-    const imf_buffer next = imf_alloc_array(job, IMF_U32, found.object_count + 1);
     land->pixels = imf_alloc_array(job, IMF_I32, land->area + PREFETCH_DISTANCE);
-    land->by_object = imf_alloc_array(job, IMF_I32, land->area);
-    land->flags = imf_alloc_array(job, IMF_U8, land->area);
     imf_fill(job, imf_crop(land->pixels, (imf_rect){land->area, 0, PREFETCH_DISTANCE, 1}), 0);
-    imf_copy(job, next, land->starts);
-    status = imf_launch(job, "list_pixels", each_run, found.runs, run_starts, next, job->in->width,
-                        land->pixels, land->by_object);
-    imf_release(job, run_starts);
+    status =
+        imf_launch(job, "list_pixels", each_run, found.runs, places, job->in->width, land->pixels);
+    land->by_object =
+        land->object_count == 1 ? land->pixels : list_by_object(job, land, &found, places);
+    imf_release(job, places);
     imf_release(job, found.runs);
+    land->flags = imf_alloc_array(job, IMF_U8, land->area);
     land->words = alloc_zeroed(job, IMF_U32, framed_area(job));
     return status;
 }
@@ -40,7 +53,8 @@ void release_terrain(const imf_job *job, const terrain *land)
     imf_release(job, land->starts);
     imf_release(job, land->pixels);
     imf_release(job, land->flags);
-    imf_release(job, land->by_object);
+    if (land->object_count > 1)
+        imf_release(job, land->by_object);
     imf_release(job, land->words);
 }
 
