@@ -20,4 +20,6 @@ dependencies:
   - libtiff>=4.5
   - zlib
   - isa-l
+  - expat
+  - libzip
   - check

@@ -89,6 +89,7 @@ bool context_open_chain(context *c, error *err)
     chain_words words = {.words = o->words, .count = o->files_from};
     if (!context_open_plugins(c, err) || (o->chain_file && !read_chain_file(c, &words, err)))
         return false;
+    words.roi = o->image.roi;
     return chain_parse(&c->chain, &c->plugins, &words, err) && check_kept_names(&c->chain, err) &&
            add_files(c, o->chain_file ? 0 : o->files_from, err);
 }

@@ -123,7 +123,7 @@ static bool parse_format(options *o, const char *text, error *err)
 {
     o->write.format = format_from_name(text);
     return o->write.format != FORMAT_NONE ||
-           fail(err, IMF_ERR_USAGE, "it must be png, jpeg, tiff or csv");
+           fail(err, IMF_ERR_USAGE, "it must be png, jpeg, tiff, csv or zip");
 }
 
 static bool parse_quality(options *o, const char *text, error *err)
@@ -200,9 +200,10 @@ const option option_table[] = {
      SETS(chain_file)},
     {"--table", "FILE", FOR_WRITING, "Write the table of the last step that makes one",
      SETS(table)},
-    {"--roi", "X,Y,W,H|MASK", FOR_CHAINS, "Select a rectangle, or where a gray image is not 0",
+    {"--roi", "X,Y,W,H|FILE", FOR_CHAINS,
+     "Select a rectangle, oval:X,Y,W,H, polygon:X,Y,..., ImageJ's ROIs, or a mask",
      .parse = parse_roi},
-    {"--format", "png|jpeg|tiff|csv", FOR_WRITING, "The output's format, whatever its name",
+    {"--format", "png|jpeg|tiff|csv|zip", FOR_WRITING, "The output's format, whatever its name",
      .parse = parse_format},
     {"--quality", "N", FOR_WRITING, "JPEG quality, 1 to 100 (default 90)", .parse = parse_quality},
     {"--compression", "fast|small|none", FOR_WRITING, "Default: fast for PNG, none for TIFF",

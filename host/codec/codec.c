@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "codec/decoder.h"
 #include "codec/encoder.h"
+#include "codec/roi/write_set.h"
 #include "codec/signature.h"
 
 #include <string.h>
@@ -18,6 +19,7 @@ static const struct {
     [FORMAT_JPEG] = {"jpeg", "jpg", &jpeg_decoder_class, &jpeg_encoder_class},
     [FORMAT_TIFF] = {"tiff", "tif", &tiff_decoder_class, &tiff_encoder_class},
     [FORMAT_CSV] = {"csv", "csv", NULL, NULL},
+    [FORMAT_ROI_SET] = {"zip", "zip", NULL, NULL},
 };
 
 const char *format_name(file_format format)
@@ -56,7 +58,10 @@ static bool has_extension_among(const char *path, const char *const *extensions,
 file_format format_from_input_path(const char *path)
 {
     static const char *const tiffs[] = {"btf", "tf2", "tf8", "stk", "lsm", "svs", "qptiff"};
-    return has_extension_among(path, tiffs, COUNT_OF(tiffs)) ? FORMAT_TIFF : format_from_path(path);
+    if (has_extension_among(path, tiffs, COUNT_OF(tiffs)))
+        return FORMAT_TIFF;
+    const file_format format = format_from_path(path);
+    return format == FORMAT_ROI_SET ? FORMAT_NONE : format;
 }
 
 bool has_foreign_image_extension(const char *path)
@@ -127,6 +132,8 @@ static bool has_ome_name(const char *path)
 image_sink *codec_create(const char *path, const image_info *info, const write_options *options,
                          error *err)
 {
+    if (options->format == FORMAT_ROI_SET)
+        return roi_set_create(path, info, &options->file, err);
     const encoder_class *class = formats[options->format].encoder;
     if (options->format == FORMAT_TIFF && has_ome_name(path))
         class = &ome_tiff_encoder_class;

@@ -11,10 +11,11 @@ typedef enum file_format {
     FORMAT_PNG,
     FORMAT_JPEG,
     FORMAT_TIFF,
-    FORMAT_CSV
+    FORMAT_CSV,
+    FORMAT_ROI_SET,
 } file_format;
 
-/* "png", "jpeg", "tiff" or "csv"; and the usual extension, without its dot. */
+/* "png", "jpeg", "tiff", "csv" or "zip"; and the usual extension, without its dot. */
 const char *format_name(file_format format);
 const char *format_extension(file_format format);
 /* From a name or extension in any case, or from a path's extension; else FORMAT_NONE. */

@@ -7,6 +7,7 @@ host_sources += files(
   'pixels/palette_kind.c', 'pixels/unpack.c',
   'png/chunks.c', 'png/filters.c', 'png/image_stream.c', 'png/inflater.c', 'png/read.c',
   'png/read_fast.c', 'png/speculation.c', 'png/unfilter.c', 'png/write.c')
+subdir('roi')
 subdir('tiff')
 host_sources += files(
   'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/read_device.c',

@@ -3,6 +3,7 @@
 #include "graph/call_job.h"
 #include "graph/pixel_ops.h"
 #include "graph/range.h"
+#include "graph/roi_selection.h"
 #include "graph/table.h"
 
 #include <stdlib.h>
@@ -57,13 +58,26 @@ static void select_by_slice(call_job *cj)
         j->abi.selection = bounds;
 }
 
+static void give_rois(call_job *cj)
+{
+    const selection *selected = cj->call->node->selection;
+    imf_job *abi = &cj->job.abi;
+    if (selected->rois.count == 0)
+        return;
+    const imf_roi **rois = imf_memory(abi, (size_t)selected->rois.count * sizeof(imf_roi *));
+    abi->rois = rois;
+    abi->roi_count = rois ? selection_rois_on(selected, abi->in, abi->slice, rois) : 0;
+}
+
 static void give_selection(call_job *cj)
 {
     const node *n = cj->call->node;
-    if (n->selection)
-        cj->job.abi.selection_mask = call_job_lend(cj, n->selection->mask, false);
-    else if (n->selection_edge)
+    if (n->selection_edge)
         select_by_slice(cj);
+    if (!n->selection)
+        return;
+    cj->job.abi.selection_mask = call_job_lend(cj, n->selection->mask, false);
+    give_rois(cj);
 }
 
 static view new_planes(call_job *cj, int32_t planes_per_slice)

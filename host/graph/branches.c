@@ -93,18 +93,18 @@ static bool check_use(const chain *c, int index, error *err)
 static bool link_select(chain *c, registry *r, int index, error *err)
 {
     chain_step *step = &c->steps[index];
-    const char *roi = chain_step_argument(step);
-    if (!*roi)
+    const char *text = chain_step_argument(step);
+    if (!*text)
         return fail(err, IMF_ERR_USAGE, "roi= needs a selection, or none");
-    if (selection_is_none(roi) && ((const host_step_params *)step->params)->invert)
+    if (selection_is_none(text) && ((const host_step_params *)step->params)->invert)
         return fail(err, IMF_ERR_USAGE, "roi=none cannot be inverted");
-    if (selection_is_none(roi))
+    if (selection_is_none(text))
         return true;
-    if (!selection_check_text(roi, err))
+    if (!selection_check_text(text, err))
         return false;
-    if (!selection_is_file(roi))
+    if (!selection_is_file(text))
         return true;
-    return link_image(c, r, index, roi, &step->images[0], err);
+    return link_image(c, r, index, text, &step->images[0], err);
 }
 
 static bool link_save(chain *c, int index, error *err)

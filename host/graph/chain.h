@@ -31,6 +31,7 @@ typedef struct chain_step {
 
     const imf_column *columns; /* of the table that it makes */
     int32_t column_count;
+    bool lists_rois; /* its selection is a .zip, for which it has other columns */
     int saved_table; /* for a save to .csv, the step that makes the table; otherwise -1 */
 } chain_step;
 

@@ -2,6 +2,7 @@
 
 #include "base/number_text.h"
 #include "codec/csv_reader.h"
+#include "codec/roi/roi.h"
 #include "device/cpu/cpu.h"
 #include "graph/branches.h"
 #include "graph/path_template.h"
@@ -195,7 +196,33 @@ static void take_columns(chain *c, chain_step *step, job *j, bool is_first)
         error_set(&j->err, IMF_ERR_USAGE, "the sweep's values would give tables of other columns");
 }
 
-static bool validate_step(chain *c, int index, pool *host_memory, error *err)
+static int32_t count_columns(const chain_step *step, const void *params, bool has_roi_list,
+                             pool *host_memory)
+{
+    job j;
+    error ignored;
+    job_init(&j, &step->filter->abi, params, host_memory);
+    j.abi.has_roi_list = has_roi_list;
+    job_call_validate(&j);
+    const int32_t count = j.column_count;
+    job_finish(&j, &ignored);
+    return count;
+}
+
+/* The columns may not depend on the image, so this goes by the chain's words alone. */
+static bool follows_roi_list(const chain *c, int index, const char *first_selection)
+{
+    const chain_step *s = &c->steps[index];
+    while (s > c->steps && s->kind != STEP_SELECT && s->kind != STEP_USE)
+        s--;
+    if (s->kind != STEP_SELECT)
+        return first_selection && roi_path_is_set(first_selection);
+    const host_step_params *select = s->params;
+    return !select->invert && roi_path_is_set(select->roi);
+}
+
+static bool validate_step(chain *c, int index, const char *first_selection, pool *host_memory,
+                          error *err)
 {
     chain_step *step = &c->steps[index];
     if (!check_required(step, err))
@@ -208,8 +235,12 @@ static bool validate_step(chain *c, int index, pool *host_memory, error *err)
         const void *params = chain_step_params(c, index, i, &c->memory);
         if (!params)
             return fail_memory(err);
+        if (i == 0 && step->column_count && follows_roi_list(c, index, first_selection))
+            step->lists_rois = count_columns(step, params, true, host_memory) !=
+                               count_columns(step, params, false, host_memory);
         job j;
         job_init(&j, &step->filter->abi, params, host_memory);
+        j.abi.has_roi_list = step->lists_rois;
         job_call_validate(&j);
         take_columns(c, step, &j, i == 0);
         if (!job_finish(&j, err))
@@ -218,13 +249,13 @@ static bool validate_step(chain *c, int index, pool *host_memory, error *err)
     return true;
 }
 
-static bool validate(chain *c, error *err)
+static bool validate(chain *c, const char *first_selection, error *err)
 {
     device *cpu = cpu_device_open();
     if (!cpu)
         return fail_memory(err);
     int step = 0;
-    while (step < c->step_count && validate_step(c, step, &cpu->memory, err))
+    while (step < c->step_count && validate_step(c, step, first_selection, &cpu->memory, err))
         step++;
     cpu->ops->close(cpu);
     if (step < c->step_count)
@@ -239,5 +270,5 @@ bool chain_parse(chain *c, registry *r, const chain_words *words, error *err)
     c->files = arena_alloc(&c->memory, (size_t)words->count, sizeof(char *));
     if (!c->steps || !c->files)
         return fail_memory(err);
-    return read_words(c, r, words, err) && validate(c, err) && branches_link(c, r, err);
+    return read_words(c, r, words, err) && validate(c, words->roi, err) && branches_link(c, r, err);
 }

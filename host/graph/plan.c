@@ -202,6 +202,10 @@ static bool bind_tables(run *r, const chain_step *step, void *params, error *err
 static bool bind_selection(const planner *p, node *n, error *err)
 {
     n->selection = p->selection.fixed;
+    if (p->run->chain->steps[p->step].lists_rois && !n->selection)
+        return fail(err, IMF_ERR_USAGE,
+                    "the ROIs no longer fit the image, whose size has changed; put 'select "
+                    "roi=none' before this step");
     if (!p->selection.mask)
         return true;
     const chain_step *select = &p->run->chain->steps[p->selection.step];

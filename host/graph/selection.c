@@ -1,5 +1,6 @@
 #include "graph/selection.h"
 
+#include "base/number_text.h"
 #include "base/text.h"
 #include "graph/path_template.h"
 #include "graph/pixel_ops.h"
@@ -7,22 +8,44 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-bool selection_is_none(const char *roi)
+static const char OVAL[] = "oval:", POLYGON[] = "polygon:";
+
+bool selection_is_none(const char *text)
 {
-    return name_equals(roi, "none");
+    return name_equals(text, "none");
 }
 
-bool selection_is_file(const char *roi)
+static bool starts_with(const char *text, const char *start)
 {
-    const bool is_rectangle = strchr(roi, ',') && !roi[strspn(roi, "0123456789,.+- ")];
-    return !is_rectangle;
+    return strncasecmp(text, start, strlen(start)) == 0;
 }
 
-static bool parse_rectangle(const char *roi, imf_rect *out, error *err)
+/* A file may have such a name too, but not one of numbers alone. */
+static bool is_shape(const char *text)
+{
+    if (!starts_with(text, OVAL) && !starts_with(text, POLYGON))
+        return false;
+    const char *numbers = strchr(text, ':') + 1;
+    return !numbers[strspn(numbers, "0123456789,.+- ")];
+}
+
+bool selection_is_rois(const char *text)
+{
+    return is_shape(text) || roi_path_is_single(text) || roi_path_is_set(text);
+}
+
+bool selection_is_file(const char *text)
+{
+    const bool is_rectangle = strchr(text, ',') && !text[strspn(text, "0123456789,.+- ")];
+    return !is_rectangle && !is_shape(text);
+}
+
+static bool parse_rectangle(const char *text, imf_rect *out, error *err)
 {
     long values[4];
-    const char *at = roi;
+    const char *at = text;
     for (int i = 0; i < 4; i++) {
         char *end;
         values[i] = strtol(at, &end, 10);
@@ -39,12 +62,64 @@ static bool parse_rectangle(const char *roi, imf_rect *out, error *err)
     return true;
 }
 
-bool selection_check_text(const char *roi, error *err)
+/* Parses numbers between commas into room for one in each two bytes. -1 if one is no number. */
+static int32_t parse_numbers(char *text, float *numbers)
+{
+    int32_t count = 0;
+    for (double value; text; numbers[count++] = (float)value) {
+        char *item = strsep(&text, ",");
+        item += strspn(item, " ");
+        if (!number_parse(item, &value))
+            return -1;
+    }
+    return count;
+}
+
+static bool set_shape(stored_roi *r, bool is_oval, const float *numbers, int32_t count,
+                      arena *memory, error *err)
+{
+    if (is_oval && count != 4)
+        return fail(err, IMF_ERR_USAGE, "an oval is oval:X,Y,W,H, the rectangle around it");
+    if (is_oval)
+        return roi_set_box(r, IMF_ROI_OVAL, numbers, memory, err);
+    if (count < 6 || count % 2)
+        return fail(err, IMF_ERR_USAGE,
+                    "a polygon is polygon:X,Y,X,Y,X,Y, with three vertices or more");
+    const imf_point *vertices = arena_copy(memory, numbers, (size_t)count * sizeof *numbers);
+    const int32_t *end = arena_copy(memory, &(int32_t){count / 2}, sizeof *end);
+    if (!vertices || !end)
+        return fail_memory(err);
+    return roi_set_loops(r, IMF_ROI_POLYGON, vertices, end, 1, err);
+}
+
+bool selection_parse_shape(const char *text, roi_list *list, error *err)
+{
+    const bool is_oval = starts_with(text, OVAL);
+    char *copy = arena_strdup(&list->memory, strchr(text, ':') + 1);
+    float *numbers = arena_alloc(&list->memory, strlen(text) / 2, sizeof *numbers);
+    list->items = arena_alloc(&list->memory, 1, sizeof(stored_roi));
+    if (!copy || !numbers || !list->items)
+        return fail_memory(err);
+    list->count = 1;
+    list->items->abi = (imf_roi){.number = 1, .name = is_oval ? "oval" : "polygon"};
+    if (set_shape(list->items, is_oval, numbers, parse_numbers(copy, numbers), &list->memory, err))
+        return true;
+    if (err->status == IMF_ERR_READ)
+        err->status = IMF_ERR_USAGE; /* it was typed, not read */
+    return false;
+}
+
+bool selection_check_text(const char *text, error *err)
 {
     imf_rect unused;
-    if (selection_is_file(roi))
-        return path_template_check(roi, err);
-    return parse_rectangle(roi, &unused, err);
+    if (selection_is_file(text))
+        return path_template_check(text, err);
+    if (!is_shape(text))
+        return parse_rectangle(text, &unused, err);
+    roi_list list = {0};
+    const bool ok = selection_parse_shape(text, &list, err);
+    arena_free(&list.memory);
+    return ok;
 }
 
 static bool fills_bounds(const selection *s)
@@ -105,14 +180,14 @@ static bool select_outside(selection *s, imf_rect area, const imf_image *shape, 
     return ok;
 }
 
-bool selection_from_text(selection *s, const char *roi, const imf_image *shape, bool invert,
+bool selection_from_text(selection *s, const char *text, const imf_image *shape, bool invert,
                          queues *q, error *err)
 {
     imf_rect area;
-    if (!parse_rectangle(roi, &area, err))
+    if (!parse_rectangle(text, &area, err))
         return false;
     if (area.width > shape->width - area.x || area.height > shape->height - area.y)
-        return fail(err, IMF_ERR_USAGE, "the selection %s leaves the image, which is %d x %d", roi,
+        return fail(err, IMF_ERR_USAGE, "the selection %s leaves the image, which is %d x %d", text,
                     shape->width, shape->height);
     if (invert)
         return select_outside(s, area, shape, q, err);
@@ -123,5 +198,6 @@ bool selection_from_text(selection *s, const char *roi, const imf_image *shape, 
 void selection_close(selection *s)
 {
     view_release(&s->mask);
-    s->bounds = (imf_rect){0};
+    arena_free(&s->rois.memory);
+    *s = (selection){0};
 }

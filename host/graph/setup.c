@@ -72,6 +72,7 @@ static bool call_setup(node *n, const void *params, error *err)
     abi->out = &n->info.shape;
     abi->chain_input = &r->input.node->info.shape;
     abi->has_selection = node_has_selection(n);
+    abi->has_roi_list = r->chain->steps[n->step].lists_rois && n->selection;
     abi->selection = n->selection ? n->selection->bounds : (imf_rect){0, 0, in->width, in->height};
     if (!abi->state)
         return fail_memory(err);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "graph/path_template.h"
+#include "graph/roi_selection.h"
 
 #include <string.h>
 
@@ -102,12 +103,16 @@ static bool select_by_mask(run *r, selection *s, reader *file, const imf_image *
     return true;
 }
 
-bool sources_select(run *r, selection *s, const char *roi, const imf_image *shape, bool invert,
+bool sources_select(run *r, selection *s, const char *text, const imf_image *shape, bool invert,
                     error *err)
 {
-    if (!selection_is_file(roi))
-        return selection_from_text(s, roi, shape, invert, r->queues, err);
-    run_source *file = sources_open(r, &(image_ref){.path = roi}, true, err);
+    if (selection_is_rois(text)) {
+        text = path_template_fill(text, run_input_name(r), &r->memory, err);
+        return text && selection_from_rois(s, text, shape, invert, r->queues, err);
+    }
+    if (!selection_is_file(text))
+        return selection_from_text(s, text, shape, invert, r->queues, err);
+    run_source *file = sources_open(r, &(image_ref){.path = text}, true, err);
     return file && select_by_mask(r, s, &file->reader, shape, invert, err);
 }
 

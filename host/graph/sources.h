@@ -14,7 +14,7 @@ const bound_image *sources_find_bound(const run *r, const char *name);
 run_source *sources_open(run *r, const image_ref *ref, bool is_labels, error *err);
 
 /* A selection from a text that --roi takes, for an image of this shape. */
-bool sources_select(run *r, selection *s, const char *roi, const imf_image *shape, bool invert,
+bool sources_select(run *r, selection *s, const char *text, const imf_image *shape, bool invert,
                     error *err);
 
 /* Refuses a mask, called `name`, that cannot select from an image of this shape. */

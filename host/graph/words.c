@@ -138,7 +138,7 @@ bool words_from_text(chain_words *out, const char *text, size_t size, const char
         return fail_memory(err);
     if (!split(&s, err))
         return fail_within(err, "%s", file);
-    *out = (chain_words){s.words, s.count, file, s.lines};
+    *out = (chain_words){.words = s.words, .count = s.count, .file = file, .lines = s.lines};
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct chain_words {
     /* For a text only: what messages call it, and the line of each word. */
     const char *file;
     const int *lines;
+    const char *roi; /* the selection that the chain starts with, as --roi takes it; or NULL */
 } chain_words;
 
 /* Splits a text at blanks. A line's end is a +, unless a backslash comes before it; # at the start

@@ -7,6 +7,7 @@ fuzz_targets = {
   'file': [],
   'jpeg': device_reading,
   'png': reference_png,
+  'roi': [],
 }
 
 # Only the build that ./run makes has libFuzzer. Others compile the targets, so that they stay sound.

@@ -68,7 +68,8 @@ chain_result try_chain_with(queues *q, const char *text, memory_image *image,
     chain_result result = {0};
     chain c;
     run *r = NULL;
-    if (chain_parse(&c, built_plugins(), &(chain_words){.words = words, .count = count},
+    if (chain_parse(&c, built_plugins(),
+                    &(chain_words){.words = words, .count = count, .roi = options->roi},
                     &result.err))
         r = run_open(&c, &image->source, q ? q : queues_for(testing_gpu()), options, &result.err);
     const bool ok = r && run_plan(r, 0, &result.err) && run_planned(r, &c, &result);
