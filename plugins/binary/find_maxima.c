@@ -236,7 +236,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->range |= IMF_RANGE_READ;
     plan->work *= (p->output == OUTPUT_SEGMENTED ? 250.0 : 80.0) / job->in->colors;
     plan->bytes_per_sample = (double)TERRAIN_BYTES / job->in->colors;
-    const imf_status status = check_measurable(job, job->in);
+    const imf_status status = check_palette_decided(job, job->in);
     return status == IMF_OK ? check_labelling_size(job) : status;
 }
 
@@ -277,7 +277,7 @@ const imf_filter find_maxima_filter = {
                    "a mask. Noise has many maxima: put gaussian first. Pixels that are not finite "
                    "are left out.",
     .example = "prominence=20",
-    .accepts = IMF_GRAY | IMF_RGB,
+    .accepts = IMF_GRAY | IMF_RGB8,
     IMF_PARAMS(maxima_params, params),
     IMF_COLUMNS(columns),
     .validate = validate,

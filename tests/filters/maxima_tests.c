@@ -176,7 +176,7 @@ START_TEST(what_has_no_meaning_is_refused)
 {
     assert_refused("find-maxima light=true lower=3", NULL, "invert");
     memory_image *dyes = new_image(IMF_U16, 4, 4, 3);
-    assert_refused("find-maxima", dyes, "channel");
+    assert_refused("find-maxima", dyes, "rgb16");
     memory_image_free(dyes);
 }
 
