@@ -12,7 +12,7 @@ typedef struct path_text {
     char text[PATH_MAX];
 } path_text;
 
-/* What follows the last slash, and what precedes it: "." if there is none. */
+/* These return what follows the last slash, and what precedes it, which is "." if there is none. */
 const char *path_leaf(const char *path);
 path_text path_folder(const char *path);
 
@@ -20,7 +20,7 @@ path_text path_folder(const char *path);
  * which is 0 at the end. */
 size_t path_next_part(const char **rest);
 
-/* Without such parts. */
+/* Returns the path without its empty and "." parts. */
 path_text path_tidy(const char *path);
 
 /* "-" stands for standard input or output. */
@@ -35,7 +35,7 @@ bool paths_coincide(const char *a, const char *b);
 /* Makes the folder, and any that are missing above it. */
 bool path_make_folder(const char *path, error *err);
 
-/* What a file is, whatever it is called. */
+/* Identifies a file, whatever it is called. */
 typedef struct file_identity {
     dev_t device;
     ino_t inode;
@@ -51,7 +51,7 @@ static inline bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* For sorting and searching things that start with a file_identity. */
+/* Compares two things that start with a file_identity, for qsort() and tsearch(). */
 int file_identity_compare(const void *a, const void *b);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct batch_options {
     name_patterns include;
     int shard_index, shard_count; /* the count is 0 for all the inputs, in the order given */
 
-    const char *output_folder, *table, *report; /* each may be NULL, but not both of the first */
+    const char *output_folder, *table, *report; /* each may be NULL, but not the first two */
     write_options write;
     run_options image;
     bool resume, overwrite, fail_fast, dry_run;

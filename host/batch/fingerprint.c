@@ -124,6 +124,8 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
     for (int i = 0; i < c->step_count; i++)
         if (is_first_use_of_plugin(c, i) && !add_code(recipe, c->steps[i].filter->plugin, err))
             return false;
+    if (c->channel_filter && !add_code(recipe, c->channel_filter->plugin, err))
+        return false;
 
     for (size_t i = 0; i < plan->fixed_files.count; i++) {
         /* A table that came through a pipe cannot be known to be the same again. */

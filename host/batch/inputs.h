@@ -40,7 +40,7 @@ void inputs_free(input_list *list);
 
 void inputs_sort(const batch_file **files, size_t count);
 
-/* The end of a file's path that names its output. It never leads upward. */
+/* Returns the end of a file's path, which names its output. It never leads upward. */
 path_text inputs_output_name(const input_list *list, const batch_file *file);
 
 #endif

@@ -133,7 +133,9 @@ static bool set_aside_version_1(journal *j, error *err)
 
 static bool mark_synced(FILE *file, int64_t size)
 {
-    return records_mark_synced(fileno(file), size) && fdatasync(fileno(file)) == 0;
+    if (!records_mark_synced(fileno(file), size))
+        return false;
+    return fdatasync(fileno(file)) == 0;
 }
 
 /* The new journal may replace the old only when it is worth as much after a power cut. */
@@ -276,8 +278,9 @@ static bool needs_sync(const journal *j)
 
 static bool sync_now(const journal *j)
 {
-    return flush_outputs(j->plan, j->name, j->synced_size, j->size) &&
-           mark_synced(j->file, j->size);
+    if (!flush_outputs(j->plan, j->name, j->synced_size, j->size))
+        return false;
+    return mark_synced(j->file, j->size);
 }
 
 bool journal_sync_in_background(journal *j, error *err)

@@ -12,7 +12,7 @@ typedef bool name_list_fn(void *context, const char *name, error *err);
 bool name_list_read(const char *path, bool nul_separated, name_list_fn *take, void *context,
                     error *err);
 
-/* What messages call the list. */
+/* Returns what messages call the list. */
 const char *name_list_title(const char *path);
 
 #endif

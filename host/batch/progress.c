@@ -77,39 +77,65 @@ static double rate(const progress *p, const file_counts *counts)
     return (double)(counts->done + counts->failed) / seconds_so_far(p);
 }
 
-static void draw(progress *p, const file_counts *counts, const char *unit)
+static bool is_time_to_draw(progress *p)
 {
-    if (!p->has_bar || counts->total == 0 || clock_ms() < p->next_draw_ms)
-        return;
+    if (clock_ms() < p->next_draw_ms)
+        return false;
     p->next_draw_ms = clock_ms() + REDRAW_MS;
+    p->was_drawn = true;
+    return true;
+}
 
-    const size_t left = files_left(counts), past = counts->total - left;
+static status_line make_bar(size_t part, size_t whole)
+{
     char bar[BAR_CELLS + 1] = "";
     memset(bar, '-', BAR_CELLS);
-    memset(bar, '#', past * BAR_CELLS / counts->total);
+    memset(bar, '#', part * BAR_CELLS / whole);
     status_line line;
-    snprintf(line.text, sizeof line.text, "[%s] %zu/%zu", bar, past, counts->total);
-    if (counts->done + counts->failed > 0) {
-        text_append(line.text, sizeof line.text, ", %.1f %s/s, ", rate(p, counts), unit);
-        append_duration(&line, (double)left / rate(p, counts));
-        text_append(line.text, sizeof line.text, " left");
-    }
-    append_count(&line, counts->failed, "failed");
-    replace_line(line.text);
-    p->was_drawn = true;
+    snprintf(line.text, sizeof line.text, "[%s]", bar);
+    return line;
+}
+
+static void append_time_left(status_line *line, double seconds)
+{
+    text_append(line->text, sizeof line->text, ", ");
+    append_duration(line, seconds);
+    text_append(line->text, sizeof line->text, " left");
 }
 
 void progress_draw_files(progress *p, const file_counts *counts)
 {
-    draw(p, counts, "files");
+    if (!p->has_bar || counts->total == 0 || !is_time_to_draw(p))
+        return;
+    const size_t left = files_left(counts), past = counts->total - left;
+    status_line line = make_bar(past, counts->total);
+    text_append(line.text, sizeof line.text, " %zu/%zu", past, counts->total);
+    if (counts->done + counts->failed > 0) {
+        text_append(line.text, sizeof line.text, ", %.1f files/s", rate(p, counts));
+        append_time_left(&line, (double)left / rate(p, counts));
+    }
+    append_count(&line, counts->failed, "failed");
+    replace_line(line.text);
 }
 
-void progress_draw_slices(void *context, int64_t done, int64_t total)
+/* A run counts the slices of all its steps together, so only their share means much to a user. */
+void progress_draw_run(void *context, int64_t done, int64_t total)
 {
     progress *p = context;
-    if (!p->has_bar || ftrylockfile(stderr) != 0)
+    if (!p->has_bar || total <= 0 || ftrylockfile(stderr) != 0)
         return;
-    draw(p, &(file_counts){.total = (size_t)total, .done = (size_t)smaller(done, total)}, "slices");
+    done = smaller(done, total);
+    if (p->run_is_complete && done < total) /* the next series, or value of a sweep, has begun */
+        p->started_ms = p->completed_ms;
+    p->run_is_complete = done == total;
+    p->completed_ms = clock_ms();
+
+    if (done > 0 && is_time_to_draw(p)) {
+        status_line line = make_bar((size_t)done, (size_t)total);
+        text_append(line.text, sizeof line.text, " %d%%", (int)(100 * done / total));
+        append_time_left(&line, seconds_so_far(p) * (double)(total - done) / (double)done);
+        replace_line(line.text);
+    }
     funlockfile(stderr);
 }
 

@@ -19,6 +19,8 @@ typedef struct progress {
     bool has_bar, was_drawn;
     bool is_immediate; /* so a child must erase the bar, though it cannot see was_drawn */
     double started_ms, next_draw_ms;
+    bool run_is_complete; /* as of the last call of progress_draw_run(), at `completed_ms` */
+    double completed_ms;
     logger erasing;      /* the default logger meanwhile: it erases the bar before each line */
     const logger *plain; /* the one before, which writes the line */
 } progress;
@@ -29,7 +31,7 @@ void progress_start(progress *p, double delay_ms);
 
 /* Call one of these often. The second takes a progress, on any thread, as a run's callback. */
 void progress_draw_files(progress *p, const file_counts *counts);
-void progress_draw_slices(void *context, int64_t done, int64_t total);
+void progress_draw_run(void *context, int64_t done, int64_t total);
 
 /* Logs what a batch did. Off a terminal, one that succeeded says nothing without -v. */
 void progress_sum_up(const progress *p, const file_counts *counts);

@@ -67,8 +67,9 @@ bool command_batch(context *c, error *err)
     /* The usual eight connections to the GPU take longer to make, and are no faster. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
     size_t failures;
-    if (!context_open_chain(c, err) || !check_usage(c, err) ||
-        !read_worker_count(&batch.workers, err) || !batch_run(&batch, &failures, err))
+    if (!context_open_chain(c, err) || !check_usage(c, err))
+        return false;
+    if (!read_worker_count(&batch.workers, err) || !batch_run(&batch, &failures, err))
         return false;
     c->exit_status = failures > 0;
     return true;

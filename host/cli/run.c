@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "batch/progress.h"
 #include "cli/sequence_folder.h"
 
 #include <stdlib.h>
@@ -48,6 +49,24 @@ static bool check_input_parts(void *self, const image_source *source, const run 
     return destinations_check_texts(to, err);
 }
 
+/* A table on the terminal would be mixed up with the bar, and its rows show the progress. */
+static bool execute_with_bar(file_run *file, queues *q, report *r)
+{
+    enum { BAR_DELAY_MS = 500 };
+    for (int i = 0; i < file->output_count; i++)
+        if (file->outputs[i].for_terminal)
+            return file_run_execute(file, q, r);
+
+    progress bar;
+    progress_start(&bar, BAR_DELAY_MS);
+    file->options.progress = progress_draw_run;
+    file->options.progress_context = &bar;
+    const bool ok = file_run_execute(file, q, r);
+    file->options.progress_context = NULL;
+    progress_end(&bar);
+    return ok;
+}
+
 static bool filter_file(context *c, destinations *to, report *r)
 {
     output_file *tables = arena_alloc(&to->memory, (size_t)to->output_count, sizeof *tables);
@@ -59,16 +78,19 @@ static bool filter_file(context *c, destinations *to, report *r)
         if (!sequence)
             return false;
     }
-    const file_run file = {.source = sequence,
-                           .outputs = to->outputs,
-                           .output_count = to->output_count,
-                           .options = c->options.image,
-                           .write = c->options.write,
-                           .name_image = destinations_name_image,
-                           .before_pixels = check_input_parts,
-                           .context = to};
-    const bool ok = open_tables(to, tables, &r->err) && file_run_execute(&file, &c->queues, r) &&
-                    commit_tables(to, tables, r);
+    file_run file = {.source = sequence,
+                     .outputs = to->outputs,
+                     .output_count = to->output_count,
+                     .options = c->options.image,
+                     .write = c->options.write,
+                     .name_image = destinations_name_image,
+                     .before_pixels = check_input_parts,
+                     .context = to};
+    bool ok = open_tables(to, tables, &r->err);
+    if (ok)
+        ok = execute_with_bar(&file, &c->queues, r);
+    if (ok)
+        ok = commit_tables(to, tables, r);
     for (int i = 0; i < to->output_count; i++)
         output_file_discard(&tables[i]);
     if (sequence)

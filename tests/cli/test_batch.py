@@ -256,9 +256,9 @@ def test_a_gpu_that_is_not_there_stops_the_batch(imgfilter, tmp_path):
     assert files_in(tmp_path / "out") == {}
 
 
-def on_terminal(imgfilter, *words, status):
+def on_terminal(imgfilter, *words, status, stream="stderr"):
     ours, theirs = pty.openpty()
-    imgfilter(*words, status=status, stderr=theirs)
+    imgfilter(*words, status=status, **{stream: theirs})
     os.close(theirs)
     shown = b""
     with suppress(OSError):  # which is how a terminal ends
@@ -278,6 +278,23 @@ def test_a_terminal_shows_progress_and_is_left_with_failures_and_a_summary(imgfi
     assert summary.startswith("imgfilter: 3 of 4 files done in")
     assert last == ""
     assert on_terminal(imgfilter, "batch", "copy", "in", "-o", "out", "-q", status=0) == ""
+
+
+def test_a_long_run_shows_progress_and_leaves_nothing_on_the_terminal(imgfilter, tmp_path):
+    tifffile.imwrite(tmp_path / "in.tif", np.zeros((4, 8, 20), np.uint8), imagej=True)
+    words = ("run", mishap(imgfilter), "pause=200", "in.tif", "out.tif", "--threads=1")
+    shown = on_terminal(imgfilter, *words, status=0)
+    assert re.search(r"\[#+-*\] \d+%, [\d.]+ s left", shown)
+    assert re.search(r"\r +\r$", shown)
+    assert "\n" not in shown
+
+
+def test_only_a_table_on_a_terminal_has_escapes_even_when_resumed(imgfilter, tmp_path):
+    save_named(tmp_path, "in/red\x1b[31m.png")
+    words = ("batch", "measure", "in", "-o", "out", "--resume", "--table", "-")
+    for _ in range(2):
+        assert "red\x1b[31m" in imgfilter(*words).stdout
+        assert "red\\x1b[31m" in on_terminal(imgfilter, *words, status=0, stream="stdout")
 
 
 def test_a_log_has_no_control_characters(imgfilter, tmp_path):
