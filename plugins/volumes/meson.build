@@ -4,4 +4,6 @@ shipped_plugins += {'volumes': {
   'uses': ['volume_labels'],
   'kernels': ['volumes/distance.c', 'volumes/holes.c', 'volumes/reslice.c', 'volumes/voxels.c',
               'volumes/watershed.c'],
+  'tests': ['test_volumes.c', 'plain_gaussian.c', 'plain_image.c', 'plain_volume_filters.c',
+            'plain_volume_masks.c'],
 }}

@@ -103,26 +103,37 @@ static plain_plane enlarge_rows(plain_plane in, int r, int width)
     return out;
 }
 
+static plain_plane blur_or_scale_rows(plain_plane plane, double sigma, double accuracy)
+{
+    if (sigma <= 8.5)
+        return blur_rows(plane, sigma, accuracy);
+    const int width = plane.width, r = (int)fmin(sigma / 4, width);
+    const double reduced = sqrt(sigma * sigma / (r * r) - 1.0 / 3 - 1.0 / 4);
+    return enlarge_rows(blur_rows(shrink_rows(plane, r), reduced, accuracy), r, width);
+}
+
 static plain_plane blur_plane(plain_plane plane, double sigma, double accuracy)
 {
-    for (int axis = 0; axis < 2; axis++) {
-        const int width = plane.width, r = (int)fmin(sigma / 4, width);
-        if (sigma <= 8.5) {
-            plane = blur_rows(plane, sigma, accuracy);
-        } else {
-            const double reduced = sqrt(sigma * sigma / (r * r) - 1.0 / 3 - 1.0 / 4);
-            plane = enlarge_rows(blur_rows(shrink_rows(plane, r), reduced, accuracy), r, width);
-        }
-        plane = transposed(plane);
-    }
+    for (int axis = 0; axis < 2; axis++)
+        plane = transposed(blur_or_scale_rows(plane, sigma, accuracy));
     return plane;
+}
+
+static double accuracy_for(imf_type type)
+{
+    return type == IMF_U8 ? 0.002 : 0.0002;
+}
+
+plain_plane plain_gaussian_rows(plain_plane plane, double sigma, imf_type type)
+{
+    return sigma > 0 ? blur_or_scale_rows(plane, sigma, accuracy_for(type)) : plane;
 }
 
 memory_image *plain_gaussian(const memory_image *in, double sigma)
 {
     const imf_image *shape = shape_of(in);
     memory_image *out = new_image(shape->type, shape->width, shape->height, shape->colors);
-    const double accuracy = shape->type == IMF_U8 ? 0.002 : 0.0002;
+    const double accuracy = accuracy_for(shape->type);
     for (int z = 0; z < shape->colors; z++)
         store_plain_plane(out, z, blur_plane(read_plain_plane(in, z), sigma, accuracy));
     return out;
