@@ -28,17 +28,17 @@ static size_t find_jpeg(const input_list *inputs, size_t start)
     return start;
 }
 
-static bool try_input(const batch_plan *plan, const char *path, queues *q, file_format *formats)
+static bool try_input(const batch_plan *plan, const char *path, queues *q, file_format *formats,
+                      error *err)
 {
     run_options options = plan->options->image;
     if (options.read.series == SERIES_ALL)
         options.read.series = 1;
-    error ignored; /* the input's worker will meet it again */
-    image_source *source = codec_open(path, &options.read, NULL, &ignored);
+    image_source *source = codec_open(path, &options.read, NULL, err);
     if (!source)
         return false;
-    run *r = run_open(plan->options->chain, source, q, &options, &ignored);
-    const bool is_planned = r && run_plan(r, 0, &ignored);
+    run *r = run_open(plan->options->chain, source, q, &options, err);
+    const bool is_planned = r && run_plan(r, 0, err);
     for (int i = 0; is_planned && i < plan->outputs.count; i++)
         formats[i] = lossless_format_of(run_image(r, plan->outputs.items[i].file.step));
     run_close(r);
@@ -46,7 +46,8 @@ static bool try_input(const batch_plan *plan, const char *path, queues *q, file_
     return is_planned;
 }
 
-static void try_inputs(const batch_plan *plan, file_format *formats)
+/* False only for lack of memory. Any other failure is for the input's worker to meet again. */
+static bool try_inputs(const batch_plan *plan, file_format *formats)
 {
     static char unused_crash_message[2];
     const batch_options *o = plan->options;
@@ -55,19 +56,23 @@ static void try_inputs(const batch_plan *plan, file_format *formats)
     parallel_set_threads(1);
 
     devices cpu;
-    error ignored;
-    if (!devices_open(&cpu, &(device_options){.device = DEVICE_CPU}, &ignored))
-        return;
+    error err;
+    if (!devices_open(&cpu, &(device_options){.device = DEVICE_CPU}, &err))
+        return false;
     queues q = queues_open(&cpu);
     const input_list *inputs = &plan->inputs;
     for (size_t i = find_jpeg(inputs, 0); i < inputs->count; i = find_jpeg(inputs, i + 1)) {
         const path_text path = batch_file_path(inputs->files[i]);
         struct stat status;
         alarm((unsigned)ceil(o->timeout_seconds));
-        if (stat(path.text, &status) == 0 && S_ISREG(status.st_mode) &&
-            try_input(plan, path.text, &q, formats))
-            return;
+        if (stat(path.text, &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        if (try_input(plan, path.text, &q, formats, &err))
+            return true;
+        if (err.status == IMF_ERR_MEMORY)
+            return false;
     }
+    return true;
 }
 
 static bool may_write_jpeg_unasked(const batch_plan *plan)
@@ -91,16 +96,13 @@ bool lossless_choose_formats(batch_plan *plan, error *err)
         return fail_memory(err);
 
     const pid_t child = child_fork();
-    if (child == 0) {
-        try_inputs(plan, formats);
-        _exit(EXIT_SUCCESS);
-    }
-    if (child > 0)
-        child_wait(child);
+    if (child == 0)
+        _exit(try_inputs(plan, formats) ? EXIT_SUCCESS : EXIT_FAILURE);
+    const int status = child > 0 ? child_wait(child) : EXIT_FAILURE;
     for (int i = 0; i < plan->outputs.count; i++)
         plan->outputs.items[i].lossless_format = formats[i];
     munmap(formats, size);
-    if (child < 0)
+    if (status == EXIT_FAILURE)
         return fail_memory(err);
     return true;
 }

@@ -202,7 +202,7 @@ typedef struct csv_row {
 
 static csv_row scan_row(const char *text, size_t size)
 {
-    csv_row row = {.cell_count = 1};
+    csv_row row = {.cell_count = 1, .second_cell = ""};
     for (bool is_quoted = false; row.length < size; row.length++) {
         const char c = text[row.length];
         if (c == '"')

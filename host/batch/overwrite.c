@@ -78,7 +78,7 @@ static bool holds_data(const char *path, struct stat *status)
 
 typedef struct plan_check {
     output_log *log;
-    const char *input; /* whose outputs are being checked */
+    path_text input; /* whose outputs are being checked */
     size_t in_the_way;
     error first; /* says why the first of them is */
 } plan_check;
@@ -93,7 +93,7 @@ static bool check_output(void *context, int n, const char *output, error *err)
         output_log_prune(log, output);
         return true;
     }
-    const input_key key = output_log_key(log, check->input);
+    const input_key key = output_log_key(log, check->input.text);
     const output_origin origin = output_log_origin(log, key, output, &status);
     if (origin == OUTPUT_OWN || (origin == OUTPUT_SHORTENED && is_truncated_image(output))) {
         output_log_prune(log, output);
@@ -119,21 +119,18 @@ static path_text input_of_tables(const batch_plan *plan)
 static bool check_outputs(plan_check *check, error *err)
 {
     const batch_plan *plan = check->log->plan;
-    path_text input;
-    check->input = input.text;
     bool ok = true;
     for (size_t i = 0; ok && i < plan->count; i++) {
-        input = plan_input(plan, i);
-        if (access(input.text, F_OK) == 0) /* otherwise it will fail, and write nothing */
+        check->input = plan_input(plan, i);
+        if (access(check->input.text, F_OK) == 0) /* otherwise it will fail, and write nothing */
             ok = plan_each_output(plan, plan->files[i], check_output, check, err);
     }
-    input = input_of_tables(plan);
+    check->input = input_of_tables(plan);
     for (int i = 0; ok && i < plan->outputs.count; i++) {
         const batch_output *output = &plan->outputs.items[i];
         if (output_is_batch_table(output) && output->file.saved)
             ok = check_output(check, 0, output->path, err);
     }
-    check->input = NULL;
     return ok;
 }
 

@@ -37,6 +37,8 @@ BY_CALLER = {
     "batch": "batch channel index=1..2 + measure rgb.png rgb.jpg -o out "
     "--table t.csv --report out.json",
     "resumed batch": "batch invert in --files-from names.txt -r -o done --resume --shard 0/1",
+    "saving batch": "batch convert type=gray8 + save to={name}-gray.tif + threshold rgb.jpg -o out "
+    "--roi {dir}/gray.png",
     "long table": "batch particles dots.png --table t.csv",
     "threads": "run gaussian + invert stack.tif out.tif --threads=2",
     "linear": "run unsharp + gaussian sigma=9 + smooth + convolve kernel=1,2,1/2,4,2/1,2,1 "
@@ -125,7 +127,7 @@ def few_plugins(imgfilter, tmp_path_factory, inputs, words):
     (prefix / "bin").mkdir()
     (prefix / "lib/imgfilter/plugins").mkdir(parents=True)
     for entry in imgfilter.json("list")["filters"]:
-        if entry["name"] in words:
+        if entry["name"] in words and entry["plugin"] != "built-in":
             shutil.copy(entry["plugin"], prefix / "lib/imgfilter/plugins")
     imgfilter.path = shutil.copy(imgfilter.path, prefix / "bin")
 
@@ -138,6 +140,8 @@ def files_in(folder):
 def take_outputs(folder, inputs):
     """Puts the folder back as it was. Records and reports hold times, and are not returned."""
     made = {path: data for path, data in files_in(folder).items() if inputs.get(path) != data}
+    # A batch's log of outputs stays, since it vouches for the times of those that were rewritten.
+    made = {path: data for path, data in made.items() if not path.endswith(".outputs")}
     for path in made:
         if path in inputs:
             Path(path).write_bytes(inputs[path])
