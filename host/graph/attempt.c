@@ -6,7 +6,6 @@
 #include "graph/roi_selection.h"
 #include "graph/table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool is_all_masks(const call_input *input)
@@ -202,19 +201,6 @@ static void make_output(call_job *cj, const frame *src)
         finish_output(cj, src, out);
 }
 
-static bool keep_notes(call *c, const job *j, error *err)
-{
-    if (j->note_count == 0)
-        return true;
-    const size_t bytes = (size_t)j->note_count * sizeof(job_note);
-    c->notes = malloc(sizeof *c->notes + bytes);
-    if (!c->notes)
-        return fail_memory(err);
-    c->notes->count = j->note_count;
-    memcpy(c->notes->notes, j->notes, bytes);
-    return true;
-}
-
 bool attempt_call(call *c, queues *q, queue *on, error *err)
 {
     call_job cj;
@@ -227,11 +213,11 @@ bool attempt_call(call *c, queues *q, queue *on, error *err)
     frame_release(&src);
 
     c->set_range = cj.job.facts.range;
-    c->is_done = call_job_finish(&cj, err) && keep_notes(c, &cj.job, err);
+    c->is_done = call_job_finish(&cj, err);
     if (c->is_done)
         return true;
     frame_release(&c->out);
-    if (cj.job.abi.wants & IMF_WANT_TABLE)
-        table_drop_held(c->node->table, c->slice);
+    for (int32_t i = 0; (cj.job.abi.wants & IMF_WANT_TABLE) && i < c->count; i++)
+        table_drop_held(c->node->table, c->slices[i]);
     return false;
 }

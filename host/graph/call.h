@@ -20,8 +20,9 @@ typedef bool fetch_fn(call *c, const edge *e, int32_t index, queues *q, frame *o
 
 struct call {
     node *node;
-    int32_t scan;         /* which one, or -1 for run() */
-    int32_t slice, count; /* the first that it makes, and how many */
+    int32_t scan;          /* which one, or -1 for run() */
+    int32_t slice, count;  /* the first that it makes, and how many */
+    const int32_t *slices; /* all of them */
     volume_part part;
     call_input *inputs; /* for each edge */
     call_input *src;    /* the one that the filter is given; NULL for a whole_stack filter */
@@ -34,7 +35,7 @@ struct call {
     bool upstream_failed; /* the error is another node's, or a file's, and complete */
     frame out;            /* empty if the node passes frames on */
     display_range set_range, extremes;
-    slice_notes *notes; /* from malloc; or NULL */
+    slice_notes **notes; /* for each slice: from malloc, or NULL */
     int64_t rows_streamed;
 };
 

@@ -4,6 +4,8 @@
 #include "graph/table.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void lock_graph(const call_job *cj)
 {
@@ -157,7 +159,7 @@ static bool add_rows(job *j, const imf_cell *cells, int64_t rows)
     if (!(j->abi.wants & IMF_WANT_TABLE) || t->sink_count == 0 || rows <= 0)
         return true;
     if (!c->streams_rows)
-        return table_hold(t, c->slice, cells, rows, &j->err);
+        return table_hold(t, c->slices[cj->place], cells, rows, &j->err);
 
     /* A call that is repeated on the CPU makes again the rows that have been written. */
     cj->rows_seen += rows;
@@ -166,6 +168,38 @@ static bool add_rows(job *j, const imf_cell *cells, int64_t rows)
         return true;
     c->rows_streamed = cj->rows_seen;
     c->upstream_failed = !table_write(t, cells + (rows - fresh) * t->column_count, fresh, &j->err);
+    return job_ok(j);
+}
+
+/* Moves the job's notes to the slice that they are about. */
+static void keep_notes(call_job *cj)
+{
+    job *j = &cj->job;
+    if (!job_ok(j) || j->note_count == 0)
+        return;
+    const size_t bytes = (size_t)j->note_count * sizeof(job_note);
+    slice_notes *kept = malloc(sizeof *kept + bytes);
+    if (!kept) {
+        (void)fail_memory(&j->err);
+        return;
+    }
+    kept->count = j->note_count;
+    memcpy(kept->notes, j->notes, bytes);
+    free(cj->call->notes[cj->place]);
+    cj->call->notes[cj->place] = kept;
+    j->note_count = 0;
+}
+
+static bool speak_of_plane(job *j, int32_t z)
+{
+    call_job *cj = (call_job *)j;
+    const int32_t place = z / j->abi.in->colors;
+    if (z < 0 || place < cj->place || place >= cj->call->count)
+        return fail(&j->err, IMF_ERR_FILTER,
+                    "imf_speak_of_plane: plane %d is not in src, or is of an earlier slice", z);
+    if (place != cj->place)
+        keep_notes(cj);
+    cj->place = place;
     return job_ok(j);
 }
 
@@ -215,10 +249,11 @@ static uint32_t wants_of(const call *c)
 
 void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
 {
-    static const job_services services = {fetch, add_rows, alloc_lasting};
+    static const job_services services = {fetch, add_rows, alloc_lasting, speak_of_plane};
     const node *n = c->node;
     cj->call = c;
     cj->queues = q;
+    cj->place = 0;
     cj->rows_seen = 0;
     cj->has_fetched = false;
 
@@ -252,5 +287,6 @@ bool call_job_finish(call_job *cj, error *err)
      * while kernels still read it. */
     if (cj->has_fetched && cj->call->node->run->is_threaded && job_ok(&cj->job))
         queues_wait(cj->queues, &cj->job.err);
+    keep_notes(cj);
     return job_finish(&cj->job, err);
 }

@@ -8,6 +8,7 @@ typedef struct call_job {
     job job;
     call *call;
     queues *queues;
+    int32_t place; /* among the call's slices, of the one that rows and notes are about */
     int64_t rows_seen;
     bool has_fetched;
 } call_job;

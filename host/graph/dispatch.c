@@ -162,7 +162,8 @@ static bool run_on_threads(call *calls, int32_t count, queues *q, error *err)
 static bool run_alone(call *c, queues *q, error *err)
 {
     const node *n = c->node;
-    c->streams_rows = n->table && n->table->next_slice == c->slice;
+    c->streams_rows =
+        n->table && n->table->next_slice == c->slice && (c->count == 1 || n->plan.volume);
     c->upstream_failed = false;
     while (!c->is_done)
         if (!try_call(c, q, err))

@@ -43,19 +43,27 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     return true;
 }
 
-/* Whether one call can take all the slices as its planes. On the CPU that is worth no copy. */
+/* Whether one call can take all the slices as its planes. On the CPU that is worth no copy, and
+ * a filter that makes rows or chooses levels has serial work, which calls side by side share out.
+ */
 static bool can_join(const group *g)
 {
     const node *n = g->node;
     const imf_plan *plan = &n->plan;
     const imf_image *in = node_input(n);
-    const bool is_plain = n->edge_count == 1 && !n->selection && !n->table && !plan->whole_stack &&
-                          !node_passes_frames(n) && plan->layout == IMF_LAYOUT_PITCHED &&
+    const bool is_plain = n->edge_count == 1 && !n->selection && !plan->whole_stack &&
+                          !node_rearranges(n) && plan->layout == IMF_LAYOUT_PITCHED &&
                           !image_has_alpha(in) && in->colors == n->info.shape.colors;
     const bool has_ranges = (plan->range & IMF_RANGE_READ) || range_is_measured_early(n);
     if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan >= 0 || !is_plain || has_ranges)
         return false;
-    return n->wants_gpu || frames_adjoining(g->reads[0].frames, g->count) == g->count;
+    for (int32_t i = 0; i < g->count; i++)
+        if (n->states[g->slices[i]] & SLICE_COMPUTED)
+            return false; /* its rows must not come twice */
+    if (n->wants_gpu)
+        return true;
+    const bool is_serial = n->filter->abi.column_count > 0 || plan->output == IMF_OUTPUT_MASK;
+    return !is_serial && frames_adjoining(g->reads[0].frames, g->count) == g->count;
 }
 
 static bool has_pixels_of(const frame *f, const imf_image *shape)
@@ -89,7 +97,8 @@ bool group_make_calls(group *g, fetch_fn *fetch, error *err)
     const int32_t count = is_one_call ? 1 : g->count;
     g->calls = arena_alloc(&g->memory, (size_t)count, sizeof(call));
     call_input *inputs = arena_alloc(&g->memory, (size_t)count * n->edge_count, sizeof *inputs);
-    if (!g->calls || !inputs)
+    g->notes = arena_alloc(&g->memory, (size_t)g->count, sizeof(slice_notes *));
+    if (!g->calls || !inputs || !g->notes)
         return fail_memory(err);
     g->call_count = count;
 
@@ -99,6 +108,8 @@ bool group_make_calls(group *g, fetch_fn *fetch, error *err)
                     .scan = g->scan,
                     .slice = g->slices[place],
                     .count = is_one_call ? g->count : 1,
+                    .slices = g->slices + place,
+                    .notes = g->notes + place,
                     .inputs = inputs + (ptrdiff_t)place * n->edge_count,
                     .fetch = fetch};
         c->is_first = g->scan < 0 && !(n->states[c->slice] & SLICE_COMPUTED);
@@ -138,30 +149,30 @@ static void count_reads(const call *c, int32_t index)
     }
 }
 
-static bool keep_notes(call *c, error *err)
+static bool keep_notes(call *c, int32_t place, error *err)
 {
     step_outcome *outcome = &c->node->outcome;
-    if (!c->notes || !c->is_first)
+    if (!c->notes[place] || !c->is_first)
         return true;
     if (!outcome->notes)
         outcome->notes =
             arena_alloc(&c->node->run->plan_memory, (size_t)outcome->slices, sizeof(slice_notes *));
     if (!outcome->notes)
         return fail_memory(err);
-    outcome->notes[c->slice] = c->notes;
-    c->notes = NULL;
+    outcome->notes[c->slices[place]] = c->notes[place];
+    c->notes[place] = NULL;
     return true;
 }
 
-static bool finish_call(call *c, const int32_t *slices, error *err)
+static bool finish_call(call *c, error *err)
 {
     node *n = c->node;
     if (c->slice < n->info.shape.channels && c->is_first)
         n->ranges[c->slice].set = c->set_range;
     for (int32_t place = 0; place < c->count; place++) {
-        const int32_t index = slices[place];
+        const int32_t index = c->slices[place];
         frame made = output_at(c, place);
-        if (!cache_put(&n->cache, index, &made, err))
+        if (!cache_put(&n->cache, index, &made, err) || !keep_notes(c, place, err))
             return false;
         if (c->extremes.known)
             range_add_extremes(n, index, c->extremes);
@@ -171,14 +182,14 @@ static bool finish_call(call *c, const int32_t *slices, error *err)
         }
         n->states[index] |= SLICE_COMPUTED;
     }
-    return keep_notes(c, err);
+    return true;
 }
 
 bool group_finish(group *g, error *err)
 {
     const node *n = g->node;
     for (int32_t place = 0; place < g->call_count; place++)
-        if (!finish_call(&g->calls[place], g->slices + place, err))
+        if (!finish_call(&g->calls[place], err))
             return false;
 
     /* No filter will read these on the host, and their memory can take the download. */
@@ -190,10 +201,10 @@ bool group_finish(group *g, error *err)
 
 void group_close(group *g)
 {
-    for (call *c = g->calls; c && c < g->calls + g->call_count; c++) {
+    for (call *c = g->calls; c && c < g->calls + g->call_count; c++)
         frame_release(&c->out);
-        free(c->notes);
-    }
+    for (int32_t i = 0; g->notes && i < g->count; i++)
+        free(g->notes[i]);
     for (int i = 0; g->reads && i < g->node->edge_count; i++)
         if (g->reads[i].frames)
             frames_release(g->reads[i].frames, g->read_count);

@@ -21,6 +21,7 @@ typedef struct group {
     int32_t read_count; /* the length of each */
     call *calls;
     int32_t call_count;
+    slice_notes **notes; /* the calls', for each slice */
     arena memory;
 } group;
 

@@ -1,13 +1,14 @@
 #include "graph/resources.h"
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "graph/reads.h"
 
 #include <math.h>
 
 /* The samples in a group of slices: enough to fill the cores or the GPU, and little memory. */
 static const double CPU_GROUP_SAMPLES = 4 << 20, GPU_GROUP_SAMPLES = 32 << 20;
-enum { MAX_GROUP_SLICES = 1024 };
+enum { MAX_GROUP_SLICES = 1024, FEW_CORES = 8 };
 
 /* The output of one call of a filter that streams through a volume. */
 static const double CPU_PART_BYTES = 16 << 20, GPU_PART_BYTES = 512 << 20;
@@ -130,7 +131,11 @@ static int32_t group_size(const run *r)
     double largest = 1;
     for (const node *n = r->last_node; n; n = n->earlier)
         largest = fmax(largest, slice_samples(&n->info.shape));
-    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / largest;
+    /* The cores wait for each other at the end of every group, so many cores want larger ones. */
+    const int cores =
+        parallel_threads() / (int)larger(r->queues->devices->options.images_at_once, 1);
+    const double on_cpu = CPU_GROUP_SAMPLES * (cores > FEW_CORES ? 2 : 1);
+    const double fitting = amount_for(r, on_cpu, GPU_GROUP_SAMPLES) / largest;
     return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
 }
 

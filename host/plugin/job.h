@@ -21,6 +21,7 @@ typedef struct job_services {
                   imf_buffer *alpha);
     bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
     bool (*alloc_lasting)(job *j, int32_t slot, imf_buffer *buffer);
+    bool (*speak_of_plane)(job *j, int32_t z);
 } job_services;
 
 struct job {

@@ -24,7 +24,7 @@ static void assert_gives_ramp(const char *params, int slope, int offset, const c
     memory_image *input = ramp(1, 0), *expected = ramp(slope, offset);
     chain_result result = run_chain(frozen(params), input, NULL);
     assert_same_image(result.image, expected, params);
-    assert_contains(result.table, "Label,Total,Extra,Square\r\n");
+    assert_contains(result.table, "Label,Total,Extra,Square,Channel,Plane,Frame\r\n");
     assert_contains(result.table, row);
     ck_assert_double_eq(result.image->source.info.range.low, 1);
     ck_assert_double_eq(result.image->source.info.range.high, 254);
@@ -36,7 +36,7 @@ static void assert_gives_ramp(const char *params, int slope, int offset, const c
 /* The input's samples add up to 3045. */
 START_TEST(runs_with_its_defaults)
 {
-    assert_gives_ramp("", 2, 3, ",none,6720,0,400\r\n");
+    assert_gives_ramp("", 2, 3, ",none,6720,0,400,1,1,1\r\n");
 }
 
 START_TEST(takes_every_kind_of_parameter)
@@ -49,7 +49,7 @@ START_TEST(takes_every_kind_of_parameter)
 
     char params[4200];
     snprintf(params, sizeof params, "gain=4 offset=1 op=subtract label=old extra=%s", path);
-    assert_gives_ramp(params, 3, 1, ",old,9345,42,400\r\n");
+    assert_gives_ramp(params, 3, 1, ",old,9345,42,400,1,1,1\r\n");
 }
 
 START_TEST(refuses_in_its_own_words)

@@ -4,7 +4,13 @@
 #include "device/cuda/errors.h"
 #include "image/planes.h"
 
+#include <stdlib.h>
+
 enum { SMALLEST_PINNED = 64 << 10 };
+
+/* A read into pageable memory holds up every other thread's calls until its stream is done. A
+ * queue that makes many small ones therefore gets pinned memory for them to land in. */
+enum { LANDING_BYTES = 64 << 10, READS_WORTH_PINNING = 32, PAGE_BYTES = 4096 };
 
 bool cuda_open_queue(queue *q, error *err)
 {
@@ -28,6 +34,9 @@ void cuda_close_queue(queue *q)
     cudaStreamDestroy(q->stream);
     if (q->order_event)
         cudaEventDestroy(q->order_event);
+    if (q->landing)
+        cudaHostUnregister(q->landing);
+    free(q->landing);
 }
 
 bool cuda_wait(queue *q, error *err)
@@ -104,16 +113,28 @@ static runs runs_of(const imf_buffer *a, const imf_buffer *b)
     return r;
 }
 
-bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_direction direction,
-               block *host_block, error *err)
+static bool can_land(queue *q, const imf_buffer *to)
+{
+    if (planes_row_bytes(to) * to->height * to->depth > LANDING_BYTES)
+        return false;
+    if (!q->landing && q->small_reads < READS_WORTH_PINNING &&
+        ++q->small_reads == READS_WORTH_PINNING) {
+        void *memory = aligned_alloc(PAGE_BYTES, LANDING_BYTES);
+        if (memory &&
+            cudaHostRegister(memory, LANDING_BYTES, cudaHostRegisterDefault) == cudaSuccess)
+            q->landing = memory;
+        else
+            free(memory);
+    }
+    return q->landing != NULL;
+}
+
+static bool start_copy(queue *q, const imf_buffer *to, const imf_buffer *from,
+                       copy_direction direction, error *err)
 {
     static const enum cudaMemcpyKind kinds[] = {[COPY_WITHIN] = cudaMemcpyDeviceToDevice,
                                                 [COPY_TO_DEVICE] = cudaMemcpyHostToDevice,
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
-    if (!cuda_enter(q->device, err))
-        return false;
-    pin_if_it_pays(q->device, host_block);
-
     const runs r = runs_of(to, from);
     for (int32_t z = 0; z < r.count; z++) {
         void *target = imf_plane(*to, z).data;
@@ -125,6 +146,25 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
         if (!cuda_check(q->device, code, "copy", err))
             return false;
     }
+    return true;
+}
+
+bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_direction direction,
+               block *host_block, error *err)
+{
+    if (!cuda_enter(q->device, err))
+        return false;
+    if (direction == COPY_TO_HOST && can_land(q, to)) {
+        const imf_buffer landing = planes_dense_at(to, q->landing);
+        if (!start_copy(q, &landing, from, direction, err) || !cuda_wait(q, err))
+            return false;
+        planes_copy(to, &landing);
+        return true;
+    }
+
+    pin_if_it_pays(q->device, host_block);
+    if (!start_copy(q, to, from, direction, err))
+        return false;
     /* CUDA has already taken its own copy of pageable memory. A caller's memory may be pinned. */
     const bool may_be_pinned = host_block && (host_block->unpin || host_block->is_foreign);
     if (direction == COPY_TO_HOST || may_be_pinned)
