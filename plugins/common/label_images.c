@@ -29,7 +29,7 @@ imf_status group_runs(const imf_job *job, labels *objects)
     return sort_runs(job, objects, bits_to_number(objects->object_count));
 }
 
-static imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labels *found)
+imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labels *found)
 {
     const imf_extent words = imf_over_size(words_in_row(planes.width), planes.height, planes.depth);
     const int32_t word_count = words.area.width * planes.height * planes.depth;

@@ -15,6 +15,10 @@ imf_status group_runs(const imf_job *job, labels *objects);
 imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
                        imf_buffer *raw_labels);
 
+/* The first step of that: lists the runs in raster order, each with its raw sample as its object.
+ * `found` starts zeroed. */
+imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labels *found);
+
 /* Refuses to number more objects than samples of `type` can tell apart. */
 imf_status check_label_count(const imf_job *job, imf_type type, int64_t count);
 

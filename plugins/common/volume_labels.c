@@ -1,5 +1,7 @@
 #include "volume_labels.h"
 
+#include "integers.h"
+
 #include "common/bits.h"
 
 imf_status plan_whole_volumes(const imf_job *job, imf_plan *plan, double bytes_per_voxel)
@@ -51,4 +53,22 @@ imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity
     imf_launch(job, "join_volume_runs", over_items(found->run_count), bits, found->earlier,
                found->runs, job->in->height, connect == CONNECT_SIDES_AND_CORNERS ? 1 : 0);
     return number_objects(job, found);
+}
+
+imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+                              imf_buffer *raw_labels)
+{
+    if (planes.type == IMF_F32)
+        return find_labels(job, planes, zero, found, raw_labels);
+    *found = (labels){0};
+    const imf_status status = list_label_runs(job, planes, zero, found);
+    if (status != IMF_OK || found->run_count == 0)
+        return status;
+
+    const imf_extent each_run = over_items(found->run_count);
+    const imf_buffer earlier = alloc_zeroed(job, IMF_U32, value_count(planes.type));
+    imf_launch(job, "mark_used_labels", each_run, found->runs, earlier);
+    prefix_sums(job, earlier, &found->object_count);
+    *raw_labels = imf_alloc_array(job, IMF_U32, found->object_count);
+    return imf_launch(job, "number_used_labels", each_run, found->runs, earlier, *raw_labels);
 }

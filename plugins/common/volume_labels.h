@@ -27,4 +27,8 @@ imf_buffer pack_volume_background(const imf_job *job);
 imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity connect,
                                labels *found);
 
+/* Does what find_labels does, but may leave the runs in raster order, which takes less memory. */
+imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+                              imf_buffer *raw_labels);
+
 #endif

@@ -6,8 +6,8 @@
 
 #include "common/samples.h"
 
-/* Runs and their sorting take this much for labelled blobs, and several times more in noise. */
-static const double BYTES_PER_VOXEL = 3;
+/* Runs take this much for labelled blobs, and several times more in noise. */
+static const double BYTES_PER_VOXEL = 1;
 
 typedef struct regions_3d_params {
     const imf_image *labels, *redirect;
@@ -46,7 +46,7 @@ static imf_status run(const imf_job *job)
     const imf_image *image = p->labels ? p->labels : job->in;
     labels regions;
     imf_buffer raw_labels;
-    find_labels(job, fetch_volume(job, image), zero_sample(image), &regions, &raw_labels);
+    find_volume_labels(job, fetch_volume(job, image), zero_sample(image), &regions, &raw_labels);
     const imf_status status = imf_note(job, "count", regions.object_count);
     if (status != IMF_OK || regions.object_count == 0)
         return status;
