@@ -65,10 +65,15 @@ IMF_FN uint32_t word_of_voxel(volume_size size, int x, int row)
                           volume_size size __attribute__((unused))                                 \
                           IMF_EACH_(IMF_FORMAL_, __VA_ARGS__))
 
+typedef struct round_tally {
+    uint64_t best; /* for the kernels' own use; it starts at 0 */
+    uint32_t word_count;
+} round_tally;
+
 /* A set that is being gathered has a word of `pending` for each of the mask's, a list of the words
- * that are not 0, and that list's length. */
-IMF_FN void add_to_set(uint32_t *pending, voxel_word *list, uint32_t *length, uint32_t word_number,
-                       uint32_t members)
+ * that are not 0, and a tally. */
+IMF_FN void add_to_set(uint32_t *pending, voxel_word *list, round_tally *tally,
+                       uint32_t word_number, uint32_t members)
 {
     if ((load_shared_word(&pending[word_number]) & members) == members)
         return;
@@ -78,7 +83,7 @@ IMF_FN void add_to_set(uint32_t *pending, voxel_word *list, uint32_t *length, ui
     const uint32_t before = __atomic_fetch_or(&pending[word_number], members, __ATOMIC_RELAXED);
 #endif
     if (before == 0)
-        list[imf_atomic_add(length, 1)].number = word_number;
+        list[imf_atomic_add(&tally->word_count, 1)].number = word_number;
 }
 
 #endif

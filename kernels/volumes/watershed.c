@@ -1,8 +1,5 @@
-/* The kernels of watershed.h, in running order.
- *
- * The relief and the ways across plateaus settle in rounds. A voxel takes the best value that its
- * neighbours offer, and if that is a gain, it puts those that may gain in turn into the next
- * round's set. Values only ever improve, so one that is read too early does no harm. */
+/* The kernels of watershed.h, in running order. Those that take `pending`, `list` and `tally` work
+ * in rounds, and gather there the voxels of the next. */
 #include "watershed.h"
 
 #include "common/union_find.h"
@@ -24,11 +21,11 @@ IMF_FN uint32_t neighbors_of(voxel v, imf_src_u32 bits, volume_size size)
     return found & ~(1u << OWN_STEP);
 }
 
-IMF_FN void add_neighbor(uint32_t *pending, voxel_word *list, uint32_t *length, volume_size size,
+IMF_FN void add_neighbor(uint32_t *pending, voxel_word *list, round_tally *tally, volume_size size,
                          voxel v, neighbor_step step)
 {
     const int x = v.x + step.dx;
-    add_to_set(pending, list, length, word_of_voxel(size, x, v.row + step.rows), 1u << (x & 31));
+    add_to_set(pending, list, tally, word_of_voxel(size, x, v.row + step.rows), 1u << (x & 31));
 }
 
 IMF_FN int32_t relief_at(const uint32_t *relief, int index)
@@ -46,9 +43,11 @@ VOXEL_KERNEL(start_relief, (const neighbor_step *, steps), (const int32_t *, hei
     relief[v.index] = imf_min(heights[v.index], highest - tolerance);
 }
 
+/* A voxel takes the best level that its neighbours offer, and calls up those that may gain from it.
+ * Levels only ever rise, so one that is read too early does no harm. */
 VOXEL_KERNEL(raise_relief, (const neighbor_step *, steps), (const int32_t *, heights),
              (uint32_t *, relief), (uint32_t *, pending), (voxel_word *, list),
-             (uint32_t *, length))
+             (round_tally *, tally))
 {
     const int32_t before = relief_at(relief, v.index);
     if (before == heights[v.index])
@@ -66,13 +65,9 @@ VOXEL_KERNEL(raise_relief, (const neighbor_step *, steps), (const int32_t *, hei
         const neighbor_step step = steps[lowest_bit(next)];
         const int other = v.index + step.indices;
         if (relief_at(relief, other) < imf_min(level, heights[other]))
-            add_neighbor(pending, list, length, size, v, step);
+            add_neighbor(pending, list, tally, size, v, step);
     }
 }
-
-/* A voxel's way is the length of the shortest level path to a slope. It is held as FAR_SQUARE less
- * that length, so that it only grows, from 0 for no path. */
-#define ON_A_SLOPE ((uint64_t)FAR_SQUARE)
 
 IMF_FN uint64_t way_at(const uint64_t *ways, int index)
 {
@@ -83,43 +78,59 @@ IMF_FN uint64_t way_at(const uint64_t *ways, int index)
 #endif
 }
 
-/* Each voxel becomes a set of its own. Those with no higher neighbour make the first round. */
+/* Each voxel also becomes a set of its own. */
 VOXEL_KERNEL(find_slopes, (const neighbor_step *, steps), (const int32_t *, relief),
-             (uint64_t *, ways), (uint32_t *, parents), (uint32_t *, pending), (voxel_word *, list),
-             (uint32_t *, length))
+             (uint64_t *, ways), (uint32_t *, parents))
 {
     uint32_t next = neighbors_of(v, bits, size);
     while (next && relief[v.index + steps[lowest_bit(next)].indices] <= relief[v.index])
         next &= next - 1;
     ways[v.index] = next ? ON_A_SLOPE : 0;
     parents[v.index] = v.index;
-    if (!next)
-        add_neighbor(pending, list, length, size, v, steps[OWN_STEP]);
 }
 
-VOXEL_KERNEL(cross_plateaus, (const neighbor_step *, steps), (const int32_t *, relief),
-             (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list), (uint32_t *, length))
+/* Finds the ways of one step, whose voxels make the first round. */
+VOXEL_KERNEL(enter_plateaus, (const neighbor_step *, steps), (const int32_t *, relief),
+             (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list),
+             (round_tally *, tally))
 {
-    const uint64_t before = way_at(ways, v.index);
-    uint64_t best = before;
-    uint32_t level = 0;
+    if (way_at(ways, v.index) == ON_A_SLOPE)
+        return;
+    uint64_t best = 0;
     for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1) {
         const neighbor_step step = steps[lowest_bit(next)];
-        if (relief[v.index + step.indices] != relief[v.index])
-            continue;
-        level |= next & -next;
-        const uint64_t offered = way_at(ways, v.index + step.indices);
-        if (offered > best + step.length)
-            best = offered - step.length;
+        const int other = v.index + step.indices;
+        if (relief[other] == relief[v.index] && way_at(ways, other) == ON_A_SLOPE &&
+            ON_A_SLOPE - step.length > best)
+            best = ON_A_SLOPE - step.length;
     }
-    if (best == before)
+    if (best == 0)
         return;
-
     raise_to64(&ways[v.index], best);
-    for (; level; level &= level - 1) {
-        const neighbor_step step = steps[lowest_bit(level)];
-        if (way_at(ways, v.index + step.indices) + step.length < best)
-            add_neighbor(pending, list, length, size, v, step);
+    raise_to64(&tally->best, best);
+    add_neighbor(pending, list, tally, size, v, steps[OWN_STEP]);
+}
+
+/* Dijkstra's algorithm, for many voxels at once: no step can improve a way above `settled`. Such a
+ * voxel offers its way to its neighbours, once, and any other waits. */
+VOXEL_KERNEL(cross_plateaus, (const neighbor_step *, steps), (const int32_t *, relief),
+             (uint64_t, settled), (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list),
+             (round_tally *, tally))
+{
+    const uint64_t way = way_at(ways, v.index);
+    if (way <= settled) {
+        raise_to64(&tally->best, way);
+        add_neighbor(pending, list, tally, size, v, steps[OWN_STEP]);
+        return;
+    }
+    for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1) {
+        const neighbor_step step = steps[lowest_bit(next)];
+        const int other = v.index + step.indices;
+        if (relief[other] != relief[v.index] || way_at(ways, other) >= way - step.length)
+            continue;
+        raise_to64(&ways[other], way - step.length);
+        raise_to64(&tally->best, way - step.length);
+        add_neighbor(pending, list, tally, size, v, step);
     }
 }
 

@@ -13,4 +13,8 @@ typedef struct neighbor_step {
     int32_t length; /* in units */
 } neighbor_step;
 
+/* A voxel's way is the shortest level path to a slope. It is held as ON_A_SLOPE less its length, so
+ * that it only grows, from 0 for no path. */
+#define ON_A_SLOPE ((uint64_t)FAR_SQUARE)
+
 #endif

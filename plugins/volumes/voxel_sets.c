@@ -39,7 +39,7 @@ next_round prepare_rounds(const imf_job *job, voxel_set foreground)
 {
     next_round next = {.bits = foreground.bits};
     next.pending = alloc_for_words(job, foreground);
-    next.length = alloc_zeroed(job, IMF_U32, 1);
+    next.tally = alloc_zeroed(job, IMF_BYTES, sizeof(round_tally));
     next.list = alloc_records(job, voxel_word, foreground.word_count);
     next.other_list = alloc_records(job, voxel_word, foreground.word_count);
     return next;
@@ -47,12 +47,14 @@ next_round prepare_rounds(const imf_job *job, voxel_set foreground)
 
 voxel_set take_round(const imf_job *job, next_round *next)
 {
-    voxel_set set = {.bits = next->bits, .words = next->list};
+    round_tally tally;
     if (imf_cancelled(job))
         imf_fail(job, IMF_ERR_CANCELLED, "cancelled");
-    if (imf_read(job, next->length, &set.word_count) != IMF_OK || set.word_count == 0)
+    if (imf_read(job, next->tally, &tally) != IMF_OK || tally.word_count == 0)
         return (voxel_set){0};
-    imf_fill(job, next->length, 0);
+    const voxel_set set = {next->bits, next->list, (int32_t)tally.word_count};
+    next->best = tally.best;
+    imf_fill(job, next->tally, 0);
     imf_launch(job, "take_pending_voxels", over_items(set.word_count), set.words, next->pending);
     next->list = next->other_list;
     next->other_list = set.words;

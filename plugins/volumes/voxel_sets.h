@@ -28,9 +28,10 @@ imf_buffer alloc_for_words(const imf_job *job, voxel_set set);
 
 /* The set that kernels gather with add_to_set, for the next round of some work. */
 typedef struct next_round {
-    imf_buffer pending, list, length;
+    imf_buffer pending, list, tally;
     imf_buffer other_list; /* that of the round at hand */
     imf_buffer bits;
+    uint64_t best; /* of the last tally that was taken */
 } next_round;
 
 /* Only voxels of `foreground` may be added. */

@@ -82,17 +82,21 @@ static void cut_peaks(const imf_job *job, watershed *w)
     launch_voxels(job, "start_relief", w->foreground, w->steps, w->heights, tolerance, w->relief);
     for (voxel_set round = w->foreground; round.word_count > 0; round = take_round(job, &w->next))
         launch_voxels(job, "raise_relief", round, w->steps, w->heights, as_type(w->relief, IMF_U32),
-                      w->next.pending, w->next.list, w->next.length);
+                      w->next.pending, w->next.list, w->next.tally);
 }
 
 static void find_regions(const imf_job *job, watershed *w)
 {
-    launch_voxels(job, "find_slopes", w->foreground, w->steps, w->relief, w->ways, w->parents,
-                  w->next.pending, w->next.list, w->next.length);
-    for (voxel_set round = take_round(job, &w->next); round.word_count > 0;
-         round = take_round(job, &w->next))
-        launch_voxels(job, "cross_plateaus", round, w->steps, w->relief, w->ways, w->next.pending,
-                      w->next.list, w->next.length);
+    next_round *next = &w->next;
+    launch_voxels(job, "find_slopes", w->foreground, w->steps, w->relief, w->ways, w->parents);
+    launch_voxels(job, "enter_plateaus", w->foreground, w->steps, w->relief, w->ways, next->pending,
+                  next->list, next->tally);
+    for (voxel_set round = take_round(job, next); round.word_count > 0;
+         round = take_round(job, next)) {
+        const uint64_t settled = next->best - UNITS_IN_SHORTEST_SIDE;
+        launch_voxels(job, "cross_plateaus", round, w->steps, w->relief, settled, w->ways,
+                      next->pending, next->list, next->tally);
+    }
     launch_voxels(job, "join_regions", w->foreground, w->steps, w->relief, w->ways, w->parents);
 }
 
