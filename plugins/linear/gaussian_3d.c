@@ -2,9 +2,10 @@
  * and then each line along z is blurred and stored again. */
 #include "../common/arrays.h"
 #include "../common/integers.h"
+#include "../common/transposing.h"
 #include "../common/volumes.h"
 #include "blur.h"
-#include "blur_axis.h"
+#include "blur_columns.h"
 #include "filters.h"
 
 /* Where the blur goes through floats, it takes about this many samples at a time. */
@@ -55,57 +56,74 @@ static int planes_at_a_time(const imf_job *job, imf_buffer planes)
     return (int)fmin(samples / planes.width / planes.height + 1, planes.depth);
 }
 
-/* One pass of blur_through_floats. A sigma of 0 is left out. */
-typedef struct axis_pass {
-    gaussian_lines lines;
-    double sigma;
-} axis_pass;
-
-static imf_status blur_through_floats(const imf_job *job, imf_buffer src, imf_buffer dst,
-                                      const axis_pass *passes, int pass_count, int truncates)
+static imf_buffer load_floats(const imf_job *job, imf_buffer planes)
 {
-    const int step = planes_at_a_time(job, src);
-    for (int first = 0; first < src.depth && job_status(job) == IMF_OK; first += step) {
-        const imf_buffer from = some_planes(src, first, step), to = some_planes(dst, first, step);
-        imf_buffer floats = imf_alloc(job, IMF_F32, from.width, from.height, from.depth);
-        imf_launch(job, "gaussian_load", imf_over(from), from, floats);
-        for (const axis_pass *pass = passes; pass < passes + pass_count; pass++)
-            if (pass->sigma > 0)
-                floats =
-                    blur_axis(job, floats, pass->lines, pass->lines.are_rows ? to.width : to.height,
-                              blur_shape(pass->sigma, src.type));
-        imf_launch(job, "gaussian_store", imf_over(to), floats, to, truncates);
-        imf_release(job, floats);
+    const imf_buffer floats = imf_alloc(job, IMF_F32, planes.width, planes.height, planes.depth);
+    imf_launch(job, "gaussian_load", imf_over(planes), planes, floats);
+    return floats;
+}
+
+/* These two release `floats`. */
+static void store_floats(const imf_job *job, imf_buffer floats, imf_buffer planes, int truncates)
+{
+    imf_launch(job, "gaussian_store", imf_over(planes), floats, planes, truncates);
+    imf_release(job, floats);
+}
+
+static imf_buffer transposed(const imf_job *job, imf_buffer floats)
+{
+    const imf_buffer turned = imf_alloc(job, IMF_F32, floats.height, floats.width, floats.depth);
+    transpose(job, floats, turned);
+    imf_release(job, floats);
+    return turned;
+}
+
+static imf_buffer blur_whole_columns(const imf_job *job, imf_buffer floats, double sigma)
+{
+    return blur_float_columns(job, floats, (gaussian_lines){.length = floats.height}, floats.height,
+                              blur_shape(sigma, job->in->type));
+}
+
+static imf_status blur_axes_apart(const imf_job *job, imf_buffer dst, along_axes sigmas)
+{
+    const int step = planes_at_a_time(job, dst);
+    for (int first = 0; first < dst.depth && job_status(job) == IMF_OK; first += step) {
+        imf_buffer floats = load_floats(job, some_planes(job->src, first, step));
+        if (sigmas.x > 0)
+            floats = transposed(job, blur_whole_columns(job, transposed(job, floats), sigmas.x));
+        if (sigmas.y > 0)
+            floats = blur_whole_columns(job, floats, sigmas.y);
+        store_floats(job, floats, some_planes(dst, first, step), false);
     }
     return job_status(job);
 }
 
 static imf_status blur_each_plane(const imf_job *job, imf_buffer dst, along_axes sigmas)
 {
-    const imf_buffer src = job->src;
-    if (sigmas.x != sigmas.y) {
-        const axis_pass passes[] = {{{.are_rows = true, .length = src.width}, sigmas.x},
-                                    {{.are_rows = false, .length = src.height}, sigmas.y}};
-        return blur_through_floats(job, src, dst, passes, 2, false);
-    }
+    if (sigmas.x != sigmas.y)
+        return blur_axes_apart(job, dst, sigmas);
     if (sigmas.x == 0)
-        return imf_copy(job, dst, src);
-    const blur_planes planes = {src, dst, whole_image(job)};
-    return blur(job, &planes, blur_shape(sigmas.x, src.type), GAUSSIAN_ONLY_BLUR);
+        return imf_copy(job, dst, job->src);
+    const blur_planes planes = {job->src, dst, whole_image(job)};
+    return blur(job, &planes, blur_shape(sigmas.x, dst.type), GAUSSIAN_ONLY_BLUR);
 }
 
 static imf_status blur_along_z(const imf_job *job, imf_buffer planes, double sigma)
 {
     const imf_buffer src = swap_y_and_z(planes), dst = swap_y_and_z(job->dst);
-    const axis_pass pass = {{false, job->volume_depth, job->src_z, job->dst_z}, sigma};
+    const gaussian_lines lines = {job->volume_depth, job->src_z, job->dst_z};
+    const gaussian_shape shape = blur_shape(sigma, src.type);
     const int truncates = is_rgb8(job->in); /* as ImageJ does */
-    if (sigma > GAUSSIAN_MAX_DIRECT_SIGMA)
-        return blur_through_floats(job, src, dst, &pass, 1, truncates);
+    if (sigma <= GAUSSIAN_MAX_DIRECT_SIGMA)
+        return blur_columns(job, src, dst, lines, direct_taps(shape), truncates);
 
-    imf_extent extent = imf_over(dst);
-    extent.scratch_bytes = GAUSSIAN_RING_FLOATS * sizeof(float);
-    return imf_launch(job, "gaussian_depth", extent, src, dst, pass.lines,
-                      direct_taps(blur_shape(sigma, src.type)), truncates);
+    const int step = planes_at_a_time(job, src);
+    for (int first = 0; first < src.depth && job_status(job) == IMF_OK; first += step) {
+        imf_buffer floats = load_floats(job, some_planes(src, first, step));
+        floats = blur_float_columns(job, floats, lines, dst.height, shape);
+        store_floats(job, floats, some_planes(dst, first, step), truncates);
+    }
+    return job_status(job);
 }
 
 static imf_status run(const imf_job *job)

@@ -1,9 +1,7 @@
 /* ImageJ's Slicer, for a rectangle and with "Avoid interpolation". */
+#include "../common/transposing.h"
 #include "../common/volumes.h"
 #include "filters.h"
-
-#include "common/rounding.h"
-#include "volumes/reslice.h"
 
 enum { FROM_TOP, FROM_LEFT };
 
@@ -56,9 +54,7 @@ static imf_status run(const imf_job *job)
     const imf_buffer src = imf_crop(job->src, job->selection), dst = swap_y_and_z(job->dst);
     if (p->from == FROM_TOP)
         return imf_launch(job, "copy_samples", imf_over(dst), src, dst);
-    const imf_extent squares = imf_over_size(divide_up(dst.width, TRANSPOSE_SIDE),
-                                             divide_up(dst.height, TRANSPOSE_SIDE), dst.depth);
-    return imf_launch(job, "transpose", squares, src, dst);
+    return transpose(job, src, dst);
 }
 
 const imf_filter reslice_filter = {

@@ -1,5 +1,5 @@
 /* Walks down strips, keeping the rows within the radius in a ring, as floats. */
-#include "gaussian_axis.h"
+#include "gaussian_columns.h"
 #include "gaussian_line_cpu.h"
 
 enum { MAX_STRIP = 512, ROWS_AHEAD = 4 };
@@ -36,7 +36,7 @@ IMF_FN void blur_strip(bool avx2, imf_src src, imf_dst dst, imf_tile strip, gaus
     }
 }
 
-IMF_TUNED_KERNEL(GAUSSIAN_DEPTH)
+IMF_TUNED_KERNEL(GAUSSIAN_COLUMNS)
 {
     const int width =
         imf_min(GAUSSIAN_RING_FLOATS / (2 * taps.radius + 1) & -BLUR_BLOCK, MAX_STRIP);

@@ -1,6 +1,6 @@
 /* A thread blurs a run of two columns in its registers. The block's runs lie end to end, so the
  * cache serves their margins. */
-#include "gaussian_axis.h"
+#include "gaussian_columns.h"
 #include "gaussian_line_gpu.h"
 
 /* Two columns that have samples from offset `first` to before `end`, and are 0 outside. */
@@ -34,7 +34,7 @@ struct global_columns {
     }
 };
 
-IMF_TUNED_KERNEL(GAUSSIAN_DEPTH)
+IMF_TUNED_KERNEL(GAUSSIAN_COLUMNS)
 {
     const int x = tile.x0 + 2 * threadIdx.x, y = tile.y0 + COLUMN_RUN * threadIdx.y;
     if (x >= tile.x1 || y >= tile.y1)
