@@ -1,6 +1,7 @@
 """The images that the benchmark runs on, each made when it is first asked for."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import cv2
@@ -9,6 +10,20 @@ import tifffile
 
 PHOTO_SIZE = (6000, 4000)
 SIDE = 4096
+VOLUME_SHAPE = (128, 1024, 1024)
+
+
+def make_slices(make):
+    """A volume of make(z, random generator), on all the cores."""
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        depths = range(VOLUME_SHAPE[0])
+        return np.stack(list(pool.map(lambda z: make(z, np.random.default_rng(z)), depths)))
+
+
+def blur_volume(volume, sigma, sigma_z):
+    volume = make_slices(lambda z, _: cv2.GaussianBlur(volume[z], (0, 0), sigma))
+    lines = volume.reshape(len(volume), -1)
+    return cv2.GaussianBlur(lines, (1, 0), 0, sigmaY=sigma_z).reshape(volume.shape)
 
 
 class Workloads:
@@ -18,12 +33,13 @@ class Workloads:
 
     @cache  # noqa: B019 (there is one instance, for the whole run)
     def pixels(self, name):
-        """RGB or gray pixels. "gray16@1001x999" is a corner of gray16."""
+        """RGB or gray pixels. "gray16@1001x999" is a corner of gray16, and
+        "volume@256x256x32" one of the volume."""
         whole, _, size = name.partition("@")
         if not size:
             return getattr(self, f"_{name}")()
-        width, height = map(int, size.split("x"))
-        return np.ascontiguousarray(self.pixels(whole)[:height, :width])
+        corner = tuple(slice(int(side)) for side in reversed(size.split("x")))
+        return np.ascontiguousarray(self.pixels(whole)[corner])
 
     def file(self, name, extension="tif"):
         path = self.folder / f"{name}.{extension}"
@@ -77,6 +93,17 @@ class Workloads:
     def _mask(self):
         noise = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
         return np.where(cv2.GaussianBlur(noise, (0, 0), 6) > 0.04, 255, 0).astype(np.uint8)
+
+    def _blobs(self):
+        """The mask of a volume, with about 7,400 objects."""
+        noise = make_slices(lambda _, rng: rng.standard_normal(VOLUME_SHAPE[1:], np.float32))
+        field = blur_volume(noise, 4, 2)
+        return (field > field[:, ::8].std()) * np.uint8(255)
+
+    def _volume(self):
+        """As a microscope would see the blobs."""
+        light = blur_volume(self.pixels("blobs").astype(np.float32), 1, 1)
+        return make_slices(lambda z, rng: rng.poisson(light[z] * 3.53 + 100).astype(np.uint16))
 
     def _movie(self):
         """2,048 small frames, which have as many pixels as eight of gray16."""
