@@ -1,15 +1,13 @@
 """What we write opens in ImageJ and in tifffile as what we read did."""
 
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
+from in_imagej import run_in_imagej
 
-IMAGEJ = Path(os.environ.get("IJ_JAR", "/usr/share/java/ij.jar"))
 RAMP = np.arange(256, dtype="u1")
 FIRE = np.stack([RAMP, RAMP // 2, RAMP // 4])
 MICRONS = {"unit": "micron", "spacing": 2.5, "finterval": 1.5, "tunit": "ms", "xorigin": 3}
@@ -45,10 +43,7 @@ def noise(shape, dtype):
 
 def open_in_imagej(*paths):
     """For each file, what ImageJ knows of it, and its samples."""
-    if not shutil.which("javac") or not IMAGEJ.exists():
-        pytest.skip("needs a JDK and ImageJ (libij-java, or IJ_JAR)")
-    program = Path(__file__).with_name("OpenInImageJ.java")
-    subprocess.run(["java", "-Djava.awt.headless=true", "-cp", IMAGEJ, program, *paths], check=True)
+    run_in_imagej("OpenInImageJ", *paths)
     opened = {}
     for path in paths:
         lines = Path(f"{path}.properties").read_text(encoding="utf-8").splitlines()
