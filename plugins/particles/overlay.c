@@ -6,6 +6,8 @@
 /* The share of pixels that may become black or white, in percent, as in Enhance Contrast. */
 static const double SATURATED = 0.35;
 
+enum { LONGEST_NUMBER = 17 };
+
 /* The host sees to it that a redirect image fits. The chain's input may not. */
 imf_status check_backdrop(const imf_job *job, const imf_image *backdrop)
 {
@@ -48,10 +50,10 @@ imf_status draw_backdrop(const imf_job *job, const imf_image *backdrop)
 }
 
 /* A number is moved as far as it takes to lie within the image. */
-static int place_number(const imf_job *job, glyph *glyphs, int32_t number, number_place middle)
+static int place_number(const imf_job *job, glyph *glyphs, double number, number_place middle)
 {
-    char text[16];
-    snprintf(text, sizeof text, "%d", number);
+    char text[LONGEST_NUMBER + 1];
+    snprintf(text, sizeof text, "%.10g", number);
     const int width = text_width(text, 1), height = GLYPH_BASELINE;
     const int x = imf_max(imf_min(middle.x - width / 2, job->dst.width - width), 0);
     const int y = imf_max(imf_min(middle.y - height / 2, job->dst.height - height), 0);
@@ -60,18 +62,24 @@ static int place_number(const imf_job *job, glyph *glyphs, int32_t number, numbe
 
 imf_status draw_numbers(const imf_job *job, const number_place *places, int32_t count)
 {
-    enum { NUMBERS_AT_ONCE = 1 << 14, MOST_DIGITS = 10 };
+    return draw_labels(job, places, NULL, count);
+}
+
+imf_status draw_labels(const imf_job *job, const number_place *places, const double *numbers,
+                       int32_t count)
+{
+    enum { NUMBERS_AT_ONCE = 1 << 14 };
     /* White on a black rim can be read on any background. */
     static const glyph_pen rim = {{0, 0, 0}, 1, 1}, face = {{255, 255, 255}, 1, 0};
     glyph *glyphs =
-        imf_memory(job, sizeof *glyphs * MOST_DIGITS * imf_min(count + 1, NUMBERS_AT_ONCE));
+        imf_memory(job, sizeof *glyphs * LONGEST_NUMBER * imf_min(count + 1, NUMBERS_AT_ONCE));
     if (!glyphs)
         return IMF_ERR_MEMORY;
     imf_status status = IMF_OK;
     for (int32_t first = 0; first < count && status == IMF_OK; first += NUMBERS_AT_ONCE) {
         int32_t placed = 0;
         for (int32_t i = first; i < imf_min(first + NUMBERS_AT_ONCE, count); i++)
-            placed += place_number(job, glyphs + placed, i + 1, places[i]);
+            placed += place_number(job, glyphs + placed, numbers ? numbers[i] : i + 1, places[i]);
         draw_text(job, job->dst, glyphs, placed, rim);
         status = draw_text(job, job->dst, glyphs, placed, face);
     }

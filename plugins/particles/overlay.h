@@ -1,4 +1,4 @@
-/* `particles show=overlay`: the particles' outlines and numbers, in colour on an image. */
+/* show=overlay: the objects' outlines and numbers, in colour on an image. */
 #ifndef PLUGINS_PARTICLES_OVERLAY_H
 #define PLUGINS_PARTICLES_OVERLAY_H
 
@@ -16,5 +16,9 @@ typedef struct number_place {
 
 /* Writes the numbers from 1 to `count`, each at its place. */
 imf_status draw_numbers(const imf_job *job, const number_place *places, int32_t count);
+
+/* The same, but writes numbers[i] at places[i]. */
+imf_status draw_labels(const imf_job *job, const number_place *places, const double *numbers,
+                       int32_t count);
 
 #endif

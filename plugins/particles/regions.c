@@ -3,11 +3,16 @@
 #include "../common/label_images.h"
 #include "../common/refusals.h"
 #include "filters.h"
+#include "overlay.h"
 #include "rows.h"
+
+enum { SHOW_IMAGE, SHOW_OVERLAY };
 
 typedef struct regions_params {
     const imf_image *labels, *redirect, *count;
     const char *extra;
+    int32_t show;
+    bool numbers;
 } regions_params;
 
 static const imf_param params[] = {
@@ -19,6 +24,11 @@ static const imf_param params[] = {
      .help = "Another label image: adds Count, the number of its objects whose centroid lies in "
              "the region"},
     EXTRA_PARAM(regions_params),
+    {IMF_CHOICE(regions_params, show), .choices = "image|overlay",
+     .help = "The output image: the current one, or the regions' outlines in colour on the image "
+             "that is measured"},
+    {IMF_BOOL(regions_params, numbers),
+     .help = "With show=overlay, write each label on its region"},
 };
 
 static const imf_column columns[] = {{"Region", "Its label"}, OBJECT_COLUMNS};
@@ -34,6 +44,9 @@ static void choose_columns(const imf_job *job, column_list *list)
 
 static imf_status validate(const imf_job *job)
 {
+    const regions_params *p = job->params;
+    if (p->numbers && p->show != SHOW_OVERLAY)
+        return imf_fail(job, IMF_ERR_USAGE, "numbers=true needs show=overlay");
     column_list list = {0};
     choose_columns(job, &list);
     return announce_columns(job, &list);
@@ -60,6 +73,13 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->flags = IMF_PLAN_REENTRANT;
     plan->bytes_per_sample = bytes_of(needs_of(list->set));
     plan->output = IMF_OUTPUT_UNCHANGED;
+    if (p->show == SHOW_OVERLAY) {
+        plan->output = IMF_OUTPUT_VALUES;
+        plan->out->type = IMF_U8;
+        plan->out->colors = 3;
+        plan->selection = IMF_SELECTION_IGNORED;
+        plan->range = IMF_RANGE_RESET;
+    }
     plan->work *= 2 + work_of(needs_of(list->set));
     check_label_image(job, given_or_current(job, p->labels),
                       p->labels ? "labels=" : "there is no labels=, and the current image");
@@ -133,16 +153,47 @@ static const uint32_t *count_objects(const imf_job *job, const label_slice *regi
     return host_view(job, counts);
 }
 
+static imf_status write_labels(const imf_job *job, const label_slice *regions)
+{
+    const int32_t count = regions->objects.object_count;
+    number_place *places = imf_memory(job, count * sizeof *places);
+    double *numbers = imf_memory(job, count * sizeof *numbers);
+    for (portion part = {0}; next_portion(job, &regions->objects, &part);) {
+        const shape_sums *shapes = host_view(job, part.shape_records);
+        for (int32_t i = 0; shapes && places && numbers && i < part.count; i++) {
+            places[part.first + i] =
+                (number_place){centroid_pixel(shapes[i].sum_x, shapes[i].pixels),
+                               centroid_pixel(shapes[i].sum_y, shapes[i].pixels)};
+            numbers[part.first + i] = label_of(regions, part.first + i);
+        }
+    }
+    return job_status(job) == IMF_OK ? draw_labels(job, places, numbers, count) : job_status(job);
+}
+
+static imf_status draw_overlay(const imf_job *job, const label_slice *regions)
+{
+    const regions_params *p = job->params;
+    draw_backdrop(job, given_or_current(job, p->redirect));
+    if (regions->objects.object_count == 0)
+        return job_status(job);
+    imf_launch(job, "draw_label_outlines", over_items(regions->objects.run_count),
+               regions->objects.runs, regions->plane, job->dst);
+    return p->numbers ? write_labels(job, regions) : job_status(job);
+}
+
 static imf_status run(const imf_job *job)
 {
     const regions_params *p = job->params;
     const column_list *list = job->state;
-    if (!(job->wants & IMF_WANT_TABLE))
+    const bool has_table = job->wants & IMF_WANT_TABLE;
+    if (!has_table && p->show != SHOW_OVERLAY)
         return IMF_OK;
     label_slice regions;
-    const imf_status status = open_labels(job, given_or_current(job, p->labels), &regions);
+    imf_status status = open_labels(job, given_or_current(job, p->labels), &regions);
     imf_note(job, "count", regions.objects.object_count);
-    if (status != IMF_OK || regions.objects.object_count == 0)
+    if (status == IMF_OK && p->show == SHOW_OVERLAY)
+        status = draw_overlay(job, &regions);
+    if (status != IMF_OK || !has_table || regions.objects.object_count == 0)
         return status;
 
     const uint32_t *counts = p->count ? count_objects(job, &regions, p->count) : NULL;
