@@ -47,7 +47,9 @@ class Workloads:
             return path
         pixels = self.pixels(name)
         if extension == "tif":
-            tifffile.imwrite(path, pixels, imagej=pixels.ndim == 3 and pixels.shape[2] > 3)
+            is_stack = pixels.ndim == 3 and pixels.shape[2] > 3
+            as_slices = {"imagej": True, "metadata": {"axes": "ZYX"}}
+            tifffile.imwrite(path, pixels, **(as_slices if is_stack else {}))
         else:
             settings = {
                 "png": [cv2.IMWRITE_PNG_COMPRESSION, 6],
