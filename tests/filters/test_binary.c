@@ -219,12 +219,17 @@ START_TEST(what_is_no_mask_is_refused)
                                         "close",       "outline",         "fill-holes",
                                         "skeletonize", "distance-map",    "enlarge distance=1",
                                         "watershed",   "ultimate-points", "voronoi"};
-    memory_image *gray = filled_mask(9, 9);
-    set_sample(gray, 4, 4, 0, 1);
+    memory_image *patches = filled_mask(9, 9), *ramp = filled_mask(9, 9);
+    set_sample(patches, 4, 4, 0, 1);
+    for (int i = 0; i < 9 * 9; i++)
+        set_sample(ramp, i % 9, i / 9, 0, (float)i);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        assert_refused(names[i], gray, "takes a mask");
+        assert_refused(names[i], patches, "takes a mask");
+        assert_refused(names[i], patches, "it looks like labels");
+        assert_refused(names[i], ramp, "add 'threshold' before it");
     }
-    memory_image_free(gray);
+    memory_image_free(patches);
+    memory_image_free(ramp);
 }
 
 void add_tests(TCase *tests)

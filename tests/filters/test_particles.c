@@ -282,7 +282,10 @@ START_TEST(refusals_say_what_to_do)
     memory_image *image = filled_mask(9, 9);
     assert_refused("crop x=0 y=0 width=4 height=4 + particles show=overlay", image, "redirect=");
     set_sample(image, 4, 4, 0, 1);
-    assert_refused("particles", image, "mask of 0 and 255, and this image holds 1");
+    assert_refused("particles", image, "mask of 0 and 255, and this image holds 1; it looks like labels");
+    for (int i = 0; i < 9 * 9; i++)
+        set_sample(image, i % 9, i / 9, 0, (float)i);
+    assert_refused("particles", image, "add 'threshold' before it");
     memory_image_free(image);
 
     image_info two_channels = image_info_make(IMF_U8, 9, 9, 1);
