@@ -43,9 +43,7 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     return true;
 }
 
-/* Whether one call can take all the slices as its planes. On the CPU that is worth no copy, and
- * a filter that makes rows or chooses levels has serial work, which calls side by side share out.
- */
+/* Whether one call can take all the slices as its planes. On the CPU that is worth no copy. */
 static bool can_join(const group *g)
 {
     const node *n = g->node;
@@ -60,10 +58,7 @@ static bool can_join(const group *g)
     for (int32_t i = 0; i < g->count; i++)
         if (n->states[g->slices[i]] & SLICE_COMPUTED)
             return false; /* its rows must not come twice */
-    if (n->wants_gpu)
-        return true;
-    const bool is_serial = n->filter->abi.column_count > 0 || plan->output == IMF_OUTPUT_MASK;
-    return !is_serial && frames_adjoining(g->reads[0].frames, g->count) == g->count;
+    return n->wants_gpu || frames_adjoining(g->reads[0].frames, g->count) == g->count;
 }
 
 static bool has_pixels_of(const frame *f, const imf_image *shape)

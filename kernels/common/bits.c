@@ -1,10 +1,13 @@
 /* Packs a mask into bits and unpacks it, eight pixels at a time in a 64-bit word. */
 #include "bits.h"
 
-/* Over words. `flip` is all ones to pack the zeros instead. */
+/* Over words, in each plane. `flip` is all ones to pack the zeros instead. */
 IMF_KERNEL(pack_bits, (imf_src_u8, mask), (imf_dst_u32, bits), (imf_rect, area), (uint32_t, flip))
 {
-    BITS_WORD(bits, x, y) = (pack_word(mask, x, y) ^ flip) & bits_within(area, x, y);
+    imf_src_u8 plane = mask;
+    plane.data = IMF_ROW(mask, 0, z);
+    BITS_WORD(bits, x, top_of_plane(z, mask.height) + y) =
+        (pack_word(plane, x, y) ^ flip) & bits_within(area, x, y);
 }
 
 /* Over words. */

@@ -1,5 +1,6 @@
 /* A mask at one bit a pixel. Pixel x of a row is bit x % 32 of word x / 32. The words are framed
- * by a row or column of zeros on each side, so that no reader of a neighbour tests for the edge. */
+ * by a row or column of zeros on each side, so that no reader of a neighbour tests for the edge.
+ * Several planes are stacked into one tall mask, with a row of zeros between them. */
 #ifndef KERNELS_COMMON_BITS_H
 #define KERNELS_COMMON_BITS_H
 
@@ -10,6 +11,17 @@
 IMF_FN int words_in_row(int width)
 {
     return (width - 1) / 32 + 1;
+}
+
+/* Returns the row of a tall mask at which a plane begins. */
+IMF_FN int top_of_plane(int plane, int height)
+{
+    return plane * (height + 1);
+}
+
+IMF_FN int plane_of_row(int row, int height)
+{
+    return row / (height + 1);
 }
 
 IMF_FN bool bit_at(imf_src_u32 bits, int x, int y)

@@ -4,7 +4,7 @@
 #include "samples.h"
 #include "vectors.h"
 
-/* For a tile of full width whose rows are aligned. Rows past its end repeat the last. */
+/* For a tile whose rows are aligned and hold whole vectors. Rows past its end repeat the last. */
 template <class Take> IMF_FN void take_vectors(imf_tile tile, imf_src src, Take take)
 {
     constexpr int ROWS = EXTREMES_HEIGHT / 8;
@@ -22,7 +22,7 @@ template <class Take> IMF_FN void take_vectors(imf_tile tile, imf_src src, Take 
     }
 }
 
-IMF_TUNED_KERNEL(EXTREMES)
+IMF_FN void merge_tile(imf_tile tile, imf_src src, uint32_t *keys)
 {
     __shared__ uint32_t block_keys[2];
     if (threadIdx.y == 0 && threadIdx.x < 2)
@@ -36,7 +36,8 @@ IMF_TUNED_KERNEL(EXTREMES)
     };
     const uintptr_t first =
         (uintptr_t)IMF_ROW(src, 0, tile.z) + (int64_t)tile.x0 * imf_type_size(src.type);
-    if (tile.x1 - tile.x0 == EXTREMES_WIDTH && (first | src.pitch) % VECTOR_BYTES == 0) {
+    const int row_bytes = (tile.x1 - tile.x0) * imf_type_size(src.type);
+    if ((first | src.pitch | row_bytes) % VECTOR_BYTES == 0) {
         take_vectors(tile, src, take);
     } else {
         for (int y = tile.y0 + threadIdx.y; y < tile.y1; y += blockDim.y) {
@@ -54,4 +55,14 @@ IMF_TUNED_KERNEL(EXTREMES)
     __syncthreads();
     if (threadIdx.y == 0 && threadIdx.x < 2)
         atomicMax(&keys[threadIdx.x], block_keys[threadIdx.x]);
+}
+
+IMF_TUNED_KERNEL(EXTREMES)
+{
+    merge_tile(tile, src, keys);
+}
+
+IMF_TUNED_KERNEL(PLANE_EXTREMES)
+{
+    merge_tile(tile, src, keys + tile.z * step);
 }

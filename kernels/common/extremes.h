@@ -11,6 +11,11 @@ enum { EXTREMES_WIDTH = 512, EXTREMES_HEIGHT = 32 };
     extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),         \
         (uint32_t *, keys)
 
+/* The same for each plane by itself. `step` is the words from one plane's keys to the next's. */
+#define PLANE_EXTREMES                                                                             \
+    plane_extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),   \
+        (uint32_t *, keys), (int, step)
+
 /* Maps floats to integers in the same order, none of them 0 or all ones. */
 IMF_FN uint32_t ordered_key(float v)
 {

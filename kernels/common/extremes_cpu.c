@@ -41,10 +41,20 @@ IMF_FN void extremes_of_floats(imf_tile tile, imf_src src, uint32_t *keys)
     extremes_merge(keys, low[0], high[0]);
 }
 
-IMF_TUNED_KERNEL(EXTREMES)
+IMF_FN void merge_tile(imf_tile tile, imf_src src, uint32_t *keys)
 {
     if (src.type == IMF_F32)
         extremes_of_floats(tile, src, keys);
     else
         extremes_of_integers(tile, src, keys);
+}
+
+IMF_TUNED_KERNEL(EXTREMES)
+{
+    merge_tile(tile, src, keys);
+}
+
+IMF_TUNED_KERNEL(PLANE_EXTREMES)
+{
+    merge_tile(tile, src, keys + tile.z * step);
 }

@@ -1,6 +1,11 @@
 #include "histogram.h"
 #include "vectors.h"
 
+IMF_FN int first_bin(imf_tile tile, imf_src src, int group)
+{
+    return src.depth == 1 ? tile.z * group : 0;
+}
+
 /* Counts the samples of one vector that lie in the tile, the mask and the tile's group of bins. */
 template <bool SCALED, bool WHOLE>
 IMF_FN void count_vector(imf_tile tile, imf_src src, imf_src_u8 mask, binning bins, int group,
@@ -17,7 +22,7 @@ IMF_FN void count_vector(imf_tile tile, imf_src src, imf_src_u8 mask, binning bi
             continue;
         const uint32_t raw = vector_sample(vector, src.type, i);
         const uint32_t bin = SCALED ? scaled_bin(bins, src.type, raw) : raw;
-        const uint32_t place = src.type == IMF_U8 ? bin : bin - tile.z * group;
+        const uint32_t place = src.type == IMF_U8 ? bin : bin - first_bin(tile, src, group);
         if (src.type == IMF_U8 || place < (uint32_t)group)
             atomicAdd((uint32_t *)tile.scratch + place, 1);
     }
@@ -42,6 +47,7 @@ IMF_TUNED_KERNEL(HISTOGRAM)
 {
     if (!masked)
         mask.data = nullptr;
+    counts = enter_plane(tile, &src, counts);
     bins = resolve_binning(bins, src.type, counts);
     uint32_t *table = (uint32_t *)tile.scratch;
     const int thread = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
@@ -57,5 +63,5 @@ IMF_TUNED_KERNEL(HISTOGRAM)
 
     for (int bin = thread; bin < group; bin += threads)
         if (table[bin])
-            imf_atomic_add64(&counts[tile.z * group + bin], table[bin]);
+            imf_atomic_add64(&counts[first_bin(tile, src, group) + bin], table[bin]);
 }

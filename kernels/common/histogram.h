@@ -26,12 +26,22 @@ typedef struct binning {
 } binning;
 
 /* Adds to `counts` the samples, or if `masked` those where `mask` is not 0. Layer z of the launch
- * does the z-th group of `group` bins, which is how 65,536 of them fit in a GPU's shared memory. */
+ * does the z-th group of `group` bins, which is how 65,536 of them fit in a GPU's shared memory.
+ * If src has several planes, layer z does plane z instead, into the z-th counts_and_extremes. */
 #define HISTOGRAM                                                                                  \
     histogram, IMF_BLOCK(32, 32), IMF_TILE(512, 256), (imf_src, src), (imf_src_u8, mask),          \
         (int, masked), (binning, bins), (int, group), (uint64_t *, counts)
 
 enum { NO_BIN = 65536 };
+
+/* Moves src on to the plane that a tile counts, and returns the counts of that plane. */
+IMF_FN uint64_t *enter_plane(imf_tile tile, imf_src *src, uint64_t *counts)
+{
+    if (src->depth == 1)
+        return counts;
+    src->data = IMF_ROW(*src, 0, tile.z);
+    return ((counts_and_extremes *)counts)[tile.z].counts;
+}
 
 /* On the CPU, neighbours count in different copies of a short table, so that a flat region does
  * not wait on one counter. */

@@ -42,6 +42,7 @@ IMF_TUNED_KERNEL(HISTOGRAM)
 {
     if (!masked)
         mask.data = NULL;
+    counts = enter_plane(tile, &src, counts);
     bins = resolve_binning(bins, src.type, counts);
     const int copies = histogram_copies(group);
     uint32_t *table = memset(tile.scratch, 0, histogram_scratch_bytes(group));

@@ -37,3 +37,14 @@ IMF_KERNEL(paint_objects, (const pixel_run *, runs), (const uint32_t *, values),
 {
     paint_run(dst, runs[x], values[runs[x].object]);
 }
+
+/* The same for the runs of a tall mask, into its planes. */
+IMF_KERNEL(paint_planes, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))
+{
+    pixel_run run = runs[x];
+    const int z_of_run = plane_of_row(run.y, dst.height);
+    imf_dst plane = dst;
+    plane.data = IMF_ROW(dst, 0, z_of_run);
+    run.y -= top_of_plane(z_of_run, dst.height);
+    paint_run(plane, run, values[run.object]);
+}

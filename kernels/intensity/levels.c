@@ -8,7 +8,7 @@ IMF_FN bool is_within(imf_type type, uint32_t offset, int span)
 }
 
 /* For an integer image, the limits are whole numbers, within its type unless they cross. */
-MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (float, upper))
+IMF_FN void mask_tile(imf_tile tile, imf_src src, imf_dst_u8 dst, float lower, float upper)
 {
     if (src.type == IMF_F32) {
         MAP_TO(IMF_U8, dst,
@@ -19,6 +19,17 @@ MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (flo
         const uint8_t foreground = lower <= upper ? 255 : 0;
         MAP_TO(IMF_U8, dst, is_within(src.type, in[0] - least, span) ? foreground : 0, src);
     }
+}
+
+MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (float, upper))
+{
+    mask_tile(tile, src, dst, lower, upper);
+}
+
+/* `limits` has the lower and the upper limit of each plane in turn. */
+MAP_KERNEL(mask_planes_between, (imf_src, src), (imf_dst_u8, dst), (const float *, limits))
+{
+    mask_tile(tile, src, dst, limits[2 * tile.z], limits[2 * tile.z + 1]);
 }
 
 IMF_FN float normalized(float v, double low, double factor)

@@ -24,26 +24,36 @@ imf_extent over_words_of(imf_buffer bits)
     return imf_over_size(bits.width - 2, bits.height - 2, 1);
 }
 
+static imf_buffer alloc_tall_bits(const imf_job *job, int32_t planes)
+{
+    const int32_t rows = top_of_plane(planes - 1, job->in->height) + job->in->height;
+    const imf_buffer bits = imf_alloc(job, IMF_U32, words_in_row(job->in->width) + 2, rows + 2, 1);
+    imf_fill(job, bits, 0);
+    return bits;
+}
+
 imf_buffer alloc_bits(const imf_job *job)
 {
-    const imf_buffer bits =
-        imf_alloc(job, IMF_U32, words_in_row(job->in->width) + 2, job->in->height + 2, 1);
-    imf_fill(job, bits, 0);
+    return alloc_tall_bits(job, 1);
+}
+
+static imf_buffer pack(const imf_job *job, imf_buffer mask, imf_rect area, uint32_t flip)
+{
+    const imf_buffer bits = alloc_tall_bits(job, mask.depth);
+    imf_extent words = over_words(job);
+    words.depth = mask.depth;
+    imf_launch(job, "pack_bits", words, mask, bits, area, flip);
     return bits;
 }
 
 imf_buffer pack_foreground(const imf_job *job, imf_buffer mask, imf_rect area)
 {
-    const imf_buffer bits = alloc_bits(job);
-    imf_launch(job, "pack_bits", over_words(job), mask, bits, area, 0u);
-    return bits;
+    return pack(job, mask, area, 0);
 }
 
 imf_buffer pack_background(const imf_job *job, imf_buffer mask)
 {
-    const imf_buffer bits = alloc_bits(job);
-    imf_launch(job, "pack_bits", over_words(job), mask, bits, whole_image(job), ~0u);
-    return bits;
+    return pack(job, mask, whole_image(job), ~0u);
 }
 
 imf_status number_objects(const imf_job *job, labels *found)

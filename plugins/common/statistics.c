@@ -41,7 +41,7 @@ imf_status add_to_bins(const imf_job *job, region gray, binning bins, imf_buffer
     while (job->device != IMF_DEVICE_CPU &&
            group * (int64_t)sizeof(uint32_t) > job->max_shared_bytes)
         group /= 2;
-    imf_extent extent = imf_over_rect(gray.bounds, count / group);
+    imf_extent extent = imf_over_rect(gray.bounds, count / group * gray.planes.depth);
     extent.shared_bytes = group * (int64_t)sizeof(uint32_t);
     extent.scratch_bytes = histogram_scratch_bytes(group);
     return imf_launch(job, "histogram", extent, gray.planes, mask_argument(job, gray),

@@ -1,5 +1,6 @@
 #include "thresholds.h"
 
+#include "arrays.h"
 #include "integers.h"
 
 enum { LEVELS = 256, TOP_LEVEL = LEVELS - 1 };
@@ -83,24 +84,57 @@ threshold_limits automatic_limits_in_range(const imf_job *job, region gray, thre
 }
 
 /* The extremes stay on the device between the two kernels, so that a GPU is waited for once. */
+static const counts_and_extremes *count_planes(const imf_job *job, region gray)
+{
+    enum { RECORD_WORDS = sizeof(counts_and_extremes) / sizeof(uint32_t) };
+    const imf_buffer records = alloc_records(job, counts_and_extremes, gray.planes.depth);
+    imf_buffer counts = records, keys = records;
+    counts.type = IMF_U64;
+    counts.width /= (int32_t)sizeof(uint64_t);
+    keys.type = IMF_U32;
+    keys.width /= (int32_t)sizeof(uint32_t);
+    const int32_t first_key = offsetof(counts_and_extremes, keys) / sizeof(uint32_t);
+    keys = imf_crop(keys, (imf_rect){first_key, 0, keys.width - first_key, 1});
+
+    const bool is_8_bit = gray.planes.type == IMF_U8;
+    imf_fill(job, records, 0);
+    if (!is_8_bit)
+        imf_launch(job, "plane_extremes", imf_over(gray.planes), gray.planes, keys,
+                   (int)RECORD_WORDS);
+    const binning bins = {.rule = is_8_bit ? BIN_EACH_VALUE : BIN_BETWEEN_EXTREMES};
+    return add_to_bins(job, gray, bins, counts) == IMF_OK ? host_view(job, records) : NULL;
+}
+
+typedef struct level_choice {
+    const counts_and_extremes *planes;
+    imf_type type;
+    threshold_rule rule;
+    threshold_limits *limits;
+} level_choice;
+
+static void choose_level(void *context, int64_t plane, int32_t thread)
+{
+    (void)thread;
+    const level_choice *choice = context;
+    const counts_and_extremes *found = &choice->planes[plane];
+    const sample_range extremes = {extremes_low(found->keys), extremes_high(found->keys)};
+    choice->limits[plane] = slice_limits(
+        found->counts, choice->type, choice->type == IMF_U8 ? byte_range : extremes, choice->rule);
+}
+
+imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
+                                      threshold_limits *limits)
+{
+    level_choice choice = {count_planes(job, gray), gray.planes.type, rule, limits};
+    /* If the counting failed, so does this, without calling the task. */
+    return imf_parallel(job, gray.planes.depth, choose_level, &choice);
+}
+
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule)
 {
-    const imf_type type = gray.planes.type;
-    if (type == IMF_U8)
-        return automatic_limits_in_range(job, gray, rule, byte_range);
-
-    counts_and_extremes found;
-    const imf_buffer on_device = imf_alloc_array(job, IMF_U64, sizeof found / sizeof(uint64_t));
-    imf_buffer keys = imf_crop(on_device, (imf_rect){SCALED_BINS, 0, 1, 1});
-    keys.type = IMF_U32;
-    keys.width = 2;
-    imf_fill(job, on_device, 0);
-    imf_launch(job, "extremes", imf_over(gray.planes), gray.planes, keys);
-    add_to_bins(job, gray, (binning){.rule = BIN_BETWEEN_EXTREMES}, on_device);
-    if (imf_read(job, on_device, &found) != IMF_OK)
-        return (threshold_limits){0};
-    const sample_range range = {extremes_low(found.keys), extremes_high(found.keys)};
-    return slice_limits(found.counts, type, range, rule);
+    threshold_limits limits = {0};
+    automatic_limits_of_planes(job, gray, rule, &limits);
+    return limits;
 }
 
 /* Gathers the 65,536 counts of a 16-bit histogram into bins, and returns the range they span. */

@@ -26,7 +26,11 @@ threshold_rule rule_for_background(const imf_image *image, int32_t method, bool 
  * failure, which sticks to the job, the limits mean nothing. */
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule);
 
-/* The same with bins that span `range`, unless the image has 8 bits. */
+/* The same for each plane of a region by itself, with one wait for them all. */
+imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
+                                      threshold_limits *limits);
+
+/* For one plane, with bins that span `range`, unless the image has 8 bits. */
 threshold_limits automatic_limits_in_range(const imf_job *job, region gray, threshold_rule rule,
                                            sample_range range);
 

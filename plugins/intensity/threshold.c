@@ -68,7 +68,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->out->type = IMF_U8;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
-    plan->flags = IMF_PLAN_REENTRANT;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= is_fixed(p) ? 0.3 : 1.5;
     if (p->stack_histogram == true)
         return plan_stack_histogram(job, plan, &state->stack);
@@ -97,7 +97,14 @@ static imf_status scan(const imf_job *job)
     return status;
 }
 
-static threshold_limits choose_limits(const imf_job *job)
+static bool has_level_for_each_plane(const imf_job *job)
+{
+    const threshold_params *p = job->params;
+    return !is_fixed(p) && p->stack_histogram != true && (p->reset || job->in->type == IMF_U8);
+}
+
+/* A filter that reads the display range is given one slice at a time. */
+static threshold_limits limits_of_all_planes(const imf_job *job)
 {
     const threshold_params *p = job->params;
     const threshold_state *state = job->state;
@@ -105,23 +112,58 @@ static threshold_limits choose_limits(const imf_job *job)
         return fixed_limits(job->in, p->lower, p->upper);
     if (p->stack_histogram == true)
         return state->stack_limits;
-    if (p->reset)
-        return automatic_limits(job, selected_region(job), rule_of(job));
     const sample_range shown = {(float)job->range_low, (float)job->range_high};
     return automatic_limits_in_range(job, selected_region(job), rule_of(job), shown);
 }
 
-static imf_status run(const imf_job *job)
+static void note_limits(const imf_job *job, int32_t plane, threshold_limits used)
 {
-    const threshold_limits used = choose_limits(job);
+    imf_speak_of_plane(job, plane);
     if (!isnan(used.level))
         imf_note(job, "level", used.level);
     if (isfinite(used.lower))
         imf_note(job, "lower", used.lower - zero_sample(job->in));
     if (isfinite(used.upper))
         imf_note(job, "upper", used.upper - zero_sample(job->in));
-    return imf_launch(job, "mask_between", imf_over(job->dst), job->src, job->dst,
-                      (float)used.lower, (float)used.upper);
+}
+
+static imf_status mask_all_planes(const imf_job *job, threshold_limits used)
+{
+    const imf_status status = imf_launch(job, "mask_between", imf_over(job->dst), job->src,
+                                         job->dst, (float)used.lower, (float)used.upper);
+    for (int32_t plane = 0; plane < job->src.depth; plane++)
+        note_limits(job, plane, used);
+    return status;
+}
+
+static imf_status mask_each_plane(const imf_job *job)
+{
+    const int32_t planes = job->src.depth;
+    threshold_limits *used = imf_memory(job, planes * sizeof *used);
+    float(*pairs)[2] = imf_memory(job, planes * sizeof *pairs);
+    const imf_status status =
+        automatic_limits_of_planes(job, selected_region(job), rule_of(job), used);
+    if (status != IMF_OK)
+        return status;
+    if (planes == 1)
+        return mask_all_planes(job, used[0]);
+
+    for (int32_t plane = 0; plane < planes; plane++) {
+        pairs[plane][0] = (float)used[plane].lower;
+        pairs[plane][1] = (float)used[plane].upper;
+    }
+    imf_launch(job, "mask_planes_between", imf_over(job->dst), job->src, job->dst,
+               imf_upload(job, IMF_F32, pairs, 2 * planes));
+    for (int32_t plane = 0; plane < planes; plane++)
+        note_limits(job, plane, used[plane]);
+    return IMF_OK;
+}
+
+static imf_status run(const imf_job *job)
+{
+    if (has_level_for_each_plane(job))
+        return mask_each_plane(job);
+    return mask_all_planes(job, limits_of_all_planes(job));
 }
 
 const imf_filter threshold_filter = {

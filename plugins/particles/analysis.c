@@ -16,8 +16,8 @@ enum { RECORDS_IN_FIRST_READ = 256 };
 
 static bool is_small_and_simple(const imf_job *job, const analysis_request *request)
 {
-    return job->in->width * job->in->height <= SMALL_MASK_PIXELS && !job->selection_mask.data &&
-           !request->includes_holes && !(request->needs & NEEDS_WALKS);
+    return job->in->width * job->in->height <= SMALL_MASK_PIXELS && job->src.depth == 1 &&
+           !job->selection_mask.data && !request->includes_holes && !(request->needs & NEEDS_WALKS);
 }
 
 static shape_sums *read_records(const imf_job *job, imf_buffer records, int32_t count)
@@ -76,6 +76,8 @@ imf_status find_particles(const imf_job *job, analysis_request request, analysis
     if (request.includes_holes)
         fill_holes(job, a->bits);
     const imf_status status = find_objects(job, a->bits, CONNECT_SIDES_AND_CORNERS, &a->found);
+    if (job->src.depth > 1)
+        a->planes = imf_memory(job, sizeof *a->planes * a->found.object_count);
     if (status != IMF_OK || !(request.needs & NEEDS_WALKS))
         return status;
     return group_runs(job, &a->found);
@@ -119,6 +121,20 @@ static imf_status trace_longest_outlines(const imf_job *job, const analysis *a)
     return imf_parallel(job, a->part.count, trace_on_host, &tracing);
 }
 
+/* Moves the shapes at hand from the tall mask into their own planes. */
+static void unstack_shapes(const imf_job *job, const analysis *a)
+{
+    for (int32_t i = 0; i < a->part.count; i++) {
+        shape_sums *shape = &a->part.shapes[i];
+        const int32_t plane = plane_of_row(bounds_of(shape).y, job->in->height);
+        const uint32_t top = top_of_plane(plane, job->in->height);
+        a->planes[a->part.first + i] = plane;
+        shape->sum_y -= (uint64_t)top * shape->pixels;
+        shape->not_top += top;
+        shape->bottom -= top;
+    }
+}
+
 imf_status measure_next_particles(const imf_job *job, analysis *a, const measured_image *source)
 {
     portion *part = &a->part;
@@ -136,8 +152,10 @@ imf_status measure_next_particles(const imf_job *job, analysis *a, const measure
         imf_launch(job, "trace_outlines", over_items(part->count), a->found.runs,
                    part->shape_records, a->bits, a->selection_bits, (int)tests_shape(job, a),
                    most_steps);
-    const imf_status status = finish_portion(job, &a->found, source, a->request.needs, part);
-    if (status != IMF_OK || !a->request.traces_outlines)
-        return status;
-    return trace_longest_outlines(job, a);
+    imf_status status = finish_portion(job, &a->found, source, a->request.needs, part);
+    if (status == IMF_OK && a->request.traces_outlines)
+        status = trace_longest_outlines(job, a);
+    if (status == IMF_OK && a->planes)
+        unstack_shapes(job, a);
+    return status;
 }

@@ -1,4 +1,7 @@
-/* Finds the particles of a mask, kept or not, and measures their shapes and outlines. */
+/* Finds the particles of a mask, kept or not, and measures their shapes and outlines.
+ *
+ * The planes of job->src are labelled together, as one tall mask. There may be several only if the
+ * request has no holes and no walks. */
 #ifndef PLUGINS_PARTICLES_ANALYSIS_H
 #define PLUGINS_PARTICLES_ANALYSIS_H
 
@@ -21,7 +24,13 @@ typedef struct analysis {
     bool has_painted;       /* job->dst is done already */
     portion part;           /* the particles at hand */
     shape_sums *all_shapes; /* of a small mask, which is measured as it is labelled */
+    int32_t *planes;        /* for each particle measured so far, if there are several planes */
 } analysis;
+
+static inline int32_t plane_of_particle(const analysis *a, int32_t particle)
+{
+    return a->planes ? a->planes[particle] : 0;
+}
 
 imf_status find_particles(const imf_job *job, analysis_request request, analysis *a);
 

@@ -85,12 +85,21 @@ static const imf_image *backdrop_of(const imf_job *job)
     return p->redirect ? p->redirect : job->chain_input;
 }
 
+/* As analysis.h says, and the output must be painted from the runs alone. */
+static bool takes_many_planes(const imf_job *job)
+{
+    const particles_params *p = job->params;
+    const column_list *list = job->state;
+    return !p->include_holes && !(needs_of(list->set) & NEEDS_WALKS) &&
+           (p->show == SHOW_COUNT_MASK || p->show == SHOW_MASK);
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const particles_params *p = job->params;
     column_list *list = job->state;
     choose_columns(job, list);
-    plan->flags = IMF_PLAN_REENTRANT;
+    plan->flags = IMF_PLAN_REENTRANT | (takes_many_planes(job) ? IMF_PLAN_PLANE_BY_PLANE : 0);
     plan->bytes_per_sample = bytes_of(needs_of(list->set));
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
@@ -143,13 +152,14 @@ static analysis_request request_of(const imf_job *job)
     };
 }
 
-/* The particles of one slice. */
+/* The particles of all the planes of one call. */
 typedef struct particle_set {
     analysis analysis;
     object_values values; /* with no arrays if the particles are 255 throughout */
     uint32_t *numbers;    /* for each particle: from 1 if it is kept, else 0 */
-    int32_t kept;
+    int32_t *kept;        /* for each plane */
     number_place *places; /* with numbers=true, for each that is kept */
+    int32_t plane;        /* the one whose rows are being made */
     summary totals;
     row_writer rows;
 } particle_set;
@@ -184,10 +194,38 @@ static void number_particles(particle_set *set)
         set->numbers[object] = 0;
         if (!is_within_limits(shape, size, set->analysis.request.limits))
             continue;
+        int32_t *kept = &set->kept[plane_of_particle(&set->analysis, object)];
         if (set->places)
-            set->places[set->kept] = (number_place){centroid_pixel(shape->sum_x, shape->pixels),
-                                                    centroid_pixel(shape->sum_y, shape->pixels)};
-        set->numbers[object] = ++set->kept;
+            set->places[*kept] = (number_place){centroid_pixel(shape->sum_x, shape->pixels),
+                                                centroid_pixel(shape->sum_y, shape->pixels)};
+        set->numbers[object] = ++*kept;
+    }
+}
+
+static double selected_area(const imf_job *job)
+{
+    double pixels = (double)job->selection.width * job->selection.height;
+    if (job->selection_mask.data) {
+        const region bounds = {.planes = job->selection_mask, .bounds = job->selection};
+        const uint64_t *counts = count_values(job, bounds);
+        pixels -= counts ? (double)counts[0] : 0;
+    }
+    return pixels * job->in->pixel_width * job->in->pixel_height;
+}
+
+/* Ends the rows of every plane before `next`, and notes its count. */
+static void finish_planes(const imf_job *job, particle_set *set, int32_t next)
+{
+    const particles_params *p = job->params;
+    while (set->plane < next) {
+        if (p->summarize && job->wants & IMF_WANT_TABLE) {
+            add_summary_row(&set->totals, selected_area(job), &set->rows);
+            set->totals = (summary){0};
+        }
+        flush_rows(&set->rows);
+        imf_note(job, "count", set->kept[set->plane]);
+        if (++set->plane < job->src.depth)
+            imf_speak_of_plane(job, set->plane);
     }
 }
 
@@ -198,6 +236,7 @@ static void add_particle_rows(const imf_job *job, particle_set *set)
     for (int32_t i = 0; i < part->count; i++) {
         if (!set->numbers[part->first + i])
             continue;
+        finish_planes(job, set, plane_of_particle(&set->analysis, part->first + i));
         measured_object object = object_in(part, i, job->in);
         object.values = set->values.of_values ? values_of(&set->values, part->first + i)
                                               : values_of_mask(object.pixels);
@@ -214,13 +253,16 @@ static imf_status paint_particles(const imf_job *job, particle_set *set)
 {
     const particles_params *p = job->params;
     const analysis *a = &set->analysis;
-    if (p->show == SHOW_COUNT_MASK && check_label_count(job, job->dst.type, set->kept) != IMF_OK)
+    int32_t most_kept = 0;
+    for (int32_t plane = 0; plane < job->src.depth; plane++)
+        most_kept = imf_max(most_kept, set->kept[plane]);
+    if (p->show == SHOW_COUNT_MASK && check_label_count(job, job->dst.type, most_kept) != IMF_OK)
         return job_status(job);
     if (a->has_painted)
         return IMF_OK;
     const imf_status status =
         p->show == SHOW_OVERLAY ? draw_backdrop(job, backdrop_of(job)) : imf_fill(job, job->dst, 0);
-    if (set->kept == 0)
+    if (most_kept == 0)
         return status;
 
     const int32_t count = a->found.object_count;
@@ -232,22 +274,12 @@ static imf_status paint_particles(const imf_job *job, particle_set *set)
     if (p->show == SHOW_OUTLINES)
         return draw_outer_boundaries(job, a->bits, &a->found, numbers);
     if (p->show != SHOW_OVERLAY)
-        return imf_launch(job, "paint_objects", each_run, a->found.runs, numbers, job->dst);
+        return imf_launch(job, a->planes ? "paint_planes" : "paint_objects", each_run,
+                          a->found.runs, numbers, job->dst);
     imf_launch(job, "draw_outlines", each_run, a->found.runs, numbers, a->bits, job->dst);
     if (p->numbers)
-        draw_numbers(job, set->places, set->kept);
+        draw_numbers(job, set->places, most_kept);
     return job_status(job);
-}
-
-static double selected_area(const imf_job *job)
-{
-    double pixels = (double)job->selection.width * job->selection.height;
-    if (job->selection_mask.data) {
-        const region bounds = {.planes = job->selection_mask, .bounds = job->selection};
-        const uint64_t *counts = count_values(job, bounds);
-        pixels -= counts ? (double)counts[0] : 0;
-    }
-    return pixels * job->in->pixel_width * job->in->pixel_height;
 }
 
 static imf_status run(const imf_job *job)
@@ -260,6 +292,10 @@ static imf_status run(const imf_job *job)
     measure_intensity(job, &set);
     const int32_t total = a->found.object_count;
     set.numbers = imf_memory(job, sizeof *set.numbers * total);
+    set.kept = imf_memory(job, sizeof *set.kept * job->src.depth);
+    if (!set.kept)
+        return job_status(job);
+    memset(set.kept, 0, sizeof *set.kept * job->src.depth);
     if (p->numbers)
         set.places = imf_memory(job, sizeof *set.places * total);
     open_rows(&set.rows, job, job->state, set.values.source.image);
@@ -278,10 +314,8 @@ static imf_status run(const imf_job *job)
         if (job->wants & IMF_WANT_TABLE)
             add_particle_rows(job, &set);
     }
-    if (p->summarize && job->wants & IMF_WANT_TABLE)
-        add_summary_row(&set.totals, selected_area(job), &set.rows);
-    imf_note(job, "count", set.kept);
-    return flush_rows(&set.rows);
+    finish_planes(job, &set, job->src.depth);
+    return job_status(job);
 }
 
 const imf_filter particles_filter = {

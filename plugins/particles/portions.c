@@ -16,8 +16,8 @@ bool next_portion(const imf_job *job, const labels *objects, portion *part)
 {
     imf_release(job, part->shape_records);
     imf_release(job, part->detail_records);
-    const int32_t most =
-        imf_max(job->in->width * job->in->height / PIXELS_PER_HELD_OBJECT, MIN_PORTION);
+    const int32_t in_plane = job->in->width * job->in->height / PIXELS_PER_HELD_OBJECT;
+    const int32_t most = imf_max(in_plane * job->src.depth, MIN_PORTION);
     const int32_t first = part->first + part->count;
     *part = (portion){.first = first, .count = imf_min(most, objects->object_count - first)};
     if (part->count == 0)

@@ -1,5 +1,6 @@
 #include "plain_particles.h"
 #include "test_measurements.h"
+#include "test_movies.h"
 #include "varied_images.h"
 
 #include <math.h>
@@ -282,7 +283,8 @@ START_TEST(refusals_say_what_to_do)
     memory_image *image = filled_mask(9, 9);
     assert_refused("crop x=0 y=0 width=4 height=4 + particles show=overlay", image, "redirect=");
     set_sample(image, 4, 4, 0, 1);
-    assert_refused("particles", image, "mask of 0 and 255, and this image holds 1; it looks like labels");
+    assert_refused("particles", image,
+                   "mask of 0 and 255, and this image holds 1; it looks like labels");
     for (int i = 0; i < 9 * 9; i++)
         set_sample(image, i % 9, i / 9, 0, (float)i);
     assert_refused("particles", image, "add 'threshold' before it");
@@ -311,4 +313,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_overlay_stretches_a_dim_image_and_writes_numbers);
     tcase_add_test(tests, refusals_say_what_to_do);
     add_measurement_tests(tests);
+    add_movie_tests(tests);
 }
