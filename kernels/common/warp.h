@@ -47,6 +47,17 @@ IMF_FN uint32_t warp_max(uint32_t v)
 #endif
 }
 
+IMF_FN uint32_t warp_sum(uint32_t v)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0u, v);
+#else
+    for (int step = GPU_WARP_SIZE / 2; step; step /= 2)
+        v += __shfl_xor_sync(~0u, v, step);
+    return v;
+#endif
+}
+
 IMF_FN uint64_t warp_max64(uint64_t v)
 {
     const uint32_t high = warp_max(v >> 32);
@@ -135,6 +146,11 @@ IMF_FN void block_sync(void)
 }
 
 IMF_FN uint32_t warp_max(uint32_t v)
+{
+    return v;
+}
+
+IMF_FN uint32_t warp_sum(uint32_t v)
 {
     return v;
 }

@@ -1,10 +1,5 @@
-/* The kernels of convert that change a sample's type. */
+/* The kernels of convert that widen a sample, or make it 16 bits. */
 #include "common/map.h"
-
-MAP_KERNEL(to_bytes, (imf_src, src), (imf_dst_u8, dst), (scaling, line))
-{
-    MAP_TO(IMF_U8, dst, scaled(sample_double(src.type, in[0]), line), src);
-}
 
 /* Only floats are scaled. */
 MAP_KERNEL(to_words, (imf_src, src), (imf_dst_u16, dst), (scaling, line))

@@ -39,6 +39,7 @@ common_parts = {
     'kernels': ['common/histogram.cu', 'common/histogram_cpu.c',
                 'common/sum_rows.cu', 'common/sum_rows_cpu.c'],
   },
+  'to_bytes': {'kernels': ['common/to_bytes.c']},
   'brightness': {'kernels': ['common/brightness.c']},
   'extremes': {'kernels': ['common/extremes.cu', 'common/extremes_cpu.c']},
   'lookup': {'kernels': ['common/lookup.c']},

@@ -3,6 +3,6 @@
 
 #include <imgfilter/plugin.h>
 
-extern const imf_filter threshold_filter, enhance_contrast_filter;
+extern const imf_filter threshold_filter, enhance_contrast_filter, clahe_filter;
 
 #endif

@@ -1,6 +1,6 @@
 shipped_plugins += {'intensity': {
-  'sources': files('enhance_contrast.c', 'plugin.c', 'threshold.c'),
-  'uses': ['thresholds', 'lookup'],
-  'kernels': ['intensity/levels.c'],
+  'sources': files('clahe.c', 'enhance_contrast.c', 'plugin.c', 'threshold.c'),
+  'uses': ['thresholds', 'lookup', 'to_bytes'],
+  'kernels': ['intensity/clahe.c', 'intensity/levels.c'],
   'tests': ['test_intensity.c', 'varied_images.c'],
 }}

@@ -1,3 +1,3 @@
 #include "filters.h"
 
-IMF_PLUGIN("1.1", &threshold_filter, &enhance_contrast_filter);
+IMF_PLUGIN("1.1", &threshold_filter, &enhance_contrast_filter, &clahe_filter);

@@ -38,10 +38,10 @@ double median_work(disc window, imf_type type)
                                                        : sorted_tiles_work(window, type);
 }
 
-static imf_status launch_gpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
+static imf_status launch_gpu_network(const imf_job *job, imf_rect area, disc window,
+                                     imf_buffer nan_seen)
 {
     const network_layout layout = lay_out_gpu_network(window, job->src.type);
-    const imf_rect area = job->selection;
     const int first = area.x / word_pixels(job->src.type) & -NETWORK_ALIGNMENT;
     const int last = (area.x + area.width - 1) / word_pixels(job->src.type);
     imf_extent extent =
@@ -57,14 +57,16 @@ static imf_status launch_gpu_network(const imf_job *job, disc window, imf_buffer
     return imf_launch(job, kernel, extent, src, dst, layout, nan_seen);
 }
 
-static imf_status launch_small_disc(const imf_job *job, disc window, imf_buffer nan_seen)
+static imf_status launch_small_disc(const imf_job *job, imf_rect area, disc window,
+                                    imf_buffer nan_seen)
 {
-    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
+    imf_extent extent = imf_over_rect(area, job->src.depth);
     extent.scratch_bytes = SMALL_DISC_SIDE * SMALL_DISC_PITCH;
     return imf_launch(job, "median_small_disc", extent, job->src, job->dst, window.count, nan_seen);
 }
 
-static imf_status launch_cpu_network(const imf_job *job, disc window, imf_buffer nan_seen)
+static imf_status launch_cpu_network(const imf_job *job, imf_rect area, disc window,
+                                     imf_buffer nan_seen)
 {
     cpu_network network;
     const imf_status status = make_cpu_network(job, window, job->src.type, &network);
@@ -72,19 +74,20 @@ static imf_status launch_cpu_network(const imf_job *job, disc window, imf_buffer
         return status;
     const imf_buffer exchanges = imf_upload(job, IMF_BYTES, network.exchanges,
                                             network.program.length * (int32_t)sizeof(exchange));
-    imf_extent extent = imf_over_rect(job->selection, job->src.depth);
+    imf_extent extent = imf_over_rect(area, job->src.depth);
     extent.scratch_bytes = network.scratch_bytes;
     return imf_launch(job, "median_program", extent, job->src, job->dst, window, exchanges,
                       network.program, nan_seen);
 }
 
-static imf_status launch_network(const imf_job *job, disc window, imf_buffer nan_seen)
+static imf_status launch_network(const imf_job *job, imf_rect area, disc window,
+                                 imf_buffer nan_seen)
 {
     if (job->device == IMF_DEVICE_CUDA)
-        return launch_gpu_network(job, window, nan_seen);
+        return launch_gpu_network(job, area, window, nan_seen);
     if (is_small_disc(window))
-        return launch_small_disc(job, window, nan_seen);
-    return launch_cpu_network(job, window, nan_seen);
+        return launch_small_disc(job, area, window, nan_seen);
+    return launch_cpu_network(job, area, window, nan_seen);
 }
 
 static tile_plan plan_tiles(imf_rect area, disc window)
@@ -98,10 +101,10 @@ static tile_plan plan_tiles(imf_rect area, disc window)
     return plan;
 }
 
-static imf_status launch_sorted_tiles(const imf_job *job, disc window, imf_buffer nan_seen,
-                                      bool only_nan)
+static imf_status launch_sorted_tiles(const imf_job *job, imf_rect area, disc window,
+                                      imf_buffer nan_seen, bool only_nan)
 {
-    tile_plan plan = plan_tiles(job->selection, window);
+    tile_plan plan = plan_tiles(area, window);
     const int64_t worker_bytes = plan.capacity * GPU_BYTES_PER_PIXEL;
     plan.only_nan = only_nan;
     plan.in_buffer = job->device == IMF_DEVICE_CUDA &&
@@ -118,18 +121,18 @@ static imf_status launch_sorted_tiles(const imf_job *job, disc window, imf_buffe
                       nan_seen, workspace);
 }
 
-imf_status filter_by_median(const imf_job *job, disc window)
+imf_status filter_by_median(const imf_job *job, imf_rect area, disc window)
 {
     const imf_buffer nan_seen = imf_alloc_array(job, IMF_U32, 1);
     if (!takes_network(window, job->src.type, job->device))
-        return launch_sorted_tiles(job, window, nan_seen, false);
+        return launch_sorted_tiles(job, area, window, nan_seen, false);
 
     /* Networks cannot leave NaN out, so sorted tiles do again whatever regions hold any. */
     const bool floats = job->src.type == IMF_F32;
     if (floats)
         imf_fill(job, nan_seen, 0);
-    const imf_status status = launch_network(job, window, nan_seen);
+    const imf_status status = launch_network(job, area, window, nan_seen);
     if (!floats)
         return status;
-    return launch_sorted_tiles(job, window, nan_seen, true);
+    return launch_sorted_tiles(job, area, window, nan_seen, true);
 }

@@ -6,8 +6,10 @@
 
 #include <imgfilter/plugin.h>
 
-/* Filters the job's selection. */
-imf_status filter_by_median(const imf_job *job, disc window);
+enum { MEDIAN_MAX_RADIUS = 100 };
+
+/* Filters `area` of the job's src into its dst. */
+imf_status filter_by_median(const imf_job *job, imf_rect area, disc window);
 
 /* Nanoseconds for each sample, on one core. */
 double median_work(disc window, imf_type type);

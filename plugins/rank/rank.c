@@ -3,12 +3,10 @@
  * Extremes and sums grow the disc column by column, in time proportional to the radius
  * (rank/fold.h). Medians come from sorting networks for small discs (rank/network.h), and for large
  * ones from sorting each tile once (rank/sorted_tiles.h). */
-#include "../common/contrast_limits.h"
 #include "../common/integers.h"
+#include "discs.h"
+#include "filters.h"
 #include "medians.h"
-#include "rank/fold.h"
-
-#include <imgfilter/plugin.h>
 
 typedef struct rank_params {
     double radius, threshold;
@@ -16,17 +14,11 @@ typedef struct rank_params {
 } rank_params;
 
 enum { BRIGHT, DARK };
-enum { MEDIAN_MAX_RADIUS = 100 };
 
-#define RADIUS_UP_TO(most)                                                                         \
-    IMF_FLOAT(rank_params, radius),                                                                \
-        .unit = "px", .min = 0, .max = (most), .initial = 2,                                       \
-        .help = "Radius of the round window; below 1 it is a pixel and its four neighbours"
-
-static const imf_param window_params[] = {{RADIUS_UP_TO(DISC_MAX_REACH)}};
-static const imf_param median_params[] = {{RADIUS_UP_TO(MEDIAN_MAX_RADIUS)}};
+static const imf_param window_params[] = {{DISC_RADIUS(rank_params, DISC_MAX_REACH)}};
+static const imf_param median_params[] = {{DISC_RADIUS(rank_params, MEDIAN_MAX_RADIUS)}};
 static const imf_param outlier_params[] = {
-    {RADIUS_UP_TO(MEDIAN_MAX_RADIUS)},
+    {DISC_RADIUS(rank_params, MEDIAN_MAX_RADIUS)},
     {IMF_FLOAT(rank_params, threshold), .min = 0, .max = IMF_FLOAT_MAX, .initial = 50,
      .help = "How far from the median, in sample values, a pixel may lie and stay"},
     {IMF_CHOICE(rank_params, which), .choices = "bright|dark",
@@ -36,54 +28,29 @@ static const imf_param outlier_params[] = {
 static disc window_of(const imf_job *job)
 {
     const rank_params *p = job->params;
-    /* ImageJ enlarges two ranges of radii, to give the discs of its early versions. */
-    double radius = p->radius;
-    if (radius >= 1.5 && radius < 1.75)
-        radius = 1.75;
-    else if (radius >= 2.5 && radius < 2.85)
-        radius = 2.85;
-    return disc_within((int)(radius * radius) + 1);
-}
-
-static imf_extent over_selection(const imf_job *job)
-{
-    return imf_over_rect(job->selection, job->src.depth);
+    return disc_of_radius(p->radius);
 }
 
 static imf_status setup_min_max(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 0.05 * (window_of(job).reach + 2) * imf_type_size(job->in->type);
+    plan->work *= extreme_work(window_of(job), job->in->type);
     plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
-static imf_extent folding_selection(const imf_job *job, disc window)
-{
-    imf_extent extent = over_selection(job);
-    extent.shared_bytes = fold_shared_bytes(window);
-    return extent;
-}
-
-static imf_status launch_min_max(const imf_job *job, int greatest)
-{
-    const disc window = window_of(job);
-    return imf_launch(job, "disc_min_max", folding_selection(job, window), job->src, job->dst,
-                      window, greatest);
-}
-
 static imf_status run_min(const imf_job *job)
 {
-    return launch_min_max(job, false);
+    return filter_by_extreme(job, job->src, job->dst, job->selection, window_of(job), false);
 }
 
 static imf_status run_max(const imf_job *job)
 {
-    return launch_min_max(job, true);
+    return filter_by_extreme(job, job->src, job->dst, job->selection, window_of(job), true);
 }
 
 static imf_status setup_mean(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= (0.5 + 0.3 * window_of(job).reach) * (job->in->type == IMF_F32 ? 3 : 1);
+    plan->work *= mean_work(window_of(job), job->in->type);
     plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
@@ -96,39 +63,19 @@ static imf_status setup_variance(const imf_job *job, imf_plan *plan)
     return IMF_OK;
 }
 
-static imf_status launch_moments(const imf_job *job, int variance)
-{
-    const disc window = window_of(job);
-    if (job->src.type != IMF_F32)
-        return imf_launch(job, variance ? "disc_variance" : "disc_mean",
-                          folding_selection(job, window), job->src, job->dst, window);
-    imf_extent rows = over_selection(job);
-    rows.area.width = 1;
-    return imf_launch(job, "disc_float_moments", rows, job->src, job->dst, window, variance,
-                      job->selection.x, job->selection.x + job->selection.width);
-}
-
 static imf_status run_mean(const imf_job *job)
 {
-    return launch_moments(job, false);
+    return filter_by_moment(job, job->src, job->dst, job->selection, window_of(job), false);
+}
+
+static imf_status find_variance(const imf_job *job)
+{
+    return filter_by_moment(job, job->src, job->dst, job->selection, window_of(job), true);
 }
 
 static imf_status run_variance(const imf_job *job)
 {
-    if (!(job->wants & IMF_WANT_RANGE) || job->src.type == IMF_U8)
-        return launch_moments(job, true);
-
-    /* The range is that of the whole result, which the host has yet to complete. */
-    if (job->has_selection)
-        imf_copy(job, job->dst, job->src);
-    const imf_status status = launch_moments(job, true);
-    if (job->selection_mask.data)
-        imf_launch(job, "keep_unselected", over_selection(job), job->src, job->dst,
-                   job->selection_mask);
-    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
-    if (!limits.found)
-        return status;
-    return imf_set_range(job, (float)limits.low, (float)limits.high);
+    return filter_and_fit_range(job, find_variance);
 }
 
 static imf_status setup_median(const imf_job *job, imf_plan *plan)
@@ -140,7 +87,7 @@ static imf_status setup_median(const imf_job *job, imf_plan *plan)
 
 static imf_status run_median(const imf_job *job)
 {
-    return filter_by_median(job, window_of(job));
+    return filter_by_median(job, job->selection, window_of(job));
 }
 
 static imf_status run_remove_outliers(const imf_job *job)
@@ -148,8 +95,8 @@ static imf_status run_remove_outliers(const imf_job *job)
     const rank_params *p = job->params;
     const bool removes_high = (p->which == BRIGHT) != has_inverting_lut(job->in);
     run_median(job);
-    return imf_launch(job, "keep_inliers", over_selection(job), job->src, job->dst,
-                      removes_high ? -1.0f : 1.0f, (float)p->threshold);
+    return imf_launch(job, "keep_inliers", imf_over_rect(job->selection, job->src.depth), job->src,
+                      job->dst, removes_high ? -1.0f : 1.0f, (float)p->threshold);
 }
 
 static const imf_filter mean = {
@@ -231,4 +178,5 @@ static const imf_filter remove_outliers = {
     .run = run_remove_outliers,
 };
 
-IMF_PLUGIN("1.0", &mean, &median, &minimum, &maximum, &variance, &remove_outliers);
+IMF_PLUGIN("1.0", &mean, &median, &minimum, &maximum, &variance, &remove_outliers, &top_hat_filter,
+           &local_threshold_filter);

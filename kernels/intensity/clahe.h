@@ -1,0 +1,80 @@
+/* Contrast-limited adaptive histogram equalization, on the 8-bit levels of one gray plane.
+ *
+ * The histogram of a window is clipped, and its running sum is a curve from levels to 0..1.
+ * clahe_each_pixel does that in every pixel's own window. Otherwise clahe_curves does it at the
+ * points of a grid, and clahe_blend mixes the four curves around each pixel. Either leaves new
+ * levels, and clahe_scale makes samples of other types follow them. */
+#ifndef KERNELS_INTENSITY_CLAHE_H
+#define KERNELS_INTENSITY_CLAHE_H
+
+#include <imgfilter/kernel.h>
+
+enum { CLAHE_LEVELS = 256, CLAHE_MAX_BINS = 1024 };
+
+typedef struct clahe_window {
+    int32_t reach; /* the window is a square of 2 * reach + 1 pixels a side, cut to the image */
+    int32_t bins;
+    float slope;
+} clahe_window;
+
+/* The grid's points along one side of the image. Most are a window's side apart, and centred; if
+ * pixels are left over, there is one more at the end, or at each end. */
+typedef struct grid_axis {
+    int32_t length, reach;
+    int32_t count;
+    int32_t leading, regular; /* how many points come before the regular ones, and of those */
+    int32_t first_regular;    /* the place of the first of those */
+} grid_axis;
+
+IMF_FN grid_axis lay_out_axis(int length, int reach)
+{
+    const int regular = length / (2 * reach + 1), spare = length % (2 * reach + 1);
+    const grid_axis axis = {length,    reach,   (spare > 1) + regular + (spare > 0),
+                            spare > 1, regular, reach + 1 + spare / 2};
+    return axis;
+}
+
+IMF_FN int grid_point(grid_axis axis, int index)
+{
+    if (index < axis.leading)
+        return axis.reach + 1;
+    if (index - axis.leading < axis.regular)
+        return axis.first_regular + (index - axis.leading) * (2 * axis.reach + 1);
+    return axis.length - axis.reach - 1;
+}
+
+/* A pixel takes `weight` of the curve of point `before`, and the rest of that of `after`. Beyond
+ * the outermost points the two are the same. */
+typedef struct grid_place {
+    int32_t before, after;
+    float weight;
+} grid_place;
+
+IMF_FN grid_place place_in_grid(grid_axis axis, int at)
+{
+    grid_place place = {0, 0, 1};
+    if (at >= grid_point(axis, axis.count - 1)) {
+        place.before = place.after = axis.count - 1;
+    } else if (at >= grid_point(axis, 0)) {
+        if (at >= axis.first_regular)
+            place.before = axis.leading + (at - axis.first_regular) / (2 * axis.reach + 1);
+        place.after = place.before + 1;
+        const int start = grid_point(axis, place.before), end = grid_point(axis, place.after);
+        place.weight = (float)(end - at) / (float)(end - start);
+    }
+    return place;
+}
+
+/* Over some rows of the grid, from `first_row`. `curves` has a row for each of them, with
+ * CLAHE_LEVELS floats for each point. */
+#define CLAHE_CURVES                                                                               \
+    clahe_curves, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u8, levels), (imf_dst_f32, curves),  \
+        (clahe_window, window), (grid_axis, across), (grid_axis, down), (int, first_row)
+
+/* Over pixels. A warp does a column, and needs two histograms in the tile's scratch. */
+enum { CLAHE_COLUMNS = 4 };
+#define CLAHE_EACH_PIXEL                                                                           \
+    clahe_each_pixel, IMF_BLOCK(32 * CLAHE_COLUMNS, 1), IMF_TILE(CLAHE_COLUMNS, 128),              \
+        (imf_src_u8, levels), (imf_dst_u8, equalized), (clahe_window, window)
+
+#endif

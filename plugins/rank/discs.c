@@ -1,0 +1,68 @@
+#include "discs.h"
+
+#include "../common/contrast_limits.h"
+#include "rank/fold.h"
+
+disc disc_of_radius(double radius)
+{
+    /* ImageJ enlarges two ranges of radii, to give the discs of its early versions. */
+    if (radius >= 1.5 && radius < 1.75)
+        radius = 1.75;
+    else if (radius >= 2.5 && radius < 2.85)
+        radius = 2.85;
+    return disc_within((int)(radius * radius) + 1);
+}
+
+imf_extent over_fold(imf_rect area, int32_t depth, disc window)
+{
+    imf_extent extent = imf_over_rect(area, depth);
+    extent.shared_bytes = fold_shared_bytes(window);
+    return extent;
+}
+
+imf_status filter_by_extreme(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
+                             disc window, int greatest)
+{
+    return imf_launch(job, "disc_min_max", over_fold(area, src.depth, window), src, dst, window,
+                      greatest);
+}
+
+imf_status filter_by_moment(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
+                            disc window, int variance)
+{
+    if (src.type != IMF_F32)
+        return imf_launch(job, variance ? "disc_variance" : "disc_mean",
+                          over_fold(area, src.depth, window), src, dst, window);
+    imf_extent rows = imf_over_rect(area, src.depth);
+    rows.area.width = 1;
+    return imf_launch(job, "disc_float_moments", rows, src, dst, window, variance, area.x,
+                      area.x + area.width);
+}
+
+double extreme_work(disc window, imf_type type)
+{
+    return 0.05 * (window.reach + 2) * imf_type_size(type);
+}
+
+double mean_work(disc window, imf_type type)
+{
+    return (0.5 + 0.3 * window.reach) * (type == IMF_F32 ? 3 : 1);
+}
+
+imf_status filter_and_fit_range(const imf_job *job, imf_run_fn *filter)
+{
+    if (!(job->wants & IMF_WANT_RANGE) || job->src.type == IMF_U8)
+        return filter(job);
+
+    /* The range is that of the whole result, which the host has yet to complete. */
+    if (job->has_selection)
+        imf_copy(job, job->dst, job->src);
+    const imf_status status = filter(job);
+    if (job->selection_mask.data)
+        imf_launch(job, "keep_unselected", imf_over_rect(job->selection, job->src.depth), job->src,
+                   job->dst, job->selection_mask);
+    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
+    if (!limits.found)
+        return status;
+    return imf_set_range(job, (float)limits.low, (float)limits.high);
+}
