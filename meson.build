@@ -16,6 +16,16 @@ libm = cc.find_library('m')
 public_include = include_directories('host/include')
 plugin_dir = get_option('libdir') / 'imgfilter' / 'plugins'
 
+# A wheel holds the whole installation inside the Python package.
+install_root = ''
+if get_option('wheel')
+  install_root = import('python').find_installation().get_install_dir(pure: false) / 'imgfilter'
+endif
+install_dirs = {'plugins': install_root / plugin_dir}
+foreach kind : ['bin', 'lib', 'include', 'data', 'man']
+  install_dirs += {kind: install_root / get_option(kind + 'dir')}
+endforeach
+
 subdir('tools')
 subdir('kernels')
 subdir('host')

@@ -23,4 +23,5 @@ host = declare_dependency(link_whole: host_library, include_directories: host_in
                           dependencies: host_deps)
 
 subdir('cli')
-imgfilter = executable('imgfilter', cli_sources, dependencies: host, install: true)
+imgfilter = executable('imgfilter', cli_sources, dependencies: host,
+                       install: true, install_dir: install_dirs['bin'])

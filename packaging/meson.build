@@ -1,11 +1,10 @@
 # What is installed beside the program and its plugins. Each file finds the others relative to
 # itself, so the tree can be moved.
 bindir = get_option('bindir')
-datadir = get_option('datadir')
 pkgconfig_dir = get_option('libdir') / 'pkgconfig'
 
-install_subdir('../host/include/imgfilter', install_dir: get_option('includedir'))
-install_data('../tools/imgfilter-embed', install_dir: bindir, install_mode: 'rwxr-xr-x')
+install_subdir('../host/include/imgfilter', install_dir: install_dirs['include'])
+install_data('../tools/imgfilter-embed', install_dir: install_dirs['bin'], install_mode: 'rwxr-xr-x')
 
 # To compile a plugin, the program looks for these two in the build folder as when installed.
 foreach place, source : {get_option('includedir') / 'imgfilter': 'host/include/imgfilter',
@@ -19,16 +18,16 @@ way_up = []
 foreach folder : pkgconfig_dir.split('/')
   way_up += '..'
 endforeach
-configure_file(input: 'imgfilter.pc.in', output: 'imgfilter.pc', install_dir: pkgconfig_dir,
+configure_file(input: 'imgfilter.pc.in', output: 'imgfilter.pc', install_dir: install_dirs['lib'] / 'pkgconfig',
   configuration: {
     'WAY_UP': '/'.join(way_up), 'BINDIR': bindir, 'INCLUDEDIR': get_option('includedir'),
     'PLUGIN_DIR': plugin_dir, 'VERSION': meson.project_version(), 'CFLAGS': ' '.join(kernel_args)})
 
 custom_target(output: 'imgfilter.1', command: [find_program('../tools/man-page'), imgfilter],
-              depends: plugins, capture: true, install: true, install_dir: get_option('mandir') / 'man1')
+              depends: plugins, capture: true, install: true, install_dir: install_dirs['man'] / 'man1')
 
-install_data('completion/imgfilter-complete', install_dir: bindir, install_mode: 'rwxr-xr-x')
+install_data('completion/imgfilter-complete', install_dir: install_dirs['bin'], install_mode: 'rwxr-xr-x')
 install_data('completion/imgfilter.bash', rename: 'imgfilter',
-             install_dir: datadir / 'bash-completion' / 'completions')
+             install_dir: install_dirs['data'] / 'bash-completion' / 'completions')
 install_data('completion/imgfilter.zsh', rename: '_imgfilter',
-             install_dir: datadir / 'zsh' / 'site-functions')
+             install_dir: install_dirs['data'] / 'zsh' / 'site-functions')
