@@ -61,6 +61,20 @@ VESICLES = [
 # The numbers that a segmentation program might leave after some objects were deleted.
 LABELS = [3, 4, 9, 17, 18, 40, 41, 300, 1000]
 
+# The nuclei of a Z stack, in µm and from the top down: (x, y, z, radius). Two pairs touch, and one
+# of them lies partly above the other.
+BALLS = [
+    (12, 12, 9.5, 7.5),
+    (56, 12, 10.5, 7),
+    (31, 34, 11.5, 7),
+    (44.5, 35, 13.5, 7.5),
+    (65, 18, 21.5, 7.5),
+    (11, 36, 22.5, 7),
+]
+STACK_SHAPE = (34, 96, 152)
+SLICE_SPACING = 1.0  # µm
+NUCLEOLUS_RADIUS = 3.2
+
 
 def disc(x: float, y: float, radius: float) -> Mask:
     return np.asarray((X - x) ** 2 + (Y - y) ** 2 <= radius**2)
@@ -112,16 +126,29 @@ def section() -> NDArray[np.uint8]:
     return np.asarray(np.round(255 * np.exp(-density)), np.uint8)
 
 
-def photograph(path: Path, channels: list[Plane]) -> None:
+def ball(x: float, y: float, z: float, radius: float) -> Mask:
+    slices, rows, columns = np.indices(STACK_SHAPE) + 0.5
+    offsets = columns * PIXEL_SIZE - x, rows * PIXEL_SIZE - y, slices * SLICE_SPACING - z
+    return np.asarray(np.linalg.norm(offsets, axis=0) <= radius)
+
+
+def stack() -> list[Plane]:
+    """The first nucleus has a dark nucleolus."""
+    is_bright = np.any([ball(*where) for where in BALLS], axis=0)
+    return list(DNA * (is_bright & ~ball(*BALLS[0][:3], NUCLEOLUS_RADIUS)))
+
+
+def photograph(path: Path, planes: list[Plane], axes: str = "CYX") -> None:
     """Saves what a 16-bit camera would record of this light."""
-    noise = np.random.default_rng(list(path.name.encode())).normal(0, NOISE, np.shape(channels))
+    noise = np.random.default_rng(list(path.name.encode())).normal(0, NOISE, np.shape(planes))
+    spacing = {"spacing": SLICE_SPACING} if "Z" in axes else {}
     tifffile.imwrite(
         path,
-        np.round(np.add(channels, noise) + OFFSET).astype(np.uint16),
+        np.round(np.add(planes, noise) + OFFSET).astype(np.uint16),
         imagej=True,
         compression="zlib",
         resolution=(1 / PIXEL_SIZE, 1 / PIXEL_SIZE),
-        metadata={"axes": "CYX", "unit": "um"},
+        metadata={"axes": axes, "unit": "um", **spacing},
     )
 
 
@@ -131,6 +158,7 @@ def main(folder: Path) -> None:
     reporter = painted([cell.reporter for cell in CELLS], cytoplasm=150)
     photograph(folder / "cells.tif", [dna, reporter, foci() + painted([120] * len(CELLS))])
     photograph(folder / "vesicles.tif", vesicles())
+    photograph(folder / "stack.tif", stack(), "ZYX")
     for well, ratio in WELLS.items():
         gfp = painted([400 * ratio] * len(CELLS), cytoplasm=400) if ratio else 0 * dna
         photograph(folder / "plate" / f"{well}_dapi.tif", [dna if ratio else 0 * dna])

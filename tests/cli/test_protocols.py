@@ -138,3 +138,15 @@ def test_labels_keep_their_numbers(protocol):
     in_colour = np.ptp(load(folder / "cells-labels.png"), axis=2) > 0
     under_the_long_number = drawn.CELLS[-1].disc()
     assert np.all((in_colour == outlines) | (under_the_long_number & ~in_colour))
+
+
+def test_each_nucleus_of_a_volume_gives_one_row(protocol):
+    folder = protocol("volume")
+    table, labels = folder / "nuclei.csv", tifffile.imread(folder / "stack-labels.tif")
+    *centres, radii = np.transpose(drawn.BALLS)
+    for axis, expected in zip("XYZ", centres, strict=True):
+        assert column(table, axis) == pytest.approx(expected, abs=0.2)
+    assert column(table, "Volume") == pytest.approx(4 / 3 * np.pi * radii**3, rel=0.05)
+    assert list(column(table, "Voxels")) == list(np.bincount(labels.ravel())[1:])
+    light = tifffile.imread(PROTOCOLS / "images/stack.tif")
+    assert list(column(table, "Sum")) == list(np.bincount(labels.ravel(), light.ravel())[1:])
