@@ -7,13 +7,16 @@ IMF_FN bool is_within(imf_type type, uint32_t offset, int span)
     return type == IMF_U8 ? (uint8_t)offset <= (uint8_t)span : (uint16_t)offset <= (uint16_t)span;
 }
 
+IMF_FN bool is_between(uint32_t float_bits, float lower, float upper)
+{
+    return imf_float_from_bits(float_bits) >= lower && imf_float_from_bits(float_bits) <= upper;
+}
+
 /* For an integer image, the limits are whole numbers, within its type unless they cross. */
 IMF_FN void mask_tile(imf_tile tile, imf_src src, imf_dst_u8 dst, float lower, float upper)
 {
     if (src.type == IMF_F32) {
-        MAP_TO(IMF_U8, dst,
-               imf_float_from_bits(in[0]) >= lower && imf_float_from_bits(in[0]) <= upper ? 255 : 0,
-               src);
+        MAP_TO(IMF_U8, dst, is_between(in[0], lower, upper) ? 255 : 0, src);
     } else {
         const int least = (int)lower, span = (int)(upper - lower);
         const uint8_t foreground = lower <= upper ? 255 : 0;
@@ -30,6 +33,14 @@ MAP_KERNEL(mask_between, (imf_src, src), (imf_dst_u8, dst), (float, lower), (flo
 MAP_KERNEL(mask_planes_between, (imf_src, src), (imf_dst_u8, dst), (const float *, limits))
 {
     mask_tile(tile, src, dst, limits[2 * tile.z], limits[2 * tile.z + 1]);
+}
+
+/* The same for floats, which stay as they are or become NaN. */
+MAP_KERNEL(keep_planes_between, (imf_src, src), (imf_dst, dst), (const float *, limits))
+{
+    const float lower = limits[2 * tile.z], upper = limits[2 * tile.z + 1];
+    if (src.type == IMF_F32)
+        MAP(dst, is_between(in[0], lower, upper) ? in[0] : imf_float_bits(IMF_NAN), src);
 }
 
 IMF_FN float normalized(float v, double low, double factor)

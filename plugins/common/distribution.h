@@ -2,12 +2,15 @@
 #ifndef PLUGINS_COMMON_DISTRIBUTION_H
 #define PLUGINS_COMMON_DISTRIBUTION_H
 
-enum { BINS = 256, LAST_BIN = BINS - 1, NO_LEVEL = -1 };
+enum { NO_LEVEL = -1, DISTRIBUTION_ARRAYS = 6 };
 
+/* It serves one method, which may change it. */
 typedef struct distribution {
-    double count[BINS], share[BINS];
+    int bins, top; /* `top` is the last bin */
+    double *count, *share;
     /* Over the bins up to and including each: counts, shares, and counts times bin numbers. */
-    double count_to[BINS], share_to[BINS], moment_to[BINS];
+    double *count_to, *share_to, *moment_to;
+    double *spare; /* for the method's own use */
     double total;
     int first, last; /* of the bins in use; first > last if there is none */
 } distribution;
@@ -21,7 +24,13 @@ static inline double mean_below(const distribution *d, int level)
 static inline double mean_above(const distribution *d, int level)
 {
     const double count = d->total - d->count_to[level];
-    return count > 0 ? (d->moment_to[LAST_BIN] - d->moment_to[level]) / count : 0;
+    return count > 0 ? (d->moment_to[d->top] - d->moment_to[level]) / count : 0;
+}
+
+/* The share of the pixels at or below a level, or of those above it. */
+static inline double class_share(const distribution *d, int level, int is_above)
+{
+    return is_above ? 1 - d->share_to[level] : d->share_to[level];
 }
 
 #endif

@@ -31,7 +31,8 @@ common_parts = {
   },
   'thresholds': {
     'uses': ['statistics', 'extremes'],
-    'sources': files('threshold_entropy.c', 'threshold_methods.c', 'thresholds.c'),
+    'sources': files('threshold_bounds.c', 'threshold_entropy.c', 'threshold_methods.c',
+                     'thresholds.c'),
   },
   'statistics': {
     'uses': ['brightness'],

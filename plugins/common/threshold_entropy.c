@@ -1,5 +1,7 @@
 #include "threshold_entropy.h"
 
+#include "threshold_bounds.h"
+
 #include <imgfilter/kernel.h>
 
 #include <float.h>
@@ -10,24 +12,41 @@ typedef struct level_span {
     int first, last;
 } level_span;
 
-static const level_span all_levels = {0, LAST_BIN};
+static level_span all_levels(const distribution *d)
+{
+    return (level_span){0, d->top};
+}
 
 /* The levels with pixels on both sides, as far as the rounded shares can tell. */
 static level_span splitting_levels(const distribution *d)
 {
-    int last = LAST_BIN;
+    int last = d->top;
     while (last >= d->first && fabs(1 - d->share_to[last]) < DBL_EPSILON)
         last--;
-    return (level_span){d->first, last < d->first ? LAST_BIN : last};
+    return (level_span){d->first, last < d->first ? d->top : last};
 }
 
-/* The lowest level with the greatest score, which must exceed `to_beat`; or 0. */
+/* An empty bin's level ties with the one before. */
+static bool is_candidate(const distribution *d, level_span levels, int level)
+{
+    return level == levels.first || d->count[level] > 0;
+}
+
+/* The lowest level with the greatest score, which must exceed `to_beat`; or NO_LEVEL. `spare` has
+ * the scores' bounds. The score under the highest bound rules out most of the others. */
 static int best_level(const distribution *d, level_span levels, score_fn *score, double to_beat)
 {
-    int best = 0;
+    const double *bound = d->spare;
+    int likely = NO_LEVEL, best = NO_LEVEL;
+    for (int level = levels.first; level <= levels.last; level++)
+        if (isfinite(bound[level]) && (likely == NO_LEVEL || bound[level] > bound[likely]))
+            likely = level;
+    const double reached = likely == NO_LEVEL ? to_beat : score(d, likely);
+
     for (int level = levels.first; level <= levels.last; level++) {
-        if (level > levels.first && d->count[level] == 0)
-            continue; /* ties with the level before */
+        const bool is_ruled_out = isfinite(bound[level]) && bound[level] < fmax(reached, to_beat);
+        if (is_ruled_out || !is_candidate(d, levels, level))
+            continue;
         const double value = score(d, level);
         if (value > to_beat) {
             to_beat = value;
@@ -37,15 +56,16 @@ static int best_level(const distribution *d, level_span levels, score_fn *score,
     return best;
 }
 
-/* The share of the pixels that are on the same side of `level` as `bin`. */
-static double class_share(const distribution *d, int level, int bin)
-{
-    return bin <= level ? d->share_to[level] : 1 - d->share_to[level];
-}
-
 static double log_or_zero(double v)
 {
     return v > 0 ? imf_log(v) : 0;
+}
+
+/* Of pixels whose membership of their class is `u`. */
+static double fuzziness_of(double count, double u)
+{
+    const bool counts = count > 0 && u >= 1e-6 && u <= 0.999999;
+    return counts ? count * (-u * imf_log(u) - (1 - u) * imf_log(1 - u)) : 0;
 }
 
 /* The score falls as pixels lie farther from the mean of their class, which makes their membership
@@ -56,16 +76,34 @@ static double huang_score(const distribution *d, int level)
     const double steepness = 1.0 / (d->last - d->first);
     double fuzziness = 0;
     for (int bin = d->first; bin <= d->last; bin++) {
-        const double u = 1 / (1 + steepness * fabs(bin - means[bin > level]));
-        if (d->count[bin] > 0 && u >= 1e-6 && u <= 0.999999)
-            fuzziness += d->count[bin] * (-u * imf_log(u) - (1 - u) * imf_log(1 - u));
+        const double distance = fabs(bin - means[bin > level]);
+        fuzziness += fuzziness_of(d->count[bin], 1 / (1 + steepness * distance));
     }
     return -fuzziness;
 }
 
-int huang_level(const distribution *d)
+int huang_level(distribution *d)
 {
-    return best_level(d, all_levels, huang_score, -INFINITY);
+    bound_huang_scores(d, false);
+    return best_level(d, all_levels(d), huang_score, -INFINITY);
+}
+
+/* The same with means that are whole numbers. */
+static double huang2_score(const distribution *d, int level)
+{
+    const double means[] = {floor(mean_below(d, level) + 0.5), floor(mean_above(d, level) + 0.5)};
+    double fuzziness = 0;
+    for (int bin = d->first; bin <= d->last; bin++) {
+        const double distance = fabs(bin - means[bin > level]);
+        fuzziness += fuzziness_of(d->count[bin], 1 / (1 + distance / (d->last - d->first)));
+    }
+    return -fuzziness;
+}
+
+int huang2_level(distribution *d)
+{
+    bound_huang_scores(d, true);
+    return best_level(d, all_levels(d), huang2_score, -INFINITY);
 }
 
 /* The sum of the two classes' entropies. */
@@ -73,15 +111,16 @@ static double shannon_score(const distribution *d, int level)
 {
     double entropy[2] = {0, 0};
     for (int bin = d->first; bin <= d->last; bin++) {
-        const double p = d->share[bin] / class_share(d, level, bin);
+        const double p = d->share[bin] / class_share(d, level, bin > level);
         if (d->count[bin] > 0)
             entropy[bin > level] -= p * imf_log(p);
     }
     return entropy[0] + entropy[1];
 }
 
-int maxentropy_level(const distribution *d)
+int maxentropy_level(distribution *d)
 {
+    bound_shannon_scores(d);
     return best_level(d, splitting_levels(d), shannon_score, 0);
 }
 
@@ -90,7 +129,7 @@ static double renyi_half_score(const distribution *d, int level)
 {
     double sums[2] = {0, 0};
     for (int bin = d->first; bin <= d->last; bin++)
-        sums[bin > level] += sqrt(d->share[bin] / class_share(d, level, bin));
+        sums[bin > level] += sqrt(d->share[bin] / class_share(d, level, bin > level));
     return 2 * log_or_zero(sums[0] * sums[1]);
 }
 
@@ -98,18 +137,21 @@ static double renyi_two_score(const distribution *d, int level)
 {
     double sums[2] = {0, 0};
     for (int bin = d->first; bin <= d->last; bin++) {
-        const double whole = class_share(d, level, bin);
+        const double whole = class_share(d, level, bin > level);
         sums[bin > level] += d->share[bin] * d->share[bin] / (whole * whole);
     }
     return -log_or_zero(sums[0] * sums[1]);
 }
 
 /* A weighted mean of the best levels of the three orders; those within 5 bins count as agreeing. */
-int renyientropy_level(const distribution *d)
+int renyientropy_level(distribution *d)
 {
     const level_span levels = splitting_levels(d);
-    const int a = maxentropy_level(d), b = best_level(d, levels, renyi_half_score, 0),
-              c = best_level(d, levels, renyi_two_score, 0);
+    const int a = imf_max(maxentropy_level(d), 0);
+    bound_renyi_half_scores(d);
+    const int b = imf_max(best_level(d, levels, renyi_half_score, 0), 0);
+    bound_renyi_two_scores(d);
+    const int c = imf_max(best_level(d, levels, renyi_two_score, 0), 0);
     const int low = imf_min(a, imf_min(b, c)), high = imf_max(a, imf_max(b, c));
     const int middle = a + b + c - low - high;
 
@@ -135,8 +177,9 @@ static double shanbhag_score(const distribution *d, int level)
     return -fabs(scales[0] * sums[0] - scales[1] * sums[1]);
 }
 
-int shanbhag_level(const distribution *d)
+int shanbhag_level(distribution *d)
 {
+    bound_shanbhag_scores(d);
     return best_level(d, splitting_levels(d), shanbhag_score, -INFINITY);
 }
 
@@ -146,13 +189,14 @@ static double yen_score(const distribution *d, int level)
     double below = 0, above = 0;
     for (int bin = 0; bin <= level; bin++)
         below += d->share[bin] * d->share[bin];
-    for (int bin = LAST_BIN; bin > level; bin--)
+    for (int bin = d->top; bin > level; bin--)
         above += d->share[bin] * d->share[bin];
     const double share = d->share_to[level];
     return -log_or_zero(below * above) + 2 * log_or_zero(share * (1 - share));
 }
 
-int yen_level(const distribution *d)
+int yen_level(distribution *d)
 {
-    return best_level(d, all_levels, yen_score, 0);
+    bound_renyi_two_scores(d);
+    return best_level(d, all_levels(d), yen_score, 0);
 }

@@ -4,10 +4,11 @@
 
 #include "distribution.h"
 
-int huang_level(const distribution *d);
-int maxentropy_level(const distribution *d);
-int renyientropy_level(const distribution *d);
-int shanbhag_level(const distribution *d);
-int yen_level(const distribution *d);
+int huang_level(distribution *d);
+int huang2_level(distribution *d);
+int maxentropy_level(distribution *d);
+int renyientropy_level(distribution *d);
+int shanbhag_level(distribution *d);
+int yen_level(distribution *d);
 
 #endif

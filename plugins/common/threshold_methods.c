@@ -1,5 +1,6 @@
-/* The methods of ImageJ's AutoThresholder. Each takes a histogram of 256 bins and gives a level,
- * the last bin of the lower class. The comment on a method says which level that is. */
+/* The methods of ImageJ's AutoThresholder, and those that Fiji's Auto Threshold has in their place.
+ * Each takes a histogram and gives a level, the last bin of the lower class. The comment on a
+ * method says which level that is. */
 #include "threshold_methods.h"
 
 #include "threshold_entropy.h"
@@ -14,9 +15,9 @@ enum { MAX_ROUNDS = 10000 };
 static void accumulate(distribution *d)
 {
     double count = 0, moment = 0, share = 0;
-    d->first = BINS;
+    d->first = d->bins;
     d->last = -1;
-    for (int bin = 0; bin < BINS; bin++) {
+    for (int bin = 0; bin < d->bins; bin++) {
         d->count_to[bin] = count += d->count[bin];
         d->moment_to[bin] = moment += bin * d->count[bin];
         if (d->count[bin] > 0) {
@@ -25,7 +26,7 @@ static void accumulate(distribution *d)
         }
     }
     d->total = count;
-    for (int bin = 0; bin < BINS; bin++) {
+    for (int bin = 0; bin < d->bins; bin++) {
         d->share[bin] = d->count[bin] / count;
         d->share_to[bin] = share += d->share[bin];
     }
@@ -34,7 +35,7 @@ static void accumulate(distribution *d)
 static int tallest_bin(const distribution *d)
 {
     int tallest = 0;
-    for (int bin = 1; bin < BINS; bin++)
+    for (int bin = 1; bin < d->bins; bin++)
         if (d->count[bin] > d->count[tallest])
             tallest = bin;
     return tallest;
@@ -51,29 +52,29 @@ static int nearest(double v)
     return imf_trunc(floor(v + 0.5));
 }
 
-static int mean_level(const distribution *d)
+static int mean_level(distribution *d)
 {
-    return (int)(d->moment_to[LAST_BIN] / d->total);
+    return (int)(d->moment_to[d->top] / d->total);
 }
 
 /* The level that comes nearest to halving the pixels. */
-static int percentile_level(const distribution *d)
+static int percentile_level(distribution *d)
 {
     int best = 0;
-    for (int level = 1; level < BINS; level++)
+    for (int level = 1; level < d->bins; level++)
         if (fabs(d->count_to[level] / d->total - 0.5) < fabs(d->count_to[best] / d->total - 0.5))
             best = level;
     return best;
 }
 
 /* The last level with the greatest variance between the two classes. */
-static int otsu_level(const distribution *d)
+static int otsu_level(distribution *d)
 {
     int best = 0;
     double greatest = 0;
-    for (int level = 1; level < LAST_BIN; level++) {
+    for (int level = 1; level < d->top; level++) {
         const double below = d->count_to[level], pairs = below * (d->total - below);
-        const double gap = below / d->total * d->moment_to[LAST_BIN] - d->moment_to[level];
+        const double gap = below / d->total * d->moment_to[d->top] - d->moment_to[level];
         const double variance = pairs > 0 ? gap * gap / pairs : 0;
         if (variance >= greatest) {
             greatest = variance;
@@ -83,54 +84,90 @@ static int otsu_level(const distribution *d)
     return best;
 }
 
-/* The level midway between the two classes' means, with the first and last bins left out. */
-static int ij_isodata_level(const distribution *d)
+/* The first level with the greatest variance, in Fiji's order of operations. */
+static int fiji_otsu_level(distribution *d)
 {
-    distribution inner = *d;
-    inner.count[0] = inner.count[LAST_BIN] = 0;
-    accumulate(&inner);
-    if (inner.first >= inner.last)
-        return BINS / 2;
-    for (int level = inner.first;; level++) {
-        const double middle = (mean_below(&inner, level) + mean_above(&inner, level)) / 2;
-        if (level + 2 > middle || level + 2 >= inner.last)
+    const double per_pixel = 1 / d->total;
+    double mean = 0, share = 0, moment = 0, greatest = 0;
+    for (int bin = 0; bin < d->bins; bin++)
+        mean += bin * (per_pixel * d->count[bin]);
+    int best = NO_LEVEL;
+    for (int level = 0; level < d->bins; level++) {
+        const double p = per_pixel * d->count[level];
+        share += p;
+        moment += level * p;
+        const double gap = mean * share - moment, variance = gap * (gap / (share * (1 - share)));
+        if (variance > greatest) {
+            greatest = variance;
+            best = level;
+        }
+    }
+    return best;
+}
+
+/* The level midway between the two classes' means. */
+static int fiji_default_level(distribution *d)
+{
+    if (d->first >= d->last)
+        return d->bins / 2;
+    for (int level = d->first;; level++) {
+        const double middle = (mean_below(d, level) + mean_above(d, level)) / 2;
+        if (level + 2 > middle || level + 2 >= d->last)
             return nearest(middle);
     }
 }
 
-/* The level of ij_isodata, after lowering a bin that is more than twice as tall as any other. */
-static int default_level(const distribution *d)
+/* The same, with the first and last bins left out. */
+static int ij_isodata_level(distribution *d)
 {
-    const int tallest = tallest_bin(d);
-    distribution lowered = *d;
-    lowered.count[tallest] = 0;
-    const double second = lowered.count[tallest_bin(&lowered)];
-    const bool is_outlier = second > 0 && d->count[tallest] > 2 * second;
-    lowered.count[tallest] = is_outlier ? floor(1.5 * second) : d->count[tallest];
-    return ij_isodata_level(&lowered);
+    d->count[0] = d->count[d->top] = 0;
+    accumulate(d);
+    return fiji_default_level(d);
 }
 
-/* The first level that lies midway between the two classes' means. */
-static int isodata_level(const distribution *d)
+/* The level of ij_isodata, after lowering a bin that is more than twice as tall as any other. */
+static int default_level(distribution *d)
+{
+    const int tallest = tallest_bin(d);
+    const double height = d->count[tallest];
+    d->count[tallest] = 0;
+    const double second = d->count[tallest_bin(d)];
+    d->count[tallest] = second > 0 && height > 2 * second ? floor(1.5 * second) : height;
+    return ij_isodata_level(d);
+}
+
+/* The first level that lies midway between the two classes' means. Fiji truncates both, and ImageJ
+ * only the lower. */
+static int first_midway_level(const distribution *d, bool as_fiji)
 {
     int start = 1;
-    while (start < BINS && d->count[start] == 0)
+    while (start < d->bins && d->count[start] == 0)
         start++;
-    for (int level = start + 1; level < LAST_BIN; level++) {
-        if (d->count_to[level] == d->total)
-            break;
-        const int64_t below = wrapped(d->moment_to[level - 1]) / (int64_t)d->count_to[level - 1];
-        if (level == nearest(((double)below + mean_above(d, level)) / 2))
+    for (int level = start + 1; level < d->top && d->count_to[level] < d->total; level++) {
+        const double moment = d->moment_to[level - 1];
+        const double below = trunc((as_fiji ? moment : wrapped(moment)) / d->count_to[level - 1]);
+        const double above = as_fiji ? trunc(mean_above(d, level)) : mean_above(d, level);
+        if (level == nearest((below + above) / 2))
             return level;
     }
     return NO_LEVEL;
 }
 
+static int isodata_level(distribution *d)
+{
+    return first_midway_level(d, false);
+}
+
+static int fiji_isodata_level(distribution *d)
+{
+    return first_midway_level(d, true);
+}
+
 /* The level of least cross entropy. It moves to the logarithmic mean of the classes' means until it
  * stops changing. */
-static int li_level(const distribution *d)
+static int li_level(distribution *d)
 {
-    double estimate = d->moment_to[LAST_BIN] / d->total;
+    double estimate = d->moment_to[d->top] / d->total;
     for (int round = 0;; round++) {
         const int level = imf_trunc(estimate + 0.5);
         const double below = mean_below(d, level), above = mean_above(d, level);
@@ -148,10 +185,11 @@ typedef struct power_sums {
 static power_sums wrapping_sums_to(const distribution *d, int level)
 {
     power_sums sums = {0, 0, 0};
-    for (int bin = 0; bin <= imf_min(level, LAST_BIN); bin++) {
+    for (int bin = 0; bin <= imf_min(level, d->top); bin++) {
         sums.count += d->count[bin];
-        sums.bins += wrapped(bin * d->count[bin]);
-        sums.squares += wrapped(bin * bin * d->count[bin]);
+        const int32_t moment = wrapped(bin * d->count[bin]);
+        sums.bins += moment;
+        sums.squares += wrapped((double)bin * moment);
     }
     return sums;
 }
@@ -159,7 +197,7 @@ static power_sums wrapping_sums_to(const distribution *d, int level)
 /* Where the normal curves fitted to the two sides of `level` cross; NaN if they do not. */
 static double crossing(const distribution *d, int level)
 {
-    const power_sums all = wrapping_sums_to(d, LAST_BIN), dark = wrapping_sums_to(d, level);
+    const power_sums all = wrapping_sums_to(d, d->top), dark = wrapping_sums_to(d, level);
     const double bright = all.count - dark.count;
     const double mu = dark.bins / dark.count, nu = (all.bins - dark.bins) / bright;
     const double p = dark.count / all.count, q = bright / all.count;
@@ -172,7 +210,7 @@ static double crossing(const distribution *d, int level)
 }
 
 /* The level that misclassifies the fewest pixels, if each class is normally distributed. */
-static int minerror_level(const distribution *d)
+static int minerror_level(distribution *d)
 {
     int level = mean_level(d);
     for (int round = 0; round < MAX_ROUNDS; round++) {
@@ -185,19 +223,19 @@ static int minerror_level(const distribution *d)
 }
 
 /* Splits the pixels as would an image of two values that has the same first three moments. */
-static int moments_level(const distribution *d)
+static int moments_level(distribution *d)
 {
     double m1 = 0, m2 = 0, m3 = 0;
-    for (int bin = 0; bin < BINS; bin++) {
+    for (int bin = 0; bin < d->bins; bin++) {
         m1 += bin * d->share[bin];
-        m2 += bin * bin * d->share[bin];
-        m3 += bin * bin * bin * d->share[bin];
+        m2 += wrapped((double)bin * bin) * d->share[bin];
+        m3 += wrapped((double)bin * bin * bin) * d->share[bin];
     }
     const double variance = m2 - m1 * m1;
     const double c0 = (m1 * m3 - m2 * m2) / variance, c1 = (m2 * m1 - m3) / variance;
     const double root = sqrt(c1 * c1 - 4 * c0);
     const double dark = 0.5 * (-c1 - root), bright = 0.5 * (-c1 + root);
-    for (int level = 0; level < BINS; level++)
+    for (int level = 0; level < d->bins; level++)
         if (d->share_to[level] > (bright - m1) / (bright - dark))
             return level;
     return NO_LEVEL;
@@ -227,65 +265,92 @@ static int smooth_to_two_peaks(double *heights, int length)
 }
 
 /* The level midway between the two peaks of the smoothed histogram. */
-static int intermodes_level(const distribution *d)
+static int intermodes_level(distribution *d)
 {
-    distribution smooth = *d;
-    const int places = smooth_to_two_peaks(smooth.count + d->first, d->last - d->first + 1);
+    const int places = smooth_to_two_peaks(d->count + d->first, d->last - d->first + 1);
     return places ? d->first + places / 2 : NO_LEVEL;
 }
 
 /* The level of the valley between the two peaks of the smoothed histogram. */
-static int minimum_level(const distribution *d)
+static int minimum_level(distribution *d)
 {
-    distribution smooth = *d;
-    if (!smooth_to_two_peaks(smooth.count, BINS))
+    if (!smooth_to_two_peaks(d->count, d->bins))
         return NO_LEVEL;
-    for (int bin = 1; bin < LAST_BIN; bin++)
-        if (smooth.count[bin] < smooth.count[bin - 1] && smooth.count[bin] <= smooth.count[bin + 1])
+    for (int bin = 1; bin < d->top; bin++)
+        if (d->count[bin] < d->count[bin - 1] && d->count[bin] <= d->count[bin + 1])
             return bin;
     return NO_LEVEL;
 }
 
 /* The level where the histogram lies farthest below the line from its peak to the foot of its
  * longer slope. */
-static int triangle_level(const distribution *d)
+static int triangle_level(distribution *d)
 {
-    const int before = imf_max(d->first - 1, 0), after = imf_min(d->last + 1, LAST_BIN);
+    const int before = imf_max(d->first - 1, 0), after = imf_min(d->last + 1, d->top);
     const int tallest = tallest_bin(d);
     /* With the longer slope on the right, bins are numbered from that end. */
-    const int mirror = tallest - before < after - tallest ? LAST_BIN : 0;
-    const int foot = (mirror ? after : before) ^ mirror, peak = tallest ^ mirror;
+    const bool is_mirrored = tallest - before < after - tallest;
+    const int foot = is_mirrored ? d->top - after : before;
+    const int peak = is_mirrored ? d->top - tallest : tallest;
     if (foot == peak)
         return foot;
 
     const double rise = d->count[tallest], run = foot - peak;
     const double length = sqrt(rise * rise + run * run), along = rise / length, up = run / length;
-    const double base = along * foot + up * d->count[foot ^ mirror];
+    const double base = along * foot + up * d->count[is_mirrored ? after : before];
     int farthest = foot;
     double greatest = 0;
     for (int bin = foot + 1; bin <= peak; bin++) {
-        const double distance = along * bin + up * d->count[bin ^ mirror] - base;
+        const double distance =
+            along * bin + up * d->count[is_mirrored ? d->top - bin : bin] - base;
         if (distance > greatest) {
             greatest = distance;
             farthest = bin;
         }
     }
-    return mirror ? LAST_BIN - (farthest - 1) : farthest - 1;
+    return is_mirrored ? d->top - (farthest - 1) : farthest - 1;
+}
+
+typedef int method_fn(distribution *d);
+
+static int level_by(method_fn *method, const uint64_t *counts, int bins, double *workspace)
+{
+    distribution d = {.bins = bins, .top = bins - 1};
+    double **const arrays[DISTRIBUTION_ARRAYS] = {&d.count,    &d.share,     &d.count_to,
+                                                  &d.share_to, &d.moment_to, &d.spare};
+    for (int i = 0; i < DISTRIBUTION_ARRAYS; i++)
+        *arrays[i] = workspace + (ptrdiff_t)i * bins;
+    for (int bin = 0; bin < bins; bin++) {
+        d.count[bin] = (double)counts[bin];
+        d.spare[bin] = NAN;
+    }
+    accumulate(&d);
+    return method(&d);
 }
 
 int threshold_level(int method, const uint64_t counts[256])
 {
     /* In the order of THRESHOLD_METHODS. */
-    static int (*const methods[])(const distribution *) = {
+    static method_fn *const methods[] = {
         default_level,  huang_level,      intermodes_level, isodata_level,      ij_isodata_level,
         li_level,       maxentropy_level, mean_level,       minerror_level,     minimum_level,
         moments_level,  otsu_level,       percentile_level, renyientropy_level, shanbhag_level,
         triangle_level, yen_level,
     };
-    distribution d;
-    for (int bin = 0; bin < BINS; bin++)
-        d.count[bin] = (double)counts[bin];
-    accumulate(&d);
-    const int level = methods[method](&d);
+    double workspace[DISTRIBUTION_ARRAYS * 256];
+    const int level = level_by(methods[method], counts, 256, workspace);
     return level == NO_LEVEL ? 0 : level;
+}
+
+int fiji_threshold_level(int method, const uint64_t *counts, int bins, double *workspace)
+{
+    /* In the order of FIJI_THRESHOLD_METHODS. */
+    static method_fn *const methods[] = {
+        fiji_default_level, huang_level,        huang2_level,     intermodes_level,
+        fiji_isodata_level, li_level,           maxentropy_level, mean_level,
+        minerror_level,     minimum_level,      moments_level,    fiji_otsu_level,
+        percentile_level,   renyientropy_level, shanbhag_level,   triangle_level,
+        yen_level,
+    };
+    return level_by(methods[method], counts, bins, workspace);
 }

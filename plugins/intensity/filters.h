@@ -3,6 +3,7 @@
 
 #include <imgfilter/plugin.h>
 
-extern const imf_filter threshold_filter, enhance_contrast_filter, clahe_filter;
+extern const imf_filter threshold_filter, auto_threshold_filter, nan_background_filter,
+    enhance_contrast_filter, clahe_filter;
 
 #endif

@@ -1,5 +1,6 @@
 shipped_plugins += {'intensity': {
-  'sources': files('clahe.c', 'enhance_contrast.c', 'plugin.c', 'threshold.c'),
+  'sources': files('auto_threshold.c', 'clahe.c', 'enhance_contrast.c', 'foreground.c',
+                   'plugin.c', 'threshold.c'),
   'uses': ['thresholds', 'lookup', 'to_bytes'],
   'kernels': ['intensity/clahe.c', 'intensity/levels.c'],
   'tests': ['test_intensity.c', 'varied_images.c'],

@@ -1,11 +1,8 @@
-/* ImageJ's ThresholdAdjuster, then Thresholder's Convert to Mask. common/thresholds.h finds the
- * limits, and one kernel compares each sample with them. */
-#include "../common/integers.h"
+/* ImageJ's ThresholdAdjuster, then Thresholder's Convert to Mask or ImageMath's NaN Background.
+ * common/thresholds.h finds the limits, and one kernel compares each sample with them. */
 #include "../common/refusals.h"
-#include "../common/thresholds.h"
 #include "filters.h"
-
-enum { UNSAID = -1 };
+#include "foreground.h"
 
 typedef struct threshold_params {
     int32_t method;
@@ -32,8 +29,7 @@ static const imf_param params[] = {
     {IMF_BOOL(threshold_params, reset), .initial = true,
      .help = "The bins of a 16-bit or float slice span its extremes; with false, which a recorded "
              "macro calls no-reset, they span the display range"},
-    {IMF_BOOL(threshold_params, stack_histogram), .flags = IMF_OPTIONAL, .initial = UNSAID,
-     .help = "Choose one level for all slices, from a histogram of them all; false if left out"},
+    {STACK_HISTOGRAM(threshold_params)},
 };
 
 static bool is_fixed(const threshold_params *p)
@@ -56,7 +52,7 @@ static imf_status validate(const imf_job *job)
     return IMF_OK;
 }
 
-static imf_status setup(const imf_job *job, imf_plan *plan)
+static imf_status plan_limits(const imf_job *job, imf_plan *plan, const char *unfit_for_volumes)
 {
     const threshold_params *p = job->params;
     threshold_state *state = job->state;
@@ -64,8 +60,6 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (status != IMF_OK)
         return status;
 
-    plan->output = IMF_OUTPUT_MASK;
-    plan->out->type = IMF_U8;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;
@@ -76,10 +70,20 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (!p->reset && job->in->type != IMF_U8)
         plan->range |= IMF_RANGE_READ;
     if (!is_fixed(p) && p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
-        plan->unfit_for_volumes =
-            "a level for each slice fills the empty ones with noise; give threshold "
-            "stack-histogram=true for one level, or stack-histogram=false to keep one for each";
+        plan->unfit_for_volumes = unfit_for_volumes;
     return IMF_OK;
+}
+
+static imf_status setup_mask(const imf_job *job, imf_plan *plan)
+{
+    plan->output = IMF_OUTPUT_MASK;
+    plan->out->type = IMF_U8;
+    return plan_limits(job, plan, LEVEL_FOR_EACH_SLICE("threshold"));
+}
+
+static imf_status setup_nan_background(const imf_job *job, imf_plan *plan)
+{
+    return plan_limits(job, plan, LEVEL_FOR_EACH_SLICE("nan-background"));
 }
 
 static threshold_rule rule_of(const imf_job *job)
@@ -116,54 +120,16 @@ static threshold_limits limits_of_all_planes(const imf_job *job)
     return automatic_limits_in_range(job, selected_region(job), rule_of(job), shown);
 }
 
-static void note_limits(const imf_job *job, int32_t plane, threshold_limits used)
-{
-    imf_speak_of_plane(job, plane);
-    if (!isnan(used.level))
-        imf_note(job, "level", used.level);
-    if (isfinite(used.lower))
-        imf_note(job, "lower", used.lower - zero_sample(job->in));
-    if (isfinite(used.upper))
-        imf_note(job, "upper", used.upper - zero_sample(job->in));
-}
-
-static imf_status mask_all_planes(const imf_job *job, threshold_limits used)
-{
-    const imf_status status = imf_launch(job, "mask_between", imf_over(job->dst), job->src,
-                                         job->dst, (float)used.lower, (float)used.upper);
-    for (int32_t plane = 0; plane < job->src.depth; plane++)
-        note_limits(job, plane, used);
-    return status;
-}
-
-static imf_status mask_each_plane(const imf_job *job)
-{
-    const int32_t planes = job->src.depth;
-    threshold_limits *used = imf_memory(job, planes * sizeof *used);
-    float(*pairs)[2] = imf_memory(job, planes * sizeof *pairs);
-    const imf_status status =
-        automatic_limits_of_planes(job, selected_region(job), rule_of(job), used);
-    if (status != IMF_OK)
-        return status;
-    if (planes == 1)
-        return mask_all_planes(job, used[0]);
-
-    for (int32_t plane = 0; plane < planes; plane++) {
-        pairs[plane][0] = (float)used[plane].lower;
-        pairs[plane][1] = (float)used[plane].upper;
-    }
-    imf_launch(job, "mask_planes_between", imf_over(job->dst), job->src, job->dst,
-               imf_upload(job, IMF_F32, pairs, 2 * planes));
-    for (int32_t plane = 0; plane < planes; plane++)
-        note_limits(job, plane, used[plane]);
-    return IMF_OK;
-}
-
 static imf_status run(const imf_job *job)
 {
-    if (has_level_for_each_plane(job))
-        return mask_each_plane(job);
-    return mask_all_planes(job, limits_of_all_planes(job));
+    if (!has_level_for_each_plane(job)) {
+        const threshold_limits used = limits_of_all_planes(job);
+        return keep_foreground(job, &used, 1);
+    }
+    threshold_limits *used = imf_memory(job, job->src.depth * sizeof *used);
+    const imf_status status =
+        automatic_limits_of_planes(job, selected_region(job), rule_of(job), used);
+    return status == IMF_OK ? keep_foreground(job, used, job->src.depth) : status;
 }
 
 const imf_filter threshold_filter = {
@@ -185,7 +151,25 @@ const imf_filter threshold_filter = {
     IMF_PARAMS(threshold_params, params),
     .state_size = sizeof(threshold_state),
     .validate = validate,
-    .setup = setup,
+    .setup = setup_mask,
+    .run = run,
+    .scan = scan,
+};
+
+const imf_filter nan_background_filter = {
+    .name = "nan-background",
+    .summary = "Set the background to NaN, which measurements leave out",
+    .category = "Thresholding",
+    .keywords = "ratio, exclude, mask",
+    .imagej = "Process > Math > NaN Background",
+    .description = "The background is what `threshold` would make black with the same parameters. "
+                   "The foreground keeps its values.",
+    .example = "method=otsu",
+    .accepts = IMF_GRAY32,
+    IMF_PARAMS(threshold_params, params),
+    .state_size = sizeof(threshold_state),
+    .validate = validate,
+    .setup = setup_nan_background,
     .run = run,
     .scan = scan,
 };
