@@ -24,7 +24,6 @@ foreach name, plugin : shipped_plugins
 endforeach
 
 subdir('abi')
-subdir('bench')
 subdir('codec')
 subdir('fuzz')
 subdir('host')

@@ -1,117 +1,153 @@
 #!/usr/bin/env python3
-"""Times imgfilter and its peers in one run, and prints the tables of docs/performance.md.
+"""Times imgfilter beside its peers and an earlier build, and holds each figure to its targets.
 
-It needs NumPy, OpenCV and tifffile, and also times CuPy, NPP, PyTorch, torchvision,
-nvImageCodec and scikit-learn where they are installed.
+It needs NumPy, OpenCV and tifffile. It also times CuPy, NPP, cuCIM, clEsperanto, PyTorch,
+flash-kmeans, torchvision, nvImageCodec and scikit-image where they are installed, and names those
+that are not. The exit status is 1 if imgfilter failed or wrote a wrong output.
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import time
-import traceback
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import batch_peers
 import batches
 import filters
-import jobs
 import limits
-import objects
-import peers
-import shapes
-from product import Product
+import python_calls
+import runs
+from peers.imagej import ImageJ
+from peers.process import Peers
+from product import LacksFeature, Product
+from report import Report
+from rows import BASELINE, NO_SLOWER, Result
 from workloads import Workloads
 
-# Each section, and whether it needs a GPU.
+# Whole processes come first, because CUDA starts sooner once a peer keeps the GPU awake.
 SECTIONS = {
-    "gpu": (filters.gpu_targets, True),
-    "between": (filters.gpu_between, True),
-    "objects": (objects.gpu_objects, True),
-    "movies": (objects.movies, False),
-    "shapes": (shapes.gpu_shapes, True),
-    "points": (filters.gpu_points, True),
-    "run": (jobs.single_files, False),
-    "batch": (batches.batches, False),
-    "auto": (jobs.choice_of_device, True),
-    "cpu": (filters.cpu_targets, False),
-    "cpu-others": (filters.cpu_others, False),
-    "codecs": (jobs.codecs, False),
-    "memory": (limits.memory, False),
-    "scaling": (limits.scaling, False),
+    "run": runs.SINGLE_FILES,
+    "auto": runs.CHOICE_OF_DEVICE,
+    "batch": batches.BATCHES,
+    "movies": filters.MOVIES,
+    "gpu": filters.ON_GPU,
+    "volumes": filters.VOLUMES,
+    "python": python_calls.CALLS,
+    "cpu": filters.ON_CPU,
+    "points": filters.ONE_IN_ONE_OUT,
+    "parameters": filters.OTHER_PARAMETERS,
+    "png": runs.PNG,
+    "memory": limits.MEMORY,
+    "scaling": limits.SCALING,
 }
 
 
 class Bench:
+    """What the rows are measured with."""
+
     def __init__(self, options, folder):
-        self.build, self.folder, self.without = options.build, folder, options.without
         self.work = Workloads(options.photograph, folder)
-        self.product = Product(options.build / "host" / "imgfilter", folder)
-        self.imagej = peers.ImageJ(options.oracle)
-        self.release = options.release and Product(options.release, folder)
-        self.peer_times = {}
-
-    def present(self, *kinds):
-        found = [kind() for kind in kinds if kind.name not in self.without]
-        print(
-            ", ".join(f"{peer.name} {peer.version or 'is missing'}" for peer in found),
-            file=sys.stderr,
-        )
-        return [peer for peer in found if peer.version]
-
-    @cached_property
-    def gpu_peers(self):
-        return self.present(peers.CuPy, peers.Npp, peers.PyTorch)
-
-    @cached_property
-    def cpu_peers(self):
-        return self.present(peers.OpenCV, peers.ScikitLearn)
-
-    @cached_property
-    def batch_peers(self):
-        return self.present(batch_peers.OpenCV, batch_peers.Torchvision, batch_peers.NvImageCodec)
-
-    def copy_ms(self, image):
-        """The floor for a filter: a copy of the image on the GPU, launched and waited for."""
-        cupy = next((peer for peer in self.gpu_peers if peer.name == "CuPy"), None)
-        return cupy and cupy.copy_ms(self.work.pixels(image))
+        self.product = Product(options.program, folder)
+        self.baseline = options.baseline and Product(options.baseline, folder)
+        self.cores = self.product.machine["threads"]
+        self.imagej = ImageJ(options.oracle)
+        self.peers = Peers(options.without)
 
 
-def run_section(bench, name):
-    """Returns whether every output was right."""
-    section, needs_gpu = SECTIONS[name]
-    print(f"\n## {name}\n", flush=True)
-    if needs_gpu and not bench.product.gpu:
-        print("Skipped: there is no GPU.")
-        return True
-    start = time.perf_counter()
+def select_rows(options, has_gpu):
+    results = []
+    for section, rows in SECTIONS.items():
+        for row in rows if section in options.only else []:
+            result = Result(section, row)
+            if options.matching in result.title:
+                result.is_skipped = row.needs_gpu and not has_gpu
+                results.append(result)
+    return results
+
+
+def measure_baseline(bench, result):
     try:
-        section(bench)
-    except Exception:
-        traceback.print_exc()
-        return False
-    print(f"\n({time.perf_counter() - start:.0f} s)")
-    return True
+        return result.row.measure(bench, bench.baseline)
+    except LacksFeature:
+        return None
+
+
+def measure(bench, result):
+    row = result.row
+    result.figure = result.attempt("imgfilter", row.measure, bench, bench.product)
+    if not (result.figure and bench.baseline and row.has_baseline):
+        return
+    result.add(BASELINE, measure_baseline, bench, result)
+    # A seeming loss is often noise, so both builds get a second try and keep their better figure.
+    if row.needs_quiet and result.verdict(NO_SLOWER) is False:
+        again = result.attempt("imgfilter", row.measure, bench, bench.product)
+        result.figure = result.better(result.figure, again)
+        again = result.attempt(BASELINE, measure_baseline, bench, result)
+        result.others[BASELINE] = result.better(result.others[BASELINE], again)
+
+
+def prepare(bench, result):
+    result.attempt("imgfilter", result.row.prepare, bench)
+    if result.is_sound and not result.row.needs_quiet:
+        measure(bench, result)
+
+
+def run_section(bench, results, report):
+    for result in results:
+        if result.is_sound and result.row.needs_quiet:
+            measure(bench, result)
+    for result in results:
+        if result.figure:
+            result.row.compare(bench, result)
+        report.add(result)
+
+
+def run(bench, results, report):
+    sound = [result for result in results if result.is_sound]
+    with report.timing("inputs and checks"), ThreadPoolExecutor(bench.cores) as pool:
+        list(pool.map(lambda result: prepare(bench, result), sound))
+        os.sync()  # or a batch would wait for the inputs to reach the disk
+    for result in sound:
+        if result.is_sound:
+            result.row.announce_peers(bench)
+
+    for section in dict.fromkeys(result.section for result in results):
+        with report.timing(section):
+            run_section(bench, [each for each in results if each.section == section], report)
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("photograph", type=Path, help="a large one, from which the images are made")
+    add("--program", type=Path, default=Path("build/host/imgfilter"), help="the build to time")
+    add("--baseline", type=Path, help="an earlier build, than which nothing may be slower")
+    add("--oracle", help="a program that times a chain in ImageJ")
+    add("--json", type=Path, help="where to keep the results, rewritten after every row")
+    add("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="sections")
+    add("--matching", default="", metavar="TEXT", help="only the rows that have this in them")
+    add("--without", nargs="+", default=[], metavar="PEER", help="peers to leave out")
+    options = parser.parse_args()
+    for path in (options.photograph, options.program, options.baseline):
+        if path and not path.is_file():
+            parser.error(f"{path}: there is no such file")
+    return options
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photograph", type=Path, help="a large one, from which the images are made")
-    parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--oracle", help="the program that times a chain in ImageJ")
-    parser.add_argument("--release", type=Path, help="the program of version 0.1.0, as a peer")
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
-    parser.add_argument("--without", nargs="+", default=[], metavar="PEER")
-    options = parser.parse_args()
-
+    options, start = parse_options(), time.monotonic()
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, Path(folder))
-        print(f"{bench.product.gpu or 'No GPU'}; {bench.product.machine['threads']} threads")
-        if not options.oracle:
-            print("ImageJ is missing: give --oracle")
-        results = [run_section(bench, name) for name in options.only]
-    sys.exit(0 if all(results) else 1)
+        results = select_rows(options, has_gpu=bool(bench.product.gpu))
+        report = Report(bench, options.json)
+        try:
+            run(bench, results, report)
+        finally:
+            bench.peers.close()
+        report.sum_up(time.monotonic() - start)
+    sys.exit(1 if any("imgfilter" in result.problems for result in results) else 0)
 
 
 if __name__ == "__main__":

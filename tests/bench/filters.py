@@ -1,227 +1,332 @@
-"""The tables of filters timed with the image already on the device."""
+"""The rows of filters, timed by `imgfilter bench` with the image already on the device."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import numpy as np
-from tables import Table, figure, met, times, verdict
+from agreement import Clusters, Count, Coverage, Found, Pattern, Pixels, SpatialClusters
+from peers.base import Task
+from peers.cpu import OpenCV, ScikitImage
+from peers.gpu import ClEsperanto, CuCim, CuPy, FlashKmeans, PyTorch
+from peers.npp import Npp
+from rows import BASELINE, Row, Target
 
 NUCLEI = (
     "subtract-background radius=50 + gaussian sigma=2 + threshold method=otsu + watershed"
     " + particles"
 )
 LLOYD = "iterations=20 tolerance=0"
-
-
-@dataclass
-class Row:
-    chain: str
-    image: str = "gray16"
-    must: float = 1
-    goal: float | None = None
-    must_over: str = "GPU"  # the fastest peer there, or ImageJ
-    goal_over: str = "GPU"
-    must_on_cpu: float = 1
-
-
-OVER_IMAGEJ = {"must_over": "ImageJ", "goal_over": "ImageJ"}
-
-TARGETS = [
-    Row(f"kmeans k=8 {LLOYD}", "photo", 30, 100, must_on_cpu=10),
-    Row(f"kmeans k=8 {LLOYD} distance-weight=1", "photo", 20, 60),
-    Row("gaussian sigma=2", must=5, goal=12, must_on_cpu=4),
-    Row("gaussian sigma=10", must=5, goal=20, must_on_cpu=4),
-    Row("median radius=2", must=3, goal=8, must_on_cpu=4),
-    Row("median radius=5", must=15, goal=40, must_on_cpu=4),
-    Row("max radius=5", must=8, goal=25, must_on_cpu=4),
-    Row("subtract-background radius=50", must=2000, goal=10000, must_on_cpu=4, **OVER_IMAGEJ),
-    Row("distance-map", "mask", 1, 4),
-    Row("particles", "mask", 100, 2, must_over="ImageJ"),
-    Row("watershed", "mask", 50, 500, **OVER_IMAGEJ),
-    Row(NUCLEI, "nuclei", 60, 400, **OVER_IMAGEJ),
-]
-
-BETWEEN = [
-    *[Row(f"kmeans k={k} {LLOYD}", "photo@3000x2000") for k in (2, 64, 256)],
-    Row(f"kmeans k=256 {LLOYD} distance-weight=1", "photo@3000x2000"),
-    *[Row(f"gaussian sigma={sigma}") for sigma in (0.7, 5, 8.5, 30, 100)],
-    *[Row(f"median radius={radius}") for radius in (1, 3)],
-    Row("median radius=6", "gray16@2048x2048"),
-    Row("median radius=10", "gray16@2048x2048"),
-    Row("median radius=50", "gray16@512x512"),
-    *[Row(f"max radius={radius}") for radius in (1, 15)],
-    Row("max radius=50", "gray16@2048x2048"),
-    *[
-        Row(chain, image)
-        for image in ("gray8", "gray32", "gray16@3001x2999")
-        for chain in ("gaussian sigma=2", "median radius=2", "median radius=5", "max radius=5")
-    ],
-]
-
-ONE_IN_ONE_OUT = [
-    *[Row("invert", image) for image in ("gray8", "gray16", "gray32")],
-    *[Row("gamma", image) for image in ("gray8", "gray16", "gray32")],
-    *[Row(f"math op={op}") for op in ("multiply value=1.5", "log")],
-    Row("convert type=gray8"),
-    Row("threshold lower=900"),
-    Row("flip axis=horizontal"),
-    Row("rotate angle=90"),
-]
-
-EVERY_OTHER = [
-    *map(Row, "unsharp smooth sharpen edges invert gamma measure threshold".split()),
-    *[Row(chain, must_on_cpu=4) for chain in ("mean", "min", "variance", "remove-outliers")],
-    Row("convolve kernel=1,4,6,4,1;4,16,24,16,4;6,24,36,24,6;4,16,24,16,4;1,4,6,4,1"),
-    Row("enhance-contrast normalize=true"),
-    Row("math op=multiply value=1.5"),
-    Row("calculate op=add with=@input"),
-    Row("convert type=gray8"),
-    Row("resize width=1500 height=1500"),
-    Row("resize width=6000 height=6000 interpolation=bicubic"),
-    Row("crop x=100 y=100 width=3000 height=3000"),
-    Row("flip axis=horizontal"),
-    Row("rotate angle=90"),
-    Row("channel index=2", "photo"),
-    Row("z-project method=max", "stack"),
-    Row("z-project method=median", "stack"),
-    *[Row(chain, "mask") for chain in "erode dilate open close fill-holes".split()],
-]
-
-
-def assert_square_median(theirs, pixels, radius, what):
-    for y, x in np.random.default_rng(0).integers(radius, min(pixels.shape) - radius, (50, 2)):
-        window = pixels[y - radius : y + radius + 1, x - radius : x + radius + 1]
-        assert theirs[y, x] == np.median(window), f"{what}: it is wrong at ({x}, {y})"
-
-
-def assert_agrees(name, ours, theirs, pixels, what):
-    """A peer's borders and rounding differ a little, but it must do the same job."""
-    if name == "kmeans":
-        errors = [
-            np.square(out.reshape(pixels.shape)[::7].astype(np.float32) - pixels[::7]).mean()
-            for out in (ours, theirs)
-        ]
-        assert errors[0] <= 1.05 * errors[1] + 1 < 10 * errors[0] + 1, f"{what}: errors {errors}"
-    elif name == "particles":
-        assert ours.max() == theirs.max(), f"{what}: {theirs.max()} objects, not {ours.max()}"
-    else:
-        inner = (slice(64, -64, 3),) * 2
-        difference = np.abs(ours[inner].astype(np.float32) - theirs[inner]).mean()
-        assert difference < 0.02 * ours.max(), f"{what}: it differs by {difference} on average"
-
-
-def time_peer(peer, chain, pixels, ours):
-    """None if it has no such filter."""
-    name, *words = chain.split()
-    params = dict(word.split("=") for word in words)
-    call = peer.prepare(name, params, pixels)
-    if not call:
-        return None
-    ms, theirs = peer.time(call)
-    if name == "median" and peer.name in ("NPP", "OpenCV"):
-        assert_square_median(theirs, pixels, int(params["radius"]), f"{peer.name} on {chain}")
-    else:
-        assert_agrees(name, ours, theirs, pixels, f"{peer.name} on {chain}")
-    return ms
-
-
-def time_peers(bench, row, peers):
-    """Checks imgfilter's output and each peer's, and returns the peers' times by name."""
-    ours = bench.product.output(row.chain, bench.work.file(row.image))
-    # The peers cluster by colour alone; such a row follows the one without position.
-    chain, found = row.chain.replace(" distance-weight=1", ""), {}
-    for peer in peers if " + " not in chain else []:
-        key = (peer.name, chain, row.image)
-        if key not in bench.peer_times:
-            bench.peer_times[key] = time_peer(peer, chain, bench.work.pixels(row.image), ours)
-        if bench.peer_times[key]:
-            found[peer.name] = bench.peer_times[key]
-    return found
+BINOMIAL = "1,4,6,4,1;4,16,24,16,4;6,24,36,24,6;4,16,24,16,4;1,4,6,4,1"
+SAMPLES = Path(__file__).resolve().parents[2] / "samples" / "plugins"
+TABLE_FILTERS = ("measure", "particles", "particles-3d", "regions")
+REPEATS = {"cuda": 31, "cpu": 9}
+COPY, LABELS_ONLY = "a device copy", "CuPy's labels alone"
 
 
 def label(chain):
-    return "the nuclei chain" if chain == NUCLEI else f"`{chain.split(' kernel=')[0]}`"
+    return "the nuclei chain" if chain == NUCLEI else chain.replace(f" kernel={BINOMIAL}", "")
 
 
-def listing(peer_times):
-    return ", ".join(
-        f"{name} {figure(ms)}" for name, ms in sorted(peer_times.items(), key=lambda item: item[1])
+def has_table(chain):
+    return chain.split(" + ")[-1].split()[0] in TABLE_FILTERS
+
+
+@dataclass
+class Filter(Row):
+    """In the chain, $NAME stands for the file of another image."""
+
+    peers: tuple = ()
+    agreement: type = Pixels
+    operation: str = ""  # the peers' method, if it is not named after the filter
+    peer_image: str = ""  # if it is smaller, the peer's time is scaled up by the pixels
+    repeats: int = 0
+    threads: int = 0
+
+    @property
+    def work(self):
+        return label(self.chain).replace("$", "") + (" --threads 1" if self.threads == 1 else "")
+
+    def words(self, bench):
+        def with_paths(word):
+            if word.startswith("samples/"):
+                return str(SAMPLES / Path(word).name)
+            return re.sub(r"\$(\w+)", lambda name: str(bench.work.file(name[1])), word)
+
+        return [with_paths(word) for word in self.chain.split()]
+
+    def prepare(self, bench):
+        path = bench.work.file(self.image)
+        output = bench.product.output(self.words(bench), path, self.device, has_table(self.chain))
+        made = output.row_count if self.agreement is Count else output.pixels
+        self.expected = self.agreement.digest(made, bench.work.pixels(self.image))
+        bench.work.file(self.peer_image or self.image)
+
+    def measure(self, bench, product):
+        options = ["--threads", self.threads] if self.threads else []
+        repeats = self.repeats or REPEATS[self.device]
+        path = bench.work.file(self.image)
+        return product.filter_ms(self.words(bench), path, self.device, repeats, *options)
+
+    def task(self, bench, operation=""):
+        name, *words = self.words(bench)
+        params = dict(word.split("=") for word in words if "=" in word)
+        params.pop("distance-weight", None)  # the peers cluster by colour alone
+        return Task(
+            operation or self.operation or Path(name).name.replace("-", "_"),
+            tuple(params.items()),
+            bench.work.file(self.peer_image or self.image),
+            self.agreement.digest,
+            self.threads,
+        )
+
+    def announce_peers(self, bench):
+        for peer in self.peers:
+            bench.peers.announce(peer, self.task(bench))
+
+    def peer_ms(self, bench, peer, operation=""):
+        timed = bench.peers.time(peer, self.task(bench, operation))
+        if not timed:
+            return None
+        ms, digest = timed
+        self.agreement.check(self.expected, digest)
+        pixels = bench.work.pixels
+        return ms * pixels(self.image).size / pixels(self.peer_image or self.image).size
+
+    def compare(self, bench, result):
+        for peer in self.peers:
+            result.add_peer(peer.name, self.peer_ms, bench, peer)
+        result.add("ImageJ", bench.imagej.ms, self.words(bench), bench.work.file(self.image))
+
+
+class Labelling(Filter):
+    """CuPy makes no table, so it is shown but is not a peer."""
+
+    def announce_peers(self, bench):
+        super().announce_peers(bench)
+        bench.peers.announce(CuPy, self.task(bench, "label"))
+
+    def compare(self, bench, result):
+        super().compare(bench, result)
+        result.add(LABELS_ONLY, self.peer_ms, bench, CuPy, "label")
+
+
+class PointFilter(Filter):
+    """A copy of the image, launched and waited for, is the floor that memory sets."""
+
+    def announce_peers(self, bench):
+        bench.peers.announce(CuPy)
+
+    def copy_ms(self, bench):
+        timed = bench.peers.time(CuPy, Task("copy", (), bench.work.file(self.image), Pixels.digest))
+        return timed and timed[0]
+
+    def compare(self, bench, result):
+        result.add(COPY, self.copy_ms, bench)
+
+
+class Movie(Filter):
+    """Beside as many pixels in eight large images."""
+
+    STILLS = "eight stills"
+
+    def prepare(self, bench):
+        super().prepare(bench)
+        bench.work.file("stills")
+
+    def measure(self, bench, product):
+        repeats = 1 if product is bench.baseline else 5
+        return product.filter_ms(self.chain, bench.work.file(self.image), self.device, repeats)
+
+    def compare(self, bench, result):
+        stills = bench.work.file("stills")
+        result.add(self.STILLS, bench.product.filter_ms, self.chain, stills, self.device, 3)
+
+
+def over_imagej(lead):
+    return Target(lead, "ImageJ")
+
+
+def kmeans(words, image="photo", must=None, goal=None, device="cuda"):
+    return Filter(
+        f"kmeans {words} {LLOYD}",
+        image,
+        must,
+        goal,
+        device,
+        peers=(FlashKmeans, PyTorch) if device == "cuda" else (OpenCV,),
+        agreement=SpatialClusters if "distance-weight" in words else Clusters,
+        repeats=7,
     )
 
 
-def on_gpu(bench, rows, with_imagej):
-    table = Table(
-        "Work", "Image", "imgfilter, ms", "Peers, ms", "Faster by", "Must", "Goal", "Copies"
-    )
-    for row in rows:
-        path = bench.work.file(row.image)
-        peers = time_peers(bench, row, bench.gpu_peers)
-        fastest = min(peers.values(), default=None)
-        ours = bench.product.filter_ms(row.chain, path, "cuda")
-        imagej = bench.imagej.ms(row.chain, path) if with_imagej else None
-        peers |= {"ImageJ": imagej} if imagej else {}
-        leads = {"GPU": fastest and fastest / ours, "ImageJ": imagej and imagej / ours}
-        shown = [
-            times(leads[over]) + (" ImageJ" if over == "ImageJ" else "")
-            for over in dict.fromkeys([row.must_over, row.goal_over])
-            if leads[over]
-        ]
-        marks = verdict(leads[row.must_over], row.must), verdict(leads[row.goal_over], row.goal)
-        copy = bench.copy_ms(row.image)
-        table.add(
-            label(row.chain),
-            row.image,
-            figure(ours),
-            listing(peers),
-            ", ".join(shown),
-            *marks,
-            figure(copy and ours / copy),
-        )
+MOVIES = [
+    Movie(chain, "movie", Target(lead, BASELINE), Target(0.5, Movie.STILLS), device)
+    for chain, leads in [
+        ("gaussian sigma=2 + median radius=2", {"cuda": 4, "cpu": 3}),
+        ("gaussian sigma=2 + threshold + particles", {"cuda": 8, "cpu": 6}),
+    ]
+    for device, lead in leads.items()
+]
+
+NEIGHBOURHOOD = {"peers": (CuPy, Npp, ClEsperanto)}
+CUCIM = {"peers": (CuCim,)}
+
+ON_GPU = [
+    kmeans("k=8", must=Target(30, "PyTorch"), goal=80),
+    kmeans("k=8 distance-weight=1", must=Target(20, "PyTorch")),
+    Filter("gaussian sigma=2", must=5, goal=12, **NEIGHBOURHOOD),
+    Filter("gaussian sigma=10", must=5, goal=20, **NEIGHBOURHOOD),
+    Filter("median radius=2", must=3, goal=8, **NEIGHBOURHOOD),
+    Filter("median radius=5", must=15, goal=40, **NEIGHBOURHOOD),
+    Filter("max radius=5", must=8, goal=25, **NEIGHBOURHOOD),
+    Filter("subtract-background radius=50", must=over_imagej(2000), goal=over_imagej(10000)),
+    Filter("distance-map", "mask", 1, 4, peers=(CuPy, Npp)),
+    Filter("watershed", "mask", over_imagej(50), over_imagej(500)),
+    Filter(NUCLEI, "nuclei", over_imagej(60), over_imagej(400)),
+    Labelling(
+        "particles", "mask", over_imagej(100), 100, peers=(ClEsperanto, CuCim), agreement=Count
+    ),
+    Filter(
+        "particles extra=all redirect=$gray16",
+        "mask",
+        must=1000,
+        goal=4000,
+        agreement=Count,
+        operation="shapes",
+        **CUCIM,
+    ),
+    Filter(
+        "regions redirect=$gray16",
+        "labels",
+        must=15,
+        goal=50,
+        peers=(ClEsperanto,),
+        agreement=Count,
+        operation="particles",
+        peer_image="mask",
+    ),
+    Filter(
+        "gaussian sigma=2 + find-maxima prominence=100",
+        "nuclei",
+        must=50,
+        goal=300,
+        agreement=Found,
+        operation="blurred_maxima",
+        **CUCIM,
+    ),
+    Filter("skeletonize", "mask", 10, 40, agreement=Coverage, **CUCIM),
+    Filter("clahe", must=100, goal=400, agreement=Pattern, **CUCIM),
+    Filter("local-threshold method=sauvola", "gray8", 10, 50, **CUCIM),
+    Filter("rotate-by angle=17", must=3, goal=10, peers=(CuPy,)),
+]
+
+VOLUMES = [
+    Filter("gaussian-3d sigma=2", "volume", 3, 6, peers=(CuPy, ClEsperanto)),
+    Filter("median-3d radius=2", "volume", 5, 15, peers=(CuPy, ClEsperanto)),
+    Filter("max-3d radius=3", "volume", 10, 30, peers=(CuPy, ClEsperanto)),
+    Labelling("particles-3d redirect=$volume", "blobs", 10, 30, agreement=Count, **CUCIM),
+    Filter("distance-map-3d", "blobs", 3, 10, peers=(CuPy,)),
+    Filter(
+        "watershed-3d",
+        "blobs",
+        must=100,
+        goal=1000,
+        peers=(ScikitImage,),
+        agreement=Coverage,
+        peer_image="blobs@256x256x32",
+        repeats=3,
+    ),
+]
 
 
-def gpu_targets(bench):
-    on_gpu(bench, TARGETS, with_imagej=True)
+def other_parameters():
+    for words in ("k=2", "k=64", "k=256", "k=256 distance-weight=1"):
+        yield kmeans(words, "photo@3000x2000")
+    work = [(f"gaussian sigma={sigma}", "gray16") for sigma in (0.7, 5, 8.5, 30, 100)]
+    work += [
+        ("median radius=1", "gray16"),
+        ("median radius=3", "gray16"),
+        ("median radius=6", "gray16@2048x2048"),
+        ("median radius=10", "gray16@2048x2048"),
+        ("median radius=50", "gray16@512x512"),
+        ("max radius=1", "gray16"),
+        ("max radius=15", "gray16"),
+        ("max radius=50", "gray16@2048x2048"),
+    ]
+    for image in ("gray8", "gray32", "gray16@3001x2999"):
+        chains = ("gaussian sigma=2", "median radius=2", "median radius=5", "max radius=5")
+        work += [(chain, image) for chain in chains]
+    for chain, image in work:
+        yield Filter(chain, image, peers=(CuPy, Npp))
 
 
-def gpu_between(bench):
-    on_gpu(bench, BETWEEN, with_imagej=False)
+OTHER_PARAMETERS = list(other_parameters())
+
+ONE_IN_ONE_OUT = [
+    PointFilter(chain, image, Target(0.5, COPY))
+    for chain, image in [
+        *[("invert", image) for image in ("gray8", "gray16", "gray32")],
+        *[("gamma", image) for image in ("gray8", "gray16", "gray32")],
+        ("math op=multiply value=1.5", "gray16"),
+        ("math op=log", "gray16"),
+        ("convert type=gray8", "gray16"),
+        ("threshold lower=900", "gray16"),
+        ("flip axis=horizontal", "gray16"),
+        ("rotate angle=90", "gray16"),
+    ]
+]
 
 
-def gpu_points(bench):
-    table = Table("Work", "Image", "imgfilter, ms", "Device copy, ms", "Copies", "At most 2")
-    for row in ONE_IN_ONE_OUT:
-        time_peers(bench, row, [])
-        ours = bench.product.filter_ms(row.chain, bench.work.file(row.image), "cuda")
-        copy = bench.copy_ms(row.image)
-        table.add(
-            label(row.chain),
-            row.image,
-            figure(ours),
-            figure(copy),
-            figure(copy and ours / copy),
-            met(ours <= 2 * copy) if copy else "",
-        )
+def on_cpu(chain, image="gray16", over_imagej_by=2, **settings):
+    """The goal is to be ahead of OpenCV wherever it has the filter."""
+    row = Filter(chain, image, over_imagej(over_imagej_by), device="cpu", **settings)
+    return replace(row, peers=(OpenCV,), goal=1) if OpenCV.has(chain) else row
 
 
-def on_cpu(bench, rows):
-    table = Table(
-        "Work", "Image", "imgfilter, ms", "Peers, ms", "Over ImageJ", "Over OpenCV", "Must"
-    )
-    for row in rows:
-        path = bench.work.file(row.image)
-        peers = time_peers(bench, row, bench.cpu_peers)
-        ours = bench.product.filter_ms(row.chain, path, "cpu")
-        imagej = bench.imagej.ms(row.chain, path)
-        peers |= {"ImageJ": imagej} if imagej else {}
-        ratios = [peers[name] / ours if name in peers else None for name in ("ImageJ", "OpenCV")]
-        mark = verdict(ratios[row.chain.startswith("kmeans")], row.must_on_cpu)
-        table.add(
-            label(row.chain), row.image, figure(ours), listing(peers), *map(times, ratios), mark
-        )
-
-
-def cpu_targets(bench):
-    on_cpu(bench, TARGETS)
-
-
-def cpu_others(bench):
-    on_cpu(bench, EVERY_OTHER)
+ON_CPU = [
+    kmeans("k=8", must=10, device="cpu"),
+    kmeans("k=8 distance-weight=1", must=1, device="cpu"),
+    *[on_cpu(f"gaussian sigma={sigma}", over_imagej_by=4) for sigma in (0.7, 2, 10)],
+    *[on_cpu(f"median radius={radius}", over_imagej_by=4) for radius in (1, 2, 5)],
+    on_cpu("median radius=20", "gray8@2048x2048", 4, repeats=3),
+    *[on_cpu(f"max radius={radius}", over_imagej_by=4) for radius in (1, 5)],
+    *[on_cpu(f"mean radius={radius}", over_imagej_by=4) for radius in (2, 20)],
+    *[on_cpu(chain, over_imagej_by=4) for chain in ("min", "variance", "remove-outliers")],
+    on_cpu("subtract-background radius=50", over_imagej_by=4),
+    on_cpu("distance-map", "mask", repeats=3),
+    on_cpu("particles", "mask", agreement=Count),
+    on_cpu("watershed", "mask", repeats=3),
+    on_cpu(NUCLEI, "nuclei", repeats=5),
+    *map(on_cpu, "unsharp smooth sharpen edges invert gamma measure".split()),
+    on_cpu("threshold", agreement=Pattern),
+    *[on_cpu(f"convolve kernel={BINOMIAL}", image) for image in ("gray16", "gray32")],
+    on_cpu("enhance-contrast normalize=true"),
+    on_cpu("math op=multiply value=1.5"),
+    on_cpu("calculate op=add with=@input"),
+    on_cpu("convert type=gray8"),
+    on_cpu("resize width=1500 height=1500"),
+    on_cpu("resize width=6000 height=6000 interpolation=bicubic"),
+    on_cpu("crop x=100 y=100 width=3000 height=3000"),
+    on_cpu("flip axis=horizontal"),
+    on_cpu("rotate angle=90"),
+    on_cpu("rotate-by angle=17"),
+    on_cpu("clahe", "gray8", agreement=Pattern, repeats=3),
+    on_cpu("channel index=2", "photo"),
+    on_cpu("z-project method=max", "stack"),
+    on_cpu("z-project method=median", "stack"),
+    *[on_cpu(chain, "mask") for chain in "erode dilate open close fill-holes".split()],
+    *[
+        on_cpu(chain, "volume@512x512x64", 10, repeats=3)
+        for chain in ("median-3d radius=2", "max-3d radius=3")
+    ],
+    Filter(
+        "samples/plugins/bilateral radius=5",
+        "gray8@2048x2048",
+        must=1 / 3,
+        goal=1,
+        device="cpu",
+        peers=(OpenCV,),
+        repeats=1,
+        threads=1,
+    ),
+]

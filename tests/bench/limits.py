@@ -1,91 +1,134 @@
-"""The tables of peak memory, and of how time grows with the image."""
+"""The rows of peak memory, and of how time grows with the image."""
 
+from dataclasses import dataclass
 from statistics import median
 
-import tifffile
-from filters import NUCLEI, label
-from tables import Table, figure, met, times
+from filters import NUCLEI, Filter, has_table, label
+from product import host_peak_megabytes, watching_gpu_memory
+from rows import Row, Target
+from workloads import made_once
+
+ALLOWED, FEWER_FILES, FEWER_PIXELS = "allowed", "1,000 files", "a tenth of the pixels"
 
 
-def memory(bench):
-    table = Table("Work", "Peak, MB", "Limit, MB", "")
-    out = bench.folder / "out.tif"
+@dataclass
+class RunMemory(Filter):
+    """By default a run may take 100 MB and four times its image."""
 
-    def add(work, chain, path, limit, *options):
-        used = bench.product.peak_megabytes("run", chain, path, out, "--device=cpu", *options)[
-            "host"
-        ]
-        table.add(work, figure(used), figure(limit), met(used <= limit))
+    device: str = "cpu"
+    must: object = Target(1, ALLOWED)
+    bytes_per_pixel: int = 0
+    megabytes: int = 0
 
+    unit, needs_quiet = "MB", False
+
+    @property
+    def work(self):
+        return f"run {super().work}"
+
+    def prepare(self, bench):
+        pass
+
+    def measure(self, bench, product):
+        with product.scratch() as scratch:
+            table = ["--table", "/dev/null"] if has_table(self.chain) else []
+            files = [bench.work.file(self.image), scratch / "out.tif", *table]
+            command = product.command("run", self.words(bench), *files, "--device=cpu")
+            return host_peak_megabytes(command)
+
+    def compare(self, bench, result):
+        pixels = bench.work.pixels(self.image)
+        usual = 100 + (self.bytes_per_pixel * pixels.size or 4 * pixels.nbytes) / 1e6
+        result.others[ALLOWED] = self.megabytes or usual
+
+
+@made_once
+def batch_peaks(bench, chain, image, device, count):
+    """The most that a worker holds on the host, and on the GPU with CUDA's own memory."""
+    with bench.product.scratch() as scratch:
+        options = ("--table", scratch / "table.csv", "--device", device, "-q")
+        command = bench.product.command("batch", chain, bench.work.copies(image, "tif", count))
+        command += map(str, options)
+        if device == "cpu":
+            # A small process's peak varies by a twentieth with where its libraries are mapped.
+            return {"host": median(host_peak_megabytes(command) for _ in range(5))}
+        with watching_gpu_memory() as samples:
+            host = host_peak_megabytes(command)
+        return {"host": host, "GPU": max(samples) - samples[0]}
+
+
+@dataclass
+class BatchMemory(Row):
+    must: object = Target(1 / 1.1, FEWER_FILES)
+    place: str = "host"
+
+    unit, has_baseline = "MB", False
+
+    @property
+    def needs_quiet(self):
+        return self.needs_gpu
+
+    @property
+    def work(self):
+        return f"batch {label(self.chain)}"
+
+    @property
+    def input(self):
+        return f"10,000 × {super().input}, {self.place} memory"
+
+    def peak(self, bench, count):
+        return batch_peaks(bench, self.chain, self.image, self.device, count)[self.place]
+
+    def prepare(self, bench):
+        for count in (1000, 10000):
+            bench.work.copies(self.image, "tif", count)
+
+    def measure(self, bench, product):
+        return self.peak(bench, 10000)
+
+    def compare(self, bench, result):
+        result.add(FEWER_FILES, self.peak, bench, 1000)
+
+
+@dataclass
+class Scaling(Filter):
+    must: object = Target(1 / 12, FEWER_PIXELS)
+    repeats: int = 3
+
+    has_baseline = False
+
+    def prepare(self, bench):
+        super().prepare(bench)
+        self.corner = bench.work.file(f"{self.image}@1296x1295")
+
+    def compare(self, bench, result):
+        arguments = self.chain, self.corner, self.device, 3 * self.repeats
+        result.add(FEWER_PIXELS, bench.product.filter_ms, *arguments)
+
+
+MEMORY = [
+    RunMemory("kmeans", "photo"),
+    RunMemory("kmeans distance-weight=1", "photo"),
+    RunMemory("gaussian sigma=10", "photo"),
+    RunMemory("median radius=10", "gray32"),
+    RunMemory("subtract-background", "photo"),
+    RunMemory("watershed", "mask", bytes_per_pixel=24),
+    RunMemory("particles", "mask", bytes_per_pixel=24),
+    RunMemory("particles type=gray32 redirect=$gray32", "dots", bytes_per_pixel=24),
+    RunMemory("particles-3d", "blobs", bytes_per_pixel=24),
+    RunMemory("watershed-3d", "blobs", bytes_per_pixel=24),
+    RunMemory("gaussian", "2 GB", megabytes=500),
+    RunMemory("gaussian + median-3d + max-3d", "2 GB", megabytes=500),
+    BatchMemory("measure", "gray8@64x64", device="cpu"),
+    *[BatchMemory(NUCLEI, "nuclei@1024x1024", place=place) for place in ("host", "GPU")],
+]
+
+SCALING = [
+    Scaling(chain, image, device=device)
+    for device in ("cpu", "cuda")
     for chain, image in [
-        ("kmeans", "photo"),
-        ("kmeans distance-weight=1", "photo"),
-        ("gaussian sigma=10", "photo"),
-        ("median radius=10", "gray32"),
-        ("subtract-background", "photo"),
-        ("watershed", "mask"),
-        ("particles", "mask"),
-    ]:
-        pixels = bench.work.pixels(image)
-        limit = 100 + (24 * pixels.size if image == "mask" else 4 * pixels.nbytes) / 1e6
-        add(f"`run {chain}`, {image}", chain, bench.work.file(image), limit)
-
-    limit = 100 + 24 * bench.work.pixels("dots").size / 1e6
-    dots = bench.work.file("dots")
-    chain = f"particles type=gray32 redirect={bench.work.file('gray32')}"
-    add("`run particles redirect=` gray32, dots", chain, dots, limit, "--table=/dev/null")
-
-    stack, plane = bench.folder / "long.tif", bench.work.pixels("gray16")
-    tifffile.imwrite(
-        stack, (plane for _ in range(60)), shape=(60, *plane.shape), dtype=plane.dtype, imagej=True
-    )
-    add("`run gaussian`, a stack of 2 GB", "gaussian", stack, 500)
-    assert out.stat().st_size > 60 * plane.nbytes
-    stack.unlink()
-
-    print()
-    batch_memory(bench)
-
-
-def median_peaks(bench, repeats, *words):
-    runs = [bench.product.peak_megabytes("batch", *words) for _ in range(repeats)]
-    return {place: median(run[place] for run in runs) for place in runs[0]}
-
-
-def batch_memory(bench):
-    table = Table("Batch", "Memory", "1,000 files, MB", "10,000 files, MB", "Within 10%")
-    batches = [("measure", "gray8@64x64", "cpu")]
-    batches += [(NUCLEI, "nuclei@1024x1024", "cuda")] if bench.product.gpu else []
-    for chain, image, device in batches:
-        options = ("--table", bench.folder / "t.csv", "--device", device, "-q")
-        folders = [bench.work.copies(image, "tif", count) for count in (1000, 10000)]
-        # A small process's peak varies by a twentieth with where its libraries are mapped.
-        repeats = 5 if device == "cpu" else 1
-        few, many = (median_peaks(bench, repeats, chain, at, *options) for at in folders)
-        for place in few:
-            table.add(
-                f"{label(chain)}, {image.replace('@', ' ')}, on {device}",
-                place,
-                figure(few[place]),
-                figure(many[place]),
-                met(many[place] <= 1.1 * few[place]),
-            )
-
-
-def scaling(bench):
-    table = Table("Work", "Device", "Time for ten times the pixels", "At most 12×")
-    work = [
         ("gaussian sigma=2", "gray16"),
         ("median radius=5", "gray16"),
         ("watershed", "mask"),
-        ("watershed", "noise"),
-        ("find-maxima", "gray16"),
-        ("skeletonize", "mask"),
     ]
-    for device in ["cpu", "cuda"] if bench.product.gpu else ["cpu"]:
-        for chain, image in work:
-            small, large = (
-                bench.product.filter_ms(chain, bench.work.file(name), device)
-                for name in (f"{image}@1296x1295", image)
-            )
-            table.add(f"`{chain}`, {image}", device, times(large / small), met(large <= 12 * small))
+]

@@ -1,12 +1,31 @@
-"""Runs and times imgfilter. Each measurement first checks the output that it stands for."""
+"""Runs and times a build of imgfilter."""
 
 import filecmp
 import json
 import subprocess
+import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
 
+import numpy as np
 import tifffile
+
+USAGE_STATUS = 2
+
+
+class LacksFeature(Exception):
+    """The build refused the command, as an earlier one does a newer filter."""
+
+
+def execute(command):
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        kind = LacksFeature if done.returncode == USAGE_STATUS else RuntimeError
+        raise kind(f"status {done.returncode}: {done.stderr}")
+    return done
 
 
 def wall_ms(command, repeats=1):
@@ -14,15 +33,14 @@ def wall_ms(command, repeats=1):
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        execute(command)
         times.append((time.perf_counter() - start) * 1e3)
-    return sorted(times)[repeats // 2]
+    return median(times)
 
 
 def host_peak_megabytes(command):
     """GNU time measures it, since a child inherits the peak of the process that forks it."""
-    done = subprocess.run(["time", "-f", "%M", *command], check=True, stderr=subprocess.PIPE)
-    return int(done.stderr.split()[-1]) * 1024 / 1e6
+    return int(execute(["time", "-f", "%M", *command]).stderr.split()[-1]) * 1024 / 1e6
 
 
 @contextmanager
@@ -39,46 +57,42 @@ def watching_gpu_memory():
         samples += [int(line) * 2**20 / 1e6 for line in (before, *watcher.stdout)]
 
 
+@dataclass
+class Output:
+    pixels: np.ndarray
+    row_count: int  # of its table
+
+
 class Product:
     def __init__(self, program, folder):
-        self.program = program
+        self.program = program.resolve()
         self.folder = folder
-        self.machine = json.loads(subprocess.check_output([program, "doctor", "--json"]))
+        self.machine = json.loads(execute([self.program, "doctor", "--json"]).stdout)
         self.gpu = next((gpu["model"] for gpu in self.machine["gpus"] if "model" in gpu), None)
 
-    def command(self, verb, chain, *rest):
-        return [self.program, verb, *chain.split(), *map(str, rest)]
+    def command(self, verb, words, *rest):
+        """`words` is a chain, as text or already split."""
+        words = words.split() if isinstance(words, str) else words
+        return [self.program, verb, *words, *map(str, rest)]
 
-    def output(self, chain, path):
-        """The chain's pixels, having seen that the GPU, if any, gives the CPU's very file."""
-        on_cpu, on_gpu = self.folder / "cpu.tif", self.folder / "cuda.tif"
-        outputs = [on_cpu, on_gpu] if self.gpu else [on_cpu]
-        runs = [
-            subprocess.Popen(self.command("run", chain, path, out, "--device", out.stem))
-            for out in outputs
-        ]
-        assert not any([run.wait() for run in runs]), chain  # noqa: C419 (waits for both)
-        assert filecmp.cmp(on_cpu, outputs[-1], shallow=False), f"{chain}: GPU and CPU differ"
-        return tifffile.imread(on_cpu)
+    @contextmanager
+    def scratch(self):
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            yield Path(folder)
 
-    def table(self, chain, path):
-        """The chain's table, having seen that the GPU, if any, gives the same text."""
-        tables = [
-            subprocess.check_output(self.command("run", chain, path, "--device", device), text=True)
-            for device in (["cpu", "cuda"] if self.gpu else ["cpu"])
-        ]
-        assert tables[0] == tables[-1], f"{chain}: GPU and CPU differ"
-        return tables[0]
+    def output(self, words, path, device="cpu", has_table=False):
+        """What the CPU makes of a file, having seen that `device` makes the very same."""
+        with self.scratch() as scratch:
+            for each in dict.fromkeys(["cpu", device]):
+                table = ["--table", scratch / f"{each}.csv"] if has_table else []
+                image = scratch / f"{each}.tif"
+                execute(self.command("run", words, path, image, *table, "--device", each))
+            for made in scratch.glob("cpu.*"):
+                same = filecmp.cmp(made, made.with_stem(device), shallow=False)
+                assert same, f"the CPU and {device} write different {made.suffix} files"
+            rows = (scratch / "cpu.csv").read_text().count("\n") - 1 if has_table else 0
+            return Output(tifffile.imread(scratch / "cpu.tif"), rows)
 
-    def filter_ms(self, chain, path, device):
-        command = self.command("bench", chain, path, "--device", device, "--json")
-        return json.loads(subprocess.check_output(command))["median_ms"]
-
-    def peak_megabytes(self, verb, chain, *rest):
-        """The most that the process, or any worker of it, held on the host and on the GPU."""
-        command = self.command(verb, chain, *rest)
-        if "cuda" not in command:
-            return {"host": host_peak_megabytes(command)}
-        with watching_gpu_memory() as samples:
-            host = host_peak_megabytes(command)
-        return {"host": host, "GPU": max(samples) - samples[0]}
+    def filter_ms(self, words, path, device, repeats, *options):
+        options = ["--device", device, "--repeats", repeats, "--json", *options]
+        return json.loads(execute(self.command("bench", words, path, *options)).stdout)["median_ms"]

@@ -1,8 +1,10 @@
 """The images that the benchmark runs on, each made when it is first asked for."""
 
 import os
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import wraps
 
 import cv2
 import numpy as np
@@ -11,60 +13,76 @@ import tifffile
 PHOTO_SIZE = (6000, 4000)
 SIDE = 4096
 VOLUME_SHAPE = (128, 1024, 1024)
+SETTINGS = {"png": [cv2.IMWRITE_PNG_COMPRESSION, 6], "jpg": [cv2.IMWRITE_JPEG_QUALITY, 90]}
 
 
-def make_slices(make):
-    """A volume of make(z, random generator), on all the cores."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+def made_once(make):
+    """Caches a function. Threads that want the same result wait for the first."""
+    locks, results = {}, {}
+
+    @wraps(make)
+    def get(*arguments):
+        with locks.setdefault(arguments, threading.Lock()):
+            if arguments not in results:
+                results[arguments] = make(*arguments)
+        return results[arguments]
+
+    return get
+
+
+def by_slice(make, seed):
+    """A volume from `make(z, generator)`, made on every core."""
+    with ThreadPoolExecutor() as pool:
         depths = range(VOLUME_SHAPE[0])
-        return np.stack(list(pool.map(lambda z: make(z, np.random.default_rng(z)), depths)))
+        return np.stack(list(pool.map(lambda z: make(z, np.random.default_rng([seed, z])), depths)))
 
 
-def blur_volume(volume, sigma, sigma_z):
-    volume = make_slices(lambda z, _: cv2.GaussianBlur(volume[z], (0, 0), sigma))
-    lines = volume.reshape(len(volume), -1)
-    return cv2.GaussianBlur(lines, (1, 0), 0, sigmaY=sigma_z).reshape(volume.shape)
+def blur_in_depth(volume, sigma):
+    columns = volume.reshape(len(volume), -1)
+    return cv2.GaussianBlur(columns, (1, 8 * sigma + 1), sigma).reshape(volume.shape)
 
 
 class Workloads:
     def __init__(self, photograph, folder):
         self.photograph = photograph
         self.folder = folder
+        self.writing_ms = {}  # the processor time that each file took
 
-    @cache  # noqa: B019 (there is one instance, for the whole run)
+    @made_once
     def pixels(self, name):
-        """RGB or gray pixels. "gray16@1001x999" is a corner of gray16, and
-        "volume@256x256x32" one of the volume."""
+        """RGB or gray pixels. "gray16@1001x999" is a corner of gray16."""
         whole, _, size = name.partition("@")
+        if name == "2 GB":
+            return np.broadcast_to(self.pixels("volume")[0], (1000, *VOLUME_SHAPE[1:]))
         if not size:
             return getattr(self, f"_{name}")()
         corner = tuple(slice(int(side)) for side in reversed(size.split("x")))
         return np.ascontiguousarray(self.pixels(whole)[corner])
 
     def file(self, name, extension="tif"):
-        path = self.folder / f"{name}.{extension}"
-        if path.exists():
-            return path
-        pixels = self.pixels(name)
-        if extension == "tif":
-            is_stack = pixels.ndim == 3 and pixels.shape[2] > 3
-            as_slices = {"imagej": True, "metadata": {"axes": "ZYX"}}
-            tifffile.imwrite(path, pixels, **(as_slices if is_stack else {}))
+        return self._write(name, extension)
+
+    @made_once
+    def _write(self, name, extension):
+        path, pixels = self.folder / f"{name}.{extension}", self.pixels(name)
+        start = time.thread_time()
+        if extension != "tif":
+            cv2.imwrite(str(path), pixels[..., ::-1], SETTINGS[extension])
+        elif pixels.ndim == 3 and pixels.shape[2] > 3:
+            layout = {"shape": pixels.shape, "dtype": pixels.dtype, "metadata": {"axes": "ZYX"}}
+            tifffile.imwrite(path, iter(pixels), imagej=True, **layout)
         else:
-            settings = {
-                "png": [cv2.IMWRITE_PNG_COMPRESSION, 6],
-                "jpg": [cv2.IMWRITE_JPEG_QUALITY, 90],
-            }
-            cv2.imwrite(str(path), pixels[..., ::-1], settings[extension])
+            tifffile.imwrite(path, pixels)
+        self.writing_ms[path] = (time.thread_time() - start) * 1e3
         return path
 
+    @made_once
     def copies(self, name, extension, count):
         """A folder of so many links to one file."""
         folder = self.folder / f"{name}-{extension}-{count}"
-        if not folder.exists():
-            folder.mkdir()
-            for index in range(count):
-                os.link(self.file(name, extension), folder / f"{index:05}.{extension}")
+        folder.mkdir()
+        for index in range(count):
+            os.link(self.file(name, extension), folder / f"{index:05}.{extension}")
         return folder
 
     def _photo(self):
@@ -96,17 +114,6 @@ class Workloads:
         noise = np.random.default_rng(0).standard_normal((SIDE, SIDE), np.float32)
         return np.where(cv2.GaussianBlur(noise, (0, 0), 6) > 0.04, 255, 0).astype(np.uint8)
 
-    def _blobs(self):
-        """The mask of a volume, with about 7,400 objects."""
-        noise = make_slices(lambda _, rng: rng.standard_normal(VOLUME_SHAPE[1:], np.float32))
-        field = blur_volume(noise, 4, 2)
-        return (field > field[:, ::8].std()) * np.uint8(255)
-
-    def _volume(self):
-        """As a microscope would see the blobs."""
-        light = blur_volume(self.pixels("blobs").astype(np.float32), 1, 1)
-        return make_slices(lambda z, rng: rng.poisson(light[z] * 3.53 + 100).astype(np.uint16))
-
     def _movie(self):
         """2,048 small frames, which have as many pixels as eight of gray16."""
         return np.tile(self.pixels("nuclei")[:256, :256], (2048, 1, 1))
@@ -115,9 +122,27 @@ class Workloads:
         """The movie's frames side by side, as eight large images."""
         return np.tile(self.pixels("nuclei")[:256, :256], (8, SIDE // 256, SIDE // 256))
 
-    def _noise(self):
-        """An empty field after a threshold: most of the foreground is one object."""
-        return np.random.default_rng(0).choice(np.uint8([0, 255]), (SIDE, SIDE))
+    def _labels(self):
+        return cv2.connectedComponents(self.pixels("mask"), ltype=cv2.CV_16U)[1]
+
+    def _blobs(self):
+        """A mask of about 7,400 objects in three dimensions."""
+
+        def noise(_z, rng):
+            return cv2.GaussianBlur(rng.standard_normal(VOLUME_SHAPE[1:], np.float32), (0, 0), 4)
+
+        field = blur_in_depth(by_slice(noise, seed=2), 2)
+        return (field > field[::8].std()) * np.uint8(255)
+
+    def _volume(self):
+        """The blobs, as a microscope with shot noise would see them."""
+        blobs = blur_in_depth(self.pixels("blobs"), 1)
+
+        def photons(z, rng):
+            light = cv2.GaussianBlur(blobs[z], (0, 0), 1) * (900 / 255) + 100
+            return rng.poisson(light).astype(np.uint16)
+
+        return by_slice(photons, seed=3)
 
     def _dots(self):
         """As many objects as a mask can hold."""

@@ -1,1 +1,0 @@
-executable('bench_codecs', 'codecs.c', dependencies: host)
