@@ -38,10 +38,10 @@ IMF_TUNED_KERNEL(BALL_SHRINK)
     float least = IMF_FLOAT_MAX;
     if (column >= 0 && column < grid.width && row >= 0 && row < grid.height) {
         const int left = column << grid.shift, top = row << grid.shift;
-        least = grid.shift == 0   ? least_in_cell<1>(src, left, top, z, grid.sign)
-                : grid.shift == 1 ? least_in_cell<2>(src, left, top, z, grid.sign)
-                : grid.shift == 2 ? least_in_cell<4>(src, left, top, z, grid.sign)
-                                  : least_in_cell<8>(src, left, top, z, grid.sign);
+        least = grid.shift == 0   ? least_in_cell<1>(src, left, top, z, grid.use.sign)
+                : grid.shift == 1 ? least_in_cell<2>(src, left, top, z, grid.use.sign)
+                : grid.shift == 2 ? least_in_cell<4>(src, left, top, z, grid.use.sign)
+                                  : least_in_cell<8>(src, left, top, z, grid.use.sign);
     }
     IMF_AT(cells, x, y, z) = least;
 }
@@ -120,6 +120,6 @@ IMF_TUNED_KERNEL(BALL_SUBTRACT)
             }
             surface = blended(upper, lower, down.weight);
         }
-        put_difference(dst, x, y, z, pixels[i], surface, grid.sign);
+        put_result(dst, x, y, z, pixels[i], surface, grid.use);
     }
 }

@@ -3,13 +3,13 @@
 #ifndef KERNELS_BACKGROUND_BALL_H
 #define KERNELS_BACKGROUND_BALL_H
 
-#include <imgfilter/kernel.h>
+#include "surface.h"
 
 typedef struct cell_grid {
     int32_t shift;         /* a cell is 1 << shift pixels each way */
     int32_t width, height; /* of the whole image, in cells */
     int32_t x, y;          /* the cell that a kernel's planes of cells begin with */
-    float sign;            /* -1 turns a light background into a dark one */
+    surface_use use;
 } cell_grid;
 
 /* Over `cells`: the least smoothed pixel of each. Those outside the image or with nothing but NaN
@@ -41,11 +41,6 @@ IMF_FN int64_t roll_scratch_bytes(int reach)
     return (int64_t)sizeof(float) * (reach + 1) * (ROLL_RUN + 2 * reach);
 }
 
-IMF_FN float smooth_three(float previous, float self, float next)
-{
-    return (previous + self + next) * 0.33333333f;
-}
-
 /* A pixel lies between cells `first` and `first` + 1, or beyond the outermost pair. */
 typedef struct cell_blend {
     int first;
@@ -72,18 +67,6 @@ IMF_FN float enlarged_row(imf_src_f32 cells, cell_grid grid, cell_blend along, i
     const float *pair = IMF_ROW(cells, row - grid.y, z) + (along.first - grid.x);
     const float value = grid.width == 1 ? pair[1] : blended(pair[0], pair[1], along.weight);
     return row < 0 ? 0 : value;
-}
-
-IMF_FN void put_difference(imf_dst dst, int x, int y, int z, float v, float surface, float sign)
-{
-    const float difference = v - surface * sign;
-    if (dst.type == IMF_F32) {
-        imf_put(dst, x, y, z, difference);
-        return;
-    }
-    const float white = imf_white(dst.type);
-    const float raised = difference + (sign < 0 ? white + 0.5f : 0.5f);
-    imf_put_raw(dst, x, y, z, (uint32_t)(int)imf_minf(white, imf_maxf(0, raised)));
 }
 
 #endif

@@ -43,7 +43,7 @@ IMF_FN void shrink_run(imf_src src, imf_dst_f32 cells, cell_grid grid, imf_rect 
             smooth_across(below, src, left, count, y + 1, z);
             for (int i = 0; i < count; i++)
                 least[i] =
-                    imf_minf(least[i], grid.sign * smooth_three(above[i], level[i], below[i]));
+                    imf_minf(least[i], grid.use.sign * smooth_three(above[i], level[i], below[i]));
         }
         keep_least_of_cells(&IMF_AT(cells, part.x - grid.x, row - grid.y, z), least, part.width,
                             grid.shift);
@@ -125,8 +125,8 @@ IMF_FN void subtract_enlarged(imf_src src, imf_dst dst, imf_src_f32 cells, cell_
         const float *upper = rows[down.first & 1], *lower = rows[~down.first & 1];
         IMF_INDEPENDENT
         for (int i = 0; i < count; i++)
-            put_difference(dst, left + i, y, tile.z, imf_get(src, left + i, y, tile.z),
-                           blended(upper[i], lower[i], down.weight), grid.sign);
+            put_result(dst, left + i, y, tile.z, imf_get(src, left + i, y, tile.z),
+                       blended(upper[i], lower[i], down.weight), grid.use);
     }
 }
 
@@ -141,7 +141,7 @@ IMF_TUNED_KERNEL(BALL_SUBTRACT)
         const float *surface = IMF_ROW(cells, y - grid.y, tile.z);
         IMF_INDEPENDENT
         for (int x = tile.x0; x < tile.x1; x++)
-            put_difference(dst, x, y, tile.z, imf_get(src, x, y, tile.z), surface[x - grid.x],
-                           grid.sign);
+            put_result(dst, x, y, tile.z, imf_get(src, x, y, tile.z), surface[x - grid.x],
+                       grid.use);
     }
 }

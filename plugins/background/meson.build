@@ -1,5 +1,7 @@
 shipped_plugins += {'background': {
-  'sources': files('background.c'),
-  'kernels': ['background/ball.cu', 'background/ball_cpu.c', 'background/brightness.c'],
+  'sources': files('background.c', 'ball.c', 'paraboloid.c'),
+  'uses': ['statistics'],
+  'kernels': ['background/ball.cu', 'background/ball_cpu.c', 'background/brightness.c',
+              'background/paraboloid.c', 'background/unsmoothed.c'],
   'tests': ['test_background.c', 'plain_background.c', 'plain_image.c'],
 }}
