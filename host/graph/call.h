@@ -18,6 +18,12 @@ typedef struct call call;
 /* Computes a slice that is not among a call's inputs. A NULL edge is the chain's input. */
 typedef bool fetch_fn(call *c, const edge *e, int32_t index, queues *q, frame *out, error *err);
 
+/* What a call may ask of the nodes that it reads. */
+typedef struct upstream {
+    fetch_fn *fetch;
+    bool (*fetch_range)(node *n, int32_t channel, display_range *out, queues *q, error *err);
+} upstream;
+
 struct call {
     node *node;
     int32_t scan;          /* which one, or -1 for run() */
@@ -29,7 +35,7 @@ struct call {
     display_range range;
     bool is_first;     /* these slices have not been computed before */
     bool streams_rows; /* their rows are due, and need not be held */
-    fetch_fn *fetch;
+    const upstream *upstream;
 
     bool is_done;
     bool upstream_failed; /* the error is another node's, or a file's, and complete */

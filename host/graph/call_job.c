@@ -109,7 +109,7 @@ static bool fetch_frame(call_job *cj, const edge *e, int32_t index, frame *out)
         *out = frame_share(input->frames);
     } else {
         lock_graph(cj);
-        c->upstream_failed = !c->fetch(c, e, index, cj->queues, out, &cj->job.err);
+        c->upstream_failed = !c->upstream->fetch(c, e, index, cj->queues, out, &cj->job.err);
         unlock_graph(cj, true);
         cj->has_fetched = true;
     }
@@ -148,6 +148,26 @@ static bool fetch(job *j, const imf_image *image, int32_t index, imf_buffer *col
             require_exact_labels(j, *colors);
     }
     frame_release(&f);
+    return job_ok(j);
+}
+
+static bool fetch_range(job *j, const imf_image *image, int32_t channel, imf_range *range)
+{
+    call_job *cj = (call_job *)j;
+    call *c = cj->call;
+    const edge *e = find_edge(c->node, image);
+    if (!(c->node->plan.range & IMF_RANGE_FETCH))
+        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_range: the plan lacks IMF_RANGE_FETCH");
+    if (!e || channel < 0 || channel >= image->channels)
+        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_range: this job has no such channel");
+
+    display_range found = {0};
+    channel %= e->from->info.shape.channels;
+    lock_graph(cj);
+    const bool was_known = e->from->ranges[channel].of_first.known;
+    c->upstream_failed = !c->upstream->fetch_range(e->from, channel, &found, cj->queues, &j->err);
+    unlock_graph(cj, !was_known);
+    *range = (imf_range){found.low, found.high};
     return job_ok(j);
 }
 
@@ -249,7 +269,8 @@ static uint32_t wants_of(const call *c)
 
 void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
 {
-    static const job_services services = {fetch, add_rows, alloc_lasting, speak_of_plane};
+    static const job_services services = {fetch, add_rows, alloc_lasting, speak_of_plane,
+                                          fetch_range};
     const node *n = c->node;
     cj->call = c;
     cj->queues = q;

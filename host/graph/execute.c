@@ -29,13 +29,14 @@ static bool attach(run *r, const run_output *wanted, int count, error *err)
     return true;
 }
 
-/* A file stores a range for all its channels or for none. */
+/* A file stores a range for all its channels or for none. A composite that the chain made needs
+ * them, since ImageJ would show every channel in the first's range. */
 static bool settle_ranges(output *o, queues *q, error *err)
 {
     const imf_image *shape = &o->node->info.shape;
     if (!o->sink || !o->sink->stores_range)
         return true;
-    bool has_any = false;
+    bool has_any = shape->lut_count > 1 && shape->luts != o->node->run->input.node->info.shape.luts;
     for (int32_t c = 0; c < shape->channels; c++) {
         if (!pull_range(range_find_stored, o->node, c, &o->ranges[c], q, err))
             return false;

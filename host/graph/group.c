@@ -85,7 +85,7 @@ static bool choose_src(call *c, error *err)
     return run_fail_at(n->run, n->step, err);
 }
 
-bool group_make_calls(group *g, fetch_fn *fetch, error *err)
+bool group_make_calls(group *g, const upstream *up, error *err)
 {
     node *n = g->node;
     const bool is_one_call = is_volume_part(g) || can_join(g);
@@ -106,7 +106,7 @@ bool group_make_calls(group *g, fetch_fn *fetch, error *err)
                     .slices = g->slices + place,
                     .notes = g->notes + place,
                     .inputs = inputs + (ptrdiff_t)place * n->edge_count,
-                    .fetch = fetch};
+                    .upstream = up};
         c->is_first = g->scan < 0 && !(n->states[c->slice] & SLICE_COMPUTED);
         if (is_volume_part(g))
             c->part = volume_part_of(n, c->slice);

@@ -30,7 +30,7 @@ typedef struct group {
 bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t count, error *err);
 
 /* Once the frames are filled in, and the input's range has been found if the filter reads it. */
-bool group_make_calls(group *g, fetch_fn *fetch, error *err);
+bool group_make_calls(group *g, const upstream *up, error *err);
 
 /* After its runs: puts the slices in the node's cache, and counts what they have read. */
 bool group_finish(group *g, error *err);

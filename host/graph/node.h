@@ -41,7 +41,8 @@ typedef struct channel_range {
     display_range set;      /* by the file, or by the filter */
     display_range extremes; /* of the slices measured so far */
     int32_t measured;
-    display_range found; /* the one that holds, once a reader has asked */
+    display_range found;    /* the one that holds, once a reader has asked */
+    display_range of_first; /* the same for imf_fetch_range */
 } channel_range;
 
 struct node {

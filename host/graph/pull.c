@@ -55,11 +55,13 @@ static bool measure_channel(node *n, int32_t channel, queues *q, error *err)
             continue;
 
         frame f = {0};
+        display_range extremes;
         const bool ok =
-            pull_slices(n, &index, 1, &f, q, err) && range_measure(n, index, &f, q, err);
+            pull_slices(n, &index, 1, &f, q, err) && range_measure(n, &f, q, &extremes, err);
         frame_release(&f);
         if (!ok)
             return false;
+        range_add_extremes(n, index, extremes);
     }
     return true;
 }
@@ -73,6 +75,35 @@ bool pull_range(range_find_fn *find, node *n, int32_t channel, display_range *ou
         if (!ok)
             return false;
     }
+    return true;
+}
+
+/* Follows a slice back to the node that set its range, or that last reset it. */
+static bool pull_slice_range(node *n, int32_t index, display_range *out, queues *q, error *err)
+{
+    for (;; n = range_origin(n, &index)) {
+        if (!pull_range(range_find_own, n, index % n->info.shape.channels, out, q, err))
+            return false;
+        if (out->known)
+            return true;
+        if (range_starts_at(n))
+            break;
+    }
+    *out = (display_range){true, 0, UINT8_MAX};
+    if (n->info.shape.type == IMF_U8)
+        return true;
+    frame f = {0};
+    const bool ok = pull_slices(n, &index, 1, &f, q, err) && range_measure(n, &f, q, out, err);
+    frame_release(&f);
+    return ok;
+}
+
+static bool fetch_range(node *n, int32_t channel, display_range *out, queues *q, error *err)
+{
+    *out = n->ranges[channel].of_first;
+    if (!out->known && !pull_slice_range(n, channel, out, q, err))
+        return false;
+    n->ranges[channel].of_first = *out;
     return true;
 }
 
@@ -140,7 +171,8 @@ static bool prepare_group(group *g, queues *q, error *err)
         if (!pull_range(range_find, n->edges[0].from, channel, &range, q, err))
             return false;
     }
-    return group_make_calls(g, fetch, err);
+    static const upstream up = {fetch, fetch_range};
+    return group_make_calls(g, &up, err);
 }
 
 /* How far a node's scans have come, in slices shown. Their reads are counted only once. */

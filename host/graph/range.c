@@ -24,8 +24,7 @@ static display_range range_in_file(const image_info *info, int32_t channel)
     return (display_range){isfinite(pair[1] - pair[0]) && pair[0] <= pair[1], pair[0], pair[1]};
 }
 
-/* The range that the node itself gave a channel, if any. A filter does so in the first slice. */
-static bool find_own(node *n, int32_t channel, display_range *out, range_need *need)
+bool range_find_own(node *n, int32_t channel, display_range *out, range_need *need)
 {
     if (node_runs_code(n) && !(n->states[channel] & SLICE_COMPUTED)) {
         *need = (range_need){n, channel, false};
@@ -89,17 +88,25 @@ static bool find_inherited(range_find_fn *find, node *n, int32_t channel, displa
     return true;
 }
 
-static bool starts_range(const node *n)
+node *range_origin(const node *n, int32_t *index)
 {
-    return n->reader || (n->plan.range & IMF_RANGE_RESET);
+    for (const edge *e = n->edges; e < n->edges + n->edge_count; e++) {
+        const imf_slices read = reads_of(n, e, *index);
+        if (read.count > 0 && e != n->selection_edge && (e == n->edges || node_rearranges(n))) {
+            *index = edge_slice(e, read.first);
+            return e->from;
+        }
+    }
+    *index %= node_input(n)->channels;
+    return n->edges[0].from;
 }
 
 bool range_find(node *n, int32_t channel, display_range *out, range_need *need)
 {
     *out = n->ranges[channel].found;
-    if (!out->known && !find_own(n, channel, out, need))
+    if (!out->known && !range_find_own(n, channel, out, need))
         return false;
-    if (!out->known && starts_range(n) && !find_extremes(n, channel, out, need))
+    if (!out->known && range_starts_at(n) && !find_extremes(n, channel, out, need))
         return false;
     if (!out->known && !find_inherited(range_find, n, channel, out, need))
         return false;
@@ -113,11 +120,11 @@ bool range_find_stored(node *n, int32_t channel, display_range *out, range_need 
      * since their slices would all have to wait for the file's header. */
     if (!n->probed_channel)
         n->probed_channel = channel + 1;
-    if (!find_own(n, n->probed_channel - 1, out, need))
+    if (!range_find_own(n, n->probed_channel - 1, out, need))
         return false;
-    if ((out->known || n->reader) && !find_own(n, channel, out, need))
+    if ((out->known || n->reader) && !range_find_own(n, channel, out, need))
         return false;
-    if (out->known || starts_range(n))
+    if (out->known || range_starts_at(n))
         return true;
 
     /* A stored range means something in the same type, or unscaled in floats. */
@@ -149,15 +156,13 @@ static bool measure_on(queue *on, const frame *f, queues *q, display_range *out,
     return job_finish(&j, err);
 }
 
-bool range_measure(node *n, int32_t index, const frame *f, queues *q, error *err)
+bool range_measure(const node *n, const frame *f, queues *q, display_range *out, error *err)
 {
     /* If the GPU cannot do it, the filter that comes next meets the same trouble and reports it. */
     error unreported;
-    display_range extremes = {0};
+    *out = (display_range){0};
     queue *gpu = n->run->wants_gpu ? queues_gpu(q, &unreported) : NULL;
-    const bool is_measured = gpu && measure_on(gpu, f, q, &extremes, &unreported);
-    if (!is_measured && !measure_on(&q->cpu, f, q, &extremes, err))
-        return false;
-    range_add_extremes(n, index, extremes);
-    return true;
+    if (gpu && measure_on(gpu, f, q, out, &unreported))
+        return true;
+    return measure_on(&q->cpu, f, q, out, err);
 }

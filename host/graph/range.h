@@ -21,14 +21,28 @@ range_find_fn range_find;
 /* The range that a file stores, which is unknown unless an earlier file or a filter gave it. */
 range_find_fn range_find_stored;
 
+/* The range that the node itself gave a channel, if any. A filter does so in the first slice. */
+range_find_fn range_find_own;
+
+/* Whether a node takes over no range from those that it reads. */
+static inline bool range_starts_at(const node *n)
+{
+    return n->reader || (n->plan.range & IMF_RANGE_RESET);
+}
+
+/* Returns the node whose range a slice of a filter takes over, and makes `index` its slice. */
+node *range_origin(const node *n, int32_t *index);
+
 /* Whether a node's slices are measured as they are made, which saves making them again. */
 static inline bool range_is_measured_early(const node *n)
 {
     return n->range_wanted && (n->plan.range & IMF_RANGE_RESET) && n->info.shape.type != IMF_U8;
 }
 
-/* Takes a slice's extremes into its channel's; or measures them first. */
+/* Takes a slice's extremes into its channel's. */
 void range_add_extremes(node *n, int32_t index, display_range extremes);
-bool range_measure(node *n, int32_t index, const frame *f, queues *q, error *err);
+
+/* Finds the extremes of one of a node's slices. */
+bool range_measure(const node *n, const frame *f, queues *q, display_range *out, error *err);
 
 #endif

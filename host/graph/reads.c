@@ -126,6 +126,7 @@ static bool count_node(node *n, error *err)
     for (const edge *e = n->edges; e < n->edges + n->edge_count; e++) {
         e->from->image_wanted = true;
         e->from->range_wanted |= carries_range && node_rearranges(n);
+        e->from->range_wanted |= (n->plan.range & IMF_RANGE_FETCH) != 0;
         if (!count_edge(n, e, err))
             return run_fail_at(n->run, n->step, err);
     }

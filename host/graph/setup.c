@@ -153,6 +153,14 @@ static bool alpha_can_pass(const node *n)
     return true;
 }
 
+static bool moves_slices(const node *n)
+{
+    for (int32_t i = 0; node_rearranges(n) && i < node_slices(n); i++)
+        if (n->filter->abi.needs(&n->setup.abi, node_input(n), i).first != i)
+            return true;
+    return false;
+}
+
 /* Takes from the output what cannot come through the step. */
 static void settle_output(node *n)
 {
@@ -169,6 +177,8 @@ static void settle_output(node *n)
         out.flags &= ~(uint32_t)IMF_IMAGE_ALPHA;
     }
     n->info = image_info_derive(&n->edges[0].from->info, &out, plan->output);
+    if (n->info.attachments[ATTACHMENT_SLICE_LABELS].count && moves_slices(n))
+        n->info.attachments[ATTACHMENT_SLICE_LABELS] = (blob_list){0};
     n->outcome.slices = node_slices(n);
 }
 

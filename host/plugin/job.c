@@ -101,6 +101,15 @@ static imf_status host_alloc_lasting(const imf_job *abi, int32_t slot, imf_buffe
     return j->err.status;
 }
 
+static imf_status host_fetch_range(const imf_job *abi, const imf_image *image, int32_t channel,
+                                   imf_range *range)
+{
+    job *j = running(abi, "imf_fetch_range");
+    if (j)
+        j->services->fetch_range(j, image, channel, range);
+    return status_of(abi);
+}
+
 static void host_release(const imf_job *abi, const imf_buffer *buffer)
 {
     job *j = job_of(abi);
@@ -304,6 +313,7 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
         .alloc_lasting = host_alloc_lasting,
         .set_columns = host_set_columns,
         .speak_of_plane = host_speak_of_plane,
+        .fetch_range = host_fetch_range,
     };
     *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},
                .filter = f,

@@ -26,6 +26,11 @@ typedef struct imf_extent {
  * with the same one overlap. */
 typedef void imf_task_fn(void *context, int64_t index, int32_t thread);
 
+/* A display range, in samples. This struct never grows. */
+typedef struct imf_range {
+    double low, high;
+} imf_range;
+
 /* Called through the functions below, which describe each member. */
 typedef struct imf_host {
     uint32_t struct_size;
@@ -51,6 +56,7 @@ typedef struct imf_host {
     imf_status (*alloc_lasting)(const imf_job *, int32_t slot, imf_buffer *);
     imf_status (*set_columns)(const imf_job *, const imf_column *, int32_t count);
     imf_status (*speak_of_plane)(const imf_job *, int32_t z);
+    imf_status (*fetch_range)(const imf_job *, const imf_image *, int32_t channel, imf_range *);
 } imf_host;
 
 /* Records why the job failed, and returns `status`. The host adds the filter's and file's names. */
@@ -179,6 +185,16 @@ static inline imf_status imf_fetch(const imf_job *job, const imf_image *image, i
                                    imf_buffer *colors, imf_buffer *alpha)
 {
     return job->host->fetch(job, image, slice, colors, alpha);
+}
+
+/* The display range of a channel of job->in or an image parameter, with IMF_RANGE_FETCH. It is the
+ * one that a file or a step set. If none did, it is the extremes of the channel's first slice, as
+ * ImageJ opens a stack, where job->range_low and range_high cover all of them. Since ABI 2. */
+static inline imf_range imf_fetch_range(const imf_job *job, const imf_image *image, int32_t channel)
+{
+    imf_range range = {0, 0};
+    job->host->fetch_range(job, image, channel, &range);
+    return range;
 }
 
 /* Kernels */

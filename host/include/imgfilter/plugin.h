@@ -61,6 +61,7 @@ enum {
 enum {
     IMF_RANGE_READ = 1 << 0,  /* the job has range_low and range_high */
     IMF_RANGE_RESET = 1 << 1, /* it becomes the channel's extremes; 0 to 255 for 8 bits */
+    IMF_RANGE_FETCH = 1 << 2, /* run() calls imf_fetch_range. Since ABI 2. */
 };
 
 /* Promises that let the host do less work, or more of it at once. */
