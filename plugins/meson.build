@@ -7,6 +7,8 @@ shipped_plugins = {
 subdir('common')
 subdir('background')
 subdir('binary')
+subdir('color')
+subdir('drawing')
 subdir('geometry')
 subdir('intensity')
 subdir('kmeans')

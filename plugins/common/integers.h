@@ -2,6 +2,7 @@
 #ifndef PLUGINS_COMMON_INTEGERS_H
 #define PLUGINS_COMMON_INTEGERS_H
 
+#include <imgfilter/kernel.h>
 #include <imgfilter/plugin.h>
 
 /* The sample that stands for 0. */
@@ -25,6 +26,15 @@ static inline bool has_inverting_lut(const imf_image *image)
 static inline int value_count(imf_type type)
 {
     return type == IMF_U8 ? 256 : 65536;
+}
+
+/* Returns the entry of a lookup table that shows a gray8 sample, as ByteProcessor.setMinAndMax
+ * picks it: the start of the range is rounded, and its length is not. */
+static inline uint8_t lut_index_of_byte(int sample, double low, double high)
+{
+    if (sample < low || sample > high)
+        return sample < low ? 0 : 255;
+    return (uint8_t)imf_clamp(imf_trunc(256 * (sample - floor(low + 0.5)) / (high - low)), 0, 255);
 }
 
 /* For the kernel `lookup`. Fill it with a kernel: a GPU maps a whole image in less time than the

@@ -43,5 +43,6 @@ common_parts = {
   'to_bytes': {'kernels': ['common/to_bytes.c']},
   'brightness': {'kernels': ['common/brightness.c']},
   'extremes': {'kernels': ['common/extremes.cu', 'common/extremes_cpu.c']},
+  'painting': {'sources': files('painting.c'), 'kernels': ['common/paint.c']},
   'lookup': {'kernels': ['common/lookup.c']},
 }

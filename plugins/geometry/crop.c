@@ -52,10 +52,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
     plan->out->width = area->width;
     plan->out->height = area->height;
-    if (has_origin(in)) {
-        plan->out->origin_x -= area->x;
-        plan->out->origin_y -= area->y;
-    }
+    move_origin(plan->out, -area->x, -area->y);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_ENDS;
     plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;

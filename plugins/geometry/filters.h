@@ -1,25 +1,55 @@
 #ifndef PLUGINS_GEOMETRY_FILTERS_H
 #define PLUGINS_GEOMETRY_FILTERS_H
 
-#include <imgfilter/plugin.h>
+#include "alpha.h"
 
-extern const imf_filter resize_filter, crop_filter, flip_filter, rotate_filter;
+extern const imf_filter resize_filter, crop_filter, flip_filter, rotate_filter, scale_filter,
+    rotate_by_filter, translate_filter, bin_filter, canvas_size_filter, montage_filter;
 
-/* Makes `dst` from `src`, which are a slice's colours or its alpha. */
-typedef imf_status planes_fn(const imf_job *job, imf_buffer src, imf_buffer dst);
+enum { MAX_SIDE = 1000000000 };
 
-static inline imf_status on_colors_and_alpha(const imf_job *job, planes_fn *make)
+/* Within the imf_param that chooses an INTERPOLATE_ value. */
+#define INTERPOLATION                                                                              \
+    .choices = "none|bilinear|bicubic", .help = "How values between pixels are found"
+
+/* Gives the output a size that was computed, or refuses it. */
+static inline imf_status plan_size(const imf_job *job, imf_plan *plan, double width, double height)
 {
-    const imf_status status = make(job, job->src, job->dst);
-    if (status != IMF_OK || !job->dst_alpha.data)
-        return status;
-    return make(job, job->src_alpha, job->dst_alpha);
+    if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the result would be %.0f x %.0f; a side must be 1 at least and %d at most",
+                        width, height, MAX_SIDE);
+    plan->out->width = (int32_t)width;
+    plan->out->height = (int32_t)height;
+    return IMF_OK;
 }
 
 /* ImageJ takes an origin of (0, 0) for none, and never moves it. */
 static inline bool has_origin(const imf_image *image)
 {
     return image->origin_x != 0 || image->origin_y != 0;
+}
+
+static inline void move_origin(imf_image *image, double x, double y)
+{
+    if (has_origin(image)) {
+        image->origin_x += x;
+        image->origin_y += y;
+    }
+}
+
+/* Makes each pixel stand for `x` by `y` of the old ones. Lengths, positions and the printed size
+ * all stay what they were. */
+static inline void scale_pixel_size(imf_image *image, double x, double y)
+{
+    if (image->unit) {
+        image->pixel_width *= x;
+        image->pixel_height *= y;
+    }
+    image->origin_x /= x;
+    image->origin_y /= y;
+    image->x_dpi /= x;
+    image->y_dpi /= y;
 }
 
 #endif

@@ -1,8 +1,10 @@
 shipped_plugins += {'geometry': {
-  'sources': files('average_table.c', 'averaging.c', 'crop.c', 'flip.c', 'plugin.c', 'resize.c',
-                   'rotate.c', 'sampling.c'),
+  'sources': files('alpha.c', 'average_table.c', 'averaging.c', 'bin.c', 'canvas_size.c', 'crop.c',
+                   'flip.c', 'montage.c', 'plugin.c', 'resize.c', 'resizing.c', 'rotate.c',
+                   'rotate_by.c', 'sampling.c', 'scale.c', 'translate.c'),
+  'uses': ['painting'],
   'kernels': [
-    'geometry/mirror.c', 'geometry/weight.c',
+    'geometry/affine.c', 'geometry/bin.c', 'geometry/mirror.c', 'geometry/weight.c',
     'geometry/turn.cu', 'geometry/turn_cpu.c',
     'geometry/sample.c', 'geometry/sample.cu', 'geometry/sample_cpu.c',
     'geometry/average.c', 'geometry/average.cu', 'geometry/average_cpu.c',

@@ -1,3 +1,4 @@
 #include "filters.h"
 
-IMF_PLUGIN("1.1", &resize_filter, &crop_filter, &flip_filter, &rotate_filter);
+IMF_PLUGIN("1.1", &resize_filter, &crop_filter, &flip_filter, &rotate_filter, &scale_filter,
+           &rotate_by_filter, &translate_filter, &bin_filter, &canvas_size_filter, &montage_filter);

@@ -95,13 +95,22 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return IMF_OK;
 }
 
+static imf_status apply_byte_range(const imf_job *job, imf_buffer src, imf_buffer dst)
+{
+    uint8_t table[IMF_LUT_SIZE];
+    for (int v = 0; v < IMF_LUT_SIZE; v++)
+        table[v] = lut_index_of_byte(v, job->range_low, job->range_high);
+    return imf_launch(job, "lookup", imf_over(dst), src, dst,
+                      imf_upload(job, IMF_U8, table, IMF_LUT_SIZE));
+}
+
 /* Converts src to the type of dst, which has at least as many planes. */
 static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
     const double low = job->range_low, high = job->range_high;
     const imf_extent all = imf_over(dst);
     if (applies_range(job->in, job->out))
-        return stretch_integers(job, src, dst, low, high, 256);
+        return apply_byte_range(job, src, dst);
     if (src.type == dst.type) {
         imf_status status = IMF_OK;
         for (int z = 0; z < dst.depth; z++)

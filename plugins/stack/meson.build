@@ -1,6 +1,7 @@
 shipped_plugins += {'stack': {
-  'sources': files('channel.c', 'plugin.c', 'projections.c', 'z_project.c'),
-  'uses': ['extremes'],
-  'kernels': ['stack/median.cu', 'stack/median_cpu.c', 'stack/running.c'],
+  'sources': files('bleach_correction.c', 'channel.c', 'concatenate.c', 'hyperstack.c', 'plugin.c',
+                   'projections.c', 'set_scale.c', 'substack.c', 'z_project.c'),
+  'uses': ['extremes', 'painting'],
+  'kernels': ['stack/bleaching.c', 'stack/median.cu', 'stack/median_cpu.c', 'stack/running.c'],
   'tests': ['test_stack.c', 'varied_images.c'],
 }}

@@ -1,18 +1,22 @@
-/* ImageJ's ZProjector. Slices are folded into a running result one at a time; projections.c has
- * the methods, and this file the output's shape and type. */
+/* ImageJ's ZProjector and GroupedZProjector. Slices are folded into a running result one at a time;
+ * projections.c has the methods, and this file the output's shape and type. */
 #include "filters.h"
 #include "projections.h"
 
 #include "../common/find_extremes.h"
+#include "../common/series.h"
 #include "common/samples.h"
 
 typedef struct project_params {
     int32_t method;
+    int32_t group; /* 0 if left out */
 } project_params;
 
 static const imf_param params[] = {
     {IMF_CHOICE(project_params, method), .flags = IMF_REQUIRED,
      .choices = "max|min|mean|sum|std|median", .help = "What to keep of each pixel's values"},
+    {IMF_INT(project_params, group), .flags = IMF_OPTIONAL, .min = 1, .max = INT32_MAX,
+     .help = "Project each run of this many slices, which must divide their count; left out, all"},
 };
 
 typedef struct method {
@@ -37,25 +41,15 @@ static bool is_median(const method *m)
     return m->project == project_median;
 }
 
-static bool is_hyperstack(const imf_image *image)
+static int32_t group_size(const imf_job *job)
 {
-    return (image->channels > 1) + (image->depth > 1) + (image->frames > 1) > 1;
-}
-
-/* The slices that become slice `index` of the output. */
-static imf_slices series_for(const imf_image *in, int index)
-{
-    if (!is_hyperstack(in))
-        return (imf_slices){0, 1, imf_slice_count(in)};
-    const int count = in->depth > 1 ? in->depth : in->frames;
-    const int channel = index % in->channels, frame = index / in->channels;
-    return (imf_slices){channel + frame * in->channels * count, in->channels, count};
+    const int32_t group = ((const project_params *)job->params)->group;
+    return group ? group : series_length(job->in);
 }
 
 static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
 {
-    (void)job;
-    return series_for(image, slice);
+    return series_group(image, group_size(job), slice);
 }
 
 static imf_type projected_type(const imf_image *in, const method *m)
@@ -71,17 +65,19 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     imf_image *out = plan->out;
     if (imf_slice_count(in) == 1)
         return imf_fail(job, IMF_ERR_USAGE, "the image has only one slice; leave this step out");
+    if (series_length(in) % group_size(job) != 0)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "group=%d does not divide the %d slices; drop the rest with substack",
+                        group_size(job), series_length(in));
 
-    out->channels = is_hyperstack(in) ? in->channels : 1;
-    out->frames = is_hyperstack(in) && in->depth > 1 ? in->frames : 1;
-    out->depth = 1;
+    plan_series_groups(out, group_size(job));
     out->type = projected_type(in, m);
     plan->whole_stack = true;
     plan->selection = IMF_SELECTION_IGNORED;
     /* In ImageJ, this one result keeps the first slice's display range. */
     if (!(is_median(m) && in->type == IMF_F32 && imf_slice_count(out) == 1))
         plan->range = IMF_RANGE_RESET;
-    plan->work *= m->nanoseconds * series_for(in, 0).count;
+    plan->work *= m->nanoseconds * group_size(job);
     return IMF_OK;
 }
 
@@ -113,7 +109,7 @@ static imf_status run(const imf_job *job)
     const bool needs_converting = m->gives_floats && dst.type != IMF_F32;
     const imf_buffer projected =
         needs_converting ? imf_alloc(job, IMF_F32, dst.width, dst.height, dst.depth) : dst;
-    m->project(job, series_for(job->in, job->slice), projected);
+    m->project(job, needs(job, job->in, job->slice), projected);
     if (!needs_converting)
         return IMF_OK;
     if (is_median(m))
@@ -126,7 +122,7 @@ const imf_filter z_project_filter = {
     .summary = "Make one slice out of a stack",
     .category = "Stacks",
     .keywords = "projection, mip, flatten",
-    .imagej = "Image > Stacks > Z Project",
+    .imagej = "Image > Stacks > Z Project; Image > Stacks > Tools > Grouped Z Project (group=N)",
     .description =
         "A hyperstack is projected along its depth, or along its frames if it has no depth, and "
         "keeps its other dimensions. sum and std give floats, as does the median of 16 bits; "

@@ -1,0 +1,55 @@
+/* 8-bit RGB to and from hue, saturation and brightness, rounded as ImageJ rounds them. */
+#ifndef KERNELS_COMMON_HSB_H
+#define KERNELS_COMMON_HSB_H
+
+#include <imgfilter/kernel.h>
+
+IMF_FN int to_byte(float fraction)
+{
+    return (int)((double)fraction * 255);
+}
+
+/* A choice that the compiler cannot turn into a branch, which would stop it vectorising. */
+IMF_FN float pick(bool first, float a, float b)
+{
+    const uint32_t mask = -(uint32_t)first;
+    return imf_float_from_bits((imf_float_bits(a) & mask) | (imf_float_bits(b) & ~mask));
+}
+
+IMF_FN int hue_byte(float red, float green, float blue)
+{
+    const float most = imf_maxf(imf_maxf(red, green), blue);
+    const float spread = most - imf_minf(imf_minf(red, green), blue);
+    const float r = (most - red) / spread, g = (most - green) / spread, b = (most - blue) / spread;
+    const float hue = pick(red == most, b - g, pick(green == most, 2 + r - b, 4 + g - r)) / 6;
+    return to_byte(pick(spread == 0, 0, hue + pick(hue < 0, 1, 0)));
+}
+
+IMF_FN int saturation_byte(float red, float green, float blue)
+{
+    const float most = imf_maxf(imf_maxf(red, green), blue);
+    const float spread = most - imf_minf(imf_minf(red, green), blue);
+    return to_byte(spread / pick(most == 0, 1, most));
+}
+
+IMF_FN int brightness_byte(int red, int green, int blue)
+{
+    return to_byte((float)imf_max(imf_max(red, green), blue) / 255);
+}
+
+/* Returns red, green or blue, for `color` 0, 1 or 2. The other arguments run from 0 to 1. */
+IMF_FN int color_of_hsb(float hue, float saturation, float value, int color)
+{
+    const float angle = (hue - (float)(int)hue) * 6;
+    const int sector = (int)angle;
+    const float along = angle - (float)sector;
+    const float least = value * (1 - saturation);
+    const float falling = value * (1 - saturation * along);
+    const float rising = value * (1 - saturation * (1 - along));
+    /* Green and blue follow red's course round the hue circle, each two sectors later. */
+    const int lagged = sector - 2 * color, phase = lagged < 0 ? lagged + 6 : lagged;
+    const float changing = pick(phase == 1, falling, pick(phase == 4, rising, value));
+    return (int)(pick(phase >> 1 == 1, least, changing) * 255 + 0.5f);
+}
+
+#endif

@@ -1,0 +1,153 @@
+/* ImageJ's RGBStackMerge. A composite only interleaves the slices of its sources. */
+#include "../common/same_type.h"
+#include "composite.h"
+#include "filters.h"
+#include "tables.h"
+
+typedef struct merge_params {
+    int32_t slot;
+    const imf_image *c1, *c2, *c3, *c4, *c5, *c6, *c7;
+    bool rgb;
+} merge_params;
+
+static const imf_param params[] = {
+    {IMF_INT(merge_params, slot), .min = 1, .max = SLOT_COUNT, .initial = 1,
+     .help = "The slot that the image at this step fills"},
+    {IMF_IMAGE(merge_params, c1), .help = "The image for slot 1, which is red"},
+    {IMF_IMAGE(merge_params, c2), .help = "The image for slot 2, which is green"},
+    {IMF_IMAGE(merge_params, c3), .help = "The image for slot 3, which is blue"},
+    {IMF_IMAGE(merge_params, c4), .help = "The image for slot 4, which is gray"},
+    {IMF_IMAGE(merge_params, c5), .help = "The image for slot 5, which is cyan"},
+    {IMF_IMAGE(merge_params, c6), .help = "The image for slot 6, which is magenta"},
+    {IMF_IMAGE(merge_params, c7), .help = "The image for slot 7, which is yellow"},
+    {IMF_BOOL(merge_params, rgb),
+     .help = "Make RGB, as stack-to-rgb would. As in ImageJ, the display range of gray8 is ignored "
+             "if only slots 1 to 3 are filled"},
+};
+
+/* The filled slots, in order. */
+typedef struct merge_state {
+    int count;
+    int slots[SLOT_COUNT];
+    const imf_image *images[SLOT_COUNT];
+} merge_state;
+
+static const imf_image *given_for(const merge_params *p, int slot)
+{
+    const imf_image *const images[SLOT_COUNT] = {p->c1, p->c2, p->c3, p->c4, p->c5, p->c6, p->c7};
+    return images[slot];
+}
+
+static imf_status validate(const imf_job *job)
+{
+    const merge_params *p = job->params;
+    if (given_for(p, p->slot - 1))
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image at this step fills slot %d, and so does c%d=; give it another "
+                        "with slot=",
+                        p->slot, p->slot);
+    return IMF_OK;
+}
+
+static imf_status check_source(const imf_job *job, const imf_image *image, int slot)
+{
+    const char name[] = {'c', (char)('1' + slot), '\0'};
+    if (image->channels > 1 && image == job->in)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image has %d channels already; pick one with 'channel index=1', or "
+                        "show them all with stack-to-rgb",
+                        image->channels);
+    if (image->channels > 1)
+        return imf_fail(job, IMF_ERR_USAGE, "%s= has %d channels; name one, as in %s=@input:2",
+                        name, image->channels, name);
+    return check_same_type(job, image, name);
+}
+
+static void copy_calibration(imf_image *to, const imf_image *from)
+{
+    to->unit = from->unit;
+    to->y_unit = from->y_unit;
+    to->z_unit = from->z_unit;
+    to->time_unit = from->time_unit;
+    to->pixel_width = from->pixel_width;
+    to->pixel_height = from->pixel_height;
+    to->pixel_depth = from->pixel_depth;
+    to->frame_interval = from->frame_interval;
+    to->origin_x = from->origin_x;
+    to->origin_y = from->origin_y;
+    to->origin_z = from->origin_z;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const merge_params *p = job->params;
+    merge_state *state = job->state;
+    for (int slot = 0; slot < SLOT_COUNT; slot++) {
+        const imf_image *image = slot == p->slot - 1 ? job->in : given_for(p, slot);
+        if (!image)
+            continue;
+        const imf_status status = check_source(job, image, slot);
+        if (status != IMF_OK)
+            return status;
+        state->slots[state->count] = slot;
+        state->images[state->count++] = image;
+    }
+    if (state->images[0]->unit)
+        copy_calibration(plan->out, state->images[0]);
+    if (p->rgb) {
+        plan_composite(plan, state->count);
+        plan->range |= IMF_RANGE_FETCH;
+        plan->flags = IMF_PLAN_REENTRANT;
+        return IMF_OK;
+    }
+    plan->out->channels = state->count;
+    plan->flags = IMF_PLAN_REARRANGES;
+    plan->work = 0;
+    return plan_tables(job, plan->out, state->slots, state->count);
+}
+
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
+{
+    const merge_state *state = job->state;
+    if (((const merge_params *)job->params)->rgb)
+        return (imf_slices){slice, 1, 1};
+    return (imf_slices){slice / state->count, 1, image == state->images[slice % state->count]};
+}
+
+static imf_status run(const imf_job *job)
+{
+    const merge_state *state = job->state;
+    const bool copies_bytes = job->in->type == IMF_U8 && state->slots[state->count - 1] < 3;
+    composite sum = {0};
+    for (int i = 0; i < state->count; i++) {
+        const imf_range range =
+            copies_bytes ? (imf_range){0, UINT8_MAX} : imf_fetch_range(job, state->images[i], 0);
+        imf_lut lut;
+        fill_table(&lut, state->slots[i]);
+        imf_buffer channel = {0};
+        imf_fetch(job, state->images[i], job->slice, &channel, NULL);
+        composite_add(job, &sum, channel, &lut, range);
+    }
+    return composite_finish(job, &sum);
+}
+
+const imf_filter merge_channels_filter = {
+    .name = "merge-channels",
+    .summary = "Join gray images as the channels of one image",
+    .category = "Colour and type",
+    .keywords = "composite, combine, overlay, colour",
+    .imagej = "Image > Color > Merge Channels",
+    .description =
+        "The filled slots become the channels, in order, each with its slot's colour and "
+        "its source's display range. ImageJ opens the TIFF as a composite. The images "
+        "must have one type and size. The calibration is the lowest slot's, if it has "
+        "one.",
+    .example = "slot=2 c6=@input",
+    .accepts = IMF_GRAY,
+    .state_size = sizeof(merge_state),
+    IMF_PARAMS(merge_params, params),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+    .needs = needs,
+};

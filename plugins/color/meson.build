@@ -1,0 +1,7 @@
+shipped_plugins += {'color': {
+  'sources': files('apply_lut.c', 'color_stack.c', 'composite.c', 'deconvolution.c',
+                   'display_range.c', 'lut.c', 'merge_channels.c', 'number_lists.c', 'plugin.c',
+                   'stack_to_rgb.c', 'tables.c'),
+  'uses': ['lookup'],
+  'kernels': ['color/add_color.c', 'color/spaces.c'],
+}}

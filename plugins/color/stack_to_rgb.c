@@ -1,0 +1,149 @@
+/* ImageJ's RGBStackConverter: each channel goes through its display range and its lookup table,
+ * and the colours are added. */
+#include "composite.h"
+#include "filters.h"
+#include "number_lists.h"
+#include "tables.h"
+
+#include <string.h>
+
+typedef struct to_rgb_params {
+    const char *luts, *ranges;
+} to_rgb_params;
+
+static const imf_param params[] = {
+    {IMF_TEXT(to_rgb_params, luts), .flags = IMF_OPTIONAL,
+     .help = "A name that `lut` takes for each channel, as in cyan,magenta. Left out, they are the "
+             "image's own; or grays for one channel; or red, green, blue, grays, cyan, magenta and "
+             "yellow"},
+    {IMF_TEXT(to_rgb_params, ranges), .flags = IMF_OPTIONAL,
+     .help = "MIN,MAX for each channel, as in 0,4095/200,900. Left out, a channel has its display "
+             "range; if none was set, that is the extremes of its first plane, as in ImageJ, and "
+             "brighter planes saturate"},
+};
+
+/* The parameters, parsed. A count is 0 if its parameter was left out. */
+typedef struct choices {
+    int table_count, range_count;
+    int tables[SLOT_COUNT];
+    double ends[2 * SLOT_COUNT];
+} choices;
+
+typedef struct to_rgb_state {
+    imf_lut luts[SLOT_COUNT];
+    imf_range ranges[SLOT_COUNT]; /* only if they were given */
+} to_rgb_state;
+
+static imf_status parse_tables(const imf_job *job, const char *text, choices *c)
+{
+    do {
+        text += strspn(text, " ");
+        const size_t length = strcspn(text, ", ");
+        const int table = find_table(text, length);
+        if (table < 0)
+            return imf_fail(job, IMF_ERR_USAGE, "luts: '%.*s' is none of " TABLE_NAMES, (int)length,
+                            text);
+        if (c->table_count == SLOT_COUNT)
+            return imf_fail(job, IMF_ERR_USAGE, "luts: there can be %d at most", SLOT_COUNT);
+        c->tables[c->table_count++] = table;
+        text += length + strspn(text + length, " ");
+        text += *text == ',';
+    } while (*text);
+    return IMF_OK;
+}
+
+static imf_status parse(const imf_job *job, choices *c)
+{
+    const to_rgb_params *p = job->params;
+    *c = (choices){0};
+    if (p->ranges)
+        c->range_count = parse_number_lists(p->ranges, 2, SLOT_COUNT, c->ends);
+    if (p->ranges && c->range_count == 0)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "ranges: give MIN,MAX for each of up to %d channels, as in 0,4095/200,900",
+                        SLOT_COUNT);
+    for (int i = 0; i < 2 * c->range_count; i += 2)
+        if (c->ends[i] > c->ends[i + 1])
+            return imf_fail(job, IMF_ERR_USAGE, "ranges: %g is above %g", c->ends[i],
+                            c->ends[i + 1]);
+    return p->luts ? parse_tables(job, p->luts, c) : IMF_OK;
+}
+
+static imf_status validate(const imf_job *job)
+{
+    choices unused;
+    return parse(job, &unused);
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const imf_image *in = job->in;
+    choices c;
+    parse(job, &c);
+    if (in->channels > SLOT_COUNT)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image has %d channels; choose up to %d with 'substack channels='",
+                        in->channels, SLOT_COUNT);
+    if (c.table_count && c.table_count != in->channels)
+        return imf_fail(job, IMF_ERR_USAGE, "luts= needs one name for each channel: %d, not %d",
+                        in->channels, c.table_count);
+    if (c.range_count && c.range_count != in->channels)
+        return imf_fail(job, IMF_ERR_USAGE, "ranges= needs one pair for each channel: %d, not %d",
+                        in->channels, c.range_count);
+
+    to_rgb_state *state = job->state;
+    for (ptrdiff_t i = 0; i < in->channels; i++) {
+        if (c.table_count)
+            fill_table(&state->luts[i], c.tables[i]);
+        else if (in->luts)
+            state->luts[i] = *imf_channel_lut(in, (int32_t)i);
+        else
+            fill_table(&state->luts[i], in->channels == 1 ? TABLE_GRAYS : (int)i);
+        if (c.range_count)
+            state->ranges[i] = range_of_values(in, c.ends[2 * i], c.ends[2 * i + 1]);
+    }
+    plan_composite(plan, in->channels);
+    plan->range |= c.range_count ? 0 : IMF_RANGE_FETCH;
+    plan->whole_stack = in->channels > 1;
+    plan->flags = IMF_PLAN_REENTRANT;
+    return IMF_OK;
+}
+
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
+{
+    (void)job;
+    return (imf_slices){slice * image->channels, 1, image->channels};
+}
+
+static imf_status run(const imf_job *job)
+{
+    const to_rgb_params *p = job->params;
+    const to_rgb_state *state = job->state;
+    const imf_image *in = job->in;
+    composite sum = {0};
+    for (int i = 0; i < in->channels; i++) {
+        const imf_range range = p->ranges ? state->ranges[i] : imf_fetch_range(job, in, i);
+        imf_buffer channel = {0};
+        imf_fetch(job, in, job->slice * in->channels + i, &channel, NULL);
+        composite_add(job, &sum, channel, &state->luts[i], range);
+    }
+    return composite_finish(job, &sum);
+}
+
+const imf_filter stack_to_rgb_filter = {
+    .name = "stack-to-rgb",
+    .summary = "Turn channels into one RGB picture, as ImageJ shows them",
+    .category = "Colour and type",
+    .keywords = "composite, flatten, overlay, render, figure",
+    .imagej = "Image > Color > Stack to RGB; Image > Type > RGB Color",
+    .description = "Each of up to 7 channels is spread over its display range and coloured by its "
+                   "lookup table. The colours are added, and stop at 255. A stack gives a picture "
+                   "for each plane and frame.",
+    .accepts = IMF_GRAY,
+    .state_size = sizeof(to_rgb_state),
+    IMF_PARAMS(to_rgb_params, params),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+    .needs = needs,
+};

@@ -1,0 +1,129 @@
+/* ImageJ's Filler: Clear, Clear Outside and Fill. Each writes one value on one side of a mask. */
+#include "../common/painting.h"
+#include "filters.h"
+
+typedef struct fill_params {
+    const imf_image *with;
+    double value;
+} fill_params;
+
+#define WITH                                                                                       \
+    {                                                                                              \
+        IMF_IMAGE(fill_params, with),                                                              \
+            .flags = IMF_LABELS,                                                                   \
+            .help =                                                                                \
+                "A mask or labels, whose non-zero pixels are the region; left out, the selection"  \
+    }
+
+static const imf_param clearing_params[] = {
+    WITH,
+    {IMF_FLOAT(fill_params, value), .help = "The value to write, in every colour"},
+};
+
+static const imf_param filling_params[] = {
+    WITH,
+    {IMF_FLOAT(fill_params, value), .flags = IMF_OPTIONAL,
+     .help = "The value to write, in every colour. Left out, it is white: 255, or the top of the "
+             "display range for 16 bits and floats"},
+};
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const fill_params *p = job->params;
+    if (p->with && p->with->colors > 1)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "with= is in colour; give a mask or labels, such as the result of "
+                        "'threshold'");
+    if (isnan(p->value))
+        plan_black_and_white(job, plan);
+    plan->alpha = IMF_ALPHA_WRITTEN;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->work *= 0.3;
+    return check_paint_value(job, p->value);
+}
+
+static imf_status setup_outside(const imf_job *job, imf_plan *plan)
+{
+    if (!((const fill_params *)job->params)->with && !job->has_selection)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "give the region to keep: a mask as with=, or a selection");
+    return setup(job, plan);
+}
+
+/* Returns the region as bytes that are not zero inside it. */
+static imf_buffer region_mask(const imf_job *job)
+{
+    const imf_image *with = ((const fill_params *)job->params)->with;
+    imf_buffer given = job->selection_mask;
+    if (with)
+        imf_fetch(job, with, job->slice, &given, NULL);
+    if (given.data && given.type == IMF_U8)
+        return given;
+
+    const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+    if (with) {
+        imf_launch(job, "mark_non_zero", imf_over(mask), given, mask, (float)zero_sample(with));
+    } else {
+        imf_fill(job, mask, 0);
+        imf_fill(job, imf_crop(mask, job->selection), 1);
+    }
+    return mask;
+}
+
+static imf_status paint_region(const imf_job *job, int outside)
+{
+    const double value = ((const fill_params *)job->params)->value;
+    const float sample = isnan(value) ? shown_as(job, true) : sample_of_value(job->in, value);
+    const imf_buffer mask = region_mask(job);
+    if (job->dst_alpha.data)
+        imf_launch(job, "paint_masked", imf_over(job->dst_alpha), job->src_alpha, mask,
+                   job->dst_alpha, imf_white(job->in->type), outside);
+    return imf_launch(job, "paint_masked", imf_over(job->dst), job->src, mask, job->dst, sample,
+                      outside);
+}
+
+static imf_status run_inside(const imf_job *job)
+{
+    return paint_region(job, false);
+}
+
+static imf_status run_outside(const imf_job *job)
+{
+    return paint_region(job, true);
+}
+
+const imf_filter clear_filter = {
+    .name = "clear",
+    .summary = "Set the pixels inside a mask or the selection to 0",
+    .category = "Drawing",
+    .keywords = "erase, blank, redact",
+    .imagej = "Edit > Clear",
+    .description = "With neither, the whole image is cleared. Cleared pixels are opaque.",
+    IMF_PARAMS(fill_params, clearing_params),
+    .setup = setup,
+    .run = run_inside,
+};
+
+const imf_filter clear_outside_filter = {
+    .name = "clear-outside",
+    .summary = "Set the pixels outside a mask or the selection to 0",
+    .category = "Drawing",
+    .keywords = "apply mask, cut out, isolate",
+    .imagej = "Edit > Clear Outside",
+    .description = "Cleared pixels are opaque.",
+    IMF_PARAMS(fill_params, clearing_params),
+    .setup = setup_outside,
+    .run = run_outside,
+};
+
+const imf_filter fill_filter = {
+    .name = "fill",
+    .summary = "Paint the pixels inside a mask or the selection",
+    .category = "Drawing",
+    .keywords = "paint, set",
+    .imagej = "Edit > Fill",
+    .description = "With neither, the whole image is filled. Filled pixels are opaque.",
+    IMF_PARAMS(fill_params, filling_params),
+    .setup = setup,
+    .run = run_inside,
+};

@@ -1,0 +1,70 @@
+/* ImageJ's Copy and Paste, in the mode that replaces pixels. */
+#include "../common/arrays.h"
+#include "../common/painting.h"
+#include "../common/same_type.h"
+#include "filters.h"
+
+typedef struct paste_params {
+    const imf_image *with;
+    int32_t x, y;
+} paste_params;
+
+static const imf_param params[] = {
+    {IMF_IMAGE(paste_params, with), .flags = IMF_REQUIRED | IMF_ANY_SIZE,
+     .help = "The image to paste, of the same type and any size"},
+    {IMF_INT(paste_params, x), .unit = "px", .help = "Where its left column goes"},
+    {IMF_INT(paste_params, y), .unit = "px", .help = "Where its top row goes"},
+};
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const imf_image *with = ((const paste_params *)job->params)->with;
+    const int slices = imf_slice_count(with);
+    if (slices > 1 && slices != imf_slice_count(job->in))
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "with= has %d slices; it must have 1, or the %d of the image at this step",
+                        slices, imf_slice_count(job->in));
+    plan->alpha = IMF_ALPHA_WRITTEN;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->work *= 0.2;
+    return check_same_type(job, with, "with");
+}
+
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
+{
+    (void)job;
+    (void)image;
+    return (imf_slices){slice, 1, 1};
+}
+
+static imf_status run(const imf_job *job)
+{
+    const paste_params *p = job->params;
+    imf_buffer colors = {0}, alpha = {0};
+    imf_fetch(job, p->with, job->slice, &colors, &alpha);
+    imf_copy(job, job->dst, job->src);
+    const imf_rect covered = place(job, job->dst, colors, p->x, p->y);
+    if (job->dst_alpha.data) {
+        imf_copy(job, job->dst_alpha, job->src_alpha);
+        if (alpha.data)
+            place(job, job->dst_alpha, alpha, p->x, p->y);
+        else
+            paint(job, job->dst_alpha, covered, imf_white(job->in->type));
+    }
+    return job_status(job);
+}
+
+const imf_filter paste_filter = {
+    .name = "paste",
+    .summary = "Copy a second image onto this one",
+    .category = "Drawing",
+    .keywords = "insert, inset, place, logo",
+    .imagej = "Edit > Paste",
+    .description = "One slice goes into every slice, and a stack into a stack of as many. What "
+                   "falls outside is dropped. Pixels are replaced, not blended by their alpha.",
+    .example = "with=@input x=10 y=20",
+    IMF_PARAMS(paste_params, params),
+    .setup = setup,
+    .run = run,
+    .needs = needs,
+};

@@ -1,0 +1,171 @@
+/* ImageJ's MontageMaker, without labels. Each channel's planes are fetched one at a time, resized,
+ * and placed in a grid. */
+#include "../common/arrays.h"
+#include "../common/painting.h"
+#include "filters.h"
+#include "resizing.h"
+
+/* ImageJ judges a picture's background by the commonest value in its last rows, and averages only
+ * narrow tiles. */
+enum { BACKGROUND_ROWS = 12, LIGHT_BACKGROUND = 200, NARROW_TILE = 200 };
+
+typedef struct montage_params {
+    int32_t columns, rows; /* 0 if left out */
+    double scale;
+    int32_t border;
+} montage_params;
+
+#define COUNT .flags = IMF_OPTIONAL, .min = 1, .max = 10000
+
+static const imf_param params[] = {
+    {IMF_INT(montage_params, columns), COUNT, .help = "Left out, as many as the planes need"},
+    {IMF_INT(montage_params, rows), COUNT,
+     .help = "Left out, as many as the planes need. With both, planes past the last tile are "
+             "dropped"},
+    {IMF_FLOAT(montage_params, scale), .flags = IMF_OPTIONAL, .min = 0.001, .max = 100,
+     .help = "Of each tile. As in ImageJ, it is 1 if left out, but 0.5 if a row would be over 800 "
+             "pixels wide, and 0.25 if over 1600"},
+    {IMF_INT(montage_params, border), .unit = "px", .max = 10000,
+     .help =
+         "Between the tiles. It is white, but black for an 8-bit picture on a light background"},
+};
+
+typedef struct grid {
+    int32_t columns, rows, planes; /* the last is how many tiles are filled */
+    int32_t tile_width, tile_height;
+} grid;
+
+static bool has_gaps(const imf_job *job)
+{
+    const grid *g = job->state;
+    return ((const montage_params *)job->params)->border > 0 || g->planes < g->columns * g->rows;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const montage_params *p = job->params;
+    const imf_image *in = job->in;
+    const int planes = in->depth * in->frames;
+    if (in->depth > 1 && in->frames > 1)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the image has both slices and frames; choose with substack, or z-project "
+                        "it first");
+    if (planes == 1 && in->channels > 1)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "each channel has only one plane; to lay the channels out, put 'hyperstack "
+                        "channels=1 slices=%d' before it",
+                        in->channels);
+
+    grid *g = job->state;
+    g->rows = p->rows ? p->rows : (int)sqrt(planes);
+    g->columns = p->columns ? p->columns : (planes - 1) / g->rows + 1;
+    if (p->columns && !p->rows)
+        g->rows = (planes - 1) / g->columns + 1;
+    g->planes = (int)fmin(planes, (double)g->columns * g->rows);
+    const double row_width = (double)in->width * g->columns;
+    const double usual_scale = row_width > 1600 ? 0.25 : row_width > 800 ? 0.5 : 1;
+    const double scale = isnan(p->scale) ? usual_scale : p->scale;
+    const double width = fmax(1, trunc(in->width * scale));
+    const double height = fmax(1, trunc(in->height * scale));
+    const imf_status status = plan_size(job, plan, (width + p->border) * g->columns - p->border,
+                                        (height + p->border) * g->rows - p->border);
+    if (status != IMF_OK)
+        return status;
+    g->tile_width = (int32_t)width;
+    g->tile_height = (int32_t)height;
+
+    plan->out->depth = plan->out->frames = 1;
+    scale_pixel_size(plan->out, 1 / scale, 1 / scale);
+    plan->whole_stack = true;
+    plan->selection = IMF_SELECTION_ENDS;
+    plan->range = has_gaps(job) && in->type != IMF_U8 ? IMF_RANGE_FETCH : 0;
+    plan->work *= g->planes * (scale == 1 ? 0.3 : 1.3 * fmax(1, scale * scale));
+    return IMF_OK;
+}
+
+static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
+{
+    return (imf_slices){slice, image->channels, ((const grid *)job->state)->planes};
+}
+
+static bool has_light_background(const imf_job *job, imf_buffer bytes)
+{
+    const int rows = imf_min(BACKGROUND_ROWS, bytes.height);
+    const int64_t count = (int64_t)rows * bytes.width;
+    const imf_buffer strip = imf_crop(bytes, (imf_rect){0, bytes.height - rows, bytes.width, rows});
+    uint8_t *samples = imf_memory(job, count * bytes.depth);
+    if (!samples || imf_read(job, strip, samples) != IMF_OK)
+        return false;
+
+    int64_t histogram[256] = {0};
+    for (const uint8_t *at = samples; at < samples + count; at++)
+        histogram[bytes.depth == 1 ? *at : (*at + at[count] + at[2 * count] + 1) / 3]++;
+    int mode = 0;
+    for (int value = 1; value < 256; value++)
+        mode = histogram[value] > histogram[mode] ? value : mode;
+    return mode >= LIGHT_BACKGROUND;
+}
+
+/* Paints the borders, and the tiles that no plane fills. */
+static void paint_gaps(const imf_job *job, imf_buffer first)
+{
+    const grid *g = job->state;
+    const int border = ((const montage_params *)job->params)->border;
+    float line, empty;
+    if (first.type == IMF_U8) {
+        empty = has_light_background(job, first) ? UINT8_MAX : 0;
+        line = UINT8_MAX - empty;
+    } else {
+        const imf_range range = imf_fetch_range(job, job->in, job->slice);
+        empty = (float)fmin(range.low, 0);
+        line = (float)range.high;
+    }
+    const imf_buffer dst = job->dst;
+    paint_all(job, dst, empty);
+    for (int x = g->tile_width; border && x < dst.width; x += g->tile_width + border)
+        paint(job, dst, (imf_rect){x, 0, border, dst.height}, line);
+    for (int y = g->tile_height; border && y < dst.height; y += g->tile_height + border)
+        paint(job, dst, (imf_rect){0, y, dst.width, border}, line);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const grid *g = job->state;
+    const imf_image *in = job->in;
+    const int border = ((const montage_params *)job->params)->border;
+    const resize_method method = {whole_image(job), INTERPOLATE_BILINEAR,
+                                  g->tile_width < NARROW_TILE};
+    const bool is_scaled = g->tile_width != in->width || g->tile_height != in->height;
+    const imf_buffer tile =
+        is_scaled ? imf_alloc(job, in->type, g->tile_width, g->tile_height, in->colors)
+                  : (imf_buffer){0};
+    for (int i = 0; i < g->planes; i++) {
+        imf_buffer plane = {0};
+        if (imf_fetch(job, in, job->slice + i * in->channels, &plane, NULL) != IMF_OK)
+            break;
+        if (i == 0 && has_gaps(job))
+            paint_gaps(job, plane);
+        if (is_scaled)
+            resize_planes(job, &method, plane, tile);
+        place(job, job->dst, is_scaled ? tile : plane, i % g->columns * (g->tile_width + border),
+              i / g->columns * (g->tile_height + border));
+        imf_release(job, plane);
+    }
+    return job_status(job);
+}
+
+const imf_filter montage_filter = {
+    .name = "montage",
+    .summary = "Lay the planes of a stack out in a grid",
+    .category = "Stacks",
+    .keywords = "contact sheet, tile, panels, gallery, figure",
+    .imagej = "Image > Stacks > Make Montage",
+    .description = "The planes go row by row, and each channel makes its own montage. With neither "
+                   "columns nor rows, the grid is about square. Alpha is dropped.",
+    .example = "columns=2 border=2",
+    .state_size = sizeof(grid),
+    IMF_PARAMS(montage_params, params),
+    .setup = setup,
+    .run = run,
+    .needs = needs,
+};

@@ -1,0 +1,102 @@
+/* The simple ratio of Fiji's Bleach Correction: each time point is multiplied so that its mean is
+ * the first's. A scan finds the means. */
+#include "../common/arrays.h"
+#include "../common/integers.h"
+#include "filters.h"
+
+typedef struct bleach_params {
+    double background;
+} bleach_params;
+
+static const imf_param params[] = {
+    {IMF_FLOAT(bleach_params, background), .min = -65535, .max = 65535,
+     .help = "The value of an empty pixel, which does not fade. As in Fiji, its whole part is "
+             "subtracted first and is not added back"},
+};
+
+typedef struct bleach_state {
+    int32_t planes; /* of one channel, in a time point */
+    double *levels; /* the sum of its planes' means, by time point, channel and colour */
+} bleach_state;
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const imf_image *in = job->in;
+    bleach_state *state = job->state;
+    if (in->depth == 1 && in->frames == 1)
+        return imf_fail(job, IMF_ERR_USAGE, "the image has only one time point");
+    state->planes = in->frames > 1 ? in->depth : 1;
+    state->levels = imf_memory(job, sizeof(double) * imf_slice_count(in) * in->colors);
+    plan->scans = 1;
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->flags = IMF_PLAN_REENTRANT;
+    return state->levels ? IMF_OK : IMF_ERR_MEMORY;
+}
+
+/* Returns the levels of the colours of a slice's channel and time point. */
+static double *levels_of(const imf_job *job, int32_t slice)
+{
+    const bleach_state *state = job->state;
+    const int64_t channels = job->in->channels, time = slice / channels / state->planes;
+    return state->levels + (time * channels + slice % channels) * job->in->colors;
+}
+
+static int shift(const imf_job *job)
+{
+    return -(int)((const bleach_params *)job->params)->background;
+}
+
+static imf_status scan(const imf_job *job)
+{
+    const bleach_state *state = job->state;
+    const imf_image *in = job->in;
+    if (job->slice == 0)
+        memset(state->levels, 0, sizeof(double) * imf_slice_count(in) * in->colors);
+
+    uint64_t sums[3][2] = {{0}}; /* of each colour: its samples, and their count */
+    const int masked = job->selection_mask.data != NULL;
+    const imf_buffer mask = masked ? job->selection_mask : imf_alloc_array(job, IMF_U8, 1);
+    const imf_buffer on_device = alloc_zeroed(job, IMF_U64, sizeof sums / sizeof **sums);
+    imf_launch(job, "sum_selected", imf_over_rect(job->selection, in->colors), job->src, mask,
+               masked, shift(job), on_device);
+    const imf_status status = imf_read(job, on_device, sums);
+    for (int color = 0; color < in->colors && sums[color][1] > 0; color++)
+        levels_of(job, job->slice)[color] +=
+            (double)sums[color][0] / (double)sums[color][1] - zero_sample(in);
+    return status;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const int32_t planes = ((const bleach_state *)job->state)->planes;
+    for (int color = 0; color < job->in->colors; color++) {
+        const double first = levels_of(job, job->slice % job->in->channels)[color] / planes;
+        const double level = levels_of(job, job->slice)[color] / planes;
+        if (first <= 0 && level > 0)
+            return imf_fail(job, IMF_ERR_USAGE,
+                            "the first time point has nothing above the background, so the others "
+                            "would be blanked; drop it with substack");
+        const imf_buffer dst = imf_plane(job->dst, color);
+        imf_launch(job, "correct_bleaching", imf_over(dst), imf_plane(job->src, color), dst,
+                   shift(job), zero_sample(job->in), level > 0 ? first / level : 1.0);
+    }
+    return job_status(job);
+}
+
+const imf_filter bleach_correction_filter = {
+    .name = "bleach-correction",
+    .summary = "Undo the fading of a time series, by giving each time point the first's mean",
+    .category = "Stacks",
+    .keywords = "photobleaching, fading, flicker, normalize over time",
+    .imagej = "Image > Adjust > Bleach Correction",
+    .description = "This is Fiji's simple ratio. A time point is a frame, or a slice if there are "
+                   "no frames. The means are taken in the selection, and the whole image is "
+                   "corrected. Each channel and colour is corrected by itself.",
+    .example = "background=10",
+    .accepts = IMF_GRAY8 | IMF_GRAY16 | IMF_RGB8 | IMF_RGB16,
+    .state_size = sizeof(bleach_state),
+    IMF_PARAMS(bleach_params, params),
+    .setup = setup,
+    .run = run,
+    .scan = scan,
+};

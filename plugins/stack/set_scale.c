@@ -1,0 +1,93 @@
+/* ImageJ's ScaleDialog and ImageProperties. Only the image's description changes. */
+#include "filters.h"
+
+#include <math.h>
+#include <strings.h>
+
+typedef struct scale_params {
+    double pixel_width, pixel_height, pixel_depth, frame_interval;
+    const char *unit;
+} scale_params;
+
+#define LENGTH .flags = IMF_OPTIONAL, .min = 1e-12, .max = 1e12
+
+static const imf_param params[] = {
+    {IMF_FLOAT(scale_params, pixel_width), LENGTH,
+     .help = "In the unit; a known distance divided by its length in pixels"},
+    {IMF_FLOAT(scale_params, pixel_height), LENGTH,
+     .help = "In the unit. Left out for an image with no calibration, it is pixel-width"},
+    {IMF_FLOAT(scale_params, pixel_depth), LENGTH, .help = "From plane to plane, in the unit"},
+    {IMF_FLOAT(scale_params, frame_interval), LENGTH,
+     .help = "From frame to frame, in seconds unless the file names another unit of time"},
+    {IMF_TEXT(scale_params, unit), .flags = IMF_OPTIONAL,
+     .help = "The name of the unit, such as um or mm; nothing is converted. pixel removes the "
+             "calibration"},
+};
+
+static bool has_length(const scale_params *p)
+{
+    return !isnan(p->pixel_width) || !isnan(p->pixel_height) || !isnan(p->pixel_depth);
+}
+
+static bool removes_scale(const scale_params *p)
+{
+    return p->unit && (strcasecmp(p->unit, "pixel") == 0 || strcasecmp(p->unit, "pixels") == 0);
+}
+
+static imf_status validate(const imf_job *job)
+{
+    const scale_params *p = job->params;
+    if (!has_length(p) && !p->unit && isnan(p->frame_interval))
+        return imf_fail(job, IMF_ERR_USAGE, "give a scale, such as pixel-width=0.325 unit=um");
+    if (p->unit && !*p->unit)
+        return imf_fail(job, IMF_ERR_USAGE, "the unit is empty; unit=pixel removes the scale");
+    if (removes_scale(p) && has_length(p))
+        return imf_fail(job, IMF_ERR_USAGE, "unit=pixel removes the scale, so it takes no length");
+    return IMF_OK;
+}
+
+static double given_or(double given, double otherwise)
+{
+    return isnan(given) ? otherwise : given;
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    const scale_params *p = job->params;
+    imf_image *out = plan->out;
+    if (has_length(p) && !p->unit && !out->unit)
+        return imf_fail(job, IMF_ERR_USAGE, "the image has no unit yet; give one, as in unit=um");
+
+    out->pixel_width = given_or(p->pixel_width, out->pixel_width);
+    out->pixel_height = given_or(p->pixel_height, out->unit ? out->pixel_height : out->pixel_width);
+    out->pixel_depth = given_or(p->pixel_depth, out->pixel_depth);
+    out->frame_interval = given_or(p->frame_interval, out->frame_interval);
+    if (p->unit)
+        out->unit = p->unit;
+    if (!isnan(p->pixel_height))
+        out->y_unit = NULL;
+    if (!isnan(p->pixel_depth))
+        out->z_unit = NULL;
+    if (removes_scale(p)) {
+        out->unit = out->y_unit = out->z_unit = NULL;
+        out->pixel_width = out->pixel_height = 1;
+        out->pixel_depth = 0;
+    }
+    plan->output = IMF_OUTPUT_UNCHANGED;
+    plan->work = 0;
+    return IMF_OK;
+}
+
+const imf_filter set_scale_filter = {
+    .name = "set-scale",
+    .summary = "Give the image a pixel size, a slice spacing or a frame interval",
+    .category = "Measuring",
+    .keywords = "calibrate, calibration, microns, units, resolution, voxel size",
+    .imagej = "Analyze > Set Scale; Image > Properties",
+    .description = "It replaces the values that it is given, and changes no pixel. Later "
+                   "measurements and scale bars use them, and a TIFF keeps them.",
+    .example = "pixel-width=0.325 pixel-height=0.325 unit=um",
+    IMF_PARAMS(scale_params, params),
+    .validate = validate,
+    .setup = setup,
+};
