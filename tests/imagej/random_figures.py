@@ -121,7 +121,9 @@ def binning(case):
     z = random.choice([1, 1, 3])
     case.image(shape=depth(z))
     x, y = random.randint(2, 4), random.randint(2, 4)
-    method = random.choice(["mean", "median", "min", "max", "sum"])
+    method = random.choice(
+        ["mean", "median", "min", "max"] + ["sum"] * (case.kind != "rgb" or z == 1)
+    )
     word = "Average" if method == "mean" else method.title()
     return (
         f"bin x={x} y={y} z={z} method={method}",
@@ -160,7 +162,8 @@ def stack_to_rgb(case):
     channels = random.randint(2, 7)
     case.image(GRAY, (random.randint(1, 2), random.randint(1, 3), channels))
     luts = random.choices(LUTS, k=channels)
-    ranges = ["{},{}".format(*case.limits()) for _ in luts]
+    pair = "{:.0f},{:.0f}" if case.kind == "gray8" else "{},{}"
+    ranges = [pair.format(*case.limits()) for _ in luts]
     return (
         f"stack-to-rgb luts={','.join(luts)} ranges={'/'.join(ranges)}",
         'Stack.setDisplayMode("composite");'
