@@ -252,8 +252,43 @@ START_TEST(a_second_image_is_repeated_along_what_it_lacks)
 }
 END_TEST
 
+static const char *const REARRANGEMENTS[] = {
+    "substack slices=6,1-5-2,1",
+    "hyperstack channels=2 slices=3 order=zct",
+    "keep as=a + concatenate with=@a",
+    "keep as=a + merge-channels c3=@a",
+    "lut name=fire + display-range min=1 max=9 + set-scale pixel-width=2 unit=um",
+};
+
+START_TEST(rearranging_copies_no_pixels)
+{
+    memory_image *in = stack_of(64, 1, 1, 6, 1);
+    char text[200];
+    snprintf(text, sizeof text, "stamp-address + %s + check-address", REARRANGEMENTS[_i]);
+    chain_result out = run_with(NULL, text, in, (run_options){0});
+    chain_result copied = try_chain("stamp-address + count + check-address", in, NULL);
+    assert_contains(copied.err.message, "has been copied");
+    chain_result_free(&out);
+    memory_image_free(in);
+}
+END_TEST
+
+/* The first slice is always made, since it is where a filter may set the display range. */
+START_TEST(a_substack_computes_only_what_it_keeps)
+{
+    memory_image *in = stack_of(9, 1, 2, 5, 3);
+    chain_result out =
+        run_with(NULL, "count + substack slices=4,1,4 frames=2", in, (run_options){0});
+    ck_assert_int_eq(counted_runs(), 4 + 1);
+    chain_result_free(&out);
+    memory_image_free(in);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, rearranging_copies_no_pixels, 0, COUNT_OF(REARRANGEMENTS));
+    tcase_add_test(tests, a_substack_computes_only_what_it_keeps);
     tcase_add_loop_test(tests, a_slice_is_computed_once_under_three_filters_that_each_read_five, 0,
                         6);
     tcase_add_loop_test(tests, a_volume_is_one_colour_of_one_channel_and_frame, 0, 2);

@@ -123,4 +123,30 @@ static const imf_filter add_total = {.name = "add-total",
                                      .scan = scan_total,
                                      .run = run_add_total};
 
-IMF_PLUGIN("1", &count, &fetching_sum, &declared_sum, &volume_sum, &add_total);
+/* The first pixels of a slice of 16 bits, which have room for an address. */
+static imf_buffer stamp_of(imf_buffer planes)
+{
+    return imf_crop(planes, (imf_rect){0, 0, sizeof(void *) / sizeof(uint16_t), 1});
+}
+
+static imf_status run_stamp_address(const imf_job *job)
+{
+    imf_copy(job, job->dst, job->src);
+    return imf_write(job, stamp_of(job->dst), &job->dst.data);
+}
+
+static const imf_filter stamp_address = {.name = "stamp-address", .run = run_stamp_address};
+
+static imf_status run_check_address(const imf_job *job)
+{
+    void *stamped = NULL;
+    imf_read(job, stamp_of(job->src), &stamped);
+    if (stamped != job->src.data)
+        return imf_fail(job, IMF_ERR_FILTER, "the slice has been copied");
+    return imf_copy(job, job->dst, job->src);
+}
+
+static const imf_filter check_address = {.name = "check-address", .run = run_check_address};
+
+IMF_PLUGIN("1", &count, &fetching_sum, &declared_sum, &volume_sum, &add_total, &stamp_address,
+           &check_address);
