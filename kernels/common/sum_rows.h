@@ -38,11 +38,11 @@ IMF_FN void add_to_lane(float v, int *count, double *sum, double *squares, float
 {
     /* Masks make the others 0 and NaN; gcc would turn conditions into branches. */
     const uint32_t keep = -(uint32_t)is_finite(v);
-    const double term = imf_float_from_bits(imf_float_bits(v) & keep);
+    const double addend = imf_float_from_bits(imf_float_bits(v) & keep);
     const float number = imf_float_from_bits(imf_float_bits(v) | ~keep);
     *count += (int)(keep & 1);
-    *sum += term;
-    *squares += term * term;
+    *sum += addend;
+    *squares += addend * addend;
     *low = imf_minf(*low, number);
     *high = imf_maxf(*high, number);
 }

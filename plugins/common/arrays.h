@@ -21,6 +21,15 @@ static inline imf_rect whole_image(const imf_job *job)
     return (imf_rect){0, 0, job->in->width, job->in->height};
 }
 
+/* For a kernel that takes planes of several types in one launch. */
+static inline imf_buffer as_bytes(imf_buffer planes)
+{
+    const int64_t width = (int64_t)planes.width * imf_type_size(planes.type);
+    planes.width = width < INT32_MAX ? (int32_t)width : INT32_MAX;
+    planes.type = IMF_U8;
+    return planes;
+}
+
 static inline imf_buffer alloc_zeroed(const imf_job *job, imf_type type, int64_t count)
 {
     const imf_buffer array = imf_alloc_array(job, type, count);

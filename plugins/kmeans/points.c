@@ -25,14 +25,6 @@ imf_status check_area(const imf_job *job)
                     area.width, area.height, PATCH_SIDE);
 }
 
-imf_buffer as_bytes(imf_buffer planes)
-{
-    const int64_t width = (int64_t)planes.width * imf_type_size(planes.type);
-    planes.width = width < INT32_MAX ? (int32_t)width : INT32_MAX;
-    planes.type = IMF_U8;
-    return planes;
-}
-
 /* Finds which pixels count, and raises `magnitude` to the largest of their float samples. */
 static imf_status find_counted_pixels(point_set *points, double *magnitude)
 {

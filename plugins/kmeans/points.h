@@ -2,6 +2,7 @@
 #ifndef KMEANS_POINTS_H
 #define KMEANS_POINTS_H
 
+#include "../common/arrays.h"
 #include "model.h"
 
 typedef struct point_set {
@@ -39,7 +40,5 @@ imf_extent over_points(const point_set *points, int k);
 /* The first arguments of every pass that assigns points. */
 #define ASSIGNING(points, centers)                                                                 \
     (points)->image, (points)->mask, (points)->space, (points)->summaries, (centers)
-
-imf_buffer as_bytes(imf_buffer planes);
 
 #endif

@@ -110,6 +110,10 @@ def vesicles() -> list[Plane]:
     ]
 
 
+def illumination() -> Plane:
+    return np.exp(-((X - 100) ** 2 + (Y - 70) ** 2) / 130**2)
+
+
 def stained() -> Mask:
     """Where the section has DAB."""
     return np.asarray(np.sin(X / 19 + 2 * np.sin(Y / 27)) + np.cos(Y / 14 - X / 45) > 0.7)
@@ -159,6 +163,8 @@ def main(folder: Path) -> None:
     photograph(folder / "cells.tif", [dna, reporter, foci() + painted([120] * len(CELLS))])
     photograph(folder / "vesicles.tif", vesicles())
     photograph(folder / "stack.tif", stack(), "ZYX")
+    photograph(folder / "flat.tif", [3000 * illumination()])
+    photograph(folder / "shaded.tif", [painted([DNA] * len(CELLS), 500) * illumination()])
     for well, ratio in WELLS.items():
         gfp = painted([400 * ratio] * len(CELLS), cytoplasm=400) if ratio else 0 * dna
         photograph(folder / "plate" / f"{well}_dapi.tif", [dna if ratio else 0 * dna])

@@ -150,3 +150,10 @@ def test_each_nucleus_of_a_volume_gives_one_row(protocol):
     assert list(column(table, "Voxels")) == list(np.bincount(labels.ravel())[1:])
     light = tifffile.imread(PROTOCOLS / "images/stack.tif")
     assert list(column(table, "Sum")) == list(np.bincount(labels.ravel(), light.ravel())[1:])
+
+
+def test_a_flat_field_evens_the_cells(protocol):
+    corrected = tifffile.imread(protocol("flat-field") / "shaded-corrected.tif")
+    levels = [corrected[cell.disc()].mean() for cell in drawn.CELLS]
+    assert np.ptp([drawn.illumination()[cell.y, cell.x] for cell in drawn.CELLS]) > 0.4
+    assert levels == pytest.approx([drawn.DNA * drawn.illumination().mean()] * 9, rel=0.002)

@@ -5,6 +5,8 @@ fuzz_targets = {
   'description': [],
   'exif': [],
   'file': [],
+  'formula': files('../../plugins/formula/compile.c', '../../plugins/formula/parse.c',
+                   '../../plugins/formula/tokens.c'),
   'jpeg': device_reading,
   'png': reference_png,
   'roi': [],
@@ -16,6 +18,6 @@ foreach name, more_sources : fuzz_targets
   build_target('fuzz_' + name, name + '.c', 'fuzz.c', more_sources,
     target_type: is_fuzzing ? 'executable' : 'static_library',
     link_args: is_fuzzing ? ['-fsanitize=fuzzer'] : [],
-    include_directories: '..',
+    include_directories: [include_directories('..'), kernel_include],
     dependencies: is_fuzzing ? host : host.partial_dependency(includes: true, compile_args: true))
 endforeach

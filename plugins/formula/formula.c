@@ -1,0 +1,235 @@
+/* The formula filter. setup() parses the text into a tree. For each slice, run() measures the
+ * statistics that it names, compiles it with them as constants, and has one kernel interpret it. */
+#include "../common/arrays.h"
+#include "../common/integers.h"
+#include "../common/refusals.h"
+#include "compile.h"
+#include "parse.h"
+#include "slice_statistics.h"
+
+enum { FLOAT_TYPE = -1 };
+
+typedef struct formula_params {
+    const char *value;
+    const imf_image *b, *c, *d;
+    int32_t type;
+} formula_params;
+
+static const imf_param params[] = {
+    {IMF_TEXT(formula_params, value), .flags = IMF_REQUIRED,
+     .help = "The expression for each pixel, in quotes; a is the current image"},
+    {IMF_IMAGE(formula_params, b), .help = "A second image of the same size, and of any type"},
+    {IMF_IMAGE(formula_params, c), .help = "A third"},
+    {IMF_IMAGE(formula_params, d), .help = "A fourth"},
+    {IMF_CHOICE(formula_params, type), .flags = IMF_OPTIONAL, .initial = FLOAT_TYPE,
+     .choices = "gray8|gray16|gray32|rgb|rgb16|rgb32|rgb8",
+     .help = "The result's type, by default gray32 or rgb32; integers are rounded and clamped, "
+             "not scaled, and NaN becomes 0"},
+};
+
+/* In the order of the choices. */
+static const struct {
+    imf_type type;
+    int32_t colors;
+} types[] = {{IMF_U8, 1},  {IMF_U16, 1}, {IMF_F32, 1}, {IMF_U8, 3},
+             {IMF_U16, 3}, {IMF_F32, 3}, {IMF_U8, 3}};
+
+static const imf_image *named_image(const imf_job *job, int index)
+{
+    const formula_params *p = job->params;
+    const imf_image *const images[NAMED_IMAGES] = {job->in, p->b, p->c, p->d};
+    return images[index];
+}
+
+static bool uses_image(const tree *formula, int index)
+{
+    return formula->images >> index & 1;
+}
+
+static bool uses_statistics(const tree *formula)
+{
+    return formula->variables >> FIRST_STATISTIC != 0;
+}
+
+static imf_status parse(const imf_job *job, tree *formula)
+{
+    const formula_params *p = job->params;
+    uint32_t given = 1;
+    for (int index = 1; index < NAMED_IMAGES; index++)
+        given |= (named_image(job, index) != NULL) << index;
+    return parse_formula(job, p->value, given, formula);
+}
+
+static imf_status validate(const imf_job *job)
+{
+    tree formula;
+    return parse(job, &formula);
+}
+
+static imf_status plan_output(const imf_job *job, const tree *formula, imf_image *out)
+{
+    const formula_params *p = job->params;
+    out->type = p->type == FLOAT_TYPE ? IMF_F32 : types[p->type].type;
+    out->colors = p->type == FLOAT_TYPE ? 1 : types[p->type].colors;
+    /* The result holds the values themselves. */
+    out->values = NULL;
+    out->flags &= ~(uint32_t)IMF_IMAGE_SIGNED;
+    for (int index = 0; index < NAMED_IMAGES; index++) {
+        if (!uses_image(formula, index) || named_image(job, index)->colors <= out->colors)
+            continue;
+        if (p->type != FLOAT_TYPE)
+            return imf_fail(job, IMF_ERR_USAGE,
+                            "%c is in colour, so the result cannot be gray; give type=rgb, rgb16 "
+                            "or rgb32, or take one colour, as in b=@input:1",
+                            'a' + index);
+        out->colors = 3;
+    }
+    return IMF_OK;
+}
+
+/* Returns nanoseconds for a sample on one core. */
+static double estimate_work(const tree *formula)
+{
+    double work = 0.3;
+    for (const term *t = formula->terms; t < formula->terms + formula->count; t++)
+        work += t->kind == TERM_OPERATION && t->index >= FIRST_COSTLY_OPERATION ? 8 : 0.15;
+    return work + __builtin_popcount(formula->variables >> FIRST_STATISTIC);
+}
+
+static imf_status setup(const imf_job *job, imf_plan *plan)
+{
+    tree *formula = job->state;
+    const imf_status status = parse(job, formula);
+    if (status != IMF_OK)
+        return status;
+    for (int index = 0; index < NAMED_IMAGES; index++)
+        if (statistics_of(formula, index))
+            check_palette_decided(job, named_image(job, index));
+
+    const uint32_t size_variables = 1 << VARIABLE_WIDTH | 1 << VARIABLE_HEIGHT;
+    const bool treats_planes_alike =
+        !(formula->variables & ~size_variables) && plan->out->colors == job->in->colors;
+    plan->flags =
+        IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES | (treats_planes_alike ? IMF_PLAN_PLANE_BY_PLANE : 0);
+    plan->selection = IMF_SELECTION_IGNORED;
+    plan->range = IMF_RANGE_RESET;
+    plan->work = (double)job->in->width * job->in->height * plan->out->colors;
+    plan->work *= estimate_work(formula);
+    return plan_output(job, formula, plan->out);
+}
+
+static void bind_image(const imf_job *job, int index, bindings *bound)
+{
+    const imf_image *image = named_image(job, index);
+    imf_buffer samples = job->src;
+    if (index > 0)
+        imf_fetch(job, image, job->slice, &samples, NULL);
+    bound->images[index] = samples;
+    bound->zeros[index] = image->values ? 0 : zero_sample(image);
+    if (image->values) {
+        bound->images[index] =
+            imf_alloc(job, IMF_F32, samples.width, samples.height, samples.depth);
+        look_up_values(job, image, samples, bound->images[index]);
+    }
+}
+
+static imf_buffer selection_as_mask(const imf_job *job)
+{
+    if (job->selection_mask.data)
+        return job->selection_mask;
+    const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+    imf_fill(job, mask, 0);
+    imf_fill(job, imf_crop(mask, job->selection), 1);
+    return mask;
+}
+
+static bindings bind_slice(const imf_job *job, const tree *formula)
+{
+    const imf_image *in = job->in;
+    const int32_t plane = job->slice / in->channels % in->depth;
+    const int32_t frame = job->slice / in->channels / in->depth;
+    bindings bound = {.variables = {[VARIABLE_Z] = in->depth > 1 ? plane : frame,
+                                    [VARIABLE_T] = frame,
+                                    [VARIABLE_WIDTH] = in->width,
+                                    [VARIABLE_HEIGHT] = in->height}};
+    for (int index = 0; index < IMAGES; index++) {
+        if (!uses_image(formula, index))
+            bound.images[index] = job->src; /* a launch needs some buffer */
+        else if (index == SELECTION_IMAGE)
+            bound.images[index] = selection_as_mask(job);
+        else
+            bind_image(job, index, &bound);
+    }
+    return bound;
+}
+
+/* A gray image's statistics serve every colour. */
+static void bind_statistics(const imf_job *job, const tree *formula, int color, bindings *bound)
+{
+    for (int index = 0; index < NAMED_IMAGES; index++) {
+        const uint32_t wanted = statistics_of(formula, index);
+        if (!wanted || color >= bound->images[index].depth)
+            continue;
+        const region gray = {imf_plane(bound->images[index], color), job->selection,
+                             job->selection_mask};
+        find_statistics(job, gray, bound->zeros[index], wanted,
+                        &bound->variables[statistic_variable(index, 0)]);
+    }
+}
+
+/* Writes `dst`, whose first plane is plane `z` of the output. */
+static imf_status evaluate(const imf_job *job, const bindings *bound, imf_buffer dst, int z)
+{
+    formula_program compiled;
+    const imf_status status = compile_formula(job, job->state, bound, &compiled);
+    if (status != IMF_OK)
+        return status;
+    imf_buffer images[IMAGES];
+    for (int index = 0; index < IMAGES; index++) {
+        const imf_buffer planes = bound->images[index];
+        images[index] = as_bytes(z > 0 && planes.depth > 1 ? imf_plane(planes, z) : planes);
+    }
+    const imf_buffer instructions = upload_records(job, compiled.instructions, compiled.length);
+    imf_extent extent = imf_over(dst);
+    extent.shared_bytes = extent.scratch_bytes = (int64_t)compiled.slots * SLOT_BYTES;
+    return imf_launch(job, "evaluate", extent, instructions, compiled.length, images[0], images[1],
+                      images[2], images[3], images[SELECTION_IMAGE], as_bytes(dst), dst.type);
+}
+
+static imf_status run(const imf_job *job)
+{
+    const tree *formula = job->state;
+    bindings bound = bind_slice(job, formula);
+    if (!uses_statistics(formula))
+        return evaluate(job, &bound, job->dst, 0);
+    for (int color = 0; color < job->dst.depth; color++) {
+        bind_statistics(job, formula, color, &bound);
+        evaluate(job, &bound, imf_plane(job->dst, color), color);
+    }
+    return job_status(job);
+}
+
+static const imf_filter formula_filter = {
+    .name = "formula",
+    .summary = "Compute each pixel from an expression of up to four images",
+    .category = "Arithmetic",
+    .keywords = "expression, equation, pixel loop, ratio, flat field, shading, normalize",
+    .imagej = "Process > Math > Macro",
+    .description =
+        "a is the current image, and b, c and d are those that you name. x, y, z and t count from "
+        "0, w and h are the image's size, and there are pi, nan and inf. The operators are "
+        "+ - * / % and ^ for a power, < <= > >= == and !=, && || and !, and `test ? yes : no`.\n\n"
+        "The functions are abs, sqrt, exp, log, log2, log10, pow, sin, cos, tan, asin, acos, atan, "
+        "atan2, floor, ceil, round, isnan, min, max and clamp. mean(a), median(a), min(a), max(a) "
+        "and std(a) measure an image's slice within the selection.\n\n"
+        "Every pixel is computed, whatever the selection; `selected` is 1 inside it. Colour is "
+        "computed and measured one colour at a time.",
+    .example = "value=(a-median(a))/std(a)",
+    .state_size = sizeof(tree),
+    IMF_PARAMS(formula_params, params),
+    .validate = validate,
+    .setup = setup,
+    .run = run,
+};
+
+IMF_PLUGIN("1.0", &formula_filter);
