@@ -4,11 +4,12 @@
  * step with the right one (Weissenberger and Schmidt, "Accelerating JPEG Decompression on GPUs").
  * So the scan is cut into pieces, one for each thread. In running order:
  *
- *   jpeg_read_huffman.c  jpeg_read_synchronise  decodes pieces until each starts where the last
- * ends jpeg_read_locate       finds each unit's bits jpeg_read_predict      sums the differences
- * between DC coefficients jpeg_read_idct.c     jpeg_read_idct         decodes a unit's AC
- * coefficients, and transforms it jpeg_read_color.c    jpeg_read_color        upsamples, and
- * converts YCbCr to RGB jpeg_read_turn         applies the orientation
+ * - jpeg_read_synchronise decodes pieces until each starts where the last ends.
+ * - jpeg_read_locate finds each unit's bits.
+ * - jpeg_read_predict sums the differences between DC coefficients.
+ * - jpeg_read_idct decodes a unit's AC coefficients, and transforms it.
+ * - jpeg_read_color upsamples, and converts YCbCr to RGB.
+ * - jpeg_read_turn applies the orientation.
  *
  * A unit is the standard's data unit, 8 x 8 samples of one component. An interval is the data
  * between two restart markers, or all of a scan that has none. */
