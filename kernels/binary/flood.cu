@@ -5,7 +5,7 @@ IMF_FN flood_object object_at(int index, uint32_t *cells, int width, const uint3
                               const int32_t *pixels, int32_t *sorted, int32_t *queues)
 {
     const int start = starts[index], area = starts[index + 1] - start;
-    return {cells, width, area, pixels + start, sorted + start, queues + start};
+    return {cells, width, area, pixels + start, sorted + start, queues + start, false};
 }
 
 IMF_TUNED_KERNEL(FLOOD_SMALL_OBJECTS)

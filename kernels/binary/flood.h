@@ -9,6 +9,7 @@
 #ifndef KERNELS_BINARY_FLOOD_H
 #define KERNELS_BINARY_FLOOD_H
 
+#include "common/atomics.h"
 #include "common/warp.h"
 #include "terrain.h"
 
@@ -42,6 +43,7 @@ typedef struct flood_object {
     int32_t width, area;
     const int32_t *pixels;
     int32_t *sorted, *queue; /* with room for `area` pixels */
+    bool is_shared;          /* other blocks or threads flood it too */
 } flood_object;
 
 /* What the threads of a block share. */
@@ -73,12 +75,20 @@ IMF_FN int take_list(block_list *list)
     return (int)length;
 }
 
-/* Sets bits in a cell that only this block uses, and returns what the cell held. */
-IMF_FN uint32_t add_to_cell(uint32_t *cell, uint32_t bits)
+IMF_FN uint32_t load_cell(flood_object object, int at)
 {
+    return object.is_shared ? load_shared_word(&object.cells[at]) : object.cells[at];
+}
+
+/* Sets bits in a cell, and returns what the cell held. */
+IMF_FN uint32_t add_to_cell(flood_object object, int at, uint32_t bits)
+{
+    uint32_t *cell = &object.cells[at];
 #if IMF_GPU
     return atomicOr(cell, bits);
 #else
+    if (object.is_shared)
+        return __atomic_fetch_or(cell, bits, __ATOMIC_RELAXED);
     const uint32_t held = *cell;
     *cell = held | bits;
     return held;
@@ -150,14 +160,33 @@ IMF_FN void sort_by_level(flood_object object, int top, uint32_t *ends)
     block_sync();
 }
 
-IMF_FN void queue_level(flood_object object, int start, int end, block_list queue)
+IMF_FN void queue_pixels(uint32_t *cells, const int32_t *pixels, int count, block_list queue)
 {
     block_sync();
-    for (int i = start + THREAD_INDEX; i < end; i += BLOCK_SIZE) {
-        const int at = object.sorted[i];
-        if (!may_be_set(object.cells[at]))
+    FOR_BLOCK (i, count) {
+        const int at = pixels[i];
+        if (!may_be_set(cells[at]))
             continue;
-        object.cells[at] |= CELL_QUEUED;
+        cells[at] |= CELL_QUEUED;
+        add_to_list(queue, at);
+    }
+}
+
+/* `pass` is from 0 to 7. */
+IMF_FN int direction_of_pass(int pass)
+{
+    return 0x62405137 >> 4 * pass & 7;
+}
+
+IMF_FN void try_to_set(uint32_t *cells, int at, uint32_t cell, int direction, block_list queue,
+                       block_list newly_set)
+{
+    if (!may_be_set(cell)) {
+        cells[at] = cell & ~CELL_QUEUED;
+    } else if (set_neighbors(cell) >> opposite(direction) & 1) {
+        cells[at] = cell | CELL_SET;
+        add_to_list(newly_set, at);
+    } else {
         add_to_list(queue, at);
     }
 }
@@ -171,16 +200,8 @@ IMF_FN void flood_pass(flood_object object, int direction, int count, block_list
         const int at = i < count ? queue.items[i] : 0;
         const uint32_t cell = object.cells[at];
         block_sync();
-        if (at == 0)
-            continue;
-        if (!may_be_set(cell)) {
-            object.cells[at] = cell & ~CELL_QUEUED;
-        } else if (set_neighbors(cell) >> opposite(direction) & 1) {
-            object.cells[at] = cell | CELL_SET;
-            add_to_list(newly_set, at);
-        } else {
-            add_to_list(queue, at);
-        }
+        if (at != 0)
+            try_to_set(object.cells, at, cell, direction, queue, newly_set);
     }
 }
 
@@ -193,15 +214,14 @@ IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int co
         uint32_t cells[8];
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
-            cells[direction] = object.cells[neighbor_of(at, direction, object.width)];
+            cells[direction] = load_cell(object, neighbor_of(at, direction, object.width));
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++) {
             const uint32_t news = 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) |
                                   (waits_at(cells[direction], level) ? CELL_QUEUED : 0);
             if (cells[direction] != 0)
                 cells[direction] =
-                    news &
-                    ~add_to_cell(&object.cells[neighbor_of(at, direction, object.width)], news);
+                    news & ~add_to_cell(object, neighbor_of(at, direction, object.width), news);
         }
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
@@ -213,7 +233,6 @@ IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int co
 /* Returns false if it gave up after `most_passes`. */
 IMF_FN bool flood(flood_object object, flood_counters *shared, int64_t most_passes)
 {
-    const uint32_t pass_directions = 0x62405137; /* from the lowest digit up */
     const uint32_t *ends = shared->level_ends;
     if (THREAD_INDEX == 0)
         shared->queued = shared->set = 0;
@@ -225,11 +244,12 @@ IMF_FN bool flood(flood_object object, flood_counters *shared, int64_t most_pass
     block_list newly_set = {object.sorted, &shared->set, 0};
     tell_neighbors(object, object.sorted, (int)ends[top], top, queue);
     for (int level = top - 1; level > 0; level--) {
-        queue_level(object, (int)ends[level + 1], (int)ends[level], queue);
+        queue_pixels(object.cells, object.sorted + ends[level + 1],
+                     (int)(ends[level] - ends[level + 1]), queue);
         for (int pass = 0, count; (count = take_list(&queue)) > 0; pass = (pass + 1) % 8) {
             if (most_passes-- == 0)
                 return false;
-            flood_pass(object, (int)(pass_directions >> 4 * pass & 7), count, queue, newly_set);
+            flood_pass(object, direction_of_pass(pass), count, queue, newly_set);
             tell_neighbors(object, newly_set.items, take_list(&newly_set), level, queue);
         }
     }

@@ -43,6 +43,7 @@ static void flood_one(void *context, int64_t index, int32_t thread)
     object.pixels += start;
     object.sorted += start;
     object.queue += start;
+    object.is_shared = false; /* as a constant, which drops the atomics */
     flood_counters counters;
     if (!imf_cancelled(host->job))
         flood(object, &counters, INT64_MAX);
@@ -100,8 +101,14 @@ imf_status flood_terrain(const imf_job *job, const terrain *land, level_range le
 
     const flood_lists lists = {imf_alloc_array(job, IMF_I32, land->area),
                                imf_alloc_array(job, IMF_I32, land->area)};
-    status = job->device == IMF_DEVICE_CUDA ? flood_on_gpu(job, land, lists)
-                                            : flood_on_host(job, land, lists);
+    if (suits_wide_flood(job, land)) {
+        if (!flood_wide(job, land, lists.sorted, lists.queues))
+            status = flood_on_host(job, land, lists);
+    } else if (job->device == IMF_DEVICE_CUDA) {
+        status = flood_on_gpu(job, land, lists);
+    } else {
+        status = flood_on_host(job, land, lists);
+    }
     imf_release(job, lists.sorted);
     imf_release(job, lists.queues);
     return status;

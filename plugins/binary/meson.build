@@ -1,12 +1,13 @@
 shipped_plugins += {'binary': {
   'sources': files('binary.c', 'distance_map.c', 'enlarge.c', 'expand_labels.c', 'fill_holes.c',
                    'find_maxima.c', 'flood.c', 'morphology.c', 'segment.c', 'skeletonize.c',
-                   'summits.c', 'terrain.c', 'voronoi.c', 'watershed.c'),
+                   'summits.c', 'terrain.c', 'voronoi.c', 'watershed.c', 'wide_flood.c'),
   'uses': ['extremes', 'labels'],
   'kernels': ['binary/basins.c',
               'binary/distance.c', 'binary/distance.cu', 'binary/distance_cpu.c',
               'binary/flood.c', 'binary/flood.cu', 'binary/maxima.c', 'binary/morphology.c',
               'binary/nearest.c', 'binary/search.cu', 'binary/segment.c', 'binary/summits.c',
-              'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c'],
+              'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c',
+              'binary/wide_flood.c'],
   'tests': ['test_binary.c', 'masks.c', 'maxima_tests.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

@@ -4,6 +4,7 @@
  *     terrain.c  lists the pixels, and merges their basins into clusters
  *     summits.c  finds the maxima that stand out by more than a tolerance
  *     flood.c    flattens the other maxima, and grows the summits until they almost meet
+ *                (wide_flood.c does that for a very large object)
  *     segment.c  makes a mask of a flooded gray image
  *
  * The headers of the same names under kernels/binary explain the algorithms. */
@@ -68,6 +69,13 @@ imf_status raise_summits(const imf_job *job, const terrain *land, const summits 
 typedef struct level_range {
     double low, high, most_per_unit;
 } level_range;
+
+/* Returns whether the whole device floods a terrain sooner than a block to each object does. */
+bool suits_wide_flood(const imf_job *job, const terrain *land);
+
+/* The cells must have their levels. `sorted` and `queue` have room for the terrain's pixels.
+ * Returns false after a failure, or if it gave up on an object that takes too many passes. */
+bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue);
 
 /* Floods a terrain from its raised summits, and leaves the cells in land->words. */
 imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels);

@@ -2,6 +2,8 @@
 #include "plain_binary.h"
 #include "support/chains.h"
 
+#include "base/parallel.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -96,6 +98,23 @@ START_TEST(watershed_cuts_an_object_that_fills_the_image)
     memory_image *expected = plain_watershed(mask);
     ck_assert_int_lt(count_foreground(expected), count_foreground(mask) - 200);
     assert_makes("watershed", mask, NULL, expected);
+}
+
+/* An object of over a million pixels is flooded by all threads, or by a whole GPU. */
+START_TEST(the_whole_device_floods_as_one_thread_does)
+{
+    const char *chain = _i == 0 ? "voronoi" : "watershed";
+    random_state r = {5};
+    memory_image *mask = noise_mask(&r, 1050, _i == 0 ? 0.001 : 0.995);
+    parallel_set_threads(1);
+    chain_result serial = run_chain(chain, mask, NULL);
+    parallel_set_threads(4);
+    chain_result shared = run_chain(chain, mask, NULL);
+    parallel_set_threads(0);
+    assert_same_image(shared.image, serial.image, chain);
+    chain_result_free(&serial);
+    chain_result_free(&shared);
+    memory_image_free(mask);
 }
 
 /* Noise makes one object of most of the foreground, with peaks of very few heights. */
@@ -240,6 +259,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, awkward_masks_match_the_plain_version, 0, filters);
     tcase_add_test(tests, distances_saturate_however_far_the_background_is);
     tcase_add_test(tests, watershed_cuts_an_object_that_fills_the_image);
+    tcase_add_loop_test(tests, the_whole_device_floods_as_one_thread_does, 0, 2);
     tcase_add_test(tests, watershed_of_noise_matches_the_plain_version);
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
     tcase_add_test(tests, a_thick_object_thins_across_tiles);
