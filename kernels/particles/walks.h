@@ -67,13 +67,12 @@ IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, doub
     }
 }
 
-IMF_FN value_moments sum_moments(const pixel_run *runs, const shape_sums *shape, imf_src image,
-                                 float zero)
+IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, int count,
+                                     imf_src image, float zero)
 {
     enum { AHEAD = IMF_GPU ? 8 : 1 }; /* loads that are in flight together */
-    value_moments sums = {{0, 0, 0, 0}, 0, 0, 0, 0};
-    for (uint32_t i = 0; i < shape->runs; i++) {
-        const pixel_run run = runs[first_run_of(shape) + i];
+    for (int i = 0; i < count; i++) {
+        const pixel_run run = runs[i];
         for (int x = run.x0; x < run.x1; x += AHEAD) {
             float values[AHEAD];
             IMF_UNROLL
@@ -86,6 +85,15 @@ IMF_FN value_moments sum_moments(const pixel_run *runs, const shape_sums *shape,
         }
     }
     return sums;
+}
+
+IMF_FN value_moments sum_moments(const pixel_run *runs, const shape_sums *shape, imf_src image,
+                                 float zero)
+{
+    const value_moments none = {{0, 0, 0, 0}, 0, 0, 0, 0};
+    if (shape->runs == 0)
+        return none;
+    return add_run_moments(none, runs + first_run_of(shape), (int)shape->runs, image, zero);
 }
 
 IMF_FN second_moments sum_spread(const pixel_run *runs, int count, imf_rect bounds)

@@ -179,7 +179,7 @@ static void add_object_row(measuring *m, const imf_roi *roi, measured_object *ob
     compute_row(&m->rows, object);
     if (roi) {
         m->rows.numbers[COLUMN_ROI] = roi->number;
-        m->rows.roi_name = roi->name;
+        set_text(&m->rows, COLUMN_ROI_NAME, roi->name);
     }
     add_row(&m->rows);
 }
@@ -209,7 +209,8 @@ static imf_status measure_objects(measuring *m, const labels *objects, const imf
         if (job_status(job) != IMF_OK)
             break;
         for (int32_t i = 0; i < whole.count; i++) {
-            measured_object object = object_in(&whole, i, job->in);
+            measured_object object;
+            describe_object(&object, &whole, i, job->in);
             object.shape = &inner->shapes[i];
             object.details = inner->details ? &inner->details[i] : NULL;
             object.values = values_of(&values, whole.first + i);

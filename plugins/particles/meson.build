@@ -2,7 +2,7 @@ shipped_plugins += {'particles': {
   'sources': files('analysis.c', 'colocalize.c', 'columns.c', 'ellipse.c', 'holes.c', 'measure.c',
                    'overlay.c', 'particles.c', 'plugin.c', 'portions.c', 'profile.c', 'regions.c',
                    'roi_outline.c', 'rows.c', 'selection_runs.c', 'summary.c', 'values.c',
-                   'particles_3d.c', 'regions_3d.c', 'volume_table.c'),
+                   'large_moments.c', 'particles_3d.c', 'regions_3d.c', 'volume_table.c'),
   'uses': ['label_images', 'lookup', 'text', 'thresholds', 'volume_labels'],
   'kernels': ['particles/colocalize.c', 'particles/holes.c', 'particles/outline.c',
               'particles/overlay.c', 'particles/profile.c', 'particles/ranks.c',

@@ -229,23 +229,35 @@ static void finish_planes(const imf_job *job, particle_set *set, int32_t next)
     }
 }
 
+static bool compute_particle_row(const void *context, int32_t index, row_writer *writer)
+{
+    const particle_set *set = context;
+    const portion *part = &set->analysis.part;
+    if (!set->numbers[index])
+        return false;
+    measured_object object;
+    describe_object(&object, part, index - part->first, writer->job->in);
+    object.values =
+        set->values.of_values ? values_of(&set->values, index) : values_of_mask(object.pixels);
+    object.is_rectangle = object.bounds.width == 1 || object.bounds.height == 1;
+    compute_row(writer, &object);
+    return true;
+}
+
 static void add_particle_rows(const imf_job *job, particle_set *set)
 {
     const particles_params *p = job->params;
-    const portion *part = &set->analysis.part;
-    for (int32_t i = 0; i < part->count; i++) {
-        if (!set->numbers[part->first + i])
-            continue;
-        finish_planes(job, set, plane_of_particle(&set->analysis, part->first + i));
-        measured_object object = object_in(part, i, job->in);
-        object.values = set->values.of_values ? values_of(&set->values, part->first + i)
-                                              : values_of_mask(object.pixels);
-        object.is_rectangle = object.bounds.width == 1 || object.bounds.height == 1;
-        compute_row(&set->rows, &object);
-        if (p->summarize)
-            add_to_summary(&set->totals, &set->rows);
-        else
-            add_row(&set->rows);
+    const analysis *a = &set->analysis;
+    const int32_t last = a->part.first + a->part.count - 1;
+    for (int32_t first = a->part.first, end; first <= last; first = end) {
+        finish_planes(job, set, plane_of_particle(a, first));
+        for (end = first; end <= last && plane_of_particle(a, end) == set->plane;)
+            end++;
+        if (!p->summarize)
+            add_rows(&set->rows, first, end, compute_particle_row, set);
+        for (int32_t i = first; p->summarize && i < end; i++)
+            if (compute_particle_row(set, i, &set->rows))
+                add_to_summary(&set->totals, &set->rows);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "portions.h"
 
 #include "columns.h"
+#include "large_moments.h"
 
 /* Each portion takes a pass over all the runs, so portions grow with the image. */
 enum { PIXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
@@ -8,6 +9,9 @@ enum { PIXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
 /* A GPU thread needs a few milliseconds for an object of this size, as long as the host needs to
  * fetch the runs or the image. */
 enum { GPU_MOST_RUNS = 1 << 12, GPU_MOST_PIXELS = 1 << 17 };
+
+/* The moments of a larger object may be worth sharing among the host's threads. */
+enum { CORE_MOST_PIXELS = 1 << 19 };
 
 /* About as many threads as a large GPU runs at once. */
 enum { GPU_THREADS = 1 << 18, GPU_WARP = 32 };
@@ -35,6 +39,7 @@ bool next_portion(const imf_job *job, const labels *objects, portion *part)
 static walk_plan plan_walks(const imf_job *job, const measured_image *source, uint32_t needs)
 {
     const bool on_gpu = job->device != IMF_DEVICE_CPU;
+    const uint32_t most_pixels = on_gpu ? GPU_MOST_PIXELS : CORE_MOST_PIXELS;
     return (walk_plan){
         .pixel_width = source->outline_scale->pixel_width,
         .pixel_height = source->outline_scale->pixel_height,
@@ -42,7 +47,7 @@ static walk_plan plan_walks(const imf_job *job, const measured_image *source, ui
                   (needs & NEEDS_HULL ? 1 << WALK_HULL : 0) |
                   (needs & NEEDS_LOOPS ? 1 << WALK_LOOPS : 0),
         .most_runs = on_gpu ? GPU_MOST_RUNS : UINT32_MAX,
-        .most_pixels = on_gpu && needs & NEEDS_MOMENTS ? GPU_MOST_PIXELS : UINT32_MAX,
+        .most_pixels = needs & NEEDS_MOMENTS ? most_pixels : UINT32_MAX,
         .zero = (float)source->zero,
     };
 }
@@ -84,7 +89,8 @@ static void launch_walks(const imf_job *job, const labels *objects, const measur
 typedef struct host_walks {
     walk_memory memory;
     walk_plan plan;
-    imf_src weights; /* no data unless moments are needed */
+    imf_src weights;     /* no data unless moments are needed */
+    int64_t most_pixels; /* of an object whose moments one thread takes */
 } host_walks;
 
 /* Each object has a task for each kind of walk, and one for its moments. */
@@ -101,9 +107,19 @@ static void walk_on_host(void *context, int64_t index, int32_t thread)
         return;
     if (task < WALK_KINDS)
         walk_object(walks->memory, walks->plan, record, task);
-    else if (walks->weights.data)
+    else if (walks->weights.data && shape->pixels <= walks->most_pixels)
         walks->memory.details[record].values =
             sum_moments(walks->memory.runs, shape, walks->weights, walks->plan.zero);
+}
+
+/* All the threads take an object that would keep one of them busy long after the others. */
+static int64_t most_pixels_for_a_thread(const imf_job *job, const portion *part)
+{
+    int64_t total = 0;
+    for (int32_t i = 0; i < part->count; i++)
+        total += part->shapes[i].pixels;
+    const int64_t share = total * LARGE_MOMENTS_WORK / job->threads;
+    return share > CORE_MOST_PIXELS ? share : CORE_MOST_PIXELS;
 }
 
 static imf_status walk_largest_objects(const imf_job *job, const labels *objects,
@@ -119,9 +135,11 @@ static imf_status walk_largest_objects(const imf_job *job, const labels *objects
 
     if (needs & NEEDS_MOMENTS) {
         const imf_buffer weights = source->weights;
-        walks.weights = (imf_src){.data = host_view(job, weights),
-                                  .pitch = (int64_t)weights.width * imf_type_size(weights.type),
-                                  .type = weights.type};
+        const int64_t row_bytes = (int64_t)weights.width * imf_type_size(weights.type);
+        walks.weights =
+            (imf_src){.data = host_view(job, weights),
+                      .pitch = job->device == IMF_DEVICE_CPU ? weights.pitch : row_bytes,
+                      .type = weights.type};
     }
     walks.memory = (walk_memory){
         .runs = host_view(job, objects->runs),
@@ -130,8 +148,15 @@ static imf_status walk_largest_objects(const imf_job *job, const labels *objects
         .hulls = imf_memory(job, sizeof(vertex) * hull_vertices(objects, part, needs)),
         .edges = imf_memory(job, sizeof(boundary_edge) * boundary_edges(objects, needs)),
     };
+    walks.most_pixels = most_pixels_for_a_thread(job, part);
     /* If any of that failed, so does this, without calling the task. */
-    return imf_parallel(job, (int64_t)part->count * TASKS_FOR_AN_OBJECT, walk_on_host, &walks);
+    const imf_status status =
+        imf_parallel(job, (int64_t)part->count * TASKS_FOR_AN_OBJECT, walk_on_host, &walks);
+    for (int32_t i = 0; status == IMF_OK && walks.weights.data && i < part->count; i++)
+        if (part->shapes[i].pixels > walks.most_pixels)
+            part->details[i].values = sum_large_moments(job, walks.memory.runs, &part->shapes[i],
+                                                        walks.weights, walks.plan.zero);
+    return job_status(job);
 }
 
 imf_status finish_portion(const imf_job *job, const labels *objects, const measured_image *source,

@@ -181,6 +181,26 @@ static imf_status draw_overlay(const imf_job *job, const label_slice *regions)
     return p->numbers ? write_labels(job, regions) : job_status(job);
 }
 
+typedef struct measured_regions {
+    const label_slice *slice;
+    const portion *part;
+    const object_values *values;
+    const uint32_t *counts; /* with count= */
+} measured_regions;
+
+static bool compute_region_row(const void *context, int32_t index, row_writer *writer)
+{
+    const measured_regions *regions = context;
+    measured_object object;
+    describe_object(&object, regions->part, index - regions->part->first, writer->image);
+    object.values = values_of(regions->values, index);
+    recognize_rectangle(&object, writer->image);
+    compute_row(writer, &object);
+    writer->numbers[COLUMN_REGION] = label_of(regions->slice, index);
+    writer->numbers[COLUMN_COUNT] = regions->counts ? regions->counts[index] : 0;
+    return true;
+}
+
 static imf_status run(const imf_job *job)
 {
     const regions_params *p = job->params;
@@ -209,15 +229,8 @@ static imf_status run(const imf_job *job)
     for (portion part = {0}; next_portion(job, &regions.objects, &part);) {
         if (finish_portion(job, &regions.objects, &source, needs, &part) != IMF_OK)
             return job_status(job);
-        for (int32_t i = 0; i < part.count; i++) {
-            measured_object object = object_in(&part, i, image);
-            object.values = values_of(&values, part.first + i);
-            recognize_rectangle(&object, image);
-            compute_row(&rows, &object);
-            rows.numbers[COLUMN_REGION] = label_of(&regions, part.first + i);
-            rows.numbers[COLUMN_COUNT] = counts ? counts[part.first + i] : 0;
-            add_row(&rows);
-        }
+        const measured_regions at_hand = {&regions, &part, &values, counts};
+        add_rows(&rows, part.first, part.first + part.count, compute_region_row, &at_hand);
     }
     return flush_rows(&rows);
 }

@@ -3,6 +3,7 @@
 #include "../common/integers.h"
 #include "ellipse.h"
 
+#include "common/rounding.h"
 #include "particles/particle_limits.h"
 
 feret_measures feret_of_hull(const hull_measures *hull, double pixel_width, double pixel_height)
@@ -14,22 +15,20 @@ feret_measures feret_of_hull(const hull_measures *hull, double pixel_width, doub
                             hull->from.x, hull->from.y};
 }
 
-measured_object object_in(const portion *part, int32_t i, const imf_image *scale)
+void describe_object(measured_object *object, const portion *part, int32_t i,
+                     const imf_image *scale)
 {
+    const double u = scale->pixel_width, v = scale->pixel_height;
     const shape_sums *shape = &part->shapes[i];
-    measured_object object = {
-        .shape = shape,
-        .bounds = bounds_of(shape),
-        .pixels = shape->pixels,
-        .perimeter = perimeter_of(shape->outline, scale->pixel_width, scale->pixel_height),
-    };
-    if (part->details) {
-        object.details = &part->details[i];
-        object.hull_area = object.details->hull.area;
-        object.feret =
-            feret_of_hull(&object.details->hull, scale->pixel_width, scale->pixel_height);
-    }
-    return object;
+    const object_details *details = part->details ? &part->details[i] : NULL;
+    object->shape = shape;
+    object->details = details;
+    object->bounds = bounds_of(shape);
+    object->pixels = shape->pixels;
+    object->perimeter = perimeter_of(shape->outline, u, v);
+    object->hull_area = details ? details->hull.area : 0;
+    object->feret = details ? feret_of_hull(&details->hull, u, v) : (feret_measures){0};
+    object->is_rectangle = false;
 }
 
 void recognize_rectangle(measured_object *object, const imf_image *scale)
@@ -64,6 +63,14 @@ void open_rows(row_writer *writer, const imf_job *job, const column_list *column
     writer->image = image;
     writer->needs = needs_of(columns->set);
     writer->centroid_counts_nan = !centroid_leaves_nan_out(columns->set, image);
+    set_text(writer, COLUMN_UNIT, image->unit ? image->unit : "pixel");
+}
+
+void set_text(row_writer *writer, column_id id, const char *text)
+{
+    for (int i = 0; i < writer->columns->count; i++)
+        if (writer->columns->ids[i] == id)
+            writer->texts[i] = text;
 }
 
 static double calibrated_x(const imf_image *image, double x)
@@ -104,12 +111,14 @@ static void compute_intensity(row_writer *writer, const measured_object *object)
     row[COLUMN_MEAN] = sums.sum / sums.count;
     row[COLUMN_MIN] = is_empty ? NAN : sums.low;
     row[COLUMN_MAX] = is_empty ? NAN : sums.high;
-    row[COLUMN_STD_DEV] = standard_deviation(sums);
+    if (writer->columns->set & COLUMN_BIT(STD_DEV))
+        row[COLUMN_STD_DEV] = standard_deviation(sums);
     row[COLUMN_MODE] = object->values.mode;
     row[COLUMN_MEDIAN] = object->values.median;
     row[COLUMN_INT_DEN] = row[COLUMN_AREA] * row[COLUMN_MEAN];
     row[COLUMN_RAW_INT_DEN] = sums.count * object->values.raw_mean;
-    row[COLUMN_AREA_FRACTION] = area_fraction(writer, object);
+    if (writer->columns->set & COLUMN_BIT(AREA_FRACTION))
+        row[COLUMN_AREA_FRACTION] = area_fraction(writer, object);
 }
 
 static void compute_position(row_writer *writer, const measured_object *object)
@@ -187,6 +196,8 @@ static void compute_outline(row_writer *writer, const measured_object *object)
     double *row = writer->numbers;
     row[COLUMN_PERIMETER] = object->perimeter;
     row[COLUMN_CIRCULARITY] = circularity_of(row[COLUMN_AREA], object->perimeter);
+    if (!(writer->needs & NEEDS_HULL))
+        return;
     row[COLUMN_SOLIDITY] = object->values.sums.count / object->hull_area;
     row[COLUMN_FERET] = object->feret.greatest;
     row[COLUMN_FERET_X] = object->feret.x;
@@ -208,18 +219,19 @@ void compute_row(row_writer *writer, const measured_object *object)
         compute_ellipse(writer, object);
 }
 
-void add_row(row_writer *writer)
+static void fill_cells(const row_writer *writer, imf_cell *cells)
 {
     const column_list *columns = writer->columns;
-    imf_cell *cells = writer->cells + writer->rows++ * columns->count;
-    for (int i = 0; i < columns->count; i++) {
-        const column_id id = columns->ids[i];
-        cells[i] = (imf_cell){writer->numbers[id], writer->blanks >> id & 1 ? "" : NULL};
-        if (id == COLUMN_UNIT)
-            cells[i].text = writer->image->unit ? writer->image->unit : "pixel";
-        else if (id == COLUMN_ROI_NAME)
-            cells[i].text = writer->roi_name;
-    }
+    for (int i = 0; i < columns->count; i++)
+        cells[i] = (imf_cell){writer->numbers[columns->ids[i]], writer->texts[i]};
+    for (int i = 0; writer->blanks && i < columns->count; i++)
+        if (writer->blanks >> columns->ids[i] & 1)
+            cells[i].text = "";
+}
+
+void add_row(row_writer *writer)
+{
+    fill_cells(writer, writer->cells + writer->rows++ * writer->columns->count);
     if (writer->rows == ROWS_IN_CHUNK)
         flush_rows(writer);
 }
@@ -229,4 +241,69 @@ imf_status flush_rows(row_writer *writer)
     const int rows = writer->rows;
     writer->rows = 0;
     return imf_add_rows(writer->job, writer->cells, rows);
+}
+
+enum { ROWS_IN_TASK = 128, TASKS_AT_ONCE = 128 };
+
+/* Waking the threads takes as long as this many rows with details, or five times as many without.
+ */
+enum { ROWS_WORTH_THREADS = 2048, DETAILS_COST = 5 };
+
+typedef struct row_tasks {
+    const row_writer *writer;
+    row_fn *compute;
+    const void *context;
+    int32_t first, end; /* of the candidates at hand */
+    imf_cell *cells;
+    int32_t rows[TASKS_AT_ONCE]; /* that each task has made */
+} row_tasks;
+
+static imf_cell *cells_of_task(const row_tasks *tasks, int64_t task)
+{
+    return tasks->cells + task * ROWS_IN_TASK * tasks->writer->columns->count;
+}
+
+static void make_rows(void *context, int64_t task, int32_t thread)
+{
+    (void)thread;
+    row_tasks *tasks = context;
+    row_writer own;
+    memcpy(&own, tasks->writer, offsetof(row_writer, cells));
+    const int32_t first = tasks->first + (int32_t)task * ROWS_IN_TASK;
+    int32_t rows = 0;
+    for (int32_t i = first; i < imf_min(first + ROWS_IN_TASK, tasks->end); i++)
+        if (tasks->compute(tasks->context, i, &own))
+            fill_cells(&own, cells_of_task(tasks, task) + rows++ * own.columns->count);
+    tasks->rows[task] = rows;
+}
+
+static void add_rows_on_threads(row_tasks *tasks, int32_t end)
+{
+    const imf_job *job = tasks->writer->job;
+    for (; tasks->first < end; tasks->first = tasks->end) {
+        tasks->end = tasks->first + imf_min(end - tasks->first, TASKS_AT_ONCE * ROWS_IN_TASK);
+        const int32_t count = divide_up(tasks->end - tasks->first, ROWS_IN_TASK);
+        if (imf_parallel(job, count, make_rows, tasks) != IMF_OK)
+            return;
+        for (int32_t task = 0; task < count; task++)
+            imf_add_rows(job, cells_of_task(tasks, task), tasks->rows[task]);
+    }
+}
+
+void add_rows(row_writer *writer, int32_t first, int32_t end, row_fn *compute, const void *context)
+{
+    const bool has_details = writer->needs & NEEDS_WALKS & ~NEEDS_LOOPS;
+    const int32_t worth_threads = ROWS_WORTH_THREADS * (has_details ? 1 : DETAILS_COST);
+    if (writer->job->threads == 1 || end - first < worth_threads) {
+        for (int32_t i = first; i < end; i++)
+            if (compute(context, i, writer))
+                add_row(writer);
+        return;
+    }
+    flush_rows(writer);
+    if (!writer->cells_of_tasks)
+        writer->cells_of_tasks = imf_memory(writer->job, sizeof(imf_cell) * writer->columns->count *
+                                                             TASKS_AT_ONCE * ROWS_IN_TASK);
+    row_tasks tasks = {writer, compute, context, .first = first, .cells = writer->cells_of_tasks};
+    add_rows_on_threads(&tasks, end);
 }

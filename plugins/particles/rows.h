@@ -27,7 +27,8 @@ typedef struct measured_object {
 } measured_object;
 
 /* Describes object `i` of a portion by its own pixels, all but `values`. */
-measured_object object_in(const portion *part, int32_t i, const imf_image *scale);
+void describe_object(measured_object *object, const portion *part, int32_t i,
+                     const imf_image *scale);
 
 /* Follows ImageJ in taking a label that is a filled rectangle, unless tiny, as a rectangular
  * selection. */
@@ -46,10 +47,11 @@ typedef struct row_writer {
     const imf_image *image; /* the one that is measured */
     uint32_t needs;
     bool has_limit, centroid_counts_nan;
-    const char *roi_name;
     column_set blanks; /* the cells of the next row that are left empty */
 
-    double numbers[COLUMN_IDS]; /* of the next row */
+    double numbers[COLUMN_IDS];    /* of the next row */
+    const char *texts[COLUMN_IDS]; /* by their place in the row; NULL for a number */
+    imf_cell *cells_of_tasks;      /* once add_rows has used threads */
     int rows;
     imf_cell cells[ROWS_IN_CHUNK * COLUMN_IDS];
 } row_writer;
@@ -57,11 +59,21 @@ typedef struct row_writer {
 void open_rows(row_writer *writer, const imf_job *job, const column_list *columns,
                const imf_image *image);
 
+/* Gives a column of text, if the table has it, its text in the rows to come. */
+void set_text(row_writer *writer, column_id id, const char *text);
+
 /* Sets the writer's `numbers` for every column that measures an object. */
 void compute_row(row_writer *writer, const measured_object *object);
 
 /* Adds a row of the writer's `numbers`. A failure is reported by flush_rows. */
 void add_row(row_writer *writer);
 imf_status flush_rows(row_writer *writer);
+
+/* Sets the writer's `numbers` for one candidate, or returns false if it has no row. It may be
+ * called on several threads at once, each with a writer of its own. */
+typedef bool row_fn(const void *context, int32_t index, row_writer *writer);
+
+/* Adds the rows of the candidates from `first` to before `end`, in order. */
+void add_rows(row_writer *writer, int32_t first, int32_t end, row_fn *compute, const void *context);
 
 #endif

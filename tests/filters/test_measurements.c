@@ -5,6 +5,8 @@
 #include "masks.h"
 #include "varied_images.h"
 
+#include "base/parallel.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -314,8 +316,29 @@ START_TEST(measuring_refuses_what_cannot_work)
     memory_image_free(wide);
 }
 
+/* The sums round at every step, and those of signed samples wander across powers of two. */
+START_TEST(threads_add_a_large_object_up_as_one_does)
+{
+    static const imf_type types[] = {IMF_U8, IMF_U16, IMF_U16, IMF_F32};
+    random_state r = {(uint64_t)_i + 1};
+    image_info info = image_info_make(types[_i], 801, 700, 1);
+    info.shape.flags |= _i == 2 ? IMF_IMAGE_SIGNED : 0;
+    memory_image *image = varied_image(&info, false, &r);
+    const char *chain = "measure extra=skewness,kurtosis,center-of-mass";
+    parallel_set_threads(1);
+    chain_result serial = run_chain(chain, image, NULL);
+    parallel_set_threads(8);
+    chain_result shared = run_chain(chain, image, NULL);
+    parallel_set_threads(0);
+    ck_assert_str_eq(shared.table, serial.table);
+    chain_result_free(&serial);
+    chain_result_free(&shared);
+    memory_image_free(image);
+}
+
 void add_measurement_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, threads_add_a_large_object_up_as_one_does, 0, 4);
     tcase_add_loop_test(tests, large_scattered_labels_match_plain_sums, IMF_U8, IMF_F32 + 1);
     tcase_add_test(tests, an_object_that_fills_the_image_is_the_same_to_each_filter);
     tcase_add_test(tests, a_spiral_has_the_same_outline_as_a_particle_and_as_a_region);
