@@ -38,7 +38,7 @@ def test_bad_files_are_named_and_do_not_stop_the_others(imgfilter, folder):
     assert "  negate " in done.stdout
     assert "  invert " in done.stdout
     assert len(imgfilter.json("list", "--plugin-path", folder)["rejected"]) == 4
-    assert "needs plugin ABI 2" in imgfilter.refusal("help", "more/future_abi.so", status=5)
+    assert "needs plugin ABI 3" in imgfilter.refusal("help", "more/future_abi.so", status=5)
 
 
 MISDECLARED = {
@@ -151,7 +151,7 @@ def test_the_current_folder_is_never_searched(imgfilter, tmp_path):
 
 def test_a_plugin_of_several_filters_needs_a_name(imgfilter):
     probes = imgfilter.test_plugin("probes/probes")
-    cure = f"; write {probes}:NAME with one of ramp, tell-range, last-slice"
+    cure = f"; write {probes}:NAME with one of churn, ramp, tell-range, last-slice, look-up"
     assert "has several filters" + cure in imgfilter.refusal("help", probes, status=2)
     assert "no such filter" + cure in imgfilter.refusal("help", f"{probes}:x", status=2)
 

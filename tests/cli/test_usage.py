@@ -83,7 +83,7 @@ WRONG_USAGE = {
     "batch invert no.png -ro out": "write each short option as a word of its own",
     "run invert no.png o.png --device cuda:x": "it must be auto, cpu, cuda or cuda:N",
     "run invert no.png o.png --module sass": "it must be cubin, ptx or source",
-    "run invert no.png o.png --format gif": "it must be png, jpeg, tiff or csv",
+    "run invert no.png o.png --format gif": "it must be png, jpeg, tiff, csv or zip",
     "run invert no.png o.png --compression lzw": "it must be fast, small or none",
     "run invert no.png o.png --gpu-memory 0x10": "a size such as 512M or 2G",
     "run invert no.png o.png --plugin-path in.png": "--plugin-path in.png: Not a directory",
