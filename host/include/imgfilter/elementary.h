@@ -78,7 +78,11 @@ IMF_FN double imf_atan2(double y, double x)
 IMF_FN float imf_expf(float x)
 {
     const float shift = 0x1.8p23f; /* adding it leaves a whole number in the sum's low bits */
-    const float limited = imf_minf(imf_maxf(x, -105), 89);
+    /* The limits are applied to the bits, since GCC turns two comparisons of floats into a dozen
+     * instructions. As integers, negative floats are ordered unsigned, and positive ones signed. */
+    const uint32_t given = imf_float_bits(x), lowest = imf_float_bits(-105);
+    const int32_t raised = (int32_t)(given < lowest ? given : lowest);
+    const float limited = imf_float_from_bits(imf_min(raised, (int32_t)imf_float_bits(89)));
     const float shifted = fmaf(limited, 1.44269504f, shift), k = shifted - shift;
     const float r = fmaf(k, -IMF_LN2_TAILF_, fmaf(k, -IMF_LN2_HEADF_, limited));
 
@@ -93,8 +97,11 @@ IMF_FN float imf_expf(float x)
 
     /* 2^k is applied in halves, since it may be out of range when the result is not. */
     const uint32_t bits = imf_float_bits(shifted), half = bits >> 1;
-    return series * imf_float_from_bits((half + 127) << 23) *
-           imf_float_from_bits((bits - half + 127) << 23);
+    const float result = series * imf_float_from_bits((half + 127) << 23) *
+                         imf_float_from_bits((bits - half + 127) << 23);
+    const int32_t below_infinity = (int32_t)(imf_float_bits(IMF_INFINITY) - (given & INT32_MAX));
+    const uint32_t nan_bits = (uint32_t)(below_infinity >> 31) >> 1; /* 0 unless x is NaN */
+    return imf_float_from_bits(imf_float_bits(result) | nan_bits);
 }
 
 IMF_FN float imf_logf(float x)
