@@ -241,25 +241,39 @@ static int moments_level(distribution *d)
     return NO_LEVEL;
 }
 
-/* Smooths `heights` until it has two peaks, and returns the sum of their places; or 0. */
-static int smooth_to_two_peaks(double *heights, int length)
+/* Returns the sum of the peaks' places if there are two, or else 0. */
+static int two_peaks(const double *heights, int length)
 {
-    for (int round = 0; round <= MAX_ROUNDS; round++) {
-        int peaks = 0, places = 0;
-        for (int i = 1; i + 1 < length; i++) {
-            if (heights[i] > heights[i - 1] && heights[i] > heights[i + 1]) {
-                peaks++;
-                places += i;
-            }
+    int peaks = 0, places = 0;
+    for (int i = 1; i + 1 < length && peaks <= 2; i++) {
+        if (heights[i] > heights[i - 1] && heights[i] > heights[i + 1]) {
+            peaks++;
+            places += i;
         }
-        if (peaks == 2)
+    }
+    return peaks == 2 ? places : 0;
+}
+
+static void smooth(double *restrict to, const double *restrict from, int length)
+{
+    to[0] = (from[0] + from[1]) / 3;
+    for (int i = 1; i + 1 < length; i++)
+        to[i] = (from[i - 1] + from[i] + from[i + 1]) / 3;
+    to[length - 1] = (from[length - 2] + from[length - 1]) / 3;
+}
+
+/* Smooths the counts of `length` bins from `first` until they have two peaks, and returns the sum
+ * of the peaks' places among them; or 0. */
+static int smooth_to_two_peaks(distribution *d, int first, int length)
+{
+    for (int round = 0; round <= MAX_ROUNDS && length >= 5; round++) {
+        const int places = two_peaks(d->count + first, length);
+        if (places)
             return places;
-        double left = 0;
-        for (int i = 0; i < length; i++) {
-            const double self = heights[i];
-            heights[i] = (left + self + (i + 1 < length ? heights[i + 1] : 0)) / 3;
-            left = self;
-        }
+        double *const smoothed = d->spare;
+        smooth(smoothed + first, d->count + first, length);
+        d->spare = d->count;
+        d->count = smoothed;
     }
     return 0;
 }
@@ -267,14 +281,14 @@ static int smooth_to_two_peaks(double *heights, int length)
 /* The level midway between the two peaks of the smoothed histogram. */
 static int intermodes_level(distribution *d)
 {
-    const int places = smooth_to_two_peaks(d->count + d->first, d->last - d->first + 1);
+    const int places = smooth_to_two_peaks(d, d->first, d->last - d->first + 1);
     return places ? d->first + places / 2 : NO_LEVEL;
 }
 
 /* The level of the valley between the two peaks of the smoothed histogram. */
 static int minimum_level(distribution *d)
 {
-    if (!smooth_to_two_peaks(d->count, d->bins))
+    if (!smooth_to_two_peaks(d, 0, d->bins))
         return NO_LEVEL;
     for (int bin = 1; bin < d->top; bin++)
         if (d->count[bin] < d->count[bin - 1] && d->count[bin] <= d->count[bin + 1])
