@@ -46,7 +46,7 @@ foreach name, plugin : shipped_plugins
     name_prefix: '', gnu_symbol_visibility: 'hidden',
     include_directories: [public_include, kernel_include],
     dependencies: libm,
-    install: true, install_dir: plugin_dir)
+    install: true, install_dir: install_dirs['plugins'])
 endforeach
 
 # The program looks for its plugins relative to itself, in the build folder as when installed.
