@@ -103,9 +103,12 @@ static bool fetch_frame(call_job *cj, const edge *e, int32_t index, frame *out)
     call *c = cj->call;
     const call_input *input = e ? &c->inputs[e - c->node->edges] : NULL;
     const bool is_one_slice = e && imf_slice_count(e->shape) == 1;
-    if (input && input->count > 0 && c->node->plan.volume) {
+    const bool is_joined = input && input->count > 1 && !is_one_slice && index == input->first &&
+                           (c->node->plan.flags & IMF_PLAN_JOINS_IMAGES);
+    if (is_joined || (input && input->count > 0 && c->node->plan.volume)) {
         *out = (frame){.colors = call_job_join(cj, input)};
-    } else if (input && input->count == 1 && (index == input->first || is_one_slice)) {
+    } else if (input && input->count > 0 &&
+               (is_one_slice || (input->count == 1 && index == input->first))) {
         *out = frame_share(input->frames);
     } else {
         lock_graph(cj);

@@ -43,22 +43,39 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     return true;
 }
 
-/* Whether one call can take all the slices as its planes. On the CPU that is worth no copy. */
+/* On the CPU, joining is worth no copy. */
+static bool can_join_edge(const group *g, int index)
+{
+    const node *n = g->node;
+    const edge *e = &n->edges[index];
+    const bool is_second_image = index > 0;
+    if (is_second_image && (!(n->plan.flags & IMF_PLAN_JOINS_IMAGES) || e == n->selection_edge ||
+                            e->pattern != READS_MATCHING))
+        return false;
+    if (image_has_alpha(e->shape))
+        return false;
+    return n->wants_gpu || imf_slice_count(e->shape) == 1 ||
+           frames_adjoining(g->reads[index].frames, g->count) == g->count;
+}
+
+/* Whether one call can take all the slices as its planes. */
 static bool can_join(const group *g)
 {
     const node *n = g->node;
     const imf_plan *plan = &n->plan;
     const imf_image *in = node_input(n);
-    const bool is_plain = n->edge_count == 1 && !n->selection && !plan->whole_stack &&
-                          !node_rearranges(n) && plan->layout == IMF_LAYOUT_PITCHED &&
-                          !image_has_alpha(in) && in->colors == n->info.shape.colors;
+    const bool is_plain = !n->selection && !plan->whole_stack && !node_rearranges(n) &&
+                          plan->layout == IMF_LAYOUT_PITCHED && in->colors == n->info.shape.colors;
     const bool has_ranges = (plan->range & IMF_RANGE_READ) || range_is_measured_early(n);
     if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan >= 0 || !is_plain || has_ranges)
         return false;
     for (int32_t i = 0; i < g->count; i++)
         if (n->states[g->slices[i]] & SLICE_COMPUTED)
             return false; /* its rows must not come twice */
-    return n->wants_gpu || frames_adjoining(g->reads[0].frames, g->count) == g->count;
+    for (int i = 0; i < n->edge_count; i++)
+        if (!can_join_edge(g, i))
+            return false;
+    return true;
 }
 
 static bool has_pixels_of(const frame *f, const imf_image *shape)

@@ -85,8 +85,8 @@ static bool call_setup(node *n, const void *params, error *err)
 
 static bool has_valid_values(const imf_plan *plan)
 {
-    const uint32_t flags =
-        IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES | IMF_PLAN_DOUBLES;
+    const uint32_t flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES |
+                           IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_IMAGES;
     return (uint32_t)plan->output <= IMF_OUTPUT_MASK &&
            (uint32_t)plan->layout <= IMF_LAYOUT_INTERLEAVED &&
            (uint32_t)plan->alpha <= IMF_ALPHA_WRITTEN &&

@@ -41,17 +41,22 @@ IMF_FN int add_row_end(vertex *chain, int length, int fixed, int x, int first_y,
     return extend_chain(chain, extend_chain(chain, length, fixed, first), fixed, second);
 }
 
-/* Makes the hull of the corners of an object's pixels, and returns its length. */
-IMF_FN int hull_of_runs(vertex *hull, const pixel_run *runs, int count)
+/* Makes the hull of the corners of an object's pixels, with y counted from row `top`, and returns
+ * its length. */
+IMF_FN int hull_of_runs(vertex *hull, const pixel_run *runs, int count, int top)
 {
     int length = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        const int y = runs[i].y - top;
         if (i == 0 || runs[i].y != runs[i - 1].y)
-            length = add_row_end(hull, length, 1, runs[i].x0, runs[i].y, runs[i].y + 1);
+            length = add_row_end(hull, length, 1, runs[i].x0, y, y + 1);
+    }
     const int left_side = length;
-    for (int i = count - 1; i >= 0; i--)
+    for (int i = count - 1; i >= 0; i--) {
+        const int y = runs[i].y - top;
         if (i == count - 1 || runs[i].y != runs[i + 1].y)
-            length = add_row_end(hull, length, left_side, runs[i].x1, runs[i].y + 1, runs[i].y);
+            length = add_row_end(hull, length, left_side, runs[i].x1, y + 1, y);
+    }
     return length;
 }
 

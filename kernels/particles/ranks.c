@@ -29,10 +29,11 @@ IMF_KERNEL(measure_run_lengths, (const pixel_run *, runs), (uint32_t *, lengths)
 IMF_KERNEL(list_samples, (const pixel_run *, runs), (const uint32_t *, earlier), (imf_src, image),
            (int, lanes), (uint64_t *, items))
 {
-    const pixel_run run = runs[x / lanes];
+    pixel_run run = runs[x / lanes];
+    const imf_src plane = enter_plane_of_run(image, &run);
     uint64_t *own = items + earlier[x / lanes];
     for (int i = x % lanes; i < run.x1 - run.x0; i += lanes) {
-        uint32_t key = imf_get_raw(image, run.x0 + i, run.y, 0);
+        uint32_t key = imf_get_raw(plane, run.x0 + i, run.y, 0);
         if (image.type == IMF_F32) {
             const float value = imf_float_from_bits(key);
             key = fabsf(value) <= IMF_FLOAT_MAX ? ordered_key(value) : NOT_FINITE_KEY;

@@ -59,10 +59,12 @@ IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, b
         const uint32_t object = runs[i].object;
         partial_sums part = {0, 0, 0, 0, IMF_INFINITY, -IMF_INFINITY};
         for (; i < end && runs[i].object == object; i++) {
+            pixel_run run = runs[i];
+            const imf_src plane = enter_plane_of_run(image, &run);
             if (image.type == IMF_F32)
-                float_sums[i] = add_floats(&part, image, runs[i]);
+                float_sums[i] = add_floats(&part, plane, run);
             else
-                add_integers(&part, image, runs[i]);
+                add_integers(&part, plane, run);
         }
         intensity_sums *sums = &records[object];
         if (image.type != IMF_F32) {

@@ -33,6 +33,7 @@ typedef struct walk_plan {
     uint32_t wanted;                 /* a bit for each kind of walk */
     uint32_t most_runs, most_pixels; /* of an object that the kernels take */
     float zero;                      /* the sample that stands for 0 */
+    int32_t height;                  /* of each plane of a tall mask */
 } walk_plan;
 
 /* `hulls` has two vertices for each run and HULL_EXTRA_VERTICES for each record, and `edges` two
@@ -72,12 +73,13 @@ IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, 
 {
     enum { AHEAD = IMF_GPU ? 8 : 1 }; /* loads that are in flight together */
     for (int i = 0; i < count; i++) {
-        const pixel_run run = runs[i];
+        pixel_run run = runs[i];
+        const imf_src plane = enter_plane_of_run(image, &run);
         for (int x = run.x0; x < run.x1; x += AHEAD) {
             float values[AHEAD];
             IMF_UNROLL
             for (int k = 0; k < AHEAD; k++)
-                values[k] = imf_get(image, imf_min(x + k, run.x1 - 1), run.y, 0) - zero;
+                values[k] = imf_get(plane, imf_min(x + k, run.x1 - 1), run.y, 0) - zero;
             IMF_UNROLL
             for (int k = 0; k < AHEAD; k++)
                 if (x + k < run.x1)
@@ -121,7 +123,8 @@ IMF_FN void walk_object(walk_memory memory, walk_plan plan, int record, int kind
         memory.details[record].spread = sum_spread(runs, (int)shape->runs, bounds_of(shape));
     } else if (kind == WALK_HULL) {
         vertex *hull = memory.hulls + 2 * first + (int64_t)HULL_EXTRA_VERTICES * record;
-        const int length = hull_of_runs(hull, runs, (int)shape->runs);
+        const int top = top_of_plane(plane_of_row(runs->y, plan.height), plan.height);
+        const int length = hull_of_runs(hull, runs, (int)shape->runs, top);
         memory.details[record].hull =
             measure_hull(hull, length, plan.pixel_width, plan.pixel_height);
     } else {

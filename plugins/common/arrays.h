@@ -64,8 +64,8 @@ static inline void *host_view(const imf_job *job, imf_buffer buffer)
 {
     if (job->device == IMF_DEVICE_CPU)
         return buffer.data;
-    void *copy =
-        imf_memory(job, (uint64_t)buffer.width * buffer.height * imf_type_size(buffer.type));
+    const uint64_t elements = (uint64_t)buffer.width * buffer.height * buffer.depth;
+    void *copy = imf_memory(job, elements * imf_type_size(buffer.type));
     if (!copy || imf_read(job, buffer, copy) != IMF_OK)
         return NULL;
     return copy;

@@ -1,7 +1,6 @@
 /* Finds the particles of a mask, kept or not, and measures their shapes and outlines.
  *
- * The planes of job->src are labelled together, as one tall mask. There may be several only if the
- * request has no holes and no walks. */
+ * The planes of job->src are labelled together, as one tall mask. */
 #ifndef PLUGINS_PARTICLES_ANALYSIS_H
 #define PLUGINS_PARTICLES_ANALYSIS_H
 

@@ -7,21 +7,27 @@ typedef struct background {
     labels parts;
 } background;
 
-static imf_buffer rank_objects(const imf_job *job, const labels *objects)
+/* The rows between the planes of a tall mask reach its border, so they serve as each plane's. */
+static imf_rect area_of(const imf_job *job, imf_buffer bits)
+{
+    return (imf_rect){0, 0, job->in->width, over_words_of(bits).area.height};
+}
+
+static imf_buffer rank_objects(const imf_job *job, const labels *objects, imf_rect area)
 {
     const imf_buffer ranks = alloc_zeroed(job, IMF_U32, imf_max(objects->object_count, 1));
     if (objects->run_count > 0)
-        imf_launch(job, "rank_by_top", over_items(objects->run_count), objects->runs,
-                   whole_image(job), ranks);
+        imf_launch(job, "rank_by_top", over_items(objects->run_count), objects->runs, area, ranks);
     return ranks;
 }
 
 static background find_background(const imf_job *job, imf_buffer bits)
 {
-    background found = {.bits = alloc_bits(job)};
-    imf_launch(job, "invert_bits", over_words(job), bits, found.bits, whole_image(job));
+    background found = {.bits = imf_alloc(job, IMF_U32, bits.width, bits.height, 1)};
+    imf_fill(job, found.bits, 0);
+    imf_launch(job, "invert_bits", over_words_of(bits), bits, found.bits, area_of(job, bits));
     find_objects(job, found.bits, CONNECT_SIDES, &found.parts);
-    found.ranks = rank_objects(job, &found.parts);
+    found.ranks = rank_objects(job, &found.parts, area_of(job, bits));
     return found;
 }
 
@@ -43,6 +49,6 @@ imf_status draw_outer_boundaries(const imf_job *job, imf_buffer bits, const labe
     if (found.parts.run_count == 0) /* a launch needs a buffer even if it reads none of it */
         found.parts.runs = alloc_records(job, pixel_run, 1);
     return imf_launch(job, "draw_outer_boundaries", over_items(objects->run_count), objects->runs,
-                      numbers, rank_objects(job, objects), found.bits, found.parts.earlier,
-                      found.ranks, found.parts.runs, job->dst);
+                      numbers, rank_objects(job, objects, area_of(job, bits)), found.bits,
+                      found.parts.earlier, found.ranks, found.parts.runs, job->dst);
 }

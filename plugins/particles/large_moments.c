@@ -60,15 +60,17 @@ IMF_FN void add_onto_ends(const parted_object *object, object_part *part, imf_ty
     image.type = type;
     value_moments even = part->ends[0].named, odd = part->ends[1].named;
     bool is_negative = false;
-    for (const pixel_run *run = part->runs; run < part->runs + part->run_count; run++) {
-        for (int x = run->x0; x < run->x1; x++) {
-            const float value = imf_get(image, x, run->y, 0) - object->zero;
+    for (int32_t i = 0; i < part->run_count; i++) {
+        pixel_run run = part->runs[i];
+        const imf_src plane = enter_plane_of_run(image, &run);
+        for (int x = run.x0; x < run.x1; x++) {
+            const float value = imf_get(plane, x, run.y, 0) - object->zero;
             if ((value < 0) != is_negative) {
                 is_negative = !is_negative;
                 note_extremes(part, (moment_sums){even});
             }
-            add_to_moments(&even, type, value, x, run->y);
-            add_to_moments(&odd, type, value, x, run->y);
+            add_to_moments(&even, type, value, x, run.y);
+            add_to_moments(&odd, type, value, x, run.y);
         }
     }
     part->ends[0].named = even;

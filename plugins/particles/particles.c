@@ -85,13 +85,11 @@ static const imf_image *backdrop_of(const imf_job *job)
     return p->redirect ? p->redirect : job->chain_input;
 }
 
-/* As analysis.h says, and the output must be painted from the runs alone. */
-static bool takes_many_planes(const imf_job *job)
+/* Outlines are drawn, and colours made gray, one slice at a time. */
+static bool takes_many_planes(const particles_params *p)
 {
-    const particles_params *p = job->params;
-    const column_list *list = job->state;
-    return !p->include_holes && !(needs_of(list->set) & NEEDS_WALKS) &&
-           (p->show == SHOW_COUNT_MASK || p->show == SHOW_MASK);
+    return (p->show == SHOW_COUNT_MASK || p->show == SHOW_MASK) &&
+           (!p->redirect || p->redirect->colors == 1);
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -99,7 +97,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const particles_params *p = job->params;
     column_list *list = job->state;
     choose_columns(job, list);
-    plan->flags = IMF_PLAN_REENTRANT | (takes_many_planes(job) ? IMF_PLAN_PLANE_BY_PLANE : 0);
+    plan->flags = IMF_PLAN_REENTRANT;
+    if (takes_many_planes(p))
+        plan->flags |= IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_JOINS_IMAGES;
     plan->bytes_per_sample = bytes_of(needs_of(list->set));
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
@@ -177,6 +177,10 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
     imf_buffer planes = job->src;
     if (p->redirect && imf_fetch(job, image, job->slice, &planes, NULL) != IMF_OK)
         return job_status(job);
+    if (planes.depth < job->src.depth) { /* its one slice serves them all */
+        planes.depth = job->src.depth;
+        planes.stride = 0;
+    }
     measured_image source = prepare_image(job, image, planes, needs);
     source.outline_scale = job->in;
     return measure_values(job, &set->analysis.found, source, needs, &set->values);

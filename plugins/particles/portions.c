@@ -3,6 +3,8 @@
 #include "columns.h"
 #include "large_moments.h"
 
+#include "common/map.h"
+
 /* Each portion takes a pass over all the runs, so portions grow with the image. */
 enum { PIXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
 
@@ -49,6 +51,7 @@ static walk_plan plan_walks(const imf_job *job, const measured_image *source, ui
         .most_runs = on_gpu ? GPU_MOST_RUNS : UINT32_MAX,
         .most_pixels = needs & NEEDS_MOMENTS ? most_pixels : UINT32_MAX,
         .zero = (float)source->zero,
+        .height = job->in->height,
     };
 }
 
@@ -112,6 +115,17 @@ static void walk_on_host(void *context, int64_t index, int32_t thread)
             sum_moments(walks->memory.runs, shape, walks->weights, walks->plan.zero);
 }
 
+static imf_src planes_on_host(const imf_job *job, imf_buffer planes)
+{
+    imf_src copy = PLANES_AS(planes.type, planes);
+    if (job->device != IMF_DEVICE_CPU) {
+        copy.data = host_view(job, planes);
+        copy.pitch = (int64_t)planes.width * imf_type_size(planes.type);
+        copy.stride = copy.pitch * planes.height;
+    }
+    return copy;
+}
+
 /* All the threads take an object that would keep one of them busy long after the others. */
 static int64_t most_pixels_for_a_thread(const imf_job *job, const portion *part)
 {
@@ -133,14 +147,8 @@ static imf_status walk_largest_objects(const imf_job *job, const labels *objects
     if (done == part->count)
         return IMF_OK;
 
-    if (needs & NEEDS_MOMENTS) {
-        const imf_buffer weights = source->weights;
-        const int64_t row_bytes = (int64_t)weights.width * imf_type_size(weights.type);
-        walks.weights =
-            (imf_src){.data = host_view(job, weights),
-                      .pitch = job->device == IMF_DEVICE_CPU ? weights.pitch : row_bytes,
-                      .type = weights.type};
-    }
+    if (needs & NEEDS_MOMENTS)
+        walks.weights = planes_on_host(job, source->weights);
     walks.memory = (walk_memory){
         .runs = host_view(job, objects->runs),
         .shapes = part->shapes,

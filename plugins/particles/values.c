@@ -27,13 +27,15 @@ static bool is_calibrated(const imf_image *image)
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
                              uint32_t needs)
 {
-    const imf_buffer samples = gray_region(job, whole_region(planes)).planes;
+    const bool is_color = image->colors > 1;
+    const imf_buffer samples = is_color ? gray_region(job, whole_region(planes)).planes : planes;
     measured_image source = {image, image, samples, samples, zero_sample(image), samples};
     if (is_calibrated(image)) {
-        source.weights = source.values = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
+        source.weights = source.values =
+            imf_alloc(job, IMF_F32, planes.width, planes.height, planes.depth);
         source.zero = 0;
         look_up_values(job, image, samples, source.values);
-    } else if (planes.depth > 1 && needs & NEEDS_MOMENTS) {
+    } else if (is_color && needs & NEEDS_MOMENTS) {
         source.weights = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
         imf_launch(job, "unrounded_brightness", imf_over(samples), planes, source.weights, 0.0f);
     }

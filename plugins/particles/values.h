@@ -16,7 +16,8 @@ typedef struct measured_image {
     imf_buffer weights;             /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
 } measured_image;
 
-/* `planes` is a slice of `image`, and `needs` has the NEEDS_ bits of columns.h. */
+/* `planes` is a slice of `image`, or if that is gray one for each plane of a tall mask. `needs` has
+ * the NEEDS_ bits of columns.h. */
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
                              uint32_t needs);
 

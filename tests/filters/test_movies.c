@@ -33,6 +33,12 @@ static const char *const movie_chains[] = {
     "threshold lower=130 + particles summarize=true min-circularity=0.5 show=mask",
     "threshold stack-histogram=true + particles extra=median,integrated-density max-size=9",
     "threshold reset=false + particles extra=all include-holes=true",
+    "threshold lower=130 + particles extra=all redirect=@input min-size=2",
+    "threshold + particles extra=all redirect=@input summarize=true include-holes=true",
+    "keep as=movie + z-project method=max + keep as=still + use image=@movie + threshold + "
+    "particles "
+    "extra=all "
+    "redirect=@still",
 };
 
 START_TEST(frames_taken_together_give_what_each_gives_alone)

@@ -78,6 +78,9 @@ enum {
     IMF_PLAN_REARRANGES = 1 << 2,
     /* Most of `work` is arithmetic on doubles, at which many GPUs are slower than the CPU. */
     IMF_PLAN_DOUBLES = 1 << 3,
+    /* With IMF_PLAN_PLANE_BY_PLANE: a second image does not keep the slices apart. imf_fetch gives
+     * its planes for all the slices of src, or once if the image has only one slice. */
+    IMF_PLAN_JOINS_IMAGES = 1 << 4,
 };
 
 /* A volume is the slices of one channel and frame; if the depth is 1, the frames of one channel.
