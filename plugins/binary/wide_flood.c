@@ -5,8 +5,9 @@
 
 enum { LEAST_WIDE_AREA = 1 << 20, LEAST_WIDE_THREADS = 4, GPU_WORKERS = 512 };
 
-/* A pass takes about as long as one core needs to flood this many pixels. */
-enum { PIXELS_PER_PASS = 128 };
+/* A pass takes about as long as one core needs to try PIXELS_PER_PASS pixels. The flood gives up
+ * once its passes have cost SPARE_PASSES more than that, as they do along a thin object. */
+enum { PIXELS_PER_PASS = 256, SPARE_PASSES = 4096 };
 
 /* Waiting for a GPU costs about as much as a few passes over an empty queue. */
 enum { GPU_PASSES_PER_WAIT = 4 };
@@ -25,6 +26,14 @@ typedef struct wide_flood {
     uint32_t counts[LEVEL_COUNT], starts[LEVEL_COUNT]; /* of each level in `sorted` */
     int64_t passes_left;
 } wide_flood;
+
+/* Sets the workers for a list of `pixels`. A short one is not worth waking the host's threads. */
+static void share_out(wide_flood *f, int32_t pixels)
+{
+    const int threads = imf_min(f->job->threads, pixels / PIXELS_PER_PASS + 1);
+    f->step.workers = f->job->device == IMF_DEVICE_CPU ? threads : GPU_WORKERS;
+    f->workers = over_items(f->step.workers);
+}
 
 static imf_status sort_pixels(wide_flood *f, const terrain *land)
 {
@@ -54,6 +63,7 @@ static bool flood_level(wide_flood *f, int level)
     const imf_rect place = {(int32_t)f->starts[level], 0, (int32_t)f->counts[level], 1};
     const int passes_per_wait = job->device == IMF_DEVICE_CPU ? 1 : GPU_PASSES_PER_WAIT;
     f->step.level = level;
+    share_out(f, place.width);
     imf_launch(job, "queue_wide_level", f->workers, f->step, f->cells, imf_crop(f->sorted, place),
                place.width, f->queues[f->step.turn], f->lengths);
     for (int pass = 0; f->passes_left-- > 0; pass++) {
@@ -66,24 +76,26 @@ static bool flood_level(wide_flood *f, int level)
         list_lengths lengths;
         if (imf_read(job, f->lengths, &lengths) != IMF_OK)
             return false;
-        if (lengths.queued[f->step.turn] == 0)
+        const uint32_t queued = lengths.queued[f->step.turn];
+        if (queued == 0)
             return true;
+        f->passes_left += (int64_t)queued * passes_per_wait / PIXELS_PER_PASS;
+        share_out(f, (int32_t)queued);
     }
     return false;
 }
 
 bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue)
 {
-    const int workers = job->device == IMF_DEVICE_CPU ? job->threads : GPU_WORKERS;
     wide_flood f = {
         .job = job,
-        .step = {.workers = workers, .width = job->in->width, .level = SUMMIT_LEVEL},
-        .workers = over_items(workers),
+        .step = {.width = job->in->width, .level = SUMMIT_LEVEL},
         .cells = land->words,
         .sorted = sorted,
         .queues = {queue, imf_alloc_array(job, IMF_I32, land->area)},
-        .passes_left = land->largest_area / PIXELS_PER_PASS,
+        .passes_left = SPARE_PASSES,
     };
+    share_out(&f, land->area);
     bool ok = sort_pixels(&f, land) == IMF_OK;
     const list_lengths summits_set = {.set = {f.counts[SUMMIT_LEVEL]}};
     f.lengths = upload_records(job, &summits_set, 1);
