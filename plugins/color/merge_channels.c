@@ -121,7 +121,7 @@ static imf_status run(const imf_job *job)
     composite sum = {0};
     for (int i = 0; i < state->count; i++) {
         const imf_range range =
-            copies_bytes ? (imf_range){0, UINT8_MAX} : imf_fetch_range(job, state->images[i], 0);
+            copies_bytes ? (imf_range){0, UINT8_MAX} : range_in_composite(job, state->images[i], 0);
         imf_lut lut;
         fill_table(&lut, state->slots[i]);
         imf_buffer channel = {0};

@@ -115,14 +115,22 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return (imf_slices){slice * image->channels, 1, image->channels};
 }
 
+static imf_range range_of_channel(const imf_job *job, int channel)
+{
+    if (((const to_rgb_params *)job->params)->ranges)
+        return ((const to_rgb_state *)job->state)->ranges[channel];
+    if (job->in->channels > 1)
+        return range_in_composite(job, job->in, channel);
+    return imf_fetch_range(job, job->in, channel);
+}
+
 static imf_status run(const imf_job *job)
 {
-    const to_rgb_params *p = job->params;
     const to_rgb_state *state = job->state;
     const imf_image *in = job->in;
     composite sum = {0};
     for (int i = 0; i < in->channels; i++) {
-        const imf_range range = p->ranges ? state->ranges[i] : imf_fetch_range(job, in, i);
+        const imf_range range = range_of_channel(job, i);
         imf_buffer channel = {0};
         imf_fetch(job, in, job->slice * in->channels + i, &channel, NULL);
         composite_add(job, &sum, channel, &state->luts[i], range);

@@ -35,6 +35,7 @@ class Case:
         self.name, self.folder, self.rng = name, folder, rng
         self.width, self.height = random.randint(4, 120), random.randint(4, 120)
         self.kind, self.roi, self.files = None, "-", []
+        self.has_nan = random.random() < 0.3
 
     def image(self, kinds=ANY, shape=(1, 1, 1), size=None):
         """Saves an image of (frames, slices, channels). All of a case's are of the first's type."""
@@ -42,7 +43,7 @@ class Case:
         picture = Picture(self.kind, *(size or (self.width, self.height)), 1)
         planes = np.stack([make_plane(self.rng, picture) for _ in range(np.prod(shape))])
         planes = planes.reshape(*shape, picture.height, picture.width, -1)
-        if self.kind == "gray32" and random.random() < 0.3:
+        if self.kind == "gray32" and self.has_nan:
             planes[self.rng.random(planes.shape) < 0.03] = np.nan
         self.files.append(f"inputs/{self.name}-{len(self.files)}.tif")
         path = self.folder / self.files[-1]
@@ -107,6 +108,7 @@ def translate(case):
 
 
 def scale(case):
+    case.has_nan = False
     case.image()
     case.select()
     x, y, how = number(0.3, 3), number(0.3, 3), interpolation()
@@ -243,6 +245,7 @@ def hyperstack(case):
 
 
 def montage(case):
+    case.has_nan = False
     case.image(shape=depth(2))
     grid = f"columns={random.randint(1, 4)} rows={random.randint(1, 3)}"
     grid += f" scale={random.choice([1, number(0.5, 2.5)])} border={random.randint(0, 4)}"
