@@ -17,6 +17,16 @@ IMF_KERNEL(bin_sum, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (float, di
     imf_put(dst, x, y, z, sum / divisor + zero);
 }
 
+/* The same for bins of 2 x 2, where loops would cost more than the sums. */
+IMF_POINT_KERNEL(bin_sum_of_four, (imf_src, src), (imf_dst, dst), (float, divisor), (float, zero))
+{
+    float sum = 0;
+    IMF_UNROLL
+    for (int i = 0; i < 4; i++)
+        sum += imf_get(src, 2 * x + i % 2, 2 * y + i / 2, z) - zero;
+    imf_put(dst, x, y, z, sum / divisor + zero);
+}
+
 IMF_KERNEL(bin_extreme, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int, greatest))
 {
     float low = IMF_FLOAT_MAX, high = -IMF_FLOAT_MAX;
@@ -27,16 +37,37 @@ IMF_KERNEL(bin_extreme, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int, 
     imf_put(dst, x, y, z, greatest ? high : low);
 }
 
-/* Finds the greatest sample that `rank` of the block's positive samples reach, one bit at a time
- * from the top. Positive floats are ordered as their bits are. */
+enum { GREATEST_KEY = 0x7fffffff };
+
+/* Positive floats are ordered as their bits are. Any other sample counts as 0. */
+IMF_FN int key_of(imf_type type, uint32_t raw)
+{
+    return type != IMF_F32 || imf_float_from_bits(raw) > 0 ? (int)raw : 0;
+}
+
+/* Finds the sample that is `rank`th from the top, which the bin must have. Each pass halves the
+ * range that it lies in, and then shrinks the range to the samples in it. */
 IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t, rank))
 {
-    uint32_t found = 0;
-    for (uint32_t bit = 1U << (8 * imf_type_size(src.type) - 1); bit; bit >>= 1) {
-        int64_t reaching = 0;
-        FOR_BIN ()
-            reaching += SAMPLE_OF_BIN > 0 && imf_get_raw(src, column, row, plane) >= (found | bit);
-        found |= reaching >= rank ? bit : 0;
+    int low = GREATEST_KEY, high = 0;
+    FOR_BIN () {
+        const int key = key_of(src.type, imf_get_raw(src, column, row, plane));
+        low = imf_min(low, key);
+        high = imf_max(high, key);
     }
-    imf_put_raw(dst, x, y, z, found);
+    while (low < high) {
+        const int middle = high - (high - low) / 2;
+        int64_t reaching = 0;
+        int above = high, below = low;
+        FOR_BIN () {
+            const int key = key_of(src.type, imf_get_raw(src, column, row, plane));
+            const int reaches = -(key >= middle);
+            reaching -= reaches;
+            above = imf_min(above, key | (~reaches & GREATEST_KEY));
+            below = imf_max(below, key & ~reaches);
+        }
+        low = reaching >= rank ? above : low;
+        high = reaching >= rank ? high : below;
+    }
+    imf_put_raw(dst, x, y, z, low);
 }

@@ -1,8 +1,6 @@
 #include "composite.h"
 
-#include "../common/arrays.h"
 #include "../common/integers.h"
-#include "common/samples.h"
 
 static int nearest_calibrated_sample(const imf_image *image, double value)
 {
@@ -52,33 +50,26 @@ void plan_composite(imf_plan *plan, int channels)
     plan->work *= channels;
 }
 
-void composite_add(const imf_job *job, composite *sum, imf_buffer channel, const imf_lut *lut,
-                   imf_range range)
+void composite_add(const imf_job *job, composite *c, const imf_image *image, int32_t slice,
+                   const imf_lut *lut, imf_range range)
 {
-    const uint8_t *const components[] = {lut->red, lut->green, lut->blue};
-    for (int color = 0; color < 3; color++) {
-        /* The range of gray8 goes into the table; the kernel scales the other types. */
-        uint8_t table[IMF_LUT_SIZE], any = 0;
-        for (int i = 0; i < IMF_LUT_SIZE; i++) {
-            const int entry =
-                channel.type == IMF_U8 ? lut_index_of_byte(i, range.low, range.high) : i;
-            table[i] = components[color][entry];
-            any |= table[i];
-        }
-        if (!any)
-            continue;
-        const imf_buffer dst = imf_plane(job->dst, color);
-        imf_launch(job, "add_color", imf_over(dst), channel, dst,
-                   scaling_to_bytes(channel.type, range.low, range.high),
-                   imf_upload(job, IMF_U8, table, IMF_LUT_SIZE), (int)sum->is_written[color]);
-        sum->is_written[color] = true;
+    channel_look *look = &c->looks[c->count];
+    look->line = scaling_to_bytes(image->type, range.low, range.high);
+    for (int i = 0; i < IMF_LUT_SIZE; i++) {
+        const int entry = image->type == IMF_U8 ? lut_index_of_byte(i, range.low, range.high) : i;
+        look->colors[i] = lut->red[entry] | lut->green[entry] << COLOR_SHIFT |
+                          lut->blue[entry] << 2 * COLOR_SHIFT;
     }
+    imf_fetch(job, image, slice, &c->channels[c->count++], NULL);
 }
 
-imf_status composite_finish(const imf_job *job, const composite *sum)
+imf_status composite_draw(const imf_job *job, const composite *c)
 {
-    for (int color = 0; color < 3; color++)
-        if (!sum->is_written[color])
-            imf_fill(job, imf_plane(job->dst, color), 0);
-    return job_status(job);
+    /* A launch needs a buffer for every parameter, so the last channel is repeated. */
+    imf_buffer in[MAX_CHANNELS];
+    for (int i = 0; i < MAX_CHANNELS; i++)
+        in[i] = c->channels[imf_min(i, c->count - 1)];
+    return imf_launch(
+        job, "add_channels", imf_over(in[0]), in[0], in[1], in[2], in[3], in[4], in[5], in[6],
+        c->count, imf_upload(job, IMF_U8, c->looks, c->count * (int)sizeof *c->looks), job->dst);
 }

@@ -2,6 +2,8 @@
 #ifndef PLUGINS_COLOR_COMPOSITE_H
 #define PLUGINS_COLOR_COMPOSITE_H
 
+#include "color/add_channels.h"
+
 #include <imgfilter/plugin.h>
 
 /* Returns the display range, in samples, that ImageJ holds for these two values. */
@@ -14,13 +16,18 @@ imf_range range_in_composite(const imf_job *job, const imf_image *image, int32_t
 /* Plans RGB from gray, with one channel. */
 void plan_composite(imf_plan *plan, int channels);
 
-/* The sum so far, which is in job->dst. It starts zeroed. */
+/* The channels of one slice. It starts zeroed. */
 typedef struct composite {
-    bool is_written[3];
+    int count;
+    imf_buffer channels[MAX_CHANNELS];
+    channel_look looks[MAX_CHANNELS];
 } composite;
 
-void composite_add(const imf_job *job, composite *sum, imf_buffer channel, const imf_lut *lut,
-                   imf_range range);
-imf_status composite_finish(const imf_job *job, const composite *sum);
+/* Adds a slice of `image`, which is job->in or an image parameter. */
+void composite_add(const imf_job *job, composite *c, const imf_image *image, int32_t slice,
+                   const imf_lut *lut, imf_range range);
+
+/* Writes the sum of the channels' colours to job->dst. */
+imf_status composite_draw(const imf_job *job, const composite *c);
 
 #endif

@@ -124,11 +124,9 @@ static imf_status run(const imf_job *job)
             copies_bytes ? (imf_range){0, UINT8_MAX} : range_in_composite(job, state->images[i], 0);
         imf_lut lut;
         fill_table(&lut, state->slots[i]);
-        imf_buffer channel = {0};
-        imf_fetch(job, state->images[i], job->slice, &channel, NULL);
-        composite_add(job, &sum, channel, &lut, range);
+        composite_add(job, &sum, state->images[i], job->slice, &lut, range);
     }
-    return composite_finish(job, &sum);
+    return composite_draw(job, &sum);
 }
 
 const imf_filter merge_channels_filter = {

@@ -3,5 +3,5 @@ shipped_plugins += {'color': {
                    'display_range.c', 'lut.c', 'merge_channels.c', 'number_lists.c', 'plugin.c',
                    'stack_to_rgb.c', 'tables.c'),
   'uses': ['lookup'],
-  'kernels': ['color/add_color.c', 'color/spaces.c'],
+  'kernels': ['color/add_channels.cu', 'color/add_channels_cpu.c', 'color/spaces.c'],
 }}

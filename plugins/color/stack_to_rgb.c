@@ -129,13 +129,10 @@ static imf_status run(const imf_job *job)
     const to_rgb_state *state = job->state;
     const imf_image *in = job->in;
     composite sum = {0};
-    for (int i = 0; i < in->channels; i++) {
-        const imf_range range = range_of_channel(job, i);
-        imf_buffer channel = {0};
-        imf_fetch(job, in, job->slice * in->channels + i, &channel, NULL);
-        composite_add(job, &sum, channel, &state->luts[i], range);
-    }
-    return composite_finish(job, &sum);
+    for (int i = 0; i < in->channels; i++)
+        composite_add(job, &sum, in, job->slice * in->channels + i, &state->luts[i],
+                      range_of_channel(job, i));
+    return composite_draw(job, &sum);
 }
 
 const imf_filter stack_to_rgb_filter = {

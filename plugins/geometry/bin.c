@@ -75,16 +75,23 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return series_group(image, ((const bin_params *)job->params)->z, slice);
 }
 
+static imf_status add_blocks(const imf_job *job, bin_shape bin, imf_buffer src, imf_buffer dst,
+                             float divisor, float zero)
+{
+    if (bin.width == 2 && bin.height == 2 && bin.depth == 1)
+        return imf_launch(job, "bin_sum_of_four", imf_over(dst), src, dst, divisor, zero);
+    return imf_launch(job, "bin_sum", imf_over(dst), src, dst, bin, divisor, zero);
+}
+
 static imf_status bin_blocks(const imf_job *job, bin_shape bin, imf_buffer src, imf_buffer dst)
 {
     const int method = ((const bin_params *)job->params)->method;
     const int64_t count = (int64_t)bin.width * bin.height * bin.depth;
     switch (method) {
     case BIN_MEAN:
-        return imf_launch(job, "bin_sum", imf_over(dst), src, dst, bin, (float)count, 0.0f);
+        return add_blocks(job, bin, src, dst, (float)count, 0);
     case BIN_SUM:
-        return imf_launch(job, "bin_sum", imf_over(dst), src, dst, bin, 1.0f,
-                          (float)zero_sample(job->in));
+        return add_blocks(job, bin, src, dst, 1, (float)zero_sample(job->in));
     case BIN_MEDIAN:
         return imf_launch(job, "bin_rank", imf_over(dst), src, dst, bin, count / 2 + 2);
     default:
