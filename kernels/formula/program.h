@@ -35,7 +35,7 @@
     X(OP_ROUND, round_half_up(u))
 
 #define COSTLY_OPERATIONS(X)                                                                       \
-    X(OP_REMAINDER, fmod(u, v))                                                                    \
+    X(OP_REMAINDER, remainder_of(u, v))                                                            \
     X(OP_POWER, imf_pow(u, v))                                                                     \
     X(OP_EXP, imf_exp(u))                                                                          \
     X(OP_LOG, imf_log(u))                                                                          \
@@ -92,6 +92,17 @@ IMF_FN double round_half_up(double u)
 {
     const double below = floor(u);
     return u - below >= 0.5 ? below + 1 : below;
+}
+
+/* Gives what fmod does, which is slow. The quotient may have been rounded up to a whole number, but
+ * either way the fused remainder is exact. */
+IMF_FN double remainder_of(double u, double v)
+{
+    const double size = fabs(u), divisor = fabs(v), quotient = floor(size / divisor);
+    if (!(quotient < 0x1p52 && divisor < IMF_INFINITY))
+        return fmod(u, v);
+    const double rest = fma(-quotient, divisor, size);
+    return copysign(rest < 0 ? rest + divisor : rest, u);
 }
 
 /* Of a right triangle whose hypotenuse is 1. */

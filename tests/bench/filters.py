@@ -217,6 +217,7 @@ ON_GPU = [
     Filter("skeletonize", "mask", 10, 40, agreement=Coverage, **CUCIM),
     Filter("clahe", must=100, goal=400, agreement=Pattern, **CUCIM),
     Filter("local-threshold method=sauvola", "gray8", 10, 50, **CUCIM),
+    Filter("formula value=a/b*mean(b) b=$gray32"),
     Filter("rotate-by angle=17", must=3, goal=10, peers=(CuPy,)),
 ]
 
@@ -269,6 +270,8 @@ ONE_IN_ONE_OUT = [
         *[("gamma", image) for image in ("gray8", "gray16", "gray32")],
         ("math op=multiply value=1.5", "gray16"),
         ("math op=log", "gray16"),
+        ("formula value=2*a+1", "gray32"),
+        ("formula value=a>900?a:nan", "gray32"),
         ("convert type=gray8", "gray16"),
         ("threshold lower=900", "gray16"),
         ("flip axis=horizontal", "gray16"),
@@ -303,6 +306,7 @@ ON_CPU = [
     on_cpu("enhance-contrast normalize=true"),
     on_cpu("math op=multiply value=1.5"),
     on_cpu("calculate op=add with=@input"),
+    Filter("formula value=a/b*mean(b) b=$gray32", device="cpu"),
     on_cpu("convert type=gray8"),
     on_cpu("resize width=1500 height=1500"),
     on_cpu("resize width=6000 height=6000 interpolation=bicubic"),

@@ -124,6 +124,8 @@ def test_operators_bind_as_in_mathematics(imgfilter, device, images):
         ),
         "a * a - (a - 1) * (a + 1)": 1,
         "clamp(b, -1, c)": np.clip(b, -1, c),
+        "(x - 150) / 10 % 0.1": np.fmod((X - 150) / 10, 0.1),
+        "d % b": np.fmod(d, b),
         "round(b)": np.floor(b + 0.5),
         "\u00a0W * h\t+ +PI": SHAPE[0] * SHAPE[1] + np.pi,
         "floor(log10(10^(x % 23))) + floor(log2(2^x))": X % 23 + X,

@@ -16,6 +16,6 @@ class ImageJ:
 
     def ms(self, words, path):
         """Warm, on every core, and without files; None where it has no such filter."""
-        if not self.oracle or words[0] == "kmeans" or "/" in words[0]:
+        if not self.oracle or words[0] in ("formula", "kmeans") or "/" in words[0]:
             return None
         return oracle_ms(self.oracle, " ".join(words), path)
