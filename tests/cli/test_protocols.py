@@ -121,6 +121,11 @@ def test_colocalization_finds_the_shared_vesicles(protocol):
     assert column(table, "Pearson") == pytest.approx(pearson, abs=0.002)
 
 
+def test_the_stained_area_leaves_out_the_nuclei(protocol):
+    share = column(protocol("stained-area") / "stained.csv", "%Area")
+    assert share == pytest.approx(100 * drawn.stained().mean())
+
+
 def test_labels_keep_their_numbers(protocol):
     folder = protocol("labels")
     table, labels = folder / "labels.csv", drawn.nuclei()
