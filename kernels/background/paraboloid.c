@@ -69,7 +69,7 @@ typedef struct candidate_list {
 } candidate_list;
 
 /* A warp looks at this many at a time. */
-enum { CHUNK = IMF_GPU ? SEARCH_CHUNK : 16 };
+enum { CHUNK = IMF_GPU ? SEARCH_CHUNK : 32 };
 
 /* Lists the last point, and the inner ones where the line bends down less than the parabola does.
  * NaN and the infinities are passed over. A chunk that can never be touched ends the list. */
@@ -85,11 +85,20 @@ IMF_FN candidate_list list_candidates(line along, imf_dst_u32 room, int worker)
                     bend = v + v - point[-along.step] - point[at < last ? along.step : 0];
         const bool is_listed = (start + LANE <= last) & (fabsf(v) < IMF_INFINITY) &
                                ((at == last) | !(bend >= 1.999f * along.curvature));
-        warp_append(list.places, list.count, is_listed, at);
-        list.count = warp_append(list.heights, list.count, is_listed, (int)imf_float_bits(v));
-        list.lowest = imf_minf(list.lowest, is_listed ? v : IMF_FLOAT_MAX);
+        const int index = list.count + (int)warp_sum_before(is_listed);
+        if (is_listed || !IMF_GPU) { /* the CPU would mispredict the test */
+            list.places[index] = at;
+            list.heights[index] = (int)imf_float_bits(v);
+        }
+        list.count += (int)warp_sum(is_listed);
     }
-    list.lowest = ordered_value(~warp_max(~ordered_key(list.lowest)));
+    warp_sync();
+    uint32_t depth = ~ordered_key(IMF_FLOAT_MAX);
+    for (int i = LANE; i < list.count; i += WARP_SIZE) {
+        const uint32_t key = ~ordered_key(imf_float_from_bits(list.heights[i]));
+        depth = key > depth ? key : depth;
+    }
+    list.lowest = ordered_value(~warp_max(depth));
     for (int i = LANE; i < CHUNK; i += WARP_SIZE) {
         list.places[list.count + i] = along.length;
         list.heights[list.count + i] = (int)imf_float_bits(IMF_NAN);
