@@ -1,2 +1,6 @@
 kernel_include = include_directories('.')
 subdir('codec')
+
+# The library's arrays are read and written as a codec's pixels are.
+array = files('array/copy.c')
+codec_programs += {'array': {'gpu': array, 'cpu': array}}

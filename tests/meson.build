@@ -24,6 +24,7 @@ foreach name, plugin : shipped_plugins
 endforeach
 
 subdir('abi')
+subdir('api')
 subdir('codec')
 subdir('fuzz')
 subdir('host')

@@ -1,10 +1,12 @@
 #include "base/background.h"
 
+#include "base/number_text.h"
 #include "base/parallel.h"
 
 static void *run(void *self)
 {
     const background *b = self;
+    uselocale(c_locale());
     log_set_for_thread(b->log);
     b->work(b->context);
     return NULL;

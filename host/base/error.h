@@ -2,15 +2,12 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
-#include <imgfilter/plugin.h>
+#include <imgfilter/imgfilter.h>
 
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define COUNT_OF(array)        (sizeof(array) / sizeof(__typeof__((array)[0])))
 
-typedef struct error {
-    imf_status status;
-    char message[2048];
-} error;
+typedef imgfilter_error error;
 
 PRINTF_LIKE(3) void error_set(error *err, imf_status status, const char *format, ...);
 

@@ -1,14 +1,12 @@
 #include "base/number_text.h"
 
 #include <float.h>
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Numbers in files and parameters have a decimal point, whatever locale the program has set. The C
- * library returns a static object for this locale, so the call cannot fail. */
-static locale_t c_locale(void)
+/* The C library returns a static object for this locale, so the call cannot fail. */
+locale_t c_locale(void)
 {
     return newlocale(LC_ALL_MASK, "C", (locale_t)0);
 }

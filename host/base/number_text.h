@@ -4,6 +4,12 @@
 
 #include "base/error.h"
 
+#include <locale.h>
+
+/* Numbers in files and parameters have a decimal point, whatever locale the program has set. Every
+ * thread that works for us uses this one. */
+locale_t c_locale(void);
+
 /* Parses the whole of `text` as a decimal number, or as inf or nan. */
 bool number_parse(const char *text, double *value);
 

@@ -3,6 +3,7 @@
 #include "base/allowance.h"
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/number_text.h"
 #include "base/numbers.h"
 
 #include <pthread.h>
@@ -109,6 +110,7 @@ bool parallel_help(void)
 
 static void *help(void *unused)
 {
+    uselocale(c_locale());
     pthread_mutex_lock(&pool.lock);
     for (;;) {
         loop *l = find_open_loop();
@@ -132,6 +134,21 @@ static void start_helpers(int count)
         if (pthread_create(&thread, &attributes, help, NULL) != 0)
             break;
     pthread_attr_destroy(&attributes);
+}
+
+/* The child of a fork has none of the parent's other threads, and starts helpers of its own. */
+static void empty_pool(void)
+{
+    pthread_mutex_init(&pool.lock, NULL);
+    pthread_cond_init(&pool.loop_posted, NULL);
+    pthread_cond_init(&pool.helper_left, NULL);
+    pool.newest = NULL;
+    pool.helpers_started = 0;
+}
+
+__attribute__((constructor)) static void follow_forks(void)
+{
+    pthread_atfork(NULL, NULL, empty_pool);
 }
 
 static void post(loop *l)

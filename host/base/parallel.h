@@ -1,5 +1,5 @@
-/* The process's thread pool. Threads start with the first loop that can use them, so a process
- * may fork until then. */
+/* The process's thread pool. Threads start with the first loop that can use them, and again in the
+ * child of a fork. */
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 

@@ -11,7 +11,9 @@
 enum { BATCH_MAX_WORKERS = 64 };
 
 typedef struct batch_options {
-    const chain *chain;    /* its files are inputs */
+    imgfilter_context *library;
+    const imgfilter_chain *parsed;
+    const chain *chain;    /* the steps of that; its files are inputs */
     const char *list_file; /* names more of them; or NULL */
     bool nul_separated, recursive;
     name_patterns include;

@@ -1,5 +1,6 @@
 #include "batch/worker.h"
 
+#include "api/command.h"
 #include "base/clock.h"
 #include "base/number_text.h"
 #include "batch/worker_file.h"
@@ -12,7 +13,7 @@
 typedef struct worker {
     const worker_config *config;
     const batch_options *options;
-    devices devices;
+    devices *devices;
     budget budget;
     shared_images fixed_images;
     FILE *pipe;
@@ -82,10 +83,10 @@ static void send_file(const worker *w, const worker_file *f, bool ok)
 /* A failure that comes from the state of the GPU is not known to be this file's. */
 static void end_if_gpu_failed(worker *w, const error *failure)
 {
-    if (!w->devices.gpu_asked_for)
+    if (!w->devices->gpu_asked_for)
         return;
     error why;
-    const device *gpu = devices_gpu(&w->devices, &why);
+    const device *gpu = devices_gpu(w->devices, &why);
     if (!gpu && w->options->devices.device == DEVICE_CUDA)
         end_worker(w, WORKER_NO_GPU, &why);
     if (gpu && gpu->lost_to_watchdog && w->config->device != DEVICE_CUDA)
@@ -95,7 +96,7 @@ static void end_if_gpu_failed(worker *w, const error *failure)
 }
 
 /* False if the file ran out of memory that it might have had to itself. */
-static bool try_file(worker *w, queues *q, thread_status *status, bool alone)
+static bool try_file(worker *w, thread_status *status, bool alone)
 {
     worker_file f = {.results = w->config->results,
                      .index = status->index,
@@ -104,9 +105,7 @@ static bool try_file(worker *w, queues *q, thread_status *status, bool alone)
                      .alone = alone,
                      .status = status};
     status->started_ms = clock_ms();
-    const bool ok = worker_file_run(&f, q);
-    error lost;
-    queues_wait(q, &lost);
+    const bool ok = worker_file_run(&f);
     status->started_ms = INFINITY;
     if (!ok)
         end_if_gpu_failed(w, &f.report.err);
@@ -143,15 +142,13 @@ static void filter_files(void *context, int64_t number, int32_t thread)
     (void)thread;
     worker *w = context;
     thread_status *status = &w->config->status->threads[number];
-    queues q = queues_open(&w->devices);
     status->started_ms = INFINITY;
     for (size_t index; take_file(w, &index); status->busy = false) {
         status->index = index;
         status->busy = true;
-        if (!try_file(w, &q, status, w->config->files_at_once == 1))
-            try_file(w, &q, status, true);
+        if (!try_file(w, status, w->config->files_at_once == 1))
+            try_file(w, status, true);
     }
-    queues_close(&q);
 }
 
 static void watch_compiling(void *context, bool is_compiling)
@@ -175,8 +172,8 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 {
     worker *w = context;
     worker_status *status = w->config->status;
-    if (stage == GPU_STARTED && w->devices.gpu)
-        fit_budget_to_gpu(w, w->devices.gpu);
+    if (stage == GPU_STARTED && w->devices->gpu)
+        fit_budget_to_gpu(w, w->devices->gpu);
     status->gpu_ready_ms = stage == GPU_STARTED ? clock_ms() : INFINITY;
     const bool wants_more =
         w->options->workers ? w->options->workers > 1 : w->options->every_gpu && gpu_count > 1;
@@ -195,7 +192,7 @@ void worker_main(const worker_config *config)
                 .pipe = fdopen(config->pipe, "w")};
     error *failure = &config->status->failure;
     o->divert_crash_message(failure->message, sizeof failure->message);
-    parallel_set_threads(config->threads);
+    imgfilter_set_threads(config->threads);
 
     device_options settings = o->devices;
     settings.device = config->device;
@@ -212,13 +209,14 @@ void worker_main(const worker_config *config)
         (void)fail_memory(&err);
         end_worker(&w, WORKER_DIED, &err);
     }
-    if (!devices_open(&w.devices, &settings, &err))
+    w.devices = command_set_devices(o->library, &settings, &err);
+    if (!w.devices)
         end_worker(&w, WORKER_DIED, &err);
 
     const uint64_t gpu_memory = settings.device == DEVICE_CPU ? 0 : settings.gpu.memory_limit;
     budget_init(&w.budget, gpu_memory && gpu_memory < config->memory ? gpu_memory : config->memory);
     if (settings.device == DEVICE_CUDA)
-        devices_start_gpu(&w.devices);
+        devices_start_gpu(w.devices);
     parallel_for(config->files_at_once, filter_files, &w);
     end_worker(&w, WORKER_FINISHED, NULL);
 }

@@ -1,5 +1,6 @@
 #include "batch/worker_file.h"
 
+#include "api/command.h"
 #include "base/clock.h"
 
 #include <math.h>
@@ -144,7 +145,7 @@ static bool finish_tables(worker_file *f, error *err)
     return true;
 }
 
-static bool run_chain(worker_file *f, queues *q)
+static bool run_chain(worker_file *f)
 {
     const batch_options *o = plan_of(f)->options;
     file_run file = {.outputs = f->outputs,
@@ -161,16 +162,16 @@ static bool run_chain(worker_file *f, queues *q)
         f->guard = (output_guard){log, output_log_key(log, f->input.text)};
         file.write.file = overwrite_guard_options(&f->guard);
     }
-    const bool ok = file_run_execute(&file, q, &f->report);
+    const bool ok = command_filter_file(o->parsed, &file, &f->report);
     budget_give(f->budget, f->bytes_taken);
     return ok;
 }
 
-static bool filter_file(worker_file *f, queues *q, error *err)
+static bool filter_file(worker_file *f, error *err)
 {
     if (!record_builder_open(&f->builder, plan_of(f), f->index, err) || !open_tables(f, err))
         return false;
-    if (!run_chain(f, q))
+    if (!run_chain(f))
         return false;
     f->report.skipped = f->source == NULL;
     if (!f->report.skipped && !finish_tables(f, err))
@@ -183,13 +184,13 @@ static bool filter_file(worker_file *f, queues *q, error *err)
     return record_builder_finish(&f->builder, recipe, &f->record, err);
 }
 
-bool worker_file_run(worker_file *f, queues *q)
+bool worker_file_run(worker_file *f)
 {
     f->input = plan_input(plan_of(f), f->index);
     const char *path = f->input.text;
     f->report = (report){.chain = plan_of(f)->options->chain, .input = path};
     error *err = &f->report.err;
-    if (filter_file(f, q, err))
+    if (filter_file(f, err))
         return true;
 
     /* Among many files, a message about an output or a second image must say whose it is. */

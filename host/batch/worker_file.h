@@ -32,7 +32,7 @@ typedef struct worker_file {
 
 /* Filters the input. All that happened, failure included, is then in f->report, and after a
  * success f->record is complete. Free the file either way. */
-bool worker_file_run(worker_file *f, queues *q);
+bool worker_file_run(worker_file *f);
 void worker_file_free(worker_file *f);
 
 #endif

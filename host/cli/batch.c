@@ -8,9 +8,9 @@
 static bool check_usage(const context *c, error *err)
 {
     const options *o = &c->options;
-    if (c->chain.file_count == 0 && !o->list_file)
+    if (c->chain->file_count == 0 && !o->list_file)
         return context_fail_usage(c, "name files or folders, or give --files-from", err);
-    const bool ends_in_save = chain_ends_in_save(&c->chain);
+    const bool ends_in_save = chain_ends_in_save(c->chain);
     if (!o->output_folder && !o->table && !ends_in_save)
         return context_fail_usage(c, "give -o for the images, --table for the table, or both", err);
     if (ends_in_save && o->write.format != FORMAT_NONE)
@@ -21,7 +21,7 @@ static bool check_usage(const context *c, error *err)
         return fail(err, IMF_ERR_USAGE, "-0 goes with --files-from");
     if (o->output_folder && strcmp(o->output_folder, "-") == 0)
         return fail(err, IMF_ERR_USAGE, "-o takes a folder, which cannot be standard output");
-    if ((o->table || o->write.format == FORMAT_CSV) && !chain_require_table(&c->chain, err))
+    if ((o->table || o->write.format == FORMAT_CSV) && !chain_require_table(c->chain, err))
         return fail_within(err, "%s", o->table ? o->table : "--format csv");
     return true;
 }
@@ -43,8 +43,7 @@ static bool read_worker_count(int *workers, error *err)
 bool command_batch(context *c, error *err)
 {
     const options *o = &c->options;
-    batch_options batch = {.chain = &c->chain,
-                           .list_file = o->list_file,
+    batch_options batch = {.list_file = o->list_file,
                            .nul_separated = o->nul_separated,
                            .recursive = o->recursive,
                            .include = o->include,
@@ -69,6 +68,9 @@ bool command_batch(context *c, error *err)
     size_t failures;
     if (!context_open_chain(c, err) || !check_usage(c, err))
         return false;
+    batch.library = c->library;
+    batch.parsed = c->parsed;
+    batch.chain = c->chain;
     if (!read_worker_count(&batch.workers, err) || !batch_run(&batch, &failures, err))
         return false;
     c->exit_status = failures > 0;

@@ -11,20 +11,34 @@
 enum { WARM_UPS = 2, FEWEST_REPEATS = 3, MOST_REPEATS = 200 };
 static const double TIME_ALLOWED_MS = 500;
 
-/* Planning is part of the work, so that no filter can keep anything from one run to the next. */
-static bool run_chain(const chain *c, run *timed, report *r, error *err)
+typedef struct stopwatch {
+    int asked; /* for this many repeats; or 0 */
+    int warm_ups, count;
+    double *times;
+    double started_ms, spent_ms;
+} stopwatch;
+
+/* Planning is timed too, so that no filter can keep anything from one run to the next. */
+static bool time_another(void *self)
 {
-    file_output files[MAX_FILE_OUTPUTS];
-    run_output outputs[MAX_FILE_OUTPUTS];
-    const int count = file_outputs_list(c, true, c->table_step >= 0, files);
-    for (int i = 0; i < count; i++)
-        outputs[i] = (run_output){.step = files[i].step, .is_table = files[i].is_table};
-    for (int32_t i = 0; i < c->sweep.count; i++) {
-        if (!run_plan(timed, i, err) || !run_execute(timed, outputs, count, err))
-            return false;
-        if (r && !report_add_run(r, timed, (variant){.sweep_index = i}, err))
-            return false;
+    stopwatch *w = self;
+    const double elapsed_ms = clock_ms() - w->started_ms;
+    if (w->warm_ups < WARM_UPS) {
+        w->warm_ups++;
+    } else {
+        w->times[w->count++] = elapsed_ms;
+        w->spent_ms += elapsed_ms;
     }
+    w->started_ms = clock_ms();
+    if (w->asked)
+        return w->count < w->asked;
+    return w->count < FEWEST_REPEATS || (w->count < MOST_REPEATS && w->spent_ms < TIME_ALLOWED_MS);
+}
+
+static bool leave_on_device(void *self, const file_output *output, variant v,
+                            const image_info *image, run_output *to, error *err)
+{
+    (void)self, (void)output, (void)v, (void)image, (void)to, (void)err;
     return true;
 }
 
@@ -37,9 +51,9 @@ static int compare_times(const void *a, const void *b)
 /* `times` is in ascending order. */
 static void put_result(const context *c, const report *r, const double *times, int count)
 {
-    const char *device_name = c->devices.cpu->name;
-    for (int i = 0; i < c->chain.step_count; i++)
-        if (r->steps[i].device && strcmp(r->steps[i].device, c->devices.cpu->name) != 0)
+    const char *device_name = c->devices->cpu->name;
+    for (int i = 0; i < c->chain->step_count; i++)
+        if (r->steps[i].device && strcmp(r->steps[i].device, c->devices->cpu->name) != 0)
             device_name = r->steps[i].device;
     const double median = (times[(count - 1) / 2] + times[count / 2]) / 2;
     if (!c->options.json) {
@@ -58,27 +72,32 @@ static void put_result(const context *c, const report *r, const double *times, i
     json_end_object(&j);
 }
 
-static bool measure(const context *c, run *timed, report *r, error *err)
+static bool measure(const context *c, report *r)
 {
-    const int asked = c->options.repeats, most = asked ? asked : MOST_REPEATS;
-    double *times = arena_alloc(&r->memory, (size_t)most, sizeof(double));
-    if (!times)
-        return fail_memory(err);
-    for (int i = 1; i <= WARM_UPS; i++)
-        if (!run_chain(&c->chain, timed, i == WARM_UPS ? r : NULL, err))
-            return false;
+    stopwatch watch = {.asked = c->options.repeats};
+    watch.times =
+        arena_alloc(&r->memory, (size_t)(watch.asked ? watch.asked : MOST_REPEATS), sizeof(double));
+    if (!watch.times)
+        return fail_memory(&r->err);
+    image_source *source = codec_open(r->input, &c->options.image.read, NULL, &r->err);
+    if (!source)
+        return false;
 
-    int count = 0;
-    double spent = 0;
-    while (count < most && (asked || count < FEWEST_REPEATS || spent < TIME_ALLOWED_MS)) {
-        const double start = clock_ms();
-        if (!run_chain(&c->chain, timed, NULL, err))
-            return false;
-        times[count] = clock_ms() - start;
-        spent += times[count++];
-    }
-    qsort(times, (size_t)count, sizeof *times, compare_times);
-    put_result(c, r, times, count);
+    file_output outputs[MAX_FILE_OUTPUTS];
+    const file_run timed = {
+        .outputs = outputs,
+        .output_count = file_outputs_list(c->chain, true, c->chain->table_step >= 0, outputs),
+        .options = c->options.image,
+        .source = source,
+        .open_output = leave_on_device,
+        .repeats = time_another,
+        .context = &watch};
+    const bool ok = command_filter_file(c->parsed, &timed, r);
+    source->close(source);
+    if (!ok)
+        return false;
+    qsort(watch.times, (size_t)watch.count, sizeof *watch.times, compare_times);
+    put_result(c, r, watch.times, watch.count);
     return true;
 }
 
@@ -92,17 +111,12 @@ bool command_bench(context *c, error *err)
         o->devices.device = DEVICE_PREFER_CUDA;
     o->devices.images = MOST_REPEATS;
     o->image.keep_slices = true;
-    report r = {.chain = &c->chain, .input = c->chain.files[0]};
+    report r = {.chain = c->chain, .input = c->chain->files[0]};
     if (!context_open_devices(c, err))
         return false;
-    image_source *source = codec_open(r.input, &o->image.read, NULL, err);
-    if (!source)
-        return false;
-
-    run *timed = run_open(&c->chain, source, &c->queues, &o->image, err);
-    const bool ok = timed && measure(c, timed, &r, err);
-    run_close(timed);
-    source->close(source);
+    const bool ok = measure(c, &r);
+    if (!ok)
+        *err = r.err;
     report_free(&r);
     return ok;
 }

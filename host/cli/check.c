@@ -150,7 +150,7 @@ bool command_check(context *c, error *err)
     const filter *filters[MAX_FILTERS];
     int count = 0;
     for (int i = 0; i < o->word_count; i++)
-        if (!add_filters(&c->plugins, o->words[i], filters, &count, err))
+        if (!add_filters(c->plugins, o->words[i], filters, &count, err))
             return false;
 
     const check_options how = {o->devices, o->threads,

@@ -39,10 +39,13 @@ const command *command_find(const char *name)
 
 bool context_open_plugins(context *c, error *err)
 {
-    const options *o = &c->options;
-    if (!registry_open(&c->plugins, o->plugin_folders, o->plugin_folder_count, err))
+    const imgfilter_context_options settings = {.struct_size = sizeof settings,
+                                                .flags = IMGFILTER_USE_ENVIRONMENT,
+                                                .plugin_folders = c->options.plugin_folders};
+    c->library = imgfilter_context_new(&settings, err);
+    if (!c->library)
         return false;
-    c->plugins.tools.compiler = getenv("CC");
+    c->plugins = command_plugins(c->library);
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, a compiler would leave no status */
     return true;
 }
@@ -60,14 +63,14 @@ static bool check_kept_names(const chain *c, error *err)
 static bool add_files(context *c, int first, error *err)
 {
     const options *o = &c->options;
-    const char **files = arena_alloc(&c->chain.memory, (size_t)o->word_count, sizeof *files);
+    const char **files = arena_alloc(&c->chain->memory, (size_t)o->word_count, sizeof *files);
     if (!files)
         return fail_memory(err);
-    for (int i = 0; i < c->chain.file_count; i++)
-        files[i] = c->chain.files[i];
+    for (int i = 0; i < c->chain->file_count; i++)
+        files[i] = c->chain->files[i];
     for (int i = first; i < o->word_count; i++)
-        files[c->chain.file_count++] = o->words[i];
-    c->chain.files = files;
+        files[c->chain->file_count++] = o->words[i];
+    c->chain->files = files;
     return true;
 }
 
@@ -76,7 +79,7 @@ static bool read_chain_file(context *c, chain_words *words, error *err)
     options *o = &c->options;
     for (int i = 0; i < o->files_from; i++)
         if (strcmp(o->words[i], "+") == 0 ||
-            (registry_lookup(&c->plugins, o->words[i]) && access(o->words[i], F_OK) != 0))
+            (registry_lookup(c->plugins, o->words[i]) && access(o->words[i], F_OK) != 0))
             return fail(err, IMF_ERR_USAGE,
                         "with --chain all the steps are in %s, so '%s' cannot be here",
                         o->chain_file, o->words[i]);
@@ -90,25 +93,24 @@ bool context_open_chain(context *c, error *err)
     if (!context_open_plugins(c, err) || (o->chain_file && !read_chain_file(c, &words, err)))
         return false;
     words.roi = o->image.roi;
-    return chain_parse(&c->chain, &c->plugins, &words, err) && check_kept_names(&c->chain, err) &&
-           add_files(c, o->chain_file ? 0 : o->files_from, err);
+    c->parsed = command_parse(c->library, &words, err);
+    if (!c->parsed)
+        return false;
+    c->chain = command_steps(c->parsed);
+    return check_kept_names(c->chain, err) && add_files(c, o->chain_file ? 0 : o->files_from, err);
 }
 
 bool context_open_devices(context *c, error *err)
 {
     c->options.devices.gpu.passes_over_busy = !c->options.names_one_gpu;
-    if (!devices_open(&c->devices, &c->options.devices, err))
-        return false;
-    c->queues = queues_open(&c->devices);
-    return true;
+    c->devices = command_set_devices(c->library, &c->options.devices, err);
+    return c->devices != NULL;
 }
 
 void context_close(context *c)
 {
-    queues_close(&c->queues);
-    devices_close(&c->devices);
-    chain_free(&c->chain);
-    registry_close(&c->plugins);
+    imgfilter_chain_free(c->parsed);
+    imgfilter_context_free(c->library);
     options_free(&c->options);
 }
 
@@ -132,14 +134,14 @@ static bool names_parameter(const chain *c, const char *word)
 static bool check_is_file(const context *c, const char *word, error *err)
 {
     double number;
-    if (names_parameter(&c->chain, word))
+    if (names_parameter(c->chain, word))
         return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces", word);
-    if (registry_lookup(&c->plugins, word))
+    if (registry_lookup(c->plugins, word))
         return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
     if (!number_parse(word, &number))
         return true;
-    for (int i = c->chain.step_count - 1; i >= 0; i--) {
-        const chain_step *step = &c->chain.steps[i];
+    for (int i = c->chain->step_count - 1; i >= 0; i--) {
+        const chain_step *step = &c->chain->steps[i];
         const imf_filter *f = &step->filter->abi;
         for (uint32_t p = 0; p < f->param_count; p++)
             if (!step->given[p] && f->params[p].kind <= IMF_PARAM_FLOAT)
@@ -151,7 +153,7 @@ static bool check_is_file(const context *c, const char *word, error *err)
 
 bool context_require_files(const context *c, int fewest, int most, error *err)
 {
-    const chain *typed = &c->chain;
+    const chain *typed = c->chain;
     if (typed->file_count < fewest)
         return context_fail_usage(c, "name an input", err);
     if (typed->file_count <= most && access(typed->files[0], F_OK) == 0)

@@ -2,16 +2,18 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
+#include "api/command.h"
 #include "cli/options.h"
-#include "graph/parse.h"
 
 /* What a command works with. main() closes whatever it opened. */
 typedef struct context {
     options options;
-    registry plugins;
-    chain chain;
-    devices devices;
-    queues queues;
+    imgfilter_context *library;
+    imgfilter_chain *parsed;
+    /* These three lie within those, and are NULL until opened. */
+    registry *plugins;
+    chain *chain;
+    devices *devices;
     /* The exit status of a command that ran to the end, and has told of its failures itself. */
     int exit_status;
 } context;
@@ -35,7 +37,7 @@ command_fn command_run, command_batch, command_list, command_help, command_info,
 
 bool context_open_plugins(context *c, error *err);
 bool context_open_chain(context *c, error *err);   /* and the plugins */
-bool context_open_devices(context *c, error *err); /* and the queues */
+bool context_open_devices(context *c, error *err); /* in place of any that are open */
 void context_close(context *c);
 
 /* An IMF_ERR_USAGE that says what is wrong, and then how the command is used. Returns false. */

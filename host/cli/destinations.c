@@ -22,7 +22,8 @@ static bool choose_by_out(destinations *to, options *o, const char *out, error *
     else
         to->image = out;
 
-    const bool is_one_image = !to->context->chain.sweep.param && o->image.read.series != SERIES_ALL;
+    const bool is_one_image =
+        !to->context->chain->sweep.param && o->image.read.series != SERIES_ALL;
     if (to->image && path_is_dash(out) && !is_one_image)
         return fail(err, IMF_ERR_USAGE,
                     "%s makes several images, which cannot go to standard output",
@@ -33,11 +34,11 @@ static bool choose_by_out(destinations *to, options *o, const char *out, error *
 static bool choose_own_outputs(destinations *to, context *c, error *err)
 {
     to->table = c->options.table;
-    if (c->chain.file_count > 1)
-        return choose_by_out(to, &c->options, c->chain.files[1], err);
-    if (chain_ends_in_save(&c->chain) || to->table)
+    if (c->chain->file_count > 1)
+        return choose_by_out(to, &c->options, c->chain->files[1], err);
+    if (chain_ends_in_save(c->chain) || to->table)
         return true;
-    if (c->chain.table_step < 0)
+    if (c->chain->table_step < 0)
         return context_fail_usage(c, "name an output", err);
     to->table = "-";
     return true;
@@ -45,7 +46,7 @@ static bool choose_own_outputs(destinations *to, context *c, error *err)
 
 bool destinations_choose(destinations *to, context *c, error *err)
 {
-    *to = (destinations){.context = c, .input = c->chain.files[0]};
+    *to = (destinations){.context = c, .input = c->chain->files[0]};
     /* Without a last slash, a folder has a name for templates. */
     if (c->options.sequence)
         to->input = arena_strdup(&to->memory, path_tidy(to->input).text);
@@ -53,11 +54,11 @@ bool destinations_choose(destinations *to, context *c, error *err)
         return fail_memory(err);
     if (!choose_own_outputs(to, c, err))
         return false;
-    if (to->table && !chain_require_table(&c->chain, err))
+    if (to->table && !chain_require_table(c->chain, err))
         return fail_within(err, "%s", to->table);
 
     to->output_count =
-        file_outputs_list(&c->chain, to->image != NULL, to->table != NULL, to->outputs);
+        file_outputs_list(c->chain, to->image != NULL, to->table != NULL, to->outputs);
     for (int i = 0; i < to->output_count; i++) {
         const file_output *output = &to->outputs[i];
         if (!output->is_table)
@@ -85,13 +86,13 @@ static bool is_read(destinations *to, const char *path)
     if (path_is_dash(path))
         return false;
     const char *read;
-    for (int n = 0; (read = chain_named_file(&c->chain, n).path); n++)
+    for (int n = 0; (read = chain_named_file(c->chain, n).path); n++)
         if (is_path_of(to, read, path))
             return true;
     for (int32_t i = 0; i < to->input_part_count; i++)
         if (paths_coincide(path, to->input_parts[i]))
             return true;
-    return paths_coincide(path, to->input) || paths_coincide(path, c->chain.file) ||
+    return paths_coincide(path, to->input) || paths_coincide(path, c->chain->file) ||
            is_path_of(to, c->options.image.roi, path);
 }
 
@@ -129,7 +130,7 @@ bool destinations_check_texts(destinations *to, error *err)
 
 static const char *image_path(destinations *to, const image_target *target, error *err)
 {
-    const sweep *swept = &to->context->chain.sweep;
+    const sweep *swept = &to->context->chain->sweep;
     const char *pattern = target->output->saved ? target->output->saved : to->image;
     const char *path = name_fill_variant(pattern, swept, target->variant, &to->memory);
     if (path && target->output->saved) {

@@ -146,9 +146,9 @@ bool command_doctor(context *c, error *err)
     diagnosis found = {0};
     const bool ok =
         context_open_plugins(c, err) &&
-        diagnosis_make(&found, &c->plugins, o->words, o->word_count, o->devices.gpu, err);
+        diagnosis_make(&found, c->plugins, o->words, o->word_count, o->devices.gpu, err);
     if (ok)
-        (o->json ? put_json : put_text)(&found, &c->plugins);
+        (o->json ? put_json : put_text)(&found, c->plugins);
     diagnosis_free(&found);
     return ok;
 }

@@ -93,14 +93,14 @@ static bool help_with_filter(context *c, const char *name, error *err)
 {
     if (!context_open_plugins(c, err))
         return false;
-    const filter *f = registry_find(&c->plugins, name, err);
+    const filter *f = registry_find(c->plugins, name, err);
     if (!f && registry_is_path(name))
         return false;
     if (!f) {
         /* A script that asks for JSON gets only the filter that it named. */
-        const word_meanings meant = registry_meanings(&c->plugins, name);
+        const word_meanings meant = registry_meanings(c->plugins, name);
         if (meant.count == 0)
-            return fail_unknown_name(&c->plugins, name, err);
+            return fail_unknown_name(c->plugins, name, err);
         if (meant.count > 1 || c->options.json)
             return false;
         log_line(LOG_NOTICE, "for '%s', use %s", name, meant.steps);

@@ -167,10 +167,10 @@ bool command_list(context *c, error *err)
 {
     options *o = &c->options;
     listing l;
-    if (!context_open_plugins(c, err) || !gather(&c->plugins, o, &l, err))
+    if (!context_open_plugins(c, err) || !gather(c->plugins, o, &l, err))
         return false;
     if (o->json)
-        put_json(&c->plugins, &l);
+        put_json(c->plugins, &l);
     else if (l.count == 0 && o->word_count)
         log_line(LOG_NOTICE, "no filter matches; 'imgfilter list' shows them all");
     else

@@ -1,5 +1,4 @@
 #include "base/log.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
@@ -57,7 +56,7 @@ static bool dispatch(context *c, error *err)
         return false;
 
     standard_error.level = o->quiet ? LOG_ERROR : o->verbose ? LOG_VERBOSE : LOG_NOTICE;
-    parallel_set_threads(o->threads);
+    imgfilter_set_threads(o->threads);
     return asked->run(c, err);
 }
 
@@ -95,7 +94,7 @@ int main(int argc, char **argv)
 
     /* The driver takes a tenth of a second to undo what the end of the process undoes anyway.
      * Memory checkers, which turn the pool off, want to see it done. */
-    if (c.devices.gpu_asked_for && !c.devices.cpu->memory.disabled)
+    if (c.devices && c.devices->gpu_asked_for && !c.devices->cpu->memory.disabled)
         _exit(c.exit_status);
     context_close(&c);
     return c.exit_status;

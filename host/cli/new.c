@@ -90,7 +90,7 @@ bool command_new(context *c, error *err)
         return false;
     log_line(LOG_NOTICE, "next, edit %s and try it: imgfilter run %s%s in.png out.png", paths[1],
              strchr(folder, '/') ? "" : "./", folder);
-    const filter *namesake = registry_lookup(&c->plugins, name);
+    const filter *namesake = registry_lookup(c->plugins, name);
     if (namesake)
         log_line(LOG_NOTICE,
                  "%s has a filter called %s too; once yours is installed, one will hide the other",

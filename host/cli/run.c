@@ -22,7 +22,7 @@ static bool open_tables(destinations *to, output_file *files, error *err)
             return false;
         table->rows = files[i].stream;
         table->for_terminal = isatty(fileno(table->rows));
-        const csv_layout layout = file_run_layout(&c->chain, &c->options.image.read, table);
+        const csv_layout layout = file_run_layout(c->chain, &c->options.image.read, table);
         csv_put_header(table->rows, &layout);
     }
     return true;
@@ -50,18 +50,18 @@ static bool check_input_parts(void *self, const image_source *source, const run 
 }
 
 /* A table on the terminal would be mixed up with the bar, and its rows show the progress. */
-static bool execute_with_bar(file_run *file, queues *q, report *r)
+static bool execute_with_bar(const context *c, file_run *file, report *r)
 {
     enum { BAR_DELAY_MS = 500 };
     for (int i = 0; i < file->output_count; i++)
         if (file->outputs[i].for_terminal)
-            return file_run_execute(file, q, r);
+            return command_filter_file(c->parsed, file, r);
 
     progress bar;
     progress_start(&bar, BAR_DELAY_MS);
     file->options.progress = progress_draw_run;
     file->options.progress_context = &bar;
-    const bool ok = file_run_execute(file, q, r);
+    const bool ok = command_filter_file(c->parsed, file, r);
     file->options.progress_context = NULL;
     progress_end(&bar);
     return ok;
@@ -88,7 +88,7 @@ static bool filter_file(context *c, destinations *to, report *r)
                      .context = to};
     bool ok = open_tables(to, tables, &r->err);
     if (ok)
-        ok = execute_with_bar(&file, &c->queues, r);
+        ok = execute_with_bar(c, &file, r);
     if (ok)
         ok = commit_tables(to, tables, r);
     for (int i = 0; i < to->output_count; i++)
@@ -110,7 +110,7 @@ static bool is_stream(const char *path)
  * pipe cannot be read or written twice, and a file that is finished may have replaced the input. */
 static bool may_start_over_on_cpu(const context *c, const destinations *to, const report *r)
 {
-    const device *gpu = c->queues.gpu.device;
+    const device *gpu = c->devices ? devices_started_gpu(c->devices) : NULL;
     if (!gpu || !gpu->lost_to_watchdog || c->options.devices.device == DEVICE_CUDA)
         return false;
     for (int i = 0; i < to->output_count; i++)
@@ -124,9 +124,7 @@ static bool start_over_on_cpu(context *c, destinations *to, report *r)
     log_line(LOG_NOTICE, "%s: the display's watchdog stopped a kernel, so the CPU takes over",
              r->input);
     report_free(r);
-    *r = (report){.chain = &c->chain, .input = to->input};
-    queues_close(&c->queues);
-    devices_close(&c->devices);
+    *r = (report){.chain = c->chain, .input = to->input};
     c->options.devices.device = DEVICE_CPU;
     if (!context_open_devices(c, &r->err))
         return false;
@@ -140,7 +138,7 @@ static bool filter_and_report(context *c, destinations *to, error *err)
     if (report_path && !output_file_open(&report_file, report_path, &TEXT, err))
         return false;
 
-    report r = {.chain = &c->chain, .input = to->input};
+    report r = {.chain = c->chain, .input = to->input};
     bool ok = filter_file(c, to, &r);
     if (!ok && may_start_over_on_cpu(c, to, &r))
         ok = start_over_on_cpu(c, to, &r);

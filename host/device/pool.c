@@ -189,13 +189,18 @@ void pool_give(block *b)
         destroy(b);
 }
 
-void pool_forget_stream(pool *p, void *stream)
+void pool_pass_on(pool *p, const void *from, void *to)
 {
     pthread_mutex_lock(&p->lock);
     for (block *b = p->spare; b; b = b->older)
-        if (b->stream == stream)
-            b->stream = NULL;
+        if (b->stream == from)
+            b->stream = to;
     pthread_mutex_unlock(&p->lock);
+}
+
+void pool_forget_stream(pool *p, void *stream)
+{
+    pool_pass_on(p, stream, NULL);
 }
 
 void pool_destroy(pool *p)

@@ -2,15 +2,12 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "files/place_columns.h"
 #include "plugin/params.h"
 
 #include <string.h>
 
 static const char ROW_END[] = "\r\n";
-
-/* The last columns, which place a slice in its hyperstack. */
-enum { PLACE_COUNT = 3 };
-static const char *const PLACE_COLUMNS[PLACE_COUNT] = {"Channel", "Plane", "Frame"};
 
 static bool is_control(const char *text)
 {
@@ -57,15 +54,6 @@ static const chain_step *step_of(const csv_layout *layout)
     return &layout->chain->steps[layout->step];
 }
 
-static bool has_own_column(const csv_layout *layout, const char *name)
-{
-    const chain_step *step = step_of(layout);
-    for (int32_t i = 0; i < step->column_count; i++)
-        if (strcmp(step->columns[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 void csv_put_header(FILE *out, const csv_layout *layout)
 {
     const chain_step *step = step_of(layout);
@@ -75,9 +63,9 @@ void csv_put_header(FILE *out, const csv_layout *layout)
     fputs_unlocked(",N", out);
     for (int32_t i = 0; i < step->column_count; i++)
         put_text_cell(out, layout, step->columns[i].name);
-    for (int i = 0; i < PLACE_COUNT; i++)
-        if (!has_own_column(layout, PLACE_COLUMNS[i]))
-            put_text_cell(out, layout, PLACE_COLUMNS[i]);
+    for (int i = 0; i < PLACE_COLUMN_COUNT; i++)
+        if (place_column_name(step, i))
+            put_text_cell(out, layout, place_column_name(step, i));
     fputs_unlocked(ROW_END, out);
 }
 
@@ -97,12 +85,10 @@ static slice_cells cells_of_slice(const csv_rows *t, const imf_image *shape, int
         text_append(cells.before, sizeof cells.before, ",%s",
                     param_format(swept->param, swept->values[t->variant.sweep_index]).text);
 
-    const int32_t place[PLACE_COUNT] = {index % shape->channels,
-                                        index / shape->channels % shape->depth,
-                                        index / shape->channels / shape->depth};
-    for (int i = 0; i < PLACE_COUNT; i++)
-        if (!has_own_column(&t->layout, PLACE_COLUMNS[i]))
-            text_append(cells.after, sizeof cells.after, ",%d", place[i] + 1);
+    for (int i = 0; i < PLACE_COLUMN_COUNT; i++)
+        if (place_column_name(step_of(&t->layout), i))
+            text_append(cells.after, sizeof cells.after, ",%d",
+                        place_column_value(shape, index, i));
     text_append(cells.after, sizeof cells.after, "%s", ROW_END);
     return cells;
 }

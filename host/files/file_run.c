@@ -38,6 +38,7 @@ typedef struct open_input {
     run *run;
     variant variant;
     const devices *devices;
+    bool is_repeat;
 } open_input;
 
 /* The sinks of one variant, with a place for each output in every array. */
@@ -99,7 +100,11 @@ static bool open_sinks(const open_input *in, sinks *s, error *err)
     for (int i = 0; i < f->output_count; i++) {
         const file_output *output = &f->outputs[i];
         s->outputs[i] = (run_output){.step = output->step, .is_table = output->is_table};
-        if (output->is_table) {
+        if (f->open_output) {
+            if (!f->open_output(f->context, output, in->variant, run_image(in->run, output->step),
+                                &s->outputs[i], err))
+                return false;
+        } else if (output->is_table) {
             const csv_layout layout = file_run_layout(in->report->chain, &f->options.read, output);
             s->tables[i] = csv_rows_begin(output->rows, &layout, in->report->input, in->variant);
             s->outputs[i].table = &s->tables[i].sink;
@@ -136,7 +141,7 @@ static bool run_variant(const open_input *in)
     if (ok) {
         error later;
         ok = run_execute(in->run, s.outputs, count, &r->err);
-        if (!report_add_run(r, in->run, in->variant, ok ? &r->err : &later))
+        if (!in->is_repeat && !report_add_run(r, in->run, in->variant, ok ? &r->err : &later))
             ok = false;
     }
     if (ok)
@@ -204,10 +209,12 @@ static bool run_series(const file_run *f, int32_t series, int32_t *series_count,
         return true;
     }
 
-    options.sink_saving_ns = sink_saving_ns;
+    options.sink_saving_ns = f->open_output ? NULL : sink_saving_ns;
     options.sink_context = &in;
     in.run = run_open(r->chain, in.source, q, &options, &r->err);
-    const bool ok = in.run && run_sweep(&in);
+    bool ok = in.run && run_sweep(&in);
+    for (in.is_repeat = true; ok && f->repeats && f->repeats(f->context);)
+        ok = run_sweep(&in);
     if (in.run) {
         r->read_ms += run_read_ms(in.run);
         r->write_ms += run_write_ms(in.run);

@@ -43,6 +43,12 @@ typedef struct file_run {
     bool (*before_pixels)(void *context, const image_source *source, const run *r, error *err);
     /* May be NULL. Says whether a series that has just been opened is to be left out. */
     bool (*skips)(void *context, const image_source *source);
+    /* May be NULL. Takes the place of name_image and of files: gives `to` a frame sink or a table
+     * sink, which stays the caller's, or leaves it with none. `image` leaves the output's step. */
+    bool (*open_output)(void *context, const file_output *output, variant v,
+                        const image_info *image, run_output *to, error *err);
+    /* May be NULL. Says whether to filter the open input once more, and not to report on it. */
+    bool (*repeats)(void *context);
     void *context;
 } file_run;
 

@@ -82,10 +82,26 @@ bool devices_gpu_is_slower(const gpu_facts *gpu, double work, bool in_doubles, d
     return on_gpu > cpu_ns(work) + bytes / PAGEABLE_BYTES_PER_NS;
 }
 
-bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate)
+/* With no end to the images in sight, the GPU starts once it would have saved what its start costs.
+ * That loses at most the same again, however many images follow. */
+static bool has_earned_start(devices *d, const gpu_estimate *estimate)
 {
-    if (d->options.device != DEVICE_AUTO)
-        return d->options.device != DEVICE_CPU;
+    /* An array is copied into pinned memory, and then across the bus. */
+    const double transfers = 2 * estimate->bytes / PINNED_BYTES_PER_NS;
+    const double saving = cpu_ns(estimate->work) - transfers - GPU_IMAGE_NS;
+    if (saving <= 0)
+        return false;
+    if (d->gpu_asked_for)
+        return d->is_gpu_starting || (d->gpu && !d->gpu->lost);
+    return (d->forgone_ns += (int64_t)fmin(saving, GPU_START_NS)) >= (int64_t)GPU_START_NS;
+}
+
+bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *estimate)
+{
+    if (choice != DEVICE_AUTO)
+        return choice != DEVICE_CPU;
+    if (d->options.images == IMAGES_UNKNOWN)
+        return has_earned_start(d, estimate);
 
     const bool many = d->options.images > 1;
     const int at_once = d->options.images_at_once ? d->options.images_at_once : 1;

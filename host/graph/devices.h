@@ -14,6 +14,8 @@ typedef enum device_choice {
 
 typedef enum gpu_start_stage { GPU_STARTING, GPU_COUNTED, GPU_STARTED } gpu_start_stage;
 
+enum { IMAGES_UNKNOWN = -1 }; /* as in a program that uses the library */
+
 typedef struct device_options {
     device_choice device;
     gpu_options gpu;
@@ -34,6 +36,7 @@ typedef struct devices {
     background starting;
     atomic_bool gpu_asked_for, is_gpu_starting;
     double asked_at_ms;
+    atomic_int_least64_t forgone_ns; /* what a GPU would have saved so far, with IMAGES_UNKNOWN */
     device *gpu;
     error why_no_gpu;
     struct {
@@ -53,7 +56,7 @@ typedef struct gpu_estimate {
     bool decodes; /* so the cores have nothing to do while it starts */
 } gpu_estimate;
 
-bool devices_favour_gpu(const devices *d, const gpu_estimate *estimate);
+bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *estimate);
 
 /* What a codec's `device_saving_ns` leaves after its launches and waits; 0 for a small image. */
 double devices_codec_gain(double saving_ns);
@@ -68,6 +71,12 @@ void devices_start_gpu(devices *d);
 /* After that. False if there is plainly none, as on a machine with no driver; true while one is
  * still starting. */
 bool devices_expect_gpu(devices *d);
+
+/* The GPU if it has finished starting; otherwise NULL, at once. */
+static inline device *devices_started_gpu(const devices *d)
+{
+    return d->gpu_asked_for && !d->is_gpu_starting ? d->gpu : NULL;
+}
 
 /* Waits for it. A GPU that is there but cannot be used earns a notice, if the CPU may stand in. */
 device *devices_gpu(devices *d, error *err);

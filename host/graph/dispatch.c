@@ -45,7 +45,7 @@ static bool cpu_may_stand_in(const call *c, const queues *q, const error *why)
 {
     const bool is_gpus_trouble = why->status == IMF_ERR_DEVICE || why->status == IMF_ERR_MEMORY;
     return c->node->wants_gpu && is_gpus_trouble && !c->upstream_failed &&
-           q->devices->options.device != DEVICE_CUDA && !node_needs_gpu(c->node) &&
+           c->node->run->queues->choice != DEVICE_CUDA && !node_needs_gpu(c->node) &&
            !queues_gpu_is_lost(q);
 }
 

@@ -24,7 +24,8 @@ static bool attach(run *r, const run_output *wanted, int count, error *err)
         if (!o)
             return false;
         o->is_only = sinks == 1;
-        r->stores_ranges |= w->image && w->image->stores_range;
+        o->frames = w->frames;
+        r->stores_ranges |= w->frames || (w->image && w->image->stores_range);
     }
     return true;
 }
@@ -34,8 +35,6 @@ static bool attach(run *r, const run_output *wanted, int count, error *err)
 static bool settle_ranges(output *o, queues *q, error *err)
 {
     const imf_image *shape = &o->node->info.shape;
-    if (!o->sink || !o->sink->stores_range)
-        return true;
     bool has_any = shape->lut_count > 1 && shape->luts != o->node->run->input.node->info.shape.luts;
     for (int32_t c = 0; c < shape->channels; c++) {
         if (!pull_range(range_find_stored, o->node, c, &o->ranges[c], q, err))
@@ -54,7 +53,7 @@ static bool start_outputs(node *n, queues *q, error *err)
     if (n->earlier && !start_outputs(n->earlier, q, err))
         return false;
     for (output *o = n->outputs; o; o = o->next) {
-        if (!settle_ranges(o, q, err))
+        if (o->sink && o->sink->stores_range && !settle_ranges(o, q, err))
             return false;
         o->is_ready = true;
         if (!output_advance(o, q, err))
@@ -113,6 +112,21 @@ static bool advance_all(run *r, error *err)
     return true;
 }
 
+/* Memory has no header, so its ranges wait until the slices that decide them have been made. */
+static bool end_frame_sinks(run *r, error *err)
+{
+    for (node *n = r->last_node; n; n = n->earlier) {
+        for (output *o = n->outputs; o; o = o->next) {
+            if (!o->frames)
+                continue;
+            if (!settle_ranges(o, r->queues, err) ||
+                !o->frames->set_ranges(o->frames, o->ranges, err))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* `ok` says whether `err` is still free for a writer's failure. */
 static bool close_outputs(run *r, bool ok, error *err)
 {
@@ -143,7 +157,8 @@ bool execute_outputs(run *r, const run_output *outputs, int count, error *err)
 {
     r->stores_ranges = false;
     const bool computed = attach(r, outputs, count, err) && reads_count(r, err) &&
-                          start_outputs(r->last_node, r->queues, err) && advance_all(r, err);
+                          start_outputs(r->last_node, r->queues, err) && advance_all(r, err) &&
+                          end_frame_sinks(r, err);
     if (close_outputs(r, computed, err) && queues_wait(r->queues, err))
         return true;
     return blame_fault(r, err);

@@ -4,10 +4,8 @@
 
 #include <stdlib.h>
 
-view view_new(queue *q, imf_type type, int32_t width, int32_t height, int32_t depth, error *err)
+view view_of_block(block *b, const imf_buffer *layout, int32_t device_kind, error *err)
 {
-    const imf_buffer layout = planes_layout(type, width, height, depth);
-    block *b = queue_alloc(q, planes_bytes(&layout), err);
     if (!b)
         return (view){0};
     pixels *p = malloc(sizeof *p);
@@ -16,9 +14,15 @@ view view_new(queue *q, imf_type type, int32_t width, int32_t height, int32_t de
         (void)fail_memory(err);
         return (view){0};
     }
-    *p = (pixels){.references = 1, .layout = layout};
-    p->copies[q->device->kind] = b;
-    return (view){p, 0, depth};
+    *p = (pixels){.references = 1, .layout = *layout};
+    p->copies[device_kind] = b;
+    return (view){p, 0, layout->depth};
+}
+
+view view_new(queue *q, imf_type type, int32_t width, int32_t height, int32_t depth, error *err)
+{
+    const imf_buffer layout = planes_layout(type, width, height, depth);
+    return view_of_block(queue_alloc(q, planes_bytes(&layout), err), &layout, q->device->kind, err);
 }
 
 view view_share(view v)

@@ -24,6 +24,8 @@ typedef struct view {
 
 /* Uninitialised planes on a queue's device; empty on failure. */
 view view_new(queue *q, imf_type type, int32_t width, int32_t height, int32_t depth, error *err);
+/* Planes that take over a block, which is given back on failure. Empty if the block is NULL. */
+view view_of_block(block *b, const imf_buffer *layout, int32_t device_kind, error *err);
 view view_share(view v);
 void view_release(view *v); /* leaves it empty */
 

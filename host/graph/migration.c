@@ -12,8 +12,8 @@ typedef struct timed_call {
 
 static bool may_migrate(const node *n)
 {
-    return n->run->queues->devices->options.device == DEVICE_AUTO && node_runs_code(n) &&
-           !node_needs_gpu(n) && !n->run->is_threaded;
+    return n->run->queues->choice == DEVICE_AUTO && node_runs_code(n) && !node_needs_gpu(n) &&
+           !n->run->is_threaded;
 }
 
 /* The bytes that cross the bus if this node alone is on the other device. */
@@ -44,7 +44,7 @@ static bool should_stay_on_cpu(work_meter *meter, double expected_ns)
     const double slice_ns = expected_ns / (n->timed_slices + t->call->count);
     const double work = slice_ns * (node_slices(n) - n->timed_slices);
     const gpu_estimate estimate = {.work = work, .bytes = bytes_moved(n)};
-    if (!n->lacks_estimate || !devices_favour_gpu(d, &estimate))
+    if (!n->lacks_estimate || !devices_favour_gpu(d, DEVICE_AUTO, &estimate))
         return true;
 
     /* The question is settled now, whether or not there is a GPU that can take the work. */

@@ -124,7 +124,11 @@ static int32_t stage(output *o)
 bool output_advance(output *o, queues *q, error *err)
 {
     for (int32_t count; o->is_ready && (count = stage(o)) > 0;) {
-        const bool ok = !o->sink || write_staged(o, count, q, err);
+        bool ok = true;
+        if (o->frames)
+            ok = o->frames->write(o->frames, o->staged, count, q, err);
+        else if (o->sink)
+            ok = write_staged(o, count, q, err);
         frames_release(o->staged, count);
         if (!ok)
             return false;

@@ -8,6 +8,7 @@ typedef struct output {
     struct output *next; /* of the same node */
     node *node;
     image_sink *sink;      /* or NULL */
+    frame_sink *frames;    /* or NULL */
     bool is_only;          /* nothing else is written, so the last group needs no thread */
     bool is_ready;         /* `ranges` are settled, and writing may begin */
     display_range *ranges; /* to be stored, for each channel */

@@ -137,7 +137,7 @@ static bool read_word(chain *c, registry *r, const chain_words *w, int at, error
             return fail_within(err, "%s", step->filter->abi.name);
         return true;
     }
-    if (w->file)
+    if (w->has_no_files)
         return fail_stray_word(step, word, err);
     c->files[c->file_count++] = word;
     return true;

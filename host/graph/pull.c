@@ -246,7 +246,7 @@ static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q
     while (wanted.count < count && slices[wanted.count] == slices_at(wanted, wanted.count))
         wanted.count++;
     slice_group read;
-    if (!reader_read(n->reader, wanted, n->run->group_size, &read, err))
+    if (!reader_read(n->reader, wanted, n->run->group_size, q, &read, err))
         return false;
     bool ok = true;
     for (int32_t i = 0; ok && i < read.slices.count; i++) {

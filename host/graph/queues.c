@@ -4,7 +4,7 @@
 
 queues queues_open(devices *d)
 {
-    return (queues){.devices = d, .cpu = {.device = d->cpu}};
+    return (queues){.devices = d, .choice = d->options.device, .cpu = {.device = d->cpu}};
 }
 
 void queues_close(queues *q)

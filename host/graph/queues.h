@@ -6,6 +6,7 @@
 
 typedef struct queues {
     devices *devices;
+    device_choice choice; /* starts as that of the devices, and may change between runs */
     queue cpu, gpu;
     /* Those of the threads that help this one with the slices of a stack. */
     struct queues *helpers;

@@ -9,9 +9,13 @@ static int32_t slice_count(const reader *r)
     return imf_slice_count(&r->source->info.shape);
 }
 
-static bool read_group(reader *r, slice_group *group, error *err)
+/* A file needs no queues. */
+static bool read_group(reader *r, slice_group *group, queues *q, error *err)
 {
     const imf_slices slices = group->slices;
+    frame_source *in_memory = frame_source_of(r->source);
+    if (in_memory)
+        return in_memory->read(in_memory, slices, r->feeds_gpu, q, &group->frame, err);
     if (!frame_new(&group->frame, &r->cpu, &r->source->info.shape, slices.count, err))
         return fail_within(err, "%s", r->source->name);
     for (int32_t i = 0; i < slices.count; i++) {
@@ -31,7 +35,7 @@ static void read_ahead(void *context)
 {
     reader *r = context;
     error ignored;
-    read_group(r, &r->ahead, &ignored);
+    read_group(r, &r->ahead, NULL, &ignored);
 }
 
 /* Filters step evenly through a stack, one channel's slices for instance. */
@@ -53,7 +57,7 @@ static bool contains(imf_slices slices, int32_t index)
     return offset >= 0 && offset % slices.step == 0 && offset / slices.step < slices.count;
 }
 
-static bool read_streaming(reader *r, imf_slices wanted, int32_t ahead, slice_group *out,
+static bool read_streaming(reader *r, imf_slices wanted, int32_t ahead, queues *q, slice_group *out,
                            error *err)
 {
     background_wait(&r->reading_ahead);
@@ -62,18 +66,19 @@ static bool read_streaming(reader *r, imf_slices wanted, int32_t ahead, slice_gr
     if (!out->frame.colors.pixels || !contains(out->slices, wanted.first)) {
         frame_release(&out->frame);
         out->slices = wanted;
-        if (!read_group(r, out, err))
+        if (!read_group(r, out, q, err))
             return false;
     }
-    start_reading_ahead(r, out->slices, ahead);
+    if (!frame_source_of(r->source))
+        start_reading_ahead(r, out->slices, ahead);
     return true;
 }
 
-static bool read_kept(reader *r, imf_slices wanted, slice_group *out, error *err)
+static bool read_kept(reader *r, imf_slices wanted, queues *q, slice_group *out, error *err)
 {
     if (!r->kept.frame.colors.pixels) {
         r->kept.slices = (imf_slices){0, 1, slice_count(r)};
-        if (!read_group(r, &r->kept, err))
+        if (!read_group(r, &r->kept, q, err))
             return false;
     }
     out->slices = (imf_slices){wanted.first, 1, wanted.step == 1 ? wanted.count : 1};
@@ -81,12 +86,13 @@ static bool read_kept(reader *r, imf_slices wanted, slice_group *out, error *err
     return true;
 }
 
-bool reader_read(reader *r, imf_slices wanted, int32_t ahead, slice_group *out, error *err)
+bool reader_read(reader *r, imf_slices wanted, int32_t ahead, queues *q, slice_group *out,
+                 error *err)
 {
     const double start = clock_ms();
     const bool is_kept = r->keeps_all || slice_count(r) == 1;
     const bool ok =
-        is_kept ? read_kept(r, wanted, out, err) : read_streaming(r, wanted, ahead, out, err);
+        is_kept ? read_kept(r, wanted, q, out, err) : read_streaming(r, wanted, ahead, q, out, err);
     r->wait_ms += clock_ms() - start;
     return ok;
 }

@@ -3,7 +3,7 @@
 #ifndef GRAPH_READER_H
 #define GRAPH_READER_H
 
-#include "graph/frame.h"
+#include "graph/frame_stream.h"
 
 /* Slices of a stack that were read together, into one frame. */
 typedef struct slice_group {
@@ -17,6 +17,7 @@ typedef struct reader {
     queue cpu;
     bool keeps_all; /* of a stack too */
 
+    bool feeds_gpu; /* in the present plan */
     slice_group kept, ahead;
     background reading_ahead;
     int32_t next_slice; /* after the last that was read */
@@ -25,7 +26,8 @@ typedef struct reader {
 
 /* Gives the first of the wanted slices, and perhaps others. Up to `ahead` more are then read in the
  * background. The caller releases the frame. */
-bool reader_read(reader *r, imf_slices wanted, int32_t ahead, slice_group *out, error *err);
+bool reader_read(reader *r, imf_slices wanted, int32_t ahead, queues *q, slice_group *out,
+                 error *err);
 
 /* The time on one core that decoding the image on a GPU would save; 0 if it is left to the host, or
  * has been read. */

@@ -83,22 +83,22 @@ static gpu_estimate estimate_files(const run *r, bool is_whole_plan)
 /* One choice serves the whole graph, so that its images cross the bus once each way. */
 static bool graph_wants_gpu(const run *r, gpu_estimate estimate)
 {
-    const devices *d = r->queues->devices;
+    const device_choice choice = r->queues->choice;
     for (const node *n = r->last_node; n; n = n->earlier) {
         if (n->reader)
             continue;
-        if (node_needs_gpu(n) && d->options.device != DEVICE_CPU)
+        if (node_needs_gpu(n) && choice != DEVICE_CPU)
             return true;
         if (can_use_gpu(n))
             estimate.work += n->plan.work * node_slices(n) * r->chain->sweep.count;
     }
-    return devices_favour_gpu(d, &estimate);
+    return devices_favour_gpu(r->queues->devices, choice, &estimate);
 }
 
 static void choose_device(node *n, bool use_gpu)
 {
     run *r = n->run;
-    const device_choice choice = r->queues->devices->options.device;
+    const device_choice choice = r->queues->choice;
     n->wants_gpu = use_gpu && (can_use_gpu(n) || node_needs_gpu(n) || choice == DEVICE_CUDA);
     r->wants_gpu |= n->wants_gpu;
     if (n->wants_gpu || !node_runs_code(n))
@@ -182,6 +182,8 @@ bool resources_assign(run *r, bool is_whole_plan, error *err)
 
     r->group_size = group_size(r);
     for (node *n = r->last_node; n; n = n->earlier) {
+        if (n->reader)
+            n->reader->feeds_gpu = r->wants_gpu;
         if (n->plan.volume)
             n->part_depth = part_depth(n);
         if (!add_cache(n, err))

@@ -6,6 +6,7 @@
 
 #include "device/ladder.h"
 #include "graph/chain.h"
+#include "graph/frame_stream.h"
 #include "graph/selection.h"
 #include "graph/shared_images.h"
 #include "plugin/job.h"
@@ -14,6 +15,7 @@
 typedef struct bound_image {
     const char *name;
     image_source *source;
+    const char *path; /* of a file, if there is no source */
 } bound_image;
 
 /* Zero is the default of each. All that it points to must outlast the run. */
@@ -55,6 +57,7 @@ typedef struct run_output {
     bool is_table;
     image_sink *image;
     table_sink *table;
+    frame_sink *frames; /* in place of `image` */
 } run_output;
 
 typedef struct run run;

@@ -43,14 +43,17 @@ run_source *sources_open(run *r, const image_ref *ref, bool is_labels, error *er
     const bound_image *bound = sources_find_bound(r, ref->name);
     if (!bound && !chain_check_kept(r->chain, ref, err))
         return NULL;
-    const char *path =
-        bound ? bound->name : path_template_fill(ref->path, run_input_name(r), &r->memory, err);
+    image_source *given = bound ? bound->source : NULL;
+    const char *path = given ? bound->name : NULL;
+    if (!given)
+        path =
+            bound ? bound->path : path_template_fill(ref->path, run_input_name(r), &r->memory, err);
     if (!path)
         return NULL;
     for (run_source *s = r->input.next; s; s = s->next) {
         const bool is_same_file =
-            !s->is_bound && s->is_labels == is_labels && !strcmp(s->path, path);
-        if (bound ? s->reader.source == bound->source : is_same_file)
+            s->is_bound == (bound != NULL) && s->is_labels == is_labels && !strcmp(s->path, path);
+        if (given ? s->reader.source == given : is_same_file)
             return s;
     }
 
@@ -61,8 +64,8 @@ run_source *sources_open(run *r, const image_ref *ref, bool is_labels, error *er
     }
     *s = (run_source){
         .next = r->input.next, .path = path, .is_labels = is_labels, .is_bound = bound != NULL};
-    if (bound)
-        source_init(s, r, bound->source);
+    if (given)
+        source_init(s, r, given);
     else if (!open_file(r, s, !path_is_template(ref->path), err))
         return NULL;
     r->input.next = s;
@@ -94,7 +97,7 @@ static bool select_by_mask(run *r, selection *s, reader *file, const imf_image *
                     name);
 
     slice_group drawn;
-    if (!reader_read(file, (imf_slices){0, 1, 1}, 0, &drawn, err))
+    if (!reader_read(file, (imf_slices){0, 1, 1}, 0, r->queues, &drawn, err))
         return false;
     const bool ok = selection_from_mask(s, &drawn.frame, mask, invert, r->queues, err);
     frame_release(&drawn.frame);

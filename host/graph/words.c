@@ -138,7 +138,8 @@ bool words_from_text(chain_words *out, const char *text, size_t size, const char
         return fail_memory(err);
     if (!split(&s, err))
         return fail_within(err, "%s", file);
-    *out = (chain_words){.words = s.words, .count = s.count, .file = file, .lines = s.lines};
+    *out = (chain_words){
+        .words = s.words, .count = s.count, .has_no_files = true, .file = file, .lines = s.lines};
     return true;
 }
 

@@ -7,6 +7,7 @@
 typedef struct chain_words {
     const char *const *words;
     int count;
+    bool has_no_files; /* every word belongs to a step */
     /* For a text only: what messages call it, and the line of each word. */
     const char *file;
     const int *lines;

@@ -2,6 +2,8 @@
 
 #include "image/lut.h"
 
+#include <string.h>
+
 image_info image_info_make(imf_type type, int32_t width, int32_t height, int32_t colors)
 {
     return (image_info){.shape = {.struct_size = sizeof(imf_image),
@@ -106,6 +108,58 @@ image_info image_info_strip(const image_info *in)
     out.shape.depth = shape->depth;
     out.shape.frames = shape->frames;
     return out;
+}
+
+typedef struct copier {
+    arena *memory;
+    bool has_failed;
+} copier;
+
+static void *copy_bytes(copier *c, const void *data, size_t size)
+{
+    void *copy = data ? arena_copy(c->memory, data, size) : NULL;
+    if (data && !copy)
+        c->has_failed = true;
+    return copy;
+}
+
+static void own_text(copier *c, const char **text)
+{
+    *text = copy_bytes(c, *text, *text ? strlen(*text) : 0);
+}
+
+static void own_blob(copier *c, blob *b)
+{
+    b->data = copy_bytes(c, b->data, b->size);
+}
+
+bool image_info_own(image_info *info, arena *memory, error *err)
+{
+    copier c = {.memory = memory};
+    imf_image *shape = &info->shape;
+    own_text(&c, &shape->unit);
+    own_text(&c, &shape->y_unit);
+    own_text(&c, &shape->z_unit);
+    own_text(&c, &shape->time_unit);
+    own_text(&c, &shape->value_unit);
+    own_text(&c, &info->stack.channel_mode);
+    own_blob(&c, &info->icc_profile);
+    own_blob(&c, &info->png_color_chunks);
+    own_blob(&c, &info->exif);
+
+    const size_t value_count = shape->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+    shape->values = copy_bytes(&c, shape->values, value_count * sizeof(float));
+    shape->luts = copy_bytes(&c, shape->luts, (size_t)shape->lut_count * sizeof(imf_lut));
+    info->value_formula = copy_bytes(&c, info->value_formula, sizeof(value_calibration));
+    for (blob_list *list = info->attachments; list < info->attachments + ATTACHMENT_KINDS; list++) {
+        blob *items = copy_bytes(&c, list->items, list->count * sizeof(blob));
+        for (size_t i = 0; items && i < list->count; i++)
+            own_blob(&c, &items[i]);
+        list->items = items;
+    }
+    if (c.has_failed)
+        return fail_memory(err);
+    return true;
 }
 
 uint32_t image_type_bit(const imf_image *shape)

@@ -2,7 +2,7 @@
 #ifndef IMAGE_INFO_H
 #define IMAGE_INFO_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 typedef struct blob {
     const uint8_t *data;
@@ -48,7 +48,7 @@ typedef struct value_calibration {
     bool clips_at_zero;
 } value_calibration;
 
-/* Pointers belong to the source that the image came from. */
+/* Pointers belong to the source that the image came from. image_info_own must know each. */
 typedef struct image_info {
     imf_image shape;        /* what filters see */
     display_range range;    /* only if the file stores one, or a filter set it */
@@ -71,6 +71,9 @@ image_info image_info_derive(const image_info *in, const imf_image *shape, int32
 /* The same pixels and dimensions, with no metadata. An inverting lookup table stays, since the
  * image would be a negative without it. */
 image_info image_info_strip(const image_info *in);
+
+/* Replaces all that `info` points to by copies in `memory`. */
+bool image_info_own(image_info *info, arena *memory, error *err);
 
 static inline bool image_is_signed(const imf_image *shape)
 {

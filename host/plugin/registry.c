@@ -92,31 +92,22 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     return ok;
 }
 
-static bool add_standard_folders(registry *r, error *err)
+/* strtok_r skips empty entries, which must not mean the current folder. */
+static bool add_path(registry *r, char *path, error *err)
 {
-    char folder[PATH_MAX + 64] = "";
-    const char *home = getenv("HOME");
-    if (home && *home) {
-        snprintf(folder, sizeof folder, "%s/.local/lib/imgfilter/plugins", home);
+    for (char *folder; (folder = strtok_r(path, ":", &path));)
         if (!add_folder(r, folder, false, err))
             return false;
-    }
-
-    for (plugin *p = r->plugins; p; p = p->next)
-        p->is_from_user = true;
-    if (!*r->tools.prefix)
-        return true;
-    snprintf(folder, sizeof folder, "%s/%s", r->tools.prefix, PLUGIN_DIR);
-    return add_folder(r, folder, false, err);
+    return true;
 }
 
-/* The folder above the program's own; empty if that is unknown. */
-static path_text installation_prefix(void)
+static bool add_folder_under(registry *r, const char *top, const char *rest, error *err)
 {
-    path_text program_path = {""};
-    if (readlink("/proc/self/exe", program_path.text, sizeof program_path.text - 1) < 0)
-        return program_path;
-    return path_folder(path_folder(program_path.text).text);
+    if (!top || !*top)
+        return true;
+    char folder[PATH_MAX + 64];
+    snprintf(folder, sizeof folder, "%s/%s", top, rest);
+    return add_folder(r, folder, false, err);
 }
 
 /* They come last, so that a plugin of the same name hides them. */
@@ -131,25 +122,28 @@ static bool add_host_steps(registry *r, error *err)
     return true;
 }
 
-bool registry_open(registry *r, const char *const *first_folders, int count, error *err)
+bool registry_open(registry *r, const plugin_search *search, error *err)
 {
     *r = (registry){0};
-    const char *variable = getenv("IMGFILTER_PLUGIN_PATH");
-    char *list = arena_strdup(&r->memory, variable ? variable : "");
-    r->folders =
-        list ? arena_alloc(&r->memory, (size_t)count + strlen(list) + 2, sizeof(char *)) : NULL;
-    r->tools.prefix = arena_strdup(&r->memory, installation_prefix().text);
-    if (!r->folders || !r->tools.prefix)
+    size_t count = 0;
+    while (search->folders && search->folders[count])
+        count++;
+    char *path = arena_strdup(&r->memory, search->path ? search->path : "");
+    r->folders = path ? arena_alloc(&r->memory, count + strlen(path) + 2, sizeof(char *)) : NULL;
+    r->tools.prefix = arena_strdup(&r->memory, search->prefix);
+    r->tools.compiler = arena_strdup(&r->memory, search->compiler ? search->compiler : "cc");
+    if (!r->folders || !r->tools.prefix || !r->tools.compiler)
         return fail_memory(err);
 
-    for (int i = 0; i < count; i++)
-        if (!add_folder(r, first_folders[i], true, err))
+    for (size_t i = 0; i < count; i++)
+        if (!add_folder(r, search->folders[i], true, err))
             return false;
-    /* strtok_r skips empty entries, which must not mean the current folder. */
-    for (char *folder; (folder = strtok_r(list, ":", &list));)
-        if (!add_folder(r, folder, false, err))
-            return false;
-    return add_standard_folders(r, err) && add_host_steps(r, err);
+    if (!add_path(r, path, err) ||
+        !add_folder_under(r, search->home, ".local/lib/imgfilter/plugins", err))
+        return false;
+    for (plugin *p = r->plugins; p; p = p->next)
+        p->is_from_user = true;
+    return add_folder_under(r, search->prefix, PLUGIN_DIR, err) && add_host_steps(r, err);
 }
 
 static void unload_all(plugin *p)

@@ -17,13 +17,21 @@ typedef struct registry {
     rejected_file *rejected; /* each has been logged */
     const char **folders;
     int folder_count;
-    toolchain tools; /* for plugins named by their source; the caller may set the compiler */
+    toolchain tools; /* for plugins named by their source */
     arena memory;
 } registry;
 
-/* Searches `first_folders`, IMGFILTER_PLUGIN_PATH, the user's folder and the installed one.
- * Close the registry even after a failure. */
-bool registry_open(registry *r, const char *const *first_folders, int count, error *err);
+/* Where plugins are looked for, in this order. All but the prefix may be NULL. */
+typedef struct plugin_search {
+    const char *const *folders; /* which must exist; ends with NULL */
+    const char *path;           /* folders with colons between them */
+    const char *home;           /* the user's */
+    const char *prefix;         /* of the installation; empty if that is unknown */
+    const char *compiler;
+} plugin_search;
+
+/* Close the registry even after a failure. */
+bool registry_open(registry *r, const plugin_search *search, error *err);
 void registry_close(registry *r);
 
 /* The filter that a name means, which is the first on the path; or NULL. */

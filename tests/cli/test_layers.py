@@ -13,8 +13,9 @@ BELOW = {
     "plugin": ["device"],
     "graph": ["plugin", "codec"],
     "files": ["graph"],
+    "api": ["files"],
     "check": ["files"],
-    "batch": ["files"],
+    "batch": ["api"],
     "cli": ["batch", "check"],
 }
 

@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include "api/installation.h"
 #include "base/parallel.h"
 
 #include <stdlib.h>
@@ -17,7 +18,12 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
     (void)argc, (void)argv;
     parallel_set_threads(1);
     error err;
-    fuzz_require(registry_open(&plugins, NULL, 0, &err), "the plugins load");
+    const path_text prefix = installation_prefix();
+    fuzz_require(registry_open(&plugins,
+                               &(plugin_search){.path = getenv("IMGFILTER_PLUGIN_PATH"),
+                                                .prefix = prefix.text},
+                               &err),
+                 "the plugins load");
     return 0;
 }
 

@@ -50,6 +50,12 @@ static void close_queue(queue *q)
     (void)q;
 }
 
+static bool order(queue *q, void *stream, stream_order which, error *err)
+{
+    (void)q, (void)stream, (void)which, (void)err;
+    return true;
+}
+
 fake_gpu *fake_gpu_install(devices *e)
 {
     static device_ops ops;
@@ -62,10 +68,12 @@ fake_gpu *fake_gpu_install(devices *e)
                        .close = cpu_ops->close,
                        .open_queue = cpu_ops->wait,
                        .close_queue = close_queue,
-                       .load = load};
+                       .load = load,
+                       .order = order};
     d->ops = &ops;
     d->kind = IMF_DEVICE_CUDA;
-    d->gpu = (gpu_facts){.multiprocessors = 132, .clock_ghz = 2, .double_slowdown = 2};
+    d->gpu = (gpu_facts){
+        .multiprocessors = 132, .clock_ghz = 2, .double_slowdown = 2, .max_shared_bytes = 48 << 10};
     d->memory.limit = e->options.gpu.memory_limit;
     snprintf(d->name, sizeof d->name, "cuda:0");
     e->gpu = d;

@@ -120,7 +120,7 @@ START_TEST(auto_keeps_small_jobs_from_the_gpu)
     const fake_gpu *gpu = start(DEVICE_AUTO, 0);
     assert_same_as_on_the_cpu("invert");
     ck_assert_int_eq(gpu->image_uploads, 0);
-    ck_assert(devices_favour_gpu(&both, &(gpu_estimate){.work = 1e12, .bytes = 1e6}));
+    ck_assert(devices_favour_gpu(&both, DEVICE_AUTO, &(gpu_estimate){.work = 1e12, .bytes = 1e6}));
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 #include "support/chains.h"
 
+#include "api/installation.h"
 #include "files/csv_table.h"
 #include "graph/parse.h"
 
@@ -18,8 +19,11 @@ registry *built_plugins(void)
 {
     error err;
     const char *folder = build_path("tests/plugins/probes");
-    if (!plugins.folders)
-        assert_ok(registry_open(&plugins, &folder, access(folder, F_OK) == 0, &err), err);
+    if (!plugins.folders) {
+        const path_text prefix = installation_prefix();
+        const plugin_search search = {.path = folder, .prefix = prefix.text};
+        assert_ok(registry_open(&plugins, &search, &err), err);
+    }
     return &plugins;
 }
 

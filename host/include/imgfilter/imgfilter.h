@@ -9,7 +9,7 @@
  * After fork(), the child may go on with contexts and chains. It cannot use a GPU if the parent had
  * started CUDA, and is told so.
  *
- * A function that can fail returns NULL or false, and fills in `error` unless that is NULL.
+ * A function that can fail returns NULL or false, and fills in `err` unless that is NULL.
  *
  * Structs grow only at their end. In those that the caller fills in, set `struct_size` to the size
  * of the struct; zero is the default of every other field, and NULL options are all defaults. */
@@ -67,7 +67,7 @@ typedef struct imgfilter_context_options {
 
 /* Loads the plugins. CUDA starts only when a run needs it. */
 imgfilter_context *imgfilter_context_new(const imgfilter_context_options *options,
-                                         imgfilter_error *error);
+                                         imgfilter_error *err);
 void imgfilter_context_free(imgfilter_context *context);
 
 /* Gives back the memory that is kept for later runs, on the host and on every GPU. */
@@ -90,7 +90,7 @@ enum {
     IMGFILTER_INT8 = 6,    /* becomes INT16 */
     IMGFILTER_FLOAT16 = 7, /* these two become FLOAT32 */
     IMGFILTER_BFLOAT16 = 8,
-    IMGFILTER_INT32 = 9, /* these four become FLOAT32, and are refused if a value would change */
+    IMGFILTER_INT32 = 9, /* these four become FLOAT32, and are refused beyond +-2^24 */
     IMGFILTER_UINT32 = 10,
     IMGFILTER_INT64 = 11,
     IMGFILTER_UINT64 = 12,
@@ -118,9 +118,11 @@ typedef struct imgfilter_array {
      * the last of three or four dimensions is 3 or 4 long, YXS or ZYXS. */
     const char *axes;
 
-    /* Calibration, as in imf_image; 0 or NULL where it is not known. Sizes need a unit. */
+    /* Calibration, as in imf_image; 0 or NULL where it is not known. The width needs a unit, and
+     * the height's default is the width. */
     double pixel_width, pixel_height, pixel_depth, frame_interval;
     const char *unit, *time_unit;
+    const char *y_unit, *z_unit; /* only where they differ from `unit` */
 
     /* An array of the library's, still held, from which this one takes all else that is known of an
      * image, as far as it fits: lookup tables, display ranges, the origin, intensity calibration,
@@ -140,11 +142,11 @@ typedef struct imgfilter_chain imgfilter_chain;
 
 /* From a text like that of a chain file: "gaussian sigma=2 + threshold method=otsu". */
 imgfilter_chain *imgfilter_chain_parse(imgfilter_context *context, const char *text,
-                                       imgfilter_error *error);
+                                       imgfilter_error *err);
 
 /* From words that need no quoting, and end with NULL: {"gaussian", "sigma=2", NULL}. */
 imgfilter_chain *imgfilter_chain_from_words(imgfilter_context *context, const char *const *words,
-                                            imgfilter_error *error);
+                                            imgfilter_error *err);
 void imgfilter_chain_free(imgfilter_chain *chain);
 
 /* Runs */
@@ -195,19 +197,19 @@ typedef struct imgfilter_options {
 } imgfilter_options;
 
 imgfilter_run *imgfilter_run_new(const imgfilter_chain *chain, const imgfilter_options *options,
-                                 imgfilter_error *error);
+                                 imgfilter_error *err);
 void imgfilter_run_free(imgfilter_run *run);
 
 /* These give the run its input if `name` is NULL, and otherwise the image that the chain calls
  * @name. Giving a name again replaces the image. The description is copied, and the pixels must
  * stay until the run has been executed. All arrays that are on a GPU must be on the same one. */
 bool imgfilter_run_set_array(imgfilter_run *run, const char *name, const imgfilter_array *array,
-                             imgfilter_error *error);
+                             imgfilter_error *err);
 bool imgfilter_run_set_file(imgfilter_run *run, const char *name, const char *path,
-                            imgfilter_error *error);
+                            imgfilter_error *err);
 
 /* Computes the results, in place of any earlier ones. After a failure there are none. */
-bool imgfilter_run_execute(imgfilter_run *run, imgfilter_error *error);
+bool imgfilter_run_execute(imgfilter_run *run, imgfilter_error *err);
 
 /* Makes the run fail soon with IMF_ERR_CANCELLED, now and whenever it is executed again. Any thread
  * may call this at any time, and so may a signal handler. */
@@ -227,7 +229,7 @@ typedef struct imgfilter_result {
      * table has the rows of them all. Otherwise NULL. */
     const char *variant;
     /* NULL for a table. It is dense, and on the input's device. Its axes are the input's, without
-     * any that the chain has reduced to 1, and with any that it has added: S last, others first. */
+     * any that the chain has reduced to 1, and with any that it has added, placed as in TZCYXS. */
     const imgfilter_array *image;
     const imgfilter_column *const *columns; /* those of the CSV file, but for File */
     int32_t column_count;
@@ -244,18 +246,18 @@ const imgfilter_result *imgfilter_run_table(const imgfilter_run *run, const char
 
 /* The JSON object that the imgfilter command reports for a file: each step's parameters, device and
  * findings, such as a threshold's level. It lasts as the results do. */
-const char *imgfilter_run_report(imgfilter_run *run, imgfilter_error *error);
+const char *imgfilter_run_report(imgfilter_run *run, imgfilter_error *err);
 
 /* Files */
 
 /* Reads a PNG, JPEG or TIFF file, into an array for the caller to unref. Its axes are those of
  * TZCYXS that are longer than 1, and Y and X. With IMGFILTER_TO_GPU, a JPEG is decoded there. */
 const imgfilter_array *imgfilter_read(imgfilter_context *context, const char *path,
-                                      const imgfilter_options *options, imgfilter_error *error);
+                                      const imgfilter_options *options, imgfilter_error *err);
 
 /* Writes the format that the path's extension names. The file appears whole or not at all. */
 bool imgfilter_write(imgfilter_context *context, const char *path, const imgfilter_array *array,
-                     const imgfilter_options *options, imgfilter_error *error);
+                     const imgfilter_options *options, imgfilter_error *err);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,142 @@
+#include "api/array_sink.h"
+
+#include "api/array.h"
+#include "api/array_copy.h"
+#include "image/planes.h"
+
+static array_sink *sink_of(frame_sink *frames)
+{
+    return (array_sink *)((char *)frames - offsetof(array_sink, frames));
+}
+
+static const imf_image *shape_of(const array_sink *s)
+{
+    return &s->result->info.shape;
+}
+
+static queue *target_queue(const array_sink *s, queues *q, error *err)
+{
+    return s->device == IMF_DEVICE_CUDA ? queues_gpu(q, err) : &q->cpu;
+}
+
+static bool allocate(array_sink *s, queue *on, error *err)
+{
+    const imf_image *shape = shape_of(s);
+    const imf_buffer dense = planes_dense_layout(shape->type, shape->width, shape->height, 1);
+    size_t bytes;
+    if (__builtin_mul_overflow(planes_bytes(&dense),
+                               (size_t)imf_slice_count(shape) * image_plane_count(shape), &bytes))
+        return fail_memory(err);
+    block *b = queue_alloc(on, bytes, err);
+    if (!b)
+        return false;
+    result_array_set_pixels(s->result, b, on->device,
+                            array_dense(&s->result->axes, shape, b->data).strides);
+    return true;
+}
+
+/* `from` holds `count` slices, from `first` on. */
+static bool copy_slices(array_sink *s, const frame *from, int32_t first, int32_t count, queues *q,
+                        error *err)
+{
+    queue *on = target_queue(s, q, err);
+    if (!on || !frame_bring(from, q, s->device, err))
+        return false;
+    if (!s->result->pixels && !allocate(s, on, err))
+        return false;
+    array_part part = array_dense(&s->result->axes, shape_of(s), s->result->pixels->data);
+    part.first = first;
+    const slice planes = frame_on(from, s->device);
+    return array_copy_out(&part, count, &planes, q, on, err);
+}
+
+static bool may_take_over(const array_sink *s, const frame *f)
+{
+    const pixels *p = f->colors.pixels;
+    if (f->colors.count != p->layout.depth || f->alpha.pixels || image_is_signed(shape_of(s)))
+        return false;
+    const array_part dense = array_dense(&s->result->axes, shape_of(s), NULL);
+    return s->takes_any_strides || array_has_layout(&dense, &s->result->axes, &p->layout);
+}
+
+static bool write_frames(frame_sink *sink, const frame *frames, int32_t count, queues *q,
+                         error *err)
+{
+    array_sink *s = sink_of(sink);
+    for (int32_t i = 0; i < count; i++)
+        s->masks_written += frames[i].is_mask;
+    for (int32_t done = 0, joined; done < count; done += joined) {
+        frame all = frames[done];
+        joined = all.alpha.pixels ? 1 : frames_adjoining(frames + done, count - done);
+        all.colors.count *= joined;
+        if (joined == imf_slice_count(shape_of(s)) && may_take_over(s, &all))
+            s->held = frame_share(&all);
+        else if (!copy_slices(s, &all, s->slices_written, joined, q, err))
+            return false;
+        s->slices_written += joined;
+    }
+    /* So that a long sweep does not fill the GPU with images that are bound for the host. */
+    if (!frame_bring(&s->held, q, s->device, err))
+        return false;
+    if (s->device == IMF_DEVICE_CPU)
+        view_leave(s->held.colors, IMF_DEVICE_CUDA);
+    return true;
+}
+
+static bool set_ranges(frame_sink *sink, const display_range *ranges, error *err)
+{
+    return result_array_set_ranges(sink_of(sink)->result, ranges, err);
+}
+
+frame_sink *array_sink_begin(array_sink *s)
+{
+    s->frames = (frame_sink){write_frames, set_ranges};
+    return &s->frames;
+}
+
+static void take_over(array_sink *s, const device *on)
+{
+    const imf_image *shape = shape_of(s);
+    pixels *p = s->held.colors.pixels;
+    const int64_t slice_bytes = shape->colors * p->layout.stride;
+    const int64_t strides[AXIS_COUNT] = {[AXIS_T] = slice_bytes * shape->channels * shape->depth,
+                                         [AXIS_Z] = slice_bytes * shape->channels,
+                                         [AXIS_C] = slice_bytes,
+                                         [AXIS_S] = p->layout.stride,
+                                         [AXIS_Y] = p->layout.pitch,
+                                         [AXIS_X] = imf_type_size(shape->type)};
+    const array_part dense = array_dense(&s->result->axes, shape, NULL);
+    result_array_set_pixels(s->result, p->copies[s->device], on,
+                            s->takes_any_strides ? strides : dense.strides);
+    p->copies[s->device] = NULL;
+}
+
+/* No two results may share memory, nor a result and an input: their owners may write to them. */
+static bool settle_held(array_sink *s, queues *q, error *err)
+{
+    const queue *on = target_queue(s, q, err);
+    if (!on || !frame_bring(&s->held, q, s->device, err))
+        return false;
+    const pixels *p = s->held.colors.pixels;
+    if (p->references > 1 || p->copies[s->device]->is_foreign)
+        return copy_slices(s, &s->held, 0, s->slices_written, q, err);
+    take_over(s, on->device);
+    return true;
+}
+
+bool array_sink_finish(array_sink *s, queues *q, error *err)
+{
+    if (s->held.colors.pixels && !settle_held(s, q, err))
+        return false;
+    frame_release(&s->held);
+    if (s->masks_written == s->slices_written)
+        s->result->array.flags |= IMGFILTER_IS_MASK;
+    if (s->device == IMF_DEVICE_CUDA)
+        s->result->pixels->stream = workspace_stream_tag(s->stream);
+    return true;
+}
+
+void array_sink_close(array_sink *s)
+{
+    frame_release(&s->held);
+}

@@ -1,0 +1,10 @@
+/* Where imgfilter's own files are. */
+#ifndef API_INSTALLATION_H
+#define API_INSTALLATION_H
+
+#include "base/paths.h"
+
+/* Found from the shared library, or the program, that holds this code. Empty if that is unknown. */
+path_text installation_prefix(void);
+
+#endif
