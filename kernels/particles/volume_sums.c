@@ -1,8 +1,20 @@
 #include "volume_sums.h"
 
-/* Each item takes `batch` runs, whose rows go on through planes of `height`. */
+IMF_FN void add_sums(volume_sums *sums, volume_sums part)
+{
+    imf_atomic_add(&sums->voxels, part.voxels);
+    IMF_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        imf_atomic_add64(&sums->sum[axis], part.sum[axis]);
+        raise_to(&sums->not_least[axis], part.not_least[axis]);
+        raise_to(&sums->end[axis], part.end[axis]);
+    }
+}
+
+/* Each item takes `batch` runs, whose rows go on through planes of `height`. It adds them to one of
+ * the `copies` of the records. */
 IMF_KERNEL(sum_volumes, (const pixel_run *, runs), (int, run_count), (int, batch), (int, height),
-           (object_range, range), (volume_sums *, records))
+           (object_range, range), (int, copies), (volume_sums *, records))
 {
     const int end = x * batch + imf_min(batch, run_count - x * batch);
     for (int i = x * batch; i < end;) {
@@ -25,13 +37,14 @@ IMF_KERNEL(sum_volumes, (const pixel_run *, runs), (int, run_count), (int, batch
                 part.end[axis] = imf_max((int)part.end[axis], last[axis] + 1);
             }
         }
-        volume_sums *sums = &records[object - range.first];
-        imf_atomic_add(&sums->voxels, part.voxels);
-        IMF_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            imf_atomic_add64(&sums->sum[axis], part.sum[axis]);
-            raise_to(&sums->not_least[axis], part.not_least[axis]);
-            raise_to(&sums->end[axis], part.end[axis]);
-        }
+        add_sums(&records[x % copies * range.count + (object - range.first)], part);
     }
+}
+
+/* Over the objects, by their copies but for the first, which gets the totals. */
+IMF_KERNEL(merge_volume_sums, (int, count), (volume_sums *, records))
+{
+    const volume_sums part = records[(y + 1) * count + x];
+    if (part.voxels > 0)
+        add_sums(&records[x], part);
 }

@@ -65,6 +65,23 @@ imf_buffer fetch_volume(const imf_job *job, const imf_image *image)
     return planes;
 }
 
+/* All threads would queue for the record of an object that has most of the runs. So where runs are
+ * many, they are spread over copies of the records, which are then merged. */
+static int copies_of_records(const labels *objects)
+{
+    enum { FEWEST_RUNS = 1 << 17, MOST_RECORDS = 1 << 19, MOST_COPIES = 64 };
+    if (objects->run_count < FEWEST_RUNS)
+        return 1;
+    return imf_clamp(imf_min(objects->run_count, MOST_RECORDS) / objects->object_count, 1,
+                     MOST_COPIES);
+}
+
+static imf_buffer first_copy(imf_buffer records, int copies)
+{
+    records.width /= copies;
+    return records;
+}
+
 bool next_volume_portion(const imf_job *job, const labels *objects, volume_portion *part)
 {
     const imf_buffer src = job->src;
@@ -76,12 +93,16 @@ bool next_volume_portion(const imf_job *job, const labels *objects, volume_porti
     if (part->count == 0)
         return false;
 
-    part->records = alloc_records(job, volume_sums, part->count);
+    const int copies = copies_of_records(objects);
+    part->records = alloc_records(job, volume_sums, part->count * copies);
     imf_fill(job, part->records, 0);
     const object_range range = {(uint32_t)part->first, (uint32_t)part->count};
     imf_launch(job, "sum_volumes", over_batches(job, objects), objects->runs, objects->run_count,
-               runs_in_batch(job), src.height, range, part->records);
-    part->shapes = host_view(job, part->records);
+               runs_in_batch(job), src.height, range, copies, part->records);
+    if (copies > 1)
+        imf_launch(job, "merge_volume_sums", imf_over_size(part->count, copies - 1, 1), part->count,
+                   part->records);
+    part->shapes = host_view(job, first_copy(part->records, copies));
     return job_status(job) == IMF_OK;
 }
 

@@ -237,6 +237,28 @@ START_TEST(more_than_65535_objects_need_gray32)
     memory_image_free(dots);
 }
 
+/* So many runs are summed in several copies of the object's record. */
+START_TEST(an_object_of_very_many_runs_is_measured_whole)
+{
+    enum { WIDTH = 70, SIDE = 64, VOXELS = WIDTH * SIDE * SIDE / 2 };
+    memory_image *board = new_volume(IMF_U8, WIDTH, SIDE, SIDE + 1);
+    for (int z = 1; z <= SIDE; z++)
+        for (int y = 0; y < SIDE; y++)
+            for (int x = (y + z) % 2; x < WIDTH; x += 2)
+                set_sample(board, x, y, z, 255);
+    chain_result result = run_chain("particles-3d redirect=@input", board, NULL);
+    const struct {
+        const char *column;
+        double value;
+    } expected[] = {{"Voxels", VOXELS}, {"X", WIDTH / 2.0},     {"Z", SIDE / 2.0 + 1},
+                    {"BZ", 1},          {"Width", WIDTH},       {"Depth", SIDE},
+                    {"Min", 255},       {"Sum", 255.0 * VOXELS}};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        ck_assert_double_eq(table_number(result.table, 0, expected[i].column), expected[i].value);
+    chain_result_free(&result);
+    memory_image_free(board);
+}
+
 START_TEST(a_threshold_before_a_volume_must_say_which_histogram)
 {
     random_state r = {6};
@@ -282,6 +304,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, mask_filters_match_plain);
     tcase_add_test(tests, regions_of_the_particles_give_their_table);
     tcase_add_loop_test(tests, more_than_65535_objects_need_gray32, 0, 2);
+    tcase_add_test(tests, an_object_of_very_many_runs_is_measured_whole);
     tcase_add_test(tests, a_threshold_before_a_volume_must_say_which_histogram);
     tcase_add_test(tests, refusals_name_the_cause);
 }
