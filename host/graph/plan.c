@@ -117,13 +117,15 @@ static bool match_input(edge *e, imf_image *shape, const imf_image *in, const ch
                     name, shape->width, shape->height, in->width, in->height);
     if (count_fits(imf_slice_count(shape), imf_slice_count(in)))
         return true;
+    const char *advice =
+        imf_slice_count(in) == 1 ? "; for a result from each, swap the two images" : "";
     if (!count_fits(shape->channels, in->channels) || !count_fits(shape->depth, in->depth) ||
         !count_fits(shape->frames, in->frames))
         return fail(err, IMF_ERR_USAGE,
                     "%s has %d slices, but the image at this step has %d; its channels, depth and "
-                    "frames (%d, %d, %d) must each be the image's (%d, %d, %d) or 1",
+                    "frames (%d, %d, %d) must each be the image's (%d, %d, %d) or 1%s",
                     name, imf_slice_count(shape), imf_slice_count(in), shape->channels,
-                    shape->depth, shape->frames, in->channels, in->depth, in->frames);
+                    shape->depth, shape->frames, in->channels, in->depth, in->frames, advice);
     e->is_broadcast = true;
     shape->channels = in->channels;
     shape->depth = in->depth;

@@ -21,8 +21,8 @@ static const imf_param params[] = {
     {IMF_IMAGE(regions_params, redirect),
      .help = "The image whose values are measured; by default the current image"},
     {IMF_IMAGE(regions_params, count), .flags = IMF_LABELS,
-     .help = "Another label image: adds Count, the number of its objects whose centroid lies in "
-             "the region"},
+     .help = "Another label image, or a mask: adds Count, the number of its labels or particles "
+             "whose centroid lies in the region"},
     EXTRA_PARAM(regions_params),
     {IMF_CHOICE(regions_params, show), .choices = "image|overlay",
      .help = "The output image: the current one, or the regions' outlines in colour on the image "
@@ -136,6 +136,12 @@ static imf_status open_labels(const imf_job *job, const imf_image *image, label_
     return check_labels_are_exact(job, image, label_of(slice, slice->objects.object_count - 1));
 }
 
+static bool is_mask(const label_slice *slice)
+{
+    return slice->image->type == IMF_U8 && slice->objects.object_count == 1 &&
+           slice->raw_list[0] == UINT8_MAX;
+}
+
 /* Returns, for each region, how many of the objects of `image` have their centroid in it. Returns
  * NULL on failure. */
 static const uint32_t *count_objects(const imf_job *job, const label_slice *regions,
@@ -144,6 +150,11 @@ static const uint32_t *count_objects(const imf_job *job, const label_slice *regi
     label_slice counted;
     if (open_labels(job, image, &counted) != IMF_OK)
         return NULL;
+    if (is_mask(&counted)) {
+        imf_release(job, counted.objects.runs);
+        find_objects(job, pack_foreground(job, counted.plane, whole_image(job)),
+                     CONNECT_SIDES_AND_CORNERS, &counted.objects);
+    }
     const imf_buffer counts = alloc_zeroed(job, IMF_U32, regions->objects.object_count);
     for (portion part = {0}; next_portion(job, &counted.objects, &part);)
         imf_launch(job, "count_centroids", over_items(part.count), part.shape_records,

@@ -167,6 +167,18 @@ START_TEST(count_goes_by_centroids)
     memory_image_free(foci);
 }
 
+START_TEST(count_takes_the_particles_of_a_mask)
+{
+    memory_image *cells = ROW(IMF_U8, 1, 1, 1, 1, 0, 2, 2, 2, 3);
+    memory_image *foci = ROW(IMF_U8, 255, 0, 255, 255, 0, 0, 255, 0, 0);
+    chain_result result = run_with_image("regions", cells, "count", foci);
+    for (int row = 0; row < 3; row++)
+        assert_cell(result.table, row, "Count", 2 - row);
+    chain_result_free(&result);
+    memory_image_free(cells);
+    memory_image_free(foci);
+}
+
 START_TEST(regions_are_cut_by_a_selection)
 {
     memory_image *labels = ROW(IMF_U8, 1, 1, 2, 2, 2, 3);
@@ -344,6 +356,7 @@ void add_measurement_tests(TCase *tests)
     tcase_add_test(tests, a_spiral_has_the_same_outline_as_a_particle_and_as_a_region);
     tcase_add_test(tests, more_labels_than_a_portion_keep_their_rows);
     tcase_add_test(tests, count_goes_by_centroids);
+    tcase_add_test(tests, count_takes_the_particles_of_a_mask);
     tcase_add_test(tests, regions_are_cut_by_a_selection);
     tcase_add_test(tests, signed_labels_and_values_are_their_numbers);
     tcase_add_loop_test(tests, an_intensity_calibration_gives_the_values, 0, 2);
