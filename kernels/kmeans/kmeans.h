@@ -5,6 +5,7 @@
  * A pixel is a point on five axes: three of colour, then x and y. Centres are float planes with a
  * row for each axis and a column for each cluster. The kernels run in this order:
  *
+ *     layers.c     may gather the pixels of a stack into one image
  *     sample.c     finds the pixels that count, and draws a sample of them
  *     summarise.c  puts a box round each patch of the image
  *     colors.h     may replace the pixels by a shorter list of their colours
@@ -52,8 +53,9 @@ typedef struct point_space {
     int32_t masked;   /* only pixels that are non-zero in the mask count */
     int32_t weighted; /* and the mask says for how many; only if the axes are AXES_RGB */
     int32_t lab;
-    float per_white; /* takes samples to the 0 to 1 that Lab starts from */
-    float scale;     /* of colours; a power of two, so that it rounds nothing */
+    float per_white;    /* takes samples to the 0 to 1 that Lab starts from */
+    float scale;        /* of colours; a power of two, so that it rounds nothing */
+    int32_t layer_bits; /* of a row's number, which are no part of its position: see layers.h */
 } point_space;
 
 /* Colours that are not whole numbers are summed as offsets from their centre, which loses less

@@ -143,11 +143,16 @@ IMF_FN float position_of(int first, int offset)
     return (float)first + ((float)offset + 0.5f);
 }
 
-IMF_FN void load_positions(batch *b, patch p)
+IMF_FN int row_in_layer(int y, point_space space)
+{
+    return y & ~space.layer_bits;
+}
+
+IMF_FN void load_positions(batch *b, patch p, point_space space)
 {
     FOR_PIXELS (i, column, row) {
         b->at[AXIS_X][i] = position_of(p.x, column);
-        b->at[AXIS_Y][i] = position_of(p.y, row);
+        b->at[AXIS_Y][i] = position_of(row_in_layer(p.y, space), row);
     }
 }
 
@@ -183,7 +188,7 @@ IMF_FN void load_patch(batch *b, imf_src_u8 image, imf_src_u8 mask, patch p, poi
 {
     load_colors(b, image, p, space);
     if (IMF_GPU || has_axis(axes, AXIS_X))
-        load_positions(b, p);
+        load_positions(b, p, space);
     if (!all_count)
         load_weights(b, mask, p, space);
     b->weighted = space.weighted;

@@ -90,7 +90,7 @@ IMF_KERNEL(kmeans_draw, (imf_src_u8, image), (imf_src_u8, mask), (point_space, s
     FOR_AXES (axis, space.metric.axes)
         samples.at[axis] = axis < COLOR_AXES
                                ? imf_get(samples_of(image, space.type), at.x, at.y, axis)
-                               : position_of(axis == AXIS_X ? at.x : at.y, 0);
+                               : position_of(axis == AXIS_X ? at.x : row_in_layer(at.y, space), 0);
     const point drawn = point_of_samples(samples, space);
     FOR_AXES (axis, AXES_RGB | AXES_POSITION)
         IMF_AT(points, x, axis, 0) = drawn.at[axis];

@@ -3,10 +3,11 @@
 #include "patch.h"
 #include "shortlist.h"
 
-IMF_FN box bounds_of(const batch *b, patch p, int axes)
+IMF_FN box bounds_of(const batch *b, patch p, point_space space, int axes)
 {
-    box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(p.y, 0)}},
-                  {{0, 0, 0, position_of(p.x, p.width - 1), position_of(p.y, p.height - 1)}}};
+    const int y = row_in_layer(p.y, space);
+    box bounds = {{{0, 0, 0, position_of(p.x, 0), position_of(y, 0)}},
+                  {{0, 0, 0, position_of(p.x, p.width - 1), position_of(y, p.height - 1)}}};
     FOR_AXES (axis, axes & AXES_RGB)
         warp_bounds(b->at[axis], &bounds.low.at[axis], &bounds.high.at[axis]);
     return bounds;
@@ -19,7 +20,7 @@ IMF_FN void summarise_patch(patch_summary *summary, imf_src_u8 image, imf_src_u8
     const int axes = space.metric.axes | (skips_sums ? 0 : AXES_POSITION);
     batch b;
     load_patch(&b, image, mask, p, space, axes, all_count);
-    const box bounds = bounds_of(&b, p, axes);
+    const box bounds = bounds_of(&b, p, space, axes);
     if (LANE == 0) {
         FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
             summary->low[axis] = bounds.low.at[axis];

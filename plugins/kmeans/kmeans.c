@@ -3,6 +3,7 @@
 #include "color_list.h"
 #include "results.h"
 #include "seed.h"
+#include "stack.h"
 
 enum { SPACE_RGB, SPACE_LAB };
 enum { INIT_KMEANS_PLUS_PLUS, INIT_SPACED };
@@ -16,7 +17,14 @@ typedef struct kmeans_params {
     int32_t iterations, init, seed, restarts;
     const imf_table *centers;
     int32_t output;
+    bool stack;
 } kmeans_params;
+
+typedef struct kmeans_state {
+    model model;
+    layering layers; /* with stack=true */
+    int steps;       /* that the stack's fit took */
+} kmeans_state;
 
 static const imf_param params[] = {
     {IMF_INT(kmeans_params, k), .min = 1, .max = MAX_CLUSTERS, .initial = 8,
@@ -44,6 +52,8 @@ static const imf_param params[] = {
     {IMF_CHOICE(kmeans_params, output), .choices = "mean|labels|boundaries",
      .help = "Each cluster's mean colour; its number, with 0 for no cluster; or the input with "
              "the clusters outlined"},
+    {IMF_BOOL(kmeans_params, stack),
+     .help = "Fit all the slices of a stack together, so that they share one set of clusters"},
 };
 
 static const imf_column columns[COLUMN_COUNT] = {
@@ -59,6 +69,7 @@ static const imf_column columns[COLUMN_COUNT] = {
     [COLUMN_CLUSTER] = {CLUSTER_COLUMN, "Its number in output=labels, from dark to light"},
     [COLUMN_CENTER] = {CENTER_COLUMN, "Its exact centre, for the centers parameter"},
     [COLUMN_MODEL] = {MODEL_COLUMN, "The format's version and the fit's settings, likewise"},
+    [COLUMN_HEX] = {"Hex", "Its colour in output=mean, as #rrggbb"},
 };
 
 static imf_status validate(const imf_job *job)
@@ -89,12 +100,18 @@ static imf_status load_model(const imf_job *job, const imf_table *table, model *
                     table->path, m->kind->name, kind->name);
 }
 
-/* Returns nanoseconds on one core, from timings of photographs. In a small image the restarts take
- * most of the time. */
+/* These return nanoseconds on one core, from timings of photographs. */
+static double estimate_pass(const model *m, int64_t pixels)
+{
+    const double clusters_per_nanosecond = m->distance_weight > 0 ? 32 : 12;
+    return (double)pixels * (2.5 + m->k / clusters_per_nanosecond) * (m->lab ? 4 : 1);
+}
+
+/* In a small image the restarts take most of the time. */
 static double estimate_work(const kmeans_params *p, const model *m, int64_t pixels)
 {
     const bool located = m->distance_weight > 0;
-    const double pass = (double)pixels * (2.5 + m->k / (located ? 32.0 : 12.0)) * (m->lab ? 4 : 1);
+    const double pass = estimate_pass(m, pixels);
     const double summarising_and_painting = 2 * pass;
     if (p->centers)
         return pass + summarising_and_painting;
@@ -112,7 +129,8 @@ static double estimate_work(const kmeans_params *p, const model *m, int64_t pixe
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const kmeans_params *p = job->params;
-    model *m = job->state;
+    kmeans_state *state = job->state;
+    model *m = &state->model;
     m->kind = kind_of(job->in);
     m->lab = p->space == SPACE_LAB;
     m->color_weight = p->color_weight;
@@ -135,13 +153,20 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     } else if (p->output == OUTPUT_BOUNDARIES && job->in->type == IMF_F32) {
         plan->range = IMF_RANGE_READ;
     }
-    plan->work = estimate_work(p, m, (int64_t)job->selection.width * job->selection.height);
+    const int64_t pixels = (int64_t)job->selection.width * job->selection.height;
+    plan->work = estimate_work(p, m, pixels);
+    if (p->stack && !p->centers && imf_slice_count(job->in) > 1) {
+        state->layers = plan_layers(job, m, p->seed);
+        plan->scans = 1;
+        plan->work = estimate_work(p, m, pixels * state->layers.layers) / state->layers.slices +
+                     4 * estimate_pass(m, pixels);
+    }
     return check_area(job);
 }
 
 static imf_status find_clusters(const kmeans_params *p, fit *f)
 {
-    if (p->centers)
+    if (f->points->model->saved)
         return conclude_saved_fit(f);
     if (f->points->count == 0)
         return IMF_OK;
@@ -157,13 +182,15 @@ static imf_status find_clusters(const kmeans_params *p, fit *f)
 
 /* Prepares the pixels, and the points that steps go over: the same, or the list of their colours.
  */
-static imf_status prepare_points(const imf_job *job, point_set *pixels, point_set *stepped)
+static imf_status prepare_points(const imf_job *job, const pixel_source *source, point_set *pixels,
+                                 point_set *stepped)
 {
     const kmeans_params *p = job->params;
-    imf_status status = gather_points(job, job->state, pixels);
+    const model *m = &((const kmeans_state *)job->state)->model;
+    imf_status status = gather_points(job, m, source, pixels);
     if (status != IMF_OK)
         return status;
-    const bool listed = !p->centers && worth_listing(pixels->model, pixels->count, p->iterations);
+    const bool listed = !m->saved && worth_listing(m, pixels->count, p->iterations);
     status = summarise_points(pixels, !listed || job->wants & IMF_WANT_TABLE);
     *stepped = *pixels;
     if (!listed)
@@ -180,20 +207,56 @@ static imf_status paint_output(const kmeans_params *p, const fit *f)
     return paint_boundaries(f);
 }
 
+/* `f` points to `pixels` and `stepped`. */
+static imf_status fit_pixels(const imf_job *job, const pixel_source *source, point_set *pixels,
+                             point_set *stepped, fit *f)
+{
+    imf_status status = prepare_points(job, source, pixels, stepped);
+    if (status != IMF_OK)
+        return status;
+    status = open_fit(pixels, stepped, f);
+    if (status != IMF_OK)
+        return status;
+    return find_clusters(job->params, f);
+}
+
+/* Fits the stack after its last slice. run() then treats the clusters as a saved model's. */
+static imf_status scan(const imf_job *job)
+{
+    const kmeans_params *p = job->params;
+    kmeans_state *state = job->state;
+    if (job->slice == 0) { /* the host may have begun again */
+        state->model.k = p->k;
+        state->model.saved = state->model.has_colors = false;
+    }
+    const pixel_source layers = add_to_layers(job, &state->layers);
+    if (job->slice < state->layers.slices - 1)
+        return job_status(job);
+    point_set pixels, stepped;
+    fit f;
+    const imf_status status = fit_pixels(job, &layers, &pixels, &stepped, &f);
+    if (status == IMF_OK && f.numbered > 0) {
+        save_fit(&f, &state->layers, &state->model);
+        state->steps = f.steps;
+    }
+    return status;
+}
+
 static imf_status run(const imf_job *job)
 {
     const kmeans_params *p = job->params;
+    const kmeans_state *state = job->state;
+    const pixel_source slice = {job->src, job->src_alpha, job->selection_mask, job->selection, 0};
     point_set pixels, stepped;
-    imf_status status = prepare_points(job, &pixels, &stepped);
-    if (status != IMF_OK)
-        return status;
     fit f;
-    status = open_fit(&pixels, &stepped, &f);
+    imf_status status = fit_pixels(job, &slice, &pixels, &stepped, &f);
     if (status != IMF_OK)
         return status;
-    status = find_clusters(p, &f);
-    if (status != IMF_OK)
-        return status;
+    if (state->layers.layers > 0 && !state->model.saved && pixels.count > 0)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "so few of the stack's pixels count that a sample of it found none; crop "
+                        "it, or fit fewer slices");
+    f.steps += state->steps;
 
     if (job->wants & (IMF_WANT_IMAGE | IMF_WANT_RANGE))
         status = paint_output(p, &f);
@@ -212,16 +275,17 @@ static const imf_filter kmeans = {
     .description =
         "Tries several k-means++ starts on a sample, and refines the best on all the pixels. "
         "Pixels that are fully transparent, not finite or outside the selection join no cluster. "
-        "Each slice of a stack has a fit of its own.\n\n"
+        "Each slice of a stack has a fit of its own, unless stack=true.\n\n"
         "To give a folder one set of classes, fit one typical image with --table, and pass that "
         "table as centers.",
     .example = "k=5 distance-weight=0.3",
-    .state_size = sizeof(model),
+    .state_size = sizeof(kmeans_state),
     IMF_PARAMS(kmeans_params, params),
     IMF_COLUMNS(columns),
     .validate = validate,
     .setup = setup,
+    .scan = scan,
     .run = run,
 };
 
-IMF_PLUGIN("1.0", &kmeans);
+IMF_PLUGIN("1.1", &kmeans);

@@ -31,6 +31,9 @@ typedef struct model {
      * positions as fractions of the longer side. */
     bool saved;
     double centers[MAX_CLUSTERS][AXES];
+    /* A stack's fit also fixes the colours that its clusters are painted in, as samples. */
+    bool has_colors;
+    double colors[MAX_CLUSTERS][COLOR_AXES];
 } model;
 
 const image_kind *kind_of(const imf_image *image);

@@ -26,13 +26,14 @@ imf_status check_area(const imf_job *job)
 }
 
 /* Finds which pixels count, and raises `magnitude` to the largest of their float samples. */
-static imf_status find_counted_pixels(point_set *points, double *magnitude)
+static imf_status find_counted_pixels(point_set *points, const pixel_source *source,
+                                      double *magnitude)
 {
     const imf_job *job = points->job;
-    const imf_rect area = job->selection;
-    const int has_alpha = job->src_alpha.data != NULL;
-    const int has_selection = job->selection_mask.data != NULL;
-    if (!has_alpha && !has_selection && job->src.type != IMF_F32)
+    const imf_rect area = source->area;
+    const int has_alpha = source->alpha.data != NULL;
+    const int has_selection = source->mask.data != NULL;
+    if (!has_alpha && !has_selection && source->colors.type != IMF_F32)
         return IMF_OK;
 
     const int run_count = divide_up(area.width, BATCH) * area.height;
@@ -42,11 +43,11 @@ static imf_status find_counted_pixels(point_set *points, double *magnitude)
     uint32_t *before = imf_memory(job, run_count * sizeof *before);
     if (!runs || !before)
         return IMF_ERR_MEMORY;
-    points->mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
-    imf_launch(job, "kmeans_find_pixels", imf_over_rect(area, 1), job->src,
-               has_alpha ? job->src_alpha : job->src, has_alpha,
-               has_selection ? job->selection_mask : points->image, has_selection, area,
-               points->mask, found);
+    points->mask = imf_alloc(job, IMF_U8, source->colors.width, source->colors.height, 1);
+    imf_launch(job, "kmeans_find_pixels", imf_over_rect(area, 1), source->colors,
+               has_alpha ? source->alpha : source->colors, has_alpha,
+               has_selection ? source->mask : points->image, has_selection, area, points->mask,
+               found);
     const imf_status status = imf_read(job, found, runs);
     if (status != IMF_OK)
         return status;
@@ -98,27 +99,29 @@ static void choose_scales(point_set *points, double sample_magnitude)
     points->sample_scale = points->same_colors ? scale : float_scale(POINT_SIZE / sample_magnitude);
 }
 
-imf_status gather_points(const imf_job *job, const model *m, point_set *points)
+imf_status gather_points(const imf_job *job, const model *m, const pixel_source *source,
+                         point_set *points)
 {
-    const imf_rect area = job->selection;
-    const int axes = weighted_axes(m) | (job->src.depth == 3 ? AXES_RGB : AXES_GRAY);
+    const imf_rect area = source->area;
+    const int axes = weighted_axes(m) | (source->colors.depth == 3 ? AXES_RGB : AXES_GRAY);
     *points = (point_set){
         .job = job,
         .model = m,
         .space = {.metric.axes = axes,
                   .area = area,
-                  .type = job->src.type,
+                  .type = source->colors.type,
                   .lab = m->lab,
-                  .per_white = 1 / imf_white(job->src.type)},
+                  .per_white = 1 / imf_white(source->colors.type),
+                  .layer_bits = m->distance_weight > 0 ? -source->layer_stride : 0},
         .count = (int64_t)area.width * area.height,
-        .image = as_bytes(job->src),
+        .image = as_bytes(source->colors),
     };
     /* Kernels that do not read these still need a buffer for them. */
     points->mask = points->image;
     points->before = imf_alloc_array(job, IMF_U32, 1);
 
-    double magnitude = job->src.type == IMF_F32 ? FLT_MIN : imf_white(job->src.type);
-    const imf_status status = find_counted_pixels(points, &magnitude);
+    double magnitude = source->colors.type == IMF_F32 ? FLT_MIN : imf_white(source->colors.type);
+    const imf_status status = find_counted_pixels(points, source, &magnitude);
     if (status != IMF_OK)
         return status;
     choose_scales(points, magnitude);

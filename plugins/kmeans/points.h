@@ -5,6 +5,13 @@
 #include "../common/arrays.h"
 #include "model.h"
 
+/* The pixels to cluster. Alpha and the mask have no data if they do not apply. */
+typedef struct pixel_source {
+    imf_buffer colors, alpha, mask;
+    imf_rect area;
+    int layer_stride; /* 0 for a single slice */
+} pixel_source;
+
 typedef struct point_set {
     const imf_job *job;
     const model *model;
@@ -23,7 +30,8 @@ typedef struct point_set {
 /* Refuses an area with more patches than the sums have room for. */
 imf_status check_area(const imf_job *job);
 
-imf_status gather_points(const imf_job *job, const model *m, point_set *points);
+imf_status gather_points(const imf_job *job, const model *m, const pixel_source *source,
+                         point_set *points);
 
 /* Fills in `patches` and `summaries`. It does less if the points will only be painted, and not
  * `tallied`. */

@@ -36,13 +36,20 @@ static void offer_palette(const fit *f, const color_value *colors)
     imf_set_palette(f->points->job, palette[0], count);
 }
 
+/* Returns the samples that a cluster is painted in, as they are held. */
+static const double *color_of(const fit *f, const cluster *c)
+{
+    const model *m = f->points->model;
+    return m->has_colors ? m->colors[c->number - 1] : c->mean;
+}
+
 imf_status paint_means(const fit *f)
 {
     const imf_job *job = f->points->job;
     color_value colors[MAX_CLUSTERS];
     for (int i = 0; i < f->k; i++) {
         for (int axis = 0; axis < COLOR_AXES; axis++) {
-            const double mean = f->clusters[i].mean[axis];
+            const double mean = color_of(f, &f->clusters[i])[axis];
             const double finite = fmax(-IMF_FLOAT_MAX, fmin(mean, IMF_FLOAT_MAX));
             colors[i][axis] =
                 job->dst.type == IMF_F32 ? imf_float_bits((float)finite) : (uint32_t)(mean + 0.5);
@@ -109,6 +116,20 @@ static void write_center_of(const fit *f, const cluster *c, char text[MODEL_TEXT
     write_center(m, center, text);
 }
 
+enum { HEX_SIZE = sizeof "#rrggbb" };
+
+static void write_hex(const fit *f, const cluster *c, char text[HEX_SIZE])
+{
+    const imf_image *image = f->points->job->in;
+    uint8_t bytes[COLOR_AXES];
+    for (int axis = 0; axis < COLOR_AXES; axis++) {
+        const double level =
+            color_of(f, c)[axis % image->colors] * (255.0 / imf_white(image->type));
+        bytes[axis] = (uint8_t)(fmin(fmax(level, 0), 255) + 0.5);
+    }
+    snprintf(text, HEX_SIZE, "#%02x%02x%02x", bytes[0], bytes[1], bytes[2]);
+}
+
 imf_status add_table(const fit *f)
 {
     if (f->numbered == 0)
@@ -116,7 +137,8 @@ imf_status add_table(const fit *f)
     const imf_job *job = f->points->job;
     imf_cell(*rows)[COLUMN_COUNT] = imf_memory(job, f->numbered * sizeof *rows);
     char(*centers)[MODEL_TEXT_SIZE] = imf_memory(job, f->k * sizeof *centers);
-    if (!rows || !centers)
+    char(*colors)[HEX_SIZE] = imf_memory(job, f->k * sizeof *colors);
+    if (!rows || !centers || !colors)
         return IMF_ERR_MEMORY;
     char settings[MODEL_TEXT_SIZE];
     write_model(f->points->model, f->numbered, settings);
@@ -129,6 +151,10 @@ imf_status add_table(const fit *f)
         write_center_of(f, c, centers[i]);
         row[COLUMN_CENTER].text = centers[i];
         row[COLUMN_MODEL].text = settings;
+        if (c->pixels > 0 || f->points->model->has_colors) {
+            write_hex(f, c, colors[i]);
+            row[COLUMN_HEX].text = colors[i];
+        }
     }
     return imf_add_rows(job, rows[0], f->numbered);
 }

@@ -17,6 +17,7 @@ enum {
     COLUMN_CLUSTER,
     COLUMN_CENTER,
     COLUMN_MODEL,
+    COLUMN_HEX,
     COLUMN_COUNT,
 };
 

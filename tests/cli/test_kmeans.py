@@ -7,6 +7,7 @@ import json
 import numpy as np
 import pytest
 import tifffile
+from pictures import load
 from PIL import Image
 
 
@@ -84,6 +85,16 @@ def test_a_version_1_table_keeps_its_meaning(imgfilter, tmp_path):
     (tmp_path / "old.csv").write_text(as_csv(rows))
     save(tmp_path / "in.tif", np.array([[200, 0, 0, 200]], np.uint8))
     assert labels_of(imgfilter, "centers=old.csv").tolist() == [[1, 3, 2, 2]]
+
+
+def test_a_table_that_0_1_0_wrote_gives_its_labels(imgfilter, tmp_path):
+    """Both files are from version 0.1.0's `kmeans k=5 distance-weight=0.25` on lake.png."""
+    table = imgfilter.root / "tests/cli/kmeans-version-1.csv"
+    lake = imgfilter.root / "samples/images/lake.png"
+    labels = labels_of(imgfilter, f"centers={table}", "--table", "again.csv", source=lake)
+    assert np.array_equal(labels, load(table.with_suffix(".png")))
+    for old, new in zip(read_rows(table), read_rows(tmp_path / "again.csv"), strict=True):
+        assert list(new.items())[1 : len(old)] == list(old.items())[1:]
 
 
 def rounded_with_commas(rows):
