@@ -6,7 +6,7 @@
 #include "common/warp.h"
 #include "sample.h"
 
-enum { RUN = IMF_GPU ? 1 : 64 };
+enum { RUN = IMF_GPU ? 1 : 128 };
 
 #define FOR_RUN(i) for (int i = 0; i < RUN; i++) /* NOLINT(bugprone-macro-parentheses) */
 
@@ -47,11 +47,14 @@ IMF_FN void read_nearest(double *values, const positions *at, imf_src src, int z
         values[i] = SAMPLE_AT(0, 0);
 }
 
-/* Brings a position between two pixels, as ImageJ does. A line of one pixel has only position 0. */
-IMF_FN double between_pixels(double v, int length)
+/* Brings a position between two pixels, as ImageJ does. Returns the first of them, and gives the
+ * fraction of the way to the second. A line of one pixel has only position 0. */
+IMF_FN int pixel_before(double position, int length, double *fraction)
 {
-    const double lowered = v < length - 1 ? v : length - 1.001;
-    return lowered > 0 ? lowered : 0;
+    const double lowered = position < length - 1 ? position : length - 1.001;
+    const int pixel = imf_max((int)lowered, 0);
+    *fraction = lowered - pixel > 0 ? lowered - pixel : 0;
+    return pixel;
 }
 
 IMF_FN void read_bilinear(double *values, const positions *at, imf_src src, int z)
@@ -59,12 +62,8 @@ IMF_FN void read_bilinear(double *values, const positions *at, imf_src src, int 
     squares s;
     double across[RUN], down[RUN];
     FOR_RUN (i) {
-        const double x = between_pixels(at->x[i], src.width);
-        const double y = between_pixels(at->y[i], src.height);
-        s.left[i] = (int)x;
-        s.top[i] = (int)y;
-        across[i] = x - s.left[i];
-        down[i] = y - s.top[i];
+        s.left[i] = pixel_before(at->x[i], src.width, &across[i]);
+        s.top[i] = pixel_before(at->y[i], src.height, &down[i]);
     }
     gather(&s, 2, src, z);
     FOR_RUN (i)
@@ -104,7 +103,8 @@ IMF_FN void read_bicubic(double *values, const positions *at, imf_src src, int z
             sum += cubic(weights, SAMPLE_AT(row, 0), SAMPLE_AT(row, 1), SAMPLE_AT(row, 2),
                          SAMPLE_AT(row, 3)) *
                    catmull_rom(at->y[i] - (s.top[i] + row));
-        values[i] = has_cubic(at->x[i], at->y[i], src) ? sum : values[i];
+        if (has_cubic(at->x[i], at->y[i], src))
+            values[i] = sum;
     }
 }
 
@@ -122,7 +122,7 @@ IMF_FN void map_run(imf_src src, imf_dst dst, affine_map map, int interpolation,
         at.x[i] = (x + i) * map.cos + ((map.first_x - y * map.sin) + map.last_x);
         at.y[i] = (x + i) * map.sin + ((map.first_y + y * map.cos) + map.last_y);
     }
-    double values[RUN] = {0};
+    double values[RUN];
     if (interpolation == INTERPOLATE_NONE)
         read_nearest(values, &at, src, z);
     else if (interpolation == INTERPOLATE_BILINEAR)
