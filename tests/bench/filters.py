@@ -276,6 +276,12 @@ ONE_IN_ONE_OUT = [
         ("threshold lower=900", "gray16"),
         ("flip axis=horizontal", "gray16"),
         ("rotate angle=90", "gray16"),
+        ("translate x=15 y=15", "gray8"),
+        ("translate x=15 y=15", "gray16"),
+        ("display-range min=200 max=1500 + apply-lut", "gray16"),
+        ("stack-to-rgb luts=fire ranges=200,1500", "gray16"),
+        ("color-stack space=hsb", "photo"),
+        ("color-deconvolution", "photo"),
     ]
 ]
 
@@ -314,6 +320,11 @@ ON_CPU = [
     on_cpu("flip axis=horizontal"),
     on_cpu("rotate angle=90"),
     on_cpu("rotate-by angle=17"),
+    on_cpu("translate x=2.5 y=1.2 interpolation=bilinear"),
+    on_cpu("bin"),
+    on_cpu("stack-to-rgb luts=fire ranges=200,1500"),
+    on_cpu("color-stack space=lab", "photo", repeats=3),
+    on_cpu("montage scale=0.5 border=2", "stack"),
     on_cpu("clahe", "gray8", agreement=Pattern, repeats=3),
     on_cpu("channel index=2", "photo"),
     on_cpu("z-project method=max", "stack"),

@@ -162,3 +162,20 @@ def test_a_flat_field_evens_the_cells(protocol):
     levels = [corrected[cell.disc()].mean() for cell in drawn.CELLS]
     assert np.ptp([drawn.illumination()[cell.y, cell.x] for cell in drawn.CELLS]) > 0.4
     assert levels == pytest.approx([drawn.DNA * drawn.illumination().mean()] * 9, rel=0.002)
+
+
+def test_a_figure_shows_each_channel_and_their_merge(protocol):
+    figure = load(protocol("figure") / "cells-figure.png")
+    height, width, border = drawn.HEIGHT, drawn.WIDTH, 4
+    rows, columns = slice(height + border, None), slice(width + border, None)
+    panels = figure[:height, :width], figure[:height, columns], figure[rows, :width]
+    channels = tifffile.imread(PROTOCOLS / "images/cells.tif")
+    for panel, channel, white in zip(panels, channels, (1700, 1400, 900), strict=True):
+        shown = np.interp(channel, (120, white), (0, 255))
+        assert np.abs(panel - shown[..., None]).max() < 1.5
+
+    dna, reporter, foci = (panel[..., 0].astype(int) for panel in panels)
+    merge = np.dstack([foci, reporter, np.minimum(dna + foci, 255)])
+    painted = (figure[rows, columns] != merge).any(axis=2)
+    assert (figure[rows, columns][painted] == 255).all()
+    assert painted.sum(axis=1).max() == 20 / drawn.PIXEL_SIZE
