@@ -25,7 +25,7 @@ core_library = static_library('core', host_sources,
 exports = files('api/exports.map')
 libimgfilter = shared_library('imgfilter', link_whole: core_library, dependencies: host_deps,
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map', '-Wl,-z,nodelete'],
-  link_depends: exports, version: '1.0.0', install: true)
+  link_depends: exports, soversion: '1', install: true, install_dir: install_dirs['lib'])
 libimgfilter_dep = declare_dependency(link_with: libimgfilter, include_directories: public_include)
 
 # The program links the same code statically, since it also uses what is not exported.

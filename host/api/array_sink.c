@@ -132,7 +132,7 @@ bool array_sink_finish(array_sink *s, queues *q, error *err)
     if (s->masks_written == s->slices_written)
         s->result->array.flags |= IMGFILTER_IS_MASK;
     if (s->device == IMF_DEVICE_CUDA)
-        s->result->pixels->stream = workspace_stream_tag(s->stream);
+        workspace_lend(s->result->pixels);
     return true;
 }
 

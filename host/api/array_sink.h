@@ -6,12 +6,11 @@
 #include "api/result_array.h"
 #include "graph/frame_stream.h"
 
-/* Start with the first four set, and the rest zero. */
+/* Start with the first three set, and the rest zero. */
 typedef struct array_sink {
     result_array *result;
     int32_t device;
     bool takes_any_strides;
-    void *stream; /* the caller's */
 
     frame_sink frames;
     frame held; /* the whole image, if it may be taken over */

@@ -25,8 +25,7 @@ static bool open_image(run_results *o, gathered *g, int32_t sweep_index, const i
     g->image = (array_sink){
         .result = result_array_new(image, o->input_axes, o->context, o->workspace, err),
         .device = o->device,
-        .takes_any_strides = (o->options->flags & IMGFILTER_ANY_STRIDES) != 0,
-        .stream = o->options->stream};
+        .takes_any_strides = (o->options->flags & IMGFILTER_ANY_STRIDES) != 0};
     g->result.image = g->image.result ? &g->image.result->array : NULL;
     return g->result.image != NULL;
 }

@@ -5,8 +5,8 @@
 /* The spare memory that is kept between runs: a fraction of the GPU's, and bytes of the host's. */
 enum { GPU_SHARE_DIVISOR = 16, HOST_SHARE_BYTES = 1 << 30, CGROUP_SHARE_DIVISOR = 8 };
 
-/* CUDA's handles for the default streams. */
-enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
+/* Stands in a block for all the streams that a caller may have. */
+static char callers_streams;
 
 typedef struct idle_queues {
     queues queues;
@@ -69,24 +69,21 @@ void workspace_return(workspace *w, queues *q)
     pthread_mutex_unlock(&w->lock);
 }
 
-void *workspace_stream_tag(void *stream)
+void workspace_lend(block *b)
 {
-    static char legacy;
-    static _Thread_local char per_thread;
-    if ((uintptr_t)stream <= LEGACY_STREAM)
-        return &legacy;
-    return (uintptr_t)stream == PER_THREAD_STREAM ? &per_thread : stream;
+    b->stream = &callers_streams;
 }
 
-/* Results that the caller has let go may still be read by its stream, so only a queue that follows
- * that stream may reuse them. They are claimed first: one let go later may be read later too. */
+/* Blocks are claimed before the wait, since one that is let go later may be read later too. */
 bool workspace_follow_stream(queues *q, void *stream, error *err)
 {
     queue *gpu = queues_gpu(q, err);
     if (!gpu)
         return false;
-    pool_pass_on(&gpu->device->memory, workspace_stream_tag(stream), gpu->stream);
-    return gpu->device->ops->order(gpu, stream, QUEUE_AFTER_STREAM, err);
+    device *d = gpu->device;
+    if (pool_pass_on(&d->memory, &callers_streams, gpu->stream))
+        return d->ops->wait_for_all(d, err); /* the caller's stream among them */
+    return d->ops->order(gpu, stream, QUEUE_AFTER_STREAM, err);
 }
 
 void workspace_trim(workspace *w, bool keeps_share)

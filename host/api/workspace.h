@@ -21,8 +21,9 @@ void workspace_return(workspace *w, queues *q);
 /* Orders the GPU's queue after all that the caller's stream holds. */
 bool workspace_follow_stream(queues *q, void *stream, error *err);
 
-/* What the pool calls a caller's stream, on this thread. */
-void *workspace_stream_tag(void *stream);
+/* Marks a GPU's block as one that the caller gets. Any of its streams may still be using it when it
+ * comes back, so it is not reused until the whole GPU has been waited for. */
+void workspace_lend(block *b);
 
 /* Frees spare memory: all of it, or what exceeds a share that leaves room for the caller's own. */
 void workspace_trim(workspace *w, bool keeps_share);

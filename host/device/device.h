@@ -49,6 +49,8 @@ typedef struct device_ops {
     /* Makes the work that is added to one side from now on wait for all that the other side holds
      * now. `stream` is another library's cudaStream_t on this GPU. The host does not wait. */
     bool (*order)(queue *q, void *stream, stream_order order, error *err);
+    /* Waits for every stream on this GPU, those of other libraries too. */
+    bool (*wait_for_all)(device *d, error *err);
 } device_ops;
 
 /* A device may be used from any thread. */

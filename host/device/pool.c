@@ -189,13 +189,18 @@ void pool_give(block *b)
         destroy(b);
 }
 
-void pool_pass_on(pool *p, const void *from, void *to)
+bool pool_pass_on(pool *p, const void *from, void *to)
 {
+    bool has_any = false;
     pthread_mutex_lock(&p->lock);
-    for (block *b = p->spare; b; b = b->older)
-        if (b->stream == from)
+    for (block *b = p->spare; b; b = b->older) {
+        if (b->stream == from) {
             b->stream = to;
+            has_any = true;
+        }
+    }
     pthread_mutex_unlock(&p->lock);
+    return has_any;
 }
 
 void pool_forget_stream(pool *p, void *stream)

@@ -61,8 +61,8 @@ block *pool_wrap(pool *p, void *data, size_t bytes, void (*release)(void *owner)
 /* Frees the blocks that are not in use, except for the newest that fit in `kept_bytes`. */
 void pool_trim(pool *p, size_t kept_bytes);
 
-/* Lets one stream have the spare blocks of another, which it is about to be ordered after. */
-void pool_pass_on(pool *p, const void *from, void *to);
+/* Gives one stream's spare blocks to another, which must then wait for it. False if it had none. */
+bool pool_pass_on(pool *p, const void *from, void *to);
 
 /* Lets any stream have the blocks of one that has finished its work. */
 void pool_forget_stream(pool *p, void *stream);

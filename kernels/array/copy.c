@@ -55,7 +55,7 @@ IMF_FN int64_t integer_at(const char *at, int element)
     return element == ELEMENT_UINT64 && value < 0 ? LARGEST_EXACT + 1 : value;
 }
 
-IMF_POINT_KERNEL(array_read_wide, (array_part, from), (imf_dst_f32, dst), (uint32_t *, too_large))
+IMF_KERNEL(array_read_wide, (array_part, from), (imf_dst_f32, dst), (uint32_t *, too_large))
 {
     const char *pixel = array_pixel(&from, x, y, z);
     for (int i = 0; i < from.planes; i++) {

@@ -60,7 +60,6 @@ START_TEST(every_layout_comes_back_with_its_values)
         }
     }
 }
-END_TEST
 
 /* Only a filter shows that rows, colours and slices were told apart. */
 START_TEST(a_filter_sees_the_axes_as_they_are_named)
@@ -89,7 +88,6 @@ START_TEST(a_filter_sees_the_axes_as_they_are_named)
     for (int i = out->dimensions - 1; i >= 0; dense *= out->shape[i--])
         ck_assert_int_eq(out->strides[i], dense);
 }
-END_TEST
 
 START_TEST(slices_keep_their_places_in_any_order_of_axes)
 {
@@ -109,7 +107,6 @@ START_TEST(slices_keep_their_places_in_any_order_of_axes)
     for (int i = 0; i < 12; i++)
         ck_assert_double_eq(element(out, i), 12 + i);
 }
-END_TEST
 
 START_TEST(axes_follow_from_the_shape_and_the_chain)
 {
@@ -134,7 +131,6 @@ START_TEST(axes_follow_from_the_shape_and_the_chain)
         ck_assert_str_eq(filtered(cases[i].text, &in, NULL)->axes, cases[i].axes);
     }
 }
-END_TEST
 
 static const imgfilter_array *converted(int32_t kind, int32_t type, const void *four, size_t size)
 {
@@ -184,7 +180,6 @@ START_TEST(other_types_keep_their_values)
     ck_assert_int_eq(err.status, IMF_ERR_USAGE);
     assert_contains(err.message, "image: it holds integers beyond");
 }
-END_TEST
 
 START_TEST(signed_samples_are_filtered_as_signed)
 {
@@ -193,7 +188,6 @@ START_TEST(signed_samples_are_filtered_as_signed)
     assert_four(on_host(filtered("min radius=2", &in, NULL)), IMGFILTER_INT16,
                 (double[]){-32768, -32768, -32768, -32768});
 }
-END_TEST
 
 START_TEST(a_bad_array_is_refused_with_its_cause)
 {
@@ -234,7 +228,6 @@ START_TEST(a_bad_array_is_refused_with_its_cause)
     ck_assert(!imgfilter_run_execute(r, &err));
     assert_contains(err.message, "no input");
 }
-END_TEST
 
 void add_array_tests(TCase *tests)
 {

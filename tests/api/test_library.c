@@ -20,7 +20,6 @@ START_TEST(filters_are_listed_with_their_parameters)
     ck_assert(gaussians == 1 && saves == 1);
     ck_assert_ptr_null(imgfilter_context_filter(library, -1));
 }
-END_TEST
 
 START_TEST(a_wrong_chain_is_refused_with_its_cause)
 {
@@ -39,7 +38,6 @@ START_TEST(a_wrong_chain_is_refused_with_its_cause)
     ck_assert(!imgfilter_chain_from_words(library, (const char *[]){"gaussian", "2", NULL}, &err));
     assert_contains(err.message, "name=value");
 }
-END_TEST
 
 START_TEST(options_may_come_from_an_older_or_a_newer_header)
 {
@@ -63,7 +61,6 @@ START_TEST(options_may_come_from_an_older_or_a_newer_header)
     assert_contains(err.message, "quality cannot be 101");
     imgfilter_chain_free(c);
 }
-END_TEST
 
 START_TEST(an_input_is_never_written_to)
 {
@@ -79,7 +76,6 @@ START_TEST(an_input_is_never_written_to)
     munmap(data, BYTES);
     memset(out->data, 0, 64 * 64);
 }
-END_TEST
 
 START_TEST(a_result_outlasts_all_else)
 {
@@ -102,7 +98,6 @@ START_TEST(a_result_outlasts_all_else)
         imgfilter_array_unref(results[i]);
     }
 }
-END_TEST
 
 static void cancel_at_once(void *cancelled, int64_t done, int64_t total)
 {
@@ -123,7 +118,6 @@ START_TEST(a_run_can_be_cancelled)
         ck_assert_ptr_null(imgfilter_run_result(r, 0));
     }
 }
-END_TEST
 
 START_TEST(a_gpu_array_is_not_sent_to_the_cpu_unasked)
 {
@@ -142,7 +136,6 @@ START_TEST(a_gpu_array_is_not_sent_to_the_cpu_unasked)
     ck_assert(!imgfilter_run_execute(r, &err));
     assert_contains(err.message, "image is on cuda:0, but @other is on cuda:1");
 }
-END_TEST
 
 static const char SHARED_CHAIN[] = "gaussian sigma=2 + threshold method=otsu + particles";
 
@@ -187,7 +180,6 @@ START_TEST(threads_share_a_context)
         imgfilter_array_unref(c->out);
     }
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -68,7 +68,6 @@ START_TEST(a_table_has_typed_calibrated_columns)
     ck_assert_str_eq(out->unit, "um");
     assert_contains(imgfilter_run_report(r, &err), _i ? "\"cuda:0\"" : "\"cpu\"");
 }
-END_TEST
 
 START_TEST(kept_and_saved_images_have_memory_of_their_own)
 {
@@ -101,7 +100,6 @@ START_TEST(kept_and_saved_images_have_memory_of_their_own)
     ck_assert_str_eq(imgfilter_run_result(r, 0)->name, path);
     ck_assert_ptr_null(imgfilter_run_result(r, 2));
 }
-END_TEST
 
 START_TEST(a_sweep_gives_an_image_for_each_value_and_one_table)
 {
@@ -116,7 +114,6 @@ START_TEST(a_sweep_gives_an_image_for_each_value_and_one_table)
     ck_assert_int_eq(t->row_count, 2);
     ck_assert_double_eq(((const double *)column_of(t, "sigma", IMGFILTER_FLOAT64))[0], 0.7);
 }
-END_TEST
 
 START_TEST(a_name_cannot_mean_two_things)
 {
@@ -129,7 +126,6 @@ START_TEST(a_name_cannot_mean_two_things)
     assert_contains(err.message, "two results would be called x.png");
     ck_assert_ptr_null(imgfilter_run_result(r, 0));
 }
-END_TEST
 
 START_TEST(a_file_keeps_its_description_through_arrays)
 {
@@ -164,7 +160,6 @@ START_TEST(a_file_keeps_its_description_through_arrays)
     assert_same_values(imgfilter_run_image(r, NULL),
                        filtered("math op=multiply value=0", &in, NULL));
 }
-END_TEST
 
 START_TEST(a_jpeg_is_decoded_on_the_gpu)
 {
@@ -185,7 +180,6 @@ START_TEST(a_jpeg_is_decoded_on_the_gpu)
     imgfilter_array_unref(on_cpu);
     imgfilter_array_unref(on_gpu);
 }
-END_TEST
 
 START_TEST(a_file_that_cannot_be_read_or_written_says_why)
 {
@@ -199,7 +193,6 @@ START_TEST(a_file_that_cannot_be_read_or_written_says_why)
     ck_assert(!imgfilter_write(library, scratch_path("absent/a.tif"), &in, NULL, &err));
     ck_assert_int_eq(err.status, IMF_ERR_WRITE);
 }
-END_TEST
 
 void add_result_tests(TCase *tests)
 {

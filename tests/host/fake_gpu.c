@@ -56,6 +56,12 @@ static bool order(queue *q, void *stream, stream_order which, error *err)
     return true;
 }
 
+static bool wait_for_all(device *d, error *err)
+{
+    (void)d, (void)err;
+    return true;
+}
+
 fake_gpu *fake_gpu_install(devices *e)
 {
     static device_ops ops;
@@ -69,7 +75,8 @@ fake_gpu *fake_gpu_install(devices *e)
                        .open_queue = cpu_ops->wait,
                        .close_queue = close_queue,
                        .load = load,
-                       .order = order};
+                       .order = order,
+                       .wait_for_all = wait_for_all};
     d->ops = &ops;
     d->kind = IMF_DEVICE_CUDA;
     d->gpu = (gpu_facts){

@@ -184,6 +184,12 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     return state();
 }
 
+cudaError_t cudaDeviceSynchronize(void)
+{
+    mock.device_waits++;
+    return state();
+}
+
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
 {
     double *time = malloc(sizeof *time);

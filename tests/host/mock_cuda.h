@@ -31,7 +31,7 @@ typedef struct mock_cuda {
     /* Called for each grid, and returns its milliseconds. */
     double (*run_grid)(const imf_tile *tile, dim3 grid);
     double clock_ms;
-    int grids, host_waits;
+    int grids, host_waits, device_waits;
     bool has_timed_out;
 
     void (*on_load)(void); /* may be NULL */

@@ -64,6 +64,11 @@ static void deallocate(pool *p, void *data)
         cudaFree(data); /* waits for the kernels that may still use it */
 }
 
+static bool wait_for_all(device *d, error *err)
+{
+    return cuda_enter(d, err) && cuda_check(d, cudaDeviceSynchronize(), "finish", err);
+}
+
 static void close_device(device *d)
 {
     cuda_device *cuda = (cuda_device *)d;
@@ -142,6 +147,7 @@ device *gpu_open(const gpu_options *options, error *err)
                                    .wait = cuda_wait,
                                    .load = cuda_load,
                                    .order = cuda_order,
+                                   .wait_for_all = wait_for_all,
                                    .close = close_device};
     gpu_facts facts;
     if (!cuda_check_not_forked(err) || !start_chosen_gpu(options, &facts, err))

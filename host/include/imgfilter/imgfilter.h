@@ -131,8 +131,8 @@ typedef struct imgfilter_array {
 } imgfilter_array;
 
 /* These two count the references to an array of the library's, whose pixels the holder may change.
- * When a GPU's array is let go, work on it may still be queued on the stream that it was made for,
- * but on no other. */
+ * A GPU's array may be let go while any stream still has work on it: the next run on that GPU waits
+ * for all its streams before it reuses the memory. */
 const imgfilter_array *imgfilter_array_ref(const imgfilter_array *array);
 void imgfilter_array_unref(const imgfilter_array *array);
 
