@@ -106,6 +106,7 @@ struct run {
     int32_t group_size;    /* the most slices that a node computes together */
     bool codes_on_gpu;     /* files are decoded and encoded there, if their codecs gain by it */
     bool wants_gpu, is_all_on_gpu, stores_ranges;
+    bool is_sized_for_gpu; /* its groups and parts are as large as suits one */
     int64_t slices_done, slices_planned;
 
     /* While a node's calls run on several threads, they take this before they touch the graph. */

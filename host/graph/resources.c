@@ -10,8 +10,10 @@
 static const double CPU_GROUP_SAMPLES = 4 << 20, GPU_GROUP_SAMPLES = 32 << 20;
 enum { MAX_GROUP_SLICES = 1024, FEW_CORES = 8 };
 
-/* The output of one call of a filter that streams through a volume. */
+/* The output of one call of a filter that streams through a volume. A file's parts also pass
+ * through the host, where they wait to be written. */
 static const double CPU_PART_BYTES = 16 << 20, GPU_PART_BYTES = 512 << 20;
+static const double GPU_FILE_PART_BYTES = 64 << 20;
 
 /* What a sample may take, with a filter's own buffers, of a limit on the GPU's memory. */
 static const double LIMITED_BYTES_PER_SAMPLE = 256;
@@ -109,11 +111,27 @@ static void choose_device(node *n, bool use_gpu)
                                             : "the plugin has no GPU code";
 }
 
+/* With no GPU after all, amounts that suit one would only fill the host's memory. Slices that
+ * stream through a volume filter take the most, so there it is worth waiting to be sure. */
+static bool is_sized_for_gpu(const run *r)
+{
+    devices *d = r->queues->devices;
+    if (!r->wants_gpu || d->options.images_at_once > 1)
+        return false;
+    bool has_stack = false;
+    for (const node *n = r->last_node; n; n = n->earlier) {
+        if (n->plan.volume == IMF_VOLUME_PARTS)
+            return devices_gpu(d, &(error){0}) != NULL;
+        has_stack |= node_slices(n) > 1;
+    }
+    return !has_stack || devices_expect_gpu(d);
+}
+
 /* How much the run takes at once, given the amounts that suit the CPU and a GPU of its own. */
 static double amount_for(const run *r, double on_cpu, double on_gpu)
 {
     const device_options *options = &r->queues->devices->options;
-    if (!r->wants_gpu || options->images_at_once > 1)
+    if (!r->is_sized_for_gpu)
         return on_cpu;
     if (options->gpu.memory_limit)
         return fmin(on_gpu, (double)options->gpu.memory_limit / LIMITED_BYTES_PER_SAMPLE);
@@ -145,8 +163,11 @@ static int32_t part_depth(const node *n)
     const int32_t depth = node_slices(n) / volume_count(node_input(n));
     if (n->plan.volume == IMF_VOLUME_WHOLE)
         return depth;
+    const reader *input = &n->run->input.reader;
+    const bool is_in_memory = input->keeps_all || frame_source_of(input->source);
+    const double on_gpu = is_in_memory ? GPU_PART_BYTES : GPU_FILE_PART_BYTES;
     const double fitting =
-        amount_for(n->run, CPU_PART_BYTES, GPU_PART_BYTES) / image_slice_bytes(&n->info.shape);
+        amount_for(n->run, CPU_PART_BYTES, on_gpu) / image_slice_bytes(&n->info.shape);
     return limit_slices(n->run, fmin(depth, fmax(fitting, fmax(n->plan.reach, 1))));
 }
 
@@ -180,6 +201,7 @@ bool resources_assign(run *r, bool is_whole_plan, error *err)
     if (r->wants_gpu || r->codes_on_gpu)
         devices_start_gpu(r->queues->devices);
 
+    r->is_sized_for_gpu = is_sized_for_gpu(r);
     r->group_size = group_size(r);
     for (node *n = r->last_node; n; n = n->earlier) {
         if (n->reader)
