@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 /* A cgroup of version 1 that has no limit shows nearly 2^63. */
@@ -113,6 +114,11 @@ static double resource_limit(int resource)
     return getrlimit(resource, &limit) == 0 ? (double)limit.rlim_cur : INFINITY;
 }
 
+static double ulimit_bytes(void)
+{
+    return fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
+}
+
 uint64_t cgroup_memory_limit(void)
 {
     const double limit = fmin(cgroup_limit("", memory_in_v2), cgroup_limit("memory", memory_in_v1));
@@ -123,6 +129,22 @@ uint64_t allowed_memory(void)
 {
     const double machine = or_unlimited(number_after("/proc", "meminfo", "MemAvailable:") * 1024);
     const double groups = or_unlimited((double)cgroup_memory_limit());
-    const double process = fmin(resource_limit(RLIMIT_AS), resource_limit(RLIMIT_DATA));
-    return (uint64_t)fmin(fmin(machine, groups), fmin(process, UNLIMITED_BYTES));
+    return (uint64_t)fmin(fmin(machine, groups), fmin(ulimit_bytes(), UNLIMITED_BYTES));
+}
+
+static memory_ceiling lower_of(memory_ceiling a, memory_ceiling b)
+{
+    return b.bytes < a.bytes ? b : a;
+}
+
+memory_ceiling lowest_memory_ceiling(uint64_t cgroup_bytes)
+{
+    struct sysinfo info = {0};
+    sysinfo(&info);
+    const double installed = ((double)info.totalram + (double)info.totalswap) * info.mem_unit;
+    const memory_ceiling machine = {or_unlimited(installed), "this machine's memory"};
+    const memory_ceiling group = {or_unlimited((double)cgroup_bytes),
+                                  "the limit of this job's cgroup"};
+    const memory_ceiling process = {ulimit_bytes(), "the limit of ulimit"};
+    return lower_of(machine, lower_of(group, process));
 }

@@ -14,4 +14,13 @@ uint64_t allowed_memory(void);
  * kernel kills a process that passes this limit, rather than refusing it the memory. */
 uint64_t cgroup_memory_limit(void);
 
+/* What this process could not pass even on an idle machine. */
+typedef struct memory_ceiling {
+    double bytes;
+    const char *name; /* "this machine's memory" */
+} memory_ceiling;
+
+/* Returns the lowest of them. It reads no file, and so is given cgroup_memory_limit's result. */
+memory_ceiling lowest_memory_ceiling(uint64_t cgroup_bytes);
+
 #endif

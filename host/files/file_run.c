@@ -1,5 +1,6 @@
 #include "files/file_run.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/number_text.h"
@@ -37,7 +38,7 @@ typedef struct open_input {
     file_format format;
     run *run;
     variant variant;
-    const devices *devices;
+    devices *devices;
     bool is_repeat;
 } open_input;
 
@@ -153,23 +154,29 @@ static bool run_variant(const open_input *in)
     return ok;
 }
 
-/* Refuses from the header a run that cannot fit the host's memory limit, which is its cgroup's.
- * The pool would refuse it too, but only after the decoding, and it does not count the codecs. */
+/* Waits for the GPU, if one has been asked for. */
+static bool gpu_can_hold(devices *d, double bytes)
+{
+    error ignored;
+    const device *gpu = d->gpu_asked_for ? devices_gpu(d, &ignored) : NULL;
+    return gpu && bytes <= (double)(gpu->memory.limit ? gpu->memory.limit : gpu->gpu.memory);
+}
+
+/* Refuses from the header a run that can fit neither the host nor the GPU. Otherwise it would fail
+ * only after the decoding, and the kernel might kill it instead. */
 static bool check_memory(const open_input *in, error *err)
 {
     enum { PROGRAM_BYTES = 16 << 20 };
-    const size_t limit = in->devices->cpu->memory.limit;
+    const memory_ceiling ceiling = lowest_memory_ceiling(in->devices->cpu->memory.limit);
+    const double room = ceiling.bytes - PROGRAM_BYTES, peak = run_peak_bytes(in->run);
     const int decoding_copies = in->format == FORMAT_TIFF ? 1 : 2;
-    double bytes = decoding_copies * image_slice_bytes(&in->source->info.shape);
-    if (!in->devices->gpu_asked_for)
-        bytes = fmax(bytes, run_peak_bytes(in->run));
-    bytes += PROGRAM_BYTES;
-    if (limit && bytes > (double)limit)
-        return fail(err, IMF_ERR_MEMORY,
-                    "%s: it needs about %s of memory, and the limit of this job's cgroup is %s",
-                    in->source->name, bytes_format((size_t)fmin(bytes, 0x1p60)).text,
-                    bytes_format(limit).text);
-    return true;
+    const double decoding = decoding_copies * image_slice_bytes(&in->source->info.shape);
+    if (decoding <= room && (peak <= room || gpu_can_hold(in->devices, peak)))
+        return true;
+    const double needed = fmin(fmax(decoding, peak) + PROGRAM_BYTES, 0x1p60);
+    return fail(err, IMF_ERR_MEMORY, "%s: it needs about %s of memory, and %s is %s",
+                in->source->name, bytes_format((size_t)needed).text, ceiling.name,
+                bytes_format((size_t)ceiling.bytes).text);
 }
 
 static bool run_sweep(open_input *in)
