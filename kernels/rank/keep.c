@@ -16,8 +16,8 @@ IMF_POINT_KERNEL(keep_inliers, (imf_src, src), (imf_dst, dst), (float, sign), (f
     imf_put_raw(dst, x, y, z, far ? median : own);
 }
 
-/* `dst` holds the background. A light one becomes white, unless the samples are floats. */
-IMF_POINT_KERNEL(keep_difference, (imf_src, src), (imf_dst, dst), (int, light))
+/* `dst` holds the background. One that `is_high` becomes the greatest integer, or in floats 0. */
+IMF_POINT_KERNEL(keep_difference, (imf_src, src), (imf_dst, dst), (int, is_high))
 {
     const imf_src background = PLANES_AS(dst.type, dst);
     if (dst.type == IMF_F32) {
@@ -25,5 +25,5 @@ IMF_POINT_KERNEL(keep_difference, (imf_src, src), (imf_dst, dst), (int, light))
         return;
     }
     const uint32_t difference = imf_get_raw(src, x, y, z) - imf_get_raw(background, x, y, z);
-    imf_put_raw(dst, x, y, z, difference + (light ? greatest_sample(dst.type) : 0));
+    imf_put_raw(dst, x, y, z, difference + (is_high ? greatest_sample(dst.type) : 0));
 }

@@ -20,7 +20,7 @@ static const imf_param params[] = {
     {IMF_CHOICE(auto_params, method), .choices = FIJI_THRESHOLD_METHODS,
      .help = "How the level is chosen from the histogram. As in Fiji, 32-bit products overflow in "
              "moments if the values span more than 1,291, and in minerror on most large or 16-bit "
-             "images, which spoils the level"},
+             "images, which spoils the level. A method that finds none puts it below every pixel"},
     {IMF_BOOL(auto_params, dark), .initial = true,
      .help = "The foreground is the values above the level. As in Fiji, an inverting lookup table "
              "does not change that"},

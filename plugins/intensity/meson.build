@@ -3,5 +3,5 @@ shipped_plugins += {'intensity': {
                    'plugin.c', 'threshold.c'),
   'uses': ['thresholds', 'lookup', 'to_bytes'],
   'kernels': ['intensity/clahe.c', 'intensity/levels.c'],
-  'tests': ['test_intensity.c', 'varied_images.c'],
+  'tests': ['test_intensity.c', 'test_levels.c', 'varied_images.c'],
 }}

@@ -1,5 +1,6 @@
 /* The top hat of ImageJ's RankFilters: the image less its opening, or its closing, by a disc. */
 #include "../common/arrays.h"
+#include "../common/integers.h"
 #include "discs.h"
 #include "filters.h"
 
@@ -34,6 +35,12 @@ static imf_rect grown_within(imf_rect area, int margin, imf_rect whole)
     return (imf_rect){left, top, right - left, bottom - top};
 }
 
+static bool background_is_high(const imf_job *job)
+{
+    const top_hat_params *p = job->params;
+    return p->light != has_inverting_lut(job->in);
+}
+
 static imf_status find_background(const imf_job *job)
 {
     const top_hat_params *p = job->params;
@@ -41,16 +48,16 @@ static imf_status find_background(const imf_job *job)
     const imf_buffer src = job->src;
     const imf_buffer first = imf_alloc(job, src.type, src.width, src.height, src.depth);
     const imf_rect reached = grown_within(job->selection, window.reach, whole_image(job));
-    filter_by_extreme(job, src, first, reached, window, p->light);
-    return filter_by_extreme(job, first, job->dst, job->selection, window, !p->light);
+    filter_by_extreme(job, src, first, reached, window, background_is_high(job));
+    return filter_by_extreme(job, first, job->dst, job->selection, window,
+                             !background_is_high(job));
 }
 
 static imf_status subtract_background(const imf_job *job)
 {
-    const top_hat_params *p = job->params;
     find_background(job);
     return imf_launch(job, "keep_difference", imf_over_rect(job->selection, job->src.depth),
-                      job->src, job->dst, (int)p->light);
+                      job->src, job->dst, (int)background_is_high(job));
 }
 
 static imf_status run(const imf_job *job)

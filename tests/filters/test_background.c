@@ -84,6 +84,24 @@ START_TEST(rgb_keeps_its_hue)
 }
 END_TEST
 
+START_TEST(the_paraboloid_slides_past_nan_and_infinity)
+{
+    memory_image *image = new_image(IMF_F32, 200, 30, 1),
+                 *expected = new_image(IMF_F32, 200, 30, 1);
+    for (int i = 0; i < 200 * 30; i++)
+        set_sample(image, i % 200, i / 200, 0, 50);
+    static const float odd[] = {NAN, INFINITY, -INFINITY, 90};
+    for (int i = 0; i < 4; i++) {
+        set_sample(image, 20 + 40 * i, 15, 0, odd[i]);
+        set_sample(expected, 20 + 40 * i, 15, 0, odd[i] - 50);
+    }
+    /* Whole numbers hide the arcs of the parabola over the gaps. */
+    assert_chain_turns(
+        "subtract-background paraboloid=true smooth=false radius=2000 + formula value=floor(a+0.5)",
+        image, NULL, expected);
+}
+END_TEST
+
 START_TEST(a_radius_past_the_limits_is_refused)
 {
     assert_refused("subtract-background radius=0", NULL, "radius");
@@ -99,5 +117,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_largest_ball_equals_the_plain_one);
     tcase_add_test(tests, a_narrow_image_loses_its_background);
     tcase_add_loop_test(tests, rgb_keeps_its_hue, 0, 4);
+    tcase_add_test(tests, the_paraboloid_slides_past_nan_and_infinity);
     tcase_add_test(tests, a_radius_past_the_limits_is_refused);
 }

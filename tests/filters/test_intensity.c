@@ -1,3 +1,4 @@
+#include "test_levels.h"
 #include "varied_images.h"
 
 #include <math.h>
@@ -268,4 +269,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, threshold_matches_plain);
     tcase_add_test(tests, a_limit_may_stand_alone);
     tcase_add_test(tests, refusals_name_the_cure);
+    add_level_tests(tests);
 }

@@ -226,11 +226,49 @@ START_TEST(variance_in_a_shape_sets_the_range_as_enhance_contrast_would)
 }
 END_TEST
 
+/* Wider than a tile of either device. At the last radius the squares' sums pass 32 bits. */
+START_TEST(sauvola_follows_the_mean_and_variance_of_floats)
+{
+    static const int radii[] = {1, 15, 300};
+    memory_image *image = textured(_i == 2 ? EXTREMES : SLOPE, IMF_U8, 2100, 11);
+    char chain[80];
+    snprintf(chain, sizeof chain, "convert type=gray32 + mean radius=%d", radii[_i]);
+    chain_result means = run_chain(chain, image, NULL);
+    snprintf(chain, sizeof chain, "convert type=gray32 + variance radius=%d", radii[_i]);
+    chain_result variances = run_chain(chain, image, NULL);
+
+    memory_image *expected = new_image(IMF_U8, 2100, 11, 1);
+    for (int y = 0; y < 11; y++) {
+        for (int x = 0; x < 2100; x++) {
+            const double deviation = sqrt((double)sample_at(variances.image, x, y, 0));
+            const double level =
+                sample_at(means.image, x, y, 0) * (1 + 0.1 * (deviation / 128 - 1));
+            set_sample(expected, x, y, 0, sample_at(image, x, y, 0) > trunc(level) ? 255 : 0);
+        }
+    }
+    snprintf(chain, sizeof chain, "local-threshold method=sauvola k=0.1 radius=%d", radii[_i]);
+    assert_chain_turns(chain, image, NULL, expected);
+    chain_result_free(&means);
+    chain_result_free(&variances);
+}
+END_TEST
+
+START_TEST(a_local_threshold_refuses_what_its_method_would_ignore)
+{
+    assert_refused("local-threshold method=sauvola offset=3", NULL, "offset= is for mean");
+    assert_refused("local-threshold method=mean contrast=3", NULL, "contrast= is for");
+    assert_refused("local-threshold method=median k=0.3", NULL, "k= is for niblack");
+    assert_refused("local-threshold method=niblack r=100", NULL, "r= is for phansalkar");
+}
+END_TEST
+
 START_TEST(values_past_the_limits_are_refused)
 {
     assert_refused("mean radius=1000.5", NULL, "radius");
     assert_refused("min radius=-1", NULL, "radius");
     assert_refused("median radius=101", NULL, "radius");
+    assert_refused("local-threshold method=median radius=101", NULL, "at most 100");
+    assert_refused("local-threshold method=otsu radius=101", NULL, "at most 100");
     assert_refused("remove-outliers radius=101", NULL, "radius");
     assert_refused("remove-outliers threshold=-1", NULL, "threshold");
 }
@@ -251,5 +289,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, variance_sets_the_range_of_the_whole_result);
     tcase_add_loop_test(tests, variance_in_a_shape_sets_the_range_as_enhance_contrast_would,
                         IMF_U16, IMF_F32 + 1);
+    tcase_add_loop_test(tests, sauvola_follows_the_mean_and_variance_of_floats, 0, 3);
+    tcase_add_test(tests, a_local_threshold_refuses_what_its_method_would_ignore);
     tcase_add_test(tests, values_past_the_limits_are_refused);
 }

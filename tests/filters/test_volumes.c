@@ -266,9 +266,14 @@ START_TEST(a_threshold_before_a_volume_must_say_which_histogram)
     fill_with_noise(in, &r);
     assert_refused("threshold + erode + particles-3d", in, "stack-histogram=true");
     assert_refused("threshold method=otsu + fill-holes-3d", in, "stack-histogram=false");
-    const char *const decided[] = {"threshold stack-histogram=true + fill-holes-3d",
+    assert_refused("auto-threshold + fill-holes-3d", in, "auto-threshold stack-histogram=true");
+    assert_refused("convert type=gray32 + nan-background + mean-3d", in, "nan-background stack");
+    const char *const decided[] = {"auto-threshold stack-histogram=true + fill-holes-3d",
+                                   "auto-threshold stack-histogram=false + fill-holes-3d",
+                                   "threshold stack-histogram=true + fill-holes-3d",
                                    "threshold stack-histogram=false + fill-holes-3d",
-                                   "threshold lower=9 + fill-holes-3d", "median-3d + threshold"};
+                                   "threshold lower=9 + fill-holes-3d",
+                                   "median-3d + threshold"};
     for (size_t i = 0; i < COUNT_OF(decided); i++) {
         chain_result result = run_chain(decided[i], in, NULL);
         chain_result_free(&result);

@@ -1,0 +1,106 @@
+#include "test_levels.h"
+
+#include "varied_images.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Repeats a gray image `times` times each way. */
+static memory_image *tiled(const memory_image *image, int times)
+{
+    const imf_buffer tile = image->planes;
+    memory_image *large = new_image(tile.type, tile.width * times, tile.height * times, 1);
+    FOR_EACH_SAMPLE (large, x, y, plane)
+        set_sample(large, x, y, plane, sample_at(image, x % tile.width, y % tile.height, 0));
+    return large;
+}
+
+/* The sum of this image's samples passes 32 bits, and so does one count times its value. */
+START_TEST(a_level_does_not_depend_on_the_size_of_the_image)
+{
+    static const char *const methods[] = {"default", "huang", "huang2", "isodata", "li"};
+    char chain[64];
+    snprintf(chain, sizeof chain, "auto-threshold method=%s", methods[_i]);
+    memory_image *row = ROW(IMF_U16, 0, 900, 2000, 9000, 41000, 52000, 60000);
+    chain_result small = run_chain(chain, row, NULL);
+    assert_chain_turns(chain, tiled(row, 256), NULL, tiled(small.image, 256));
+    chain_result_free(&small);
+    memory_image_free(row);
+}
+
+START_TEST(few_values_need_no_method)
+{
+    assert_chain_turns("auto-threshold method=triangle ignore-black=true", ROW(IMF_U16, 0, 7, 7),
+                       NULL, ROW(IMF_U8, 0, 255, 255));
+    assert_chain_turns("auto-threshold ignore-black=true", ROW(IMF_U8, 0, 0), NULL,
+                       ROW(IMF_U8, 0, 0));
+    assert_chain_turns("auto-threshold ignore-black=true ignore-white=true dark=false",
+                       ROW(IMF_U8, 0, 9, 255), NULL, ROW(IMF_U8, 255, 255, 0));
+}
+
+START_TEST(nan_background_keeps_what_threshold_selects)
+{
+    static const char *const settings[] = {"method=otsu", "method=li stack-histogram=true",
+                                           "lower=0 upper=500"};
+    random_state r = {_i};
+    image_info info = image_info_make(IMF_F32, 530, 9, 1);
+    info.shape.depth = 3;
+    memory_image *stack = varied_image(&info, false, &r), *expected = image_like(stack, IMF_F32, 1);
+    char chain[80];
+    snprintf(chain, sizeof chain, "threshold %s", settings[_i]);
+    chain_result mask = run_chain(chain, stack, NULL);
+    FOR_EACH_SAMPLE (stack, x, y, z)
+        set_sample(expected, x, y, z,
+                   sample_at(mask.image, x, y, z) ? sample_at(stack, x, y, z) : NAN);
+    snprintf(chain, sizeof chain, "nan-background %s", settings[_i]);
+    assert_chain_turns(chain, stack, NULL, expected);
+    chain_result_free(&mask);
+}
+
+/* The image has more grid points than either device takes at once. A selection's bands start at
+ * other rows, so a seam would show as a difference. */
+START_TEST(clahe_has_no_seams)
+{
+    const char *chain = _i ? "clahe block=5 bins=8 fast=false" : "clahe block=3 bins=8 slope=2";
+    random_state r = {3};
+    memory_image *image = new_image(IMF_U8, 700, 460, 1);
+    fill_with_noise(image, &r);
+    chain_result whole = run_chain(chain, image, NULL);
+    FOR_EACH_SAMPLE (image, x, y, z)
+        if (x < 3 || y < 17)
+            set_sample(whole.image, x, y, z, sample_at(image, x, y, z));
+    chain_result part = run_chain(chain, image, "3,17,697,443");
+    assert_same_image(part.image, whole.image, chain);
+    chain_result_free(&part);
+    chain_result_free(&whole);
+    memory_image_free(image);
+}
+
+START_TEST(clahe_does_deep_colour_by_channel)
+{
+    const char *chain = "display-range min=0 max=65535 + clahe block=9";
+    random_state r = {4};
+    memory_image *color = new_image(IMF_U16, 31, 20, 3), *gray = image_like(color, IMF_U16, 1);
+    fill_with_noise(color, &r);
+    chain_result all = run_chain(chain, color, NULL);
+    for (int channel = 0; channel < 3; channel++) {
+        memory_image *expected = image_like(color, IMF_U16, 1);
+        FOR_EACH_SAMPLE (gray, x, y, z) {
+            set_sample(gray, x, y, z, sample_at(color, x, y, channel));
+            set_sample(expected, x, y, z, sample_at(all.image, x, y, channel));
+        }
+        assert_chain_gives(chain, gray, NULL, expected, 0);
+    }
+    chain_result_free(&all);
+    memory_image_free(gray);
+    memory_image_free(color);
+}
+
+void add_level_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_level_does_not_depend_on_the_size_of_the_image, 0, 5);
+    tcase_add_test(tests, few_values_need_no_method);
+    tcase_add_loop_test(tests, nan_background_keeps_what_threshold_selects, 0, 3);
+    tcase_add_loop_test(tests, clahe_has_no_seams, 0, 2);
+    tcase_add_test(tests, clahe_does_deep_colour_by_channel);
+}
