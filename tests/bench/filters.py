@@ -259,6 +259,13 @@ def other_parameters():
         work += [(chain, image) for chain in chains]
     for chain, image in work:
         yield Filter(chain, image, peers=(CuPy, Npp))
+    yield Filter("top-hat radius=15", peers=(CuPy,))
+    for chain in ("clahe block=15", "subtract-background paraboloid=true", "auto-threshold"):
+        yield Filter(chain)
+    for method in ("bernsen", "phansalkar"):
+        yield Filter(f"local-threshold method={method}", "gray8")
+    for chain in ("local-threshold method=otsu", "clahe fast=false"):
+        yield Filter(chain, "gray8@2048x2048", repeats=5)
 
 
 OTHER_PARAMETERS = list(other_parameters())
@@ -274,6 +281,7 @@ ONE_IN_ONE_OUT = [
         ("formula value=a>900?a:nan", "gray32"),
         ("convert type=gray8", "gray16"),
         ("threshold lower=900", "gray16"),
+        ("nan-background lower=900", "gray32"),
         ("flip axis=horizontal", "gray16"),
         ("rotate angle=90", "gray16"),
         ("translate x=15 y=15", "gray8"),

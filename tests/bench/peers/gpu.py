@@ -45,6 +45,10 @@ class CuPy(Peer):
         shape = self.footprint(image, radius)
         return lambda: self.ndimage.maximum_filter(image, footprint=shape, mode="nearest")
 
+    def top_hat(self, image, radius):
+        shape = self.footprint(image, radius)
+        return lambda: self.ndimage.white_tophat(image, footprint=shape, mode="nearest")
+
     def distance_map(self, mask):
         return lambda: self.ndimage.distance_transform_edt(mask, float64_distances=False)
 
