@@ -21,8 +21,8 @@ static const char *flattening_hint(const imf_image *shape)
 {
     const int32_t slices = imf_slice_count(shape);
     if (slices == shape->channels)
-        return ", or add '+ channel index=1'";
-    return slices == shape->depth ? ", or add '+ z-project method=max'" : "";
+        return ", or add '+ stack-to-rgb' or '+ channel index=1'";
+    return slices == shape->depth ? ", or add '+ montage' or '+ z-project method=max'" : "";
 }
 
 static bool check_fit(const encoder_class *class, const imf_image *shape, error *err)
@@ -136,6 +136,11 @@ static void plan_appearance(encoder *e, const imf_image *source, const char *nam
             log_line(LOG_NOTICE,
                      "%s: this %s cannot hold the inverting lookup table, so it looks like a "
                      "negative; a .tif keeps the table",
+                     name, e->class->name);
+        else if (!lut_is_gray(source->luts))
+            log_line(LOG_NOTICE,
+                     "%s: this %s cannot hold the lookup table, so it looks gray; a .tif keeps the "
+                     "table, and '+ stack-to-rgb' applies it",
                      name, e->class->name);
         return;
     }

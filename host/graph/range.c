@@ -58,26 +58,36 @@ static bool add_inherited(range_find_fn *find, node *from, int32_t channel, disp
     return true;
 }
 
+/* Whether a slice of a node's output shows what it reads along an edge, in its input's place. */
+static bool shows_edge(const node *n, const edge *e, int32_t index)
+{
+    if (e == n->selection_edge || reads_of(n, e, index).count == 0)
+        return false;
+    return node_rearranges(n) ||
+           (n->edges[0].pattern == READS_DECLARED && reads_of(n, n->edges, index).count == 0);
+}
+
 /* Unites the ranges of every channel that this one's pixels come from. */
 static bool find_inherited(range_find_fn *find, node *n, int32_t channel, display_range *out,
                            range_need *need)
 {
     const int32_t channels = n->info.shape.channels, in_channels = node_input(n)->channels;
-    if (!node_rearranges(n) && channels == in_channels)
+    if (!node_rearranges(n) && !n->plan.whole_stack && channels == in_channels)
         return find(n->edges[0].from, channel, out, need);
 
     bool is_whole = true;
     *out = (display_range){0};
     for (int32_t c = 0; !node_rearranges(n) && c < in_channels; c++)
-        if (!add_inherited(find, n->edges[0].from, c, out, &is_whole, need))
+        if ((c == channel || channels != in_channels) &&
+            !add_inherited(find, n->edges[0].from, c, out, &is_whole, need))
             return false;
-    for (const edge *e = n->edges; node_rearranges(n) && e < n->edges + n->edge_count; e++) {
+    for (const edge *e = n->edges; e < n->edges + n->edge_count; e++) {
         int32_t last_origin = -1;
         for (int32_t i = channel; i < node_slices(n); i += channels) {
-            const imf_slices read = reads_of(n, e, i);
-            if (read.count == 0)
+            if (!shows_edge(n, e, i))
                 continue;
-            const int32_t origin = edge_slice(e, read.first) % e->from->info.shape.channels;
+            const int32_t origin =
+                edge_slice(e, reads_of(n, e, i).first) % e->from->info.shape.channels;
             if (origin != last_origin &&
                 !add_inherited(find, e->from, origin, out, &is_whole, need))
                 return false;
@@ -91,9 +101,8 @@ static bool find_inherited(range_find_fn *find, node *n, int32_t channel, displa
 node *range_origin(const node *n, int32_t *index)
 {
     for (const edge *e = n->edges; e < n->edges + n->edge_count; e++) {
-        const imf_slices read = reads_of(n, e, *index);
-        if (read.count > 0 && e != n->selection_edge && (e == n->edges || node_rearranges(n))) {
-            *index = edge_slice(e, read.first);
+        if (shows_edge(n, e, *index) || (e == n->edges && reads_of(n, e, *index).count > 0)) {
+            *index = edge_slice(e, reads_of(n, e, *index).first);
             return e->from;
         }
     }

@@ -111,6 +111,7 @@ const imf_filter clear_outside_filter = {
     .keywords = "apply mask, cut out, isolate",
     .imagej = "Edit > Clear Outside",
     .description = "Cleared pixels are opaque.",
+    .example = "with=@input",
     IMF_PARAMS(fill_params, clearing_params),
     .setup = setup_outside,
     .run = run_outside,

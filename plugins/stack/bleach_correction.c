@@ -60,10 +60,17 @@ static imf_status scan(const imf_job *job)
     imf_launch(job, "sum_selected", imf_over_rect(job->selection, in->colors), job->src, mask,
                masked, shift(job), on_device);
     const imf_status status = imf_read(job, on_device, sums);
-    for (int color = 0; color < in->colors && sums[color][1] > 0; color++)
+    if (status != IMF_OK)
+        return status;
+    if (sums[0][1] == 0)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "the selection is empty on slice %d, so its fading is unknown; use one "
+                        "selection for all slices",
+                        job->slice + 1);
+    for (int color = 0; color < in->colors; color++)
         levels_of(job, job->slice)[color] +=
             (double)sums[color][0] / (double)sums[color][1] - zero_sample(in);
-    return status;
+    return IMF_OK;
 }
 
 static imf_status run(const imf_job *job)

@@ -23,6 +23,15 @@ static bool joins_frames(const concatenate_params *p, const imf_image *in)
     return p->frames || (in->channels > 1 && !are_volumes);
 }
 
+/* Files round a pixel's size, each in its own way. */
+static bool differ_in_scale(const imf_image *a, const imf_image *b)
+{
+    const double tolerance = 1e-4;
+    return a->unit && b->unit &&
+           (fabs(a->pixel_width / b->pixel_width - 1) > tolerance ||
+            fabs(a->pixel_height / b->pixel_height - 1) > tolerance);
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const concatenate_params *p = job->params;
@@ -45,6 +54,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     out->depth = (int32_t)total / out->channels / out->frames;
     out->width = imf_max(in->width, with->width);
     out->height = imf_max(in->height, with->height);
+    if (differ_in_scale(in, with))
+        remove_scale(out);
     if (with->width == in->width && with->height == in->height)
         plan->flags = IMF_PLAN_REARRANGES;
     else
@@ -79,7 +90,7 @@ const imf_filter concatenate_filter = {
     .description = "With one channel, all planes become slices. Images with several channels need "
                    "as many each, and are joined as frames, unless the first has depth and neither "
                    "has frames. Images of different sizes are centred on 0. The calibration is the "
-                   "first's.",
+                   "first's, but there is none if the two have different pixel sizes.",
     .example = "with=@input",
     IMF_PARAMS(concatenate_params, params),
     .setup = setup,

@@ -68,11 +68,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         out->y_unit = NULL;
     if (!isnan(p->pixel_depth))
         out->z_unit = NULL;
-    if (removes_scale(p)) {
-        out->unit = out->y_unit = out->z_unit = NULL;
-        out->pixel_width = out->pixel_height = 1;
-        out->pixel_depth = 0;
-    }
+    if (removes_scale(p))
+        remove_scale(out);
     plan->output = IMF_OUTPUT_UNCHANGED;
     plan->work = 0;
     return IMF_OK;

@@ -1,5 +1,7 @@
 """Channels, stacks, geometry and drawing, where ImageJ's answers in tests/imagej say nothing."""
 
+import csv
+
 import numpy as np
 import pytest
 import tifffile
@@ -56,6 +58,11 @@ def described(imgfilter):
         ("z-project method=max group=2", "hyper", "does not divide the 3 slices"),
         ("montage", "hyper", "both slices and frames"),
         ("bleach-correction", "gray", "only one time point"),
+        (
+            "threshold lower=9 + keep as=m + use image=@input + select roi=@m + bleach-correction",
+            "hyper",
+            "the selection is empty on slice 1",
+        ),
         ("set-scale pixel-width=2", "gray", "has no unit yet"),
         ("rotate-by enlarge=true --roi 1,1,5,5", "gray", "cannot go with a selection"),
         ("scale x=0.01", "gray", "would be 0 x 0"),
@@ -111,6 +118,27 @@ def test_the_calibration_follows_the_pixels(imgfilter, chain, pixel, spacing, in
     file = described(imgfilter)
     assert (file["pixel"], file.get("finterval")) == (pixel, interval)
     assert file.get("spacing") == spacing or file.get("slices", 1) == 1
+
+
+@pytest.mark.parametrize("width", [32, 20])
+def test_joined_images_share_a_range_that_covers_both(imgfilter, width):
+    write(imgfilter, "in.tif", NOISE[0] // 4)
+    write(imgfilter, "bright.tif", np.stack([NOISE[1] // 2, NOISE[2]])[..., :width], "ZYX")
+    shown = result(imgfilter, "concatenate with=bright.tif + convert type=gray8")
+    assert list(shown.max(axis=(1, 2))) == [64, 128, 255]
+
+
+def test_joined_images_of_two_pixel_sizes_have_neither(imgfilter):
+    write(imgfilter, "in.tif", NOISE[0], **MICRONS)
+    write(imgfilter, "finer.tif", NOISE[1], **MICRONS | {"resolution": (4, 4)})
+    for other, area in (("in.tif", "192"), ("finer.tif", "768")):
+        table = imgfilter("run", "concatenate", f"with={other}", "+", "measure", "in.tif").stdout
+        assert [row["Area"] for row in csv.DictReader(table.splitlines())] == [area] * 2
+
+
+def test_a_png_that_loses_its_colours_says_so(imgfilter):
+    write(imgfilter, "in.tif", NOISE[0])
+    assert "'+ stack-to-rgb'" in imgfilter("run", "lut", "name=fire", "in.tif", "out.png").stderr
 
 
 def test_slice_labels_never_land_on_other_slices(imgfilter):
