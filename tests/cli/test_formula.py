@@ -18,9 +18,9 @@ def quiet_numpy():
         yield
 
 
-@pytest.fixture(params=["cpu", "gpu"])
+@pytest.fixture(params=["cpu", "cuda"])
 def device(request):
-    if request.param == "gpu":
+    if request.param == "cuda":
         request.getfixturevalue("gpu")
     return request.param
 
@@ -148,7 +148,7 @@ def test_a_gpu_gives_the_same_doubles(imgfilter, gpu, images):
     """The remainder brings out the bits that rounding to a float would hide."""
     formulas = [*elementary(images["b"], images["c"]), "std(b)", "mean(b)", "b / d", "sqrt(a)"]
     formulas += [f"({text}) * 2^36 % 1" for text in formulas]
-    on_cpu, on_gpu = (compute(imgfilter, device, formulas) for device in ("cpu", "gpu"))
+    on_cpu, on_gpu = (compute(imgfilter, device, formulas) for device in ("cpu", "cuda"))
     for text, ours, theirs in zip(formulas, on_cpu, on_gpu, strict=True):
         assert ours.tobytes() == theirs.tobytes(), text
 

@@ -88,10 +88,10 @@ def test_a_gpu_fits_a_stack_alike(imgfilter, tmp_path, make, settings):
     axes = "ZYXS"[: pixels.ndim]
     tifffile.imwrite(tmp_path / "in.tif", pixels, imagej=True, metadata={"axes": axes})
     words = ["run", "kmeans", "stack=true", *settings.split()[: pixels.ndim - 1], "in.tif"]
-    for device in "cpu", "gpu":
+    for device in "cpu", "cuda":
         imgfilter(*words, f"{device}.tif", "--table", f"{device}.csv", "--device", device)
     for kind in "tif", "csv":
-        assert (tmp_path / f"cpu.{kind}").read_bytes() == (tmp_path / f"gpu.{kind}").read_bytes()
+        assert (tmp_path / f"cpu.{kind}").read_bytes() == (tmp_path / f"cuda.{kind}").read_bytes()
 
 
 @pytest.mark.parametrize(

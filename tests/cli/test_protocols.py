@@ -76,7 +76,7 @@ def test_every_chain_is_in_the_manual():
 def test_a_gpu_writes_the_same_files(gpu, tmp_path, name):
     on_cpu, on_gpu = tmp_path / "cpu", tmp_path / "gpu"
     run_protocol(on_cpu, name, "cpu")
-    run_protocol(on_gpu, name, "gpu")
+    run_protocol(on_gpu, name, "cuda")
     assert files_in(on_cpu) and files_in(on_gpu) == files_in(on_cpu)
     for path in files_in(on_cpu):
         assert content_of(on_gpu / path) == content_of(on_cpu / path), path
