@@ -22,4 +22,3 @@ dependencies:
   - isa-l
   - expat
   - libzip
-  - check

@@ -18,10 +18,14 @@ way_up = []
 foreach folder : pkgconfig_dir.split('/')
   way_up += '..'
 endforeach
-configure_file(input: 'imgfilter.pc.in', output: 'imgfilter.pc', install_dir: install_dirs['lib'] / 'pkgconfig',
-  configuration: {
-    'WAY_UP': '/'.join(way_up), 'BINDIR': bindir, 'INCLUDEDIR': get_option('includedir'),
-    'PLUGIN_DIR': plugin_dir, 'VERSION': meson.project_version(), 'CFLAGS': ' '.join(kernel_args)})
+# The first is for plugins, which link against nothing, and the second for programs.
+foreach name : ['imgfilter.pc', 'libimgfilter.pc']
+  configure_file(input: name + '.in', output: name, install_dir: install_dirs['lib'] / 'pkgconfig',
+    configuration: {
+      'WAY_UP': '/'.join(way_up), 'BINDIR': bindir, 'INCLUDEDIR': get_option('includedir'),
+      'LIBDIR': get_option('libdir'), 'PLUGIN_DIR': plugin_dir, 'VERSION': meson.project_version(),
+      'CFLAGS': ' '.join(kernel_args)})
+endforeach
 
 custom_target(output: 'imgfilter.1', command: [find_program('../tools/man-page'), imgfilter],
               depends: plugins, capture: true, install: true, install_dir: install_dirs['man'] / 'man1')

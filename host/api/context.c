@@ -189,6 +189,16 @@ const imf_filter *imgfilter_context_filter(const imgfilter_context *context, int
     return NULL;
 }
 
+const imf_param *imgfilter_filter_param(const imf_filter *f, int32_t index)
+{
+    return (uint32_t)index < f->param_count ? &f->params[index] : NULL;
+}
+
+const imf_column *imgfilter_filter_column(const imf_filter *f, int32_t index)
+{
+    return (uint32_t)index < f->column_count ? &f->columns[index] : NULL;
+}
+
 registry *command_plugins(imgfilter_context *context)
 {
     return &context->plugins;

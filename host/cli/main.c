@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 
@@ -15,6 +16,13 @@ static void print_line(void *unused, log_level level, const char *line)
 }
 
 static logger standard_error = {.level = LOG_NOTICE, .write = print_line};
+
+static const wording FLAGS = {.series = "--series N or --series all",
+                              .max_pixels = "--max-pixels",
+                              .palette_indices = "--palette indices",
+                              .palette_colors = "--palette colors",
+                              .plugin_folder = "--plugin-path",
+                              .sequence_files = "--include"};
 
 static bool fail_unknown_command(const char *name, error *err)
 {
@@ -82,6 +90,7 @@ int main(int argc, char **argv)
     setvbuf(stderr, error_buffer, _IOLBF, sizeof error_buffer);
     occupy_closed_streams();
     log_set_default(&standard_error);
+    option_wording_set(&FLAGS);
     signals_install();
 
     context c = {0};

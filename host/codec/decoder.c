@@ -1,6 +1,7 @@
 #include "codec/decoder.h"
 
 #include "base/log.h"
+#include "base/wording.h"
 #include "codec/pixels/orientation.h"
 #include "image/calibration.h"
 #include "image/planes.h"
@@ -20,8 +21,8 @@ bool decoder_pick_series(decoder *d, int32_t count, int32_t *index, error *err)
     if (series == SERIES_UNSAID && count > 1)
         return fail_read(err,
                          "it holds %d separate images; 'imgfilter info' lists them, and "
-                         "--series N or --series all says which to take",
-                         count);
+                         "%s says which to take",
+                         count, option_wording()->series);
     if (series > count)
         return fail_read(err, "it has no series %d: it holds %d image%s", series, count,
                          count == 1 ? "" : "s");
@@ -38,8 +39,8 @@ bool decoder_check_size(const decoder *d, int64_t width, int64_t height, error *
     if (width * height > read_max_pixels(&d->options))
         return fail_read(err,
                          "%" PRId64 "x%" PRId64 " is more than the limit of %" PRId64
-                         " pixels; --max-pixels raises it",
-                         width, height, read_max_pixels(&d->options));
+                         " pixels; %s raises it",
+                         width, height, read_max_pixels(&d->options), option_wording()->max_pixels);
     return true;
 }
 

@@ -9,11 +9,28 @@
 extern const imf_kernel *const __start_imf_kernels[], *const __stop_imf_kernels[];
 /* NOLINTEND(bugprone-reserved-identifier) */
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void leave_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* Otherwise a child could inherit the lock from a thread that it does not have. */
+__attribute__((constructor)) static void follow_forks(void)
+{
+    pthread_atfork(take_lock, leave_lock, leave_lock);
+}
+
 /* The linker gathers all of the host's kernels in one section; a program's share its name. */
 static void find_kernels(codec_program *p)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (!p->program.kernels) {
         const size_t length = strlen(p->program.name);
         int count = 0;
@@ -25,7 +42,7 @@ static void find_kernels(codec_program *p)
                                               .modules = p->program.modules},
                                 p->program.name);
     }
-    pthread_mutex_unlock(&lock);
+    leave_lock();
 }
 
 static codec_job *job_of(const imf_job *abi)

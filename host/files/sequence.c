@@ -1,5 +1,7 @@
 #include "files/sequence.h"
 
+#include "base/wording.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,9 +34,10 @@ static bool check_alike(const image_source *file, const image_source *first, err
     if (a->width != b->width || a->height != b->height || image_type_bit(a) != image_type_bit(b))
         return fail(err, IMF_ERR_USAGE,
                     "%s: it is %d x %d %s, but the sequence begins with %s, which is %d x %d %s; "
-                    "choose its files with --include",
+                    "choose its files with %s",
                     file->name, a->width, a->height, image_type_name(image_type_bit(a)),
-                    first->name, b->width, b->height, image_type_name(image_type_bit(b)));
+                    first->name, b->width, b->height, image_type_name(image_type_bit(b)),
+                    option_wording()->sequence_files);
 
     const char *difference = NULL;
     if (a->channels != b->channels || a->depth != b->depth || a->frames != b->frames)

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/parallel.h"
+#include "base/wording.h"
 #include "graph/mask_advice.h"
 #include "graph/reads.h"
 
@@ -32,8 +33,9 @@ static bool check_accepts(const filter *f, const imf_image *shape, error *err)
     const bool needs_gray = shape->colors > 1 && !(nearest & IMF_RGB);
     if (needs_gray && (shape->flags & IMF_IMAGE_UNDECIDED_PALETTE))
         return fail(err, IMF_ERR_USAGE,
-                    "it takes a gray image, and the file has a palette; give --palette indices if "
-                    "it holds labels, or for a picture --palette colors and 'convert type=gray8'");
+                    "it takes a gray image, and the file has a palette; give %s if "
+                    "it holds labels, or for a picture %s and 'convert type=gray8'",
+                    option_wording()->palette_indices, option_wording()->palette_colors);
     if (nearest == IMF_MASK)
         return fail(err, IMF_ERR_USAGE, "it takes a mask, not %s; %s", image_type_name(type),
                     mask_advice_for_type(shape));
@@ -244,7 +246,7 @@ bool setup_node(node *n, const void *params, error *err)
     const imf_image *out = &n->info.shape;
     if ((int64_t)out->width * out->height > read_max_pixels(&n->run->options.read))
         return fail(err, IMF_ERR_USAGE,
-                    "its output, %d x %d, would have more pixels than --max-pixels allows",
-                    out->width, out->height);
+                    "its output, %d x %d, would have more pixels than %s allows", out->width,
+                    out->height, option_wording()->max_pixels);
     return settle_edges(n, err);
 }

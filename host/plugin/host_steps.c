@@ -14,7 +14,8 @@ static const imf_param use_params[] = {
 
 static const imf_param select_params[] = {
     {IMF_TEXT(host_step_params, roi), .flags = IMF_REQUIRED,
-     .help = "Anything that --roi takes, @NAME for the pixels where that image is not 0, or none"},
+     .help = "X,Y,W,H, a shape, a mask's or ROI's file, @NAME for the pixels where that image is "
+             "not 0, or none"},
     {IMF_BOOL(host_step_params, invert), .help = "Select what lies outside it"},
 };
 
@@ -34,13 +35,15 @@ static const imf_filter steps[] = {
                    .example = "as=nuclei",
                    .keywords = "duplicate, rename, branch",
                    HOST_STEP(keep_params)},
-    [STEP_USE] = {.name = "use",
-                  .summary = "Go on with a kept image, or with a file",
-                  .description = "The steps before it must end in keep or save. --roi holds again "
-                                 "if the image has the input's size.",
-                  .example = "image=@input",
-                  .keywords = "open, window, branch",
-                  HOST_STEP(use_params)},
+    [STEP_USE] =
+        {.name = "use",
+         .summary = "Go on with a kept image, or with a file",
+         .description =
+             "The steps before it must end in keep or save. The input's selection holds again "
+             "if the image has the input's size.",
+         .example = "image=@input",
+         .keywords = "open, window, branch",
+         HOST_STEP(use_params)},
     [STEP_SELECT] = {.name = "select",
                      .summary = "Set the selection for the steps that follow",
                      .description = "A kept mask with several slices gives each slice a selection "

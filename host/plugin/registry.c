@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/paths.h"
+#include "base/wording.h"
 #include "plugin/host_steps.h"
 #include "plugin/keywords.h"
 #include "plugin/source_plugin.h"
@@ -61,7 +62,8 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     char real[PATH_MAX];
     if (!realpath(folder, real)) {
         if (required)
-            return fail(err, IMF_ERR_USAGE, "--plugin-path %s: %s", folder, strerror(errno));
+            return fail(err, IMF_ERR_USAGE, "%s %s: %s", option_wording()->plugin_folder, folder,
+                        strerror(errno));
         return true;
     }
     for (int i = 0; i < r->folder_count; i++)
@@ -77,7 +79,8 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     if (count < 0 && errno == ENOMEM)
         return fail_memory(err);
     if (count < 0 && required)
-        return fail(err, IMF_ERR_USAGE, "--plugin-path %s: %s", folder, strerror(errno));
+        return fail(err, IMF_ERR_USAGE, "%s %s: %s", option_wording()->plugin_folder, folder,
+                    strerror(errno));
     if (count < 0) {
         log_line(LOG_NOTICE, "%s: cannot search for plugins: %s", folder, strerror(errno));
         return true;

@@ -11,7 +11,7 @@ static inline imf_status check_palette_decided(const imf_job *job, const imf_ima
         return IMF_OK;
     return imf_fail(job, IMF_ERR_USAGE,
                     "%s has a palette, so it may hold labels or a picture; say which with "
-                    "--palette indices or --palette colors",
+                    "the option 'palette', which is indices or colors",
                     image == job->in ? "the file" : "the image to measure");
 }
 

@@ -21,7 +21,7 @@ static imf_status choose_area(const imf_job *job, imf_rect *area)
         area->height == NOT_GIVEN) {
         if (!job->has_selection)
             return imf_fail(job, IMF_ERR_USAGE,
-                            "give x, y, width and height, or a selection with --roi");
+                            "give x, y, width and height, or a selection, as with 'select roi='");
         *area = job->selection;
     }
     area->x = area->x == NOT_GIVEN ? 0 : area->x;

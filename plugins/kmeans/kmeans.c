@@ -276,8 +276,8 @@ static const imf_filter kmeans = {
         "Tries several k-means++ starts on a sample, and refines the best on all the pixels. "
         "Pixels that are fully transparent, not finite or outside the selection join no cluster. "
         "Each slice of a stack has a fit of its own, unless stack=true.\n\n"
-        "To give a folder one set of classes, fit one typical image with --table, and pass that "
-        "table as centers.",
+        "To give a folder one set of classes, fit one typical image, save its table, and pass "
+        "that as centers.",
     .example = "k=5 distance-weight=0.3",
     .state_size = sizeof(kmeans_state),
     IMF_PARAMS(kmeans_params, params),

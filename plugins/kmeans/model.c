@@ -153,7 +153,7 @@ static bool parse_center(const char *text, const model *m, double center[AXES])
     return !*text;
 }
 
-#define WHAT_CENTERS_TAKES "centers takes a table that kmeans wrote with --table"
+#define WHAT_CENTERS_TAKES "centers takes a table that kmeans wrote"
 
 typedef struct reader {
     const imf_job *job;

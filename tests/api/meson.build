@@ -7,3 +7,8 @@ if have_cuda
                        dependencies: [support, cudart.partial_dependency(compile_args: true)])
   test('library on the mock', on_mock, suite: 'unit')
 endif
+
+# It lies one folder deeper than the others, so that no plugins can be found from its own path.
+embedding = executable('test_embedding', 'test_embedding.c', include_directories: public_include,
+  dependencies: [check, dependency('libtiff-4'), dependency('threads'), cc.find_library('dl')])
+test('embedding', embedding, args: libimgfilter, depends: plugins, suite: 'unit', timeout: 900)

@@ -14,8 +14,10 @@ START_TEST(filters_are_listed_with_their_parameters)
         if (strcmp(f->name, "gaussian") != 0)
             continue;
         gaussians++;
-        ck_assert_str_eq(f->params[0].name, "sigma");
-        ck_assert_int_eq(f->params[0].kind, IMF_PARAM_FLOAT);
+        ck_assert_str_eq(imgfilter_filter_param(f, 0)->name, "sigma");
+        ck_assert_int_eq(imgfilter_filter_param(f, 0)->kind, IMF_PARAM_FLOAT);
+        ck_assert(!imgfilter_filter_param(f, (int32_t)f->param_count) &&
+                  !imgfilter_filter_column(f, 0));
     }
     ck_assert(gaussians == 1 && saves == 1);
     ck_assert_ptr_null(imgfilter_context_filter(library, -1));

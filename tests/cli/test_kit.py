@@ -226,6 +226,22 @@ def test_each_public_header_compiles_alone(installed, compiler):
         )
 
 
+def test_the_library_sample_counts_as_the_command_does(installed):
+    sample = (ROOT / "samples" / "library" / "count.c").read_text()
+    (installed.folder / "count.c").write_text(sample)
+    shutil.copy(ROOT / "samples" / "images" / "nuclei.tif", installed.folder)
+    build, use = re.findall(r"^ \*     (.*?)(?: \*/)?$", sample, re.MULTILINE)
+    sanitize = " -fsanitize=address,undefined" * installed.is_sanitized()
+    installed.env["LD_LIBRARY_PATH"] = str(installed.prefix / "lib")
+    printed = installed.shell(f"{build} $CFLAGS{sanitize} && {use}")
+    assert "[libimgfilter.so.1]" in installed.shell("readelf -d count")
+
+    masks = "gaussian sigma=2 + threshold method=otsu + watershed + save to=expected.png"
+    table = installed("run", *masks.split(), "+", "particles", "min-size=30", "nuclei.tif").stdout
+    assert printed == f"{len(table.splitlines()) - 1} nuclei\n" != "0 nuclei\n"
+    assert (load(installed.folder / "mask.png") == load(installed.folder / "expected.png")).all()
+
+
 def test_new_writes_the_sample(imgfilter):
     imgfilter("new", "sepia")
     written = {file.name: file.read_text() for file in (imgfilter.folder / "sepia").iterdir()}

@@ -105,7 +105,8 @@ def test_any_other_palette_is_measured_only_once_it_is_explained(imgfilter, tmp_
     save_with_palette(tmp_path / name, objects(), LABEL_COLOURS)
     np.testing.assert_array_equal(samples(imgfilter, "copy", name), LABEL_COLOURS[objects()])
     for chain in ("measure", "threshold + particles", "convert type=gray8 + threshold + measure"):
-        assert "--palette" in imgfilter.refusal("run", *chain.split(), name, "out.csv", status=2)
+        refusal = imgfilter.refusal("run", *chain.split(), name, "out.csv", status=2)
+        assert "--palette indices" in refusal or "option 'palette', which is indices" in refusal
 
     assert column(imgfilter, "Max", f"--palette colors measure {name}") == [43]
     assert column(imgfilter, "Max", f"--palette indices measure {name}") == [2]

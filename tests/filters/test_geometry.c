@@ -243,7 +243,7 @@ START_TEST(impossible_requests_are_refused_with_the_reason)
     assert_refused("resize", NULL, "give a width, a height or both");
     assert_refused("resize width=0", NULL, "width");
     assert_refused("resize height=1000000000", NULL, "2000000000 x 1000000000");
-    assert_refused("crop", NULL, "--roi");
+    assert_refused("crop", NULL, "or a selection");
     assert_refused("crop x=20", NULL, "outside the image, which is 20 x 10");
     assert_refused("crop x=5 width=16", NULL, "there is room for 15 x 10");
     assert_refused("crop y=5 height=2147483647", NULL, "there is room for 20 x 5");

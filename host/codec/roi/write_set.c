@@ -2,6 +2,7 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "base/wording.h"
 #include "codec/roi/layout.h"
 #include "codec/roi/outlines.h"
 
@@ -155,8 +156,8 @@ static bool check_fits(const char *path, const imf_image *shape, error *err)
     if (shape->colors != 1)
         return fail(err, IMF_ERR_USAGE,
                     "%s: a RoiSet is made from labels or a mask, not from colours; for a palette's "
-                    "labels, give --palette indices",
-                    path);
+                    "labels, give %s",
+                    path, option_wording()->palette_indices);
     if (shape->width > GREATEST_SHORT_COORDINATE || shape->height > GREATEST_SHORT_COORDINATE)
         return fail(err, IMF_ERR_USAGE,
                     "%s: ImageJ's ROIs reach only to %d pixels; write labels as .tif", path,

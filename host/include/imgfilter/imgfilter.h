@@ -78,6 +78,11 @@ void imgfilter_context_trim(imgfilter_context *context);
  */
 const imf_filter *imgfilter_context_filter(const imgfilter_context *context, int32_t index);
 
+/* A filter's parameters and columns, from 0, and then NULL. Use these in place of its arrays, whose
+ * elements may be larger than your header says. */
+const imf_param *imgfilter_filter_param(const imf_filter *f, int32_t index);
+const imf_column *imgfilter_filter_column(const imf_filter *f, int32_t index);
+
 /* Arrays */
 
 enum {
