@@ -99,7 +99,7 @@ IMF_FN float imf_expf(float x)
     const uint32_t bits = imf_float_bits(shifted), half = bits >> 1;
     const float result = series * imf_float_from_bits((half + 127) << 23) *
                          imf_float_from_bits((bits - half + 127) << 23);
-    const int32_t below_infinity = (int32_t)(imf_float_bits(IMF_INFINITY) - (given & INT32_MAX));
+    const int32_t below_infinity = (int32_t)(imf_float_bits(IMF_INFINITY) - (given & 0x7fffffff));
     const uint32_t nan_bits = (uint32_t)(below_infinity >> 31) >> 1; /* 0 unless x is NaN */
     return imf_float_from_bits(imf_float_bits(result) | nan_bits);
 }

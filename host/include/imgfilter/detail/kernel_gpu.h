@@ -93,6 +93,7 @@ template <> struct imf_any_<imf_dst> : imf_any_planes_<imf_dst> {
 
 #define IMF_AREA_(width, height) ((width) * (height))
 
+#define IMF_WIDEST_TUNED_ IMF_TUNED_
 #define IMF_TUNED_(name, block, tile, ...)                                                         \
     IMF_ARITY_(name, __VA_ARGS__)                                                                  \
     IMF_TILE_BODY_(name, __VA_ARGS__);                                                             \

@@ -115,9 +115,9 @@ IMF_FN void imf_copy_patch_(imf_tile patch, imf_src src, imf_shape shape)
 /* Ends with the head of the function that does a span. */
 #define IMF_SPAN_KERNEL_(name, ...)                                                                \
     IMF_SPAN_BODY_(name, __VA_ARGS__);                                                             \
-    IMF_TUNED_(name, (IMF_GPU_PATCH_WIDTH_, IMF_GPU_PATCH_THREAD_ROWS_),                           \
-               (IMF_GPU_PATCH_WIDTH_, IMF_GPU_PATCH_HEIGHT_), (imf_src, imf_input),                \
-               (imf_window_plan_, imf_plan_), __VA_ARGS__)                                         \
+    IMF_WIDEST_TUNED_(name, (IMF_GPU_PATCH_WIDTH_, IMF_GPU_PATCH_THREAD_ROWS_),                    \
+                      (IMF_GPU_PATCH_WIDTH_, IMF_GPU_PATCH_HEIGHT_), (imf_src, imf_input),         \
+                      (imf_window_plan_, imf_plan_), __VA_ARGS__)                                  \
     {                                                                                              \
         IMF_EACH_SPAN_(name, __VA_ARGS__)                                                          \
     }                                                                                              \
