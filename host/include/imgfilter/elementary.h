@@ -37,14 +37,16 @@ IMF_FN double imf_pow(double x, double y)
     const double lost = fma(y, log_size.head, -product) + y * log_size.tail;
     const double usual = imf_wide_exp_(product, fabs(product) < 1000 ? lost : 0);
 
-    const double extreme = (size > 1) == (y > 0) ? IMF_INFINITY : 0;
-    const bool is_finite = size > 0 && size < IMF_INFINITY;
-    const double power = size == 1 ? 1 : is_finite ? usual : extreme;
+    /* gcc vectorises these as choices between doubles, but not as a logic of booleans. */
+    const double growth = size > 1 ? y : -y, extreme = growth > 0 ? IMF_INFINITY : 0;
+    const double of_positive = size < IMF_INFINITY ? usual : extreme;
+    const double power = size == 1 ? 1 : size > 0 ? of_positive : extreme;
 
-    const bool is_whole = floor(y) == y, is_odd = is_whole && floor(y / 2) != y / 2;
-    const bool has_no_value = x != x || y != y || (x < 0 && is_finite && !is_whole);
-    const double signed_power = is_odd ? copysign(power, x) : power;
-    return x == 1 || y == 0 ? 1 : has_no_value ? IMF_NAN : signed_power;
+    const double whole_power = floor(y / 2) != y / 2 ? copysign(power, x) : power;
+    const double root = (x > -IMF_INFINITY ? x : 0) < 0 ? IMF_NAN : power;
+    const double result = floor(y) == y ? whole_power : root;
+    const double checked = size + fabs(y) >= 0 ? result : IMF_NAN;
+    return x == 1 ? 1 : y == 0 ? 1 : checked;
 }
 
 /* Of radians, within 0.6 ulp. An angle beyond 2^40 gives NaN. */
