@@ -147,6 +147,7 @@ END_TEST
 START_TEST(a_stack_streams)
 {
     enum { SLICES = 48, SLICE_BYTES = 2 << 20 };
+    parallel_set_threads(2); /* more cores take more slices at once */
     memory_image *in = stack_of(1024, 1, 1, SLICES, 1);
     devices cpu;
     error err;
