@@ -52,11 +52,16 @@ IMF_FN run_sums add_floats(partial_sums *sums, imf_src image, pixel_run run)
 
 /* Floats must be added in a fixed order, so each run's sums go to `float_sums`, for the host. */
 IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, batch),
-           (imf_src, image), (intensity_sums *, records), (run_sums *, float_sums))
+           (imf_src, image), (object_range, range), (int, copies), (intensity_sums *, records),
+           (run_sums *, float_sums))
 {
     const int end = x * batch + imf_min(batch, run_count - x * batch);
     for (int i = x * batch; i < end;) {
         const uint32_t object = runs[i].object;
+        if (object - range.first >= range.count) {
+            i++;
+            continue;
+        }
         partial_sums part = {0, 0, 0, 0, IMF_INFINITY, -IMF_INFINITY};
         for (; i < end && runs[i].object == object; i++) {
             pixel_run run = runs[i];
@@ -66,7 +71,7 @@ IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, b
             else
                 add_integers(&part, plane, run);
         }
-        intensity_sums *sums = &records[object];
+        intensity_sums *sums = &records[record_in_copy(range, object, x % copies)];
         if (image.type != IMF_F32) {
             imf_atomic_add64(&sums->sum, part.sum);
             imf_atomic_add64(&sums->squares, part.squares);
@@ -75,4 +80,19 @@ IMF_KERNEL(sum_intensities, (const pixel_run *, runs), (int, run_count), (int, b
         imf_atomic_add(&sums->non_zero, part.non_zero);
         extremes_merge(sums->extremes, part.low, part.high);
     }
+}
+
+/* Over the objects, by the copies after the first, which gets the totals. */
+IMF_KERNEL(merge_intensities, (int, count), (intensity_sums *, records))
+{
+    const intensity_sums part = records[(y + 1) * count + x];
+    if (part.finite == 0 && part.non_zero == 0)
+        return;
+    intensity_sums *sums = &records[x];
+    imf_atomic_add64(&sums->sum, part.sum);
+    imf_atomic_add64(&sums->squares, part.squares);
+    imf_atomic_add(&sums->finite, part.finite);
+    imf_atomic_add(&sums->non_zero, part.non_zero);
+    raise_to(&sums->extremes[0], part.extremes[0]);
+    raise_to(&sums->extremes[1], part.extremes[1]);
 }

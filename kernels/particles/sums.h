@@ -48,6 +48,12 @@ typedef struct object_range {
     uint32_t first, count;
 } object_range;
 
+/* A kernel that takes `copies` has that many of the range's records, end to end. */
+IMF_FN uint32_t record_in_copy(object_range range, uint32_t object, int copy)
+{
+    return copy * range.count + (object - range.first);
+}
+
 IMF_FN uint32_t first_run_of(const shape_sums *shape)
 {
     return ~shape->not_first_run;

@@ -37,11 +37,11 @@ IMF_KERNEL(sum_volumes, (const pixel_run *, runs), (int, run_count), (int, batch
                 part.end[axis] = imf_max((int)part.end[axis], last[axis] + 1);
             }
         }
-        add_sums(&records[x % copies * range.count + (object - range.first)], part);
+        add_sums(&records[record_in_copy(range, object, x % copies)], part);
     }
 }
 
-/* Over the objects, by their copies but for the first, which gets the totals. */
+/* Over the objects, by the copies after the first, which gets the totals. */
 IMF_KERNEL(merge_volume_sums, (int, count), (volume_sums *, records))
 {
     const volume_sums part = records[(y + 1) * count + x];

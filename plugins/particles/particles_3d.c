@@ -58,8 +58,10 @@ static bool is_kept(const imf_job *job, const volume_sums *shape)
 static int32_t number_particles(const imf_job *job, const labels *found, volume_table *table,
                                 uint32_t *samples)
 {
+    const particles_3d_params *p = job->params;
     int32_t kept = 0;
-    for (volume_portion part = {0}; next_volume_portion(job, found, &part);) {
+    volume_portion part = start_portions(job, table ? p->redirect : NULL);
+    while (next_volume_portion(job, found, &part)) {
         for (int32_t i = 0; i < part.count; i++) {
             const int32_t object = part.first + i;
             samples[object] = 0;
@@ -69,7 +71,7 @@ static int32_t number_particles(const imf_job *job, const labels *found, volume_
             samples[object] =
                 job->dst.type == IMF_F32 ? imf_float_bits((float)kept) : (uint32_t)kept;
             if (table)
-                add_volume_row(table, object, &part.shapes[i], kept);
+                add_volume_row(table, &part, i, kept);
         }
     }
     if (table)
@@ -92,7 +94,7 @@ static imf_status run(const imf_job *job)
 
     volume_table table;
     uint32_t *samples = imf_memory(job, sizeof *samples * found.object_count);
-    if (!samples || (has_table && open_volume_table(&table, job, &found, p->redirect) != IMF_OK))
+    if (!samples || (has_table && open_volume_table(&table, job) != IMF_OK))
         return job_status(job);
     const int32_t kept = number_particles(job, &found, has_table ? &table : NULL, samples);
     const imf_status status = imf_note(job, "count", kept);

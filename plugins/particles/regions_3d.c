@@ -56,12 +56,12 @@ static imf_status run(const imf_job *job)
         return job_status(job);
     check_labels_are_exact(job, image, label_of(image, raw[regions.object_count - 1]));
     volume_table table;
-    if (open_volume_table(&table, job, &regions, p->redirect ? p->redirect : job->in) != IMF_OK)
+    if (open_volume_table(&table, job) != IMF_OK)
         return job_status(job);
-    for (volume_portion part = {0}; next_volume_portion(job, &regions, &part);)
+    volume_portion part = start_portions(job, p->redirect ? p->redirect : job->in);
+    while (next_volume_portion(job, &regions, &part))
         for (int32_t i = 0; i < part.count; i++)
-            add_volume_row(&table, part.first + i, &part.shapes[i],
-                           label_of(image, raw[part.first + i]));
+            add_volume_row(&table, &part, i, label_of(image, raw[part.first + i]));
     return flush_volume_table(&table);
 }
 

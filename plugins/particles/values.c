@@ -19,6 +19,24 @@ imf_extent over_batches(const imf_job *job, const labels *objects)
     return over_items(divide_up(objects->run_count, runs_in_batch(job)));
 }
 
+int copies_of_records(const labels *objects)
+{
+    enum { FEWEST_RUNS = 1 << 19, MOST_RECORDS = 1 << 19, MOST_COPIES = 64 };
+    if (objects->run_count < FEWEST_RUNS)
+        return 1;
+    return imf_clamp(MOST_RECORDS / objects->object_count, 1, MOST_COPIES);
+}
+
+imf_buffer merge_copies(const imf_job *job, const char *kernel, imf_buffer records,
+                        object_range range, int copies)
+{
+    const int32_t count = (int32_t)range.count;
+    if (copies > 1)
+        imf_launch(job, kernel, imf_over_size(count, copies - 1, 1), count, records);
+    records.width /= copies;
+    return records;
+}
+
 static bool is_calibrated(const imf_image *image)
 {
     return image->values && image->colors == 1;
@@ -42,35 +60,42 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
     return source;
 }
 
-static imf_status add_up_floats(const imf_job *job, const labels *objects, imf_buffer of_runs,
-                                intensity_sums *sums)
+static imf_status add_up_floats(const imf_job *job, const labels *objects, object_range range,
+                                imf_buffer of_runs, intensity_sums *sums)
 {
     const pixel_run *runs = host_view(job, objects->runs);
     const run_sums *parts = host_view(job, of_runs);
     if (!runs || !parts)
         return IMF_ERR_MEMORY;
     for (int32_t i = 0; i < objects->run_count; i++) {
-        sums[runs[i].object].float_sum += parts[i].sum;
-        sums[runs[i].object].float_squares += parts[i].squares;
+        const uint32_t record = runs[i].object - range.first;
+        if (record >= range.count)
+            continue;
+        sums[record].float_sum += parts[i].sum;
+        sums[record].float_squares += parts[i].squares;
     }
     return IMF_OK;
 }
 
 /* Returns the sums in host memory, or NULL on failure. `*records` becomes those on the device. */
 static const intensity_sums *sum_intensities(const imf_job *job, const labels *objects,
-                                             imf_buffer gray, imf_buffer *records)
+                                             object_range range, imf_buffer gray,
+                                             imf_buffer *records)
 {
     const bool has_floats = gray.type == IMF_F32 && objects->run_count > 0;
     const imf_buffer of_runs = alloc_records(job, run_sums, has_floats ? objects->run_count : 1);
-    *records = alloc_records(job, intensity_sums, objects->object_count);
+    const int copies = copies_of_records(objects);
+    *records = alloc_records(job, intensity_sums, (int64_t)range.count * copies);
     imf_status status = imf_fill(job, *records, 0);
     if (objects->run_count > 0)
         status = imf_launch(job, "sum_intensities", over_batches(job, objects), objects->runs,
-                            objects->run_count, runs_in_batch(job), gray, *records, of_runs);
+                            objects->run_count, runs_in_batch(job), gray, range, copies, *records,
+                            of_runs);
+    *records = merge_copies(job, "merge_intensities", *records, range, copies);
     intensity_sums *sums = host_view(job, *records);
     if (status != IMF_OK || !sums)
         return NULL;
-    if (has_floats && add_up_floats(job, objects, of_runs, sums) != IMF_OK)
+    if (has_floats && add_up_floats(job, objects, range, of_runs, sums) != IMF_OK)
         return NULL;
     imf_release(job, of_runs);
     return sums;
@@ -100,23 +125,37 @@ static imf_status find_ranks(const imf_job *job, const labels *objects, imf_buff
     return status;
 }
 
+imf_status sum_values(const imf_job *job, const labels *objects, object_range range,
+                      measured_image source, object_values *found)
+{
+    *found = (object_values){.source = source};
+    found->of_values = found->of_samples =
+        sum_intensities(job, objects, range, source.samples, &found->sample_records);
+    if (is_calibrated(source.image))
+        found->of_values =
+            sum_intensities(job, objects, range, source.values, &found->value_records);
+    return found->of_samples && found->of_values ? IMF_OK : IMF_ERR_MEMORY;
+}
+
+void release_values(const imf_job *job, const object_values *values)
+{
+    imf_release(job, values->sample_records);
+    imf_release(job, values->value_records);
+}
+
 imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
                           uint32_t needs, object_values *found)
 {
-    imf_buffer of_samples, of_values;
-    *found = (object_values){.source = source};
-    found->of_values = found->of_samples =
-        sum_intensities(job, objects, source.samples, &of_samples);
-    if (is_calibrated(source.image))
-        found->of_values = sum_intensities(job, objects, source.values, &of_values);
-    if (!found->of_samples || !found->of_values)
+    const object_range all = {0, (uint32_t)objects->object_count};
+    if (sum_values(job, objects, all, source, found) != IMF_OK)
         return IMF_ERR_MEMORY;
     if (!(needs & NEEDS_RANKS) || objects->run_count == 0)
         return IMF_OK;
 
     const imf_buffer ranks = alloc_records(job, rank_values, objects->object_count);
     imf_fill(job, ranks, 0);
-    const imf_status status = find_ranks(job, objects, source.samples, of_samples, ranks);
+    const imf_status status =
+        find_ranks(job, objects, source.samples, found->sample_records, ranks);
     found->ranks = host_view(job, ranks);
     return found->ranks ? status : IMF_ERR_MEMORY;
 }

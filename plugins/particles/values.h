@@ -26,11 +26,18 @@ typedef struct object_values {
     measured_image source;
     const intensity_sums *of_samples, *of_values; /* the same, unless the image is calibrated */
     const rank_values *ranks;                     /* with NEEDS_RANKS */
+    imf_buffer sample_records, value_records;     /* those two on the job's device */
 } object_values;
 
 /* There must be at least one object, but an object may have no runs. */
 imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
                           uint32_t needs, object_values *found);
+
+/* The same without ranks, for some of the objects, which are then counted from the first of them.
+ */
+imf_status sum_values(const imf_job *job, const labels *objects, object_range range,
+                      measured_image source, object_values *found);
+void release_values(const imf_job *job, const object_values *values);
 
 /* What is known of the values on one object, in the image's own units. */
 typedef struct value_summary {
@@ -47,5 +54,11 @@ value_summary values_of_mask(double pixels);
 /* An item of the kernels of particles/sums.h takes this many runs, and these are their extent. */
 int runs_in_batch(const imf_job *job);
 imf_extent over_batches(const imf_job *job, const labels *objects);
+
+/* All threads would queue for the record of an object that has most of the runs. So where runs are
+ * many, they are added to several copies of the records. merge_copies returns the totals. */
+int copies_of_records(const labels *objects);
+imf_buffer merge_copies(const imf_job *job, const char *kernel, imf_buffer records,
+                        object_range range, int copies);
 
 #endif

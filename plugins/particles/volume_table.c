@@ -65,21 +65,12 @@ imf_buffer fetch_volume(const imf_job *job, const imf_image *image)
     return planes;
 }
 
-/* All threads would queue for the record of an object that has most of the runs. So where runs are
- * many, they are spread over copies of the records, which are then merged. */
-static int copies_of_records(const labels *objects)
+volume_portion start_portions(const imf_job *job, const imf_image *measured)
 {
-    enum { FEWEST_RUNS = 1 << 17, MOST_RECORDS = 1 << 19, MOST_COPIES = 64 };
-    if (objects->run_count < FEWEST_RUNS)
-        return 1;
-    return imf_clamp(imf_min(objects->run_count, MOST_RECORDS) / objects->object_count, 1,
-                     MOST_COPIES);
-}
-
-static imf_buffer first_copy(imf_buffer records, int copies)
-{
-    records.width /= copies;
-    return records;
+    volume_portion part = {0};
+    if (measured)
+        part.measured = prepare_image(job, measured, as_one_plane(fetch_volume(job, measured)), 0);
+    return part;
 }
 
 bool next_volume_portion(const imf_job *job, const labels *objects, volume_portion *part)
@@ -88,6 +79,7 @@ bool next_volume_portion(const imf_job *job, const labels *objects, volume_porti
     const int32_t most =
         imf_max(src.width * src.height * src.depth / VOXELS_PER_HELD_OBJECT, MIN_PORTION);
     imf_release(job, part->records);
+    release_values(job, &part->values);
     part->first += part->count;
     part->count = imf_min(most, objects->object_count - part->first);
     if (part->count == 0)
@@ -99,24 +91,19 @@ bool next_volume_portion(const imf_job *job, const labels *objects, volume_porti
     const object_range range = {(uint32_t)part->first, (uint32_t)part->count};
     imf_launch(job, "sum_volumes", over_batches(job, objects), objects->runs, objects->run_count,
                runs_in_batch(job), src.height, range, copies, part->records);
-    if (copies > 1)
-        imf_launch(job, "merge_volume_sums", imf_over_size(part->count, copies - 1, 1), part->count,
-                   part->records);
-    part->shapes = host_view(job, first_copy(part->records, copies));
+    part->records = merge_copies(job, "merge_volume_sums", part->records, range, copies);
+    part->shapes = host_view(job, part->records);
+    if (part->measured.image)
+        sum_values(job, objects, range, part->measured, &part->values);
     return job_status(job) == IMF_OK;
 }
 
-imf_status open_volume_table(volume_table *table, const imf_job *job, const labels *objects,
-                             const imf_image *measured)
+imf_status open_volume_table(volume_table *table, const imf_job *job)
 {
     *table = (volume_table){
         .job = job,
         .cells = imf_memory(job, sizeof(imf_cell) * VOLUME_COLUMN_COUNT * MOST_HELD_ROWS),
     };
-    if (!measured)
-        return job_status(job);
-    const imf_buffer planes = as_one_plane(fetch_volume(job, measured));
-    measure_values(job, objects, prepare_image(job, measured, planes, 0), 0, &table->values);
     return job_status(job);
 }
 
@@ -145,7 +132,7 @@ static void put_values(imf_cell *row, sample_sums sums)
     row[SUM].number = sums.sum;
 }
 
-void add_volume_row(volume_table *table, int32_t object, const volume_sums *shape, double label)
+void add_volume_row(volume_table *table, const volume_portion *part, int32_t i, double label)
 {
     if (table->held_rows == MOST_HELD_ROWS)
         flush_volume_table(table);
@@ -156,11 +143,11 @@ void add_volume_row(volume_table *table, int32_t object, const volume_sums *shap
     row[CHANNEL].number = job->slice % job->in->channels + 1;
     row[FRAME].number = frame + 1;
     row[REGION].number = label;
-    put_shape(row, job->in, shape);
-    if (table->values.source.image)
-        put_values(row, values_of(&table->values, object).sums);
+    put_shape(row, job->in, &part->shapes[i]);
+    if (part->measured.image)
+        put_values(row, values_of(&part->values, i).sums);
     else
-        put_values(row, values_of_mask(shape->voxels).sums);
+        put_values(row, values_of_mask(part->shapes[i].voxels).sums);
 }
 
 imf_status flush_volume_table(volume_table *table)

@@ -16,29 +16,32 @@ imf_status check_volume_table(const imf_job *job, const imf_image *measured);
 /* Returns the volume of `image` that matches the job's src. */
 imf_buffer fetch_volume(const imf_job *job, const imf_image *image);
 
-/* The shapes of some consecutive objects. They are summed a portion at a time, to bound memory. */
+/* The sums of some consecutive objects. They are taken a portion at a time, to bound memory. */
 typedef struct volume_portion {
+    measured_image measured;
     int32_t first, count;
     const volume_sums *shapes; /* in host memory */
     imf_buffer records;
+    object_values values;
 } volume_portion;
 
-/* Moves on to the next portion, from one that is zeroed. Returns false at the end or on failure. */
+/* Returns an empty portion, before the first. `measured` gives the intensities, or if it is NULL
+ * the job's mask does. */
+volume_portion start_portions(const imf_job *job, const imf_image *measured);
+
+/* Returns false at the end or on failure. */
 bool next_volume_portion(const imf_job *job, const labels *objects, volume_portion *part);
 
 typedef struct volume_table {
     const imf_job *job;
-    object_values values; /* no source image if the job's mask is measured */
     imf_cell *cells;
     int held_rows;
 } volume_table;
 
-/* Measures the intensities of `measured` on the objects, or with NULL those of the job's mask.
- * There must be at least one object. */
-imf_status open_volume_table(volume_table *table, const imf_job *job, const labels *objects,
-                             const imf_image *measured);
+imf_status open_volume_table(volume_table *table, const imf_job *job);
 
-void add_volume_row(volume_table *table, int32_t object, const volume_sums *shape, double label);
+/* `i` counts the objects of the portion. */
+void add_volume_row(volume_table *table, const volume_portion *part, int32_t i, double label);
 imf_status flush_volume_table(volume_table *table);
 
 #endif

@@ -237,10 +237,26 @@ START_TEST(more_than_65535_objects_need_gray32)
     memory_image_free(dots);
 }
 
+START_TEST(objects_are_measured_a_portion_at_a_time)
+{
+    enum { SIDE = 52, OBJECTS = SIDE * SIDE * SIDE / 2 };
+    memory_image *in = new_volume(_i ? IMF_F32 : IMF_U16, SIDE, SIDE, SIDE);
+    for (int z = 0; z < SIDE; z++)
+        for (int y = 0; y < SIDE; y++)
+            for (int x = (y + z + 1) % 2; x < SIDE; x += 2)
+                set_sample(in, x, y, z, (float)(1 + x + 100 * z));
+    chain_result result = run_chain(
+        "threshold lower=1 + particles-3d connectivity=6 type=gray32 redirect=@input", in, NULL);
+    ck_assert_double_eq(table_number(result.table, 0, "Sum"), 2);
+    ck_assert_double_eq(table_number(result.table, OBJECTS - 1, "Sum"), SIDE + 100 * (SIDE - 1));
+    chain_result_free(&result);
+    memory_image_free(in);
+}
+
 /* So many runs are summed in several copies of the object's record. */
 START_TEST(an_object_of_very_many_runs_is_measured_whole)
 {
-    enum { WIDTH = 70, SIDE = 64, VOXELS = WIDTH * SIDE * SIDE / 2 };
+    enum { WIDTH = 70, SIDE = 124, VOXELS = WIDTH * SIDE * SIDE / 2 };
     memory_image *board = new_volume(IMF_U8, WIDTH, SIDE, SIDE + 1);
     for (int z = 1; z <= SIDE; z++)
         for (int y = 0; y < SIDE; y++)
@@ -309,6 +325,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, mask_filters_match_plain);
     tcase_add_test(tests, regions_of_the_particles_give_their_table);
     tcase_add_loop_test(tests, more_than_65535_objects_need_gray32, 0, 2);
+    tcase_add_loop_test(tests, objects_are_measured_a_portion_at_a_time, 0, 2);
     tcase_add_test(tests, an_object_of_very_many_runs_is_measured_whole);
     tcase_add_test(tests, a_threshold_before_a_volume_must_say_which_histogram);
     tcase_add_test(tests, refusals_name_the_cause);
