@@ -84,12 +84,43 @@ IMF_FN void store_run(const double *values, imf_dst_u8 bytes, imf_type type, pix
      : (type) == IMF_U16 ? function(values, bytes, IMF_U16, __VA_ARGS__)                           \
                          : function(values, bytes, IMF_F32, __VA_ARGS__))
 
+typedef struct image_set {
+    imf_src_u8 a, b, c, d, selection;
+} image_set;
+
+/* An array would leave a GPU's registers. */
+IMF_FN imf_src_u8 image_at(const image_set *set, int index)
+{
+    return index == 0   ? set->a
+           : index == 1 ? set->b
+           : index == 2 ? set->c
+           : index == 3 ? set->d
+                        : set->selection;
+}
+
+IMF_FN void fetch(double *values, instruction step, const image_set *images, const double *slots,
+                  pixel_run run)
+{
+    if (step.source == FROM_CONSTANT) {
+        FOR_LANES (run)
+            values[i] = step.constant;
+    } else if (step.source == FROM_IMAGE) {
+        const imf_src_u8 image = image_at(images, step.index);
+        WITH_TYPE(step.type, load_run, values, image, step.zero, run);
+    } else if (step.source == FROM_SLOT) {
+        FOR_LANES (run)
+            values[i] = SLOT(slots, step.index);
+    } else {
+        FOR_LANES (run)
+            values[i] = step.source == FROM_X ? x_of(run, i) : y_of(run, i);
+    }
+}
+
 #define APPLY(name, value)                                                                         \
     case name:                                                                                     \
         FOR_LANES (run) {                                                                          \
-            const double u __attribute__((unused)) = accumulator[i];                               \
-            const double v __attribute__((unused)) = operand[i];                                   \
-            accumulator[i] = (value);                                                              \
+            const double u = left[i], v __attribute__((unused)) = right[i];                        \
+            result[i] = (value);                                                                   \
         }                                                                                          \
         break;
 
@@ -105,14 +136,15 @@ static __device__ __noinline__ double apply_costly(int op, double u, double v)
 }
 #endif
 
-IMF_FN void apply(int op, double *accumulator, const double *operand, pixel_run run)
+/* `result` is one of the operands. */
+IMF_FN void apply(int op, double *result, const double *left, const double *right, pixel_run run)
 {
     switch (op) {
         CHEAP_OPERATIONS(APPLY)
 #if IMF_GPU
     default:
         FOR_LANES (run)
-            accumulator[i] = apply_costly(op, accumulator[i], operand[i]);
+            result[i] = apply_costly(op, left[i], right[i]);
 #else
         COSTLY_OPERATIONS(APPLY)
     default:
@@ -121,49 +153,26 @@ IMF_FN void apply(int op, double *accumulator, const double *operand, pixel_run 
     }
 }
 
-IMF_FN void swap_lanes(double *accumulator, double *operand, pixel_run run)
+IMF_FN void execute(instruction step, double *accumulator, const image_set *images, double *slots,
+                    pixel_run run)
 {
-    FOR_LANES (run) {
-        const double held = accumulator[i];
-        accumulator[i] = operand[i];
-        operand[i] = held;
+    if (step.op == OP_LOAD) {
+        fetch(accumulator, step, images, slots, run);
+        return;
     }
-}
-
-IMF_FN void execute(instruction step, double *accumulator, double *operand, imf_src_u8 image,
-                    double *slots, pixel_run run)
-{
     if (step.op == OP_SAVE) {
         FOR_LANES (run)
             SLOT(slots, step.index) = accumulator[i];
         return;
     }
-    switch (step.source) {
-    case FROM_IMAGE:
-        WITH_TYPE(step.type, load_run, operand, image, step.zero, run);
-        break;
-    case FROM_CONSTANT:
-        FOR_LANES (run)
-            operand[i] = step.constant;
-        break;
-    case FROM_X:
-        FOR_LANES (run)
-            operand[i] = x_of(run, i);
-        break;
-    case FROM_Y:
-        FOR_LANES (run)
-            operand[i] = y_of(run, i);
-        break;
-    case FROM_SLOT:
-        FOR_LANES (run)
-            operand[i] = SLOT(slots, step.index);
-        break;
-    default:
-        break;
-    }
-    if (step.is_swapped)
-        swap_lanes(accumulator, operand, run);
-    apply(step.op, accumulator, operand, run);
+    __attribute__((aligned(32))) double operand[LANES];
+    fetch(operand, step, images, slots, run);
+    /* Registers cannot be chosen by a pointer, so a GPU has the code for each order. */
+    if (IMF_GPU && step.is_swapped)
+        apply(step.op, accumulator, operand, accumulator, run);
+    else
+        apply(step.op, accumulator, step.is_swapped ? operand : accumulator,
+              step.is_swapped ? accumulator : operand, run);
 }
 
 /* The images and the output may all differ in type, so they come as bytes. Launch it over whole
@@ -178,22 +187,16 @@ IMF_TUNED_KERNEL(evaluate, IMF_BLOCK(RUN_THREADS, 1), IMF_TILE(CPU_RUN_WIDTH, 4)
 #else
     const int first_x = tile.x0;
 #endif
-    __attribute__((aligned(32))) double accumulator[LANES] = {0}, operand[LANES] = {0};
+    const image_set images = {a, b, c, d, selection};
+    double *slots = (double *)tile.scratch;
     for (int64_t y = tile.y0; y < tile.y1; y += RUN_HEIGHT) {
         for (int64_t x = first_x; x < tile.x1; x += CPU_RUN_WIDTH) {
             const pixel_run run = {(int)x, (int)y, tile.z, imf_min(tile.x1 - (int)x, RUN_WIDTH),
                                    tile.y1 - 1};
-            for (int n = 0; n < length; n++) {
-                const instruction step = program[n];
-                const int k = step.index;
-                execute(step, accumulator, operand,
-                        k == 0   ? a
-                        : k == 1 ? b
-                        : k == 2 ? c
-                        : k == 3 ? d
-                                 : selection,
-                        (double *)tile.scratch, run);
-            }
+            __attribute__((aligned(32))) double accumulator[LANES];
+            fetch(accumulator, program[0], &images, slots, run); /* a program begins with a load */
+            for (int n = 1; n < length; n++)
+                execute(program[n], accumulator, &images, slots, run);
             WITH_TYPE(dst_type, store_run, accumulator, dst, run);
         }
     }

@@ -7,7 +7,6 @@
 
 /* The operations on u and v that cost a few instructions. Those of one operand take u. */
 #define CHEAP_OPERATIONS(X)                                                                        \
-    X(OP_LOAD, v)                                                                                  \
     X(OP_ADD, u + v)                                                                               \
     X(OP_SUBTRACT, u - v)                                                                          \
     X(OP_MULTIPLY, (u) * (v))                                                                      \
@@ -53,6 +52,7 @@
         return (value);
 
 enum {
+    OP_LOAD, /* copies the operand to the accumulator */
     OP_SAVE, /* copies the accumulator to the instruction's slot */
     CHEAP_OPERATIONS(OPERATION_NAME) COSTLY_OPERATIONS(OPERATION_NAME)
 };
@@ -63,7 +63,7 @@ enum { FIRST_COSTLY_OPERATION = OP_REMAINDER };
 #define NOT_CHOSEN 0x7ff8000000000001u
 
 /* Where an instruction's operand comes from. */
-enum { FROM_NOWHERE, FROM_CONSTANT, FROM_IMAGE, FROM_X, FROM_Y, FROM_SLOT };
+enum { FROM_CONSTANT, FROM_IMAGE, FROM_X, FROM_Y, FROM_SLOT };
 
 /* The images a to d, and the selection's mask. */
 enum { NAMED_IMAGES = 4, SELECTION_IMAGE = NAMED_IMAGES, IMAGES };

@@ -80,7 +80,7 @@ static void emit(compiler *c, int at, int slot)
     const int second = right_first ? t->left : t->right;
     emit(c, right_first ? t->right : t->left, slot);
 
-    instruction step = {.source = FROM_NOWHERE};
+    instruction step = {.source = FROM_CONSTANT}; /* which an operation on one operand ignores */
     if (is_operation(c, second)) {
         step =
             (instruction){.source = FROM_SLOT, .index = (uint8_t)slot, .is_swapped = !right_first};

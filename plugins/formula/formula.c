@@ -92,7 +92,7 @@ static double estimate_work(const tree *formula)
 {
     double work = 0.3;
     for (const term *t = formula->terms; t < formula->terms + formula->count; t++)
-        work += t->kind == TERM_OPERATION && t->index >= FIRST_COSTLY_OPERATION ? 8 : 0.15;
+        work += t->kind == TERM_OPERATION && t->index >= FIRST_COSTLY_OPERATION ? 12 : 0.15;
     return work + __builtin_popcount(formula->variables >> FIRST_STATISTIC);
 }
 
