@@ -1,5 +1,5 @@
 #include "common/map.h"
-#include "local_threshold.h"
+#include "local_moments.h"
 #include "sums_cpu.h"
 
 IMF_FN void mask_segment(imf_src src, imf_dst_u8 dst, disc window, row_segment segment,
@@ -19,7 +19,7 @@ IMF_FN void mask_segment(imf_src src, imf_dst_u8 dst, disc window, row_segment s
         out[i] = mask_value(rule, is_above_moments(in[i], sums[i], squares[i], window, rule));
 }
 
-IMF_TUNED_KERNEL(MASK_BY_MOMENTS)
+IMF_TUNED_KERNEL(MASK_BY_FOLDED_MOMENTS)
 {
     const imf_src bytes = PLANES_AS(IMF_U8, src);
     for (int x = tile.x0, count; x < tile.x1; x += count) {
@@ -28,3 +28,6 @@ IMF_TUNED_KERNEL(MASK_BY_MOMENTS)
             mask_segment(bytes, dst, window, (row_segment){x, y, tile.z, count}, rule);
     }
 }
+
+IMF_GPU_ONLY_KERNEL(PAD_FOR_SLIDING);
+IMF_GPU_ONLY_KERNEL(MASK_BY_SLID_MOMENTS);

@@ -13,7 +13,7 @@ disc disc_of_radius(double radius)
     return disc_within((int)(radius * radius) + 1);
 }
 
-imf_extent over_fold(imf_rect area, int32_t depth, disc window)
+static imf_extent over_fold(imf_rect area, int32_t depth, disc window)
 {
     imf_extent extent = imf_over_rect(area, depth);
     extent.shared_bytes = fold_shared_bytes(window);

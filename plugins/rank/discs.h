@@ -14,9 +14,6 @@
 
 disc disc_of_radius(double radius);
 
-/* The extent of a kernel that uses rank/fold.h. */
-imf_extent over_fold(imf_rect area, int32_t depth, disc window);
-
 imf_status filter_by_extreme(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
                              disc window, int greatest);
 

@@ -8,6 +8,7 @@
 #include "discs.h"
 #include "filters.h"
 #include "medians.h"
+#include "moment_masks.h"
 
 typedef struct local_params {
     int32_t method, radius;
@@ -159,8 +160,7 @@ static imf_status run(const imf_job *job)
     case LOCAL_MEAN:
     case LOCAL_NIBLACK:
     case LOCAL_SAUVOLA:
-        return imf_launch(job, "mask_by_moments", over_fold(whole_image(job), src.depth, window),
-                          src, dst, window, rule);
+        return mask_by_moments(job, window, rule);
     case LOCAL_PHANSALKAR:
         return mask_by_phansalkar(job, window, rule);
     case LOCAL_MEDIAN:

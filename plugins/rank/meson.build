@@ -5,8 +5,8 @@ foreach name : ['float_moments', 'local_moments', 'min_max', 'moments', 'network
 endforeach
 
 shipped_plugins += {'rank': {
-  'sources': files('discs.c', 'local_threshold.c', 'medians.c', 'networks.c', 'rank.c',
-                   'top_hat.c'),
+  'sources': files('discs.c', 'local_threshold.c', 'medians.c', 'moment_masks.c', 'networks.c',
+                   'rank.c', 'top_hat.c'),
   'uses': ['statistics', 'lookup'],
   'kernels': rank_kernels,
   'tests': ['test_rank.c', 'plain_rank.c', 'plain_image.c'],
