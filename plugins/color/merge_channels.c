@@ -83,9 +83,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const merge_params *p = job->params;
     merge_state *state = job->state;
     for (int slot = 0; slot < SLOT_COUNT; slot++) {
-        const imf_image *image = slot == p->slot - 1 ? job->in : given_for(p, slot);
-        if (!image)
+        const imf_image *given = given_for(p, slot);
+        if (!given && slot != p->slot - 1)
             continue;
+        const imf_image *image = given ? given : job->in;
         const imf_status status = check_source(job, image, slot);
         if (status != IMF_OK)
             return status;
