@@ -6,7 +6,12 @@
 
 IMF_FN int to_byte(float fraction)
 {
+#if IMF_GPU
+    /* Rounding toward zero never passes a whole number, so this needs no double. */
+    return (int)__fmul_rz(fraction, 255);
+#else
     return (int)((double)fraction * 255);
+#endif
 }
 
 /* A choice that the compiler cannot turn into a branch, which would stop it vectorising. */
@@ -20,8 +25,11 @@ IMF_FN int hue_byte(float red, float green, float blue)
 {
     const float most = imf_maxf(imf_maxf(red, green), blue);
     const float spread = most - imf_minf(imf_minf(red, green), blue);
-    const float r = (most - red) / spread, g = (most - green) / spread, b = (most - blue) / spread;
-    const float hue = pick(red == most, b - g, pick(green == most, 2 + r - b, 4 + g - r)) / 6;
+    /* The two colours after the greatest, in the order red, green, blue. */
+    const float next = pick(red == most, green, pick(green == most, blue, red));
+    const float last = pick(red == most, blue, pick(green == most, red, green));
+    const float start = pick(red == most, 0, pick(green == most, 2, 4));
+    const float hue = (start + (most - last) / spread - (most - next) / spread) / 6;
     return to_byte(pick(spread == 0, 0, hue + pick(hue < 0, 1, 0)));
 }
 

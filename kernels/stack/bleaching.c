@@ -10,7 +10,7 @@ IMF_FN int above_background(imf_type type, uint32_t raw, int shift)
 
 /* Adds up the selected samples of each plane, and counts them: `totals` has the two for each.
  * Integers give the same sum in any order. */
-IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(1024, 32), (imf_src, src),
+IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(256, 16), (imf_src, src),
                  (imf_src_u8, mask), (int, masked), (int, shift), (uint64_t *, totals))
 {
     if (src.type == IMF_F32)
@@ -23,7 +23,7 @@ IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(1024, 32), (imf_src, 
             count += is_selected;
         }
     }
-    /* A GPU warp has 4096 samples of a tile, so its sums fit 32 bits. */
+    /* A GPU warp has 512 samples of a tile, so its sums fit 32 bits. */
     sum += warp_sum_before((uint32_t)sum);
     count += warp_sum_before((uint32_t)count);
     if (LANE == WARP_SIZE - 1) {

@@ -33,12 +33,7 @@ void paint(const imf_job *job, imf_buffer dst, imf_rect area, float sample)
 {
     area = part_inside(dst, area);
     if (area.width > 0)
-        paint_all(job, imf_crop(dst, area), sample);
-}
-
-void paint_all(const imf_job *job, imf_buffer dst, float sample)
-{
-    imf_launch(job, "paint", imf_over(dst), dst, sample);
+        imf_launch(job, "paint", imf_over_rect(area, dst.depth), dst, sample);
 }
 
 imf_rect place(const imf_job *job, imf_buffer dst, imf_buffer src, int32_t x, int32_t y)

@@ -12,7 +12,6 @@ imf_status check_paint_value(const imf_job *job, double value);
 float sample_of_value(const imf_image *image, double value);
 
 void paint(const imf_job *job, imf_buffer dst, imf_rect area, float sample);
-void paint_all(const imf_job *job, imf_buffer dst, float sample);
 
 /* Copies `src` so that its top left pixel lies at (x, y), and returns the area that it covered. */
 imf_rect place(const imf_job *job, imf_buffer dst, imf_buffer src, int32_t x, int32_t y);

@@ -106,11 +106,22 @@ static bool has_light_background(const imf_job *job, imf_buffer bytes)
     return mode >= LIGHT_BACKGROUND;
 }
 
+/* Returns a byte for each pixel along a side of the montage, which is 1 between its tiles. */
+static imf_buffer mark_borders(const imf_job *job, int32_t length, int32_t tile)
+{
+    const int32_t period = tile + ((const montage_params *)job->params)->border;
+    uint8_t *marks = imf_memory(job, length);
+    if (!marks)
+        return (imf_buffer){0};
+    for (int32_t i = 0; i < length; i++)
+        marks[i] = i % period >= tile;
+    return imf_upload(job, IMF_U8, marks, length);
+}
+
 /* Paints the borders, and the tiles that no plane fills. */
 static void paint_gaps(const imf_job *job, imf_buffer first)
 {
     const grid *g = job->state;
-    const int border = ((const montage_params *)job->params)->border;
     float line, empty;
     if (first.type == IMF_U8) {
         empty = has_light_background(job, first) ? UINT8_MAX : 0;
@@ -121,11 +132,8 @@ static void paint_gaps(const imf_job *job, imf_buffer first)
         line = (float)range.high;
     }
     const imf_buffer dst = job->dst;
-    paint_all(job, dst, empty);
-    for (int x = g->tile_width; border && x < dst.width; x += g->tile_width + border)
-        paint(job, dst, (imf_rect){x, 0, border, dst.height}, line);
-    for (int y = g->tile_height; border && y < dst.height; y += g->tile_height + border)
-        paint(job, dst, (imf_rect){0, y, dst.width, border}, line);
+    imf_launch(job, "paint_grid", imf_over(dst), dst, mark_borders(job, dst.width, g->tile_width),
+               mark_borders(job, dst.height, g->tile_height), line, empty);
 }
 
 static imf_status run(const imf_job *job)

@@ -46,31 +46,46 @@ static int shift(const imf_job *job)
     return -(int)((const bleach_params *)job->params)->background;
 }
 
+/* A plane's selected samples, as sum_selected leaves them. */
+typedef struct plane_total {
+    uint64_t sum, count;
+} plane_total;
+
+static imf_status find_levels(const imf_job *job, imf_buffer on_device)
+{
+    const imf_image *in = job->in;
+    const size_t planes = (size_t)imf_slice_count(in) * in->colors;
+    plane_total *totals = imf_memory(job, planes * sizeof *totals);
+    if (!totals || imf_read(job, on_device, totals) != IMF_OK)
+        return job_status(job);
+
+    memset(((bleach_state *)job->state)->levels, 0, planes * sizeof(double));
+    for (size_t i = 0; i < planes; i++) {
+        const int32_t slice = (int32_t)(i / in->colors);
+        if (totals[i].count == 0)
+            return imf_fail(job, IMF_ERR_USAGE,
+                            "the selection is empty on slice %d, so its fading is unknown; use one "
+                            "selection for all slices",
+                            slice + 1);
+        levels_of(job, slice)[i % in->colors] +=
+            (double)totals[i].sum / (double)totals[i].count - zero_sample(in);
+    }
+    return IMF_OK;
+}
+
+/* The totals stay on the device until the last slice, so that no other waits for it. */
 static imf_status scan(const imf_job *job)
 {
-    const bleach_state *state = job->state;
-    const imf_image *in = job->in;
+    const int32_t slices = imf_slice_count(job->in), colors = job->in->colors;
+    const imf_buffer totals = imf_alloc_lasting(job, 0, IMF_U64, 2 * colors, slices, 1);
     if (job->slice == 0)
-        memset(state->levels, 0, sizeof(double) * imf_slice_count(in) * in->colors);
+        imf_fill(job, totals, 0);
 
-    uint64_t sums[3][2] = {{0}}; /* of each colour: its samples, and their count */
     const int masked = job->selection_mask.data != NULL;
     const imf_buffer mask = masked ? job->selection_mask : imf_alloc_array(job, IMF_U8, 1);
-    const imf_buffer on_device = alloc_zeroed(job, IMF_U64, sizeof sums / sizeof **sums);
-    imf_launch(job, "sum_selected", imf_over_rect(job->selection, in->colors), job->src, mask,
-               masked, shift(job), on_device);
-    const imf_status status = imf_read(job, on_device, sums);
-    if (status != IMF_OK)
-        return status;
-    if (sums[0][1] == 0)
-        return imf_fail(job, IMF_ERR_USAGE,
-                        "the selection is empty on slice %d, so its fading is unknown; use one "
-                        "selection for all slices",
-                        job->slice + 1);
-    for (int color = 0; color < in->colors; color++)
-        levels_of(job, job->slice)[color] +=
-            (double)sums[color][0] / (double)sums[color][1] - zero_sample(in);
-    return IMF_OK;
+    imf_launch(job, "sum_selected", imf_over_rect(job->selection, colors), job->src, mask, masked,
+               shift(job), imf_crop(totals, (imf_rect){0, job->slice, totals.width, 1}));
+    return job->slice == slices - 1 ? find_levels(job, totals) : job_status(job);
 }
 
 static imf_status run(const imf_job *job)

@@ -288,9 +288,12 @@ ONE_IN_ONE_OUT = [
         ("translate x=15 y=15", "gray16"),
         ("display-range min=200 max=1500 + apply-lut", "gray16"),
         ("stack-to-rgb luts=fire ranges=200,1500", "gray16"),
-        ("color-stack space=hsb", "photo"),
-        ("color-deconvolution", "photo"),
     ]
+]
+# Each of their three slices reads all three colours, so they move the bytes of two copies.
+ONE_IN_ONE_OUT += [
+    PointFilter(chain, "photo", goal=Target(0.5, COPY))
+    for chain in ("color-stack space=hsb", "color-deconvolution")
 ]
 
 

@@ -269,6 +269,7 @@ START_TEST(rearranging_copies_no_pixels)
     chain_result out = run_with(NULL, text, in, (run_options){0});
     chain_result copied = try_chain("stamp-address + count + check-address", in, NULL);
     assert_contains(copied.err.message, "has been copied");
+    ck_assert_int_gt(counted_runs(), 0);
     chain_result_free(&out);
     memory_image_free(in);
 }
