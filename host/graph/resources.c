@@ -1,14 +1,13 @@
 #include "graph/resources.h"
 
 #include "base/numbers.h"
-#include "base/parallel.h"
 #include "graph/reads.h"
 
 #include <math.h>
 
 /* The samples in a group of slices: enough to fill the cores or the GPU, and little memory. */
 static const double CPU_GROUP_SAMPLES = 4 << 20, GPU_GROUP_SAMPLES = 32 << 20;
-enum { MAX_GROUP_SLICES = 1024, FEW_CORES = 8 };
+enum { MAX_GROUP_SLICES = 1024 };
 
 /* The output of one call of a filter that streams through a volume. A file's parts also pass
  * through the host, where they wait to be written. */
@@ -149,11 +148,7 @@ static int32_t group_size(const run *r)
     double largest = 1;
     for (const node *n = r->last_node; n; n = n->earlier)
         largest = fmax(largest, slice_samples(&n->info.shape));
-    /* The cores wait for each other at the end of every group, so many cores want larger ones. */
-    const int cores =
-        parallel_threads() / (int)larger(r->queues->devices->options.images_at_once, 1);
-    const double on_cpu = CPU_GROUP_SAMPLES * (cores > FEW_CORES ? 2 : 1);
-    const double fitting = amount_for(r, on_cpu, GPU_GROUP_SAMPLES) / largest;
+    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / largest;
     return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
 }
 
