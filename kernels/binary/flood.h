@@ -10,6 +10,7 @@
 #define KERNELS_BINARY_FLOOD_H
 
 #include "common/atomics.h"
+#include "common/bits.h"
 #include "common/warp.h"
 #include "terrain.h"
 
@@ -35,7 +36,7 @@ enum { SMALL_OBJECT_AREA = 1 << 15 };
 #define FLOOD_PARAMS                                                                               \
     (uint32_t *, cells), (int, width), (const uint32_t *, starts), (const int32_t *, pixels),      \
         (int32_t *, sorted), (int32_t *, queues), (int64_t, most_passes), (uint32_t *, gave_up)
-#define FLOOD_SMALL_OBJECTS flood_small_objects, IMF_BLOCK(64, 1), IMF_TILE(1, 1), FLOOD_PARAMS
+#define FLOOD_SMALL_OBJECTS flood_small_objects, IMF_BLOCK(128, 1), IMF_TILE(1, 1), FLOOD_PARAMS
 #define FLOOD_LARGE_OBJECTS flood_large_objects, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), FLOOD_PARAMS
 
 typedef struct flood_object {
@@ -80,13 +81,15 @@ IMF_FN uint32_t load_cell(flood_object object, int at)
     return object.is_shared ? load_shared_word(&object.cells[at]) : object.cells[at];
 }
 
-/* Sets bits in a cell, and returns what the cell held. */
+/* Sets bits in a cell, and returns what the cell held; or anything, if there are none to set. */
 IMF_FN uint32_t add_to_cell(flood_object object, int at, uint32_t bits)
 {
     uint32_t *cell = &object.cells[at];
 #if IMF_GPU
     return atomicOr(cell, bits);
 #else
+    if (bits == 0)
+        return 0; /* a cell outside may lie beside another thread's object */
     if (object.is_shared)
         return __atomic_fetch_or(cell, bits, __ATOMIC_RELAXED);
     const uint32_t held = *cell;
@@ -205,28 +208,38 @@ IMF_FN void flood_pass(flood_object object, int direction, int count, block_list
     }
 }
 
+/* Returns the bits to set in a cell whose neighbour has been set. It lies in `direction` from that.
+ */
+IMF_FN uint32_t news_for(uint32_t cell, int direction, int level)
+{
+    const uint32_t neighbor = cell ? 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) : 0;
+    return neighbor | (waits_at(cell, level) ? CELL_QUEUED : 0);
+}
+
+/* Each step is made in all directions before the next, and without branches, so that a GPU waits
+ * for memory once and not eight times. */
 IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int count, int level,
                            block_list queue)
 {
-    for (int i = THREAD_INDEX; i < count; i += BLOCK_SIZE) {
-        /* Each step is made in all directions before the next, so that a GPU overlaps them. */
+    FOR_BLOCK (i, count) {
         const int at = newly_set[i];
-        uint32_t cells[8];
+        uint32_t news[8], held[8], woken = 0;
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
-            cells[direction] = load_cell(object, neighbor_of(at, direction, object.width));
-        IMF_UNROLL
-        for (int direction = 0; direction < 8; direction++) {
-            const uint32_t news = 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) |
-                                  (waits_at(cells[direction], level) ? CELL_QUEUED : 0);
-            if (cells[direction] != 0)
-                cells[direction] =
-                    news & ~add_to_cell(object, neighbor_of(at, direction, object.width), news);
-        }
+            news[direction] = news_for(load_cell(object, neighbor_of(at, direction, object.width)),
+                                       direction, level);
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
-            if (cells[direction] & CELL_QUEUED)
-                add_to_list(queue, neighbor_of(at, direction, object.width));
+            held[direction] =
+                add_to_cell(object, neighbor_of(at, direction, object.width), news[direction]);
+        IMF_UNROLL
+        for (int direction = 0; direction < 8; direction++)
+            woken |= (news[direction] & ~held[direction] & CELL_QUEUED) / CELL_QUEUED << direction;
+        if (!woken)
+            continue;
+        int32_t *place = queue.items + (shared_add(queue.counter, count_bits(woken)) - queue.base);
+        for (; woken; woken &= woken - 1)
+            *place++ = neighbor_of(at, lowest_bit(woken), object.width);
     }
 }
 

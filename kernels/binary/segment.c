@@ -12,6 +12,13 @@ IMF_POINT_KERNEL(classify_cells, (const uint32_t *, cells), (int, width), (uint8
     segments[at] = cells[at] & CELL_SET ? (uint8_t)SEGMENT_SET : if_unset;
 }
 
+IMF_POINT_KERNEL(mark_loose_ends, (const uint8_t *, segments), (int, width), (uint8_t *, marked))
+{
+    const int at = framed_index(x, y, width);
+    const bool is_loose = segments[at] == SEGMENT_LINE && count_arms(segments, at, width) <= 1;
+    marked[at] = is_loose ? (uint8_t)SEGMENT_DOUBTFUL : segments[at];
+}
+
 IMF_POINT_KERNEL(show_segments, (const uint8_t *, segments), (imf_dst_u8, dst))
 {
     IMF_AT(dst, x, y, 0) = segments[framed_index(x, y, dst.width)] == SEGMENT_SET ? 255 : 0;
@@ -49,5 +56,5 @@ IMF_POINT_KERNEL(show_voronoi_lines, (const uint8_t *, segments), (const float *
                  (imf_dst, dst))
 {
     const int at = framed_index(x, y, dst.width);
-    imf_put(dst, x, y, 0, segments[at] == SEGMENT_LINE ? -heights[at] : 0);
+    imf_put(dst, x, y, 0, is_line(segments[at]) ? -heights[at] : 0);
 }

@@ -5,30 +5,23 @@
 
 #include <string.h>
 
-/* Returns the number of separate stretches of unset pixels around one. A corner only continues a
- * stretch, since lines are connected through their sides. */
-static int count_arms(const uint8_t *segments, int at, int width)
-{
-    uint32_t unset = 0;
-    for (int direction = 0; direction < 8; direction++) {
-        const uint8_t neighbor = segments[neighbor_of(at, direction, width)];
-        const bool may_count =
-            direction % 2 == 0 || neighbor == SEGMENT_FRAME || unset >> (direction - 1) & 1;
-        unset |= (uint32_t)(may_count && neighbor != SEGMENT_SET) << direction;
-    }
-    const uint32_t before = unset << 1 | unset >> 7;
-    return __builtin_popcount(unset & ~before);
-}
-
 /* Returns the first line pixel beside this one that has at most one arm, or 0. */
 static int next_loose_end(const uint8_t *segments, int at, int width)
 {
     for (int direction = 0; direction < 8; direction += 2) {
         const int neighbor = neighbor_of(at, direction, width);
-        if (segments[neighbor] == SEGMENT_LINE && count_arms(segments, neighbor, width) <= 1)
+        if (is_line(segments[neighbor]) && count_arms(segments, neighbor, width) <= 1)
             return neighbor;
     }
     return 0;
+}
+
+static void set_line_pixel(uint8_t *segments, int at, int width)
+{
+    segments[at] = SEGMENT_SET;
+    for (int direction = 0; direction < 8; direction++)
+        if (segments[neighbor_of(at, direction, width)] == SEGMENT_LINE)
+            segments[neighbor_of(at, direction, width)] = SEGMENT_DOUBTFUL;
 }
 
 /* Local minima leave dots and lines that separate nothing. The order in which they go decides the
@@ -36,14 +29,26 @@ static int next_loose_end(const uint8_t *segments, int at, int width)
 static void remove_loose_ends(uint8_t *segments, int width, int32_t size)
 {
     const uint8_t *end = segments + size;
-    for (uint8_t *line = segments; (line = memchr(line, SEGMENT_LINE, end - line)); line++) {
+    for (uint8_t *line = segments; (line = memchr(line, SEGMENT_DOUBTFUL, end - line)); line++) {
         for (int at = (int)(line - segments); at != 0;) {
             const int arms = count_arms(segments, at, width);
             if (arms <= 1)
-                segments[at] = SEGMENT_SET;
+                set_line_pixel(segments, at, width);
             at = arms == 1 ? next_loose_end(segments, at, width) : 0;
         }
     }
+}
+
+static imf_buffer classify_cells(const imf_job *job, const terrain *land)
+{
+    const imf_buffer plain = imf_alloc_array(job, IMF_U8, framed_area(job));
+    const imf_buffer marked = imf_alloc_array(job, IMF_U8, framed_area(job));
+    imf_fill(job, plain, SEGMENT_FRAME);
+    imf_fill(job, marked, SEGMENT_FRAME);
+    imf_launch(job, "classify_cells", imf_over(job->dst), land->words, job->in->width, plain);
+    imf_launch(job, "mark_loose_ends", imf_over(job->dst), plain, job->in->width, marked);
+    imf_release(job, plain);
+    return marked;
 }
 
 imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
@@ -52,12 +57,9 @@ imf_status segment_terrain(const imf_job *job, const terrain *land, level_range 
     const imf_status status = flood_terrain(job, land, levels);
     if (status != IMF_OK)
         return status;
-    *segments = imf_alloc_array(job, IMF_U8, framed_area(job));
-    imf_fill(job, *segments, SEGMENT_FRAME);
-    const imf_status classified = imf_launch(job, "classify_cells", imf_over(job->dst), land->words,
-                                             job->in->width, *segments);
-    if (classified != IMF_OK)
-        return classified;
+    *segments = classify_cells(job, land);
+    if (job_status(job) != IMF_OK)
+        return job_status(job);
 
     uint8_t *on_host = host_view(job, *segments);
     if (!on_host)

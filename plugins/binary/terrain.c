@@ -92,6 +92,8 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
 
     const imf_extent each_basin = over_basins(found->count);
     const imf_buffer last_merge = alloc_zeroed(job, IMF_U32, 1);
+    /* Few terrains are done sooner, and a round with nothing to do costs a GPU less than a wait. */
+    const uint32_t first_read = job->device == IMF_DEVICE_CPU ? 1 : 3;
     uint32_t round = 0, last = 0;
     while (status == IMF_OK && last == round) {
         round++;
@@ -99,7 +101,10 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
                    land->words, found->records, land->flags);
         imf_launch(job, "merge_clusters", each_basin, found->records, tolerance, round, last_merge);
         imf_launch(job, "rename_clusters", each_basin, found->records);
-        status = imf_read(job, last_merge, &last);
+        if (round < first_read)
+            last = round;
+        else
+            status = imf_read(job, last_merge, &last);
     }
     return status;
 }
