@@ -103,20 +103,20 @@ static const column_set OF_VALUES = COLUMN_BIT(MEAN) | COLUMN_BIT(STD_DEV) | COL
 static void compute_intensity(row_writer *writer, const measured_object *object)
 {
     double *row = writer->numbers;
-    const sample_sums sums = object->values.sums;
-    const bool is_empty = sums.count == 0;
+    const sample_sums *sums = &object->values.sums;
+    const bool is_empty = sums->count == 0;
     /* An object that is all NaN has no values. One that a limit empties gets ImageJ's 0 and NaN. */
     writer->blanks = is_empty && !writer->has_limit ? OF_VALUES : 0;
-    row[COLUMN_AREA] = sums.count * writer->image->pixel_width * writer->image->pixel_height;
-    row[COLUMN_MEAN] = sums.sum / sums.count;
-    row[COLUMN_MIN] = is_empty ? NAN : sums.low;
-    row[COLUMN_MAX] = is_empty ? NAN : sums.high;
+    row[COLUMN_AREA] = sums->count * writer->image->pixel_width * writer->image->pixel_height;
+    row[COLUMN_MEAN] = sums->sum / sums->count;
+    row[COLUMN_MIN] = is_empty ? NAN : sums->low;
+    row[COLUMN_MAX] = is_empty ? NAN : sums->high;
     if (writer->columns->set & COLUMN_BIT(STD_DEV))
-        row[COLUMN_STD_DEV] = standard_deviation(sums);
+        row[COLUMN_STD_DEV] = standard_deviation(*sums);
     row[COLUMN_MODE] = object->values.mode;
     row[COLUMN_MEDIAN] = object->values.median;
     row[COLUMN_INT_DEN] = row[COLUMN_AREA] * row[COLUMN_MEAN];
-    row[COLUMN_RAW_INT_DEN] = sums.count * object->values.raw_mean;
+    row[COLUMN_RAW_INT_DEN] = sums->count * object->values.raw_mean;
     if (writer->columns->set & COLUMN_BIT(AREA_FRACTION))
         row[COLUMN_AREA_FRACTION] = area_fraction(writer, object);
 }
@@ -247,7 +247,7 @@ enum { ROWS_IN_TASK = 128, TASKS_AT_ONCE = 128 };
 
 /* Waking the threads takes as long as this many rows with details, or five times as many without.
  */
-enum { ROWS_WORTH_THREADS = 2048, DETAILS_COST = 5 };
+enum { ROWS_WORTH_THREADS = 600, DETAILS_COST = 5 };
 
 typedef struct row_tasks {
     const row_writer *writer;

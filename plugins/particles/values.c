@@ -214,10 +214,3 @@ value_summary values_of(const object_values *values, int32_t object)
     }
     return summary;
 }
-
-value_summary values_of_mask(double pixels)
-{
-    const double white = 255;
-    const sample_sums sums = {pixels, pixels * white, pixels * white * white, white, white};
-    return (value_summary){sums, white, pixels, white, white};
-}

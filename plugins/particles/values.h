@@ -49,7 +49,12 @@ typedef struct value_summary {
 value_summary values_of(const object_values *values, int32_t object);
 
 /* The same for an object in a mask, which is 255 throughout. */
-value_summary values_of_mask(double pixels);
+static inline value_summary values_of_mask(double pixels)
+{
+    const double white = 255;
+    const sample_sums sums = {pixels, pixels * white, pixels * white * white, white, white};
+    return (value_summary){sums, white, pixels, white, white};
+}
 
 /* An item of the kernels of particles/sums.h takes this many runs, and these are their extent. */
 int runs_in_batch(const imf_job *job);
