@@ -74,7 +74,8 @@ class Batch(Row):
 
     def announce_peers(self, bench):
         for peer in self.peers:
-            bench.peers.announce(peer, copies=peer.processes)
+            task = self.chain.split()[0], bench.work.file(self.image, self.formats[0])
+            bench.peers.announce(peer, task, copies=peer.processes)
 
     def peer_rate(self, bench, peer):
         processes = bench.peers.running(peer)
@@ -82,7 +83,7 @@ class Batch(Row):
             return None
         paths = sorted(self.inputs(bench).iterdir())[: peer.files_timed(self.count, bench.cores)]
         with bench.product.scratch() as scratch:
-            seconds = peer.time_on(processes, self.chain.split()[0], paths, scratch, bench.cores)
+            seconds = peer.time_on(processes, self.chain.split()[0], paths, scratch)
             assert len(list(scratch.iterdir())) == len(paths), "outputs are missing"
             outputs = [cv2.imread(str(file)) for file in (self.expected, scratch / paths[-1].name)]
         Pixels.check(*[Pixels.digest(output, None) for output in outputs])

@@ -26,7 +26,7 @@ from report import Report
 from rows import BASELINE, NO_SLOWER, Result
 from workloads import Workloads
 
-# Whole processes come first, because CUDA starts sooner once a peer keeps the GPU awake.
+# Whole processes come first, because CUDA may start sooner once a peer keeps the GPU awake.
 SECTIONS = {
     "run": runs.SINGLE_FILES,
     "auto": runs.CHOICE_OF_DEVICE,

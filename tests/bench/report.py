@@ -142,4 +142,5 @@ class Report:
                 print(f"- {result.title}: {describe_target(result, target)}, at {lead}")
         verdicts = [result.verdict(target) for result, target in musts]
         counts = [f"{verdicts.count(verdict)} {word}" for verdict, word in VERDICTS.items()]
-        print(f"\nMusts: {', '.join(counts)}. It took {seconds:.0f} s.")
+        print(f"\nMusts: {', '.join(counts)}.")
+        print(f"It took {seconds:.0f} s, of which {peers.starting_seconds:.0f} to start the peers.")

@@ -4,10 +4,14 @@ A peer's `worker` returns a function that takes a list of files through a filter
 Each thread has its own worker. Each peer has the processes, threads and list length that suit it.
 """
 
+import os
 import queue
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 
 import cv2
 
@@ -19,32 +23,38 @@ THUMBNAIL = (600, 400)
 
 
 class BatchPeer(Peer):
-    processes, threads, group = 1, 0, 1  # 0 threads is one for each core
+    processes, threads, group = 1, len(os.sched_getaffinity(0)), 1
 
     @staticmethod
     def files_timed(count, _cores):
         return count
 
-    @classmethod
-    def time_on(cls, processes, operation, paths, out, cores):
+    @staticmethod
+    def time_on(processes, operation, paths, out):
         """The seconds from the first process's start to the last one's end."""
-        shares = [paths[first :: len(processes)] for first in range(len(processes))]
-        for process, share in zip(processes, shares, strict=True):
-            process.ask("make_workers", operation, cls.threads or cores, share, out)
-        answers(processes)
-        for path in out.iterdir():
-            path.unlink()
-        for process, share in zip(processes, shares, strict=True):
-            process.ask("filter_files", share, out)
+        for first, process in enumerate(processes):
+            process.ask("filter_files", operation, paths[first :: len(processes)], out)
         starts, ends = zip(*answers(processes), strict=True)
         return max(ends) - min(starts)
 
-    def make_workers(self, operation, count, paths, out):
-        self.workers = [self.worker(operation) for _ in range(count)]
-        for work in self.workers if self.warming_threads else []:
-            work(paths[: self.group], out)
+    @cached_property
+    def workers(self):
+        return [self.worker() for _ in range(self.threads)]
 
-    def filter_files(self, paths, out):
+    def warm_up(self, tasks):
+        """A task is an operation and a file."""
+
+        def warm(work):
+            with tempfile.TemporaryDirectory() as out:
+                for operation, path in tasks:
+                    work(operation, [path] * self.group, Path(out))
+
+        if self.warming_threads:
+            with ThreadPoolExecutor(self.threads) as pool:
+                list(pool.map(warm, self.workers))
+        return self.version
+
+    def filter_files(self, operation, paths, out):
         groups = queue.SimpleQueue()
         for start in range(0, len(paths), self.group):
             groups.put(paths[start : start + self.group])
@@ -53,10 +63,10 @@ class BatchPeer(Peer):
 
         def drain(work):
             for some in iter(groups.get, None):
-                work(some, out)
+                work(operation, some, out)
 
         start = time.monotonic()
-        with ThreadPoolExecutor(len(self.workers)) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(drain, self.workers))
         return start, time.monotonic()
 
@@ -72,16 +82,17 @@ class OpenCVBatch(BatchPeer):
         """It has no start to spread over the files, so a few for each core give its rate."""
         return min(count, cores * max(1, count // (8 * cores)))
 
-    def worker(self, operation):
-        change = {
+    def worker(self):
+        changes = {
             "gaussian": lambda image: cv2.GaussianBlur(image, (0, 0), 2),
             "resize": lambda image: cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA),
-        }[operation]
+        }
 
-        def work(paths, out):
+        def work(operation, paths, out):
             for path in paths:
                 settings = [cv2.IMWRITE_JPEG_QUALITY, QUALITY] if path.suffix == ".jpg" else []
-                assert cv2.imwrite(str(out / path.name), change(cv2.imread(str(path))), settings)
+                changed = changes[operation](cv2.imread(str(path)))
+                assert cv2.imwrite(str(out / path.name), changed, settings)
 
         return work
 
@@ -117,13 +128,13 @@ class GpuBatchPeer(BatchPeer):
 
 class Torchvision(GpuBatchPeer):
     name = module = "torchvision"
-    processes, threads, group = 1, 4, 8
+    processes, threads, group = 4, 2, 8
 
-    def worker(self, operation):
+    def worker(self):
         io, cuda = self.codec.io, self.torch.cuda
         stream = cuda.Stream()
 
-        def work(paths, out):
+        def work(operation, paths, out):
             with cuda.stream(stream):
                 images = io.decode_jpeg([io.read_file(str(path)) for path in paths], device="cuda")
                 changed = [self.filter(operation, image, 0) for image in images]
@@ -136,9 +147,9 @@ class Torchvision(GpuBatchPeer):
 
 class NvImageCodec(GpuBatchPeer):
     name, module = "nvImageCodec", "nvidia.nvimgcodec"
-    processes, threads, group = 1, 4, 8
+    processes, threads, group = 4, 2, 8
 
-    def worker(self, operation):
+    def worker(self):
         codec, torch = self.codec, self.torch
         decoder = codec.Decoder(max_num_cpu_threads=4)
         encoder = codec.Encoder(max_num_cpu_threads=4)
@@ -149,7 +160,7 @@ class NvImageCodec(GpuBatchPeer):
         )
         stream = torch.cuda.Stream()
 
-        def work(paths, out):
+        def work(operation, paths, out):
             on = {"cuda_stream": stream.cuda_stream}
             with torch.cuda.stream(stream):
                 images = decoder.read([str(path) for path in paths], **on)

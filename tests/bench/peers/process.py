@@ -1,6 +1,7 @@
 """Keeps each peer in a process of its own, so that one that crashes or hangs costs one figure."""
 
 import multiprocessing
+import time
 import traceback
 from collections import defaultdict
 from contextlib import suppress
@@ -74,7 +75,7 @@ class Peers:
     """All peers start and warm up together, when the first is wanted."""
 
     def __init__(self, left_out):
-        self.versions = {}
+        self.versions, self.starting_seconds = {}, 0
         self.missing = dict.fromkeys(left_out, "it was left out")
         self.announced, self.copies = defaultdict(list), {}
         self.processes, self.timed = {}, {}
@@ -85,6 +86,7 @@ class Peers:
             self.copies[kind] = copies
 
     def start_announced(self):
+        start = time.monotonic()
         for kind, tasks in self.announced.items():
             self.processes[kind] = [PeerProcess(kind) for _ in range(self.copies[kind])]
             for process in self.processes[kind]:
@@ -97,6 +99,7 @@ class Peers:
                 for process in self.processes.pop(kind):
                     process.close()
         self.announced.clear()
+        self.starting_seconds += time.monotonic() - start
 
     def running(self, kind):
         """The peer's processes: none if it is missing."""
