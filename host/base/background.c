@@ -12,13 +12,18 @@ static void *run(void *self)
     return NULL;
 }
 
-void background_start(background *b, void (*work)(void *context), void *context)
+bool background_try(background *b, void (*work)(void *context), void *context)
 {
     b->work = work;
     b->context = context;
     b->log = log_of_thread();
     b->running = parallel_threads() > 1 && pthread_create(&b->thread, NULL, run, b) == 0;
-    if (!b->running)
+    return b->running;
+}
+
+void background_start(background *b, void (*work)(void *context), void *context)
+{
+    if (!background_try(b, work, context))
         work(context);
 }
 

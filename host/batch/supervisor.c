@@ -26,7 +26,7 @@ typedef struct worker_slot {
     FILE *pipe;
     bool pipe_has_ended; /* or a result was left half read */
     worker_status *status;
-    int files_at_once;
+    int files_at_once;   /* at most */
     size_t result_count; /* from this worker */
     bool has_suspects;   /* this worker was started to retry them */
     bool is_retired;     /* its GPU cannot be used, and the other workers go on without it */
@@ -55,19 +55,29 @@ struct supervisor {
     device_choice device;
 };
 
+/* There are none if the user has kept some of the cores back. */
+static int spare_threads_for(int files_at_once)
+{
+    if (parallel_threads() != allowed_cpus())
+        return 0;
+    return (int)smaller(files_at_once / 2, PARALLEL_MAX_THREADS - files_at_once);
+}
+
 static worker_config config_for(const supervisor *s, const worker_slot *w)
 {
     const int number = (int)(w - s->slots);
     const int share = (parallel_threads() + s->slot_count - 1 - number) / s->slot_count;
     const int threads = share ? share : 1;
     const int64_t files = divide_up((int64_t)files_left(&s->results->counts), s->slot_count);
+    const int files_at_once = w->suspect_count ? 1 : (int)smaller(threads, files);
     const bool spreads = s->options->every_gpu && s->gpu_count > 0;
     const int gpus = spreads ? s->gpu_count : 1;
     return (worker_config){.results = s->results,
                            .queue = &s->shared->queue,
                            .status = &s->shared->statuses[number],
                            .threads = threads,
-                           .files_at_once = w->suspect_count ? 1 : (int)smaller(threads, files),
+                           .files_at_once = files_at_once,
+                           .spare_threads = spare_threads_for(files_at_once),
                            .device = s->device,
                            .workers_on_gpu = (int)divide_up(s->slot_count, gpus),
                            .may_choose_gpu = s->options->every_gpu && s->slot_count == 1,
@@ -114,10 +124,10 @@ static bool start_worker(supervisor *s, worker_slot *w, error *err)
     w->pipe = pipe;
     w->pipe_has_ended = false;
     w->status = config.status;
-    w->files_at_once = config.files_at_once;
+    w->files_at_once = config.files_at_once + config.spare_threads;
     w->result_count = 0;
     w->has_suspects = w->suspect_count > 0;
-    log_line(LOG_VERBOSE, "worker %d: %d at a time%s", (int)(w - s->slots), w->files_at_once,
+    log_line(LOG_VERBOSE, "worker %d: %d at a time%s", (int)(w - s->slots), config.files_at_once,
              w->has_suspects ? ", to retry the files that were in flight" : "");
     return true;
 }

@@ -20,6 +20,9 @@ typedef struct gpu_options {
     int index;
     /* If another process has that GPU to itself, the following ones are tried in turn. */
     bool passes_over_busy;
+    /* A thread that waits for the GPU lets others have its core. It is set for the whole process.
+     */
+    bool yields_core;
     int32_t only_module; /* an IMF_MODULE_ kind, or 0 */
     size_t memory_limit;
     /* May be NULL. Called before and after kernels are compiled for the GPU, which can take

@@ -59,7 +59,8 @@ static file_format format_of(const open_input *in, const file_output *output, co
     return in->format == FORMAT_JPEG && image->is_mask_or_values ? FORMAT_PNG : in->format;
 }
 
-static double sink_saving_ns(const void *context, int step, const image_info *image)
+static double sink_saving_ns(const void *context, int step, const image_info *image,
+                             bool *changes_file)
 {
     const open_input *in = context;
     const file_run *f = in->file;
@@ -70,6 +71,7 @@ static double sink_saving_ns(const void *context, int step, const image_info *im
         write_options write = f->write;
         write.format = format_of(in, output, output->saved, image, write.format);
         saving += codec_write_saving_ns(image, &write);
+        *changes_file |= write.format == FORMAT_PNG;
     }
     return saving;
 }

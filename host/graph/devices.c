@@ -96,12 +96,23 @@ static bool has_earned_start(devices *d, const gpu_estimate *estimate)
     return (d->forgone_ns += (int64_t)fmin(saving, GPU_START_NS)) >= (int64_t)GPU_START_NS;
 }
 
+/* While a batch's GPU starts, the cores take the files that they soon finish. Which those are is a
+ * matter of timing, so it must not show in the outputs. */
+static bool fills_wait_for_gpu(const devices *d, const gpu_estimate *estimate)
+{
+    if (!d->is_gpu_starting || d->options.images_at_once <= 1 || estimate->changes_file)
+        return false;
+    return estimate->work * SLOWDOWN_ON_BUSY_CORES < GPU_START_NS / 4;
+}
+
 bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *estimate)
 {
     if (choice != DEVICE_AUTO)
         return choice != DEVICE_CPU;
     if (d->options.images == IMAGES_UNKNOWN)
         return has_earned_start(d, estimate);
+    if (fills_wait_for_gpu(d, estimate))
+        return false;
 
     const bool many = d->options.images > 1;
     const int at_once = d->options.images_at_once ? d->options.images_at_once : 1;

@@ -51,9 +51,10 @@ void devices_close(devices *d); /* does nothing if it is zeroed */
 
 /* What a GPU would change for one image. */
 typedef struct gpu_estimate {
-    double work;  /* nanoseconds that it takes from one core */
-    double bytes; /* that move to and from it */
-    bool decodes; /* so the cores have nothing to do while it starts */
+    double work;       /* nanoseconds that it takes from one core */
+    double bytes;      /* that move to and from it */
+    bool decodes;      /* so the cores have nothing to do while it starts */
+    bool changes_file; /* it would write the same pixels in other bytes */
 } gpu_estimate;
 
 bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *estimate);

@@ -60,23 +60,25 @@ static void estimate_reading(const run *r, gpu_estimate *estimate)
     }
 }
 
-/* The plan that computes a selection lacks the later steps, and writes nothing. */
-static double writing_gain(const run *r, bool is_whole_plan)
+static void estimate_writing(const run *r, gpu_estimate *estimate)
 {
     const run_options *o = &r->options;
-    double gain = 0;
-    for (int i = 0; is_whole_plan && o->sink_saving_ns && i < r->chain->step_count; i++)
-        gain += devices_codec_gain(o->sink_saving_ns(o->sink_context, i, &r->step_nodes[i]->info));
-    return gain;
+    for (int i = 0; o->sink_saving_ns && i < r->chain->step_count; i++) {
+        const image_info *image = &r->step_nodes[i]->info;
+        const double saving = o->sink_saving_ns(o->sink_context, i, image, &estimate->changes_file);
+        estimate->work += r->chain->sweep.count * devices_codec_gain(saving);
+    }
 }
 
 /* Leaves out the filters. Its work is 0 unless a codec gains by a GPU. */
 static gpu_estimate estimate_files(const run *r, bool is_whole_plan)
 {
-    const double passes = r->chain->sweep.count;
-    gpu_estimate estimate = {.work = passes * writing_gain(r, is_whole_plan)};
+    gpu_estimate estimate = {0};
+    /* The plan that computes a selection lacks the later steps, and writes nothing. */
+    if (is_whole_plan)
+        estimate_writing(r, &estimate);
     if (estimate.work == 0)
-        estimate.bytes = passes * image_bytes(r->last_node);
+        estimate.bytes = r->chain->sweep.count * image_bytes(r->last_node);
     estimate_reading(r, &estimate);
     return estimate;
 }

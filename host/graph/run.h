@@ -34,8 +34,9 @@ typedef struct run_options {
     const char *spill_folder;     /* takes those that do not fit; without it they are made again */
 
     /* May be NULL. Asked while planning, for each step: the `device_saving_ns` of each sink that
-     * will take its image, summed. */
-    double (*sink_saving_ns)(const void *context, int step, const image_info *image);
+     * will take its image, summed. It sets `changes_file` if a GPU would write other bytes. */
+    double (*sink_saving_ns)(const void *context, int step, const image_info *image,
+                             bool *changes_file);
     const void *sink_context;
 
     const atomic_bool *cancel;

@@ -1,7 +1,11 @@
 """Batches on a GPU."""
 
+import os
+
+import numpy as np
 import pytest
 from batches import files_in, mishap, read_report, save_numbered
+from PIL import Image
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -27,4 +31,15 @@ def test_files_take_turns_within_a_limit_on_gpu_memory(imgfilter, tmp_path, gpu)
     words = ("batch", mishap(imgfilter), "pause=2", "in", "--threads=8")
     imgfilter(*words, "-o", "right", "--device=cpu")
     imgfilter(*words, "-o", "out", "--device=cuda", "--gpu-memory=2K")
+    assert files_in(tmp_path / "out") == files_in(tmp_path / "right")
+
+
+def test_the_spare_threads_of_a_png_batch_lose_no_file(imgfilter, tmp_path, gpu):
+    (tmp_path / "in").mkdir()
+    for number in range(3 * os.cpu_count()):
+        noise = np.random.default_rng(number).integers(0, 256, (700, 700), np.uint8)
+        Image.fromarray(noise).save(tmp_path / "in" / f"{number}.png", compress_level=1)
+    words = ("batch", "invert", "in", "--format=tiff")
+    imgfilter(*words, "-o", "right", "--device=cpu")
+    imgfilter(*words, "-o", "out", "--device=cuda")
     assert files_in(tmp_path / "out") == files_in(tmp_path / "right")

@@ -17,6 +17,8 @@ typedef struct outcome {
     bool used_gpu;
 } outcome;
 
+static bool is_gpu_starting;
+
 static bool name_image(void *path, image_target *target, error *err)
 {
     (void)err;
@@ -34,6 +36,7 @@ static outcome run_file(const char *filter_name, const char *in, const char *out
     assert_ok(chain_parse(&c, built_plugins(), &words, &r.err), r.err);
     assert_ok(devices_open(&both, &options, &r.err), r.err);
     const fake_gpu *gpu = fake_gpu_install(&both);
+    both.is_gpu_starting = is_gpu_starting;
     queues q = queues_open(&both);
 
     const file_run f = {.outputs = &(file_output){0},
@@ -117,6 +120,24 @@ START_TEST(auto_counts_the_work_of_either_codec)
     ck_assert_int_eq(seen.used_gpu, conversions[_i].uses_gpu);
 }
 
+static const struct {
+    const char *out;
+    int side;
+    bool waits;
+} early_files[] = {{"out.jpg", WIDTH, false}, {"out.jpg", 1500, true}, {"out.png", WIDTH, true}};
+
+START_TEST(the_cores_take_small_files_while_the_gpu_starts_if_the_bytes_are_the_same)
+{
+    parallel_set_threads(2);
+    const char *in = write_input("in.jpg", early_files[_i].side, early_files[_i].side);
+    const device_options batch = {.device = DEVICE_AUTO, .images = 1000, .images_at_once = 2};
+    is_gpu_starting = true;
+    const outcome seen = run_file("copy", in, scratch_path(early_files[_i].out), batch);
+    is_gpu_starting = false;
+    assert_ok(seen.err.status == IMF_OK, seen.err);
+    ck_assert_int_eq(seen.used_gpu, early_files[_i].waits);
+}
+
 /* From no room for the pixels, through no room for a codec's buffers, to room for all. */
 START_TEST(the_host_codes_what_does_not_fit)
 {
@@ -150,6 +171,9 @@ void add_tests(TCase *tests)
                         COUNT_OF(crossings));
     tcase_add_test(tests, a_png_is_staged_and_read_on_the_gpu);
     tcase_add_loop_test(tests, auto_counts_the_work_of_either_codec, 0, COUNT_OF(conversions));
+    tcase_add_loop_test(tests,
+                        the_cores_take_small_files_while_the_gpu_starts_if_the_bytes_are_the_same,
+                        0, COUNT_OF(early_files));
     tcase_add_loop_test(tests, the_host_codes_what_does_not_fit, 0, 6);
     tcase_add_loop_test(tests, a_damaged_file_gets_the_same_refusal, 0, 2);
 }
