@@ -93,7 +93,8 @@ static bool has_earned_start(devices *d, const gpu_estimate *estimate)
         return false;
     if (d->gpu_asked_for)
         return d->is_gpu_starting || (d->gpu && !d->gpu->lost);
-    return (d->forgone_ns += (int64_t)fmin(saving, GPU_START_NS)) >= (int64_t)GPU_START_NS;
+    d->forgone_ns += (int64_t)fmin(saving, GPU_START_NS);
+    return d->forgone_ns >= (int64_t)GPU_START_NS;
 }
 
 /* While a batch's GPU starts, the cores take the files that they soon finish. Which those are is a
