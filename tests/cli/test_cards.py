@@ -77,3 +77,13 @@ def test_a_timeout_is_the_devices_failure_where_the_cpu_cannot_take_over(on_card
     with (tmp_path / "large" / "stack.tif").open("rb") as piped:
         assert "watchdog" in on_cards("display", f"run {large[1]} - o.tif", stdin=piped, status=6)
     assert not (tmp_path / "o.tif").exists()
+
+
+def test_the_cpu_finishes_a_volume_that_does_not_fit_the_card(on_cards, tmp_path):
+    mask = np.zeros((40, 500, 500), np.uint8)
+    mask[10:20, 100:120, 100:120] = 255
+    tifffile.imwrite(tmp_path / "mask.tif", mask, imagej=True, metadata={"axes": "ZYX"})
+    command = "run watershed-3d mask.tif labels.tif --threads 1 --gpu-memory 8M"
+    assert "watershed-3d runs on the CPU: it needs" in on_cards("free", command)
+    assert np.array_equal(tifffile.imread(tmp_path / "labels.tif"), mask // 255)
+    assert "GPU memory" in on_cards("free", f"{command} --device cuda", status=6)
