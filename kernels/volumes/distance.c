@@ -1,5 +1,5 @@
 /* The squared distance separates into a pass along each axis. Background cuts a line into stretches
- * that do not affect each other, so the first voxel of each stretch does all of it.
+ * that do not affect each other, so each kernel runs over the first voxels of the stretches.
  *
  * Along y and z each voxel offers a parabola, and the result is their lower envelope, found in
  * linear time with a stack (Maurer, Qi and Raghavan, 2003). */
@@ -10,8 +10,6 @@
 /* Writes how many columns lie between each voxel and the nearest background in its row. */
 VOXEL_KERNEL(distance_along_x, (imf_dst_u32, columns))
 {
-    if (bit_at(bits, v.x - 1, v.row))
-        return;
     int end = v.x + 1;
     while (bit_at(bits, end, v.row))
         end++;
@@ -145,8 +143,6 @@ IMF_FN int64_t square_at(stretch *s, int i)
 VOXEL_KERNEL(distance_along_y, (side_squares, sides), (imf_src_u32, columns), (uint32_t *, stack),
              (int64_t *, squares))
 {
-    if (v.y > 0 && bit_at(bits, v.x, v.row - 1))
-        return;
     stretch s = stretch_from(v, bits, 1, size.width, size.height - v.y);
     s.has_background_before = v.y > 0;
     s.side_square = sides.y;
@@ -163,8 +159,6 @@ VOXEL_KERNEL(distance_along_y, (side_squares, sides), (imf_src_u32, columns), (u
 VOXEL_KERNEL(distance_along_z, (side_squares, sides), (const int64_t *, squares),
              (uint32_t *, stack), (double, shortest_side), (imf_dst_u32, distances))
 {
-    if (v.z > 0 && bit_at(bits, v.x, v.row - size.height))
-        return;
     stretch s = stretch_from(v, bits, size.height, size.width, size.depth - v.z);
     s.has_background_before = v.z > 0;
     s.side_square = sides.z;

@@ -1,8 +1,9 @@
 /* Work on some of a volume's voxels, at a cost that follows their number.
  *
  * The mask is held as bits, one tall plane of them. A set of voxels is a list of those words that
- * have any. An array of values has an element for every voxel in raster order, but only those of
- * the foreground are ever touched. */
+ * have any. In a split set each voxel has an entry to itself, which keeps all of a warp's lanes
+ * busy. An array of values has an element for every voxel in raster order, but only those of the
+ * foreground are ever touched. */
 #ifndef KERNELS_VOLUMES_VOXELS_H
 #define KERNELS_VOLUMES_VOXELS_H
 
@@ -21,14 +22,13 @@ typedef struct voxel {
     int index; /* row * width + x */
 } voxel;
 
-/* A launch over a set has a row of items for each word. A GPU has an item for each of its bits, and
- * the CPU one for them all. */
-enum { GPU_ITEMS_IN_WORD = 32, CPU_ITEMS_IN_WORD = 1 };
+/* A stretch is a line of foreground that goes on as far as it can. */
+enum { ALL_FOREGROUND, STRETCH_STARTS_X, STRETCH_STARTS_Y, STRETCH_STARTS_Z };
 
-IMF_FN uint32_t members_of_item(voxel_word word, int item)
-{
-    return IMF_GPU ? word.members & 1u << item : word.members;
-}
+typedef struct set_rule {
+    int32_t which; /* one of the above */
+    int32_t is_split;
+} set_rule;
 
 /* Returns the voxel of the lowest bit in `members`. */
 IMF_FN voxel first_voxel(volume_size size, uint32_t word_number, uint32_t members)
@@ -48,16 +48,17 @@ IMF_FN uint32_t word_of_voxel(volume_size size, int x, int row)
     return (uint32_t)row * words_in_row(size.width) + (x >> 5);
 }
 
-/* A kernel whose body runs for each voxel `v` of a set. It takes the set's words, the mask's bits
- * and the volume's `size` before its own parameters. */
+/* A kernel whose body runs for each voxel `v` of a set. It takes the set's words, `item_bits`, the
+ * mask's bits and the volume's `size` before its own parameters. The launch has a row for each
+ * word: either one item that takes all its bits, or 32 that take one each. */
 #define VOXEL_KERNEL(name, ...)                                                                    \
     IMF_FN void name##_at(voxel v, imf_src_u32 bits,                                               \
                           volume_size size IMF_EACH_(IMF_FORMAL_, __VA_ARGS__));                   \
-    IMF_KERNEL(name, (const voxel_word *, set), (imf_src_u32, bits), (volume_size, size),          \
-               __VA_ARGS__)                                                                        \
+    IMF_KERNEL(name, (const voxel_word *, set), (uint32_t, item_bits), (imf_src_u32, bits),        \
+               (volume_size, size), __VA_ARGS__)                                                   \
     {                                                                                              \
         const voxel_word word = set[y];                                                            \
-        for (uint32_t left = members_of_item(word, x); left; left &= left - 1)                     \
+        for (uint32_t left = word.members & item_bits << x; left; left &= left - 1)                \
             name##_at(first_voxel(size, word.number, left), bits,                                  \
                       size IMF_EACH_(IMF_ACTUAL_, __VA_ARGS__));                                   \
     }                                                                                              \

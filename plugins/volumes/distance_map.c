@@ -23,9 +23,7 @@ static imf_status run(const imf_job *job)
 {
     const voxel_metric *metric = job->state;
     imf_fill(job, job->dst, 0);
-    const voxel_set foreground = list_foreground(job);
-    if (foreground.word_count > 0)
-        measure_distances(job, foreground, *metric, as_one_plane(job->dst));
+    measure_distances(job, pack_volume_foreground(job), *metric, as_one_plane(job->dst));
     return job_status(job);
 }
 

@@ -31,18 +31,27 @@ imf_status find_metric(const imf_job *job, bool calibrated, voxel_metric *metric
     return IMF_OK;
 }
 
-distance_arrays measure_distances(const imf_job *job, voxel_set foreground, voxel_metric metric,
+distance_arrays measure_distances(const imf_job *job, imf_buffer bits, voxel_metric metric,
                                   imf_buffer plane)
 {
     const double shortest_side = plane.type == IMF_F32 ? metric.shortest_side : 0;
-    distance_arrays own;
+    distance_arrays own = {0};
+    voxel_set starts = list_voxels(job, bits, STRETCH_STARTS_X);
+    if (starts.word_count == 0)
+        return own;
     own.stack = alloc_for_voxels(job, IMF_U32);
     own.squares = alloc_for_voxels(job, IMF_I64);
     plane.type = IMF_U32;
-    launch_voxels(job, "distance_along_x", foreground, plane);
-    launch_voxels(job, "distance_along_y", foreground, metric.squares, plane, own.stack,
-                  own.squares);
-    launch_voxels(job, "distance_along_z", foreground, metric.squares, own.squares, own.stack,
+    launch_voxels(job, "distance_along_x", starts, plane);
+    imf_release(job, starts.words);
+
+    starts = list_voxels(job, bits, STRETCH_STARTS_Y);
+    launch_voxels(job, "distance_along_y", starts, metric.squares, plane, own.stack, own.squares);
+    imf_release(job, starts.words);
+
+    starts = list_voxels(job, bits, STRETCH_STARTS_Z);
+    launch_voxels(job, "distance_along_z", starts, metric.squares, own.squares, own.stack,
                   shortest_side, plane);
+    imf_release(job, starts.words);
     return own;
 }

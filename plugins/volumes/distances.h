@@ -28,8 +28,8 @@ typedef struct distance_arrays {
 } distance_arrays;
 
 /* Writes the distances of the foreground to one tall plane: as floats in the image's unit if it is
- * f32, and otherwise as whole units. */
-distance_arrays measure_distances(const imf_job *job, voxel_set foreground, voxel_metric metric,
+ * f32, and otherwise as whole units. With no foreground, it allocates no arrays. */
+distance_arrays measure_distances(const imf_job *job, imf_buffer bits, voxel_metric metric,
                                   imf_buffer plane);
 
 #endif

@@ -10,17 +10,19 @@ typedef struct voxel_set {
     imf_buffer bits; /* the whole mask's */
     imf_buffer words;
     int32_t word_count;
+    bool is_split;
 } voxel_set;
 
-/* Lists the foreground of the job's src. The set is empty on failure. */
-voxel_set list_foreground(const imf_job *job);
+/* Lists ALL_FOREGROUND or its kin, from the bits of the job's src. The set is empty on failure. */
+voxel_set list_voxels(const imf_job *job, imf_buffer bits, int which);
 
 /* Launches a VOXEL_KERNEL over a set that is not empty. */
 #define launch_voxels(job, kernel, set, ...)                                                       \
-    imf_launch(job, kernel, over_voxels(job, set), (set).words, (set).bits,                        \
-               size_of_volume((job)->in), __VA_ARGS__)
+    imf_launch(job, kernel, over_voxels(job, set), (set).words, bits_of_item(job, set),            \
+               (set).bits, size_of_volume((job)->in), __VA_ARGS__)
 
 imf_extent over_voxels(const imf_job *job, voxel_set set);
+uint32_t bits_of_item(const imf_job *job, voxel_set set);
 
 /* These allocate an array with an element for each voxel, or a zeroed one for each word. */
 imf_buffer alloc_for_voxels(const imf_job *job, imf_type type);

@@ -68,7 +68,7 @@ static void measure_heights(const imf_job *job, watershed *w)
     plane.height = job->src.height * job->src.depth;
     plane.pitch = (int64_t)plane.width * imf_type_size(plane.type);
 
-    const distance_arrays spent = measure_distances(job, w->foreground, *metric, plane);
+    const distance_arrays spent = measure_distances(job, w->foreground.bits, *metric, plane);
     w->steps = upload_steps(job, metric->squares);
     w->relief = as_type(spent.stack, IMF_I32);
     w->ways = as_type(spent.squares, IMF_U64);
@@ -116,7 +116,7 @@ static imf_status number_regions(const imf_job *job, const watershed *w)
 static imf_status run(const imf_job *job)
 {
     imf_fill(job, job->dst, 0);
-    watershed w = {.foreground = list_foreground(job)};
+    watershed w = {.foreground = list_voxels(job, pack_volume_foreground(job), ALL_FOREGROUND)};
     if (w.foreground.word_count == 0)
         return imf_note(job, "count", 0);
     w.next = prepare_rounds(job, w.foreground);
