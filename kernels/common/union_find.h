@@ -24,12 +24,24 @@ IMF_FN uint32_t *parent_of(forest sets, uint32_t node)
     return sets.parents + (uint64_t)node * sets.step;
 }
 
+/* Any parent that a node has ever had is in its set, and unite() finds out when a root is one no
+ * longer. So a GPU may read from its first-level cache, which spares it a queue at a large set's
+ * root. */
+IMF_FN uint32_t some_parent_of(forest sets, uint32_t node)
+{
+#if IMF_GPU
+    return __ldca(parent_of(sets, node));
+#else
+    return load_shared_word(parent_of(sets, node));
+#endif
+}
+
 /* Halves the path as it goes, which keeps a long chain from costing its length squared. */
 IMF_FN uint32_t find_root(forest sets, uint32_t node)
 {
     for (;;) {
-        const uint32_t parent = load_shared_word(parent_of(sets, node));
-        const uint32_t grandparent = load_shared_word(parent_of(sets, parent));
+        const uint32_t parent = some_parent_of(sets, node);
+        const uint32_t grandparent = some_parent_of(sets, parent);
         if (grandparent == parent)
             return parent;
         imf_atomic_min(parent_of(sets, node), grandparent);
