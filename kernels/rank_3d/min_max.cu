@@ -65,6 +65,39 @@ IMF_FN uint32_t in_raster_order(uint32_t extreme, imf_src src, const ball_row *r
     }
 }
 
+/* Where a thread reads, and which of its samples are in the row. */
+struct lane_place {
+    int x, y, z;
+    uint32_t inside[WORDS];
+};
+
+/* If IS_CUT, a row outside is replaced by the nearest inside, which the window also covers. */
+template <bool IS_CUT>
+IMF_FN void join_rows(uint32_t (&words)[WORDS], imf_src src, const lane_place &at,
+                      const placed_row *by_width, const row_widths &widths, int reach_x,
+                      uint32_t flip)
+{
+    const char *centre =
+        (const char *)IMF_ROW(src, at.y, at.z) + (int64_t)at.x * imf_type_size(src.type);
+    for (int half = reach_x, next = 0; half >= 0; half--) {
+#pragma unroll 4
+        for (; next < widths.at_least[half]; next++) {
+            const placed_row *row = by_width + next;
+            int64_t bytes = __ldg(&row->bytes);
+            if (IS_CUT)
+                bytes = imf_clamp(__ldg(&row->dy), -at.y, src.height - 1 - at.y) * src.pitch +
+                        imf_clamp(__ldg(&row->dz), -at.z, src.depth - 1 - at.z) * src.stride;
+            const uint4 vector = __ldg((const uint4 *)(centre + bytes));
+            const uint32_t read[WORDS] = {vector.x, vector.y, vector.z, vector.w};
+            IMF_UNROLL
+            for (int i = 0; i < WORDS; i++)
+                words[i] = greater_samples(src.type, words[i], read[i] ^ flip);
+        }
+        if (half > 0)
+            spread(words, at.inside, src.type);
+    }
+}
+
 IMF_TUNED_KERNEL(MIN_MAX_3D)
 {
     const int y = tile.y0 + threadIdx.y, z = tile.z + window.src_z;
@@ -73,30 +106,23 @@ IMF_TUNED_KERNEL(MIN_MAX_3D)
     const int length = MIN_MAX_LANE_BYTES / imf_type_size(src.type);
     const int margin = margin_lanes(window, src.type), lane = threadIdx.x;
     const int x = tile.x0 * span_columns(window, src.type) + (lane - margin) * length;
-    const int read_x = x >= 0 && x < src.width ? x : 0;
-    const uint32_t flip = !is_min ? 0 : src.type == IMF_F32 ? 0x80000000 : ~0u;
-    uint32_t words[WORDS], inside[WORDS];
+    lane_place at = {x >= 0 && x < src.width ? x : 0, y, z};
+    uint32_t words[WORDS];
     IMF_UNROLL
     for (int i = 0; i < WORDS; i++) {
         words[i] = least_samples(src.type);
-        inside[i] = bits_inside(src, x + i * length / WORDS);
+        at.inside[i] = bits_inside(src, x + i * length / WORDS);
     }
 
-    for (int half = window.reach_x, next = 0; half >= 0; half--) {
-        /* A row outside is replaced by the nearest inside, which the window also covers. */
-#pragma unroll 4
-        for (; next < widths.at_least[half]; next++) {
-            const ball_row *row = by_width + next;
-            const sample_vector vector =
-                load_vector(src, read_x, imf_clamp(y + __ldg(&row->dy), 0, src.height - 1),
-                            imf_clamp(z + __ldg(&row->dz), 0, src.depth - 1), length);
-            IMF_UNROLL
-            for (int i = 0; i < WORDS; i++)
-                words[i] = greater_samples(src.type, words[i], vector.words[i] ^ flip);
-        }
-        if (half > 0)
-            spread(words, inside, src.type);
-    }
+    const uint32_t min_flip = src.type == IMF_F32 ? 0x80000000 : ~0u, flip = is_min ? min_flip : 0;
+    const bool is_cut = y < window.reach_y || src.height - y <= window.reach_y ||
+                        z < window.reach_z || src.depth - z <= window.reach_z;
+    if (is_cut)
+        join_rows<true>(words, src, at, by_width, widths, window.reach_x, flip);
+    else if (is_min)
+        join_rows<false>(words, src, at, by_width, widths, window.reach_x, min_flip);
+    else
+        join_rows<false>(words, src, at, by_width, widths, window.reach_x, 0);
 
     if (lane < margin || lane >= MIN_MAX_LANES - margin || x >= src.width)
         return;
@@ -104,7 +130,7 @@ IMF_TUNED_KERNEL(MIN_MAX_3D)
     IMF_UNROLL
     for (int i = 0; i < WORDS; i++) {
         result.words[i] = words[i] ^ flip;
-        if (src.type == IMF_F32 && inside[i])
+        if (src.type == IMF_F32 && at.inside[i])
             result.words[i] = in_raster_order(result.words[i], src, rows, x + i, y, z);
     }
     store_vector(dst, x, y, tile.z, length, result);

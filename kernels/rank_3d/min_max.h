@@ -11,6 +11,12 @@ typedef struct row_widths {
     int32_t at_least[MAX_BALL_RADIUS + 1];
 } row_widths;
 
+/* A row of the window, and the bytes in src from the window's centre to it. */
+typedef struct placed_row {
+    int64_t bytes;
+    int32_t dy, dz;
+} placed_row;
+
 /* A GPU thread holds 16 bytes of a row, and a warp a span of the row with a margin at each end. */
 enum { MIN_MAX_LANES = 32, MIN_MAX_LANE_BYTES = 16, MIN_MAX_ROWS = 8 };
 
@@ -29,7 +35,7 @@ IMF_FN int span_columns(ball window, imf_type type)
 /* The extent is spans, by rows and planes of dst. `by_width` has the rows again, widest first. */
 #define MIN_MAX_3D                                                                                 \
     min_max_3d, IMF_BLOCK(MIN_MAX_LANES, MIN_MAX_ROWS), IMF_TILE(1, MIN_MAX_ROWS), (imf_src, src), \
-        (imf_dst, dst), (const ball_row *, rows), (const ball_row *, by_width),                    \
+        (imf_dst, dst), (const ball_row *, rows), (const placed_row *, by_width),                  \
         (row_widths, widths), (ball, window), (int, is_min)
 
 #endif

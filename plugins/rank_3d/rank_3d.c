@@ -105,14 +105,15 @@ static imf_status launch_min_max(const imf_job *job, int is_min)
 {
     const ball_window *window = job->state;
     const ball shape = shape_for_run(job, window);
-    ball_row *by_width = imf_memory(job, sizeof *by_width * shape.row_count);
+    placed_row *by_width = imf_memory(job, sizeof *by_width * shape.row_count);
     if (!by_width)
         return IMF_ERR_MEMORY;
     row_widths widths = {0};
     for (int half = shape.reach_x, listed = 0; half >= 0; half--) {
-        for (int i = 0; i < shape.row_count; i++)
-            if (window->rows[i].half == half)
-                by_width[listed++] = window->rows[i];
+        for (const ball_row *row = window->rows; row < window->rows + shape.row_count; row++)
+            if (row->half == half)
+                by_width[listed++] = (placed_row){
+                    row->dy * job->src.pitch + row->dz * job->src.stride, row->dy, row->dz};
         widths.at_least[half] = listed;
     }
 
