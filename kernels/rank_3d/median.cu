@@ -61,67 +61,111 @@ IMF_TUNED_KERNEL(MEDIAN_BY_BITS)
     }
 }
 
+enum { ROTATED_THREADS = 16 };
+
+/* A thread's first voxel. `z` counts the planes of src. */
+struct window_place {
+    const uint8_t *centre;
+    int x, y, z;
+};
+
+IMF_FN uint32_t load_key(const uint8_t *at, int voxel, imf_type type)
+{
+    if (type == IMF_F32)
+        return key_of(type, __ldg((const uint32_t *)at));
+    return type == IMF_U16 ? __ldg((const uint16_t *)at + voxel) : __ldg(at + voxel);
+}
+
 /* Places that the window does not fill get the least and the greatest key in turn. The middle word
- * is then the median, or the lower of the two middle keys. */
+ * is then the median, or the lower of the two middle keys. These two return the next filler, which
+ * is not 0 for a window with an even count. */
 template <int VOXELS>
-IMF_FN void load_window(uint32_t (&words)[VOXELS], const uint8_t *centre, const network_taps &taps,
-                        imf_type type)
+IMF_FN uint32_t load_whole_window(uint32_t (&words)[VOXELS], window_place at,
+                                  const network_taps &taps, imf_type type)
 {
     IMF_UNROLL
     for (int i = 0; i < VOXELS; i++) {
-        const uint8_t *at = centre + taps.bytes[i];
-        uint32_t word;
-        if (type == IMF_F32)
-            word = key_of(type, __ldg((const uint32_t *)at));
-        else if (type == IMF_U16)
-            word = __ldg((const uint16_t *)at) + __ldg((const uint16_t *)at + 1) * 0x10000u;
-        else
-            word = __ldg(at) + __ldg(at + 1) * 0x10000u;
-        words[i] = word;
+        words[i] = load_key(at.centre + taps.bytes[i], 0, type);
+        if (type != IMF_F32)
+            words[i] += load_key(at.centre + taps.bytes[i], 1, type) * 0x10000u;
     }
-    if (taps.count == VOXELS)
-        return;
-    const uint32_t even_filler = taps.count & 1 ? ~0u : 0;
+    if (taps.window.voxels == VOXELS)
+        return 0;
     IMF_UNROLL
     for (int i = 1; i < VOXELS; i++)
-        if (i >= taps.count)
-            words[i] = i & 1 ? ~even_filler : even_filler;
+        if (i >= taps.window.voxels)
+            words[i] = i & 1 ? 0 : ~0u;
+    return 0;
 }
 
-IMF_FN void store_two_medians(uint8_t *out, const network_taps &taps, uint32_t lower,
+template <int VOXELS>
+IMF_FN uint32_t load_cut_window(uint32_t (&words)[VOXELS], window_place at, imf_src_u8 src,
+                                const network_taps &taps, imf_type type)
+{
+    uint32_t filler = 0;
+    IMF_UNROLL
+    for (int i = 0; i < VOXELS; i++) {
+        const bool has_row = i < taps.window.voxels &&
+                             (uint32_t)(at.y + taps.dy[i]) < (uint32_t)src.height &&
+                             (uint32_t)(at.z + taps.dz[i]) < (uint32_t)src.depth;
+        uint32_t word = 0, missing = 0;
+        IMF_UNROLL
+        for (int voxel = 0; voxel < voxels_for_a_thread(type); voxel++) {
+            if (has_row && (uint32_t)at.x + voxel + taps.dx[i] < (uint32_t)src.width)
+                word |= load_key(at.centre + taps.bytes[i], voxel, type) << 16 * voxel;
+            else
+                missing |= type == IMF_F32 ? ~0u : 0xffffu << 16 * voxel;
+        }
+        words[i] = word | (filler & missing);
+        filler ^= missing;
+    }
+    return filler;
+}
+
+template <int VOXELS>
+IMF_FN uint32_t load_window(uint32_t (&words)[VOXELS], window_place at, imf_src_u8 src,
+                            const network_taps &taps, imf_type type)
+{
+    const ball window = taps.window;
+    const bool is_cut = at.x < window.reach_x ||
+                        src.width - at.x < window.reach_x + voxels_for_a_thread(type) ||
+                        at.y < window.reach_y || src.height - at.y <= window.reach_y ||
+                        at.z < window.reach_z || src.depth - at.z <= window.reach_z;
+    if (__any_sync(__activemask(), is_cut))
+        return load_cut_window(words, at, src, taps, type);
+    return load_whole_window(words, at, taps, type);
+}
+
+/* The second voxel may be in a row's padding. */
+IMF_FN void store_two_medians(uint8_t *out, imf_type type, uint32_t is_even, uint32_t lower,
                               uint32_t upper)
 {
-    IMF_UNROLL
-    for (int i = 0; i < 2; i++) {
-        const uint32_t median =
-            median_of_keys(IMF_U16, taps.count, lower >> 16 * i & 0xffff, upper >> 16 * i & 0xffff);
-        if (taps.type == IMF_U16)
-            ((uint16_t *)out)[i] = median;
-        else
-            out[i] = median;
-    }
+    const uint32_t both = __vavgu2(lower, (upper & is_even) | (lower & ~is_even));
+    if (type == IMF_U16)
+        *(uint32_t *)out = both;
+    else
+        *(uint16_t *)out = __byte_perm(both, 0, 0x20);
 }
 
 template <bool PACKED, int VOXELS>
-IMF_FN void sort_window(const uint8_t *centre, uint8_t *out, const network_taps &taps)
+IMF_FN void sort_window(window_place at, imf_src_u8 src, uint8_t *out, const network_taps &taps)
 {
     uint32_t words[VOXELS];
-    if (!PACKED)
-        load_window(words, centre, taps, IMF_F32);
-    else if (taps.type == IMF_U16)
-        load_window(words, centre, taps, IMF_U16);
-    else
-        load_window(words, centre, taps, IMF_U8);
+    const uint32_t is_even = !PACKED                ? load_window(words, at, src, taps, IMF_F32)
+                             : taps.type == IMF_U16 ? load_window(words, at, src, taps, IMF_U16)
+                                                    : load_window(words, at, src, taps, IMF_U8);
     sort_words<PACKED, 0, VOXELS / 2>(words);
     sort_words<PACKED, VOXELS / 2, VOXELS - VOXELS / 2>(words);
 
     const uint32_t lower = words[VOXELS / 2], upper = words[VOXELS / 2 + 1];
     if (PACKED)
-        store_two_medians(out, taps, lower, upper);
+        store_two_medians(out, taps.type, is_even, lower, upper);
     else
-        *(uint32_t *)out = median_of_keys(IMF_F32, taps.count, lower, upper);
+        *(uint32_t *)out = is_even ? mean_of_keys(IMF_F32, lower, upper) : raw_of(IMF_F32, lower);
 }
 
+/* The threads are rotated along a row, so that one warp has both of its ends and their extra work.
+ */
 template <int VOXELS>
 IMF_FN void filter_by_network(imf_tile tile, imf_src_u8 src, imf_dst_u8 dst,
                               const network_taps &taps)
@@ -129,14 +173,17 @@ IMF_FN void filter_by_network(imf_tile tile, imf_src_u8 src, imf_dst_u8 dst,
     const int thread = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y;
     if (thread >= tile.x1 || y >= tile.y1)
         return;
-    const int64_t x = taps.left + thread * voxels_for_a_thread(taps.type);
-    const int64_t byte = x * imf_type_size(taps.type);
-    const uint8_t *centre = IMF_ROW(src, y, tile.z) + byte;
+    const int step = voxels_for_a_thread(taps.type), threads = (src.width - 1) / step + 1;
+    const int turn = imf_min(ROTATED_THREADS, threads);
+    const int x = step * (thread < turn ? thread + (threads - turn) : thread - turn);
+    const int z = tile.z + taps.window.src_z;
+    const int64_t byte = (int64_t)x * imf_type_size(taps.type);
+    const window_place at = {IMF_ROW(src, y, z) + byte, x, y, z};
     uint8_t *out = IMF_ROW(dst, y, tile.z) + byte;
     if (taps.type == IMF_F32)
-        sort_window<false, VOXELS>(centre, out, taps);
+        sort_window<false, VOXELS>(at, src, out, taps);
     else
-        sort_window<true, VOXELS>(centre, out, taps);
+        sort_window<true, VOXELS>(at, src, out, taps);
 }
 
 #define DEFINE_NETWORK(voxels)                                                                     \

@@ -62,13 +62,14 @@ START_TEST(rank_filters_match_plain)
     }
 }
 
-/* The random volumes are too low for a large window to fit in them whole. */
+/* The random volumes are too low for a large window to fit in them whole. A GPU's warp treats all
+ * its windows as cut if one is, so the rows are longer than two warps. */
 START_TEST(medians_match_plain_away_from_the_border)
 {
     random_state r = {0};
     for (size_t w = 0; w < 5; w++) {
         for (imf_type type = IMF_U8; type <= IMF_F32; type++) {
-            memory_image *in = new_volume(type, 12 + type, 9, 8);
+            memory_image *in = new_volume(type, 132 + type, 8, 7);
             fill_with_noise(in, &r);
             char text[40];
             snprintf(text, sizeof text, "median-3d radius=%g", windows[w][0]);
