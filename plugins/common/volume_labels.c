@@ -72,3 +72,10 @@ imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, l
     *raw_labels = imf_alloc_array(job, IMF_U32, found->object_count);
     return imf_launch(job, "number_used_labels", each_run, found->runs, earlier, *raw_labels);
 }
+
+imf_status paint_volume_objects(const imf_job *job, const labels *objects, imf_buffer raw_values)
+{
+    const int lanes = job->device == IMF_DEVICE_CPU ? 1 : 8;
+    return imf_launch(job, "paint_volume_objects", imf_over_size(lanes, objects->run_count, 1),
+                      objects->runs, raw_values, lanes, as_one_plane(job->dst));
+}

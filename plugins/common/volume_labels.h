@@ -31,4 +31,7 @@ imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity
 imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
                               imf_buffer *raw_labels);
 
+/* Paints each object into the job's dst with its raw value, unless that is 0. */
+imf_status paint_volume_objects(const imf_job *job, const labels *objects, imf_buffer raw_values);
+
 #endif

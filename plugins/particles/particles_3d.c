@@ -101,9 +101,7 @@ static imf_status run(const imf_job *job)
     if (status != IMF_OK || !has_image)
         return status;
     check_label_count(job, job->dst.type, kept);
-    const imf_buffer values = imf_upload(job, IMF_U32, samples, found.object_count);
-    return imf_launch(job, "paint_objects", over_items(found.run_count), found.runs, values,
-                      as_one_plane(job->dst));
+    return paint_volume_objects(job, &found, imf_upload(job, IMF_U32, samples, found.object_count));
 }
 
 const imf_filter particles_3d_filter = {

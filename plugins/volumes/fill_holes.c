@@ -26,8 +26,7 @@ static imf_status run(const imf_job *job)
     imf_fill(job, is_hole, 0xff);
     imf_launch(job, "rule_out_holes_3d", each_run, background.runs, size_of_volume(job->in),
                is_hole);
-    return imf_launch(job, "paint_objects", each_run, background.runs, is_hole,
-                      as_one_plane(job->dst));
+    return paint_volume_objects(job, &background, is_hole);
 }
 
 const imf_filter fill_holes_3d_filter = {
