@@ -1,0 +1,188 @@
+"""Chains of filters, and running them."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Generic, TypeVar
+
+from . import _core
+from ._context import FilePath, context, options_for
+from ._frameworks import framework_of
+from ._image import Image, PixelSize, Table, describe, describe_second, from_output, to_input
+
+ImageT = TypeVar("ImageT")
+
+_DEFAULT_DEVICE = os.environ.get("IMGFILTER_DEVICE") or None
+
+
+@dataclasses.dataclass(eq=False)
+class Result(Generic[ImageT]):
+    """What a chain made. Images are of the input's kind, and on its device.
+
+    Attributes
+    ----------
+    table
+        That of the last step that makes one, as a NumPy array for each column; or else empty.
+    images, tables
+        What the chain kept and saved, by the names in `keep as=` and `save to=`. A sweep gives an
+        image for each value, under names such as "k=3" and "mask k=3".
+    """
+
+    table: Table = dataclasses.field(default_factory=dict)
+    images: dict[str, ImageT] = dataclasses.field(default_factory=dict)
+    tables: dict[str, Table] = dataclasses.field(default_factory=dict)
+    _image: ImageT | None = dataclasses.field(default=None, repr=False)
+    _report: str = dataclasses.field(default="", repr=False)
+
+    @property
+    def image(self) -> ImageT:
+        """The chain's last image."""
+        if self._image is not None:
+            return self._image
+        if self.images:
+            raise ValueError(f"a sweep has no one image; see images[{next(iter(self.images))!r}]")
+        raise ValueError("no image was made, because of tables_only=True")
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """Each step's parameters, device and findings, such as a threshold's level."""
+        return dict(json.loads(self._report))
+
+
+def execute(
+    chain: _core.Chain,
+    first: Image,
+    seconds: Mapping[str, Any],
+    device: str | None,
+    *,
+    flags: int,
+    gives_arrays: bool,
+    wants_report: bool = False,
+) -> Result[Any]:
+    """Runs a chain on `first`. Each of `seconds` is an array, an Image or a path."""
+    framework = framework_of(first.array)
+    stream = framework.current_stream(first.array)
+    inputs: dict[str | None, _core.Input | FilePath] = {None: to_input(first)}
+    for name, second in seconds.items():
+        if isinstance(second, str | os.PathLike):
+            inputs[name] = second
+            continue
+        described = describe_second(name, second, first)
+        inputs[name] = to_input(described, stream)
+        if stream is None:
+            stream = framework_of(described.array).current_stream(described.array)
+
+    options = options_for(_DEFAULT_DEVICE if device is None and stream is None else device)
+    options.flags = flags
+    options.stream = stream or 0
+    outputs, report = chain.run(inputs, options, wants_report)
+
+    result: Result[Any] = Result(_report=report)
+    for output_name, variant, output in outputs:
+        key = f"{output_name} {variant}" if output_name and variant else output_name or variant
+        if isinstance(output, dict):
+            if key:
+                result.tables[key] = output
+            else:
+                result.table = output
+            continue
+        image = framework.adopt(output.view()) if gives_arrays else from_output(output, framework)
+        if key:
+            result.images[key] = image
+        else:
+            result._image = image
+    return result
+
+
+class Chain:
+    """Steps as on the command line or in a chain file, checked at once.
+
+    A chain can be pickled, and used from several threads. Calling it gives the last image.
+
+    >>> blur = imgfilter.Chain("median radius=1 + gaussian sigma=2")
+    >>> blurred = blur(image)
+    """
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._parsed = context().parse_text(text)
+
+    def __call__(
+        self,
+        image: ImageT,
+        /,
+        *,
+        images: Mapping[str, Any] | None = None,
+        axes: str | None = None,
+        pixel_size: PixelSize | None = None,
+        unit: str | None = None,
+        device: str | None = None,
+    ) -> ImageT:
+        result: Result[ImageT] = execute(
+            self._parsed,
+            describe(image, axes, pixel_size, unit),
+            images or {},
+            device,
+            flags=_core.NO_TABLE | _core.NO_KEPT,
+            gives_arrays=not isinstance(image, Image),
+        )
+        return result.image
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"imgfilter.Chain({self._text!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Chain) and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+    def __reduce__(self) -> tuple[type["Chain"], tuple[str]]:
+        return Chain, (self._text,)
+
+
+def run(
+    chain: str | Chain,
+    image: ImageT,
+    *,
+    images: Mapping[str, Any] | None = None,
+    axes: str | None = None,
+    pixel_size: PixelSize | None = None,
+    unit: str | None = None,
+    device: str | None = None,
+    tables_only: bool = False,
+) -> Result[ImageT]:
+    """Run a chain of filters on an image.
+
+    Parameters
+    ----------
+    chain
+        Steps as on the command line: "gaussian sigma=2 + threshold + particles".
+    image
+        An array of NumPy, CuPy or PyTorch, or an Image. It is never written to.
+    images
+        The arrays, Images or files that the chain calls @NAME.
+    axes
+        A letter for each dimension, such as "TCYX". Default: YX or ZYX, and a last axis of 3 or 4
+        is colour.
+    pixel_size, unit
+        One number, (height, width) or (depth, height, width); and their unit.
+    device
+        Where to work: "cpu", "cuda" or "cuda:N". Default: on the GPU that has the image, or else
+        wherever is faster. The pixels are the same, and come back to the image's device.
+    tables_only
+        Make no images, but for those that the chain saves.
+    """
+    return execute(
+        chain._parsed if isinstance(chain, Chain) else context().parse_text(chain),
+        describe(image, axes, pixel_size, unit),
+        images or {},
+        device,
+        flags=_core.NO_IMAGE | _core.NO_KEPT if tables_only else 0,
+        gives_arrays=not isinstance(image, Image),
+        wants_report=True,
+    )
