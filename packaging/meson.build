@@ -27,6 +27,10 @@ foreach name : ['imgfilter.pc', 'libimgfilter.pc']
       'CFLAGS': ' '.join(kernel_args)})
 endforeach
 
+if get_option('wheel')
+  install_data('libimgfilter.ld', rename: 'libimgfilter.so', install_dir: install_dirs['lib'])
+endif
+
 custom_target(output: 'imgfilter.1', command: [find_program('../tools/man-page'), imgfilter],
               depends: plugins, capture: true, install: true, install_dir: install_dirs['man'] / 'man1')
 

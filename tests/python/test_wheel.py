@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import LAKE, ROOT, USERS_ENVIRONMENT, command, start
+from conftest import LAKE, NUCLEI, ROOT, USERS_ENVIRONMENT, command, start
 
 pytestmark = pytest.mark.wheel
 
@@ -65,6 +65,16 @@ def test_package_is_typed(installed):
     assert (package / "py.typed").exists()
 
 
+def test_c_program_links_to_the_installed_library(installed):
+    script = f"""
+        prefix=$(python -c 'import imgfilter; print(*imgfilter.__path__)')
+        export PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib
+        cc '{ROOT}/samples/library/count.c' $(pkg-config --cflags --libs libimgfilter) -o count
+        ./count '{NUCLEI}' mask.png
+    """
+    assert int(shell(installed, script).split()[0]) > 10
+
+
 def test_plugin_is_written_against_the_installed_headers(installed):
     shutil.copy(LAKE, ".")
     script = """
@@ -88,4 +98,5 @@ def test_wheel_has_its_own_codec_libraries(installed):
         for library in "libjpeg", "libpng", "libtiff", "libisal", "libzip":
             (line,) = (line for line in lines if line.strip().startswith(library))
             assert str(installed.parent) in line
-    assert list(package.parent.glob("imgfilter-*.dist-info/licenses/libtiff*"))
+    licences = list(package.parent.glob("imgfilter-*.dist-info/licenses/*"))
+    assert len(licences) == len(list(package.parent.glob("imgfilter.libs/*")))
