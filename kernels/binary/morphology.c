@@ -23,19 +23,20 @@ IMF_FN uint32_t at_least(const uint32_t neighbors[8], int count)
     return reached;
 }
 
-/* Over words: one dilation, or with `flip` all ones one erosion, which dilates the background.
- * Only pixels within `area` change. */
+/* Over words, in each plane: one dilation, or with `flip` all ones one erosion, which dilates the
+ * background. Only pixels within `area` change. */
 IMF_KERNEL(dilate_bits, (imf_src_u32, from), (imf_dst_u32, to), (int, count), (uint32_t, flip),
-           (imf_rect, area))
+           (imf_rect, area), (int, height))
 {
+    const int row = top_of_plane(z, height) + y;
     const uint32_t neighbors[8] = {
-        flip ^ left_neighbors(from, x, y - 1),  flip ^ BITS_WORD(from, x, y - 1),
-        flip ^ right_neighbors(from, x, y - 1), flip ^ left_neighbors(from, x, y),
-        flip ^ right_neighbors(from, x, y),     flip ^ left_neighbors(from, x, y + 1),
-        flip ^ BITS_WORD(from, x, y + 1),       flip ^ right_neighbors(from, x, y + 1),
+        flip ^ left_neighbors(from, x, row - 1),  flip ^ BITS_WORD(from, x, row - 1),
+        flip ^ right_neighbors(from, x, row - 1), flip ^ left_neighbors(from, x, row),
+        flip ^ right_neighbors(from, x, row),     flip ^ left_neighbors(from, x, row + 1),
+        flip ^ BITS_WORD(from, x, row + 1),       flip ^ right_neighbors(from, x, row + 1),
     };
     const uint32_t gained = at_least(neighbors, count) & bits_within(area, x, y);
-    BITS_WORD(to, x, y) = flip ^ ((flip ^ BITS_WORD(from, x, y)) | gained);
+    BITS_WORD(to, x, row) = flip ^ ((flip ^ BITS_WORD(from, x, row)) | gained);
 }
 
 /* Over runs of background: clears the entries of the parts that reach the image's border. */
@@ -43,12 +44,16 @@ IMF_KERNEL(rule_out_holes, (const pixel_run *, runs), (uint32_t *, is_hole), (in
            (int, height))
 {
     const pixel_run run = runs[x];
-    if (run.x0 == 0 || run.x1 == width || run.y == 0 || run.y == height - 1)
+    const int row = run.y - top_of_plane(plane_of_row(run.y, height), height);
+    if (run.x0 == 0 || run.x1 == width || row == 0 || row == height - 1)
         imf_atomic_min(&is_hole[run.object], 0);
 }
 
-/* Over words: within `area`, leaves only the pixels in which `changed` differs from `original`. */
-IMF_KERNEL(keep_changed_bits, (imf_src_u32, original), (imf_dst_u32, changed), (imf_rect, area))
+/* Over words, in each plane: within `area`, leaves only the pixels in which `changed` differs from
+ * `original`. */
+IMF_KERNEL(keep_changed_bits, (imf_src_u32, original), (imf_dst_u32, changed), (imf_rect, area),
+           (int, height))
 {
-    BITS_WORD(changed, x, y) ^= BITS_WORD(original, x, y) & bits_within(area, x, y);
+    const int row = top_of_plane(z, height) + y;
+    BITS_WORD(changed, x, row) ^= BITS_WORD(original, x, row) & bits_within(area, x, y);
 }

@@ -10,11 +10,11 @@ IMF_KERNEL(pack_bits, (imf_src_u8, mask), (imf_dst_u32, bits), (imf_rect, area),
         (pack_word(plane, x, y) ^ flip) & bits_within(area, x, y);
 }
 
-/* Over words. */
+/* Over words, in each plane. */
 IMF_KERNEL(unpack_bits, (imf_src_u32, bits), (imf_dst_u8, mask))
 {
-    eight_pixels *pixels = (eight_pixels *)IMF_ROW(mask, y, 0) + 4 * x;
-    const uint32_t word = BITS_WORD(bits, x, y);
+    eight_pixels *pixels = (eight_pixels *)IMF_ROW(mask, y, z) + 4 * x;
+    const uint32_t word = BITS_WORD(bits, x, top_of_plane(z, mask.height) + y);
     IMF_UNROLL
     for (int i = 0; i < 4; i++) {
         const uint64_t own_bit = EACH_BYTE(word >> 8 * i & 0xff) & 0x8040201008040201ull;

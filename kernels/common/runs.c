@@ -32,19 +32,16 @@ IMF_KERNEL(name_objects, (pixel_run *, runs), (const uint32_t *, earlier_roots))
     runs[x].object = earlier_roots[runs[x].object];
 }
 
-/* Over runs: gives each object's pixels its value, a raw sample, unless that is 0. */
+/* Over runs: gives each object's pixels its value, a raw sample, unless that is 0. If dst has
+ * several planes, the runs are those of a tall mask. */
 IMF_KERNEL(paint_objects, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))
 {
-    paint_run(dst, runs[x], values[runs[x].object]);
-}
-
-/* The same for the runs of a tall mask, into its planes. */
-IMF_KERNEL(paint_planes, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))
-{
     pixel_run run = runs[x];
-    const int z_of_run = plane_of_row(run.y, dst.height);
     imf_dst plane = dst;
-    plane.data = IMF_ROW(dst, 0, z_of_run);
-    run.y -= top_of_plane(z_of_run, dst.height);
+    if (dst.depth > 1) {
+        const int own = plane_of_row(run.y, dst.height);
+        plane.data = IMF_ROW(dst, 0, own);
+        run.y -= top_of_plane(own, dst.height);
+    }
     paint_run(plane, run, values[run.object]);
 }

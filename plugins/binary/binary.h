@@ -16,7 +16,7 @@ static inline imf_buffer alloc_mask(const imf_job *job)
     return imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
 }
 
-/* Fills, in place, the holes of a mask of the input's size. */
+/* Fills, in place, the holes in each plane of a mask of the input's size. */
 imf_status fill_holes(const imf_job *job, imf_buffer mask);
 
 /* The parameters of the filters whose output is distances, and their share of setup(). */

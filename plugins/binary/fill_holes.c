@@ -21,6 +21,7 @@ imf_status fill_holes(const imf_job *job, imf_buffer mask)
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_SHAPE_ONLY;
     return check_labelling_size(job);
 }

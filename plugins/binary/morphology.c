@@ -21,6 +21,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const morphology_params *p = job->params;
     plan->output = IMF_OUTPUT_MASK;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.5 + 0.05 * p->iterations;
     return IMF_OK;
 }
@@ -28,14 +29,16 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_status apply(const imf_job *job, operation first, operation second)
 {
     const morphology_params *p = job->params;
-    const imf_buffer bits[2] = {pack_foreground(job, job->src, whole_image(job)), alloc_bits(job)};
+    const imf_buffer bits[2] = {pack_foreground(job, job->src, whole_image(job)),
+                                alloc_bits(job, job->src.depth)};
     const int passes = second == NOTHING ? p->iterations : 2 * p->iterations;
     for (int pass = 0; pass < passes; pass++) {
         const operation now = pass < p->iterations ? first : second;
-        imf_launch(job, "dilate_bits", over_words(job), bits[pass % 2], bits[(pass + 1) % 2],
-                   p->count, now == ERODE ? ~0u : 0u, job->selection);
+        imf_launch(job, "dilate_bits", over_words_in(job->src), bits[pass % 2],
+                   bits[(pass + 1) % 2], p->count, now == ERODE ? ~0u : 0u, job->selection,
+                   job->in->height);
     }
-    return imf_launch(job, "unpack_bits", over_words(job), bits[passes % 2], job->dst);
+    return imf_launch(job, "unpack_bits", over_words_in(job->src), bits[passes % 2], job->dst);
 }
 
 static imf_status run_erode(const imf_job *job)
@@ -119,6 +122,7 @@ static imf_status setup_outline(const imf_job *job, imf_plan *plan)
 {
     (void)job;
     plan->output = IMF_OUTPUT_MASK;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
@@ -129,11 +133,12 @@ static imf_status run_outline(const imf_job *job)
     const imf_rect interior = {1, 1, imf_max(job->in->width - 2, 0),
                                imf_max(job->in->height - 2, 0)};
     const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
-    const imf_buffer changed = alloc_bits(job);
-    imf_launch(job, "dilate_bits", over_words(job), bits, changed, 1,
-               p->edge == EDGE_INNER ? ~0u : 0u, interior);
-    imf_launch(job, "keep_changed_bits", over_words(job), bits, changed, interior);
-    return imf_launch(job, "unpack_bits", over_words(job), changed, job->dst);
+    const imf_buffer changed = alloc_bits(job, job->src.depth);
+    imf_launch(job, "dilate_bits", over_words_in(job->src), bits, changed, 1,
+               p->edge == EDGE_INNER ? ~0u : 0u, interior, job->in->height);
+    imf_launch(job, "keep_changed_bits", over_words_in(job->src), bits, changed, interior,
+               job->in->height);
+    return imf_launch(job, "unpack_bits", over_words_in(job->src), changed, job->dst);
 }
 
 const imf_filter outline_filter = {

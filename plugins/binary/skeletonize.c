@@ -44,7 +44,7 @@ static imf_buffer upload_table(const imf_job *job, const thinning_stage *stage)
 static imf_status thin(const imf_job *job, imf_buffer bits, imf_buffer table)
 {
     thinning_round round = {1, divide_up(job->in->width, THINNING_TILE),
-                            divide_up(job->in->height, THINNING_TILE)};
+                            divide_up(over_words_of(bits).area.height, THINNING_TILE)};
     int32_t count = round.across * round.down;
     const imf_buffer lists[2] = {imf_alloc_array(job, IMF_U32, count),
                                  imf_alloc_array(job, IMF_U32, count)};
@@ -70,6 +70,7 @@ static imf_status thin(const imf_job *job, imf_buffer bits, imf_buffer table)
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 8;
     return check_labelling_size(job);
@@ -83,7 +84,7 @@ static imf_status run(const imf_job *job)
         if (status != IMF_OK)
             return status;
     }
-    return imf_launch(job, "unpack_bits", over_words(job), bits, job->dst);
+    return imf_launch(job, "unpack_bits", over_words_in(job->dst), bits, job->dst);
 }
 
 const imf_filter skeletonize_filter = {

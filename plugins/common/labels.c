@@ -14,9 +14,9 @@ imf_status check_labelling_size(const imf_job *job)
                     job->in->width, job->in->height, INT32_MAX);
 }
 
-imf_extent over_words(const imf_job *job)
+imf_extent over_words_in(imf_buffer mask)
 {
-    return imf_over_size(words_in_row(job->in->width), job->in->height, 1);
+    return imf_over_size(words_in_row(mask.width), mask.height, mask.depth);
 }
 
 imf_extent over_words_of(imf_buffer bits)
@@ -24,7 +24,7 @@ imf_extent over_words_of(imf_buffer bits)
     return imf_over_size(bits.width - 2, bits.height - 2, 1);
 }
 
-static imf_buffer alloc_tall_bits(const imf_job *job, int32_t planes)
+imf_buffer alloc_bits(const imf_job *job, int32_t planes)
 {
     const int32_t rows = top_of_plane(planes - 1, job->in->height) + job->in->height;
     const imf_buffer bits = imf_alloc(job, IMF_U32, words_in_row(job->in->width) + 2, rows + 2, 1);
@@ -32,17 +32,10 @@ static imf_buffer alloc_tall_bits(const imf_job *job, int32_t planes)
     return bits;
 }
 
-imf_buffer alloc_bits(const imf_job *job)
-{
-    return alloc_tall_bits(job, 1);
-}
-
 static imf_buffer pack(const imf_job *job, imf_buffer mask, imf_rect area, uint32_t flip)
 {
-    const imf_buffer bits = alloc_tall_bits(job, mask.depth);
-    imf_extent words = over_words(job);
-    words.depth = mask.depth;
-    imf_launch(job, "pack_bits", words, mask, bits, area, flip);
+    const imf_buffer bits = alloc_bits(job, mask.depth);
+    imf_launch(job, "pack_bits", over_words_in(mask), mask, bits, area, flip);
     return bits;
 }
 

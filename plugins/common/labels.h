@@ -9,12 +9,12 @@
 imf_status check_labelling_size(const imf_job *job);
 
 /* Masks as bits, laid out as common/bits.h says. Packing clears the pixels outside `area`. */
-imf_buffer alloc_bits(const imf_job *job);
+imf_buffer alloc_bits(const imf_job *job, int32_t planes);
 imf_buffer pack_foreground(const imf_job *job, imf_buffer mask, imf_rect area);
 imf_buffer pack_background(const imf_job *job, imf_buffer mask);
 
-/* An item for each word of a mask's bits. */
-imf_extent over_words(const imf_job *job);
+/* An item for each word of a mask's bits: plane by plane, or as one tall mask. */
+imf_extent over_words_in(imf_buffer mask);
 imf_extent over_words_of(imf_buffer bits);
 
 typedef enum { CONNECT_SIDES, CONNECT_SIDES_AND_CORNERS } connectivity;

@@ -29,6 +29,8 @@ static memory_image *random_movie(random_state *r, imf_type type)
 
 static const char *const movie_chains[] = {
     "threshold + particles",
+    "threshold + close count=2 + erode count=5 + fill-holes + particles",
+    "threshold + dilate iterations=2 count=2 + skeletonize + outline + particles",
     "threshold method=otsu dark=false + particles exclude-edges=true min-size=2 type=gray32",
     "threshold lower=130 + particles summarize=true min-circularity=0.5 show=mask",
     "threshold stack-histogram=true + particles extra=median,integrated-density max-size=9",
