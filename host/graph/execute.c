@@ -25,7 +25,7 @@ static bool attach(run *r, const run_output *wanted, int count, error *err)
             return false;
         o->is_only = sinks == 1;
         o->frames = w->frames;
-        r->stores_ranges |= w->frames || (w->image && w->image->stores_range);
+        r->stores_ranges |= w->image && w->image->stores_range;
     }
     return true;
 }
@@ -112,7 +112,8 @@ static bool advance_all(run *r, error *err)
     return true;
 }
 
-/* Memory has no header, so its ranges wait until the slices that decide them have been made. */
+/* Memory has no header, so its ranges wait until the slices that decide them have been made. It
+ * gets those that filters set anyway: none is asked to measure one for an array's sake. */
 static bool end_frame_sinks(run *r, error *err)
 {
     for (node *n = r->last_node; n; n = n->earlier) {

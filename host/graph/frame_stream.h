@@ -22,7 +22,7 @@ typedef struct frame_sink {
     /* Takes every slice in order, a frame each, on whichever device they are. */
     bool (*write)(struct frame_sink *sink, const frame *frames, int32_t count, queues *q,
                   error *err);
-    /* After the last slice: each channel's display range, known if a file would store it. */
+    /* After the last slice: each channel's display range, known if a file or a filter set it. */
     bool (*set_ranges)(struct frame_sink *sink, const display_range *ranges, error *err);
 } frame_sink;
 

@@ -286,6 +286,9 @@ static int32_t list_part(const node *n, int32_t index, int32_t *list)
 /* Puts the first of the wanted slices in the cache, and perhaps others with it. */
 static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, error *err)
 {
+    const atomic_bool *cancel = n->run->options.cancel;
+    if (cancel && *cancel)
+        return fail(err, IMF_ERR_CANCELLED, "cancelled");
     if (n->cache.slots[wanted[0]].is_spilled)
         return cache_reload(&n->cache, wanted[0], q, err);
     const int64_t most = n->plan.volume ? n->part_depth : smaller(count, n->run->group_size);
