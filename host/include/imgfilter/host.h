@@ -180,7 +180,8 @@ static inline int32_t imf_slice_count(const imf_image *image)
 /* Brings a slice of job->in, job->chain_input or an image parameter to the job's device, as
  * read-only pitched planes of the image's own type. An image of one slice gives that one for
  * any `slice`, so job->slice finds the partner of the slice at hand. `alpha` may be NULL.
- * In a filter on volumes, an image parameter gives the planes that match those of src. */
+ * In a filter on volumes, or with IMF_PLAN_JOINS_IMAGES, an image parameter gives the planes that
+ * match those of src. */
 static inline imf_status imf_fetch(const imf_job *job, const imf_image *image, int32_t slice,
                                    imf_buffer *colors, imf_buffer *alpha)
 {
