@@ -83,7 +83,7 @@ IMF_FN bool is_above(int v, uint32_t sum, uint64_t squares, sliding_disc slide, 
 {
     const float per_sample = 1.0f / (float)slide.window.count, mean = (float)sum * per_sample;
     const float spread = (float)(squares * slide.window.count - (uint64_t)sum * sum);
-    const float deviation = spread * rsqrtf(fmaxf(spread, 1)) * per_sample, k = (float)rule.k;
+    const float deviation = sqrtf(spread) * per_sample, k = (float)rule.k;
     const float level = rule.method == LOCAL_SAUVOLA
                             ? mean * (1 + k * (deviation * (float)(1 / rule.r) - 1))
                             : mean + (rule.method == LOCAL_MEAN ? 0 : k * deviation) - rule.offset;
