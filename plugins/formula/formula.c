@@ -105,17 +105,22 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     for (int index = 0; index < NAMED_IMAGES; index++)
         if (statistics_of(formula, index))
             check_palette_decided(job, named_image(job, index));
+    const imf_status planned = plan_output(job, formula, plan->out);
 
     const uint32_t size_variables = 1 << VARIABLE_WIDTH | 1 << VARIABLE_HEIGHT;
     const bool treats_planes_alike =
         !(formula->variables & ~size_variables) && plan->out->colors == job->in->colors;
-    plan->flags =
-        IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES | (treats_planes_alike ? IMF_PLAN_PLANE_BY_PLANE : 0);
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES;
+    if (treats_planes_alike)
+        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
+    /* Beside colour, the planes of several gray slices would not match those of src. */
+    if (treats_planes_alike && plan->out->colors == 1)
+        plan->flags |= IMF_PLAN_JOINS_IMAGES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->work = (double)job->in->width * job->in->height * plan->out->colors;
     plan->work *= estimate_work(formula);
-    return plan_output(job, formula, plan->out);
+    return planned;
 }
 
 static void bind_image(const imf_job *job, int index, bindings *bound)

@@ -215,6 +215,22 @@ def test_a_stack_is_computed_slice_by_slice(imgfilter, device):
     assert_gives(imgfilter, device, cases, more="b=b.tif")
     assert_gives(imgfilter, device, {"a * 2 + y": a * 2 + y}, more="")
 
+    tifffile.imwrite(imgfilter.folder / "c.tif", b[0])
+    tifffile.imwrite(imgfilter.folder / "d.tif", a[::-1], imagej=True)
+    assert_gives(imgfilter, device, {"a / b": a / b}, more="b=b.tif")
+    assert_gives(imgfilter, device, {"a / c - d": a / b[0] - a[::-1]}, more="c=c.tif d=d.tif")
+
+
+def test_gray_and_colour_stacks_mix(imgfilter, device):
+    rng = np.random.default_rng(4)
+    rgb, gray = rng.integers(1, 256, (4, 5, 9, 3), "u1"), rng.integers(1, 256, (4, 5, 9), "u1")
+    tifffile.imwrite(imgfilter.folder / "a.tif", gray, photometric="minisblack")
+    tifffile.imwrite(imgfilter.folder / "rgb.tif", rgb, photometric="rgb")
+    ratio = gray[..., None] / rgb
+    assert_gives(imgfilter, device, {"a / b": ratio}, more="b=rgb.tif")
+    assert_gives(imgfilter, device, {"b / a": ratio}, more="b=a.tif", words=["rgb.tif"])
+    assert_gives(imgfilter, device, {"b + x": gray + X[:5, :9]}, more="b=a.tif", words=["rgb.tif"])
+
 
 def test_colour_is_computed_colour_by_colour(imgfilter, device, images):
     rgb = np.random.default_rng(3).integers(1, 256, (*SHAPE, 3)).astype("u1")
