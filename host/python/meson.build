@@ -11,8 +11,8 @@ nanobind_root = run_command(python, '-c', 'import nanobind; print(nanobind.__pat
 # nanobind's "split mode": one module on the stable ABI serves every Python from 3.10 on, and the
 # part of nanobind that depends on the version comes from the package nanobind-backend.
 nanobind = declare_dependency(compile_args: [
-  '-DPy_LIMITED_API=0x030A0000',
-  '-DNB_BACKEND_MODULE=nanobind_backend', '-DNB_BACKEND_PYPI=nanobind-backend',
+  '-DPy_LIMITED_API=0x030A0000', '-DNB_DOMAIN=imgfilter',
+  '-DNB_BACKEND_MODULE=nanobind_backend',
   '-isystem', nanobind_root / 'include', '-isystem', python.get_variable('INCLUDEPY')])
 core_sources = files('core/arrays.cpp', 'core/filters.cpp', 'core/interrupt.cpp',
                      'core/library.cpp', 'core/module.cpp', 'core/run.cpp')

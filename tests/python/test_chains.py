@@ -104,10 +104,11 @@ def test_image_that_is_not_given_is_named():
         imgfilter.run("calculate op=add with=@gfp", noise((8, 8)))
 
 
-def test_verbose_lines_go_to_logging(caplog):
+def test_new_settings_reach_an_older_chain_and_lines_go_to_logging(caplog):
+    chain = imgfilter.Chain("gaussian")
     imgfilter.configure(verbose=True, threads=1)
     with caplog.at_level(logging.INFO, "imgfilter"):
-        imgfilter.gaussian(noise((8, 8)), device="cpu")
+        chain(noise((8, 8)), device="cpu")
     imgfilter.configure()
     assert "gaussian" in caplog.text
 

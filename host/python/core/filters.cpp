@@ -26,11 +26,11 @@ nb::dict describe(const imf_param &param)
 nb::dict describe(const imf_filter &filter)
 {
     nb::list params;
-    for (uint32_t i = 0; i < filter.param_count; i++)
-        params.append(describe(filter.params[i]));
+    for (int32_t i = 0; const imf_param *param = imgfilter_filter_param(&filter, i); i++)
+        params.append(describe(*param));
     nb::dict columns;
-    for (uint32_t i = 0; i < filter.column_count; i++)
-        columns[to_str(filter.columns[i].name)] = to_str(filter.columns[i].help);
+    for (int32_t i = 0; const imf_column *column = imgfilter_filter_column(&filter, i); i++)
+        columns[to_str(column->name)] = to_str(column->help);
 
     nb::dict info;
     info["name"] = to_str(filter.name);

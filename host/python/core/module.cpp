@@ -97,6 +97,8 @@ void write_file(context &self, nb::handle path, const input_array &image,
 
 NB_MODULE(_core, module)
 {
+    /* Python need not free every array at exit, and nanobind would print those that are left. */
+    nb::set_leak_warnings(false);
     bind_arrays(module);
     bind_run(module);
 

@@ -106,7 +106,14 @@ class Chain:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._parsed = context().parse_text(text)
+        self._cache = context(), context().parse_text(text)
+
+    @property
+    def _parsed(self) -> _core.Chain:
+        """A parsed chain belongs to a context, which `configure` may have replaced since."""
+        if self._cache[0] is not context():
+            self._cache = context(), context().parse_text(self._text)
+        return self._cache[1]
 
     def __call__(
         self,
