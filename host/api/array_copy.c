@@ -113,6 +113,22 @@ static void read_wide(const imf_job *job, imf_extent extent, array_part part, im
                  IMF_EXACT_INTEGER_LIMIT);
 }
 
+static bool fits_row_kernels(const copy *c)
+{
+    return c->array->element == ELEMENT_SAME && has_plain_rows(c) &&
+           planes_row_bytes(&c->planes->colors) <= INT32_MAX - 3 * CHUNK_BYTES;
+}
+
+static void launch_rows(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
+{
+    planes.width = (int32_t)planes_row_bytes(&planes);
+    planes.type = IMF_U8;
+    /* A row of the array may begin in the middle of a chunk. */
+    const int32_t chunks = (int32_t)divide_up(planes.width, CHUNK_BYTES) + !is_inward;
+    imf_launch(job, is_inward ? "array_read_rows" : "array_write_rows",
+               imf_over_size(chunks, planes.height, planes.depth), part, planes);
+}
+
 /* The colours, or the alpha that follows `first_sample` colours. */
 static void launch_copy(const imf_job *job, const copy *c, imf_buffer planes, int first_sample)
 {
@@ -122,6 +138,8 @@ static void launch_copy(const imf_job *job, const copy *c, imf_buffer planes, in
     imf_extent extent = imf_over_size(planes.width, planes.height, c->count);
     if (part.element >= ELEMENT_INT32) {
         read_wide(job, extent, part, planes);
+    } else if (fits_row_kernels(c)) {
+        launch_rows(job, c->is_inward, part, planes);
     } else if (has_rgb8_words(c)) {
         extent.area.width /= RGB8_PIXELS;
         imf_launch(job, c->is_inward ? "array_read_rgb8" : "array_write_rgb8", extent, part,

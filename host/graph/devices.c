@@ -17,6 +17,8 @@ static const double GPU_START_NS = 190e6;
 static const double SLOWDOWN_ON_BUSY_CORES = 1.6;
 static const double PAGEABLE_BYTES_PER_NS = 8, PINNED_BYTES_PER_NS = 40;
 static const double GPU_IMAGE_NS = 100e3, GPU_CODEC_NS = 400e3;
+/* Between the calls of a program that uses the library, the pool's threads fall asleep. */
+static const double WAKING_CORES_NS = 500e3;
 /* A batch also makes several connections to the GPU. */
 static const double BATCH_START_NS = 300e6;
 /* With no driver, looking for a GPU ends well within this. */
@@ -86,9 +88,8 @@ bool devices_gpu_is_slower(const gpu_facts *gpu, double work, bool in_doubles, d
  * That loses at most the same again, however many images follow. */
 static bool has_earned_start(devices *d, const gpu_estimate *estimate)
 {
-    /* An array is copied into pinned memory, and then across the bus. */
-    const double transfers = 2 * estimate->bytes / PINNED_BYTES_PER_NS;
-    const double saving = cpu_ns(estimate->work) - transfers - GPU_IMAGE_NS;
+    const double on_cpu = fmin(estimate->work, WAKING_CORES_NS + cpu_ns(estimate->work));
+    const double saving = on_cpu - estimate->bytes / PINNED_BYTES_PER_NS - GPU_IMAGE_NS;
     if (saving <= 0)
         return false;
     if (d->gpu_asked_for)

@@ -251,13 +251,12 @@ static bool validate_step(chain *c, int index, const char *first_selection, pool
 
 static bool validate(chain *c, const char *first_selection, error *err)
 {
-    device *cpu = cpu_device_open();
-    if (!cpu)
-        return fail_memory(err);
+    pool memory;
+    cpu_pool_init(&memory, 0);
     int step = 0;
-    while (step < c->step_count && validate_step(c, step, first_selection, &cpu->memory, err))
+    while (step < c->step_count && validate_step(c, step, first_selection, &memory, err))
         step++;
-    cpu->ops->close(cpu);
+    pool_destroy(&memory);
     if (step < c->step_count)
         return chain_fail_at(c, step, err);
     return true;

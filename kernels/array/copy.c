@@ -88,6 +88,50 @@ IMF_POINT_KERNEL(array_write, (array_part, to), (imf_src, src))
                      imf_get_raw(src, x, y, 3 * z + i));
 }
 
+typedef struct __attribute__((aligned(CHUNK_BYTES), may_alias)) chunk {
+    uint32_t words[CHUNK_BYTES / 4];
+} chunk;
+
+/* Copies the part of a row that falls in the n-th aligned chunk of its target. The source may have
+ * any alignment: the words that hold its bytes are loaded, and shifted into place. */
+IMF_FN void copy_chunk(char *to, const char *from, int bytes, int n)
+{
+    const int first = n * CHUNK_BYTES - (int)((uintptr_t)to % CHUNK_BYTES);
+    if (first < 0 || first + CHUNK_BYTES > bytes) {
+        for (int i = imf_max(first, 0); i < imf_min(first + CHUNK_BYTES, bytes); i++)
+            to[i] = (char)LOAD(uint8_t, from + i);
+        return;
+    }
+    const int skipped = (int)((uintptr_t)(from + first) % 4);
+    const char *words = from + first - skipped;
+    chunk shifted;
+    uint32_t low = LOAD(uint32_t, words);
+    IMF_UNROLL
+    for (int i = 1; i <= CHUNK_BYTES / 4; i++) {
+        const uint32_t high = i < CHUNK_BYTES / 4 || skipped ? LOAD(uint32_t, words + 4 * i) : 0;
+        shifted.words[i - 1] = (uint32_t)(((uint64_t)high << 32 | low) >> 8 * skipped);
+        low = high;
+    }
+    *(chunk *)(to + first) = shifted;
+}
+
+/* For these two, the extent's width counts chunks and its depth planes, which are seen as bytes. */
+
+IMF_FN char *row_of(const array_part *part, int y, int z)
+{
+    return array_pixel(part, 0, y, z / part->planes) + z % part->planes * part->strides[AXIS_S];
+}
+
+IMF_KERNEL(array_read_rows, (array_part, from), (imf_dst_u8, dst))
+{
+    copy_chunk((char *)IMF_ROW(dst, y, z), row_of(&from, y, z), dst.width, x);
+}
+
+IMF_KERNEL(array_write_rows, (array_part, to), (imf_src_u8, src))
+{
+    copy_chunk(row_of(&to, y, z), (const char *)IMF_ROW(src, y, z), src.width, x);
+}
+
 IMF_FN uint32_t byte_of(const uint32_t words[3], int index)
 {
     return words[index / 4] >> index % 4 * 8 & 255;

@@ -12,7 +12,7 @@ static imgfilter_chain *idle;
 static error err;
 static int callers_stream;
 
-/* The only kernel that the idle chain launches is array_write. */
+/* The only kernel that the idle chain launches is array_write_rows. */
 static void open_library(void)
 {
     unsetenv("IMGFILTER_NO_POOL");

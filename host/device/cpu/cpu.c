@@ -188,6 +188,12 @@ static void close_device(device *d)
     free(d);
 }
 
+void cpu_pool_init(pool *p, size_t limit)
+{
+    *p = (pool){.allocate = allocate, .deallocate = deallocate, .name = "memory", .limit = limit};
+    pool_init(p);
+}
+
 device *cpu_device_open(void)
 {
     static const device_ops ops = {.copy = copy,
@@ -199,15 +205,9 @@ device *cpu_device_open(void)
     if (!cpu)
         return NULL;
     *cpu = (cpu_device){
-        .base = {.ops = &ops,
-                 .kind = IMF_DEVICE_CPU,
-                 .name = "cpu",
-                 .memory = {.allocate = allocate,
-                            .deallocate = deallocate,
-                            .name = "memory",
-                            .limit = cgroup_memory_limit()}},
+        .base = {.ops = &ops, .kind = IMF_DEVICE_CPU, .name = "cpu"},
         .has_avx2 = cpus_have_avx2(),
     };
-    pool_init(&cpu->base.memory);
+    cpu_pool_init(&cpu->base.memory, cgroup_memory_limit());
     return &cpu->base;
 }
