@@ -24,16 +24,31 @@ enum { MAX_MEDIAN_VOXELS = 65535, MEDIAN_STRIP_BYTES = 128 };
     median_by_bits, IMF_BLOCK(256, 1), IMF_TILE(64, 16), (imf_src, src), (imf_dst, dst),           \
         (const ball_row *, rows), (ball, window)
 
-/* Small windows, on a GPU: a sorting network in registers. A thread
- * sorts one float's window, or those of two neighbouring integers side by side. */
-enum { MAX_NETWORK_VOXELS = 125 };
+/* Small windows, on a GPU: sorting networks in registers. A word holds one float's key, or those of
+ * two neighbouring integers side by side. A window is sorted in two halves, and the first half also
+ * serves the window in the next row, if they overlap that much. */
+enum { MAX_NETWORK_VOXELS = 125, MAX_HALF_VOXELS = MAX_NETWORK_VOXELS / 2 + 1 };
+
+/* Packs small signed numbers, so that one addition tests an offset against every side. There is an
+ * x for each of a word's two voxels. */
+IMF_FN uint32_t pack_axes(int first_x, int second_x, int y, int z)
+{
+    return (uint32_t)first_x + ((uint32_t)second_x << 8) + ((uint32_t)y << 16) +
+           ((uint32_t)z << 24);
+}
+
+/* The offsets from a thread's first voxel to those in half of a window. The rest are 0. */
+typedef struct tap_list {
+    int64_t bytes[MAX_HALF_VOXELS];
+    uint32_t axes[MAX_HALF_VOXELS];
+    int32_t count;
+} tap_list;
 
 typedef struct network_taps {
     imf_type type;
     ball window;
-    /* From a voxel to each of those in its window. */
-    int64_t bytes[MAX_NETWORK_VOXELS];
-    int8_t dx[MAX_NETWORK_VOXELS], dy[MAX_NETWORK_VOXELS], dz[MAX_NETWORK_VOXELS];
+    int32_t rows; /* of a thread: 1 or 2 */
+    tap_list shared, own[2];
 } network_taps;
 
 IMF_FN int voxels_for_a_thread(imf_type type)
@@ -41,8 +56,8 @@ IMF_FN int voxels_for_a_thread(imf_type type)
     return type == IMF_F32 ? 1 : 2;
 }
 
-/* The extent is threads, by rows and planes of dst. src and dst keep their widths but are passed as
- * u8, so that the integer types share one network. */
+/* The extent is threads along x and y, by the planes of dst. src and dst keep their widths but are
+ * passed as u8, so that the integer types share one network. */
 #define MEDIAN_NETWORK(voxels)                                                                     \
     median_network_##voxels, IMF_BLOCK(32, 4), IMF_TILE(32, 4), (imf_src_u8, src),                 \
         (imf_dst_u8, dst), (network_taps, taps)
