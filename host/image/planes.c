@@ -46,7 +46,7 @@ typedef struct transfer {
     const imf_buffer *to;
     const imf_buffer *from; /* NULL to fill */
     uint8_t byte;
-    int64_t rows, rows_per_task;
+    int64_t row_bytes, bytes; /* without padding */
 } transfer;
 
 static char *row_of(const imf_buffer *planes, int64_t row)
@@ -55,25 +55,28 @@ static char *row_of(const imf_buffer *planes, int64_t row)
            row % planes->height * planes->pitch;
 }
 
-static void transfer_rows(void *context, int64_t task, int32_t thread)
+/* A task may begin and end within a row, because an array is one long row. */
+static void transfer_part(void *context, int64_t task, int32_t thread)
 {
     (void)thread;
     const transfer *t = context;
-    const size_t bytes = (size_t)planes_row_bytes(t->to);
-    const int64_t first = task * t->rows_per_task;
-    for (int64_t row = first; row < first + t->rows_per_task && row < t->rows; row++) {
+    const int64_t first = task * BYTES_PER_TASK;
+    int64_t left = smaller(BYTES_PER_TASK, t->bytes - first), offset = first % t->row_bytes;
+    for (int64_t row = first / t->row_bytes; left > 0; row++, offset = 0) {
+        const int64_t bytes = smaller(left, t->row_bytes - offset);
         if (t->from)
-            memcpy(row_of(t->to, row), row_of(t->from, row), bytes);
+            memcpy(row_of(t->to, row) + offset, row_of(t->from, row) + offset, (size_t)bytes);
         else
-            memset(row_of(t->to, row), t->byte, bytes);
+            memset(row_of(t->to, row) + offset, t->byte, (size_t)bytes);
+        left -= bytes;
     }
 }
 
 static void run_transfer(transfer t)
 {
-    t.rows = (int64_t)t.to->height * t.to->depth;
-    t.rows_per_task = BYTES_PER_TASK / planes_row_bytes(t.to) + 1;
-    parallel_for(divide_up(t.rows, t.rows_per_task), transfer_rows, &t);
+    t.row_bytes = planes_row_bytes(t.to);
+    t.bytes = t.row_bytes * t.to->height * t.to->depth;
+    parallel_for(divide_up(t.bytes, BYTES_PER_TASK), transfer_part, &t);
 }
 
 void planes_copy(const imf_buffer *to, const imf_buffer *from)
