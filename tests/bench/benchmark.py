@@ -7,14 +7,17 @@ that are not. The exit status is 1 if imgfilter failed or wrote a wrong output.
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 import batches
+import cv2
 import filters
 import limits
 import python_calls
@@ -26,10 +29,8 @@ from report import Report
 from rows import BASELINE, NO_SLOWER, Result
 from workloads import Workloads
 
-# Whole processes come first, because CUDA may start sooner once a peer keeps the GPU awake.
+# In order of what users wait for, since a time limit costs the last.
 SECTIONS = {
-    "run": runs.SINGLE_FILES,
-    "auto": runs.CHOICE_OF_DEVICE,
     "batch": batches.BATCHES,
     "movies": filters.MOVIES,
     "gpu": filters.ON_GPU,
@@ -37,10 +38,12 @@ SECTIONS = {
     "python": python_calls.CALLS,
     "cpu": filters.ON_CPU,
     "points": filters.ONE_IN_ONE_OUT,
-    "parameters": filters.OTHER_PARAMETERS,
+    "run": runs.SINGLE_FILES,
     "png": runs.PNG,
     "memory": limits.MEMORY,
     "scaling": limits.SCALING,
+    "auto": runs.CHOICE_OF_DEVICE,
+    "parameters": filters.OTHER_PARAMETERS,
 }
 
 
@@ -62,7 +65,7 @@ def select_rows(options, has_gpu):
         for row in rows if section in options.only else []:
             result = Result(section, row)
             if options.matching in result.title:
-                result.is_skipped = row.needs_gpu and not has_gpu
+                result.why_skipped = "no GPU" if row.needs_gpu and not has_gpu else None
                 results.append(result)
     return results
 
@@ -94,28 +97,36 @@ def prepare(bench, result):
         measure(bench, result)
 
 
-def run_section(bench, results, report):
-    for result in results:
-        if result.is_sound and result.row.needs_quiet:
-            measure(bench, result)
-    for result in results:
-        if result.figure:
-            result.row.compare(bench, result)
-        report.add(result)
-
-
-def run(bench, results, report):
+def prepare_all(bench, results):
+    """Nothing is timed yet, so everything happens at once."""
     sound = [result for result in results if result.is_sound]
-    with report.timing("inputs and checks"), ThreadPoolExecutor(bench.cores) as pool:
-        list(pool.map(lambda result: prepare(bench, result), sound))
-        os.sync()  # or a batch would wait for the inputs to reach the disk
-    for result in sound:
-        if result.is_sound:
-            result.row.announce_peers(bench)
+    with ThreadPoolExecutor(bench.cores) as pool:
+        announced = pool.map(lambda result: result.row.announce_peers(bench), sound)
+        prepared = pool.map(lambda result: prepare(bench, result), sound)
+        list(announced)
+        bench.peers.warm_up()
+        list(prepared)
+    os.sync()  # or a batch would wait for the inputs to reach the disk
 
-    for section in dict.fromkeys(result.section for result in results):
+
+def finish(bench, result, deadline):
+    if result.is_sound and result.row.needs_quiet:
+        if time.monotonic() < deadline:
+            measure(bench, result)
+        else:
+            result.why_skipped = "out of time"
+    if result.figure:
+        result.row.compare(bench, result)
+
+
+def run(bench, results, report, deadline):
+    with report.timing("inputs, checks and warming up"):
+        prepare_all(bench, results)
+    for section, some in groupby(results, lambda result: result.section):
         with report.timing(section):
-            run_section(bench, [each for each in results if each.section == section], report)
+            for result in some:
+                finish(bench, result, deadline)
+                report.add(result)
 
 
 def parse_options():
@@ -129,10 +140,13 @@ def parse_options():
     add("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="sections")
     add("--matching", default="", metavar="TEXT", help="only the rows that have this in them")
     add("--without", nargs="+", default=[], metavar="PEER", help="peers to leave out")
+    add("--time-limit", type=float, default=math.inf, metavar="SECONDS", help="skip rows after it")
     options = parser.parse_args()
     for path in (options.photograph, options.program, options.baseline):
         if path and not path.is_file():
             parser.error(f"{path}: there is no such file")
+    if not cv2.haveImageReader(str(options.photograph)):
+        parser.error(f"{options.photograph}: OpenCV cannot read it")
     return options
 
 
@@ -143,7 +157,7 @@ def main():
         results = select_rows(options, has_gpu=bool(bench.product.gpu))
         report = Report(bench, options.json)
         try:
-            run(bench, results, report)
+            run(bench, results, report, start + options.time_limit)
         finally:
             bench.peers.close()
         report.sum_up(time.monotonic() - start)

@@ -135,7 +135,8 @@ class Movie(Filter):
 
     def measure(self, bench, product):
         repeats = 1 if product is bench.baseline else 5
-        return product.filter_ms(self.chain, bench.work.file(self.image), self.device, repeats)
+        movie = bench.work.file(self.image)
+        return product.filter_ms(self.chain, movie, self.device, repeats, settings={})
 
     def compare(self, bench, result):
         stills = bench.work.file("stills")

@@ -30,11 +30,10 @@ class RunMemory(Filter):
         pass
 
     def measure(self, bench, product):
-        with product.scratch() as scratch:
-            table = ["--table", "/dev/null"] if has_table(self.chain) else []
-            files = [bench.work.file(self.image), scratch / "out.tif", *table]
-            command = product.command("run", self.words(bench), *files, "--device=cpu")
-            return host_peak_megabytes(command)
+        table = ["--table", "/dev/null"] if has_table(self.chain) else []
+        files = [bench.work.file(self.image), "/dev/null", "--format=tiff", *table]
+        command = product.command("run", self.words(bench), *files, "--device=cpu")
+        return host_peak_megabytes(command)
 
     def compare(self, bench, result):
         pixels = bench.work.pixels(self.image)

@@ -2,6 +2,7 @@
 
 import filecmp
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -15,13 +16,17 @@ import tifffile
 
 USAGE_STATUS = 2
 
+# As `imgfilter run` has. It is enough for one image, and CUDA starts and ends sooner.
+ONE_CONNECTION = {"CUDA_DEVICE_MAX_CONNECTIONS": "1"}
+
 
 class LacksFeature(Exception):
     """The build refused the command, as an earlier one does a newer filter."""
 
 
-def execute(command):
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def execute(command, settings=None):
+    environment = os.environ | (settings or {})
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=environment)
     if done.returncode:
         kind = LacksFeature if done.returncode == USAGE_STATUS else RuntimeError
         raise kind(f"status {done.returncode}: {done.stderr}")
@@ -93,6 +98,7 @@ class Product:
             rows = (scratch / "cpu.csv").read_text().count("\n") - 1 if has_table else 0
             return Output(tifffile.imread(scratch / "cpu.tif"), rows)
 
-    def filter_ms(self, words, path, device, repeats, *options):
+    def filter_ms(self, words, path, device, repeats, *options, settings=ONE_CONNECTION):
         options = ["--device", device, "--repeats", repeats, "--json", *options]
-        return json.loads(execute(self.command("bench", words, path, *options)).stdout)["median_ms"]
+        done = execute(self.command("bench", words, path, *options), settings)
+        return json.loads(done.stdout)["median_ms"]

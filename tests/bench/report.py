@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from contextlib import contextmanager
 
 from rows import BASELINE, FASTEST, NO_SLOWER
@@ -34,8 +35,8 @@ def describe_target(result, target):
 def cells(result):
     row = result.row
     named = [f"`{row.work}`", row.input, row.device]
-    if result.is_skipped:
-        return [*named, "skipped: no GPU", *[""] * 5]
+    if result.why_skipped:
+        return [*named, f"skipped: {result.why_skipped}", *[""] * 5]
     if result.figure is None:
         return [*named, "not measured" if result.is_sound else "**failed**", *[""] * 5]
     others = dict(result.others)
@@ -69,7 +70,7 @@ def as_json(result):
         "input": result.row.input,
         "device": result.row.device,
         "unit": result.row.unit,
-        "skipped": result.is_skipped,
+        "skipped": result.why_skipped,
         "imgfilter": result.figure,
         "others": result.others,
         "fastest_peer": result.fastest_peer(),
@@ -135,6 +136,11 @@ class Report:
             for name, why in result.problems.items():
                 print(f"- {name} failed on {result.title}: {why}")
 
+        skipped = Counter((each.section, each.why_skipped) for each in self.results)
+        for (section, why), count in skipped.items():
+            if why:
+                print(f"- {count} rows of {section} were skipped: {why}")
+
         musts = [(result, target) for result in self.results for target in result.musts]
         for result, target in musts:
             if result.verdict(target) is False:
@@ -142,5 +148,4 @@ class Report:
                 print(f"- {result.title}: {describe_target(result, target)}, at {lead}")
         verdicts = [result.verdict(target) for result, target in musts]
         counts = [f"{verdicts.count(verdict)} {word}" for verdict, word in VERDICTS.items()]
-        print(f"\nMusts: {', '.join(counts)}.")
-        print(f"It took {seconds:.0f} s, of which {peers.starting_seconds:.0f} to start the peers.")
+        print(f"\nMusts: {', '.join(counts)}. It took {seconds:.0f} s.")

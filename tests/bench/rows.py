@@ -65,7 +65,7 @@ class Row:
 class Result:
     section: str
     row: Row
-    is_skipped: bool = False
+    why_skipped: str | None = None
     figure: float | None = None
     others: dict = field(default_factory=dict)  # figures, by name
     peers: list = field(default_factory=list)  # the names of those that did the same job
@@ -77,7 +77,7 @@ class Result:
 
     @property
     def is_sound(self):
-        return not self.is_skipped and "imgfilter" not in self.problems
+        return not self.why_skipped and "imgfilter" not in self.problems
 
     @property
     def musts(self):

@@ -1,9 +1,10 @@
 """Keeps each peer in a process of its own, so that one that crashes or hangs costs one figure."""
 
 import multiprocessing
-import time
+import threading
 import traceback
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 TIMEOUT_SECONDS = 60
@@ -72,38 +73,41 @@ def answers(processes):
 
 
 class Peers:
-    """All peers start and warm up together, when the first is wanted."""
-
     def __init__(self, left_out):
-        self.versions, self.starting_seconds = {}, 0
+        self.versions = {}
         self.missing = dict.fromkeys(left_out, "it was left out")
-        self.announced, self.copies = defaultdict(list), {}
-        self.processes, self.timed = {}, {}
+        self.tasks, self.processes, self.timed = defaultdict(list), {}, {}
+        self.lock = threading.Lock()
 
     def announce(self, kind, *tasks, copies=1):
-        if kind.name not in self.missing:
-            self.announced[kind] += [task for task in tasks if task not in self.announced[kind]]
-            self.copies[kind] = copies
+        """Starts the peer, and notes what it is to warm up on. Any thread may call this."""
+        if kind.name in self.missing:
+            return
+        with self.lock:
+            self.tasks[kind] += [task for task in tasks if task not in self.tasks[kind]]
+            if kind not in self.processes:
+                self.processes[kind] = [PeerProcess(kind) for _ in range(copies)]
+                for process in self.processes[kind]:
+                    process.ask("wait")  # it imports its library meanwhile
 
-    def start_announced(self):
-        start = time.monotonic()
-        for kind, tasks in self.announced.items():
-            self.processes[kind] = [PeerProcess(kind) for _ in range(self.copies[kind])]
-            for process in self.processes[kind]:
-                process.ask("warm_up", tasks)
-        for kind in self.announced:
+    def warm_up(self):
+        def one(kind):
+            processes = self.processes[kind]
             try:
-                self.versions[kind.name] = answers(self.processes[kind])[0]
+                answers(processes)
+                for process in processes:
+                    process.ask("warm_up", self.tasks[kind])
+                self.versions[kind.name] = answers(processes)[0]
             except RuntimeError as error:
                 self.missing[kind.name] = str(error)
                 for process in self.processes.pop(kind):
                     process.close()
-        self.announced.clear()
-        self.starting_seconds += time.monotonic() - start
+
+        with ThreadPoolExecutor(len(self.processes) or 1) as pool:
+            list(pool.map(one, list(self.processes)))
 
     def running(self, kind):
         """The peer's processes: none if it is missing."""
-        self.start_announced()
         return self.processes.get(kind, [])
 
     def time(self, kind, task):
