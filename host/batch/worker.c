@@ -231,7 +231,7 @@ void worker_main(const worker_config *config)
     settings.device = config->device;
     settings.gpu.index = config->gpu_index;
     settings.gpu.passes_over_busy = config->may_choose_gpu;
-    settings.gpu.yields_core = true;
+    settings.gpu.is_crowded = config->files_at_once > 1;
     settings.gpu.watch_compiling = watch_compiling;
     settings.gpu.watcher = &w;
     settings.images = (int64_t)files_left(&config->results->counts);

@@ -20,9 +20,9 @@ typedef struct gpu_options {
     int index;
     /* If another process has that GPU to itself, the following ones are tried in turn. */
     bool passes_over_busy;
-    /* A thread that waits for the GPU lets others have its core. It is set for the whole process.
-     */
-    bool yields_core;
+    /* Many threads use the GPU at once, so one that waits for it must not hold up the others. This
+     * changes how the whole process waits for that GPU. */
+    bool is_crowded;
     int32_t only_module; /* an IMF_MODULE_ kind, or 0 */
     size_t memory_limit;
     /* May be NULL. Called before and after kernels are compiled for the GPU, which can take

@@ -98,13 +98,22 @@ static bool has_earned_start(devices *d, const gpu_estimate *estimate)
     return d->forgone_ns >= (int64_t)GPU_START_NS;
 }
 
-/* While a batch's GPU starts, the cores take the files that they soon finish. Which those are is a
- * matter of timing, so it must not show in the outputs. */
+static void wait_while_starting(const devices *d, double until_ms)
+{
+    while (d->is_gpu_starting && clock_ms() < d->asked_at_ms + until_ms)
+        poll(NULL, 0, 1);
+}
+
+/* If a batch's GPU is slow to start, the cores take the files that they soon finish. Which those
+ * are is a matter of timing, so it must not show in the outputs. Busy cores would delay a start of
+ * the usual length by more than their files save. */
 static bool fills_wait_for_gpu(const devices *d, const gpu_estimate *estimate)
 {
-    if (!d->is_gpu_starting || d->options.images_at_once <= 1 || estimate->changes_file)
+    const bool is_quick = estimate->work * SLOWDOWN_ON_BUSY_CORES < GPU_START_NS / 4;
+    if (!is_quick || d->options.images_at_once <= 1 || estimate->changes_file)
         return false;
-    return estimate->work * SLOWDOWN_ON_BUSY_CORES < GPU_START_NS / 4;
+    wait_while_starting(d, BATCH_START_NS / 1e6);
+    return d->is_gpu_starting;
 }
 
 bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *estimate)
@@ -113,8 +122,6 @@ bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *es
         return choice != DEVICE_CPU;
     if (d->options.images == IMAGES_UNKNOWN)
         return has_earned_start(d, estimate);
-    if (fills_wait_for_gpu(d, estimate))
-        return false;
 
     const bool many = d->options.images > 1;
     const int at_once = d->options.images_at_once ? d->options.images_at_once : 1;
@@ -122,7 +129,9 @@ bool devices_favour_gpu(devices *d, device_choice choice, const gpu_estimate *es
     const double start = start_cost_ns(d, estimate) / (many ? (double)d->options.images : 1);
     const double transfers = bytes / (many ? PINNED_BYTES_PER_NS : PAGEABLE_BYTES_PER_NS);
     /* While one image waits for the GPU, the others keep their cores busy. */
-    return start + (transfers + GPU_IMAGE_NS) / at_once < cpu_ns(work);
+    if (start + (transfers + GPU_IMAGE_NS) / at_once >= cpu_ns(work))
+        return false;
+    return !fills_wait_for_gpu(d, estimate);
 }
 
 static void tell_watcher(const devices *d, gpu_start_stage stage, int gpu_count)
@@ -172,8 +181,7 @@ void devices_start_gpu(devices *d)
 
 bool devices_expect_gpu(devices *d)
 {
-    while (d->is_gpu_starting && clock_ms() < d->asked_at_ms + NO_DRIVER_MS)
-        poll(NULL, 0, 1);
+    wait_while_starting(d, NO_DRIVER_MS);
     return d->is_gpu_starting || d->gpu != NULL;
 }
 

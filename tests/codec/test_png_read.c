@@ -58,7 +58,7 @@ START_TEST(the_wave_covers_an_image_of_any_shape)
     write_random_png(path, (png_kind){PNG_COLOR_TYPE_GRAY_ALPHA, _i % 3 == 1 ? 16 : 8},
                      sizes[_i][0], sizes[_i][1], false, &(random_state){_i});
     parallel_set_threads(2);
-    ck_assert(kernels_read(path, true));
+    ck_assert(kernels_read(path, _i % 2));
 }
 
 START_TEST(damage_is_left_to_the_host)

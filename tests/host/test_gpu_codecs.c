@@ -126,7 +126,7 @@ static const struct {
     bool waits;
 } early_files[] = {{"out.jpg", WIDTH, false}, {"out.jpg", 1500, true}, {"out.png", WIDTH, true}};
 
-START_TEST(the_cores_take_small_files_while_the_gpu_starts_if_the_bytes_are_the_same)
+START_TEST(the_cores_take_small_files_from_a_late_gpu_if_the_bytes_are_the_same)
 {
     parallel_set_threads(2);
     const char *in = write_input("in.jpg", early_files[_i].side, early_files[_i].side);
@@ -171,8 +171,7 @@ void add_tests(TCase *tests)
                         COUNT_OF(crossings));
     tcase_add_test(tests, a_png_is_staged_and_read_on_the_gpu);
     tcase_add_loop_test(tests, auto_counts_the_work_of_either_codec, 0, COUNT_OF(conversions));
-    tcase_add_loop_test(tests,
-                        the_cores_take_small_files_while_the_gpu_starts_if_the_bytes_are_the_same,
+    tcase_add_loop_test(tests, the_cores_take_small_files_from_a_late_gpu_if_the_bytes_are_the_same,
                         0, COUNT_OF(early_files));
     tcase_add_loop_test(tests, the_host_codes_what_does_not_fit, 0, 6);
     tcase_add_loop_test(tests, a_damaged_file_gets_the_same_refusal, 0, 2);

@@ -29,7 +29,7 @@ typedef struct png_decoder {
     palette_color palette[PNG_MAX_PALETTE_LENGTH];
     imf_lut lut;
     uint8_t *row;
-    inflated_rows staged; /* for a device */
+    png_rows for_device; /* for a device */
 } png_decoder;
 
 static void on_error(png_structp png, const char *message)
@@ -143,16 +143,16 @@ static void stage_for_device(image_source *source, int32_t index, pool *host_mem
 {
     (void)index;
     png_decoder *d = (png_decoder *)source;
-    png_inflate_rows(&d->staged, &d->base.file, &d->survey, &source->info.shape, host_memory);
+    png_stage_rows(&d->for_device, host_memory);
 }
 
 static codec_outcome read_on_device(image_source *source, int32_t index, const slice *into,
                                     const codec_device *on, error *err)
 {
+    (void)index;
     png_decoder *d = (png_decoder *)source;
-    stage_for_device(source, index, on->host_memory);
-    const codec_outcome outcome = png_read_on_device(&d->staged, into, on, err);
-    inflated_rows_free(&d->staged);
+    const codec_outcome outcome = png_read_on_device(&d->for_device, into, on, err);
+    png_unstage_rows(&d->for_device);
     if (outcome == CODEC_FAILED)
         error_add_context(err, "%s", source->name);
     return outcome;
@@ -169,6 +169,7 @@ static void offer_device_reading(png_decoder *d)
         return;
     source->device_saving_ns = png_read_saving_ns(&source->info.shape);
     if (source->device_saving_ns > 0) {
+        d->for_device = (png_rows){&d->base.file, &d->survey, &source->info.shape, NULL};
         source->stage_for_device = stage_for_device;
         source->read_on_device = read_on_device;
     }
@@ -260,7 +261,7 @@ static bool read_png(decoder *base, int32_t index, const slice *into, error *err
 {
     (void)index;
     png_decoder *d = (png_decoder *)base;
-    inflated_rows_free(&d->staged);
+    png_unstage_rows(&d->for_device);
     const bool is_indexed = has_palette(d);
     if (png_get_interlace_type(d->png, d->header) != PNG_INTERLACE_NONE ||
         (has_transparency_chunk(d) && !is_indexed))
@@ -279,7 +280,7 @@ static void release_png(decoder *base)
     png_decoder *d = (png_decoder *)base;
     png_destroy_read_struct(&d->png, &d->header, NULL);
     free(d->row);
-    inflated_rows_free(&d->staged);
+    png_unstage_rows(&d->for_device);
 }
 
 const decoder_class png_decoder_class = {

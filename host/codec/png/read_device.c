@@ -9,14 +9,19 @@
 #include "codec/png_read.h"
 #include "image/planes.h"
 
+#include <string.h>
+
 CODEC_PROGRAM(png_read);
 
 /* A step of the wave takes about a microsecond however few rows it has, so a ribbon of an image is
  * faster on the host. */
 enum { MAX_WAVE_STEPS = 1 << 17 };
 
-/* The rows are inflated in parts that stay in the cache for the checksum. */
+/* This much stays in the cache for the checksum. */
 enum { INFLATED_AT_ONCE = 1 << 18 };
+
+/* The rows cross the bus in parts, since pinning all of them would hold up every other thread. */
+enum { PART_BYTES = 4 << 20 };
 
 static int64_t row_size_of(const imf_image *shape)
 {
@@ -35,72 +40,115 @@ double png_read_saving_ns(const imf_image *shape)
     return ns_per_byte * bytes;
 }
 
+static int64_t rows_size_of(const png_rows *rows)
+{
+    return row_size_of(rows->shape) * rows->shape->height;
+}
+
+/* With a job, `buffer` takes one part at a time on its way to `on_device`. Otherwise it takes all.
+ */
 typedef struct inflating {
+    const png_rows *rows;
+    uint8_t *buffer;
+    const imf_job *job;
+    imf_buffer on_device;
     image_stream *stream;
-    uint8_t *rows;
-    int64_t size;
     bool ok;
 } inflating;
 
-static bool inflate_all(const inflating *job)
+static bool inflate_part(const inflating *f, int64_t start, int64_t size, uint8_t *into)
 {
     error ignored;
-    for (int64_t at = 0; at < job->size; at += INFLATED_AT_ONCE)
-        if (!image_stream_read(job->stream, job->rows + at,
-                               smaller(job->size - at, INFLATED_AT_ONCE), &ignored))
+    for (int64_t at = 0; at < size; at += INFLATED_AT_ONCE)
+        if (!image_stream_read(f->stream, into + at, smaller(size - at, INFLATED_AT_ONCE),
+                               &ignored))
             return false;
-    return image_stream_finish(job->stream, &ignored);
+    const int64_t row_size = row_size_of(f->rows->shape);
+    for (int64_t at = round_up(start, row_size) - start; at < size; at += row_size)
+        if (into[at] >= FILTER_COUNT)
+            return false;
+    return true;
+}
+
+static bool upload_part(const inflating *f, int64_t start, int64_t size)
+{
+    const imf_rect part = {(int32_t)start, 0, (int32_t)size, 1};
+    return imf_write(f->job, imf_crop(f->on_device, part), f->buffer) == IMF_OK;
+}
+
+static bool inflate_parts(const inflating *f)
+{
+    const int64_t end = rows_size_of(f->rows);
+    for (int64_t start = 0; start < end; start += PART_BYTES) {
+        const int64_t size = smaller(end - start, PART_BYTES);
+        if (!inflate_part(f, start, size, f->job ? f->buffer : f->buffer + start))
+            return false;
+        if (f->job && !upload_part(f, start, size))
+            return false;
+    }
+    error ignored;
+    return image_stream_finish(f->stream, &ignored);
 }
 
 static void inflate_or_speculate(void *context, int64_t task, int32_t thread)
 {
     (void)thread;
-    inflating *job = context;
+    inflating *f = context;
     if (task == 0)
-        job->ok = inflate_all(job);
+        f->ok = inflate_parts(f);
     else
-        image_stream_speculate(job->stream, (int)task - 1);
+        image_stream_speculate(f->stream, (int)task - 1);
 }
 
-static bool inflate_into(const block *into, const input_file *file, const chunk_survey *survey,
-                         const imf_image *shape)
+static bool inflate_rows(inflating *f)
 {
-    const int64_t row_size = row_size_of(shape);
-    const int speculations = image_stream_speculations(survey, parallel_threads() - 1);
+    const png_rows *rows = f->rows;
+    const int speculations = image_stream_speculations(rows->survey, parallel_threads() - 1);
     error ignored;
-    inflating job = {.rows = into->data, .size = row_size * shape->height};
-    job.stream = image_stream_open(file, survey, job.size, speculations, &ignored);
-    if (!job.stream)
+    f->stream =
+        image_stream_open(rows->file, rows->survey, rows_size_of(rows), speculations, &ignored);
+    if (!f->stream)
         return false;
-    parallel_for(1 + speculations, inflate_or_speculate, &job);
-    image_stream_close(job.stream);
-    if (!job.ok)
-        return false;
-
-    for (int64_t at = 0; at < job.size; at += row_size)
-        if (job.rows[at] >= FILTER_COUNT)
-            return false;
-    return true;
+    parallel_for(1 + speculations, inflate_or_speculate, f);
+    image_stream_close(f->stream);
+    return f->ok;
 }
 
-void png_inflate_rows(inflated_rows *inflated, const input_file *file, const chunk_survey *survey,
-                      const imf_image *shape, pool *host_memory)
+void png_stage_rows(png_rows *rows, pool *host_memory)
 {
-    if (inflated->was_tried)
+    if (rows->staged)
         return;
-    inflated->was_tried = true;
     error ignored;
-    block *rows = pool_take(host_memory, row_size_of(shape) * shape->height, NULL, &ignored);
-    if (rows && inflate_into(rows, file, survey, shape))
-        inflated->rows = rows;
-    else
-        pool_give(rows);
+    rows->staged = pool_take(host_memory, rows_size_of(rows), NULL, &ignored);
+    if (rows->staged && !inflate_rows(&(inflating){.rows = rows, .buffer = rows->staged->data}))
+        png_unstage_rows(rows);
 }
 
-void inflated_rows_free(inflated_rows *inflated)
+void png_unstage_rows(png_rows *rows)
 {
-    pool_give(inflated->rows);
-    *inflated = (inflated_rows){0};
+    pool_give(rows->staged);
+    rows->staged = NULL;
+}
+
+/* False if the job has failed, or the file is left to the host. */
+static bool upload_rows(const imf_job *job, const png_rows *rows, imf_buffer on_device)
+{
+    const int64_t end = rows_size_of(rows);
+    inflating f = {.rows = rows,
+                   .buffer = imf_memory(job, (uint64_t)smaller(end, PART_BYTES)),
+                   .job = job,
+                   .on_device = on_device};
+    if (!f.buffer)
+        return false;
+    if (!rows->staged)
+        return inflate_rows(&f);
+    for (int64_t start = 0; start < end; start += PART_BYTES) {
+        const int64_t size = smaller(end - start, PART_BYTES);
+        memcpy(f.buffer, (const uint8_t *)rows->staged->data + start, (size_t)size);
+        if (!upload_part(&f, start, size))
+            return false;
+    }
+    return true;
 }
 
 static void launch_kernels(const imf_job *job, imf_buffer rows, png_rows_layout layout,
@@ -114,25 +162,20 @@ static void launch_kernels(const imf_job *job, imf_buffer rows, png_rows_layout 
                planes);
 }
 
-codec_outcome png_read_on_device(const inflated_rows *inflated, const slice *into,
-                                 const codec_device *on, error *err)
+codec_outcome png_read_on_device(const png_rows *rows, const slice *into, const codec_device *on,
+                                 error *err)
 {
-    if (!inflated->rows)
-        return CODEC_DECLINED;
     codec_job job;
     codec_job_begin(&job, &png_read_program, on, into);
-    const png_rows_layout layout = {.row_size = (int32_t)(1 + slice_row_bytes(into)),
-                                    .pixel_size = (int32_t)slice_pixel_bytes(into)};
-    const imf_buffer rows =
-        imf_alloc_array(&job.abi, IMF_U8, (int64_t)layout.row_size * into->colors.height);
-    /* The job knows only its own blocks, so imf_write would not pin this one. */
-    const imf_buffer on_host = planes_dense_at(&rows, inflated->rows->data);
-    if (codec_job_ok(&job))
-        on->queue->device->ops->copy(on->queue, &rows, &on_host, COPY_TO_DEVICE, inflated->rows,
-                                     &job.err);
-
-    launch_kernels(&job.abi, rows, layout, 0, into->colors);
-    if (into->alpha.data)
-        launch_kernels(&job.abi, rows, layout, into->colors.depth, into->alpha);
-    return codec_job_end(&job, err);
+    const imf_buffer on_device = imf_alloc_array(&job.abi, IMF_U8, rows_size_of(rows));
+    const bool is_uploaded = upload_rows(&job.abi, rows, on_device);
+    if (is_uploaded) {
+        const png_rows_layout layout = {.row_size = (int32_t)row_size_of(rows->shape),
+                                        .pixel_size = (int32_t)slice_pixel_bytes(into)};
+        launch_kernels(&job.abi, on_device, layout, 0, into->colors);
+        if (into->alpha.data)
+            launch_kernels(&job.abi, on_device, layout, into->colors.depth, into->alpha);
+    }
+    const codec_outcome outcome = codec_job_end(&job, err);
+    return outcome == CODEC_DONE && !is_uploaded ? CODEC_DECLINED : outcome;
 }

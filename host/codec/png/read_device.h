@@ -6,23 +6,22 @@
 #include "codec/png/chunks.h"
 #include "device/pool.h"
 
-/* Starts zeroed. */
-typedef struct inflated_rows {
-    bool was_tried;
-    block *rows; /* NULL if the file is damaged, or memory ran out */
-} inflated_rows;
+/* A file's rows, with their filters not yet undone. */
+typedef struct png_rows {
+    const input_file *file;
+    const chunk_survey *survey;
+    const imf_image *shape;
+    block *staged; /* all of them, inflated; or NULL */
+} png_rows;
 
 /* Returns 0 for an image that the kernels cannot take. */
 double png_read_saving_ns(const imf_image *shape);
 
-/* Does nothing if it has been tried already. */
-void png_inflate_rows(inflated_rows *inflated, const input_file *file, const chunk_survey *survey,
-                      const imf_image *shape, pool *host_memory);
+/* Inflates the rows ahead of the read. It does nothing if they are damaged or memory is short. */
+void png_stage_rows(png_rows *rows, pool *host_memory);
+void png_unstage_rows(png_rows *rows);
 
-/* Declines if there are no rows. */
-codec_outcome png_read_on_device(const inflated_rows *inflated, const slice *into,
-                                 const codec_device *on, error *err);
-
-void inflated_rows_free(inflated_rows *inflated);
+codec_outcome png_read_on_device(const png_rows *rows, const slice *into, const codec_device *on,
+                                 error *err);
 
 #endif

@@ -152,7 +152,7 @@ device *gpu_open(const gpu_options *options, error *err)
     gpu_facts facts;
     if (!cuda_check_not_forked(err) || !start_chosen_gpu(options, &facts, err))
         return NULL;
-    if (options->yields_core)
+    if (options->is_crowded)
         cudaSetDeviceFlags(cudaDeviceScheduleYield);
     cuda_device *cuda = calloc(1, sizeof *cuda);
     if (!cuda) {

@@ -2,6 +2,7 @@
 
 #include "device/cuda/context.h"
 #include "device/cuda/errors.h"
+#include "device/cuda/modules.h"
 #include "image/planes.h"
 
 #include <stdlib.h>
@@ -153,6 +154,11 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
                block *host_block, error *err)
 {
     if (!cuda_enter(q->device, err))
+        return false;
+    /* Streams share the queues of the copy engines, where a copy that waits for a kernel blocks
+     * those behind it. */
+    const bool is_crowded = ((const cuda_device *)q->device)->options.is_crowded;
+    if (direction == COPY_TO_HOST && is_crowded && !cuda_wait(q, err))
         return false;
     if (direction == COPY_TO_HOST && can_land(q, to)) {
         const imf_buffer landing = planes_dense_at(to, q->landing);
