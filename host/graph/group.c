@@ -58,6 +58,15 @@ static bool can_join_edge(const group *g, int index)
            frames_adjoining(g->reads[index].frames, g->count) == g->count;
 }
 
+/* A call is given, and may set, the display range of its first slice's channel alone. */
+static bool shares_one_range(const group *g)
+{
+    for (int32_t i = 1; i < g->count; i++)
+        if (g->slices[i] == 0)
+            return false;
+    return node_input(g->node)->channels == 1;
+}
+
 /* Whether one call can take all the slices as its planes. */
 static bool can_join(const group *g)
 {
@@ -66,7 +75,8 @@ static bool can_join(const group *g)
     const imf_image *in = node_input(n);
     const bool is_plain = !n->selection && !plan->whole_stack && !node_rearranges(n) &&
                           plan->layout == IMF_LAYOUT_PITCHED && in->colors == n->info.shape.colors;
-    const bool has_ranges = (plan->range & IMF_RANGE_READ) || range_is_measured_early(n);
+    const bool has_ranges =
+        ((plan->range & IMF_RANGE_READ) && !shares_one_range(g)) || range_is_measured_early(n);
     if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan >= 0 || !is_plain || has_ranges)
         return false;
     for (int32_t i = 0; i < g->count; i++)

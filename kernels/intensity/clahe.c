@@ -56,7 +56,28 @@ IMF_FN int first_count(const uint32_t *counts, int bins)
     return (int)counts[bins - warp_max(from_end)];
 }
 
-IMF_FN void make_curve(float *curve, imf_src_u8 levels, imf_rect area, clahe_window window)
+/* A GPU's lane loads from several rows before it counts any, to have the loads in flight at once.
+ */
+IMF_FN void count_levels(uint32_t *of_level, imf_src_u8 levels, imf_rect area, int z)
+{
+    enum { ROWS = IMF_GPU ? 8 : 1 };
+    for (int top = WARP_INDEX * ROWS; top < area.height; top += BLOCK_WARPS * ROWS) {
+        for (int x = LANE; x < area.width; x += WARP_SIZE) {
+            int loaded[ROWS];
+            IMF_UNROLL
+            for (int i = 0; i < ROWS; i++) {
+                const int y = imf_min(top + i, area.height - 1);
+                loaded[i] = IMF_LOAD_(&IMF_AT(levels, area.x + x, area.y + y, z));
+            }
+            IMF_UNROLL
+            for (int i = 0; i < ROWS; i++)
+                if (top + i < area.height)
+                    shared_add(&of_level[loaded[i]], 1);
+        }
+    }
+}
+
+IMF_FN void make_curve(float *curve, imf_src_u8 levels, imf_rect area, int z, clahe_window window)
 {
     BLOCK_SHARED uint32_t of_level[CLAHE_LEVELS], counts[CLAHE_MAX_BINS + 1];
     BLOCK_SHARED int base;
@@ -65,11 +86,7 @@ IMF_FN void make_curve(float *curve, imf_src_u8 levels, imf_rect area, clahe_win
     FOR_BLOCK (bin, window.bins + 1)
         counts[bin] = 0;
     block_sync();
-    for (int y = WARP_INDEX; y < area.height; y += BLOCK_WARPS) {
-        const uint8_t *row = &IMF_AT(levels, area.x, area.y + y, 0);
-        for (int x = LANE; x < area.width; x += WARP_SIZE)
-            shared_add(&of_level[IMF_LOAD_(row + x)], 1);
-    }
+    count_levels(of_level, levels, area, z);
     block_sync();
     FOR_BLOCK (level, CLAHE_LEVELS)
         shared_add(&counts[bin_of_level(level, window)], of_level[level]);
@@ -95,7 +112,8 @@ IMF_TUNED_KERNEL(CLAHE_CURVES)
         for (int column = tile.x0; column < tile.x1; column++) {
             const imf_rect area = window_at(levels, grid_point(across, column),
                                             grid_point(down, first_row + row), window.reach);
-            make_curve(&IMF_AT(curves, column * CLAHE_LEVELS, row, 0), levels, area, window);
+            make_curve(&IMF_AT(curves, column * CLAHE_LEVELS, row, tile.z), levels, area, tile.z,
+                       window);
         }
     }
 }
@@ -114,9 +132,9 @@ IMF_FN float mixed(float before, float after, grid_place place)
     return place.before == place.after ? before : both;
 }
 
-IMF_FN float share_in_row(imf_src_f32 curves, int row, grid_place column, int level)
+IMF_FN float share_in_row(imf_src_f32 curves, int row, int z, grid_place column, int level)
 {
-    const float *entries = IMF_ROW(curves, row, 0);
+    const float *entries = IMF_ROW(curves, row, z);
     return mixed(IMF_LOAD_(&entries[column.before * CLAHE_LEVELS + level]),
                  IMF_LOAD_(&entries[column.after * CLAHE_LEVELS + level]), column);
 }
@@ -125,17 +143,17 @@ IMF_POINT_KERNEL(clahe_blend, (imf_src_u8, levels), (imf_dst_u8, equalized), (im
                  (const grid_place *, places), (int, first_row))
 {
     const grid_place column = places[x], row = places[levels.width + y];
-    const int level = IMF_LOAD_(&IMF_AT(levels, x, y, 0));
-    const float above = share_in_row(curves, row.before - first_row, column, level);
-    const float below = share_in_row(curves, row.after - first_row, column, level);
-    IMF_AT(equalized, x, y, 0) = level_of_share(mixed(above, below, row));
+    const int level = IMF_LOAD_(&IMF_AT(levels, x, y, z));
+    const float above = share_in_row(curves, row.before - first_row, z, column, level);
+    const float below = share_in_row(curves, row.after - first_row, z, column, level);
+    IMF_AT(equalized, x, y, z) = level_of_share(mixed(above, below, row));
 }
 
 /* For one warp: adds `change` to the bins of the pixels that row y has in `area`'s columns. */
 IMF_FN void count_row(uint32_t *counts, const uint16_t *bin_of, imf_src_u8 levels, imf_rect area,
-                      int y, int change)
+                      int y, int z, int change)
 {
-    const uint8_t *row = &IMF_AT(levels, area.x, y, 0);
+    const uint8_t *row = &IMF_AT(levels, area.x, y, z);
     for (int x = LANE; x < area.width; x += WARP_SIZE)
         shared_add(&counts[bin_of[IMF_LOAD_(row + x)]], change);
 }
@@ -169,28 +187,31 @@ IMF_TUNED_KERNEL(CLAHE_EACH_PIXEL)
             const imf_rect area = window_at(levels, x, y, window.reach);
             warp_sync();
             for (; top < area.y; top++)
-                count_row(counts, bin_of, levels, area, top, -1);
+                count_row(counts, bin_of, levels, area, top, tile.z, -1);
             for (; bottom < area.y + area.height; bottom++)
-                count_row(counts, bin_of, levels, area, bottom, 1);
+                count_row(counts, bin_of, levels, area, bottom, tile.z, 1);
             warp_sync();
 
             const float pixels = (float)(area.width * area.height);
             const int limit = imf_trunc(window.slope * pixels / (float)(window.bins - 1) + 0.5f);
             clip_histogram(clipped, counts, window.bins, limit);
-            const float share = share_at(clipped, window.bins, bin_of[IMF_AT(levels, x, y, 0)]);
+            const float share =
+                share_at(clipped, window.bins, bin_of[IMF_AT(levels, x, y, tile.z)]);
             if (LANE == 0)
-                IMF_AT(equalized, x, y, 0) = level_of_share(share);
+                IMF_AT(equalized, x, y, tile.z) = level_of_share(share);
         }
     }
 }
 
-/* Scales the samples of every plane as their level was. Those of 16 or 32 bits are taken from
- * `low`, the start of the display range. The sums that cancel are Fiji's, and round as they do. */
+/* Scales the samples as their level was; RGB has one plane of levels. Those of 16 or 32 bits are
+ * taken from `low`, the start of the display range. The sums that cancel are Fiji's, and round as
+ * they do. */
 IMF_POINT_KERNEL(clahe_scale, (imf_src, src), (imf_dst, dst), (imf_src_u8, levels),
                  (imf_src_u8, equalized), (float, low))
 {
-    const int level = IMF_LOAD_(&IMF_AT(levels, x, y, 0));
-    const int raised = IMF_LOAD_(&IMF_AT(equalized, x, y, 0));
+    const int plane = levels.depth == 1 ? 0 : z;
+    const int level = IMF_LOAD_(&IMF_AT(levels, x, y, plane));
+    const int raised = IMF_LOAD_(&IMF_AT(equalized, x, y, plane));
     const float gain = (float)(raised * (level != 0) + (level == 0)) / (float)imf_max(level, 1);
     const float v = imf_get(src, x, y, z);
     imf_put(dst, x, y, z,

@@ -1,4 +1,4 @@
-/* Contrast-limited adaptive histogram equalization, on the 8-bit levels of one gray plane.
+/* Contrast-limited adaptive histogram equalization, on the 8-bit levels of each plane by itself.
  *
  * The histogram of a window is clipped, and its running sum is a curve from levels to 0..1.
  * clahe_each_pixel does that in every pixel's own window. Otherwise clahe_curves does it at the

@@ -1,5 +1,6 @@
 /* Fiji's Auto Threshold. Unlike ImageJ's own, its histogram has a bin for each value from the least
  * to the greatest, so a level is a sample and needs no scaling. */
+#include "../common/arrays.h"
 #include "../common/integers.h"
 #include "../common/refusals.h"
 #include "filters.h"
@@ -29,6 +30,9 @@ static const imf_param params[] = {
     {STACK_HISTOGRAM(auto_params)},
 };
 
+/* Planes of at most this many pixels are counted together, in at most this many bins in all. */
+enum { SMALL_PLANE = 512 * 512, MOST_BINS_AT_ONCE = 1 << 23 };
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const auto_params *p = job->params;
@@ -44,64 +48,134 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->flags = IMF_PLAN_REENTRANT;
     if (p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = LEVEL_FOR_EACH_SLICE("auto-threshold");
-    if (p->stack_histogram != true)
-        return IMF_OK;
-    plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
-    return plan_stack_histogram(job, plan, &state->stack);
+    if (p->stack_histogram == true || (int64_t)job->in->width * job->in->height <= SMALL_PLANE)
+        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
+    return p->stack_histogram == true ? plan_stack_histogram(job, plan, &state->stack) : IMF_OK;
 }
 
-typedef struct used_bins {
-    int first, last, count;
-} used_bins;
+/* The counts of the values from `least` to `greatest`, and room for the methods to work in. */
+typedef struct value_counts {
+    int least, greatest;
+    const uint64_t *counts;
+    double *workspace;
+} value_counts;
 
-static used_bins find_used_bins(const uint64_t *counts, int from, int to)
+typedef struct used_values {
+    int first, last, count;
+} used_values;
+
+static used_values find_used_values(value_counts h, int from, int to)
 {
-    used_bins used = {0, 0, 0};
-    for (int bin = from; bin <= to; bin++) {
-        if (counts[bin]) {
-            used.first = used.count++ ? used.first : bin;
-            used.last = bin;
+    used_values used = {0, 0, 0};
+    for (int v = from; v <= to; v++) {
+        if (h.counts[v - h.least]) {
+            used.first = used.count++ ? used.first : v;
+            used.last = v;
         }
     }
     return used;
 }
 
-/* The greatest sample of the lower class. After a failure it means nothing. */
-static int choose_level(const imf_job *job, const uint64_t *counts)
+/* The greatest sample of the lower class. */
+static int choose_level(const imf_job *job, value_counts h)
 {
     const auto_params *p = job->params;
     const int white = greatest_sample(job->in->type);
-    const used_bins all = find_used_bins(counts, 0, white);
+    const used_values all = find_used_values(h, h.least, h.greatest);
     if (all.count <= 2) /* a flat image has no foreground, and a mask keeps its own */
         return all.last - (all.count == 2);
 
-    const used_bins used = find_used_bins(counts, imf_max(all.first, p->ignore_black),
-                                          imf_min(all.last, white - p->ignore_white));
-    const int bins = used.last - used.first + 1;
-    double *workspace = imf_memory(job, sizeof(double) * DISTRIBUTION_ARRAYS * bins);
-    if (bins == 1 || !workspace)
+    const used_values used = find_used_values(h, imf_max(all.first, p->ignore_black),
+                                              imf_min(all.last, white - p->ignore_white));
+    if (used.count == 1)
         return used.first;
-    const int level = fiji_threshold_level(p->method, counts + used.first, bins, workspace);
+    const int level = fiji_threshold_level(p->method, h.counts + (used.first - h.least),
+                                           used.last - used.first + 1, h.workspace);
     return used.first + imf_clamp(level, -white - 1, white);
 }
 
-static threshold_limits choose_limits(const imf_job *job, const uint64_t *counts)
+static threshold_limits choose_limits(const imf_job *job, value_counts h)
 {
     const auto_params *p = job->params;
-    const double level = choose_level(job, counts) - zero_sample(job->in);
+    const double level = choose_level(job, h) - zero_sample(job->in);
     threshold_limits limits =
         p->dark ? fixed_limits(job->in, level + 1, NAN) : fixed_limits(job->in, NAN, level);
     limits.level = level;
     return limits;
 }
 
+/* From a count for each value of the type, which is NULL after a failure. */
+static imf_status choose_one_level(const imf_job *job, const uint64_t *counts,
+                                   threshold_limits *limits)
+{
+    const int bins = value_count(job->in->type);
+    double *workspace = imf_memory(job, sizeof(double) * DISTRIBUTION_ARRAYS * bins);
+    if (!counts || !workspace)
+        return IMF_ERR_MEMORY;
+    *limits = choose_limits(job, (value_counts){0, bins - 1, counts, workspace});
+    return IMF_OK;
+}
+
+typedef struct plane_levels {
+    const imf_job *job;
+    int least, bins;
+    uint32_t *counts;  /* `bins` of them for each plane */
+    uint64_t *widened; /* `bins` of them for each thread */
+    double *workspaces;
+    threshold_limits *limits;
+} plane_levels;
+
+static void choose_plane_level(void *context, int64_t plane, int32_t thread)
+{
+    const plane_levels *all = context;
+    const uint32_t *counts = all->counts + plane * all->bins;
+    const ptrdiff_t own = (ptrdiff_t)thread * all->bins;
+    for (int bin = 0; bin < all->bins; bin++)
+        all->widened[own + bin] = counts[bin];
+    const value_counts h = {all->least, all->least + all->bins - 1, all->widened + own,
+                            all->workspaces + own * DISTRIBUTION_ARRAYS};
+    all->limits[plane] = choose_limits(all->job, h);
+}
+
+/* The bins span only the values that the planes use, so that a GPU has little to send back. */
+static imf_status choose_each_level(const imf_job *job, threshold_limits *limits)
+{
+    const sample_range used = find_extremes(job, job->src);
+    if (used.low > used.high)
+        return job_status(job);
+    const int bins = (int)(used.high - used.low) + 1;
+    const int at_once = imf_min(job->src.depth, MOST_BINS_AT_ONCE / bins);
+    const uint64_t thread_bins = (uint64_t)job->threads * bins;
+    imf_buffer counts = imf_alloc(job, IMF_U32, bins, at_once, 1);
+    plane_levels all = {
+        .job = job,
+        .least = (int)used.low,
+        .bins = bins,
+        .counts = imf_memory(job, sizeof(uint32_t) * bins * at_once),
+        .widened = imf_memory(job, thread_bins * sizeof(uint64_t)),
+        .workspaces = imf_memory(job, thread_bins * DISTRIBUTION_ARRAYS * sizeof(double)),
+    };
+    imf_status status = IMF_OK;
+    for (int first = 0; first < job->src.depth && status == IMF_OK; first += at_once) {
+        imf_buffer planes = imf_plane(job->src, first);
+        planes.depth = counts.height = imf_min(at_once, job->src.depth - first);
+        imf_fill(job, counts, 0);
+        imf_launch(job, "count_plane_values", imf_over_size(1, 1, planes.depth), planes, counts,
+                   all.least);
+        imf_read(job, counts, all.counts);
+        all.limits = limits + first;
+        status = imf_parallel(job, planes.depth, choose_plane_level, &all);
+    }
+    return status;
+}
+
 static imf_status scan(const imf_job *job)
 {
     auto_state *state = job->state;
     const imf_status status = scan_stack_histogram(job, &state->stack);
-    if (status == IMF_OK && ends_stack_histogram(job))
-        state->stack_limits = choose_limits(job, state->stack.counts);
-    return status;
+    if (status != IMF_OK || !ends_stack_histogram(job))
+        return status;
+    return choose_one_level(job, state->stack.counts, &state->stack_limits);
 }
 
 static imf_status run(const imf_job *job)
@@ -110,11 +184,15 @@ static imf_status run(const imf_job *job)
     const auto_state *state = job->state;
     if (p->stack_histogram == true)
         return keep_foreground(job, &state->stack_limits, 1);
-    const uint64_t *counts = count_values(job, selected_region(job));
-    if (!counts)
+
+    const int32_t planes = job->src.depth;
+    threshold_limits *limits = imf_memory(job, planes * sizeof *limits);
+    if (!limits)
         return IMF_ERR_MEMORY;
-    const threshold_limits limits = choose_limits(job, counts);
-    return keep_foreground(job, &limits, 1);
+    const imf_status status =
+        planes > 1 ? choose_each_level(job, limits)
+                   : choose_one_level(job, count_values(job, selected_region(job)), limits);
+    return status == IMF_OK ? keep_foreground(job, limits, planes) : status;
 }
 
 const imf_filter auto_threshold_filter = {

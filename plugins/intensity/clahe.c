@@ -34,13 +34,15 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->work *= p->fast ? 3 + curve_work : 2.0 * (p->bins + p->block);
     if (job->in->type != IMF_U8)
         plan->range = IMF_RANGE_READ;
+    if (!is_rgb8(job->in))
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 
 static imf_status equalize_each_pixel(const imf_job *job, imf_buffer levels, imf_buffer equalized,
                                       clahe_window window)
 {
-    imf_extent extent = imf_over_rect(job->selection, 1);
+    imf_extent extent = imf_over_rect(job->selection, levels.depth);
     extent.scratch_bytes = 2 * (int64_t)sizeof(uint32_t) * window.bins;
     extent.shared_bytes = CLAHE_COLUMNS * extent.scratch_bytes;
     return imf_launch(job, "clahe_each_pixel", extent, levels, equalized, window);
@@ -55,8 +57,9 @@ static imf_status equalize_by_grid(const imf_job *job, imf_buffer levels, imf_bu
     imf_launch(job, "clahe_places", over_items(across.length + down.length), places, across, down);
 
     const int at_once = job->device == IMF_DEVICE_CPU ? CPU_CURVES_AT_ONCE : GPU_CURVES_AT_ONCE;
-    const int most_rows = imf_min(imf_max(at_once / across.count, 2), down.count);
-    const imf_buffer curves = imf_alloc(job, IMF_F32, across.count * CLAHE_LEVELS, most_rows, 1);
+    const int most_rows = imf_min(imf_max(at_once / across.count / levels.depth, 2), down.count);
+    const imf_buffer curves =
+        imf_alloc(job, IMF_F32, across.count * CLAHE_LEVELS, most_rows, levels.depth);
     const int bottom = job->selection.y + job->selection.height;
     imf_status status = IMF_OK;
     for (imf_rect band = job->selection; band.y < bottom && status == IMF_OK;
@@ -65,10 +68,10 @@ static imf_status equalize_by_grid(const imf_job *job, imf_buffer levels, imf_bu
         const int rows = imf_min(most_rows, down.count - first);
         const int end = first + rows < down.count ? grid_point(down, first + rows - 1) : bottom;
         band.height = imf_min(end, bottom) - band.y;
-        imf_launch(job, "clahe_curves", imf_over_size(across.count, rows, 1), levels, curves,
-                   window, across, down, first);
-        status = imf_launch(job, "clahe_blend", imf_over_rect(band, 1), levels, equalized, curves,
-                            places, first);
+        imf_launch(job, "clahe_curves", imf_over_size(across.count, rows, levels.depth), levels,
+                   curves, window, across, down, first);
+        status = imf_launch(job, "clahe_blend", imf_over_rect(band, levels.depth), levels,
+                            equalized, curves, places, first);
     }
     imf_release(job, curves);
     return status;
@@ -82,38 +85,27 @@ static imf_status equalize(const imf_job *job, imf_buffer levels, imf_buffer equ
                    : equalize_each_pixel(job, levels, equalized, window);
 }
 
-static imf_buffer alloc_levels(const imf_job *job)
+static imf_buffer levels_of(const imf_job *job)
 {
-    return imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
-}
-
-static imf_status scale_with_levels(const imf_job *job, imf_buffer src, imf_buffer dst,
-                                    imf_buffer levels, imf_buffer equalized)
-{
-    equalize(job, levels, equalized);
-    return imf_launch(job, "clahe_scale", imf_over_rect(job->selection, src.depth), src, dst,
-                      levels, equalized, (float)job->range_low);
+    const imf_buffer src = job->src;
+    if (is_rgb8(job->in))
+        return gray_region(job, whole_region(src)).planes;
+    const imf_buffer levels = imf_alloc(job, IMF_U8, src.width, src.height, src.depth);
+    imf_launch(job, "to_bytes", imf_over(levels), src, levels,
+               scaling_to_bytes(src.type, job->range_low, job->range_high));
+    return levels;
 }
 
 static imf_status run(const imf_job *job)
 {
-    if (job->src.type == IMF_U8 && job->src.depth == 1)
-        return equalize(job, job->src, job->dst);
-    const imf_buffer equalized = alloc_levels(job);
-    if (is_rgb8(job->in)) {
-        const imf_buffer brightness = gray_region(job, whole_region(job->src)).planes;
-        return scale_with_levels(job, job->src, job->dst, brightness, equalized);
-    }
-
-    const imf_buffer levels = alloc_levels(job);
-    const scaling line = scaling_to_bytes(job->src.type, job->range_low, job->range_high);
-    imf_status status = IMF_OK;
-    for (int z = 0; z < job->src.depth; z++) {
-        const imf_buffer src = imf_plane(job->src, z);
-        imf_launch(job, "to_bytes", imf_over(levels), src, levels, line);
-        status = scale_with_levels(job, src, imf_plane(job->dst, z), levels, equalized);
-    }
-    return status;
+    const imf_buffer src = job->src;
+    if (src.type == IMF_U8 && job->in->colors == 1)
+        return equalize(job, src, job->dst);
+    const imf_buffer levels = levels_of(job);
+    const imf_buffer equalized = imf_alloc(job, IMF_U8, src.width, src.height, levels.depth);
+    equalize(job, levels, equalized);
+    return imf_launch(job, "clahe_scale", imf_over_rect(job->selection, src.depth), src, job->dst,
+                      levels, equalized, (float)job->range_low);
 }
 
 const imf_filter clahe_filter = {

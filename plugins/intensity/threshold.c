@@ -67,8 +67,10 @@ static imf_status plan_limits(const imf_job *job, imf_plan *plan, const char *un
     if (p->stack_histogram == true)
         return plan_stack_histogram(job, plan, &state->stack);
 
-    if (!p->reset && job->in->type != IMF_U8)
+    if (!p->reset && job->in->type != IMF_U8) {
         plan->range |= IMF_RANGE_READ;
+        plan->flags = IMF_PLAN_REENTRANT;
+    }
     if (!is_fixed(p) && p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = unfit_for_volumes;
     return IMF_OK;
@@ -107,7 +109,7 @@ static bool has_level_for_each_plane(const imf_job *job)
     return !is_fixed(p) && p->stack_histogram != true && (p->reset || job->in->type == IMF_U8);
 }
 
-/* A filter that reads the display range is given one slice at a time. */
+/* With reset=false there is only one plane. */
 static threshold_limits limits_of_all_planes(const imf_job *job)
 {
     const threshold_params *p = job->params;

@@ -2,6 +2,8 @@
 
 #include "varied_images.h"
 
+#include "graph/run.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -19,11 +21,11 @@ static memory_image *tiled(const memory_image *image, int times)
 START_TEST(a_level_does_not_depend_on_the_size_of_the_image)
 {
     static const char *const methods[] = {"default", "huang", "huang2", "isodata", "li"};
-    char chain[64];
-    snprintf(chain, sizeof chain, "auto-threshold method=%s", methods[_i]);
+    char text[64];
+    snprintf(text, sizeof text, "auto-threshold method=%s", methods[_i]);
     memory_image *row = ROW(IMF_U16, 0, 900, 2000, 9000, 41000, 52000, 60000);
-    chain_result small = run_chain(chain, row, NULL);
-    assert_chain_turns(chain, tiled(row, 256), NULL, tiled(small.image, 256));
+    chain_result small = run_chain(text, row, NULL);
+    assert_chain_turns(text, tiled(row, 256), NULL, tiled(small.image, 256));
     chain_result_free(&small);
     memory_image_free(row);
 }
@@ -46,14 +48,14 @@ START_TEST(nan_background_keeps_what_threshold_selects)
     image_info info = image_info_make(IMF_F32, 530, 9, 1);
     info.shape.depth = 3;
     memory_image *stack = varied_image(&info, false, &r), *expected = image_like(stack, IMF_F32, 1);
-    char chain[80];
-    snprintf(chain, sizeof chain, "threshold %s", settings[_i]);
-    chain_result mask = run_chain(chain, stack, NULL);
+    char text[80];
+    snprintf(text, sizeof text, "threshold %s", settings[_i]);
+    chain_result mask = run_chain(text, stack, NULL);
     FOR_EACH_SAMPLE (stack, x, y, z)
         set_sample(expected, x, y, z,
                    sample_at(mask.image, x, y, z) ? sample_at(stack, x, y, z) : NAN);
-    snprintf(chain, sizeof chain, "nan-background %s", settings[_i]);
-    assert_chain_turns(chain, stack, NULL, expected);
+    snprintf(text, sizeof text, "nan-background %s", settings[_i]);
+    assert_chain_turns(text, stack, NULL, expected);
     chain_result_free(&mask);
 }
 
@@ -61,16 +63,16 @@ START_TEST(nan_background_keeps_what_threshold_selects)
  * other rows, so a seam would show as a difference. */
 START_TEST(clahe_has_no_seams)
 {
-    const char *chain = _i ? "clahe block=5 bins=8 fast=false" : "clahe block=3 bins=8 slope=2";
+    const char *text = _i ? "clahe block=5 bins=8 fast=false" : "clahe block=3 bins=8 slope=2";
     random_state r = {3};
     memory_image *image = new_image(IMF_U8, 700, 460, 1);
     fill_with_noise(image, &r);
-    chain_result whole = run_chain(chain, image, NULL);
+    chain_result whole = run_chain(text, image, NULL);
     FOR_EACH_SAMPLE (image, x, y, z)
         if (x < 3 || y < 17)
             set_sample(whole.image, x, y, z, sample_at(image, x, y, z));
-    chain_result part = run_chain(chain, image, "3,17,697,443");
-    assert_same_image(part.image, whole.image, chain);
+    chain_result part = run_chain(text, image, "3,17,697,443");
+    assert_same_image(part.image, whole.image, text);
     chain_result_free(&part);
     chain_result_free(&whole);
     memory_image_free(image);
@@ -78,22 +80,45 @@ START_TEST(clahe_has_no_seams)
 
 START_TEST(clahe_does_deep_colour_by_channel)
 {
-    const char *chain = "display-range min=0 max=65535 + clahe block=9";
+    const char *text = "display-range min=0 max=65535 + clahe block=9";
     random_state r = {4};
     memory_image *color = new_image(IMF_U16, 31, 20, 3), *gray = image_like(color, IMF_U16, 1);
     fill_with_noise(color, &r);
-    chain_result all = run_chain(chain, color, NULL);
+    chain_result all = run_chain(text, color, NULL);
     for (int channel = 0; channel < 3; channel++) {
         memory_image *expected = image_like(color, IMF_U16, 1);
         FOR_EACH_SAMPLE (gray, x, y, z) {
             set_sample(gray, x, y, z, sample_at(color, x, y, channel));
             set_sample(expected, x, y, z, sample_at(all.image, x, y, channel));
         }
-        assert_chain_gives(chain, gray, NULL, expected, 0);
+        assert_chain_gives(text, gray, NULL, expected, 0);
     }
     chain_result_free(&all);
     memory_image_free(gray);
     memory_image_free(color);
+}
+
+/* The last frames of 16 bits span every value, so their counts take more than one round. */
+START_TEST(frames_taken_together_give_what_each_gives_alone)
+{
+    static const char *const chains[] = {
+        "auto-threshold method=otsu ignore-black=true", "clahe block=5 slope=40",
+        "clahe block=7 bins=9 fast=false", "substack frames=2,1,3-140 + convert type=gray8"};
+    random_state r = {_i};
+    image_info info = image_info_make(_i % 2 ? IMF_U16 : IMF_U8, 13, 8, 1);
+    info.shape.frames = 140;
+    memory_image *movie = varied_image(&info, false, &r);
+    set_sample(movie, 0, 0, 138, 0);
+    set_sample(movie, 0, 0, 139, (float)white_of(movie));
+    const char *text = chains[_i / 2];
+    chain_result together = run_chain(text, movie, NULL);
+    chain_result alone =
+        try_chain_with(NULL, text, movie, &(run_options){.most_slices_per_call = 1});
+    assert_ok(alone.image, alone.err);
+    assert_same_image(together.image, alone.image, text);
+    chain_result_free(&together);
+    chain_result_free(&alone);
+    memory_image_free(movie);
 }
 
 void add_level_tests(TCase *tests)
@@ -102,5 +127,6 @@ void add_level_tests(TCase *tests)
     tcase_add_test(tests, few_values_need_no_method);
     tcase_add_loop_test(tests, nan_background_keeps_what_threshold_selects, 0, 3);
     tcase_add_loop_test(tests, clahe_has_no_seams, 0, 2);
+    tcase_add_loop_test(tests, frames_taken_together_give_what_each_gives_alone, 0, 8);
     tcase_add_test(tests, clahe_does_deep_colour_by_channel);
 }
