@@ -116,8 +116,8 @@ MEMORY = [
     RunMemory("particles type=gray32 redirect=$gray32", "dots", bytes_per_pixel=24),
     RunMemory("particles-3d", "blobs", bytes_per_pixel=24),
     RunMemory("watershed-3d", "blobs", bytes_per_pixel=24),
-    RunMemory("gaussian", "2 GB", megabytes=500),
-    RunMemory("gaussian + median-3d + max-3d", "2 GB", megabytes=500),
+    RunMemory("gaussian", "stack of 2 GB", megabytes=500),
+    RunMemory("gaussian + median-3d + max-3d", "volume of 2 GB", megabytes=500),
     BatchMemory("measure", "gray8@64x64", device="cpu"),
     *[BatchMemory(NUCLEI, "nuclei@1024x1024", place=place) for place in ("host", "GPU")],
 ]

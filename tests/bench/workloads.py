@@ -52,10 +52,8 @@ class Workloads:
     def pixels(self, name):
         """RGB or gray pixels. "gray16@1001x999" is a corner of gray16."""
         whole, _, size = name.partition("@")
-        if name == "2 GB":
-            return np.broadcast_to(self.pixels("volume")[0], (1000, *VOLUME_SHAPE[1:]))
         if not size:
-            return getattr(self, f"_{name}")()
+            return getattr(self, "_" + name.replace(" ", "_"))()
         corner = tuple(slice(int(side)) for side in reversed(size.split("x")))
         return np.ascontiguousarray(self.pixels(whole)[corner])
 
@@ -143,6 +141,12 @@ class Workloads:
             return rng.poisson(light).astype(np.uint16)
 
         return by_slice(photons, seed=3)
+
+    def _stack_of_2_GB(self):
+        return np.broadcast_to(self.pixels("gray16"), (60, SIDE, SIDE))
+
+    def _volume_of_2_GB(self):
+        return np.broadcast_to(self.pixels("volume")[0], (1000, *VOLUME_SHAPE[1:]))
 
     def _dots(self):
         """As many objects as a mask can hold."""
