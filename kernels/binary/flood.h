@@ -175,7 +175,7 @@ IMF_FN void queue_pixels(uint32_t *cells, const int32_t *pixels, int count, bloc
     }
 }
 
-/* `pass` is from 0 to 7. */
+/* Returns the direction of pass 0 to 7: ImageJ's order, as hexadecimal digits from the right. */
 IMF_FN int direction_of_pass(int pass)
 {
     return 0x62405137 >> 4 * pass & 7;
@@ -208,9 +208,8 @@ IMF_FN void flood_pass(flood_object object, int direction, int count, block_list
     }
 }
 
-/* Returns the bits to set in a cell whose neighbour has been set. It lies in `direction` from that.
- */
-IMF_FN uint32_t news_for(uint32_t cell, int direction, int level)
+/* Returns the bits to add to a cell that lies in `direction` from a pixel just set. */
+IMF_FN uint32_t bits_for_neighbor(uint32_t cell, int direction, int level)
 {
     const uint32_t neighbor = cell ? 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) : 0;
     return neighbor | (waits_at(cell, level) ? CELL_QUEUED : 0);
@@ -223,23 +222,24 @@ IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int co
 {
     FOR_BLOCK (i, count) {
         const int at = newly_set[i];
-        uint32_t news[8], held[8], woken = 0;
+        uint32_t added[8], held[8], queued = 0;
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
-            news[direction] = news_for(load_cell(object, neighbor_of(at, direction, object.width)),
-                                       direction, level);
+            added[direction] = bits_for_neighbor(
+                load_cell(object, neighbor_of(at, direction, object.width)), direction, level);
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
             held[direction] =
-                add_to_cell(object, neighbor_of(at, direction, object.width), news[direction]);
+                add_to_cell(object, neighbor_of(at, direction, object.width), added[direction]);
         IMF_UNROLL
         for (int direction = 0; direction < 8; direction++)
-            woken |= (news[direction] & ~held[direction] & CELL_QUEUED) / CELL_QUEUED << direction;
-        if (!woken)
+            queued |= (added[direction] & ~held[direction] & CELL_QUEUED) / CELL_QUEUED
+                      << direction;
+        if (!queued)
             continue;
-        int32_t *place = queue.items + (shared_add(queue.counter, count_bits(woken)) - queue.base);
-        for (; woken; woken &= woken - 1)
-            *place++ = neighbor_of(at, lowest_bit(woken), object.width);
+        int32_t *place = queue.items + (shared_add(queue.counter, count_bits(queued)) - queue.base);
+        for (; queued; queued &= queued - 1)
+            *place++ = neighbor_of(at, lowest_bit(queued), object.width);
     }
 }
 

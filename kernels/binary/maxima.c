@@ -53,8 +53,8 @@ IMF_POINT_KERNEL(cut_off_low_ground, (float *, heights), (float, least), (int, r
 }
 
 /* Over basins: lists the selected points in no particular order. */
-IMF_KERNEL(list_points, (const region *, regions), (imf_src_u8, selected), (summit_point *, points),
-           (uint32_t *, count))
+IMF_KERNEL(list_points, (const summit_region *, regions), (imf_src_u8, selected),
+           (summit_point *, points), (uint32_t *, count))
 {
     const int at = regions[x].point;
     const summit_point point = {regions[x].origin, column_of(at, selected.width),

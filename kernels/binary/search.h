@@ -15,13 +15,13 @@ typedef struct search {
     summit_rules rules;
     const float *values, *heights;
     const uint32_t *basin_of;
-    region *regions;
+    summit_region *regions;
     uint8_t *marks; /* for each pixel; they start at 0 */
 } search;
 
 #define SEARCH_PARAMS                                                                              \
     (summit_rules, rules), (const float *, values), (const float *, heights),                      \
-        (const uint32_t *, basin_of), (region *, regions), (uint8_t *, marks)
+        (const uint32_t *, basin_of), (summit_region *, regions), (uint8_t *, marks)
 
 /* Over the regions listed in `searches`. */
 #define SEARCH_SUMMITS                                                                             \
@@ -34,7 +34,7 @@ typedef struct search {
         (const uint32_t *, doubts), (const uint32_t *, starts), (const int32_t *, pixels),         \
         (int32_t *, candidates), (int32_t *, queues)
 
-IMF_FN region *region_at(search s, int at)
+IMF_FN summit_region *region_at(search s, int at)
 {
     return &s.regions[s.regions[s.basin_of[at]].parent];
 }
@@ -143,7 +143,7 @@ IMF_FN void search_from(search s, int candidate, uint32_t all_tops, int32_t *que
     }
 }
 
-IMF_FN void search_summit(search s, const region *summit, int32_t *queues)
+IMF_FN void search_summit(search s, const summit_region *summit, int32_t *queues)
 {
     const int origin = (int32_t)summit->origin;
     /* From the top, only the point is not yet known. */

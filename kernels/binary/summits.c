@@ -70,11 +70,11 @@ IMF_FN float lowest_rival(summit_rules rules, const uint32_t *table, float top)
 
 /* Over basins. */
 IMF_KERNEL(start_regions, (const basin *, basins), (summit_rules, rules), (const uint32_t *, table),
-           (region *, regions))
+           (summit_region *, regions))
 {
     const float top = cluster_top(basins, x);
     const float rival = top < IMF_INFINITY ? lowest_rival(rules, table, top) : top;
-    const region alone = {(uint32_t)x, top, rival, 0, 0, 0, 0, 0, 0};
+    const summit_region alone = {(uint32_t)x, top, rival, 0, 0, 0, 0, 0, 0};
     regions[x] = alone;
 }
 
@@ -82,7 +82,7 @@ IMF_KERNEL(start_regions, (const basin *, basins), (summit_rules, rules), (const
  * clusters' regions never touch. So it is enough to unite basins. */
 IMF_KERNEL(join_regions, (const int32_t *, pixels), (const uint8_t *, flags),
            (const float *, heights), (const uint32_t *, basin_of), (summit_rules, rules),
-           (region *, regions))
+           (summit_region *, regions))
 {
     prefetch(heights, pixels, x, 0);
     prefetch(basin_of, pixels, x, 0);
@@ -115,7 +115,7 @@ IMF_FN bool is_open_to_rivals(summit_rules rules, const float *heights, int at, 
 /* Over pixels. */
 IMF_KERNEL(measure_regions, (const int32_t *, pixels), (const uint8_t *, flags),
            (const float *, values), (const float *, heights), (const uint32_t *, basin_of),
-           (summit_rules, rules), (region *, regions))
+           (summit_rules, rules), (summit_region *, regions))
 {
     prefetch(heights, pixels, x, 0);
     prefetch(basin_of, pixels, x, 0);
@@ -127,7 +127,7 @@ IMF_KERNEL(measure_regions, (const int32_t *, pixels), (const uint8_t *, flags),
     if (height < top - rules.tolerance)
         return;
     const float rival = regions[number].lowest_rival;
-    region *own = &regions[find_root(forest_of(&regions->parent, sizeof *regions), number)];
+    summit_region *own = &regions[find_root(forest_of(&regions->parent, sizeof *regions), number)];
     imf_atomic_add(&own->area, 1);
     if (height == top)
         imf_atomic_add(&own->top_count, 1);
@@ -146,10 +146,10 @@ IMF_FN bool may_be_risen_to(summit_rules rules, float top)
 }
 
 /* Over basins: decides each region, or lists it in `searches`, or leaves it in doubt. */
-IMF_KERNEL(judge_regions, (const float *, heights), (summit_rules, rules), (region *, regions),
-           (uint32_t *, searches), (region_counts *, counts))
+IMF_KERNEL(judge_regions, (const float *, heights), (summit_rules, rules),
+           (summit_region *, regions), (uint32_t *, searches), (region_counts *, counts))
 {
-    region *own = &regions[x];
+    summit_region *own = &regions[x];
     point_at_root(forest_of(&regions->parent, sizeof *regions), x);
     const bool is_in_doubt =
         own->origin ? own->flags & REGION_IN_DOUBT : may_be_risen_to(rules, own->top);
@@ -193,10 +193,10 @@ IMF_FN int object_of(const uint32_t *starts, int object_count, uint32_t index)
 
 /* Over pixels, object by object: fills in `doubts` for search_object. */
 IMF_KERNEL(find_doubts, (const int32_t *, pixels), (const uint32_t *, starts), (int, object_count),
-           (const float *, heights), (const uint32_t *, basin_of), (const region *, regions),
+           (const float *, heights), (const uint32_t *, basin_of), (const summit_region *, regions),
            (uint32_t *, doubts), (region_counts *, counts))
 {
-    const region *own = &regions[regions[basin_of[pixels[x]]].parent];
+    const summit_region *own = &regions[regions[basin_of[pixels[x]]].parent];
     if (!(own->flags & REGION_IN_DOUBT) || heights[pixels[x]] != own->top)
         return;
     const int object = object_of(starts, object_count, x);
@@ -206,7 +206,7 @@ IMF_KERNEL(find_doubts, (const int32_t *, pixels), (const uint32_t *, starts), (
 
 /* Over pixels. `heights` may be `values`. */
 IMF_KERNEL(raise_summits, (const int32_t *, pixels), (const uint8_t *, flags), (float *, heights),
-           (const uint32_t *, basin_of), (const region *, regions), (float, tolerance),
+           (const uint32_t *, basin_of), (const summit_region *, regions), (float, tolerance),
            (float *, values))
 {
     prefetch(heights, pixels, x, 0);

@@ -34,8 +34,8 @@ enum { REGION_BARRED = 1 << 0, REGION_IN_DOUBT = 1 << 1 };
 
 /* Each basin has one of these. A region is the connected pixels within the tolerance of their
  * cluster's top. It is named by its first basin, which holds its fields. */
-typedef struct region {
-    uint32_t parent;    /* in a union-find, and then the basin's region */
+typedef struct summit_region {
+    uint32_t parent;    /* in a union-find, and then the basin's summit_region */
     float top;          /* of the basin's cluster */
     float lowest_rival; /* no rival of that top is lower */
 
@@ -45,7 +45,7 @@ typedef struct region {
     uint32_t area, top_count; /* of all its pixels, and of those as high as `top` */
     uint32_t queue_start;     /* where a search within it may list its pixels */
     int32_t point;            /* 0 unless it is a summit */
-} region;
+} summit_region;
 
 /* What the host needs to know of the regions. */
 typedef struct region_counts {
@@ -99,7 +99,8 @@ IMF_FN bool is_barred(summit_rules rules, int at, float height, float top)
 }
 
 /* `number` is that of the pixel's basin. */
-IMF_FN bool is_in_summit(const region *regions, uint32_t number, float height, float tolerance)
+IMF_FN bool is_in_summit(const summit_region *regions, uint32_t number, float height,
+                         float tolerance)
 {
     return height >= regions[number].top - tolerance && regions[regions[number].parent].point != 0;
 }

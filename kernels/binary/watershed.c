@@ -49,7 +49,7 @@ IMF_KERNEL(estimate_heights, (const int32_t *, pixels), (const float *, distance
 }
 
 /* Over basins. */
-IMF_KERNEL(show_ultimate_points, (const region *, regions), (const float *, distances),
+IMF_KERNEL(show_ultimate_points, (const summit_region *, regions), (const float *, distances),
            (imf_dst, dst))
 {
     const int at = regions[x].point;

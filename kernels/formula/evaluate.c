@@ -17,17 +17,17 @@ enum { RUN_WIDTH = CPU_RUN_WIDTH, RUN_HEIGHT = 1, LANES = RUN_WIDTH };
 #define SLOT(slots, index) (slots)[(index)*LANES + i]
 #endif
 
-typedef struct pixel_run {
+typedef struct lane_run {
     int x, y, z, width, last_y;
-} pixel_run;
+} lane_run;
 
 /* Where the image has no second row, a GPU's run does its first twice. */
-IMF_FN int y_of(pixel_run run, int lane)
+IMF_FN int y_of(lane_run run, int lane)
 {
     return RUN_HEIGHT == 1 ? run.y : imf_min(run.y + lane / RUN_WIDTH, run.last_y);
 }
 
-IMF_FN int x_of(pixel_run run, int lane)
+IMF_FN int x_of(lane_run run, int lane)
 {
     return run.x + (RUN_HEIGHT == 1 ? lane : lane % RUN_WIDTH);
 }
@@ -45,7 +45,7 @@ IMF_FN uint32_t sample_of(imf_type type, double value)
     return scaled(value, unscaled);
 }
 
-IMF_FN void load_run(double *values, imf_src_u8 bytes, imf_type type, int zero, pixel_run run)
+IMF_FN void load_run(double *values, imf_src_u8 bytes, imf_type type, int zero, lane_run run)
 {
     const imf_src src = PLANES_AS(type, bytes);
     const int z = map_source_plane(src, run.z);
@@ -62,7 +62,7 @@ IMF_FN void load_run(double *values, imf_src_u8 bytes, imf_type type, int zero, 
 #endif
 }
 
-IMF_FN void store_run(const double *values, imf_dst_u8 bytes, imf_type type, pixel_run run)
+IMF_FN void store_run(const double *values, imf_dst_u8 bytes, imf_type type, lane_run run)
 {
     const imf_dst dst = PLANES_AS(type, bytes);
 #if IMF_GPU
@@ -99,7 +99,7 @@ IMF_FN imf_src_u8 image_at(const image_set *set, int index)
 }
 
 IMF_FN void fetch(double *values, instruction step, const image_set *images, const double *slots,
-                  pixel_run run)
+                  lane_run run)
 {
     if (step.source == FROM_CONSTANT) {
         FOR_LANES (run)
@@ -137,7 +137,7 @@ static __device__ __noinline__ double apply_costly(int op, double u, double v)
 #endif
 
 /* `result` is one of the operands. */
-IMF_FN void apply(int op, double *result, const double *left, const double *right, pixel_run run)
+IMF_FN void apply(int op, double *result, const double *left, const double *right, lane_run run)
 {
     switch (op) {
         CHEAP_OPERATIONS(APPLY)
@@ -154,7 +154,7 @@ IMF_FN void apply(int op, double *result, const double *left, const double *righ
 }
 
 IMF_FN void execute(instruction step, double *accumulator, const image_set *images, double *slots,
-                    pixel_run run)
+                    lane_run run)
 {
     if (step.op == OP_LOAD) {
         fetch(accumulator, step, images, slots, run);
@@ -191,8 +191,8 @@ IMF_TUNED_KERNEL(evaluate, IMF_BLOCK(RUN_THREADS, 1), IMF_TILE(CPU_RUN_WIDTH, 4)
     double *slots = (double *)tile.scratch;
     for (int64_t y = tile.y0; y < tile.y1; y += RUN_HEIGHT) {
         for (int64_t x = first_x; x < tile.x1; x += CPU_RUN_WIDTH) {
-            const pixel_run run = {(int)x, (int)y, tile.z, imf_min(tile.x1 - (int)x, RUN_WIDTH),
-                                   tile.y1 - 1};
+            const lane_run run = {(int)x, (int)y, tile.z, imf_min(tile.x1 - (int)x, RUN_WIDTH),
+                                  tile.y1 - 1};
             __attribute__((aligned(32))) double accumulator[LANES];
             fetch(accumulator, program[0], &images, slots, run); /* a program begins with a load */
             for (int n = 1; n < length; n++)

@@ -17,7 +17,7 @@ IMF_KERNEL(bin_sum, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (float, di
     imf_put(dst, x, y, z, sum / divisor + zero);
 }
 
-/* The same for bins of 2 x 2, where loops would cost more than the sums. */
+/* Does what bin_sum does for bins of 2 x 2, where loops would cost more than the sums. */
 IMF_POINT_KERNEL(bin_sum_of_four, (imf_src, src), (imf_dst, dst), (float, divisor), (float, zero))
 {
     float sum = 0;
@@ -40,7 +40,7 @@ IMF_KERNEL(bin_extreme, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int, 
 enum { GREATEST_KEY = 0x7fffffff };
 
 /* Positive floats are ordered as their bits are. Any other sample counts as 0. */
-IMF_FN int key_of(imf_type type, uint32_t raw)
+IMF_FN int positive_key(imf_type type, uint32_t raw)
 {
     return type != IMF_F32 || imf_float_from_bits(raw) > 0 ? (int)raw : 0;
 }
@@ -51,7 +51,7 @@ IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t,
 {
     int low = GREATEST_KEY, high = 0;
     FOR_BIN () {
-        const int key = key_of(src.type, imf_get_raw(src, column, row, plane));
+        const int key = positive_key(src.type, imf_get_raw(src, column, row, plane));
         low = imf_min(low, key);
         high = imf_max(high, key);
     }
@@ -60,7 +60,7 @@ IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t,
         int64_t reaching = 0;
         int above = high, below = low;
         FOR_BIN () {
-            const int key = key_of(src.type, imf_get_raw(src, column, row, plane));
+            const int key = positive_key(src.type, imf_get_raw(src, column, row, plane));
             const int reaches = -(key >= middle);
             reaching -= reaches;
             above = imf_min(above, key | (~reaches & GREATEST_KEY));

@@ -1,3 +1,4 @@
+/* What the kernels of the bin filter take. */
 #ifndef KERNELS_GEOMETRY_BIN_H
 #define KERNELS_GEOMETRY_BIN_H
 

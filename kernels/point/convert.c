@@ -1,8 +1,8 @@
 /* The kernels of convert that widen a sample, or make it 16 bits. */
 #include "common/map.h"
 
-/* Only floats are scaled. */
-MAP_KERNEL(to_words, (imf_src, src), (imf_dst_u16, dst), (scaling, line))
+/* Floats are scaled along `line`, and 8-bit samples keep their values. */
+MAP_KERNEL(to_16_bits, (imf_src, src), (imf_dst_u16, dst), (scaling, line))
 {
     MAP_TO(IMF_U16, dst, src.type == IMF_F32 ? scaled(sample_double(src.type, in[0]), line) : in[0],
            src);

@@ -13,6 +13,8 @@
 /* The pixels that one thread does at once; on the CPU, it has scratch for all of their keys. */
 enum { MEDIAN_LANES = IMF_GPU ? 1 : 32 };
 
+enum { GREATEST_KEY = 0x7fffffff, LEAST_KEY = -GREATEST_KEY - 1 };
+
 /* Keys are in the samples' order, with NaN last. They are signed because AVX2 compares only so. */
 IMF_FN int32_t median_key(imf_src slices, int x, int y, int z)
 {
@@ -20,7 +22,7 @@ IMF_FN int32_t median_key(imf_src slices, int x, int y, int z)
     if (slices.type != IMF_F32)
         return (int32_t)raw;
     const float v = imf_float_from_bits(raw);
-    return imf_is_nan(v) ? 0x7fffffff : (int32_t)(ordered_key(v) ^ 0x80000000);
+    return imf_is_nan(v) ? (int32_t)GREATEST_KEY : (int32_t)(ordered_key(v) ^ 0x80000000);
 }
 
 IMF_FN float median_value(imf_type type, int32_t key)
@@ -46,11 +48,8 @@ IMF_FN void find_rank(pixel_columns c, int rank, int32_t found[MEDIAN_LANES])
 {
     const imf_type type = c.slices.type;
     for (int lane = 0; lane < MEDIAN_LANES; lane++)
-        found[lane] = type == IMF_F32 ? -0x7fffffff - 1 : 0;
-    for (uint32_t bit = type == IMF_U8    ? 0x80
-                        : type == IMF_U16 ? 0x8000
-                                          : 0x80000000;
-         bit; bit >>= 1) {
+        found[lane] = type == IMF_F32 ? (int32_t)LEAST_KEY : 0;
+    for (uint32_t bit = 1u << (8 * imf_type_size(type) - 1); bit; bit >>= 1) {
         int32_t candidate[MEDIAN_LANES], below[MEDIAN_LANES] = {0};
         for (int lane = 0; lane < MEDIAN_LANES; lane++)
             candidate[lane] = (int32_t)((uint32_t)found[lane] + bit);
@@ -68,12 +67,12 @@ IMF_FN void find_next(pixel_columns c, int rank, const int32_t lower[MEDIAN_LANE
 {
     int32_t not_above[MEDIAN_LANES] = {0};
     for (int lane = 0; lane < MEDIAN_LANES; lane++)
-        next[lane] = 0x7fffffff;
+        next[lane] = GREATEST_KEY;
     for (int slice = 0; slice < c.count; slice++) {
         for (int lane = 0; lane < MEDIAN_LANES; lane++) {
             const int32_t key = column_key(c, slice, lane);
             not_above[lane] += key <= lower[lane];
-            next[lane] = imf_min(next[lane], key > lower[lane] ? key : 0x7fffffff);
+            next[lane] = imf_min(next[lane], key > lower[lane] ? key : (int32_t)GREATEST_KEY);
         }
     }
     for (int lane = 0; lane < MEDIAN_LANES; lane++)

@@ -1,4 +1,5 @@
-/* ImageJ's BackgroundSubtracter. */
+/* ImageJ's BackgroundSubtracter. The background is the surface that a ball (ball.c) or a paraboloid
+ * (paraboloid.c) sweeps under the image. This file has the parameters, and handles colour. */
 #include "../common/integers.h"
 #include "estimate.h"
 
@@ -36,7 +37,9 @@ static imf_status filter_plane(const imf_job *job, imf_buffer src, imf_buffer ds
     const background_params *p = job->params;
     const surface_use use = {p->light != has_inverting_lut(job->in) ? -1 : 1, p->create};
     const background_plan plan = {p->radius, p->smooth, use};
-    return p->paraboloid ? slide_paraboloid(job, src, dst, plan) : roll_ball(job, src, dst, plan);
+    if (p->paraboloid)
+        return slide_paraboloid(job, src, dst, plan);
+    return roll_ball(job, src, dst, plan);
 }
 
 /* Two planes of dst serve as its working space. */

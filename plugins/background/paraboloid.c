@@ -11,7 +11,8 @@
 /* This many warps fill a large GPU. The CPU has several workers for each thread, to even out. */
 enum { GPU_WORKERS = 8192, CPU_WORKERS_PER_THREAD = 4 };
 
-/* Its rows are an odd number of cache lines apart, so that a column can stay in the cache. */
+/* Allocates a plane whose rows are an odd number of cache lines apart, so that a column can stay in
+ * the cache. */
 static imf_buffer alloc_floats(const imf_job *job, int width, int height)
 {
     enum { LINE = IMF_ROW_ALIGNMENT / sizeof(float) };

@@ -1,8 +1,9 @@
 /* enlarge, as in ImageJ's RoiEnlarger: a threshold on the 8-bit distance map of the background, or
  * for a negative distance on that of the objects. */
-#include "binary.h"
+#include "distances.h"
+#include "filters.h"
 
-typedef struct {
+typedef struct enlarge_params {
     int32_t distance;
 } enlarge_params;
 
@@ -48,7 +49,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_status run(const imf_job *job)
 {
     const enlarge_params *p = job->params;
-    return p->distance >= 0 ? grow(job, p->distance) : shrink(job, -p->distance);
+    if (p->distance < 0)
+        return shrink(job, -p->distance);
+    return grow(job, p->distance);
 }
 
 const imf_filter enlarge_filter = {

@@ -1,13 +1,14 @@
 /* expand-labels, which gives what scikit-image's expand_labels does; ImageJ has no such command.
  * binary/nearest.h says how each pixel finds its nearest label. */
-#include "binary.h"
+#include "filters.h"
 
 #include "../common/find_extremes.h"
+#include "../common/integers.h"
 #include "../common/refusals.h"
 #include "binary/nearest.h"
 #include "common/rounding.h"
 
-typedef struct {
+typedef struct expand_params {
     double distance;
     bool ring;
 } expand_params;
@@ -76,7 +77,7 @@ static imf_status run(const imf_job *job)
     const expand_params *p = job->params;
     const nearest_pass pass = {.reach = (int32_t)p->distance,
                                .too_far = first_square_beyond(p->distance)};
-    const float zero = job->in->flags & IMF_IMAGE_SIGNED ? 32768 : 0;
+    const float zero = (float)zero_sample(job->in);
     const imf_buffer costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
     const imf_buffer column_costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
     imf_launch(job, "start_costs", imf_over(costs), job->src, zero, pass.too_far, costs);

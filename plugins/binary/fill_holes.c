@@ -1,10 +1,10 @@
 /* fill-holes, as in ImageJ's Binary class. The background is labelled like objects, and its parts
  * that do not reach the border are painted. */
-#include "binary.h"
+#include "filters.h"
 
 imf_status fill_holes(const imf_job *job, imf_buffer mask)
 {
-    labels background;
+    object_runs background;
     const imf_status status =
         find_objects(job, pack_background(job, mask), CONNECT_SIDES, &background);
     if (status != IMF_OK || background.object_count == 0)

@@ -3,6 +3,7 @@
 #include "terrain.h"
 
 #include "../common/find_extremes.h"
+#include "../common/integers.h"
 #include "../common/refusals.h"
 #include "binary/maxima.h"
 
@@ -10,7 +11,7 @@
 
 enum { OUTPUT_POINTS, OUTPUT_TOLERANCE, OUTPUT_SEGMENTED };
 
-typedef struct {
+typedef struct maxima_params {
     double prominence, lower;
     int32_t output;
     bool strict, exclude_edges, light;
@@ -48,7 +49,7 @@ typedef struct maxima {
 static bool finds_minima(const imf_job *job)
 {
     const maxima_params *p = job->params;
-    return p->light != ((job->in->flags & IMF_IMAGE_INVERTING_LUT) != 0);
+    return p->light != has_inverting_lut(job->in);
 }
 
 static imf_status make_terrain(const imf_job *job, maxima *m)
@@ -56,11 +57,11 @@ static imf_status make_terrain(const imf_job *job, maxima *m)
     const height_rules rules = {
         .is_inverted = finds_minima(job),
         .is_calibrated = job->in->values != NULL,
-        .zero = job->in->flags & IMF_IMAGE_SIGNED ? 32768 : 0,
+        .zero = (float)zero_sample(job->in),
         .range_low = (float)job->range_low,
         .range_high = (float)job->range_high,
     };
-    const int32_t sample_count = job->in->type == IMF_U8 ? 256 : 65536;
+    const int32_t sample_count = value_count(job->in->type);
     const imf_buffer table = rules.is_calibrated
                                  ? imf_upload(job, IMF_F32, job->in->values, sample_count)
                                  : imf_alloc_array(job, IMF_F32, 1);
@@ -109,9 +110,9 @@ static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_e
         .least_candidate =
             fmaxf(nextafterf(m->range.low, INFINITY), round_up_to_float(m->threshold)),
         .tolerance = (float)p->prominence,
-        .rise = job->in->type == IMF_F32 ? 1.1f * (span / 2e9f) : 0,
+        .rise = job->in->type == IMF_F32 ? 1.1f * (span / SORT_KEY_RANGE) : 0,
         .key_offset = m->range.low,
-        .key_scale = (float)(2e9 / span),
+        .key_scale = (float)((double)SORT_KEY_RANGE / span),
         .wants_points = wants_points,
     };
     if (p->strict && span <= p->prominence)
@@ -122,17 +123,6 @@ static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_e
     }
     m->found = (summits){.rules = rules, .heights = m->land.values};
     return find_summits(job, &m->land, &m->found);
-}
-
-static imf_buffer selected_pixels(const imf_job *job)
-{
-    if (job->selection_mask.data)
-        return job->selection_mask;
-    const imf_buffer selected = alloc_mask(job);
-    if (job->has_selection)
-        imf_fill(job, selected, 0);
-    imf_fill(job, imf_crop(selected, job->selection), 255);
-    return selected;
 }
 
 static int found_earlier(const void *a, const void *b)
@@ -174,7 +164,9 @@ static imf_status report_points(const imf_job *job, const summits *found, imf_bu
         return status;
     if (p->output == OUTPUT_POINTS)
         status = imf_launch(job, "show_points", over_items(count), list, job->dst);
-    return job->wants & IMF_WANT_TABLE ? add_rows(job, list, count) : status;
+    if (job->wants & IMF_WANT_TABLE)
+        status = add_rows(job, list, count);
+    return status;
 }
 
 /* As in ImageJ, every pixel counts as a summit if there is no candidate for one. */
@@ -208,7 +200,9 @@ static imf_status show_segments(const imf_job *job, maxima *m)
     if (status != IMF_OK)
         return status;
     status = imf_launch(job, "show_segments", imf_over(job->dst), segments, job->dst);
-    return p->exclude_edges ? clear_border_segments(job, &m->land, job->dst) : status;
+    if (p->exclude_edges)
+        status = clear_border_segments(job, &m->land, job->dst);
+    return status;
 }
 
 static imf_status validate(const imf_job *job)
@@ -237,7 +231,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->work *= (p->output == OUTPUT_SEGMENTED ? 250.0 : 80.0) / job->in->colors;
     plan->bytes_per_sample = (double)TERRAIN_BYTES / job->in->colors;
     const imf_status status = check_palette_decided(job, job->in);
-    return status == IMF_OK ? check_labelling_size(job) : status;
+    if (status != IMF_OK)
+        return status;
+    return check_labelling_size(job);
 }
 
 static imf_status run(const imf_job *job)
@@ -251,7 +247,7 @@ static imf_status run(const imf_job *job)
 
     const bool wants_points = job->wants & IMF_WANT_TABLE || p->output == OUTPUT_POINTS;
     const bool is_searched = wants_points || p->output == OUTPUT_TOLERANCE;
-    const imf_buffer selected = selected_pixels(job);
+    const imf_buffer selected = selection_as_mask(job);
     if (is_searched)
         status = find_maxima(job, job->selection, p->exclude_edges, wants_points, &m);
     if (status == IMF_OK && wants_points)
@@ -264,7 +260,9 @@ static imf_status run(const imf_job *job)
     /* The segments grow from all the image's maxima, whatever the table leaves out. */
     if (!is_searched || job->has_selection || p->exclude_edges)
         status = find_maxima(job, whole_image(job), false, false, &m);
-    return status == IMF_OK ? show_segments(job, &m) : status;
+    if (status != IMF_OK)
+        return status;
+    return show_segments(job, &m);
 }
 
 const imf_filter find_maxima_filter = {

@@ -74,7 +74,8 @@ static imf_status flood_on_host(const imf_job *job, const terrain *land, flood_l
  * for each pixel. After this many, the host would have flooded the whole image. */
 static int64_t most_passes_for_a_gpu(const imf_job *job)
 {
-    return framed_area(job) / 128 + (1 << 14);
+    enum { HOST_PIXELS_PER_PASS = 128, SPARE_PASSES = 1 << 14 };
+    return framed_area(job) / HOST_PIXELS_PER_PASS + SPARE_PASSES;
 }
 
 static imf_status flood_on_gpu(const imf_job *job, const terrain *land, flood_lists lists)

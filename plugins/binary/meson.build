@@ -1,8 +1,9 @@
 shipped_plugins += {'binary': {
-  'sources': files('binary.c', 'distance_map.c', 'enlarge.c', 'expand_labels.c', 'fill_holes.c',
-                   'find_maxima.c', 'flood.c', 'morphology.c', 'segment.c', 'skeletonize.c',
-                   'summits.c', 'terrain.c', 'voronoi.c', 'watershed.c', 'wide_flood.c'),
-  'uses': ['extremes', 'labels'],
+  'sources': files('distance_map.c', 'distances.c', 'enlarge.c', 'expand_labels.c', 'fill_holes.c',
+                   'find_maxima.c', 'flood.c', 'morphology.c', 'plugin.c', 'segment.c',
+                   'skeletonize.c', 'summits.c', 'terrain.c', 'voronoi.c', 'watershed.c',
+                   'wide_flood.c'),
+  'uses': ['extremes', 'objects'],
   'kernels': ['binary/basins.c',
               'binary/distance.c', 'binary/distance.cu', 'binary/distance_cpu.c',
               'binary/flood.c', 'binary/flood.cu', 'binary/maxima.c', 'binary/morphology.c',

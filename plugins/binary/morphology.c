@@ -1,10 +1,10 @@
 /* erode, dilate, open, close and outline, as in ImageJ's Binary class. The mask is packed into
  * bits, and each pass counts the neighbours of 32 pixels at once. */
-#include "binary.h"
+#include "filters.h"
 
 #include <imgfilter/kernel.h>
 
-typedef struct {
+typedef struct morphology_params {
     int32_t iterations, count;
 } morphology_params;
 
@@ -30,7 +30,7 @@ static imf_status apply(const imf_job *job, operation first, operation second)
 {
     const morphology_params *p = job->params;
     const imf_buffer bits[2] = {pack_foreground(job, job->src, whole_image(job)),
-                                alloc_bits(job, job->src.depth)};
+                                alloc_bits(job, job->src)};
     const int passes = second == NOTHING ? p->iterations : 2 * p->iterations;
     for (int pass = 0; pass < passes; pass++) {
         const operation now = pass < p->iterations ? first : second;
@@ -109,7 +109,7 @@ const imf_filter close_filter = {
 
 enum { EDGE_OUTER, EDGE_INNER };
 
-typedef struct {
+typedef struct outline_params {
     int32_t edge;
 } outline_params;
 
@@ -133,7 +133,7 @@ static imf_status run_outline(const imf_job *job)
     const imf_rect interior = {1, 1, imf_max(job->in->width - 2, 0),
                                imf_max(job->in->height - 2, 0)};
     const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
-    const imf_buffer changed = alloc_bits(job, job->src.depth);
+    const imf_buffer changed = alloc_bits(job, job->src);
     imf_launch(job, "dilate_bits", over_words_in(job->src), bits, changed, 1,
                p->edge == EDGE_INNER ? ~0u : 0u, interior, job->in->height);
     imf_launch(job, "keep_changed_bits", over_words_in(job->src), bits, changed, interior,

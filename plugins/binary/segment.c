@@ -65,12 +65,14 @@ imf_status segment_terrain(const imf_job *job, const terrain *land, level_range 
     if (!on_host)
         return IMF_ERR_MEMORY;
     remove_loose_ends(on_host, job->in->width, framed_area(job));
-    return job->device == IMF_DEVICE_CPU ? IMF_OK : imf_write(job, *segments, on_host);
+    if (job->device == IMF_DEVICE_CPU)
+        return IMF_OK;
+    return imf_write(job, *segments, on_host);
 }
 
 imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask)
 {
-    labels found;
+    object_runs found;
     const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
     const imf_status status = find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
     if (status != IMF_OK || found.object_count == 0)

@@ -1,6 +1,6 @@
 /* skeletonize, as in ImageJ's BinaryProcessor: passes that peel the objects from alternate sides,
  * by tables of neighbourhoods, until nothing changes. binary/thinning.h says how they are run. */
-#include "binary.h"
+#include "filters.h"
 
 #include "binary/thinning.h"
 #include "common/rounding.h"
@@ -20,6 +20,9 @@ static const thinning_stage stages[] = {
     {.in_even = {3, 129, 226}, .in_odd = {24, 26, 27, 46, 48, 58, 154, 184}},
 };
 
+/* The bits of a table's entry. */
+enum { EVEN_PASSES = 1 << 0, ODD_PASSES = 1 << 1 };
+
 static void add_to_table(uint8_t *table, const uint8_t *codes, uint8_t passes)
 {
     static const int raster_place[8] = {0, 1, 2, 5, 8, 7, 6, 3};
@@ -35,9 +38,9 @@ static void add_to_table(uint8_t *table, const uint8_t *codes, uint8_t passes)
 static imf_buffer upload_table(const imf_job *job, const thinning_stage *stage)
 {
     uint8_t table[NEIGHBORHOODS] = {0};
-    add_to_table(table, stage->in_both, 3);
-    add_to_table(table, stage->in_even, 1);
-    add_to_table(table, stage->in_odd, 2);
+    add_to_table(table, stage->in_both, EVEN_PASSES | ODD_PASSES);
+    add_to_table(table, stage->in_even, EVEN_PASSES);
+    add_to_table(table, stage->in_odd, ODD_PASSES);
     return imf_upload(job, IMF_U8, table, NEIGHBORHOODS);
 }
 

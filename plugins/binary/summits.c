@@ -113,7 +113,8 @@ static imf_status search_on_host(const imf_job *job, const terrain *land, const 
  * move the whole terrain to the host. */
 static uint32_t largest_search_for_a_gpu(const imf_job *job)
 {
-    return imf_max(framed_area(job) / 128, 1 << 14);
+    enum { PIXELS_MOVED_PER_PIXEL_SEARCHED = 128, ALWAYS_SEARCHED = 1 << 14 };
+    return imf_max(framed_area(job) / PIXELS_MOVED_PER_PIXEL_SEARCHED, ALWAYS_SEARCHED);
 }
 
 static imf_status start_regions(const imf_job *job, const terrain *land, summits *found,
@@ -126,7 +127,7 @@ static imf_status start_regions(const imf_job *job, const terrain *land, summits
 
     const imf_buffer table = alloc_zeroed(job, IMF_U32, HEIGHT_TABLE_WORDS);
     found->basin_count = merged.count;
-    found->regions = alloc_zeroed(job, IMF_BYTES, (int64_t)sizeof(region) * (merged.count + 1));
+    found->regions = alloc_zeroed_records(job, summit_region, merged.count + 1);
     imf_launch(job, "note_candidates", over_items(land->area), land->pixels, land->values,
                found->heights, found->rules, table, counts);
     status = imf_launch(job, "start_regions", over_basins(merged.count), merged.records,
@@ -138,7 +139,7 @@ static imf_status start_regions(const imf_job *job, const terrain *land, summits
 imf_status find_summits(const imf_job *job, const terrain *land, summits *found)
 {
     const imf_extent each_pixel = over_items(land->area);
-    const imf_buffer counts = alloc_zeroed(job, IMF_BYTES, sizeof(region_counts));
+    const imf_buffer counts = alloc_zeroed_records(job, region_counts, 1);
     imf_status status = start_regions(job, land, found, counts);
     if (status != IMF_OK)
         return status;

@@ -2,8 +2,11 @@
 
 #include "binary/basins.h"
 
+/* Few terrains merge in fewer rounds, and an idle round costs a GPU less than a wait does. */
+enum { GPU_ROUNDS_BEFORE_WAIT = 3 };
+
 /* `places` is scratch space, with a word for each run. */
-static imf_buffer list_by_object(const imf_job *job, const terrain *land, const labels *found,
+static imf_buffer list_by_object(const imf_job *job, const terrain *land, const object_runs *found,
                                  imf_buffer places)
 {
     const imf_extent each_run = over_items(found->run_count);
@@ -18,7 +21,7 @@ static imf_buffer list_by_object(const imf_job *job, const terrain *land, const 
 
 imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
 {
-    labels found;
+    object_runs found;
     const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
     imf_status status = find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
     land->area = 0;
@@ -77,7 +80,7 @@ static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffe
         return status;
 
     found->count += STEEP_BASIN;
-    found->records = alloc_zeroed(job, IMF_BYTES, (int64_t)sizeof(basin) * (found->count + 1));
+    found->records = alloc_zeroed_records(job, basin, found->count + 1);
     imf_launch(job, "start_clusters", over_basins(found->count), found->records);
     return imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights,
                       land->words, found->records);
@@ -92,8 +95,7 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
 
     const imf_extent each_basin = over_basins(found->count);
     const imf_buffer last_merge = alloc_zeroed(job, IMF_U32, 1);
-    /* Few terrains are done sooner, and a round with nothing to do costs a GPU less than a wait. */
-    const uint32_t first_read = job->device == IMF_DEVICE_CPU ? 1 : 3;
+    const uint32_t first_read = job->device == IMF_DEVICE_CPU ? 1 : GPU_ROUNDS_BEFORE_WAIT;
     uint32_t round = 0, last = 0;
     while (status == IMF_OK && last == round) {
         round++;

@@ -11,7 +11,7 @@
 #ifndef PLUGINS_BINARY_TERRAIN_H
 #define PLUGINS_BINARY_TERRAIN_H
 
-#include "binary.h"
+#include "filters.h"
 
 #include "binary/summits.h"
 
@@ -43,7 +43,8 @@ typedef struct basin_list {
     imf_buffer records; /* basin, by its number */
 } basin_list;
 
-/* Leaves each pixel's basin in land->words. */
+/* Finds the basins and merges them, as binary/basins.h says. Leaves each pixel's basin in
+ * land->words. */
 imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
                         float tolerance, basin_list *found);
 
@@ -52,11 +53,14 @@ static inline imf_extent over_basins(int32_t count)
     return imf_over_rect((imf_rect){1, 0, count, 1}, 1);
 }
 
+/* ImageJ sorts maxima by integer keys, over which it spreads the range of the heights. */
+#define SORT_KEY_RANGE 2e9f
+
 typedef struct summits {
     summit_rules rules; /* the caller's to fill in, like `heights` */
     imf_buffer heights; /* the terrain's values, or a refinement of them */
     int32_t basin_count;
-    imf_buffer regions; /* region, by the number of a basin */
+    imf_buffer regions; /* summit_region, by the number of a basin */
     region_counts counts;
 } summits;
 
@@ -73,14 +77,16 @@ typedef struct level_range {
 /* Returns whether the whole device floods a terrain sooner than a block to each object does. */
 bool suits_wide_flood(const imf_job *job, const terrain *land);
 
-/* The cells must have their levels. `sorted` and `queue` have room for the terrain's pixels.
- * Returns false after a failure, or if it gave up on an object that takes too many passes. */
+/* Floods with the whole device. The cells must have their levels. `sorted` and `queue` have room
+ * for the terrain's pixels. Returns false after a failure, or if it gave up on an object that takes
+ * too many passes. */
 bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue);
 
 /* Floods a terrain from its raised summits, and leaves the cells in land->words. */
 imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels);
 
-/* Floods likewise, and returns the result as binary/segment.h says. */
+/* Floods a terrain as flood_terrain does, and returns the segments, laid out as binary/segment.h
+ * says. */
 imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
                            imf_buffer *segments);
 

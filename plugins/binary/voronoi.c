@@ -1,5 +1,6 @@
 /* voronoi, as in ImageJ's EDM class: the distance to the nearest object is negated, and segmented
  * as find-maxima would. Its summits are just the objects, so they need no search. */
+#include "distances.h"
 #include "terrain.h"
 
 static imf_status setup(const imf_job *job, imf_plan *plan)

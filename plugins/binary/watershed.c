@@ -1,5 +1,6 @@
 /* watershed and ultimate-points, as in ImageJ's EDM class. Both find the summits of a mask's
  * distance map; terrain.h lists the steps. */
+#include "distances.h"
 #include "terrain.h"
 
 #include "binary/distance.h"
@@ -38,7 +39,7 @@ static imf_status find_centers(const imf_job *job, bool wants_points, distance_t
         .candidate_area = whole_image(job),
         .tolerance = 0.5f,
         .rise = 1.1f * (ROOT_TWO / 2),
-        .key_scale = (float)(2e9 / map->farthest),
+        .key_scale = (float)((double)SORT_KEY_RANGE / map->farthest),
         .wants_points = wants_points,
     };
     return find_summits(job, land, &map->found);

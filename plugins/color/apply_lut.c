@@ -1,5 +1,5 @@
 /* ImageJ's LutApplier: a table stretches the display range over the whole type. */
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 static imf_status setup(const imf_job *job, imf_plan *plan)

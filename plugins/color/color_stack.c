@@ -1,8 +1,9 @@
 /* ImageJ's ImageConverter to RGB, HSB and Lab stacks. Each channel is computed by itself from the
  * three colours. */
-#include "../common/same_type.h"
+#include "../common/image_types.h"
 #include "filters.h"
-#include "tables.h"
+#include "luts.h"
+#include "three_channels.h"
 
 enum { SPACE_RGB, SPACE_HSB, SPACE_LAB };
 
@@ -31,7 +32,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->flags = IMF_PLAN_REENTRANT;
     if (space == SPACE_RGB) {
         plan->work *= 0.1;
-        return plan_tables(job, plan->out, (const int[]){0, 1, 2}, 3);
+        return plan_luts(job, plan->out, (const int[]){0, 1, 2}, 3);
     }
     if (space == SPACE_LAB) {
         color_stack_state *state = job->state;

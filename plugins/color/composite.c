@@ -1,6 +1,6 @@
 #include "composite.h"
 
-#include "../common/integers.h"
+#include "../common/lookup.h"
 
 static int nearest_calibrated_sample(const imf_image *image, double value)
 {
@@ -27,7 +27,7 @@ static double range_end(const imf_image *image, double value)
 
 imf_range range_of_values(const imf_image *image, double low, double high)
 {
-    /* A calibration may fall. */
+    /* An intensity calibration may give higher samples lower values. */
     const double a = range_end(image, low), b = range_end(image, high);
     return (imf_range){fmin(a, b), fmax(a, b)};
 }

@@ -2,8 +2,9 @@
  * A pixel's optical densities are a sum of three stains', so the inverse of the stains' matrix
  * gives the amount of each. That is linear in the densities, and so each colour contributes a
  * factor to the light that a stain lets through, which a table holds. */
+#include "../common/number_lists.h"
 #include "filters.h"
-#include "number_lists.h"
+#include "three_channels.h"
 
 #include <imgfilter/kernel.h>
 
@@ -12,6 +13,9 @@ enum { NOT_GIVEN = -1 };
 /* With a greater weight in the inverse, the product of three factors could overflow. One level of
  * noise is then already tens of levels in the result. */
 static const double MAX_WEIGHT = 40;
+
+/* Fiji gives a stain this density in a colour where it has none. */
+static const double INSTEAD_OF_ZERO = 0.001;
 
 typedef struct deconvolution_params {
     int32_t stains;
@@ -61,6 +65,8 @@ static bool normalize(double v[3])
     return length > 0;
 }
 
+/* Makes three unit vectors. As in Fiji, a missing second stain is the first with its colours
+ * rotated, and a missing third is what the other two leave of each colour. */
 static void complete_stains(double s[3][3])
 {
     normalize(s[0]);
@@ -74,7 +80,7 @@ static void complete_stains(double s[3][3])
     }
     for (int i = 0; i < 9; i++)
         if (s[i / 3][i % 3] == 0)
-            s[i / 3][i % 3] = 0.001;
+            s[i / 3][i % 3] = INSTEAD_OF_ZERO;
 }
 
 static double cofactor(double s[3][3], int stain, int color)

@@ -1,6 +1,6 @@
 /* ImageJ's setMinAndMax and resetMinAndMax. Only 8-bit RGB, which has no display range, changes its
  * pixels. */
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "composite.h"
 #include "filters.h"
 
@@ -37,11 +37,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_status stretch_colors(const imf_job *job, double min, double max)
 {
-    uint8_t table[256];
-    for (int v = 0; v < 256; v++)
+    uint8_t table[IMF_LUT_SIZE];
+    for (int v = 0; v < IMF_LUT_SIZE; v++)
         table[v] = (uint8_t)imf_clamp(imf_trunc(256 * (v - trunc(min)) / (max - min)), 0, 255);
-    return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst,
-                      imf_upload(job, IMF_U8, table, 256));
+    return look_up_bytes(job, job->src, job->dst, table);
 }
 
 static imf_status run(const imf_job *job)

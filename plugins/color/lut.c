@@ -1,13 +1,13 @@
 /* ImageJ's LutLoader. Only the image's description changes. */
 #include "filters.h"
-#include "tables.h"
+#include "luts.h"
 
 typedef struct lut_params {
     int32_t name;
 } lut_params;
 
 static const imf_param params[] = {
-    {IMF_CHOICE(lut_params, name), .flags = IMF_REQUIRED, .choices = TABLE_NAMES,
+    {IMF_CHOICE(lut_params, name), .flags = IMF_REQUIRED, .choices = LUT_NAMES,
      .help = "The colours from the low end of the display range to the high end"},
 };
 
@@ -16,8 +16,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const int table = ((const lut_params *)job->params)->name;
     plan->output = IMF_OUTPUT_UNCHANGED;
     plan->work = 0;
-    if (table != TABLE_GRAYS)
-        return plan_tables(job, plan->out, &table, 1);
+    if (table != LUT_GRAYS)
+        return plan_luts(job, plan->out, &table, 1);
     plan->out->luts = NULL;
     plan->out->lut_count = 0;
     return IMF_OK;

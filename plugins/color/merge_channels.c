@@ -1,8 +1,9 @@
 /* ImageJ's RGBStackMerge. A composite only interleaves the slices of its sources. */
-#include "../common/same_type.h"
+#include "../common/calibration.h"
+#include "../common/image_types.h"
 #include "composite.h"
 #include "filters.h"
-#include "tables.h"
+#include "luts.h"
 
 typedef struct merge_params {
     int32_t slot;
@@ -63,21 +64,6 @@ static imf_status check_source(const imf_job *job, const imf_image *image, int s
     return check_same_type(job, image, name);
 }
 
-static void copy_calibration(imf_image *to, const imf_image *from)
-{
-    to->unit = from->unit;
-    to->y_unit = from->y_unit;
-    to->z_unit = from->z_unit;
-    to->time_unit = from->time_unit;
-    to->pixel_width = from->pixel_width;
-    to->pixel_height = from->pixel_height;
-    to->pixel_depth = from->pixel_depth;
-    to->frame_interval = from->frame_interval;
-    to->origin_x = from->origin_x;
-    to->origin_y = from->origin_y;
-    to->origin_z = from->origin_z;
-}
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const merge_params *p = job->params;
@@ -104,7 +90,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->out->channels = state->count;
     plan->flags = IMF_PLAN_REARRANGES;
     plan->work = 0;
-    return plan_tables(job, plan->out, state->slots, state->count);
+    return plan_luts(job, plan->out, state->slots, state->count);
 }
 
 static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slice)
@@ -124,7 +110,7 @@ static imf_status run(const imf_job *job)
         const imf_range range =
             copies_bytes ? (imf_range){0, UINT8_MAX} : range_in_composite(job, state->images[i], 0);
         imf_lut lut;
-        fill_table(&lut, state->slots[i]);
+        fill_lut(&lut, state->slots[i]);
         composite_add(job, &sum, state->images[i], job->slice, &lut, range);
     }
     return composite_draw(job, &sum);

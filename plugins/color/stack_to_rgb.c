@@ -1,9 +1,9 @@
 /* ImageJ's RGBStackConverter: each channel goes through its display range and its lookup table,
  * and the colours are added. */
+#include "../common/number_lists.h"
 #include "composite.h"
 #include "filters.h"
-#include "number_lists.h"
-#include "tables.h"
+#include "luts.h"
 
 #include <string.h>
 
@@ -23,39 +23,39 @@ static const imf_param params[] = {
 };
 
 /* The parameters, parsed. A count is 0 if its parameter was left out. */
-typedef struct choices {
-    int table_count, range_count;
-    int tables[SLOT_COUNT];
+typedef struct channel_choices {
+    int lut_count, range_count;
+    int luts[SLOT_COUNT];
     double ends[2 * SLOT_COUNT];
-} choices;
+} channel_choices;
 
 typedef struct to_rgb_state {
     imf_lut luts[SLOT_COUNT];
     imf_range ranges[SLOT_COUNT]; /* only if they were given */
 } to_rgb_state;
 
-static imf_status parse_tables(const imf_job *job, const char *text, choices *c)
+static imf_status parse_luts(const imf_job *job, const char *text, channel_choices *c)
 {
     do {
         text += strspn(text, " ");
         const size_t length = strcspn(text, ", ");
-        const int table = find_table(text, length);
+        const int table = find_lut(text, length);
         if (table < 0)
-            return imf_fail(job, IMF_ERR_USAGE, "luts: '%.*s' is none of " TABLE_NAMES, (int)length,
+            return imf_fail(job, IMF_ERR_USAGE, "luts: '%.*s' is none of " LUT_NAMES, (int)length,
                             text);
-        if (c->table_count == SLOT_COUNT)
+        if (c->lut_count == SLOT_COUNT)
             return imf_fail(job, IMF_ERR_USAGE, "luts: there can be %d at most", SLOT_COUNT);
-        c->tables[c->table_count++] = table;
+        c->luts[c->lut_count++] = table;
         text += length + strspn(text + length, " ");
         text += *text == ',';
     } while (*text);
     return IMF_OK;
 }
 
-static imf_status parse(const imf_job *job, choices *c)
+static imf_status parse(const imf_job *job, channel_choices *c)
 {
     const to_rgb_params *p = job->params;
-    *c = (choices){0};
+    *c = (channel_choices){0};
     if (p->ranges)
         c->range_count = parse_number_lists(p->ranges, 2, SLOT_COUNT, c->ends);
     if (p->ranges && c->range_count == 0)
@@ -66,44 +66,47 @@ static imf_status parse(const imf_job *job, choices *c)
         if (c->ends[i] > c->ends[i + 1])
             return imf_fail(job, IMF_ERR_USAGE, "ranges: %g is above %g", c->ends[i],
                             c->ends[i + 1]);
-    return p->luts ? parse_tables(job, p->luts, c) : IMF_OK;
+    if (!p->luts)
+        return IMF_OK;
+    return parse_luts(job, p->luts, c);
 }
 
 static imf_status validate(const imf_job *job)
 {
-    choices unused;
+    channel_choices unused;
     return parse(job, &unused);
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const imf_image *in = job->in;
-    choices c;
+    channel_choices c;
     parse(job, &c);
     if (in->channels > SLOT_COUNT)
         return imf_fail(job, IMF_ERR_USAGE,
                         "the image has %d channels; choose up to %d with 'substack channels='",
                         in->channels, SLOT_COUNT);
-    if (c.table_count && c.table_count != in->channels)
+    if (c.lut_count && c.lut_count != in->channels)
         return imf_fail(job, IMF_ERR_USAGE, "luts= needs one name for each channel: %d, not %d",
-                        in->channels, c.table_count);
+                        in->channels, c.lut_count);
     if (c.range_count && c.range_count != in->channels)
         return imf_fail(job, IMF_ERR_USAGE, "ranges= needs one pair for each channel: %d, not %d",
                         in->channels, c.range_count);
 
     to_rgb_state *state = job->state;
     for (ptrdiff_t i = 0; i < in->channels; i++) {
-        if (c.table_count)
-            fill_table(&state->luts[i], c.tables[i]);
+        if (c.lut_count)
+            fill_lut(&state->luts[i], c.luts[i]);
         else if (in->luts)
             state->luts[i] = *imf_channel_lut(in, (int32_t)i);
         else
-            fill_table(&state->luts[i], in->channels == 1 ? TABLE_GRAYS : (int)i);
+            fill_lut(&state->luts[i], in->channels == 1 ? LUT_GRAYS : (int)i);
         if (c.range_count)
             state->ranges[i] = range_of_values(in, c.ends[2 * i], c.ends[2 * i + 1]);
     }
     plan_composite(plan, in->channels);
-    plan->range |= c.range_count ? 0 : IMF_RANGE_FETCH;
+    if (c.range_count == 0)
+        plan->range |= IMF_RANGE_FETCH;
     plan->whole_stack = in->channels > 1;
     plan->flags = IMF_PLAN_REENTRANT;
     return IMF_OK;

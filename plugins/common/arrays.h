@@ -1,4 +1,5 @@
-/* Arrays on the job's device, and launches over them. */
+/* Small helpers around the host's functions: arrays on the job's device, and extents to launch
+ * over. */
 #ifndef PLUGINS_COMMON_ARRAYS_H
 #define PLUGINS_COMMON_ARRAYS_H
 
@@ -21,7 +22,7 @@ static inline imf_rect whole_image(const imf_job *job)
     return (imf_rect){0, 0, job->in->width, job->in->height};
 }
 
-/* For a kernel that takes planes of several types in one launch. */
+/* Views planes as bytes, for a kernel that takes planes of several types in one launch. */
 static inline imf_buffer as_bytes(imf_buffer planes)
 {
     const int64_t width = (int64_t)planes.width * imf_type_size(planes.type);
@@ -41,6 +42,9 @@ static inline imf_buffer alloc_zeroed(const imf_job *job, imf_type type, int64_t
 #define alloc_records(job, record, count)                                                          \
     imf_alloc_array(job, IMF_BYTES, (int64_t)sizeof(record) * (count))
 
+#define alloc_zeroed_records(job, record, count)                                                   \
+    alloc_zeroed(job, IMF_BYTES, (int64_t)sizeof(record) * (count))
+
 /* Copies `count` structs from host memory into a new array. */
 #define upload_records(job, records, count)                                                        \
     upload_bytes(job, records, (int64_t)sizeof *(records) * (count))
@@ -56,6 +60,34 @@ static inline imf_buffer upload_bytes(const imf_job *job, const void *from, int6
         imf_write(job, imf_crop(array, (imf_rect){0, rows, (int32_t)(bytes - done), 1}),
                   (const char *)from + done);
     return array;
+}
+
+/* Returns `mask`, or a dummy if it has no data. A launch needs a buffer for every parameter, even
+ * for one that the kernel will not read. */
+static inline imf_buffer mask_or_dummy(const imf_job *job, imf_buffer mask)
+{
+    return mask.data ? mask : imf_alloc_array(job, IMF_U8, 1);
+}
+
+/* Returns the planes of `image` that match job->src. `image` is job->in or an image parameter. */
+static inline imf_buffer fetch_matching(const imf_job *job, const imf_image *image)
+{
+    imf_buffer planes = job->src;
+    if (image != job->in)
+        imf_fetch(job, image, job->slice, &planes, NULL);
+    return planes;
+}
+
+/* Returns the selection as a mask of the input's size, which is not zero inside it. */
+static inline imf_buffer selection_as_mask(const imf_job *job)
+{
+    if (job->selection_mask.data)
+        return job->selection_mask;
+    const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+    if (job->has_selection)
+        imf_fill(job, mask, 0);
+    imf_fill(job, imf_crop(mask, job->selection), UINT8_MAX);
+    return mask;
 }
 
 /* Returns a buffer's elements in host memory: the buffer itself on the CPU, else a copy with no

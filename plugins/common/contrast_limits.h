@@ -1,4 +1,4 @@
-/* The values that Enhance Contrast shows as black and white. */
+/* The values that ImageJ's ContrastEnhancer shows as black and white. */
 #ifndef PLUGINS_COMMON_CONTRAST_LIMITS_H
 #define PLUGINS_COMMON_CONTRAST_LIMITS_H
 
@@ -9,10 +9,11 @@ typedef struct contrast_limits {
     double low, high;
 } contrast_limits;
 
-/* The limits that leave out `saturated` percent of a gray or colour region, half at each end. */
+/* Returns the limits that leave out `saturated` percent of a gray or colour region, half at each
+ * end. */
 contrast_limits find_contrast_limits(const imf_job *job, region pixels, double saturated);
 
-/* The same, from a histogram. */
+/* Does what find_contrast_limits does, given the histogram. */
 contrast_limits contrast_limits_of(const sample_histogram *h, double saturated);
 
 #endif

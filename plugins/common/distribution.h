@@ -4,7 +4,7 @@
 
 enum { NO_LEVEL = -1, DISTRIBUTION_ARRAYS = 6 };
 
-/* It serves one method, which may change it. */
+/* A distribution serves one call of one method, which may change it. */
 typedef struct distribution {
     int bins, top; /* `top` is the last bin */
     double *count, *share;

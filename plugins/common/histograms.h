@@ -16,7 +16,7 @@ enum { FLOAT_BINS = 256 };
 
 int bin_count(const sample_histogram *h);
 
-/* The counts are in the job's memory. */
+/* Returns a region's histogram, whose counts are in the job's memory. */
 sample_histogram region_histogram(const imf_job *job, region pixels);
 
 /* A filter that needs one histogram of its selection in all slices keeps `h` in its state, and

@@ -6,12 +6,15 @@
 #include "common/label_runs.h"
 #include "common/runs.h"
 
-static imf_status sort_runs(const imf_job *job, labels *objects, int key_bits)
+/* The kernel key_runs puts a run's object above this many bits of its index. */
+enum { RUN_INDEX_BITS = 32 };
+
+static imf_status sort_runs(const imf_job *job, object_runs *objects, int key_bits)
 {
     const imf_extent each_run = over_items(objects->run_count);
     imf_buffer items = imf_alloc_array(job, IMF_U64, objects->run_count);
     imf_launch(job, "key_runs", each_run, objects->runs, items);
-    items = sort_items(job, items, 32, key_bits);
+    items = sort_items(job, items, RUN_INDEX_BITS, key_bits);
 
     const imf_buffer sorted = alloc_records(job, pixel_run, objects->run_count);
     const imf_status status =
@@ -22,14 +25,14 @@ static imf_status sort_runs(const imf_job *job, labels *objects, int key_bits)
     return status;
 }
 
-imf_status group_runs(const imf_job *job, labels *objects)
+imf_status group_runs(const imf_job *job, object_runs *objects)
 {
     if (objects->object_count <= 1)
         return IMF_OK;
     return sort_runs(job, objects, bits_to_number(objects->object_count));
 }
 
-imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labels *found)
+imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, object_runs *found)
 {
     const imf_extent words = imf_over_size(words_in_row(planes.width), planes.height, planes.depth);
     const int32_t word_count = words.area.width * planes.height * planes.depth;
@@ -46,10 +49,10 @@ imf_status list_label_runs(const imf_job *job, imf_buffer planes, int zero, labe
     return status;
 }
 
-imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, object_runs *found,
                        imf_buffer *raw_labels)
 {
-    *found = (labels){0};
+    *found = (object_runs){0};
     imf_status status = list_label_runs(job, planes, zero, found);
     if (status != IMF_OK || found->run_count == 0)
         return status;

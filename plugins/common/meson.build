@@ -1,13 +1,13 @@
 # What plugins share. Each plugin that names a part under 'uses' is built with its own copy.
 # A part may use the parts that are listed after it.
 common_parts = {
-  'volume_labels': {
+  'volume_objects': {
     'uses': ['label_images'],
-    'sources': files('volume_labels.c'),
+    'sources': files('volume_objects.c'),
     'kernels': ['common/volume_runs.c'],
   },
   'label_images': {
-    'uses': ['labels', 'sort'],
+    'uses': ['objects', 'sort'],
     'sources': files('label_images.c'),
     'kernels': ['common/label_runs.c'],
   },
@@ -20,9 +20,9 @@ common_parts = {
     'sources': files('font.c', 'text.c'),
     'kernels': ['common/glyphs.c'],
   },
-  'labels': {
+  'objects': {
     'uses': ['prefix_sums'],
-    'sources': files('labels.c'),
+    'sources': files('objects.c'),
     'kernels': ['common/bits.c', 'common/runs.c'],
   },
   'prefix_sums': {
@@ -45,4 +45,6 @@ common_parts = {
   'extremes': {'kernels': ['common/extremes.cu', 'common/extremes_cpu.c']},
   'painting': {'sources': files('painting.c'), 'kernels': ['common/paint.c']},
   'lookup': {'kernels': ['common/lookup.c']},
+  'number_lists': {'sources': files('number_lists.c')},
+  'transposing': {'kernels': ['common/transpose.c']},
 }

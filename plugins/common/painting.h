@@ -16,7 +16,7 @@ void paint(const imf_job *job, imf_buffer dst, imf_rect area, float sample);
 /* Copies `src` so that its top left pixel lies at (x, y), and returns the area that it covered. */
 imf_rect place(const imf_job *job, imf_buffer dst, imf_buffer src, int32_t x, int32_t y);
 
-/* The same, with the rest of `dst` painted. */
+/* Places `src` as `place` does, and paints the rest of `dst` with `background`. */
 void place_on_canvas(const imf_job *job, imf_buffer dst, imf_buffer src, int32_t x, int32_t y,
                      float background);
 

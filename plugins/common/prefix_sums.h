@@ -7,8 +7,8 @@
 /* Replaces each element of a u32 array by the sum of those before it, and waits for the total. */
 imf_status prefix_sums(const imf_job *job, imf_buffer values, int32_t *total);
 
-/* Does the same to the first `count` elements without waiting. Returns the total, on the device,
- * as an array of one. */
+/* Does what prefix_sums does to the first `count` elements, without waiting. Returns the total, on
+ * the device, as an array of one. */
 imf_buffer launch_prefix_sums(const imf_job *job, imf_buffer values, int32_t count);
 
 #endif

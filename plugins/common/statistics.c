@@ -1,5 +1,6 @@
 #include "statistics.h"
 
+#include "arrays.h"
 #include "integers.h"
 
 region whole_region(imf_buffer planes)
@@ -10,12 +11,6 @@ region whole_region(imf_buffer planes)
 region selected_region(const imf_job *job)
 {
     return (region){job->src, job->selection, job->selection_mask};
-}
-
-/* A launch needs some buffer even where the kernel will not read it. */
-static imf_buffer mask_argument(const imf_job *job, region pixels)
-{
-    return pixels.mask.data ? pixels.mask : imf_alloc_array(job, IMF_U8, 1);
 }
 
 region gray_region(const imf_job *job, region colors)
@@ -44,15 +39,14 @@ imf_status add_to_bins(const imf_job *job, region gray, binning bins, imf_buffer
     imf_extent extent = imf_over_rect(gray.bounds, count / group * gray.planes.depth);
     extent.shared_bytes = group * (int64_t)sizeof(uint32_t);
     extent.scratch_bytes = histogram_scratch_bytes(group);
-    return imf_launch(job, "histogram", extent, gray.planes, mask_argument(job, gray),
+    return imf_launch(job, "histogram", extent, gray.planes, mask_or_dummy(job, gray.mask),
                       gray.mask.data != NULL, bins, group, counts);
 }
 
 uint64_t *count_bins(const imf_job *job, region gray, binning bins)
 {
     const int count = count_of_bins(gray, bins);
-    const imf_buffer on_device = imf_alloc_array(job, IMF_U64, count);
-    imf_fill(job, on_device, 0);
+    const imf_buffer on_device = alloc_zeroed(job, IMF_U64, count);
     add_to_bins(job, gray, bins, on_device);
     uint64_t *counts = imf_memory(job, count * sizeof *counts);
     if (!counts || imf_read(job, on_device, counts) != IMF_OK)
@@ -82,7 +76,7 @@ static sample_sums sum_floats(const imf_job *job, region gray)
 {
     enum { MOST_ROWS_AT_ONCE = 1 << 16 };
     const int batch = imf_min(gray.bounds.height, MOST_ROWS_AT_ONCE);
-    const imf_buffer on_device = imf_alloc_array(job, IMF_BYTES, batch * sizeof(sample_sums));
+    const imf_buffer on_device = alloc_records(job, sample_sums, batch);
     sample_sums *rows = imf_memory(job, batch * sizeof *rows);
 
     sample_sums sums = no_samples();
@@ -90,7 +84,7 @@ static sample_sums sum_floats(const imf_job *job, region gray)
     for (int left = area.height; left > 0; left -= area.height, area.y += area.height) {
         area.height = imf_min(left, batch);
         imf_launch(job, "sum_rows", imf_over_size(1, area.height, 1), gray.planes,
-                   mask_argument(job, gray), gray.mask.data != NULL, area, on_device);
+                   mask_or_dummy(job, gray.mask), gray.mask.data != NULL, area, on_device);
         if (!rows || imf_read(job, on_device, rows) != IMF_OK)
             return no_samples();
         for (int y = 0; y < area.height; y++)

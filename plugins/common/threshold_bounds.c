@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* More than rounding can move a score. */
+/* Each bound is raised by this, which is more than rounding can move a score. */
 static const double slack = 1e-9;
 
 enum { MAX_SUMS = 30 };
@@ -79,16 +79,20 @@ static void add_series(double sums[MAX_SUMS], const distribution *d, int bin, in
 {
     const double farther = is_above ? 1 - d->share_to[bin] : bin ? d->share_to[bin - 1] : 0;
     double term = d->share[bin];
-    for (int k = 0; k < MAX_SUMS; k++)
-        sums[k] += term *= farther;
+    for (int k = 0; k < MAX_SUMS; k++) {
+        term *= farther;
+        sums[k] += term;
+    }
 }
 
 static double shanbhag_part(const double sums[MAX_SUMS], double share)
 {
     const double scale = 0.5 / share;
     double part = 0, power = scale;
-    for (int k = 0; k < MAX_SUMS; k++)
-        part += (power *= scale) * sums[k] / (k + 1);
+    for (int k = 0; k < MAX_SUMS; k++) {
+        power *= scale;
+        part += power * sums[k] / (k + 1);
+    }
     return part;
 }
 
@@ -121,7 +125,8 @@ static int make_chords(chord chords[MAX_CHORDS], double span)
     }
 }
 
-/* Over the bins after `from` and up to `to`, which lie on the side of `mean` that `sign` says. */
+/* Sums a chord over the bins after `from` and up to `to`, which lie on the side of `mean` that
+ * `sign` says. */
 static double under_chord(const distribution *d, chord line, double mean, int sign, int from,
                           int to)
 {
@@ -131,7 +136,8 @@ static double under_chord(const distribution *d, chord line, double mean, int si
     return line.height * count + line.slope * (distances - line.start * count);
 }
 
-/* Of the class whose bins are after `from` and up to `to`. */
+/* Returns a lower bound on the fuzziness of the class whose bins are after `from` and up to `to`.
+ */
 static double least_fuzziness(const distribution *d, const chord *chords, int count, double mean,
                               int from, int to)
 {

@@ -61,7 +61,7 @@ static double log_or_zero(double v)
     return v > 0 ? imf_log(v) : 0;
 }
 
-/* Of pixels whose membership of their class is `u`. */
+/* Returns the fuzziness of `count` pixels whose membership of their class is `u`. */
 static double fuzziness_of(double count, double u)
 {
     const bool counts = count > 0 && u >= 1e-6 && u <= 0.999999;
@@ -88,7 +88,7 @@ int huang_level(distribution *d)
     return best_level(d, all_levels(d), huang_score, -INFINITY);
 }
 
-/* The same with means that are whole numbers. */
+/* Huang's score, with the classes' means rounded to whole numbers. */
 static double huang2_score(const distribution *d, int level)
 {
     const double means[] = {floor(mean_below(d, level) + 0.5), floor(mean_above(d, level) + 0.5)};

@@ -117,7 +117,7 @@ static int fiji_default_level(distribution *d)
     }
 }
 
-/* The same, with the first and last bins left out. */
+/* The level of fiji_default, with the first and last bins left out. */
 static int ij_isodata_level(distribution *d)
 {
     d->count[0] = d->count[d->top] = 0;

@@ -12,7 +12,7 @@
 
 enum { THRESHOLD_DEFAULT = 0 };
 
-/* The last bin of the darker class, by the method with this index; 0 if it finds none. Like
+/* Returns the last bin of the darker class, by the method with this index; 0 if it finds none. Like
  * ImageJ's, some methods can give a level outside the histogram. */
 int threshold_level(int method, const uint64_t counts[256]);
 
@@ -20,8 +20,9 @@ int threshold_level(int method, const uint64_t counts[256]);
     "default|huang|huang2|intermodes|isodata|li|maxentropy|mean|minerror|minimum|moments|otsu|"    \
     "percentile|renyientropy|shanbhag|triangle|yen"
 
-/* Likewise for 2 to 65,536 bins, of which the first and the last are used; -1 if it finds none.
- * `workspace` has DISTRIBUTION_ARRAYS doubles for each bin. */
+/* Returns the last bin of the darker class by one of Fiji's methods, or -1 if it finds none. There
+ * are 2 to 65,536 bins, and neither the first nor the last is empty. `workspace` has
+ * DISTRIBUTION_ARRAYS doubles for each bin. */
 int fiji_threshold_level(int method, const uint64_t *counts, int bins, double *workspace);
 
 #endif

@@ -102,7 +102,9 @@ static const counts_and_extremes *count_planes(const imf_job *job, region gray)
         imf_launch(job, "plane_extremes", imf_over(gray.planes), gray.planes, keys,
                    (int)RECORD_WORDS);
     const binning bins = {.rule = is_8_bit ? BIN_EACH_VALUE : BIN_BETWEEN_EXTREMES};
-    return add_to_bins(job, gray, bins, counts) == IMF_OK ? host_view(job, records) : NULL;
+    if (add_to_bins(job, gray, bins, counts) != IMF_OK)
+        return NULL;
+    return host_view(job, records);
 }
 
 typedef struct level_choice {

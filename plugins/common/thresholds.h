@@ -22,22 +22,22 @@ typedef struct threshold_rule {
 /* The rule for a background that looks dark, or light, under the image's lookup table. */
 threshold_rule rule_for_background(const imf_image *image, int32_t method, bool dark);
 
-/* The histogram is of a gray region, and its bins span the extremes of the whole plane. After a
- * failure, which sticks to the job, the limits mean nothing. */
+/* Chooses the limits from the histogram of a gray region, whose bins span the extremes of the whole
+ * plane. After a failure, which sticks to the job, the limits mean nothing. */
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule);
 
-/* The same for each plane of a region by itself, with one wait for them all. */
+/* Does what automatic_limits does for each plane by itself, and waits for the device only once. */
 imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
                                       threshold_limits *limits);
 
-/* For one plane, with bins that span `range`, unless the image has 8 bits. */
+/* Chooses the limits for one plane. The bins span `range`, unless the image has 8 bits. */
 threshold_limits automatic_limits_in_range(const imf_job *job, region gray, threshold_rule rule,
                                            sample_range range);
 
-/* ImageJ bins the histogram of a stack differently from that of a slice. */
+/* Chooses the limits for a whole stack, whose histogram ImageJ bins differently from a slice's. */
 threshold_limits stack_limits(const sample_histogram *stack, threshold_rule rule);
 
-/* From limits in the user's numbers, where NaN is no limit. */
+/* Converts limits from the user's values to samples. NaN is no limit. */
 threshold_limits fixed_limits(const imf_image *image, double lower, double upper);
 
 #endif

@@ -1,4 +1,4 @@
-/* Launches the kernel of common/transpose.c. */
+/* Swaps the rows and columns of planes, for a plugin that uses `transposing`. */
 #ifndef PLUGINS_COMMON_TRANSPOSING_H
 #define PLUGINS_COMMON_TRANSPOSING_H
 

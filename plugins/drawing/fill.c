@@ -1,5 +1,7 @@
 /* ImageJ's Filler: Clear, Clear Outside and Fill. Each writes one value on one side of a mask. */
+#include "../common/arrays.h"
 #include "../common/painting.h"
+#include "black_and_white.h"
 #include "filters.h"
 
 typedef struct fill_params {
@@ -54,19 +56,13 @@ static imf_status setup_outside(const imf_job *job, imf_plan *plan)
 static imf_buffer region_mask(const imf_job *job)
 {
     const imf_image *with = ((const fill_params *)job->params)->with;
-    imf_buffer given = job->selection_mask;
-    if (with)
-        imf_fetch(job, with, job->slice, &given, NULL);
-    if (given.data && given.type == IMF_U8)
+    if (!with)
+        return selection_as_mask(job);
+    const imf_buffer given = fetch_matching(job, with);
+    if (given.type == IMF_U8)
         return given;
-
     const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
-    if (with) {
-        imf_launch(job, "mark_non_zero", imf_over(mask), given, mask, (float)zero_sample(with));
-    } else {
-        imf_fill(job, mask, 0);
-        imf_fill(job, imf_crop(mask, job->selection), 1);
-    }
+    imf_launch(job, "mark_non_zero", imf_over(mask), given, mask, (float)zero_sample(with));
     return mask;
 }
 

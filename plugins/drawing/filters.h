@@ -1,25 +1,9 @@
 #ifndef PLUGINS_DRAWING_FILTERS_H
 #define PLUGINS_DRAWING_FILTERS_H
 
-#include "../common/integers.h"
+#include <imgfilter/plugin.h>
 
 extern const imf_filter clear_filter, clear_outside_filter, fill_filter, paste_filter,
     scale_bar_filter;
-
-/* For a filter that calls shown_as. */
-static inline void plan_black_and_white(const imf_job *job, imf_plan *plan)
-{
-    if (job->in->type != IMF_U8)
-        plan->range = IMF_RANGE_READ;
-}
-
-/* Returns the sample that is shown as white, or as black. */
-static inline float shown_as(const imf_job *job, bool white)
-{
-    const bool is_high = white != has_inverting_lut(job->in);
-    if (job->in->type == IMF_U8)
-        return is_high ? UINT8_MAX : 0;
-    return (float)(is_high ? job->range_high : job->range_low);
-}
 
 #endif

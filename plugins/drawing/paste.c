@@ -1,7 +1,7 @@
 /* ImageJ's Copy and Paste, in the mode that replaces pixels. */
 #include "../common/arrays.h"
+#include "../common/image_types.h"
 #include "../common/painting.h"
-#include "../common/same_type.h"
 #include "filters.h"
 
 typedef struct paste_params {

@@ -1,11 +1,11 @@
 /* ImageJ's ScaleBar, drawn into the pixels. The bar is ImageJ's. The label is in our own font, so
  * that it does not depend on the fonts installed. */
 #include "../common/arrays.h"
+#include "../common/calibration.h"
 #include "../common/painting.h"
 #include "../common/text.h"
+#include "black_and_white.h"
 #include "filters.h"
-
-#include <string.h>
 
 enum { LOWER_RIGHT, LOWER_LEFT, UPPER_RIGHT, UPPER_LEFT };
 enum { WHITE, BLACK };
@@ -45,8 +45,7 @@ static const char *unit_label(const char *unit)
 {
     if (!unit)
         return "px";
-    const bool is_micrometre = strcmp(unit, "um") == 0 || strncmp(unit, "micron", 6) == 0;
-    return is_micrometre ? "\u00b5m" : unit;
+    return is_micrometre(unit) ? "\u00b5m" : unit;
 }
 
 static int text_scale(const imf_job *job)
@@ -65,14 +64,15 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     char length[LABEL_BYTES];
     snprintf(length, sizeof length, "%.10g %.20s", p->width, unit_label(in->unit));
     const char *label = p->text ? length : "";
-    const int scale = layout->text_scale = text_scale(job);
+    const int scale = text_scale(job);
+    layout->text_scale = scale;
     const int label_width = text_width(label, scale);
 
     /* The bar and its label are centred on each other, in a box that keeps the margin. */
     const double bar_width = trunc(p->width / in->pixel_width);
     const double box_width = fmax(bar_width, label_width);
     const int box_height = p->thickness + (p->text ? (LABEL_GAP + GLYPH_HEIGHT) * scale : 0);
-    const int margin = (int)(((int64_t)in->width + in->height) / 100);
+    const int margin = (int)(((int64_t)in->width + in->height) / 100); /* as in ImageJ */
     if (bar_width < 1)
         return imf_fail(job, IMF_ERR_USAGE, "a bar of %s is less than one pixel long", length);
     if (box_width + margin > in->width || box_height + margin > in->height)

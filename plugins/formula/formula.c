@@ -1,8 +1,11 @@
-/* The formula filter. setup() parses the text into a tree. For each slice, run() measures the
- * statistics that it names, compiles it with them as constants, and has one kernel interpret it. */
+/* formula, which does the job of ImageJ's Process > Math > Macro. setup() parses the text into a
+ * tree. For each slice, run() measures the statistics that it names, compiles it with them as
+ * constants, and has one kernel interpret it. */
 #include "../common/arrays.h"
-#include "../common/integers.h"
+#include "../common/image_types.h"
+#include "../common/lookup.h"
 #include "../common/refusals.h"
+#include "../common/slice_position.h"
 #include "compile.h"
 #include "parse.h"
 #include "slice_statistics.h"
@@ -22,17 +25,10 @@ static const imf_param params[] = {
     {IMF_IMAGE(formula_params, c), .help = "A third"},
     {IMF_IMAGE(formula_params, d), .help = "A fourth"},
     {IMF_CHOICE(formula_params, type), .flags = IMF_OPTIONAL, .initial = FLOAT_TYPE,
-     .choices = "gray8|gray16|gray32|rgb|rgb16|rgb32|rgb8",
+     .choices = TYPE_CHOICES,
      .help = "The result's type, by default gray32 or rgb32; integers are rounded and clamped, "
              "not scaled, and NaN becomes 0"},
 };
-
-/* In the order of the choices. */
-static const struct {
-    imf_type type;
-    int32_t colors;
-} types[] = {{IMF_U8, 1},  {IMF_U16, 1}, {IMF_F32, 1}, {IMF_U8, 3},
-             {IMF_U16, 3}, {IMF_F32, 3}, {IMF_U8, 3}};
 
 static const imf_image *named_image(const imf_job *job, int index)
 {
@@ -69,8 +65,10 @@ static imf_status validate(const imf_job *job)
 static imf_status plan_output(const imf_job *job, const tree *formula, imf_image *out)
 {
     const formula_params *p = job->params;
-    out->type = p->type == FLOAT_TYPE ? IMF_F32 : types[p->type].type;
-    out->colors = p->type == FLOAT_TYPE ? 1 : types[p->type].colors;
+    out->type = IMF_F32;
+    out->colors = 1;
+    if (p->type != FLOAT_TYPE)
+        set_chosen_type(out, p->type);
     /* The result holds the values themselves. */
     out->values = NULL;
     out->flags &= ~(uint32_t)IMF_IMAGE_SIGNED;
@@ -126,9 +124,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static void bind_image(const imf_job *job, int index, bindings *bound)
 {
     const imf_image *image = named_image(job, index);
-    imf_buffer samples = job->src;
-    if (index > 0)
-        imf_fetch(job, image, job->slice, &samples, NULL);
+    const imf_buffer samples = fetch_matching(job, image);
     bound->images[index] = samples;
     bound->zeros[index] = image->values ? 0 : zero_sample(image);
     if (image->values) {
@@ -138,23 +134,12 @@ static void bind_image(const imf_job *job, int index, bindings *bound)
     }
 }
 
-static imf_buffer selection_as_mask(const imf_job *job)
-{
-    if (job->selection_mask.data)
-        return job->selection_mask;
-    const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
-    imf_fill(job, mask, 0);
-    imf_fill(job, imf_crop(mask, job->selection), 1);
-    return mask;
-}
-
 static bindings bind_slice(const imf_job *job, const tree *formula)
 {
     const imf_image *in = job->in;
-    const int32_t plane = job->slice / in->channels % in->depth;
-    const int32_t frame = job->slice / in->channels / in->depth;
-    bindings bound = {.variables = {[VARIABLE_Z] = in->depth > 1 ? plane : frame,
-                                    [VARIABLE_T] = frame,
+    const slice_position at = position_of_slice(in, job->slice);
+    bindings bound = {.variables = {[VARIABLE_Z] = in->depth > 1 ? at.z : at.frame,
+                                    [VARIABLE_T] = at.frame,
                                     [VARIABLE_WIDTH] = in->width,
                                     [VARIABLE_HEIGHT] = in->height}};
     for (int index = 0; index < IMAGES; index++) {

@@ -200,7 +200,9 @@ static int parse_arguments(parser *p, token word, const struct function *f)
 
     const int second = f->second != 0 ? add_number(p, f->second) : arguments[1];
     const int result = add_operation(p, f->op, arguments[0], second);
-    return count == 3 ? add_operation(p, OP_MIN, result, arguments[2]) : result; /* clamp */
+    if (count < 3)
+        return result;
+    return add_operation(p, OP_MIN, result, arguments[2]); /* clamp is a max and then a min */
 }
 
 static int parse_call(parser *p, token word)
@@ -231,7 +233,9 @@ static int parse_operand(parser *p)
         return add_number(p, take_token(s).number);
     if (s->next.kind == TOKEN_NAME) {
         const token word = take_token(s);
-        return take_symbol(s, "(") ? parse_call(p, word) : parse_name(p, word);
+        if (take_symbol(s, "("))
+            return parse_call(p, word);
+        return parse_name(p, word);
     }
     if (take_symbol(s, "+"))
         return parse_expression(p, SIGN);

@@ -1,5 +1,6 @@
 #include "slice_statistics.h"
 
+#include "../common/arrays.h"
 #include "common/sort_keys.h"
 
 /* Returns the bin of the sample that has `*rank` others before it, and leaves in `*rank` how many
@@ -21,15 +22,14 @@ static const uint64_t *count_digits(const imf_job *job, region floats, int upper
                            imf_alloc(job, IMF_U8, src.width, src.height, 1)};
     const int masked = floats.mask.data != NULL;
     imf_launch(job, "split_keys", imf_over_rect(floats.bounds, 1), src,
-               masked ? floats.mask : imf_alloc_array(job, IMF_U8, 1), masked, upper, digits.planes,
-               digits.mask);
+               mask_or_dummy(job, floats.mask), masked, upper, digits.planes, digits.mask);
     const uint64_t *counts = count_values(job, digits);
     imf_release(job, digits.planes);
     imf_release(job, digits.mask);
     return counts;
 }
 
-/* Of an even number of floats, it is the mean of the middle two. */
+/* The median of an even number of floats is the mean of the middle two. */
 static double median_of_floats(const imf_job *job, region floats, uint64_t count)
 {
     const uint64_t *uppers = count_digits(job, floats, -1), *lowers = NULL;
@@ -49,7 +49,7 @@ static double median_of_floats(const imf_job *job, region floats, uint64_t count
     return (float)(sum / 2);
 }
 
-/* Of an even number of integers, it is the upper middle one, as in ImageJ. */
+/* The median of an even number of integers is the upper middle one, as in ImageJ. */
 static double median_of(const imf_job *job, region gray, int zero, uint64_t count)
 {
     if (gray.planes.type == IMF_F32)

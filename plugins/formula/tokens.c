@@ -8,7 +8,7 @@
 #define DIGITS  "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* It comes with text copied from a web page. */
+/* A no-break space comes with text that is copied from a web page. */
 static const char NO_BREAK_SPACE[] = "\xc2\xa0";
 
 static bool starts_with(const char *text, const char *start)

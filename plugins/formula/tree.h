@@ -35,9 +35,8 @@ enum { NO_TERM = -1 };
 
 typedef struct term {
     term_kind kind;
-    int index; /* which variable, image or OP_ */
-    int left,
-        right; /* an operation's operands; one with a single operand has NO_TERM on the right */
+    int index;       /* which variable, image or OP_ */
+    int left, right; /* an operation's operands; `right` is NO_TERM if it has only one */
     double number;
 } term;
 

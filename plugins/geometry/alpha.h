@@ -1,4 +1,4 @@
-/* Takes alpha along when pixels move. ImageJ has none, and so none of the weighting by it. */
+/* Takes alpha along when pixels move. ImageJ has no alpha, so the weighting by it is our own. */
 #ifndef PLUGINS_GEOMETRY_ALPHA_H
 #define PLUGINS_GEOMETRY_ALPHA_H
 
@@ -9,12 +9,13 @@ typedef imf_status planes_fn(const imf_job *job, imf_buffer src, imf_buffer dst)
 
 imf_status on_colors_and_alpha(const imf_job *job, planes_fn *make);
 
-/* In these three, `mixes` says whether a new pixel is a mean of several. Its colours are then
- * weighted by their alpha, unless they are already, and `make` is also given floats. */
+/* In the functions below, `mixes` says whether a new pixel is a mean of several. Its colours are
+ * then weighted by their alpha, unless they are already, and `make` is also given floats. */
 
 bool needs_alpha_weights(const imf_job *job, bool mixes);
 
-/* For a filter whose state stays as setup() left it. The output must have its size. */
+/* Plans a filter that writes alpha, and whose run() changes nothing in its state. Call it once
+ * plan->out has its size. */
 void plan_alpha(const imf_job *job, imf_plan *plan, bool mixes);
 
 imf_status on_weighted_colors(const imf_job *job, planes_fn *make, bool mixes);

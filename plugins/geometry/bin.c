@@ -131,7 +131,9 @@ static imf_status run(const imf_job *job)
         const double high = fmin((job->range_high - zero) * p->x * p->y * p->z + zero, most);
         imf_set_range(job, job->range_low, fmax(high, job->range_low));
     }
-    return p->z > 1 ? bin_slices(job) : on_weighted_colors(job, bin_planes, mixes_pixels(p));
+    if (p->z > 1)
+        return bin_slices(job);
+    return on_weighted_colors(job, bin_planes, mixes_pixels(p));
 }
 
 const imf_filter bin_filter = {

@@ -13,11 +13,9 @@ typedef struct canvas_params {
     double value;
 } canvas_params;
 
-#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
-
 static const imf_param params[] = {
-    {IMF_INT(canvas_params, width), SIDE, .help = "Left out, it stays"},
-    {IMF_INT(canvas_params, height), SIDE, .help = "Left out, it stays"},
+    {IMF_INT(canvas_params, width), OPTIONAL_SIDE, .help = "Left out, it stays"},
+    {IMF_INT(canvas_params, height), OPTIONAL_SIDE, .help = "Left out, it stays"},
     {IMF_CHOICE(canvas_params, position), .initial = CENTER,
      .choices = "top-left|top-center|top-right|center-left|center|center-right|bottom-left|"
                 "bottom-center|bottom-right",

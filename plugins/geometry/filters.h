@@ -1,12 +1,17 @@
+/* The filters that move pixels or change their number, and what their setup() functions share. */
 #ifndef PLUGINS_GEOMETRY_FILTERS_H
 #define PLUGINS_GEOMETRY_FILTERS_H
 
+#include "../common/calibration.h"
 #include "alpha.h"
 
 extern const imf_filter resize_filter, crop_filter, flip_filter, rotate_filter, scale_filter,
     rotate_by_filter, translate_filter, bin_filter, canvas_size_filter, montage_filter;
 
 enum { MAX_SIDE = 1000000000 };
+
+/* Within the imf_param for a width or a height. */
+#define OPTIONAL_SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
 
 /* Within the imf_param that chooses an INTERPOLATE_ value. */
 #define INTERPOLATION                                                                              \
@@ -22,34 +27,6 @@ static inline imf_status plan_size(const imf_job *job, imf_plan *plan, double wi
     plan->out->width = (int32_t)width;
     plan->out->height = (int32_t)height;
     return IMF_OK;
-}
-
-/* ImageJ takes an origin of (0, 0) for none, and never moves it. */
-static inline bool has_origin(const imf_image *image)
-{
-    return image->origin_x != 0 || image->origin_y != 0;
-}
-
-static inline void move_origin(imf_image *image, double x, double y)
-{
-    if (has_origin(image)) {
-        image->origin_x += x;
-        image->origin_y += y;
-    }
-}
-
-/* Makes each pixel stand for `x` by `y` of the old ones. Lengths, positions and the printed size
- * all stay what they were. */
-static inline void scale_pixel_size(imf_image *image, double x, double y)
-{
-    if (image->unit) {
-        image->pixel_width *= x;
-        image->pixel_height *= y;
-    }
-    image->origin_x /= x;
-    image->origin_y /= y;
-    image->x_dpi /= x;
-    image->y_dpi /= y;
 }
 
 #endif

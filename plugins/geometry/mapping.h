@@ -1,4 +1,4 @@
-/* What rotate-by and translate share. */
+/* Launches the affine maps of geometry/affine.h, for rotate-by and translate. */
 #ifndef PLUGINS_GEOMETRY_MAPPING_H
 #define PLUGINS_GEOMETRY_MAPPING_H
 

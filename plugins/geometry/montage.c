@@ -31,7 +31,8 @@ static const imf_param params[] = {
 };
 
 typedef struct grid {
-    int32_t columns, rows, planes; /* the last is how many tiles are filled */
+    int32_t columns, rows;
+    int32_t planes; /* how many tiles are filled */
     int32_t tile_width, tile_height;
 } grid;
 
@@ -39,6 +40,14 @@ static bool has_gaps(const imf_job *job)
 {
     const grid *g = job->state;
     return ((const montage_params *)job->params)->border > 0 || g->planes < g->columns * g->rows;
+}
+
+/* Returns the scale that ImageJ's dialog proposes for a row of this many pixels. */
+static double usual_scale(double row_width)
+{
+    if (row_width > 1600)
+        return 0.25;
+    return row_width > 800 ? 0.5 : 1;
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -62,9 +71,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (p->columns && !p->rows)
         g->rows = (planes - 1) / g->columns + 1;
     g->planes = (int)fmin(planes, (double)g->columns * g->rows);
-    const double row_width = (double)in->width * g->columns;
-    const double usual_scale = row_width > 1600 ? 0.25 : row_width > 800 ? 0.5 : 1;
-    const double scale = isnan(p->scale) ? usual_scale : p->scale;
+    const double scale = isnan(p->scale) ? usual_scale((double)in->width * g->columns) : p->scale;
     const double width = fmax(1, trunc(in->width * scale));
     const double height = fmax(1, trunc(in->height * scale));
     const imf_status status = plan_size(job, plan, (width + p->border) * g->columns - p->border,

@@ -11,11 +11,9 @@ typedef struct resize_params {
     int32_t fit;
 } resize_params;
 
-#define SIDE .flags = IMF_OPTIONAL, .unit = "px", .min = 1, .max = MAX_SIDE
-
 static const imf_param params[] = {
-    {IMF_INT(resize_params, width), SIDE, .help = "Left out, it keeps the aspect ratio"},
-    {IMF_INT(resize_params, height), SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_INT(resize_params, width), OPTIONAL_SIDE, .help = "Left out, it keeps the aspect ratio"},
+    {IMF_INT(resize_params, height), OPTIONAL_SIDE, .help = "Left out, it keeps the aspect ratio"},
     {IMF_CHOICE(resize_params, interpolation), INTERPOLATION, .initial = INTERPOLATE_BILINEAR},
     {IMF_BOOL(resize_params, average), AVERAGE},
     {IMF_CHOICE(resize_params, fit), .choices = "stretch|inside|cover",

@@ -1,3 +1,4 @@
+/* Resizes planes, for resize, scale and montage. */
 #ifndef PLUGINS_GEOMETRY_RESIZING_H
 #define PLUGINS_GEOMETRY_RESIZING_H
 

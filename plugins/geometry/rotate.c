@@ -42,6 +42,7 @@ static void turn_description(imf_image *image, bool clockwise)
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const rotate_params *p = job->params;
+    /* A half turn is two quarter turns. */
     turn_description(plan->out, p->angle == ROTATE_90 || p->angle == ROTATE_180);
     if (p->angle == ROTATE_180)
         turn_description(plan->out, true);

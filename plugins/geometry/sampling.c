@@ -1,5 +1,6 @@
 #include "sampling.h"
 
+#include "../common/arrays.h"
 #include "geometry/sample.h"
 
 /* The tables of sample_points are made for this many columns or rows at a time. */
@@ -37,8 +38,7 @@ interval sampled_rows(const resizing *how)
 static imf_buffer place_samples(const imf_job *job, const resizing *how, resize_axis axis,
                                 interval targets, int held)
 {
-    const imf_buffer points =
-        imf_alloc_array(job, IMF_BYTES, targets.count * (int64_t)sizeof(sample_point));
+    const imf_buffer points = alloc_records(job, sample_point, targets.count);
     imf_launch(job, "place_samples", imf_over_size(targets.count, 1, 1), points, axis,
                targets.first, held, how->interpolation);
     return points;

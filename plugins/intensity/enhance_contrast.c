@@ -1,7 +1,7 @@
 /* ImageJ's ContrastEnhancer. Both stretching and equalizing make a curve from a histogram, which
  * for an integer image is applied as a table. */
 #include "../common/contrast_limits.h"
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 typedef struct contrast_params {

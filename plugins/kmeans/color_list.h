@@ -1,7 +1,7 @@
 /* Without position, pixels of one colour always share a cluster. A photograph has far fewer
  * colours than pixels, so steps over a weighted list of them find the same centres sooner. */
-#ifndef KMEANS_COLOR_LIST_H
-#define KMEANS_COLOR_LIST_H
+#ifndef PLUGINS_KMEANS_COLOR_LIST_H
+#define PLUGINS_KMEANS_COLOR_LIST_H
 
 #include "points.h"
 

@@ -1,6 +1,6 @@
 /* Lloyd's algorithm over all the points, and the clusters it ends with. */
-#ifndef KMEANS_FIT_H
-#define KMEANS_FIT_H
+#ifndef PLUGINS_KMEANS_FIT_H
+#define PLUGINS_KMEANS_FIT_H
 
 #include "points.h"
 
@@ -35,8 +35,8 @@ imf_status open_fit(const point_set *points, const point_set *stepped, fit *f);
 /* Takes steps from the seeded centres. */
 imf_status refine_fit(fit *f, int iterations, double tolerance);
 
-/* These assign the points for the last time, and measure and number the clusters. The first takes
- * the refined centres, and the second those of a saved model. */
+/* These assign the points for the last time, and measure and number the clusters. conclude_fit
+ * takes the refined centres, and conclude_saved_fit those of a saved model. */
 imf_status conclude_fit(fit *f);
 imf_status conclude_saved_fit(fit *f);
 

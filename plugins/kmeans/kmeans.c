@@ -100,7 +100,7 @@ static imf_status load_model(const imf_job *job, const imf_table *table, model *
                     table->path, m->kind->name, kind->name);
 }
 
-/* These return nanoseconds on one core, from timings of photographs. */
+/* estimate_pass and estimate_work return nanoseconds on one core, from timings of photographs. */
 static double estimate_pass(const model *m, int64_t pixels)
 {
     const double clusters_per_nanosecond = m->distance_weight > 0 ? 32 : 12;

@@ -1,6 +1,6 @@
 /* A model is a set of clusters apart from any image. The table holds it as text. */
-#ifndef KMEANS_MODEL_H
-#define KMEANS_MODEL_H
+#ifndef PLUGINS_KMEANS_MODEL_H
+#define PLUGINS_KMEANS_MODEL_H
 
 #include "kmeans/kmeans.h"
 

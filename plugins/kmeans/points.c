@@ -37,8 +37,7 @@ static imf_status find_counted_pixels(point_set *points, const pixel_source *sou
         return IMF_OK;
 
     const int run_count = divide_up(area.width, BATCH) * area.height;
-    const int64_t bytes = run_count * (int64_t)sizeof(run_pixels);
-    const imf_buffer found = imf_alloc_array(job, IMF_BYTES, bytes);
+    const imf_buffer found = alloc_records(job, run_pixels, run_count);
     run_pixels *runs = imf_memory(job, (uint64_t)found.width * found.height);
     uint32_t *before = imf_memory(job, run_count * sizeof *before);
     if (!runs || !before)
@@ -133,8 +132,7 @@ imf_status summarise_points(point_set *points, bool tallied)
     const imf_job *job = points->job;
     const imf_rect area = points->space.area;
     points->patches = (int)count_patches(area);
-    points->summaries =
-        imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(patch_summary));
+    points->summaries = alloc_records(job, patch_summary, points->patches);
     return imf_launch(job, "kmeans_summarise", imf_over_rect(area, 1), points->image, points->mask,
                       points->space, (int)tallied, points->summaries);
 }

@@ -1,6 +1,6 @@
 /* A slice's pixels, or the list of their colours, as points on the job's device. */
-#ifndef KMEANS_POINTS_H
-#define KMEANS_POINTS_H
+#ifndef PLUGINS_KMEANS_POINTS_H
+#define PLUGINS_KMEANS_POINTS_H
 
 #include "../common/arrays.h"
 #include "model.h"

@@ -1,6 +1,6 @@
 /* The image, table and notes of a concluded fit. */
-#ifndef KMEANS_RESULTS_H
-#define KMEANS_RESULTS_H
+#ifndef PLUGINS_KMEANS_RESULTS_H
+#define PLUGINS_KMEANS_RESULTS_H
 
 #include "fit.h"
 

@@ -28,7 +28,7 @@ void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_
     const imf_job *job = points->job;
     const int k = centers.width, size = sample_size(points->count, k);
     const imf_buffer sample = imf_alloc(job, IMF_F32, size, AXES, 1);
-    const imf_buffer grid = imf_alloc_array(job, IMF_BYTES, sizeof(sample_grid));
+    const imf_buffer grid = alloc_records(job, sample_grid, 1);
     draw(points, (draw_plan){points->count, random_at(seed, 0), true}, sample);
     imf_launch(job, "kmeans_snap", imf_over_size(1, 1, 1), sample, points->space.metric, grid);
 
@@ -45,9 +45,8 @@ void seed_by_restarts(const point_set *points, int restarts, uint64_t seed, imf_
 imf_status reseed(const point_set *points, imf_buffer centers, bool *exhausted)
 {
     const imf_job *job = points->job;
-    const imf_buffer far_points =
-        imf_alloc_array(job, IMF_BYTES, points->patches * (int64_t)sizeof(far_point));
-    const imf_buffer outcome = imf_alloc_array(job, IMF_BYTES, sizeof(reseed_result));
+    const imf_buffer far_points = alloc_records(job, far_point, points->patches);
+    const imf_buffer outcome = alloc_records(job, reseed_result, 1);
     imf_fill(job, far_points, 0);
 
     /* A patch offers one point to a round, so a second round may find more. */

@@ -1,6 +1,6 @@
 /* The first centres, and new ones for clusters that empty. */
-#ifndef KMEANS_SEED_H
-#define KMEANS_SEED_H
+#ifndef PLUGINS_KMEANS_SEED_H
+#define PLUGINS_KMEANS_SEED_H
 
 #include "points.h"
 

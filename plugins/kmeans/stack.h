@@ -1,6 +1,6 @@
 /* One fit for all the slices of a stack. kernels/kmeans/layers.h has the idea. */
-#ifndef KMEANS_STACK_H
-#define KMEANS_STACK_H
+#ifndef PLUGINS_KMEANS_STACK_H
+#define PLUGINS_KMEANS_STACK_H
 
 #include "fit.h"
 

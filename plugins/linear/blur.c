@@ -28,7 +28,10 @@ static imf_extent extent_of(const blur_planes *planes, imf_rect items, int share
  * shared memory that lets several blocks run together. */
 static int direct_band(const imf_job *job, int radius)
 {
-    return job->device == IMF_DEVICE_CPU ? 32 * imf_max(radius, 4) : GPU_DIRECT_ROWS - 2 * radius;
+    enum { CPU_ROWS_PER_RADIUS = 32, CPU_FEWEST_ROWS = 128 };
+    if (job->device == IMF_DEVICE_CPU)
+        return imf_max(CPU_ROWS_PER_RADIUS * radius, CPU_FEWEST_ROWS);
+    return GPU_DIRECT_ROWS - 2 * radius;
 }
 
 static imf_status blur_directly(const imf_job *job, const blur_planes *planes, gaussian_shape shape,
@@ -52,54 +55,65 @@ typedef struct scaled_blur {
     float unsharp;
 } scaled_blur;
 
-static void upload_splines(const imf_job *job, scaled_blur *plan)
+static void upload_splines(const imf_job *job, scaled_blur *scaled)
 {
-    const int across = gaussian_spline_floats(plan->across.scale);
-    const int down = gaussian_spline_floats(plan->down.scale);
+    const int across = gaussian_spline_floats(scaled->across.scale);
+    const int down = gaussian_spline_floats(scaled->down.scale);
     float *splines = imf_memory(job, (across + down) * sizeof(float));
     if (!splines)
         return;
-    fill_splines(splines, plan->across.scale);
-    fill_splines(splines + across, plan->down.scale);
-    plan->splines_across = imf_upload(job, IMF_F32, splines, across + down);
-    plan->splines_down = imf_crop(plan->splines_across, (imf_rect){across, 0, down, 1});
+    fill_splines(splines, scaled->across.scale);
+    fill_splines(splines + across, scaled->down.scale);
+    scaled->splines_across = imf_upload(job, IMF_F32, splines, across + down);
+    scaled->splines_down = imf_crop(scaled->splines_across, (imf_rect){across, 0, down, 1});
 }
 
-static imf_status blur_strip(const imf_job *job, const blur_planes *planes, const scaled_blur *plan,
-                             imf_rect strip)
+/* Returns how many samples one item of gaussian_flatten makes. It reads two groups of rows more
+ * than that, but short runs give a GPU enough threads. */
+static int flatten_run(const imf_job *job, gaussian_scale down)
 {
-    const gaussian_scale across = plan->across.scale, down = plan->down.scale;
+    enum { CPU_SAMPLES = 32, GPU_ROWS_READ = 64, GPU_FEWEST_SAMPLES = 8 };
+    if (job->device == IMF_DEVICE_CPU)
+        return CPU_SAMPLES;
+    return imf_max(GPU_ROWS_READ / down.factor - 2, GPU_FEWEST_SAMPLES);
+}
+
+static imf_status blur_strip(const imf_job *job, const blur_planes *planes,
+                             const scaled_blur *scaled, imf_rect strip)
+{
+    const gaussian_scale across = scaled->across.scale, down = scaled->down.scale;
 
     /* Aligning the strip may have added columns that have no samples; they are never shown. */
     const int left = imf_max(strip.x, planes->area.x);
     const int first = gaussian_interval_of(across, left) - 2;
     const int last = gaussian_interval_of(across, strip.x + strip.width - 1) + 1;
-    const imf_rect held = aligned_left((imf_rect){first, plan->top, last + 1 - first, plan->rows});
+    const imf_rect held =
+        aligned_left((imf_rect){first, scaled->top, last + 1 - first, scaled->rows});
     imf_launch(job, "gaussian_narrow",
                extent_of(planes, held, GAUSSIAN_NARROW_ROWS, GAUSSIAN_NARROW_PITCH), planes->src,
-               plan->narrow, held, across, plan->splines_across, plan->across.taps);
+               scaled->narrow, held, across, scaled->splines_across, scaled->across.taps);
 
-    /* A run reads two groups more than it makes samples; short runs give a GPU enough threads. */
-    const int run = job->device == IMF_DEVICE_CPU ? 32 : imf_max(64 / down.factor - 2, 8);
+    const int run = flatten_run(job, down);
     const imf_rect runs = {left, 0, strip.x + strip.width - left, divide_up(down.samples, run)};
-    imf_launch(job, "gaussian_flatten", extent_of(planes, runs, 0, 0), planes->src, plan->narrow,
-               held, plan->flat, strip.x, run, across, plan->splines_across, down,
-               plan->splines_down);
+    imf_launch(job, "gaussian_flatten", extent_of(planes, runs, 0, 0), planes->src, scaled->narrow,
+               held, scaled->flat, strip.x, run, across, scaled->splines_across, down,
+               scaled->splines_down);
 
     const int top = gaussian_interval_of(down, strip.y);
     const int bottom = gaussian_interval_of(down, strip.y + strip.height - 1);
     const imf_rect intervals = {strip.x, top, strip.width, bottom + 1 - top};
-    const int shared_rows = GAUSSIAN_RESTORE_ROWS + 2 * plan->down.taps.radius;
+    const int shared_rows = GAUSSIAN_RESTORE_ROWS + 2 * scaled->down.taps.radius;
     return imf_launch(job, "gaussian_restore",
                       extent_of(planes, intervals, shared_rows, GAUSSIAN_RESTORE_PITCH),
-                      planes->src, plan->flat, planes->dst, strip, down, plan->splines_down,
-                      plan->down.taps, plan->unsharp);
+                      planes->src, scaled->flat, planes->dst, strip, down, scaled->splines_down,
+                      scaled->down.taps, scaled->unsharp);
 }
 
-static int strip_width(const imf_job *job, const blur_planes *planes, const scaled_blur *plan,
+static int strip_width(const imf_job *job, const blur_planes *planes, const scaled_blur *scaled,
                        int width)
 {
-    const double floats = (double)plan->rows / plan->across.scale.factor + plan->down.scale.samples;
+    const double floats =
+        (double)scaled->rows / scaled->across.scale.factor + scaled->down.scale.samples;
     const double bytes = job->device == IMF_DEVICE_CPU ? CPU_STRIP_BYTES : GPU_STRIP_BYTES;
     const int widest = (int)fmin(width, bytes / (floats * sizeof(float) * planes->dst.depth) + 1);
     return round_up(divide_up(width, divide_up(width, widest)), GAUSSIAN_RESTORE_WIDTH);
@@ -109,28 +123,28 @@ static imf_status blur_scaled(const imf_job *job, const blur_planes *planes, gau
                               float unsharp)
 {
     const imf_rect selection = planes->area, area = aligned_left(selection);
-    scaled_blur plan = {
+    scaled_blur scaled = {
         .across = plan_scaled_axis(shape, planes->src.width, selection.x, selection.width),
         .down = plan_scaled_axis(shape, planes->src.height, selection.y, selection.height),
         .unsharp = unsharp,
     };
     /* ImageJ's margin around a selection. The few rows that matter beyond it stay unblurred. */
     const int margin = (int)ceil(5 * shape.sigma);
-    plan.top = imf_max(area.y - margin, 0);
-    plan.rows = imf_min(area.y + area.height + margin, planes->src.height) - plan.top;
-    upload_splines(job, &plan);
+    scaled.top = imf_max(area.y - margin, 0);
+    scaled.rows = imf_min(area.y + area.height + margin, planes->src.height) - scaled.top;
+    upload_splines(job, &scaled);
 
-    const int width = strip_width(job, planes, &plan, area.width), depth = planes->dst.depth;
-    const int samples = width / plan.across.scale.factor + GAUSSIAN_NARROW_EXTRA;
-    plan.narrow = imf_alloc(job, IMF_F32, samples, plan.rows, depth);
-    plan.flat =
-        imf_alloc(job, IMF_F32, width + GAUSSIAN_FLAT_PADDING, plan.down.scale.samples, depth);
+    const int width = strip_width(job, planes, &scaled, area.width), depth = planes->dst.depth;
+    const int samples = width / scaled.across.scale.factor + GAUSSIAN_NARROW_EXTRA;
+    scaled.narrow = imf_alloc(job, IMF_F32, samples, scaled.rows, depth);
+    scaled.flat =
+        imf_alloc(job, IMF_F32, width + GAUSSIAN_FLAT_PADDING, scaled.down.scale.samples, depth);
 
     imf_status status = IMF_OK;
     for (int done = 0; done < area.width && status == IMF_OK; done += width) {
         const imf_rect strip = {area.x + done, area.y, imf_min(width, area.width - done),
                                 area.height};
-        status = blur_strip(job, planes, &plan, strip);
+        status = blur_strip(job, planes, &scaled, strip);
     }
     return status;
 }

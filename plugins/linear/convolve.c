@@ -4,7 +4,8 @@
 #include "filters.h"
 #include "kernel_text.h"
 
-enum { PASS_FLOATS = 48 * 1024 / sizeof(float) }; /* the shared memory that every GPU has */
+/* The pixels of one pass fit the shared memory that every GPU has. */
+enum { PASS_FLOATS = 48 * 1024 / sizeof(float) };
 
 typedef struct convolve_params {
     const char *kernel;

@@ -3,6 +3,9 @@
 #include "blur.h"
 #include "filters.h"
 
+/* UnsharpMask cuts its curve off sooner than GaussianBlur does, whatever the type. */
+static const double UNSHARP_ACCURACY = 0.01;
+
 typedef struct blur_params {
     double sigma, weight;
 } blur_params;
@@ -28,7 +31,8 @@ static imf_status run_unsharp(const imf_job *job)
 {
     const blur_params *params = job->params;
     const blur_planes planes = {job->src, job->dst, job->selection};
-    return blur(job, &planes, (gaussian_shape){params->sigma, 0.01}, (float)params->weight);
+    return blur(job, &planes, (gaussian_shape){params->sigma, UNSHARP_ACCURACY},
+                (float)params->weight);
 }
 
 static const imf_param gaussian_params[] = {

@@ -63,7 +63,7 @@ static imf_buffer load_floats(const imf_job *job, imf_buffer planes)
     return floats;
 }
 
-/* These two release `floats`. */
+/* store_floats and transposed release `floats`. */
 static void store_floats(const imf_job *job, imf_buffer floats, imf_buffer planes, int truncates)
 {
     imf_launch(job, "gaussian_store", imf_over(planes), floats, planes, truncates);

@@ -1,11 +1,16 @@
 #include "gaussian_weights.h"
 
+#include "common/rounding.h"
+
 #include <stdlib.h>
 
 /* ImageJ cuts a curve off at the length of its line, but never before this many taps. A longer
  * curve arises only on a line shorter than sigma / 4, whose short line has 7 samples, so no curve
  * needs more. */
 enum { MAX_TAPS = 50 };
+
+/* A short line goes on for this many samples past each end of its pixels. */
+enum { SAMPLES_BEYOND_END = 3 };
 
 static int tap_count(gaussian_shape shape)
 {
@@ -69,7 +74,8 @@ scaled_axis plan_scaled_axis(gaussian_shape shape, int length, int start, int co
         shape.accuracy};
     const int reach = tap_count(rest) * factor;
     const int from = imf_max(start - reach, 0), to = imf_min(start + count + reach, length);
-    const gaussian_scale scale = {factor, from - 3 * factor, (to - from - 1) / factor + 7};
+    const gaussian_scale scale = {factor, from - SAMPLES_BEYOND_END * factor,
+                                  divide_up(to - from, factor) + 2 * SAMPLES_BEYOND_END};
     return (scaled_axis){scale, make_taps(rest, scale.samples)};
 }
 

@@ -7,11 +7,10 @@
 #include "particles/outline.h"
 #include "particles/small_mask.h"
 
-/* A GPU thread takes a step many times slower than a core, and leaves longer outlines to one. */
+/* A GPU thread is many times slower than a core, so it leaves longer outlines to the host. */
 enum { GPU_MOST_STEPS = 1 << 14 };
 
-/* The first read of a small mask's results brings this many records, which costs no more than one.
- */
+/* The first read of a small mask's results brings this many records, as quickly as it would one. */
 enum { RECORDS_IN_FIRST_READ = 256 };
 
 static bool is_small_and_simple(const imf_job *job, const analysis_request *request)
@@ -74,7 +73,7 @@ imf_status find_particles(const imf_job *job, analysis_request request, analysis
         imf_launch(job, "intersect_bits", imf_over(a->bits), a->bits, a->selection_bits);
     }
     if (request.includes_holes)
-        fill_holes(job, a->bits);
+        include_holes(job, a->bits);
     const imf_status status = find_objects(job, a->bits, CONNECT_SIDES_AND_CORNERS, &a->found);
     if (job->src.depth > 1)
         a->planes = imf_memory(job, sizeof *a->planes * a->found.object_count);

@@ -19,7 +19,7 @@ typedef struct analysis_request {
 typedef struct analysis {
     analysis_request request;
     imf_buffer bits, selection_bits; /* the same, unless the selection has a shape */
-    labels found;
+    object_runs found;
     bool has_painted;       /* job->dst is done already */
     portion part;           /* the particles at hand */
     shape_sums *all_shapes; /* of a small mask, which is measured as it is labelled */

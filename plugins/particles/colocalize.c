@@ -1,5 +1,6 @@
 /* Pearson's correlation of two images, and Manders' coefficients. Plain ImageJ has neither. */
 #include "../common/refusals.h"
+#include "../common/slice_position.h"
 #include "filters.h"
 #include "selection_runs.h"
 #include "values.h"
@@ -58,10 +59,9 @@ static int32_t partner_of(const imf_job *job, int32_t slice)
                              (with->frames == 1 || with->frames == in->frames);
         if (!repeats)
             return -1;
-        const int32_t plane = slice / in->channels % in->depth,
-                      frame = slice / in->channels / in->depth;
+        const slice_position at = position_of_slice(in, slice);
         index = slice % channels +
-                channels * (plane % with->depth + with->depth * (frame % with->frames));
+                channels * (at.z % with->depth + with->depth * (at.frame % with->frames));
     }
     return picks_slices(p) ? index * with->channels + p->with_channel - 1 : index;
 }
@@ -144,8 +144,8 @@ static void add_pair_row(const imf_job *job, const pair_sums *sums, const imf_ro
 }
 
 /* `rois` has an element for each object, or is NULL. */
-static imf_status add_pair_rows(const imf_job *job, const channel pair[2], const labels *objects,
-                                const imf_roi *const *rois)
+static imf_status add_pair_rows(const imf_job *job, const channel pair[2],
+                                const object_runs *objects, const imf_roi *const *rois)
 {
     const imf_buffer records = alloc_records(job, pair_sums, imf_max(objects->run_count, 1));
     const pixel_run *runs = NULL;
@@ -182,7 +182,7 @@ static imf_status run(const imf_job *job)
     const channel pair[2] = {channel_of(job, job->in, job->src, p->threshold),
                              channel_of(job, p->with, other, p->with_threshold)};
 
-    labels objects;
+    object_runs objects;
     if (!job->has_roi_list) {
         if (list_selection_runs(job, &objects) != IMF_OK)
             return job_status(job);

@@ -128,6 +128,21 @@ uint32_t needs_of(column_set set)
     return needs;
 }
 
+bool centroid_leaves_nan_out(column_set wanted, const imf_image *image)
+{
+    return image->type == IMF_F32 && wanted & COLUMN_BIT(X) && !(needs_of(wanted) & NEEDS_SPREAD);
+}
+
+uint32_t needs_of_selections(column_set wanted, const imf_image *image)
+{
+    uint32_t needs = needs_of(wanted);
+    if (wanted & (COLUMN_BIT(PERIMETER) | COLUMN_BIT(CIRCULARITY)))
+        needs |= NEEDS_LOOPS;
+    if (centroid_leaves_nan_out(wanted, image))
+        needs |= NEEDS_MOMENTS;
+    return needs;
+}
+
 double work_of(uint32_t needs)
 {
     return (needs & NEEDS_RANKS ? 5 : 0) + (needs & NEEDS_WALKS ? 1 : 0);

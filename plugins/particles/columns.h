@@ -70,7 +70,8 @@ typedef struct column_list {
     uint8_t ids[COLUMN_IDS];
 } column_list;
 
-/* These append the columns that the list does not have yet. The first goes by their names. */
+/* These append the columns that the list does not have yet: those that a filter declares, or those
+ * in a set. */
 void add_declared_columns(column_list *list, const imf_filter *filter);
 void add_columns(column_list *list, column_set set);
 
@@ -82,6 +83,13 @@ imf_status announce_columns(const imf_job *job, const column_list *list);
 
 /* Returns NEEDS_ bits. A perimeter's needs depend on the kind of object, and are not among them. */
 uint32_t needs_of(column_set set);
+
+/* Unlike a particle's, the centroid of a selection or a label leaves NaN pixels out, unless an
+ * ellipse is fitted. */
+bool centroid_leaves_nan_out(column_set wanted, const imf_image *image);
+
+/* Returns the NEEDS_ bits of a table of selections or labels, those of the perimeter included. */
+uint32_t needs_of_selections(column_set wanted, const imf_image *image);
 
 /* These return about how many nanoseconds on one core, and how many bytes, the needs add for each
  * pixel of an image that is a quarter objects. */
@@ -95,9 +103,8 @@ double bytes_of(uint32_t needs);
             .flags = IMF_OPTIONAL,                                                                 \
             .help =                                                                                \
                 "More columns: all, or a list with commas of std, mode, centroid, "                \
-                "center-of-mass, "                                                                 \
-                "perimeter, bounds, ellipse, shape, feret, integrated-density, median, skewness, " \
-                "kurtosis and area-fraction"                                                       \
+                "center-of-mass, perimeter, bounds, ellipse, shape, feret, integrated-density, "   \
+                "median, skewness, kurtosis and area-fraction"                                     \
     }
 
 /* The columns that `particles` and `regions` both declare. */

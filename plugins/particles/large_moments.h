@@ -6,7 +6,7 @@
 
 #include <imgfilter/plugin.h>
 
-/* It does about this many times the work of sum_moments. */
+/* sum_large_moments does about this many times the work of sum_moments. */
 enum { LARGE_MOMENTS_WORK = 3 };
 
 /* Gives what sum_moments does, to the bit. The runs and the image are in host memory. */

@@ -1,4 +1,4 @@
-/* The measure filter: a row for the selection, or for each ROI of a list. */
+/* ImageJ's Analyzer: a row for the selection, or for each ROI of a list. */
 #include "../common/refusals.h"
 #include "../common/thresholds.h"
 #include "filters.h"
@@ -101,6 +101,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return check_measurable(job, job->in);
 }
 
+/* What the rows of one slice share. */
 typedef struct measuring {
     const imf_job *job;
     measured_image source;
@@ -185,13 +186,14 @@ static void add_object_row(measuring *m, const imf_roi *roi, measured_object *ob
 }
 
 /* `rois` has an element for each object, or is NULL. */
-static imf_status measure_objects(measuring *m, const labels *objects, const imf_roi *const *rois)
+static imf_status measure_objects(measuring *m, const object_runs *objects,
+                                  const imf_roi *const *rois)
 {
     const imf_job *job = m->job;
     const bool is_limited = m->rows.has_limit, traces_pixels = !rois && job->selection_mask.data;
     const uint32_t of_outline = traces_pixels ? m->needs & (NEEDS_HULL | NEEDS_LOOPS) : 0;
     const uint32_t of_values = m->needs & ~(NEEDS_HULL | NEEDS_LOOPS);
-    labels measured = *objects;
+    object_runs measured = *objects;
     if (is_limited)
         limit_runs(job, objects, job->src, m->lower, m->upper, &measured);
     object_values values;
@@ -231,7 +233,7 @@ static imf_status measure_rois(measuring *m)
         room = room_for_roi(job->rois[i]) > room ? room_for_roi(job->rois[i]) : room;
     m->outline_room = imf_memory(job, sizeof(vertex) * room);
 
-    labels objects;
+    object_runs objects;
     for (int32_t done = 0; done < job->roi_count; done += objects.object_count) {
         if (list_roi_runs(job, job->rois + done, job->roi_count - done, &objects) != IMF_OK)
             break;
@@ -253,7 +255,7 @@ static imf_status run(const imf_job *job)
     if (m.rows.has_limit)
         choose_limits(&m);
 
-    labels selected;
+    object_runs selected;
     if (needs_only_sums(job) && !(m.rows.has_limit && job->selection_mask.data))
         add_row_from_sums(&m);
     else if (job->has_roi_list || job->roi_count > 0)

@@ -60,13 +60,8 @@ static int place_number(const imf_job *job, glyph *glyphs, double number, number
     return place_text(glyphs, text, x, y, 1);
 }
 
-imf_status draw_numbers(const imf_job *job, const number_place *places, int32_t count)
-{
-    return draw_labels(job, places, NULL, count);
-}
-
-imf_status draw_labels(const imf_job *job, const number_place *places, const double *numbers,
-                       int32_t count)
+imf_status draw_numbers(const imf_job *job, const number_place *places, const double *numbers,
+                        int32_t count)
 {
     enum { NUMBERS_AT_ONCE = 1 << 14 };
     /* White on a black rim can be read on any background. */

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PARTICLES_OVERLAY_H
 #define PLUGINS_PARTICLES_OVERLAY_H
 
-#include "../common/labels.h"
+#include "../common/objects.h"
 
 /* Refuses an image that the job's mask cannot be drawn on. */
 imf_status check_backdrop(const imf_job *job, const imf_image *backdrop);
@@ -14,11 +14,8 @@ typedef struct number_place {
     int32_t x, y; /* of the middle of the number */
 } number_place;
 
-/* Writes the numbers from 1 to `count`, each at its place. */
-imf_status draw_numbers(const imf_job *job, const number_place *places, int32_t count);
-
-/* The same, but writes numbers[i] at places[i]. */
-imf_status draw_labels(const imf_job *job, const number_place *places, const double *numbers,
-                       int32_t count);
+/* Writes numbers[i] at places[i]. If `numbers` is NULL, they count from 1. */
+imf_status draw_numbers(const imf_job *job, const number_place *places, const double *numbers,
+                        int32_t count);
 
 #endif

@@ -1,9 +1,11 @@
-/* The particles filter: its parameters, which particles it keeps, and what it makes of them. */
+/* ImageJ's ParticleAnalyzer. This file has the filter's parameters, which particles it keeps, and
+ * what it makes of them. */
 #include "../common/label_images.h"
 #include "../common/refusals.h"
 #include "analysis.h"
 #include "filters.h"
 #include "holes.h"
+#include "measurements.h"
 #include "overlay.h"
 #include "summary.h"
 
@@ -174,8 +176,8 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
     const bool reads_values = p->redirect || p->include_holes || needs & NEEDS_MOMENTS;
     if (!reads_values || set->analysis.found.object_count == 0)
         return IMF_OK;
-    imf_buffer planes = job->src;
-    if (p->redirect && imf_fetch(job, image, job->slice, &planes, NULL) != IMF_OK)
+    imf_buffer planes = fetch_matching(job, image);
+    if (job_status(job) != IMF_OK)
         return job_status(job);
     if (planes.depth < job->src.depth) { /* its one slice serves them all */
         planes.depth = job->src.depth;
@@ -276,13 +278,15 @@ static imf_status paint_particles(const imf_job *job, particle_set *set)
         return job_status(job);
     if (a->has_painted)
         return IMF_OK;
-    const imf_status status =
-        p->show == SHOW_OVERLAY ? draw_backdrop(job, backdrop_of(job)) : imf_fill(job, job->dst, 0);
+    if (p->show == SHOW_OVERLAY)
+        draw_backdrop(job, backdrop_of(job));
+    else
+        imf_fill(job, job->dst, 0);
     if (most_kept == 0)
-        return status;
+        return job_status(job);
 
     const int32_t count = a->found.object_count;
-    /* What is not 0 stays so, which is all that the rows still need of the numbers. */
+    /* The numbers become samples. The rows still to be made only ask which of them are 0. */
     for (int32_t i = 0; i < count && p->show != SHOW_OVERLAY; i++)
         set->numbers[i] = sample_for_number(job->dst.type, set->numbers[i]);
     const imf_buffer numbers = imf_upload(job, IMF_U32, set->numbers, count);
@@ -293,7 +297,7 @@ static imf_status paint_particles(const imf_job *job, particle_set *set)
         return imf_launch(job, "paint_objects", each_run, a->found.runs, numbers, job->dst);
     imf_launch(job, "draw_outlines", each_run, a->found.runs, numbers, a->bits, job->dst);
     if (p->numbers)
-        draw_numbers(job, set->places, most_kept);
+        draw_numbers(job, set->places, NULL, most_kept);
     return job_status(job);
 }
 

@@ -3,6 +3,8 @@
 #include "filters.h"
 #include "volume_table.h"
 
+#include "particles/particle_limits.h"
+
 enum { CONNECTIVITY_26, CONNECTIVITY_6 };
 
 /* Runs and their objects take this much in a mask of blobs, and several times more in noise. */
@@ -55,7 +57,7 @@ static bool is_kept(const imf_job *job, const volume_sums *shape)
 
 /* Gives each object its raw sample in `samples`, or 0 if it is left out. Returns how many are
  * kept. `table` may be NULL. */
-static int32_t number_particles(const imf_job *job, const labels *found, volume_table *table,
+static int32_t number_particles(const imf_job *job, const object_runs *found, volume_table *table,
                                 uint32_t *samples)
 {
     const particles_3d_params *p = job->params;
@@ -68,8 +70,7 @@ static int32_t number_particles(const imf_job *job, const labels *found, volume_
             if (!is_kept(job, &part.shapes[i]))
                 continue;
             kept++;
-            samples[object] =
-                job->dst.type == IMF_F32 ? imf_float_bits((float)kept) : (uint32_t)kept;
+            samples[object] = sample_for_number(job->dst.type, (uint32_t)kept);
             if (table)
                 add_volume_row(table, &part, i, kept);
         }
@@ -87,14 +88,16 @@ static imf_status run(const imf_job *job)
     const bool has_table = job->wants & IMF_WANT_TABLE, has_image = job->wants & IMF_WANT_IMAGE;
     if (has_image)
         imf_fill(job, job->dst, 0);
-    labels found;
-    if (find_volume_objects(job, pack_volume_foreground(job), connect, &found) != IMF_OK ||
-        found.object_count == 0)
+    object_runs found;
+    find_volume_objects(job, pack_volume_foreground(job), connect, &found);
+    if (job_status(job) != IMF_OK || found.object_count == 0)
         return imf_note(job, "count", 0);
 
     volume_table table;
     uint32_t *samples = imf_memory(job, sizeof *samples * found.object_count);
-    if (!samples || (has_table && open_volume_table(&table, job) != IMF_OK))
+    if (has_table)
+        open_volume_table(&table, job);
+    if (!samples || job_status(job) != IMF_OK)
         return job_status(job);
     const int32_t kept = number_particles(job, &found, has_table ? &table : NULL, samples);
     const imf_status status = imf_note(job, "count", kept);

@@ -2,10 +2,11 @@
  * objects come from: a mask's connected parts, a label image, or the selection. Each makes a list
  * of the objects' runs, and from there they share the code, in this order:
  *
- *     columns.c   says which columns are wanted, and what they need
- *     values.c    sums and sorts the image's values over the runs
- *     portions.c  measures shapes, outlines, hulls and moments, for many objects at a time
- *     rows.c      turns those into ImageJ's numbers
+ *     columns.c       says which columns are wanted, and what they need
+ *     values.c        sums and sorts the image's values over the runs
+ *     portions.c      measures shapes, outlines, hulls and moments, for many objects at a time
+ *     measurements.c  turns those into ImageJ's numbers
+ *     rows.c          adds them to the table
  *
  * colocalize and profile use only the selection's runs and the image's values.
  *

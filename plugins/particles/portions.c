@@ -2,6 +2,7 @@
 
 #include "columns.h"
 #include "large_moments.h"
+#include "run_batches.h"
 
 #include "common/map.h"
 
@@ -18,7 +19,7 @@ enum { CORE_MOST_PIXELS = 1 << 19 };
 /* About as many threads as a large GPU runs at once. */
 enum { GPU_THREADS = 1 << 18, GPU_WARP = 32 };
 
-bool next_portion(const imf_job *job, const labels *objects, portion *part)
+bool next_portion(const imf_job *job, const object_runs *objects, portion *part)
 {
     imf_release(job, part->shape_records);
     imf_release(job, part->detail_records);
@@ -29,8 +30,7 @@ bool next_portion(const imf_job *job, const labels *objects, portion *part)
     if (part->count == 0)
         return false;
 
-    part->shape_records = alloc_records(job, shape_sums, part->count);
-    imf_fill(job, part->shape_records, 0);
+    part->shape_records = alloc_zeroed_records(job, shape_sums, part->count);
     const object_range range = {(uint32_t)part->first, (uint32_t)part->count};
     if (objects->run_count > 0)
         imf_launch(job, "sum_shapes", over_batches(job, objects), objects->runs, objects->run_count,
@@ -55,20 +55,20 @@ static walk_plan plan_walks(const imf_job *job, const measured_image *source, ui
     };
 }
 
-static int64_t hull_vertices(const labels *objects, const portion *part, uint32_t needs)
+static int64_t hull_vertices(const object_runs *objects, const portion *part, uint32_t needs)
 {
     if (!(needs & NEEDS_HULL))
         return 1;
     return 2 * (int64_t)objects->run_count + HULL_EXTRA_VERTICES * part->count;
 }
 
-static int64_t boundary_edges(const labels *objects, uint32_t needs)
+static int64_t boundary_edges(const object_runs *objects, uint32_t needs)
 {
     return needs & NEEDS_LOOPS ? 2 * (int64_t)objects->run_count : 1;
 }
 
-static void launch_walks(const imf_job *job, const labels *objects, const measured_image *source,
-                         uint32_t needs, const portion *part)
+static void launch_walks(const imf_job *job, const object_runs *objects,
+                         const measured_image *source, uint32_t needs, const portion *part)
 {
     int spacing = job->device == IMF_DEVICE_CPU ? 1 : GPU_WARP;
     while (spacing > 1 && part->count > GPU_THREADS / spacing)
@@ -136,7 +136,7 @@ static int64_t most_pixels_for_a_thread(const imf_job *job, const portion *part)
     return share > CORE_MOST_PIXELS ? share : CORE_MOST_PIXELS;
 }
 
-static imf_status walk_largest_objects(const imf_job *job, const labels *objects,
+static imf_status walk_largest_objects(const imf_job *job, const object_runs *objects,
                                        const measured_image *source, uint32_t needs,
                                        const portion *part)
 {
@@ -160,19 +160,20 @@ static imf_status walk_largest_objects(const imf_job *job, const labels *objects
     /* If any of that failed, so does this, without calling the task. */
     const imf_status status =
         imf_parallel(job, (int64_t)part->count * TASKS_FOR_AN_OBJECT, walk_on_host, &walks);
-    for (int32_t i = 0; status == IMF_OK && walks.weights.data && i < part->count; i++)
+    if (status != IMF_OK || !walks.weights.data)
+        return status;
+    for (int32_t i = 0; i < part->count; i++)
         if (part->shapes[i].pixels > walks.most_pixels)
             part->details[i].values = sum_large_moments(job, walks.memory.runs, &part->shapes[i],
                                                         walks.weights, walks.plan.zero);
     return job_status(job);
 }
 
-imf_status finish_portion(const imf_job *job, const labels *objects, const measured_image *source,
-                          uint32_t needs, portion *part)
+imf_status finish_portion(const imf_job *job, const object_runs *objects,
+                          const measured_image *source, uint32_t needs, portion *part)
 {
     if (needs & NEEDS_WALKS & ~NEEDS_LOOPS) {
-        part->detail_records = alloc_records(job, object_details, part->count);
-        imf_fill(job, part->detail_records, 0);
+        part->detail_records = alloc_zeroed_records(job, object_details, part->count);
     }
     const bool walks = needs & NEEDS_WALKS && objects->run_count > 0;
     if (walks)

@@ -18,12 +18,12 @@ typedef struct portion {
 } portion;
 
 /* Releases the portion, and starts to sum the shapes of the next. Returns false after the last. */
-bool next_portion(const imf_job *job, const labels *objects, portion *part);
+bool next_portion(const imf_job *job, const object_runs *objects, portion *part);
 
 /* Measures what `needs` asks for, and fills in `shapes` and `details`. If it has any of
  * NEEDS_WALKS, the runs must be grouped by object. `source` gives the calibration and the values.
  */
-imf_status finish_portion(const imf_job *job, const labels *objects, const measured_image *source,
-                          uint32_t needs, portion *part);
+imf_status finish_portion(const imf_job *job, const object_runs *objects,
+                          const measured_image *source, uint32_t needs, portion *part);
 
 #endif

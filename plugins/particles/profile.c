@@ -1,5 +1,7 @@
 /* ImageJ's ProfilePlot: bilinear samples a pixel apart along a line, or the means of a rectangle's
  * columns. */
+#include "../common/calibration.h"
+#include "../common/number_lists.h"
 #include "../common/refusals.h"
 #include "columns.h"
 #include "filters.h"
@@ -7,8 +9,6 @@
 
 #include "common/rounding.h"
 #include "particles/profile.h"
-
-#include <stdlib.h>
 
 enum { MAX_COORDINATE = 1 << 22 };
 
@@ -27,33 +27,29 @@ static const imf_column columns[] = {
     {"Unit", "The unit of Distance: the image's own, or pixel"},
 };
 
-typedef struct line {
+typedef struct profile_line {
     line_point start, span;
     int32_t steps;
-} line;
+} profile_line;
 
 static double length_of(line_point span, double u, double v)
 {
     return sqrt(span.x * u * (span.x * u) + span.y * v * (span.y * v));
 }
 
-static imf_status parse_line(const imf_job *job, const char *text, line *parsed)
+static imf_status parse_line(const imf_job *job, const char *text, profile_line *parsed)
 {
     double numbers[4];
-    const char *rest = text;
-    for (int i = 0; i < 4; i++) {
-        char *end;
-        numbers[i] = strtod(rest, &end);
-        const bool is_number = end > rest && fabs(numbers[i]) <= MAX_COORDINATE;
-        end += strspn(end, " ");
-        if (!is_number || *end != (i < 3 ? ',' : '\0'))
-            return imf_fail(job, IMF_ERR_USAGE,
-                            "line=%.80s is not X1,Y1,X2,Y2: four numbers, each within %d of 0",
-                            text, MAX_COORDINATE);
-        rest = end + 1;
-    }
+    bool is_valid = parse_number_lists(text, 4, 1, numbers) == 1;
+    for (int i = 0; is_valid && i < 4; i++)
+        is_valid = fabs(numbers[i]) <= MAX_COORDINATE;
+    if (!is_valid)
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "line=%.80s is not X1,Y1,X2,Y2: four numbers, each within %d of 0", text,
+                        MAX_COORDINATE);
     const line_point span = {numbers[2] - numbers[0], numbers[3] - numbers[1]};
-    *parsed = (line){{numbers[0], numbers[1]}, span, (int32_t)(length_of(span, 1, 1) + 0.5)};
+    *parsed =
+        (profile_line){{numbers[0], numbers[1]}, span, (int32_t)(length_of(span, 1, 1) + 0.5)};
     if (parsed->steps == 0)
         return imf_fail(job, IMF_ERR_USAGE, "line=%.80s is less than half a pixel long", text);
     return IMF_OK;
@@ -62,8 +58,10 @@ static imf_status parse_line(const imf_job *job, const char *text, line *parsed)
 static imf_status validate(const imf_job *job)
 {
     const profile_params *p = job->params;
-    line parsed;
-    return p->line ? parse_line(job, p->line, &parsed) : IMF_OK;
+    if (!p->line)
+        return IMF_OK;
+    profile_line parsed;
+    return parse_line(job, p->line, &parsed);
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -75,7 +73,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 }
 
 /* ImageJ finds each point by adding a step to the one before. */
-static imf_buffer sample_line(const imf_job *job, const measured_image *source, const line *along)
+static imf_buffer sample_line(const imf_job *job, const measured_image *source,
+                              const profile_line *along)
 {
     const int32_t count = along->steps + 1;
     line_point *points = imf_memory(job, sizeof *points * count), at = along->start;
@@ -114,7 +113,7 @@ static imf_status run(const imf_job *job)
     double step = in->pixel_width;
     imf_buffer on_device;
     if (p->line) {
-        line along = {0};
+        profile_line along = {0};
         parse_line(job, p->line, &along);
         step =
             length_of(along.span, in->pixel_width, in->pixel_height) / length_of(along.span, 1, 1);
@@ -126,8 +125,7 @@ static imf_status run(const imf_job *job)
     const double *values = host_view(job, on_device);
     imf_status status = job_status(job);
     for (int32_t i = 0; status == IMF_OK && i < on_device.width; i++) {
-        const imf_cell row[] = {
-            {i * step, NULL}, {values[i], NULL}, {0, in->unit ? in->unit : "pixel"}};
+        const imf_cell row[] = {{i * step, NULL}, {values[i], NULL}, {0, unit_name(in)}};
         status = imf_add_rows(job, row, 1);
     }
     return status;

@@ -3,8 +3,8 @@
 #include "../common/label_images.h"
 #include "../common/refusals.h"
 #include "filters.h"
+#include "measurements.h"
 #include "overlay.h"
-#include "rows.h"
 
 enum { SHOW_IMAGE, SHOW_OVERLAY };
 
@@ -89,18 +89,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return check_labelling_size(job);
 }
 
-static imf_buffer fetch_slice(const imf_job *job, const imf_image *image)
-{
-    imf_buffer planes = job->src;
-    if (image != job->in)
-        imf_fetch(job, image, job->slice, &planes, NULL);
-    return planes;
-}
-
 typedef struct label_slice {
     const imf_image *image;
     imf_buffer plane; /* with no labels outside the selection */
-    labels objects;
+    object_runs objects;
     imf_buffer raw_labels;    /* on the device */
     const uint32_t *raw_list; /* the same in host memory */
 } label_slice;
@@ -113,7 +105,7 @@ static double label_of(const label_slice *slice, int32_t object)
 static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
 {
     const int masked = job->selection_mask.data != NULL;
-    const imf_buffer mask = masked ? job->selection_mask : imf_alloc_array(job, IMF_U8, 1);
+    const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
     const imf_buffer selected = imf_alloc(job, plane.type, plane.width, plane.height, 1);
     imf_fill(job, selected, 0);
     imf_launch(job, "copy_selected_labels", imf_over_rect(job->selection, 1), plane, mask, masked,
@@ -123,7 +115,7 @@ static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
 
 static imf_status open_labels(const imf_job *job, const imf_image *image, label_slice *slice)
 {
-    *slice = (label_slice){.image = image, .plane = fetch_slice(job, image)};
+    *slice = (label_slice){.image = image, .plane = fetch_matching(job, image)};
     if (job->has_selection)
         slice->plane = keep_selected(job, slice->plane);
     const imf_status status =
@@ -178,7 +170,9 @@ static imf_status write_labels(const imf_job *job, const label_slice *regions)
             numbers[part.first + i] = label_of(regions, part.first + i);
         }
     }
-    return job_status(job) == IMF_OK ? draw_labels(job, places, numbers, count) : job_status(job);
+    if (job_status(job) != IMF_OK)
+        return job_status(job);
+    return draw_numbers(job, places, numbers, count);
 }
 
 static imf_status draw_overlay(const imf_job *job, const label_slice *regions)
@@ -189,7 +183,9 @@ static imf_status draw_overlay(const imf_job *job, const label_slice *regions)
         return job_status(job);
     imf_launch(job, "draw_label_outlines", over_items(regions->objects.run_count),
                regions->objects.runs, regions->plane, job->dst);
-    return p->numbers ? write_labels(job, regions) : job_status(job);
+    if (p->numbers)
+        write_labels(job, regions);
+    return job_status(job);
 }
 
 typedef struct measured_regions {
@@ -230,7 +226,7 @@ static imf_status run(const imf_job *job)
     const uint32_t *counts = p->count ? count_objects(job, &regions, p->count) : NULL;
     const imf_image *image = given_or_current(job, p->redirect);
     const uint32_t needs = needs_of_selections(list->set, image);
-    const measured_image source = prepare_image(job, image, fetch_slice(job, image), needs);
+    const measured_image source = prepare_image(job, image, fetch_matching(job, image), needs);
     object_values values;
     if (measure_values(job, &regions.objects, source, needs, &values) != IMF_OK)
         return job_status(job);

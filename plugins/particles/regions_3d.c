@@ -44,9 +44,9 @@ static imf_status run(const imf_job *job)
     if (!(job->wants & IMF_WANT_TABLE))
         return IMF_OK;
     const imf_image *image = p->labels ? p->labels : job->in;
-    labels regions;
+    object_runs regions;
     imf_buffer raw_labels;
-    find_volume_labels(job, fetch_volume(job, image), zero_sample(image), &regions, &raw_labels);
+    find_volume_labels(job, fetch_matching(job, image), zero_sample(image), &regions, &raw_labels);
     const imf_status status = imf_note(job, "count", regions.object_count);
     if (status != IMF_OK || regions.object_count == 0)
         return status;

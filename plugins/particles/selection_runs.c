@@ -25,7 +25,7 @@ static int32_t scan_mask(imf_rect bounds, const uint8_t *mask, uint32_t object, 
     return count;
 }
 
-imf_status list_selection_runs(const imf_job *job, labels *found)
+imf_status list_selection_runs(const imf_job *job, object_runs *found)
 {
     if (job->selection_mask.data) {
         find_runs(job, pack_foreground(job, job->selection_mask, job->selection), found);
@@ -37,15 +37,16 @@ imf_status list_selection_runs(const imf_job *job, labels *found)
     pixel_run *runs = imf_memory(job, sizeof *runs * job->selection.height);
     if (!runs)
         return IMF_ERR_MEMORY;
-    *found = (labels){.run_count = scan_mask(job->selection, NULL, 0, runs), .object_count = 1};
+    *found =
+        (object_runs){.run_count = scan_mask(job->selection, NULL, 0, runs), .object_count = 1};
     found->runs = upload_records(job, runs, found->run_count);
     return job_status(job);
 }
 
 imf_status list_roi_runs(const imf_job *job, const imf_roi *const *rois, int32_t count,
-                         labels *found)
+                         object_runs *found)
 {
-    *found = (labels){0};
+    *found = (object_runs){0};
     int64_t room = imf_max(job->in->width * job->in->height, MIN_PIXELS_AT_ONCE);
     for (; found->object_count < count; found->object_count++) {
         const imf_roi *roi = rois[found->object_count];
@@ -66,10 +67,10 @@ imf_status list_roi_runs(const imf_job *job, const imf_roi *const *rois, int32_t
     return job_status(job);
 }
 
-imf_status limit_runs(const imf_job *job, const labels *objects, imf_buffer samples, float lower,
-                      float upper, labels *limited)
+imf_status limit_runs(const imf_job *job, const object_runs *objects, imf_buffer samples,
+                      float lower, float upper, object_runs *limited)
 {
-    *limited = (labels){.object_count = objects->object_count};
+    *limited = (object_runs){.object_count = objects->object_count};
     if (objects->run_count == 0)
         return IMF_OK;
     const imf_extent each_run = over_items(objects->run_count);

@@ -1,5 +1,7 @@
 #include "summary.h"
 
+#include <math.h>
+
 /* The extras that ImageJ averages. */
 static const column_set averaged =
     COLUMN_BIT(MODE) | COLUMN_BIT(MAJOR) | COLUMN_BIT(MINOR) | COLUMN_BIT(ANGLE) |

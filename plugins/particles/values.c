@@ -1,41 +1,9 @@
 #include "values.h"
 
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "../common/sort.h"
 #include "columns.h"
-
-#include "common/rounding.h"
-
-/* On a GPU this many threads share the pixels of a run, so that their stores lie together. */
-enum { GPU_LANES_FOR_A_RUN = 8 };
-
-int runs_in_batch(const imf_job *job)
-{
-    return job->device == IMF_DEVICE_CPU ? 64 : 4;
-}
-
-imf_extent over_batches(const imf_job *job, const labels *objects)
-{
-    return over_items(divide_up(objects->run_count, runs_in_batch(job)));
-}
-
-int copies_of_records(const labels *objects)
-{
-    enum { FEWEST_RUNS = 1 << 19, MOST_RECORDS = 1 << 19, MOST_COPIES = 64 };
-    if (objects->run_count < FEWEST_RUNS)
-        return 1;
-    return imf_clamp(MOST_RECORDS / objects->object_count, 1, MOST_COPIES);
-}
-
-imf_buffer merge_copies(const imf_job *job, const char *kernel, imf_buffer records,
-                        object_range range, int copies)
-{
-    const int32_t count = (int32_t)range.count;
-    if (copies > 1)
-        imf_launch(job, kernel, imf_over_size(count, copies - 1, 1), count, records);
-    records.width /= copies;
-    return records;
-}
+#include "run_batches.h"
 
 static bool is_calibrated(const imf_image *image)
 {
@@ -60,7 +28,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
     return source;
 }
 
-static imf_status add_up_floats(const imf_job *job, const labels *objects, object_range range,
+static imf_status add_up_floats(const imf_job *job, const object_runs *objects, object_range range,
                                 imf_buffer of_runs, intensity_sums *sums)
 {
     const pixel_run *runs = host_view(job, objects->runs);
@@ -78,7 +46,7 @@ static imf_status add_up_floats(const imf_job *job, const labels *objects, objec
 }
 
 /* Returns the sums in host memory, or NULL on failure. `*records` becomes those on the device. */
-static const intensity_sums *sum_intensities(const imf_job *job, const labels *objects,
+static const intensity_sums *sum_intensities(const imf_job *job, const object_runs *objects,
                                              object_range range, imf_buffer gray,
                                              imf_buffer *records)
 {
@@ -101,7 +69,7 @@ static const intensity_sums *sum_intensities(const imf_job *job, const labels *o
     return sums;
 }
 
-static imf_status find_ranks(const imf_job *job, const labels *objects, imf_buffer samples,
+static imf_status find_ranks(const imf_job *job, const object_runs *objects, imf_buffer samples,
                              imf_buffer intensities, imf_buffer ranks)
 {
     int32_t pixels = 0;
@@ -125,7 +93,7 @@ static imf_status find_ranks(const imf_job *job, const labels *objects, imf_buff
     return status;
 }
 
-imf_status sum_values(const imf_job *job, const labels *objects, object_range range,
+imf_status sum_values(const imf_job *job, const object_runs *objects, object_range range,
                       measured_image source, object_values *found)
 {
     *found = (object_values){.source = source};
@@ -143,7 +111,7 @@ void release_values(const imf_job *job, const object_values *values)
     imf_release(job, values->value_records);
 }
 
-imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
+imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
                           uint32_t needs, object_values *found)
 {
     const object_range all = {0, (uint32_t)objects->object_count};
@@ -152,8 +120,7 @@ imf_status measure_values(const imf_job *job, const labels *objects, measured_im
     if (!(needs & NEEDS_RANKS) || objects->run_count == 0)
         return IMF_OK;
 
-    const imf_buffer ranks = alloc_records(job, rank_values, objects->object_count);
-    imf_fill(job, ranks, 0);
+    const imf_buffer ranks = alloc_zeroed_records(job, rank_values, objects->object_count);
     const imf_status status =
         find_ranks(job, objects, source.samples, found->sample_records, ranks);
     found->ranks = host_view(job, ranks);

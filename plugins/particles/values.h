@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PARTICLES_VALUES_H
 #define PLUGINS_PARTICLES_VALUES_H
 
-#include "../common/labels.h"
+#include "../common/objects.h"
 #include "../common/statistics.h"
 #include "particles/ranks.h"
 
@@ -16,8 +16,8 @@ typedef struct measured_image {
     imf_buffer weights;             /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
 } measured_image;
 
-/* `planes` is a slice of `image`, or if that is gray one for each plane of a tall mask. `needs` has
- * the NEEDS_ bits of columns.h. */
+/* `planes` is a slice of `image`. A gray image may instead give one slice for each plane of a tall
+ * mask. `needs` has the NEEDS_ bits of columns.h. */
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
                              uint32_t needs);
 
@@ -26,16 +26,17 @@ typedef struct object_values {
     measured_image source;
     const intensity_sums *of_samples, *of_values; /* the same, unless the image is calibrated */
     const rank_values *ranks;                     /* with NEEDS_RANKS */
-    imf_buffer sample_records, value_records;     /* those two on the job's device */
+    imf_buffer sample_records, value_records;     /* those sums on the job's device */
 } object_values;
 
-/* There must be at least one object, but an object may have no runs. */
-imf_status measure_values(const imf_job *job, const labels *objects, measured_image source,
+/* Measures the values on every object. There must be at least one object, but an object may have no
+ * runs. */
+imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
                           uint32_t needs, object_values *found);
 
-/* The same without ranks, for some of the objects, which are then counted from the first of them.
- */
-imf_status sum_values(const imf_job *job, const labels *objects, object_range range,
+/* Does what measure_values does, without ranks, for a range of the objects. The arrays begin at its
+ * first. */
+imf_status sum_values(const imf_job *job, const object_runs *objects, object_range range,
                       measured_image source, object_values *found);
 void release_values(const imf_job *job, const object_values *values);
 
@@ -48,22 +49,12 @@ typedef struct value_summary {
 
 value_summary values_of(const object_values *values, int32_t object);
 
-/* The same for an object in a mask, which is 255 throughout. */
+/* Returns the summary of an object in a mask, which is 255 throughout. */
 static inline value_summary values_of_mask(double pixels)
 {
     const double white = 255;
     const sample_sums sums = {pixels, pixels * white, pixels * white * white, white, white};
     return (value_summary){sums, white, pixels, white, white};
 }
-
-/* An item of the kernels of particles/sums.h takes this many runs, and these are their extent. */
-int runs_in_batch(const imf_job *job);
-imf_extent over_batches(const imf_job *job, const labels *objects);
-
-/* All threads would queue for the record of an object that has most of the runs. So where runs are
- * many, they are added to several copies of the records. merge_copies returns the totals. */
-int copies_of_records(const labels *objects);
-imf_buffer merge_copies(const imf_job *job, const char *kernel, imf_buffer records,
-                        object_range range, int copies);
 
 #endif

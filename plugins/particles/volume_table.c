@@ -1,6 +1,8 @@
 #include "volume_table.h"
 
+#include "../common/calibration.h"
 #include "../common/refusals.h"
+#include "run_batches.h"
 
 /* Each portion takes a pass over all the runs, so portions grow with the volume. */
 enum { VOXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
@@ -57,23 +59,16 @@ imf_status check_volume_table(const imf_job *job, const imf_image *measured)
     return check_measurable(job, measured);
 }
 
-imf_buffer fetch_volume(const imf_job *job, const imf_image *image)
-{
-    imf_buffer planes = job->src;
-    if (image != job->in)
-        imf_fetch(job, image, job->slice, &planes, NULL);
-    return planes;
-}
-
 volume_portion start_portions(const imf_job *job, const imf_image *measured)
 {
     volume_portion part = {0};
     if (measured)
-        part.measured = prepare_image(job, measured, as_one_plane(fetch_volume(job, measured)), 0);
+        part.measured =
+            prepare_image(job, measured, as_one_plane(fetch_matching(job, measured)), 0);
     return part;
 }
 
-bool next_volume_portion(const imf_job *job, const labels *objects, volume_portion *part)
+bool next_volume_portion(const imf_job *job, const object_runs *objects, volume_portion *part)
 {
     const imf_buffer src = job->src;
     const int32_t most =
@@ -86,8 +81,7 @@ bool next_volume_portion(const imf_job *job, const labels *objects, volume_porti
         return false;
 
     const int copies = copies_of_records(objects);
-    part->records = alloc_records(job, volume_sums, part->count * copies);
-    imf_fill(job, part->records, 0);
+    part->records = alloc_zeroed_records(job, volume_sums, part->count * copies);
     const object_range range = {(uint32_t)part->first, (uint32_t)part->count};
     imf_launch(job, "sum_volumes", over_batches(job, objects), objects->runs, objects->run_count,
                runs_in_batch(job), src.height, range, copies, part->records);
@@ -121,7 +115,7 @@ static void put_shape(imf_cell *row, const imf_image *image, const volume_sums *
         row[CORNER + axis].number = (least - origin[axis]) * sides[axis];
         row[EXTENT + axis].number = (shape->end[axis] - least) * sides[axis];
     }
-    row[UNIT].text = image->unit ? image->unit : "pixel";
+    row[UNIT].text = unit_name(image);
 }
 
 static void put_values(imf_cell *row, sample_sums sums)

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_PARTICLES_VOLUME_TABLE_H
 #define PLUGINS_PARTICLES_VOLUME_TABLE_H
 
-#include "../common/volume_labels.h"
+#include "../common/volume_objects.h"
 #include "values.h"
 
 #include "particles/volume_sums.h"
@@ -12,9 +12,6 @@ extern const imf_column volume_columns[VOLUME_COLUMN_COUNT];
 
 /* For setup(): refuses what cannot be measured. `measured` gives the intensities. */
 imf_status check_volume_table(const imf_job *job, const imf_image *measured);
-
-/* Returns the volume of `image` that matches the job's src. */
-imf_buffer fetch_volume(const imf_job *job, const imf_image *image);
 
 /* The sums of some consecutive objects. They are taken a portion at a time, to bound memory. */
 typedef struct volume_portion {
@@ -30,7 +27,7 @@ typedef struct volume_portion {
 volume_portion start_portions(const imf_job *job, const imf_image *measured);
 
 /* Returns false at the end or on failure. */
-bool next_volume_portion(const imf_job *job, const labels *objects, volume_portion *part);
+bool next_volume_portion(const imf_job *job, const object_runs *objects, volume_portion *part);
 
 typedef struct volume_table {
     const imf_job *job;

@@ -1,6 +1,7 @@
 /* ImageJ's ImageCalculator, and the Blitter classes behind it. One kernel combines integers and
  * clamps them, and another combines floats. */
-#include "../common/integers.h"
+#include "../common/image_types.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 #include "point/operations.h"
@@ -22,13 +23,6 @@ static const imf_param params[] = {
      .size = sizeof(bool),
      .help = "Give a float result, which is neither rounded nor clamped"},
 };
-
-static const char *type_name(const imf_image *image)
-{
-    static const char *const names[2][3] = {{"gray8", "gray16", "gray32"},
-                                            {"rgb8", "rgb16", "rgb32"}};
-    return names[image->colors > 1][image->type - IMF_U8];
-}
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {

@@ -1,6 +1,7 @@
 /* ImageJ's ImageConverter and TypeConverter. Colour becomes gray first, if it must, and then each
  * sample is scaled by the display range, kept as it is, or looked up in the calibration. */
-#include "../common/integers.h"
+#include "../common/image_types.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 #include "common/samples.h"
@@ -14,18 +15,11 @@ typedef struct convert_params {
 
 static const imf_param params[] = {
     {IMF_CHOICE(convert_params, type), .flags = IMF_OPTIONAL, .initial = SAME_TYPE,
-     .choices = "gray8|gray16|gray32|rgb|rgb16|rgb32|rgb8",
+     .choices = TYPE_CHOICES,
      .help = "The new type; 32 bits are floats, and rgb8 is another name for rgb"},
     {IMF_CHOICE(convert_params, alpha), .choices = "keep|drop",
      .help = "What becomes of an alpha channel"},
 };
-
-/* In the order of the choices. */
-static const struct {
-    imf_type type;
-    int32_t colors;
-} types[] = {{IMF_U8, 1},  {IMF_U16, 1}, {IMF_F32, 1}, {IMF_U8, 3},
-             {IMF_U16, 3}, {IMF_F32, 3}, {IMF_U8, 3}};
 
 static imf_status validate(const imf_job *job)
 {
@@ -59,7 +53,8 @@ static double value_of(const imf_image *in, double sample)
     return in->values[(int)fmin(fmax(sample, 0), greatest_sample(in->type))];
 }
 
-/* A calibration may fall. If it has no value at an end of the range, the range is reset. */
+/* An intensity calibration may give higher samples lower values. If it has no value at an end of
+ * the range, the range is reset. */
 static void set_range_of_values(const imf_job *job)
 {
     const double a = value_of(job->in, job->range_low), b = value_of(job->in, job->range_high);
@@ -72,10 +67,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const convert_params *p = job->params;
     const imf_image *in = job->in;
     imf_image *out = plan->out;
-    if (p->type != SAME_TYPE) {
-        out->type = types[p->type].type;
-        out->colors = types[p->type].colors;
-    }
+    if (p->type != SAME_TYPE)
+        set_chosen_type(out, p->type);
     if (p->alpha == ALPHA_DROP)
         out->flags &= ~IMF_IMAGE_ALPHA;
 
@@ -100,8 +93,7 @@ static imf_status apply_byte_range(const imf_job *job, imf_buffer src, imf_buffe
     uint8_t table[IMF_LUT_SIZE];
     for (int v = 0; v < IMF_LUT_SIZE; v++)
         table[v] = lut_index_of_byte(v, job->range_low, job->range_high);
-    return imf_launch(job, "lookup", imf_over(dst), src, dst,
-                      imf_upload(job, IMF_U8, table, IMF_LUT_SIZE));
+    return look_up_bytes(job, src, dst, table);
 }
 
 /* Converts src to the type of dst, which has at least as many planes. */
@@ -124,7 +116,7 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
     if (dst.type == IMF_F32)
         return imf_launch(job, "to_floats", all, src, dst, (float)zero_sample(job->in));
     const scaling line = {low, high == low ? 1 : 65535 / (high - low), 0.5, 65535};
-    return imf_launch(job, "to_words", all, src, dst, line);
+    return imf_launch(job, "to_16_bits", all, src, dst, line);
 }
 
 /* RGB has no lookup table, and without its inverting one the picture would be a negative. */
@@ -135,8 +127,7 @@ static imf_status convert_as_shown(const imf_job *job)
     imf_status status = convert_samples(job, job->src, job->dst);
     for (int z = 0; z < 3 && status == IMF_OK; z++) {
         const imf_buffer plane = imf_plane(job->dst, z);
-        const imf_buffer table = imf_upload(job, IMF_U8, components[z], IMF_LUT_SIZE);
-        status = imf_launch(job, "lookup", imf_over(plane), plane, plane, table);
+        status = look_up_bytes(job, plane, plane, components[z]);
     }
     return status;
 }

@@ -1,6 +1,6 @@
 /* The gamma of ImageJ's ImageMath. Floats are raised to the power one by one, and an integer image
  * is looked up in a table of the curve. */
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 typedef struct gamma_params {

@@ -1,6 +1,6 @@
 /* ImageJ's ImageMath. Floats, and the cheap operations on integers, are computed for each sample.
  * The other operations fill a table with an entry for each value, and the image is looked up. */
-#include "../common/integers.h"
+#include "../common/lookup.h"
 #include "filters.h"
 
 #include "point/operations.h"

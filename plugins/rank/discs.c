@@ -3,6 +3,9 @@
 #include "../common/contrast_limits.h"
 #include "rank/fold.h"
 
+/* The percentage of the pixels that ImageJ leaves outside the range of a variance or a top hat. */
+static const double SATURATED = 0.5;
+
 disc disc_of_radius(double radius)
 {
     /* ImageJ enlarges two ranges of radii, to give the discs of its early versions. */
@@ -61,7 +64,7 @@ imf_status filter_and_fit_range(const imf_job *job, imf_run_fn *filter)
     if (job->selection_mask.data)
         imf_launch(job, "keep_unselected", imf_over_rect(job->selection, job->src.depth), job->src,
                    job->dst, job->selection_mask);
-    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), 0.5);
+    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), SATURATED);
     if (!limits.found)
         return status;
     return imf_set_range(job, (float)limits.low, (float)limits.high);

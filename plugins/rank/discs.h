@@ -17,7 +17,7 @@ disc disc_of_radius(double radius);
 imf_status filter_by_extreme(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
                              disc window, int greatest);
 
-/* The mean, or the variance. */
+/* Takes the mean of each window, or its variance. */
 imf_status filter_by_moment(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
                             disc window, int variance);
 

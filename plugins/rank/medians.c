@@ -1,5 +1,6 @@
 #include "medians.h"
 
+#include "../common/arrays.h"
 #include "common/rounding.h"
 #include "networks.h"
 #include "rank/small_disc.h"
@@ -72,8 +73,7 @@ static imf_status launch_cpu_network(const imf_job *job, imf_rect area, disc win
     const imf_status status = make_cpu_network(job, window, job->src.type, &network);
     if (status != IMF_OK)
         return status;
-    const imf_buffer exchanges = imf_upload(job, IMF_BYTES, network.exchanges,
-                                            network.program.length * (int32_t)sizeof(exchange));
+    const imf_buffer exchanges = upload_records(job, network.exchanges, network.program.length);
     imf_extent extent = imf_over_rect(area, job->src.depth);
     extent.scratch_bytes = network.scratch_bytes;
     return imf_launch(job, "median_program", extent, job->src, job->dst, window, exchanges,

@@ -63,7 +63,9 @@ static imf_status subtract_background(const imf_job *job)
 static imf_status run(const imf_job *job)
 {
     const top_hat_params *p = job->params;
-    return p->subtract ? filter_and_fit_range(job, subtract_background) : find_background(job);
+    if (!p->subtract)
+        return find_background(job);
+    return filter_and_fit_range(job, subtract_background);
 }
 
 const imf_filter top_hat_filter = {

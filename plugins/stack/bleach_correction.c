@@ -16,7 +16,7 @@ static const imf_param params[] = {
 
 typedef struct bleach_state {
     int32_t planes; /* of one channel, in a time point */
-    double *levels; /* the sum of its planes' means, by time point, channel and colour */
+    double *means;  /* the sum of its planes' means, by time point, channel and colour */
 } bleach_state;
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -26,22 +26,22 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (in->depth == 1 && in->frames == 1)
         return imf_fail(job, IMF_ERR_USAGE, "the image has only one time point");
     state->planes = in->frames > 1 ? in->depth : 1;
-    state->levels = imf_memory(job, sizeof(double) * imf_slice_count(in) * in->colors);
+    state->means = imf_memory(job, sizeof(double) * imf_slice_count(in) * in->colors);
     plan->scans = 1;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->flags = IMF_PLAN_REENTRANT;
-    return state->levels ? IMF_OK : IMF_ERR_MEMORY;
+    return state->means ? IMF_OK : IMF_ERR_MEMORY;
 }
 
-/* Returns the levels of the colours of a slice's channel and time point. */
-static double *levels_of(const imf_job *job, int32_t slice)
+/* Returns the summed means of the colours of a slice's channel and time point. */
+static double *means_of(const imf_job *job, int32_t slice)
 {
     const bleach_state *state = job->state;
     const int64_t channels = job->in->channels, time = slice / channels / state->planes;
-    return state->levels + (time * channels + slice % channels) * job->in->colors;
+    return state->means + (time * channels + slice % channels) * job->in->colors;
 }
 
-static int shift(const imf_job *job)
+static int background_shift(const imf_job *job)
 {
     return -(int)((const bleach_params *)job->params)->background;
 }
@@ -51,7 +51,7 @@ typedef struct plane_total {
     uint64_t sum, count;
 } plane_total;
 
-static imf_status find_levels(const imf_job *job, imf_buffer on_device)
+static imf_status find_means(const imf_job *job, imf_buffer on_device)
 {
     const imf_image *in = job->in;
     const size_t planes = (size_t)imf_slice_count(in) * in->colors;
@@ -59,7 +59,7 @@ static imf_status find_levels(const imf_job *job, imf_buffer on_device)
     if (!totals || imf_read(job, on_device, totals) != IMF_OK)
         return job_status(job);
 
-    memset(((bleach_state *)job->state)->levels, 0, planes * sizeof(double));
+    memset(((bleach_state *)job->state)->means, 0, planes * sizeof(double));
     for (size_t i = 0; i < planes; i++) {
         const int32_t slice = (int32_t)(i / in->colors);
         if (totals[i].count == 0)
@@ -67,7 +67,7 @@ static imf_status find_levels(const imf_job *job, imf_buffer on_device)
                             "the selection is empty on slice %d, so its fading is unknown; use one "
                             "selection for all slices",
                             slice + 1);
-        levels_of(job, slice)[i % in->colors] +=
+        means_of(job, slice)[i % in->colors] +=
             (double)totals[i].sum / (double)totals[i].count - zero_sample(in);
     }
     return IMF_OK;
@@ -82,25 +82,27 @@ static imf_status scan(const imf_job *job)
         imf_fill(job, totals, 0);
 
     const int masked = job->selection_mask.data != NULL;
-    const imf_buffer mask = masked ? job->selection_mask : imf_alloc_array(job, IMF_U8, 1);
+    const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
     imf_launch(job, "sum_selected", imf_over_rect(job->selection, colors), job->src, mask, masked,
-               shift(job), imf_crop(totals, (imf_rect){0, job->slice, totals.width, 1}));
-    return job->slice == slices - 1 ? find_levels(job, totals) : job_status(job);
+               background_shift(job), imf_crop(totals, (imf_rect){0, job->slice, totals.width, 1}));
+    if (job->slice < slices - 1)
+        return job_status(job);
+    return find_means(job, totals);
 }
 
 static imf_status run(const imf_job *job)
 {
     const int32_t planes = ((const bleach_state *)job->state)->planes;
     for (int color = 0; color < job->in->colors; color++) {
-        const double first = levels_of(job, job->slice % job->in->channels)[color] / planes;
-        const double level = levels_of(job, job->slice)[color] / planes;
-        if (first <= 0 && level > 0)
+        const double first = means_of(job, job->slice % job->in->channels)[color] / planes;
+        const double mean = means_of(job, job->slice)[color] / planes;
+        if (first <= 0 && mean > 0)
             return imf_fail(job, IMF_ERR_USAGE,
                             "the first time point has nothing above the background, so the others "
                             "would be blanked; drop it with substack");
         const imf_buffer dst = imf_plane(job->dst, color);
         imf_launch(job, "correct_bleaching", imf_over(dst), imf_plane(job->src, color), dst,
-                   shift(job), zero_sample(job->in), level > 0 ? first / level : 1.0);
+                   background_shift(job), zero_sample(job->in), mean > 0 ? first / mean : 1.0);
     }
     return job_status(job);
 }

@@ -1,8 +1,9 @@
 /* ImageJ's Concatenator. Slices of one size are passed on with no copy, and others are centred on a
  * canvas that holds both. */
 #include "../common/arrays.h"
+#include "../common/calibration.h"
+#include "../common/image_types.h"
 #include "../common/painting.h"
-#include "../common/same_type.h"
 #include "filters.h"
 
 typedef struct concatenate_params {

@@ -1,4 +1,5 @@
 /* ImageJ's HyperStackConverter. The slices are passed on in their new order, with no copy. */
+#include "../common/slice_position.h"
 #include "filters.h"
 
 enum { CHANNELS, SLICES, FRAMES, DIMENSIONS };
@@ -51,8 +52,8 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     const int *order = orders[((const hyperstack_params *)job->params)->order];
     const imf_image *out = job->out;
     const int32_t lengths[DIMENSIONS] = {out->channels, out->depth, out->frames};
-    const int32_t at[DIMENSIONS] = {slice % out->channels, slice / out->channels % out->depth,
-                                    slice / out->channels / out->depth};
+    const slice_position position = position_of_slice(out, slice);
+    const int32_t at[DIMENSIONS] = {position.channel, position.z, position.frame};
     int32_t index = 0;
     for (int i = DIMENSIONS - 1; i >= 0; i--)
         index = index * lengths[order[i]] + at[order[i]];

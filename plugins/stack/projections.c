@@ -1,5 +1,6 @@
 #include "projections.h"
 
+#include "../common/arrays.h"
 #include "../common/integers.h"
 
 #include "stack/median.h"
@@ -22,10 +23,7 @@ static bool next_slice(const imf_job *job, imf_slices slices, int i, imf_buffer 
 /* Allocates a zero for each sample of `like`. */
 static imf_buffer alloc_totals(const imf_job *job, imf_type type, imf_buffer like)
 {
-    const imf_buffer totals =
-        imf_alloc_array(job, type, (int64_t)like.width * like.height * like.depth);
-    imf_fill(job, totals, 0);
-    return totals;
+    return alloc_zeroed(job, type, (int64_t)like.width * like.height * like.depth);
 }
 
 static void project_extreme(const imf_job *job, imf_slices slices, imf_buffer dst, int greatest)

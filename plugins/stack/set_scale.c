@@ -1,42 +1,43 @@
 /* ImageJ's ScaleDialog and ImageProperties. Only the image's description changes. */
+#include "../common/calibration.h"
 #include "filters.h"
 
 #include <math.h>
 #include <strings.h>
 
-typedef struct scale_params {
+typedef struct set_scale_params {
     double pixel_width, pixel_height, pixel_depth, frame_interval;
     const char *unit;
-} scale_params;
+} set_scale_params;
 
 #define LENGTH .flags = IMF_OPTIONAL, .min = 1e-12, .max = 1e12
 
 static const imf_param params[] = {
-    {IMF_FLOAT(scale_params, pixel_width), LENGTH,
+    {IMF_FLOAT(set_scale_params, pixel_width), LENGTH,
      .help = "In the unit; a known distance divided by its length in pixels"},
-    {IMF_FLOAT(scale_params, pixel_height), LENGTH,
+    {IMF_FLOAT(set_scale_params, pixel_height), LENGTH,
      .help = "In the unit. Left out for an image with no calibration, it is pixel-width"},
-    {IMF_FLOAT(scale_params, pixel_depth), LENGTH, .help = "From plane to plane, in the unit"},
-    {IMF_FLOAT(scale_params, frame_interval), LENGTH,
+    {IMF_FLOAT(set_scale_params, pixel_depth), LENGTH, .help = "From plane to plane, in the unit"},
+    {IMF_FLOAT(set_scale_params, frame_interval), LENGTH,
      .help = "From frame to frame, in seconds unless the file names another unit of time"},
-    {IMF_TEXT(scale_params, unit), .flags = IMF_OPTIONAL,
+    {IMF_TEXT(set_scale_params, unit), .flags = IMF_OPTIONAL,
      .help = "The name of the unit, such as um or mm; nothing is converted. pixel removes the "
              "calibration"},
 };
 
-static bool has_length(const scale_params *p)
+static bool has_length(const set_scale_params *p)
 {
     return !isnan(p->pixel_width) || !isnan(p->pixel_height) || !isnan(p->pixel_depth);
 }
 
-static bool removes_scale(const scale_params *p)
+static bool removes_scale(const set_scale_params *p)
 {
     return p->unit && (strcasecmp(p->unit, "pixel") == 0 || strcasecmp(p->unit, "pixels") == 0);
 }
 
 static imf_status validate(const imf_job *job)
 {
-    const scale_params *p = job->params;
+    const set_scale_params *p = job->params;
     if (!has_length(p) && !p->unit && isnan(p->frame_interval))
         return imf_fail(job, IMF_ERR_USAGE, "give a scale, such as pixel-width=0.325 unit=um");
     if (p->unit && !*p->unit)
@@ -53,7 +54,7 @@ static double given_or(double given, double otherwise)
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    const scale_params *p = job->params;
+    const set_scale_params *p = job->params;
     imf_image *out = plan->out;
     if (has_length(p) && !p->unit && !out->unit)
         return imf_fail(job, IMF_ERR_USAGE, "the image has no unit yet; give one, as in unit=um");
@@ -84,7 +85,7 @@ const imf_filter set_scale_filter = {
     .description = "It replaces the values that it is given, and changes no pixel. Later "
                    "measurements and scale bars use them, and a TIFF keeps them.",
     .example = "pixel-width=0.325 pixel-height=0.325 unit=um",
-    IMF_PARAMS(scale_params, params),
+    IMF_PARAMS(set_scale_params, params),
     .validate = validate,
     .setup = setup,
 };

@@ -1,4 +1,5 @@
 /* ImageJ's SubstackMaker and SubHyperstackMaker. The chosen slices are passed on with no copy. */
+#include "../common/slice_position.h"
 #include "filters.h"
 
 #include <math.h>
@@ -39,7 +40,7 @@ static const char *list_text(const imf_job *job, int dimension)
 }
 
 /* Takes N, FIRST-LAST or FIRST-LAST-STEP from the start of `*text`. */
-static bool take_run(const char **text, position_list *list)
+static bool take_range(const char **text, position_list *list)
 {
     long numbers[3] = {0, 0, 1};
     int count = 0;
@@ -65,7 +66,7 @@ static bool take_run(const char **text, position_list *list)
 static bool parse_list(const char *text, position_list *list)
 {
     list->count = list->greatest = 0;
-    while (take_run(&text, list)) {
+    while (take_range(&text, list)) {
         if (*text != ',')
             return *text == '\0';
         text++;
@@ -165,10 +166,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_slices needs(const imf_job *job, const imf_image *in, int32_t slice)
 {
     const position_list *lists = ((const substack_state *)job->state)->lists;
-    const imf_image *out = job->out;
-    const int32_t channel = position(&lists[CHANNELS], slice % out->channels);
-    const int32_t z = position(&lists[SLICES], slice / out->channels % out->depth);
-    const int32_t frame = position(&lists[FRAMES], slice / out->channels / out->depth);
+    const slice_position at = position_of_slice(job->out, slice);
+    const int32_t channel = position(&lists[CHANNELS], at.channel);
+    const int32_t z = position(&lists[SLICES], at.z);
+    const int32_t frame = position(&lists[FRAMES], at.frame);
     return (imf_slices){channel + in->channels * (z + in->depth * frame), 1, 1};
 }
 

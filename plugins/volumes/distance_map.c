@@ -2,15 +2,15 @@
 #include "distances.h"
 #include "filters.h"
 
-typedef struct distance_params {
+typedef struct distance_3d_params {
     bool calibrated;
-} distance_params;
+} distance_3d_params;
 
-static const imf_param params[] = {CALIBRATED_PARAM(distance_params)};
+static const imf_param params[] = {CALIBRATED_PARAM(distance_3d_params)};
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    const distance_params *p = job->params;
+    const distance_3d_params *p = job->params;
     plan->output = IMF_OUTPUT_VALUES;
     plan->out->type = IMF_F32;
     plan->range = IMF_RANGE_RESET;
@@ -37,7 +37,7 @@ const imf_filter distance_map_3d_filter = {
                    "gives infinity.",
     .accepts = IMF_MASK,
     .state_size = sizeof(voxel_metric),
-    IMF_PARAMS(distance_params, params),
+    IMF_PARAMS(distance_3d_params, params),
     .setup = setup,
     .run = run,
 };

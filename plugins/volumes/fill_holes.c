@@ -1,6 +1,6 @@
 /* fill-holes-3d. The background is labelled like objects, and its parts that do not reach the
  * border are painted. */
-#include "../common/volume_labels.h"
+#include "../common/volume_objects.h"
 #include "filters.h"
 
 /* The background's runs take this much in a mask of blobs, and several times more in noise. */
@@ -14,7 +14,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_status run(const imf_job *job)
 {
-    labels background;
+    object_runs background;
     imf_copy(job, job->dst, job->src);
     const imf_status status =
         find_volume_objects(job, pack_volume_background(job), CONNECT_SIDES, &background);

@@ -52,8 +52,9 @@ static imf_status run(const imf_job *job)
 {
     const reslice_params *p = job->params;
     const imf_buffer src = imf_crop(job->src, job->selection), dst = swap_y_and_z(job->dst);
+    /* imf_copy takes no view whose rows lie farther apart than its planes. */
     if (p->from == FROM_TOP)
-        return imf_launch(job, "copy_samples", imf_over(dst), src, dst);
+        return imf_launch(job, "copy_rows", imf_over(dst), src, dst, 0, 1);
     return transpose(job, src, dst);
 }
 

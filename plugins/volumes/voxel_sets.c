@@ -64,7 +64,7 @@ next_round prepare_rounds(const imf_job *job, voxel_set foreground)
 {
     next_round next = {.bits = foreground.bits};
     next.pending = alloc_for_words(job, foreground);
-    next.tally = alloc_zeroed(job, IMF_BYTES, sizeof(round_tally));
+    next.tally = alloc_zeroed_records(job, round_tally, 1);
     const int32_t most = imf_min(foreground.word_count, words_in_mask(foreground.bits));
     next.list = alloc_records(job, voxel_word, most);
     next.other_list = alloc_records(job, voxel_word, most);

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_VOLUMES_VOXEL_SETS_H
 #define PLUGINS_VOLUMES_VOXEL_SETS_H
 
-#include "../common/volume_labels.h"
+#include "../common/volume_objects.h"
 
 #include "volumes/voxels.h"
 
@@ -13,7 +13,8 @@ typedef struct voxel_set {
     bool is_split;
 } voxel_set;
 
-/* Lists ALL_FOREGROUND or its kin, from the bits of the job's src. The set is empty on failure. */
+/* Lists the voxels that `which` names, ALL_FOREGROUND or one of the STRETCH_STARTS, from the bits
+ * of the job's src. The set is empty on failure. */
 voxel_set list_voxels(const imf_job *job, imf_buffer bits, int which);
 
 /* Launches a VOXEL_KERNEL over a set that is not empty. */

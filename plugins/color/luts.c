@@ -1,4 +1,4 @@
-#include "tables.h"
+#include "luts.h"
 
 #include "common/hsb.h"
 
@@ -36,18 +36,18 @@ static int between_knots(const uint8_t knots[KNOTS], int entry)
 static uint8_t component(int table, int color, int entry)
 {
     switch (table) {
-    case TABLE_FIRE:
+    case LUT_FIRE:
         return (uint8_t)between_knots(fire[color], entry);
-    case TABLE_ICE:
+    case LUT_ICE:
         return (uint8_t)between_knots(ice[color], entry);
-    case TABLE_SPECTRUM:
+    case LUT_SPECTRUM:
         return (uint8_t)color_of_hsb((float)entry / 255, 1, 1, color);
     default:
         return (uint8_t)(slot_colors[table][color] * entry);
     }
 }
 
-void fill_table(imf_lut *lut, int table)
+void fill_lut(imf_lut *lut, int table)
 {
     for (int entry = 0; entry < IMF_LUT_SIZE; entry++) {
         lut->red[entry] = component(table, 0, entry);
@@ -56,10 +56,10 @@ void fill_table(imf_lut *lut, int table)
     }
 }
 
-int find_table(const char *name, size_t length)
+int find_lut(const char *name, size_t length)
 {
-    const char *known = TABLE_NAMES;
-    for (int table = 0; table <= TABLE_SPECTRUM; table++) {
+    const char *known = LUT_NAMES;
+    for (int table = 0; table <= LUT_SPECTRUM; table++) {
         const size_t known_length = strcspn(known, "|");
         if (length == known_length && strncasecmp(name, known, length) == 0)
             return table;
@@ -68,13 +68,13 @@ int find_table(const char *name, size_t length)
     return -1;
 }
 
-imf_status plan_tables(const imf_job *job, imf_image *out, const int *tables, int count)
+imf_status plan_luts(const imf_job *job, imf_image *out, const int *tables, int count)
 {
     imf_lut *luts = imf_memory(job, count * sizeof *luts);
     if (!luts)
         return IMF_ERR_MEMORY;
     for (int i = 0; i < count; i++)
-        fill_table(&luts[i], tables[i]);
+        fill_lut(&luts[i], tables[i]);
     out->luts = luts;
     out->lut_count = count;
     return IMF_OK;

@@ -1,8 +1,6 @@
-#include "volume_labels.h"
+#include "volume_objects.h"
 
 #include "integers.h"
-
-#include "common/bits.h"
 
 imf_status plan_whole_volumes(const imf_job *job, imf_plan *plan, double bytes_per_voxel)
 {
@@ -24,28 +22,19 @@ void plan_labels(imf_plan *plan, int32_t label_type)
     plan->out->type = label_type == LABELS_GRAY32 ? IMF_F32 : IMF_U16;
 }
 
-static imf_buffer pack_volume(const imf_job *job, uint32_t flip)
-{
-    const imf_buffer mask = as_one_plane(job->src);
-    const imf_buffer bits =
-        imf_alloc(job, IMF_U32, words_in_row(mask.width) + 2, mask.height + 2, 1);
-    imf_fill(job, bits, 0);
-    imf_launch(job, "pack_bits", over_words_of(bits), mask, bits, imf_over(mask).area, flip);
-    return bits;
-}
-
 imf_buffer pack_volume_foreground(const imf_job *job)
 {
-    return pack_volume(job, 0);
+    const imf_buffer mask = as_one_plane(job->src);
+    return pack_foreground(job, mask, imf_over(mask).area);
 }
 
 imf_buffer pack_volume_background(const imf_job *job)
 {
-    return pack_volume(job, ~0u);
+    return pack_background(job, as_one_plane(job->src));
 }
 
 imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity connect,
-                               labels *found)
+                               object_runs *found)
 {
     const imf_status status = find_runs(job, bits, found);
     if (status != IMF_OK || found->run_count == 0)
@@ -55,12 +44,12 @@ imf_status find_volume_objects(const imf_job *job, imf_buffer bits, connectivity
     return number_objects(job, found);
 }
 
-imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, labels *found,
+imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, object_runs *found,
                               imf_buffer *raw_labels)
 {
     if (planes.type == IMF_F32)
         return find_labels(job, planes, zero, found, raw_labels);
-    *found = (labels){0};
+    *found = (object_runs){0};
     const imf_status status = list_label_runs(job, planes, zero, found);
     if (status != IMF_OK || found->run_count == 0)
         return status;
@@ -73,9 +62,10 @@ imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, l
     return imf_launch(job, "number_used_labels", each_run, found->runs, earlier, *raw_labels);
 }
 
-imf_status paint_volume_objects(const imf_job *job, const labels *objects, imf_buffer raw_values)
+imf_status paint_volume_objects(const imf_job *job, const object_runs *objects,
+                                imf_buffer raw_values)
 {
-    const int lanes = job->device == IMF_DEVICE_CPU ? 1 : 8;
+    const int lanes = job->device == IMF_DEVICE_CPU ? 1 : GPU_LANES_FOR_A_RUN;
     return imf_launch(job, "paint_volume_objects", imf_over_size(lanes, objects->run_count, 1),
                       objects->runs, raw_values, lanes, as_one_plane(job->dst));
 }

@@ -1,9 +1,24 @@
-#ifndef PLUGINS_COMMON_SAME_TYPE_H
-#define PLUGINS_COMMON_SAME_TYPE_H
+/* The names that users give to types of image, and whether two images can share their samples. */
+#ifndef PLUGINS_COMMON_IMAGE_TYPES_H
+#define PLUGINS_COMMON_IMAGE_TYPES_H
 
 #include "integers.h"
 
 #include <string.h>
+
+#define TYPE_CHOICES "gray8|gray16|gray32|rgb|rgb16|rgb32|rgb8"
+
+/* Gives `image` the type that has this index in TYPE_CHOICES. */
+static inline void set_chosen_type(imf_image *image, int32_t choice)
+{
+    static const struct {
+        imf_type type;
+        int32_t colors;
+    } types[] = {{IMF_U8, 1},  {IMF_U16, 1}, {IMF_F32, 1}, {IMF_U8, 3},
+                 {IMF_U16, 3}, {IMF_F32, 3}, {IMF_U8, 3}};
+    image->type = types[choice].type;
+    image->colors = types[choice].colors;
+}
 
 /* Returns what `convert type=` calls the image's type. */
 static inline const char *type_name(const imf_image *image)

@@ -1,9 +1,8 @@
-/* The filters that work on the shapes of masks and labels, and find-maxima, which shares the
- * watershed's steps. */
+/* The plugin's filters, and the small helpers that most of them use. */
 #ifndef PLUGINS_BINARY_H
 #define PLUGINS_BINARY_H
 
-#include "../common/labels.h"
+#include "../common/objects.h"
 
 extern const imf_filter erode_filter, dilate_filter, open_filter, close_filter, outline_filter;
 extern const imf_filter fill_holes_filter, skeletonize_filter, distance_map_filter, enlarge_filter;
@@ -19,27 +18,10 @@ static inline imf_buffer alloc_mask(const imf_job *job)
 /* Fills, in place, the holes in each plane of a mask of the input's size. */
 imf_status fill_holes(const imf_job *job, imf_buffer mask);
 
-/* The parameters of the filters whose output is distances, and their share of setup(). */
-typedef struct distance_params {
-    int32_t type;
-} distance_params;
-extern const imf_param distance_param_table[1];
-imf_status plan_distances(const imf_job *job, imf_plan *plan);
-
-/* Returns the squares of a mask's distance map, laid out as binary/distance.h says. */
-imf_buffer squared_distances(const imf_job *job, imf_buffer mask);
-
 /* Returns the number of the image's pixels, with a frame of one pixel around them. */
 static inline int32_t framed_area(const imf_job *job)
 {
     return (job->in->width + 2) * (job->in->height + 2);
-}
-
-/* Returns the distance map's share of plan->work, for each pixel. Its sweeps use two threads at
- * most, so the rest stand idle. */
-static inline double distance_work(const imf_job *job)
-{
-    return 3.0 * (job->threads > 2 ? job->threads : 2);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "labels.h"
+#include "objects.h"
 
 #include "common/bits.h"
 #include "common/runs.h"
@@ -24,17 +24,17 @@ imf_extent over_words_of(imf_buffer bits)
     return imf_over_size(bits.width - 2, bits.height - 2, 1);
 }
 
-imf_buffer alloc_bits(const imf_job *job, int32_t planes)
+imf_buffer alloc_bits(const imf_job *job, imf_buffer mask)
 {
-    const int32_t rows = top_of_plane(planes - 1, job->in->height) + job->in->height;
-    const imf_buffer bits = imf_alloc(job, IMF_U32, words_in_row(job->in->width) + 2, rows + 2, 1);
+    const int32_t rows = top_of_plane(mask.depth - 1, mask.height) + mask.height;
+    const imf_buffer bits = imf_alloc(job, IMF_U32, words_in_row(mask.width) + 2, rows + 2, 1);
     imf_fill(job, bits, 0);
     return bits;
 }
 
 static imf_buffer pack(const imf_job *job, imf_buffer mask, imf_rect area, uint32_t flip)
 {
-    const imf_buffer bits = alloc_bits(job, mask.depth);
+    const imf_buffer bits = alloc_bits(job, mask);
     imf_launch(job, "pack_bits", over_words_in(mask), mask, bits, area, flip);
     return bits;
 }
@@ -46,10 +46,10 @@ imf_buffer pack_foreground(const imf_job *job, imf_buffer mask, imf_rect area)
 
 imf_buffer pack_background(const imf_job *job, imf_buffer mask)
 {
-    return pack(job, mask, whole_image(job), ~0u);
+    return pack(job, mask, imf_over(mask).area, ~0u);
 }
 
-imf_status number_objects(const imf_job *job, labels *found)
+imf_status number_objects(const imf_job *job, object_runs *found)
 {
     const imf_extent each_run = over_items(found->run_count);
     const imf_buffer roots = imf_alloc_array(job, IMF_U32, found->run_count);
@@ -60,11 +60,11 @@ imf_status number_objects(const imf_job *job, labels *found)
     return status;
 }
 
-imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found)
+imf_status find_runs(const imf_job *job, imf_buffer bits, object_runs *found)
 {
     const imf_extent words = over_words_of(bits);
-    *found =
-        (labels){.earlier = imf_alloc_array(job, IMF_U32, words.area.width * words.area.height)};
+    *found = (object_runs){.earlier =
+                               imf_alloc_array(job, IMF_U32, words.area.width * words.area.height)};
     imf_launch(job, "count_runs", words, bits, found->earlier);
     const imf_status status = prefix_sums(job, found->earlier, &found->run_count);
     if (status != IMF_OK || found->run_count == 0)
@@ -75,7 +75,8 @@ imf_status find_runs(const imf_job *job, imf_buffer bits, labels *found)
     return imf_launch(job, "list_runs", words, bits, found->earlier, found->runs);
 }
 
-imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect, labels *found)
+imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect,
+                        object_runs *found)
 {
     const imf_status status = find_runs(job, bits, found);
     if (status != IMF_OK || found->run_count == 0)
