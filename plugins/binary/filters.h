@@ -1,6 +1,6 @@
 /* The plugin's filters, and the small helpers that most of them use. */
-#ifndef PLUGINS_BINARY_H
-#define PLUGINS_BINARY_H
+#ifndef PLUGINS_BINARY_FILTERS_H
+#define PLUGINS_BINARY_FILTERS_H
 
 #include "../common/objects.h"
 

@@ -19,6 +19,11 @@ static inline bool is_micrometre(const char *unit)
            strncmp(unit, "micron", 6) == 0;
 }
 
+static inline bool is_same_unit(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0 || (is_micrometre(a) && is_micrometre(b));
+}
+
 /* ImageJ takes an origin of (0, 0) for none, and never moves it. */
 static inline bool has_origin(const imf_image *image)
 {
@@ -53,6 +58,7 @@ static inline void remove_scale(imf_image *image)
     image->unit = image->y_unit = image->z_unit = NULL;
     image->pixel_width = image->pixel_height = 1;
     image->pixel_depth = 0;
+    image->origin_x = image->origin_y = image->origin_z = 0;
 }
 
 static inline void copy_calibration(imf_image *to, const imf_image *from)

@@ -29,7 +29,8 @@ static bool differ_in_scale(const imf_image *a, const imf_image *b)
 {
     const double tolerance = 1e-4;
     return a->unit && b->unit &&
-           (fabs(a->pixel_width / b->pixel_width - 1) > tolerance ||
+           (!is_same_unit(a->unit, b->unit) ||
+            fabs(a->pixel_width / b->pixel_width - 1) > tolerance ||
             fabs(a->pixel_height / b->pixel_height - 1) > tolerance);
 }
 

@@ -16,7 +16,8 @@ static const imf_param params[] = {
     {IMF_FLOAT(set_scale_params, pixel_width), LENGTH,
      .help = "In the unit; a known distance divided by its length in pixels"},
     {IMF_FLOAT(set_scale_params, pixel_height), LENGTH,
-     .help = "In the unit. Left out for an image with no calibration, it is pixel-width"},
+     .help = "In the unit. Left out, it stays; but if pixel-width comes with a new unit, the pixel "
+             "keeps its shape"},
     {IMF_FLOAT(set_scale_params, pixel_depth), LENGTH, .help = "From plane to plane, in the unit"},
     {IMF_FLOAT(set_scale_params, frame_interval), LENGTH,
      .help = "From frame to frame, in seconds unless the file names another unit of time"},
@@ -52,6 +53,23 @@ static double given_or(double given, double otherwise)
     return isnan(given) ? otherwise : given;
 }
 
+/* An area is labelled with one unit, so a pixel's height follows its width into a new one. */
+static void set_pixel_size(const set_scale_params *p, imf_image *image)
+{
+    const bool had_one_unit = !image->unit || is_same_unit(image->unit, image->y_unit);
+    const bool changes_unit = p->unit && !(image->unit && is_same_unit(image->unit, p->unit));
+    if (!isnan(p->pixel_height))
+        image->pixel_height = p->pixel_height;
+    else if (changes_unit && had_one_unit && !isnan(p->pixel_width))
+        image->pixel_height = p->pixel_width * (image->pixel_height / image->pixel_width);
+    image->pixel_width = given_or(p->pixel_width, image->pixel_width);
+
+    if (p->unit)
+        image->unit = p->unit;
+    if (had_one_unit || !isnan(p->pixel_height))
+        image->y_unit = image->unit;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const set_scale_params *p = job->params;
@@ -59,14 +77,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (has_length(p) && !p->unit && !out->unit)
         return imf_fail(job, IMF_ERR_USAGE, "the image has no unit yet; give one, as in unit=um");
 
-    out->pixel_width = given_or(p->pixel_width, out->pixel_width);
-    out->pixel_height = given_or(p->pixel_height, out->unit ? out->pixel_height : out->pixel_width);
+    set_pixel_size(p, out);
     out->pixel_depth = given_or(p->pixel_depth, out->pixel_depth);
     out->frame_interval = given_or(p->frame_interval, out->frame_interval);
-    if (p->unit)
-        out->unit = p->unit;
-    if (!isnan(p->pixel_height))
-        out->y_unit = NULL;
     if (!isnan(p->pixel_depth))
         out->z_unit = NULL;
     if (removes_scale(p))

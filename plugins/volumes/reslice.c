@@ -1,4 +1,5 @@
 /* ImageJ's Slicer, for a rectangle and with "Avoid interpolation". */
+#include "../common/calibration.h"
 #include "../common/transposing.h"
 #include "../common/volumes.h"
 #include "filters.h"
@@ -16,7 +17,7 @@ static const imf_param params[] = {
 
 typedef struct axis {
     int32_t length;
-    double side;
+    double side, origin;
     const char *unit;
 } axis;
 
@@ -24,12 +25,14 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const reslice_params *p = job->params;
     const imf_image *in = job->in;
-    const axis x = {job->selection.width, in->pixel_width, in->unit};
-    const axis y = {job->selection.height, in->pixel_height, in->y_unit};
-    const axis z = {slices_in_volume(in), imf_pixel_depth(in), in->z_unit ? in->z_unit : in->unit};
+    imf_image *out = plan->out;
+    move_origin(out, -job->selection.x, -job->selection.y);
+    const axis x = {job->selection.width, in->pixel_width, out->origin_x, in->unit};
+    const axis y = {job->selection.height, in->pixel_height, out->origin_y, in->y_unit};
+    const axis z = {slices_in_volume(in), imf_pixel_depth(in), in->origin_z,
+                    in->z_unit ? in->z_unit : in->unit};
     const axis across = p->from == FROM_TOP ? x : y, through = p->from == FROM_TOP ? y : x;
 
-    imf_image *out = plan->out;
     out->width = across.length;
     out->height = z.length;
     out->depth = through.length;
@@ -38,6 +41,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         out->pixel_width = across.side;
         out->pixel_height = z.side;
         out->pixel_depth = through.side;
+        out->origin_x = across.origin;
+        out->origin_y = z.origin;
+        out->origin_z = through.origin;
         out->unit = across.unit;
         out->y_unit = z.unit;
         out->z_unit = strcmp(through.unit, across.unit) != 0 ? through.unit : NULL;

@@ -136,6 +136,59 @@ def test_joined_images_of_two_pixel_sizes_have_neither(imgfilter):
         assert [row["Area"] for row in csv.DictReader(table.splitlines())] == [area] * 2
 
 
+def first_row(imgfilter, chain):
+    table = imgfilter("run", *chain.split(), "in.tif").stdout
+    return next(csv.DictReader(table.splitlines()))
+
+
+@pytest.mark.parametrize(("unit", "area"), [("mm", "768"), ("micron", "192")])
+def test_joined_images_keep_only_a_unit_that_they_share(imgfilter, unit, area):
+    write(imgfilter, "in.tif", NOISE[0], **MICRONS)
+    write(imgfilter, "other.tif", NOISE[1], **MICRONS | {"unit": unit})
+    assert first_row(imgfilter, "concatenate with=other.tif + measure")["Area"] == area
+
+
+@pytest.mark.parametrize(
+    ("scale", "pixel"),
+    [
+        ("unit=mm", [0.5, 0.25]),
+        ("pixel-width=3 unit=mm", [3, 1.5]),
+        ("pixel-width=3 unit=micron", [3, 0.25]),
+        ("pixel-width=3", [3, 0.25]),
+    ],
+)
+def test_a_pixels_height_follows_its_width_into_a_new_unit(imgfilter, scale, pixel):
+    write(imgfilter, "in.tif", NOISE[0], **MICRONS | {"resolution": (2, 4)})
+    result(imgfilter, f"set-scale {scale}")
+    file = described(imgfilter)
+    assert file["pixel"] == pixel and "yunit" not in file
+
+
+@pytest.mark.parametrize("side", ["top", "left"])
+def test_a_scale_that_was_just_set_can_be_resliced(imgfilter, side):
+    write(imgfilter, "in.tif", NOISE, "ZYX")
+    result(imgfilter, f"set-scale pixel-width=2 pixel-depth=5 unit=um + reslice from={side}")
+    assert described(imgfilter)["pixel"] == [2, 5]
+
+
+@pytest.mark.parametrize(
+    ("step", "corner"),
+    [
+        ("copy", ["1.5", "1", "-3"]),
+        ("reslice from=top", ["1.5", "-3", "1"]),
+        ("reslice from=left", ["1", "-3", "1.5"]),
+        ("select roi=2,1,20,20 + reslice from=top", ["1.5", "-3", "1"]),
+        ("set-scale unit=pixel", ["7", "5", "1"]),
+    ],
+)
+def test_the_origin_follows_the_axes(imgfilter, step, corner):
+    mask = np.zeros((3, 24, 32), np.uint8)
+    mask[1, 5, 7] = 255
+    write(imgfilter, "in.tif", mask, "ZYX", xorigin=4, yorigin=3, zorigin=2, **MICRONS)
+    row = first_row(imgfilter, f"{step} + particles-3d")
+    assert [row[name] for name in ("BX", "BY", "BZ")] == corner
+
+
 def test_a_png_that_loses_its_colours_says_so(imgfilter):
     write(imgfilter, "in.tif", NOISE[0])
     assert "'+ stack-to-rgb'" in imgfilter("run", "lut", "name=fire", "in.tif", "out.png").stderr
