@@ -17,10 +17,11 @@ core = shared_module('_core', core_sources,
 
 # With no home and no search path, the stub has only the filters that are built here. Making a wheel
 # changes the module's rpath in place, so the library is named too.
+stub_env = environment({'HOME': '', 'IMGFILTER_PLUGIN_PATH': ''})
+stub_env.prepend('PYTHONPATH', meson.current_build_dir() / '..')
+stub_env.prepend('LD_LIBRARY_PATH', import('fs').parent(libimgfilter.full_path()))
 stub = custom_target(output: '__init__.pyi', capture: true,
-  command: [python, '-B', '-m', 'imgfilter.stubs'],
-  env: {'HOME': '', 'IMGFILTER_PLUGIN_PATH': '', 'PYTHONPATH': meson.current_build_dir() / '..',
-        'LD_LIBRARY_PATH': import('fs').parent(libimgfilter.full_path())},
+  command: [python, '-B', '-m', 'imgfilter.stubs'], env: stub_env,
   depends: [core, plugins], depend_files: package_files, build_by_default: true,
   install: get_option('wheel'), install_dir: install_root)
 
