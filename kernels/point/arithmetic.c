@@ -27,18 +27,19 @@ MAP_KERNEL(math_integers, (imf_src, src), (imf_dst, dst), (int, op), (int, k), (
 {
     if (src.type == IMF_F32)
         return;
-#define MAP_INTEGERS                                                                               \
-    MAP(dst, integer_sample(dst.type, integer_math(operation, (int)in[0] - zero, k), zero), src)
+#define INTEGER_CASE(constant)                                                                     \
+    MAP_CASE(constant, dst.type, dst,                                                              \
+             integer_sample(dst.type, integer_math(operation, (int)in[0] - zero, k), zero), src)
     switch (op) {
-        CASE_OF(MATH_ADD, MAP_INTEGERS)
-        CASE_OF(MATH_MIN, MAP_INTEGERS)
-        CASE_OF(MATH_MAX, MAP_INTEGERS)
-        CASE_OF(MATH_SET, MAP_INTEGERS)
-        CASE_OF(MATH_AND, MAP_INTEGERS)
-        CASE_OF(MATH_OR, MAP_INTEGERS)
-        CASE_OF(MATH_XOR, MAP_INTEGERS)
+        INTEGER_CASE(MATH_ADD)
+        INTEGER_CASE(MATH_MIN)
+        INTEGER_CASE(MATH_MAX)
+        INTEGER_CASE(MATH_SET)
+        INTEGER_CASE(MATH_AND)
+        INTEGER_CASE(MATH_OR)
+        INTEGER_CASE(MATH_XOR)
     }
-#undef MAP_INTEGERS
+#undef INTEGER_CASE
 }
 
 /* The low 32 bits of the nearest 64-bit integer. */
@@ -110,19 +111,21 @@ MAP_KERNEL(math_floats, (imf_src, src), (imf_dst, dst), (int, op), (float, c))
 {
     if (src.type != IMF_F32)
         return;
-#define MAP_FLOATS MAP(dst, float_sample(float_math(operation, imf_float_from_bits(in[0]), c)), src)
+#define FLOAT_CASE(constant)                                                                       \
+    MAP_CASE(constant, dst.type, dst,                                                              \
+             float_sample(float_math(operation, imf_float_from_bits(in[0]), c)), src)
     switch (op) {
-        CASE_OF(MATH_ADD, MAP_FLOATS)
-        CASE_OF(MATH_MULTIPLY, MAP_FLOATS)
-        CASE_OF(MATH_MIN, MAP_FLOATS)
-        CASE_OF(MATH_MAX, MAP_FLOATS)
-        CASE_OF(MATH_SET, MAP_FLOATS)
-        CASE_OF(MATH_LOG, MAP_FLOATS)
-        CASE_OF(MATH_EXP, MAP_FLOATS)
-        CASE_OF(MATH_SQUARE, MAP_FLOATS)
-        CASE_OF(MATH_SQRT, MAP_FLOATS)
-        CASE_OF(MATH_ABS, MAP_FLOATS)
-        CASE_OF(MATH_RECIPROCAL, MAP_FLOATS)
+        FLOAT_CASE(MATH_ADD)
+        FLOAT_CASE(MATH_MULTIPLY)
+        FLOAT_CASE(MATH_MIN)
+        FLOAT_CASE(MATH_MAX)
+        FLOAT_CASE(MATH_SET)
+        FLOAT_CASE(MATH_LOG)
+        FLOAT_CASE(MATH_EXP)
+        FLOAT_CASE(MATH_SQUARE)
+        FLOAT_CASE(MATH_SQRT)
+        FLOAT_CASE(MATH_ABS)
+        FLOAT_CASE(MATH_RECIPROCAL)
     }
-#undef MAP_FLOATS
+#undef FLOAT_CASE
 }

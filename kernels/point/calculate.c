@@ -2,19 +2,19 @@
 #include "common/map.h"
 #include "operations.h"
 
-#define FOR_THE_CALCULATION(op, statement)                                                         \
+#define MAP_CALCULATION(op, ...)                                                                   \
     switch (op) {                                                                                  \
-        CASE_OF(CALCULATE_ADD, statement)                                                          \
-        CASE_OF(CALCULATE_SUBTRACT, statement)                                                     \
-        CASE_OF(CALCULATE_MULTIPLY, statement)                                                     \
-        CASE_OF(CALCULATE_DIVIDE, statement)                                                       \
-        CASE_OF(CALCULATE_AND, statement)                                                          \
-        CASE_OF(CALCULATE_OR, statement)                                                           \
-        CASE_OF(CALCULATE_XOR, statement)                                                          \
-        CASE_OF(CALCULATE_MIN, statement)                                                          \
-        CASE_OF(CALCULATE_MAX, statement)                                                          \
-        CASE_OF(CALCULATE_AVERAGE, statement)                                                      \
-        CASE_OF(CALCULATE_DIFFERENCE, statement)                                                   \
+        MAP_CASE(CALCULATE_ADD, __VA_ARGS__)                                                       \
+        MAP_CASE(CALCULATE_SUBTRACT, __VA_ARGS__)                                                  \
+        MAP_CASE(CALCULATE_MULTIPLY, __VA_ARGS__)                                                  \
+        MAP_CASE(CALCULATE_DIVIDE, __VA_ARGS__)                                                    \
+        MAP_CASE(CALCULATE_AND, __VA_ARGS__)                                                       \
+        MAP_CASE(CALCULATE_OR, __VA_ARGS__)                                                        \
+        MAP_CASE(CALCULATE_XOR, __VA_ARGS__)                                                       \
+        MAP_CASE(CALCULATE_MIN, __VA_ARGS__)                                                       \
+        MAP_CASE(CALCULATE_MAX, __VA_ARGS__)                                                       \
+        MAP_CASE(CALCULATE_AVERAGE, __VA_ARGS__)                                                   \
+        MAP_CASE(CALCULATE_DIFFERENCE, __VA_ARGS__)                                                \
     }
 
 IMF_FN int calculate_bits(int op, int a, int b)
@@ -51,8 +51,8 @@ MAP_KERNEL(calculate_integers, (imf_src, a), (imf_src, b), (imf_dst, dst), (int,
     if (a.type == IMF_F32)
         return;
     const int most = greatest_sample(dst.type);
-    FOR_THE_CALCULATION(op,
-                        MAP(dst, calculate_integer(operation, (int)in[0], (int)in[1], most), a, b))
+    MAP_CALCULATION(op, dst.type, dst, calculate_integer(operation, (int)in[0], (int)in[1], most),
+                    a, b)
 }
 
 /* imf_trunc without doubles, which are slow on most GPUs. */
@@ -90,9 +90,8 @@ IMF_FN float calculate_float(int op, float a, float b)
 MAP_KERNEL(calculate_floats, (imf_src, a), (imf_src, b), (imf_dst_f32, dst), (int, op),
            (float, a_zero), (float, b_zero))
 {
-    FOR_THE_CALCULATION(
-        op, MAP_TO(IMF_F32, dst,
-                   float_sample(calculate_float(operation, sample_value(a.type, in[0]) - a_zero,
-                                                sample_value(b.type, in[1]) - b_zero)),
-                   a, b))
+    MAP_CALCULATION(op, IMF_F32, dst,
+                    float_sample(calculate_float(operation, sample_value(a.type, in[0]) - a_zero,
+                                                 sample_value(b.type, in[1]) - b_zero)),
+                    a, b)
 }

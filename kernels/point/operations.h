@@ -38,11 +38,13 @@ enum {
     CALCULATE_DIFFERENCE,
 };
 
-/* One case of a switch on `op`. It gives a MAP a loop of its own, with `operation` a constant. */
-#define CASE_OF(constant, ...)                                                                     \
+/* One case of a switch on `op`, which calls MAP_TO with the remaining arguments. So each case has a
+ * loop of its own, with `operation` a constant. The loop is not an argument itself, because GCC 11
+ * misplaces a pragma that is. */
+#define MAP_CASE(constant, ...)                                                                    \
     case constant: {                                                                               \
         const int operation = constant;                                                            \
-        __VA_ARGS__;                                                                               \
+        MAP_TO(__VA_ARGS__);                                                                       \
         break;                                                                                     \
     }
 
