@@ -200,7 +200,9 @@ IMF_FN line numbered_line(imf_dst_f32 surface, int direction, int number, curvat
 IMF_TUNED_KERNEL(PARABOLOID_SLIDE)
 {
     /* On the CPU a worker takes the lines that share cache lines. */
-    const int run = IMF_GPU ? 1 : 16, count = line_count(surface.width, surface.height, direction);
+    enum { CACHE_LINE_FLOATS = 16 };
+    const int run = IMF_GPU ? 1 : CACHE_LINE_FLOATS;
+    const int count = line_count(surface.width, surface.height, direction);
     for (int worker = tile.x0 + WARP_INDEX; worker < tile.x1; worker += BLOCK_WARPS) {
         for (int first = worker * run; first < count; first += candidates.height * run) {
             for (int number = first; number < imf_min(first + run, count); number++) {

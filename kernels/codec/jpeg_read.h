@@ -104,7 +104,7 @@ enum {
     FINDING_COUNT
 };
 
-/* Its SIMD transforms add pairs of values in 16 bits. */
+/* libjpeg-turbo's SIMD transforms add pairs of values in 16 bits. */
 enum { MAX_TRANSFORMED = (1 << 14) - 1 };
 
 /* How the second and third components become colours. */

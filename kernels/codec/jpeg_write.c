@@ -1,3 +1,5 @@
+/* Codes a piece: loads its MCUs, transforms their blocks, counts each block's bits, and writes
+ * them where those counts place them. */
 #include "jpeg_write_transform.h"
 #include "piece_strings.h"
 
@@ -15,8 +17,8 @@ typedef struct jpeg_piece {
 
 IMF_FN void load_full_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 {
-    FOR_BLOCK (item, mcus * 64) {
-        const int mcu = item / 64, at = item % 64;
+    FOR_BLOCK (item, mcus * JPEG_BLOCK_SAMPLES) {
+        const int mcu = item / JPEG_BLOCK_SAMPLES, at = item % JPEG_BLOCK_SAMPLES;
         const ycc pixel = load_pixel(src, p->mcu_x[mcu] + at % 8, p->mcu_y[mcu] + at / 8);
         p->blocks[mcu * src.depth][at] = (int16_t)pixel.y;
         if (src.depth == 3) {
@@ -30,8 +32,8 @@ IMF_FN void load_full_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 IMF_FN void load_subsampled_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 {
     const int last_pair_of_rows = (src.height - 1) / 2 * 2;
-    FOR_BLOCK (item, mcus * 64) {
-        const int mcu = item / 64, column = item % 8, row = item / 8 % 8;
+    FOR_BLOCK (item, mcus * JPEG_BLOCK_SAMPLES) {
+        const int mcu = item / JPEG_BLOCK_SAMPLES, column = item % 8, row = item / 8 % 8;
         const int x = p->mcu_x[mcu] + 2 * column, y = p->mcu_y[mcu] + 2 * row;
         /* Below the image, chrominance repeats its own last row, and luminance the last pixels. */
         const int top = imf_min(y, last_pair_of_rows);
@@ -49,8 +51,10 @@ IMF_FN void load_subsampled_mcus(jpeg_piece *p, imf_src_u8 src, int mcus)
 
         /* The bias alternates, so that halves are not all rounded one way. */
         const int bias = 1 + column % 2;
-        p->blocks[first_block + 4][item % 64] = (int16_t)((a.cb + b.cb + c.cb + d.cb + bias) >> 2);
-        p->blocks[first_block + 5][item % 64] = (int16_t)((a.cr + b.cr + c.cr + d.cr + bias) >> 2);
+        p->blocks[first_block + 4][item % JPEG_BLOCK_SAMPLES] =
+            (int16_t)((a.cb + b.cb + c.cb + d.cb + bias) >> 2);
+        p->blocks[first_block + 5][item % JPEG_BLOCK_SAMPLES] =
+            (int16_t)((a.cr + b.cr + c.cr + d.cr + bias) >> 2);
     }
 }
 
@@ -95,7 +99,7 @@ IMF_FN int dc_difference(const jpeg_piece *p, imf_src_u8 src, int block, int mcu
     return p->blocks[block][0] - p->blocks[previous][0];
 }
 
-/* With no string, it only counts. */
+/* Writes bits to a string, or only counts them if there is none. */
 typedef struct jpeg_bits {
     uint32_t *string;
     uint32_t position;
@@ -141,7 +145,7 @@ IMF_FN void put_block(jpeg_bits *to, const jpeg_piece *p, int block, int mcu_blo
         put_symbol(to, codes->ac[length][run], value, length);
         last = at;
     }
-    if (last < 63)
+    if (last < JPEG_BLOCK_SAMPLES - 1)
         put_symbol(to, end_of_block, 0, 0);
 }
 

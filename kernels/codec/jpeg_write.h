@@ -8,6 +8,8 @@
 
 #include "piece_output.h"
 
+enum { JPEG_BLOCK_SAMPLES = 64 };
+
 /* A multiple of the 1, 3 or 6 blocks of an MCU, and of a warp. */
 enum { JPEG_WRITE_BLOCKS = 192 };
 
@@ -41,7 +43,7 @@ typedef struct jpeg_quantizer {
 
 /* Index 0 is for luminance and 1 for chrominance. */
 typedef struct jpeg_scan_tables {
-    jpeg_quantizer quantizers[2][64]; /* by rows, not in zigzag order */
+    jpeg_quantizer quantizers[2][JPEG_BLOCK_SAMPLES]; /* by rows, not in zigzag order */
     jpeg_codes codes[2];
 } jpeg_scan_tables;
 

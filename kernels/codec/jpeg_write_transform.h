@@ -88,13 +88,13 @@ IMF_FN int quantize(int v, jpeg_quantizer by)
  * mask of those that are not 0. */
 IMF_FN uint64_t transform_block(int16_t *block, const jpeg_quantizer *quantizers)
 {
-    const uint8_t zigzag[64] = {0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,
-                                12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13, 6,  7,  14, 21, 28,
-                                35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51,
-                                58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
-    int v[64];
+    const uint8_t zigzag[JPEG_BLOCK_SAMPLES] = {
+        0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
+        41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
+        30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63};
+    int v[JPEG_BLOCK_SAMPLES];
     IMF_UNROLL
-    for (int i = 0; i < 64; i++)
+    for (int i = 0; i < JPEG_BLOCK_SAMPLES; i++)
         v[i] = block[i] - 128;
     IMF_UNROLL
     for (int row = 0; row < 8; row++)
@@ -105,7 +105,7 @@ IMF_FN uint64_t transform_block(int16_t *block, const jpeg_quantizer *quantizers
 
     uint64_t nonzero = 0;
     IMF_UNROLL
-    for (int i = 0; i < 64; i++) {
+    for (int i = 0; i < JPEG_BLOCK_SAMPLES; i++) {
         const int coefficient = quantize(v[zigzag[i]], quantizers[zigzag[i]]);
         block[i] = (int16_t)coefficient;
         nonzero |= (uint64_t)(coefficient != 0) << i;

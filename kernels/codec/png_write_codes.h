@@ -15,7 +15,7 @@ enum {
 enum { REPEAT_LENGTH = 16, FEW_ZEROS = 17, MANY_ZEROS = 18, HEADER_SYMBOLS = 19 };
 enum { MAX_CODE_BITS = 15, MAX_HEADER_CODE_BITS = 7 };
 
-/* With no string, it only counts. */
+/* Writes bits to a string, or only counts them if there is none. */
 typedef struct deflate_bits {
     uint32_t *string;
     uint32_t position;

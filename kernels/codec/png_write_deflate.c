@@ -1,12 +1,14 @@
+/* Compresses a piece: counts its symbols, fits codes to them, counts each segment's bits, and
+ * writes them where those counts place them. */
 #include "png_write_codes.h"
 #include "png_write_matches.h"
 
-enum { ADLER_MODULUS = 65521 };
+enum { ADLER_MODULUS = 65521, BYTE_VALUES = 256 };
 
 typedef struct deflate_piece {
     uint32_t hash_slots[1 << HASH_BITS];
-    uint32_t byte_counts[256];
-    uint8_t literal_costs[256];
+    uint32_t byte_counts[BYTE_VALUES];
+    uint8_t literal_costs[BYTE_VALUES];
     uint32_t byte_sum, weighted_sum; /* for the checksum */
     uint32_t sample_totals[2];
     bool has_tokens; /* otherwise every byte is a literal */
@@ -18,7 +20,7 @@ typedef struct deflate_piece {
 
 IMF_FN void block_clear(deflate_piece *p)
 {
-    FOR_BLOCK (i, 256)
+    FOR_BLOCK (i, BYTE_VALUES)
         p->byte_counts[i] = 0;
     FOR_BLOCK (i, BLOCK_SYMBOLS)
         p->counts[i] = i == END_OF_BLOCK;
@@ -43,7 +45,7 @@ IMF_FN uint32_t block_survey_bytes(deflate_piece *p, const uint8_t *bytes, int s
     shared_add(&p->byte_sum, byte_sum % ADLER_MODULUS);
     shared_add(&p->weighted_sum, weighted_sum % ADLER_MODULUS);
     block_sync();
-    FOR_BLOCK (i, 256)
+    FOR_BLOCK (i, BYTE_VALUES)
         p->literal_costs[i] = (uint8_t)literal_cost(p->byte_counts[i], size);
     block_sync();
     return (p->weighted_sum + size) % ADLER_MODULUS << 16 | (p->byte_sum + 1) % ADLER_MODULUS;
@@ -110,7 +112,7 @@ IMF_FN void block_count_symbols(deflate_piece *p, const match_finder *f)
         FOR_BLOCK (segment, DEFLATE_SEGMENTS)
             parse_segment(p, f, segment);
     } else {
-        FOR_BLOCK (i, 256)
+        FOR_BLOCK (i, BYTE_VALUES)
             p->counts[i] = p->byte_counts[i];
     }
     if (THREAD_INDEX == 0)

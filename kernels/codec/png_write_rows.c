@@ -1,3 +1,4 @@
+/* Writes the rows as a PNG holds them: Paeth's differences, or indexes into a palette. */
 #include "png_filters.h"
 #include "png_write.h"
 

@@ -11,7 +11,7 @@ enum { EXTREMES_WIDTH = 512, EXTREMES_HEIGHT = 32 };
     extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),         \
         (uint32_t *, keys)
 
-/* The same for each plane by itself. `step` is the words from one plane's keys to the next's. */
+/* Finds each plane's own extremes. `step` is the words from one plane's keys to the next's. */
 #define PLANE_EXTREMES                                                                             \
     plane_extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),   \
         (uint32_t *, keys), (int, step)

@@ -62,7 +62,7 @@ IMF_FN void join_run_to_row(imf_src_u32 bits, const uint32_t *earlier, pixel_run
         unite(forest_of_runs(runs), run, touched);
 }
 
-/* Does that for the row above, if there is one. */
+/* Unites a run with those that it touches in the row above, if there is one. */
 IMF_FN void join_run(imf_src_u32 bits, const uint32_t *earlier, pixel_run *runs, uint32_t run,
                      int reach)
 {

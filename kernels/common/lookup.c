@@ -7,7 +7,7 @@ MAP_KERNEL(lookup, (imf_src, src), (imf_dst, dst), (imf_src, table))
         MAP(dst, imf_get_raw(table, (int)in[0], 0, 0), src);
 }
 
-/* The same with a table of floats. */
+/* Integer images to floats, through a table that has an entry for each value. */
 MAP_KERNEL(lookup_floats, (imf_src, src), (imf_dst_f32, dst), (const float *, table))
 {
     if (src.type != IMF_F32)

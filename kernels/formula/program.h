@@ -105,7 +105,7 @@ IMF_FN double remainder_of(double u, double v)
     return copysign(rest < 0 ? rest + divisor : rest, u);
 }
 
-/* Of a right triangle whose hypotenuse is 1. */
+/* Returns the other leg of a right triangle whose hypotenuse is 1. */
 IMF_FN double other_leg(double leg)
 {
     return sqrt((1 - leg) * (1 + leg));

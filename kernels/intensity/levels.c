@@ -35,7 +35,7 @@ MAP_KERNEL(mask_planes_between, (imf_src, src), (imf_dst_u8, dst), (const float 
     mask_tile(tile, src, dst, limits[2 * tile.z], limits[2 * tile.z + 1]);
 }
 
-/* The same for floats, which stay as they are or become NaN. */
+/* Floats outside their plane's pair of `limits` become NaN, and the others stay as they are. */
 MAP_KERNEL(keep_planes_between, (imf_src, src), (imf_dst, dst), (const float *, limits))
 {
     const float lower = limits[2 * tile.z], upper = limits[2 * tile.z + 1];

@@ -29,7 +29,7 @@ IMF_FN float squared_length(point offset, point_metric metric)
 {
     const float *v = offset.at;
     float length = v[0] * v[0];
-    if (has_axis(metric.axes, 1))
+    if (has_three_colors(metric.axes))
         length = fmaf(v[2], v[2], fmaf(v[1], v[1], length));
     if (has_axis(metric.axes, AXIS_X))
         length =

@@ -1,28 +1,28 @@
 /* Counts the colours in one histogram, and lists them with a warp to each cell.
  *
  * Atomics on the histogram are slow. A tile of a photograph has each of its colours several times,
- * so a block first counts them in a small table in shared memory. A colour that finds its slot
+ * so a block first counts them in a small table in shared memory. A colour that finds its bucket
  * taken by another goes straight to the histogram. */
 #include "colors.h"
 #include "lanes.h"
 
-enum { TABLE_SLOTS = 4096, NO_COLOR = -1 };
+enum { TABLE_BUCKETS = 4096, NO_COLOR = -1 };
 
-/* The low four bits of each channel, so that similar colours never compete for a slot. */
-IMF_FN int slot_of(int key)
+/* The low four bits of each channel, so that similar colours never compete for a bucket. */
+IMF_FN int bucket_of(int key)
 {
     return (key >> 8 & 0xf00) | (key >> 4 & 0xf0) | (key & 0xf);
 }
 
 IMF_TUNED_KERNEL(KMEANS_COUNT_COLORS)
 {
-    __shared__ int keys[TABLE_SLOTS];
-    __shared__ uint32_t pixels[TABLE_SLOTS];
+    __shared__ int keys[TABLE_BUCKETS];
+    __shared__ uint32_t pixels[TABLE_BUCKETS];
     uint32_t *histogram = counts.data;
     const int rank = threadIdx.y * blockDim.x + threadIdx.x, threads = blockDim.x * blockDim.y;
-    for (int slot = rank; slot < TABLE_SLOTS; slot += threads) {
-        keys[slot] = NO_COLOR;
-        pixels[slot] = 0;
+    for (int bucket = rank; bucket < TABLE_BUCKETS; bucket += threads) {
+        keys[bucket] = NO_COLOR;
+        pixels[bucket] = 0;
     }
     __syncthreads();
 
@@ -32,17 +32,17 @@ IMF_TUNED_KERNEL(KMEANS_COUNT_COLORS)
             continue;
         const int key =
             color_key(IMF_AT(image, x, y, 0), IMF_AT(image, x, y, 1), IMF_AT(image, x, y, 2));
-        const int slot = slot_of(key), owner = atomicCAS(&keys[slot], NO_COLOR, key);
+        const int bucket = bucket_of(key), owner = atomicCAS(&keys[bucket], NO_COLOR, key);
         if (owner == NO_COLOR || owner == key)
-            atomicAdd(&pixels[slot], 1);
+            atomicAdd(&pixels[bucket], 1);
         else
             atomicAdd(&histogram[key], 1);
     }
     __syncthreads();
 
-    for (int slot = rank; slot < TABLE_SLOTS; slot += threads)
-        if (pixels[slot])
-            atomicAdd(&histogram[keys[slot]], pixels[slot]);
+    for (int bucket = rank; bucket < TABLE_BUCKETS; bucket += threads)
+        if (pixels[bucket])
+            atomicAdd(&histogram[keys[bucket]], pixels[bucket]);
 }
 
 /* In each round, each lane takes one colour of the cell. */

@@ -22,7 +22,7 @@ IMF_FN int color_key(int red, int green, int blue)
     return red << 16 | green << 8 | blue;
 }
 
-/* A colour's key is the sum of these two, for its cell and for its place in that. */
+/* A colour's key is the sum of key_of_cell and, for its place in the cell, key_of_place. */
 IMF_FN int key_of_cell(int cell)
 {
     int key = 0;

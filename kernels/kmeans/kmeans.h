@@ -70,6 +70,11 @@ IMF_FN bool has_axis(int axes, int axis)
     return (axes >> axis & 1) != 0;
 }
 
+IMF_FN bool has_three_colors(int axes)
+{
+    return has_axis(axes, 1);
+}
+
 /* A centre with no pixels lies infinitely far away on the first axis. */
 #define EMPTY_CENTER IMF_INFINITY
 

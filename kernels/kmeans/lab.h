@@ -25,7 +25,8 @@ IMF_FN float inverse_root(float v, int n)
     return root;
 }
 
-/* These take a positive limit, and compare bits, which no compiler turns into a branch. */
+/* at_least and no_larger take a positive limit. They compare bits, which no compiler turns into a
+ * branch. */
 
 IMF_FN float at_least(float v, float limit)
 {
@@ -38,7 +39,8 @@ IMF_FN float no_larger(float v, float limit)
     return imf_float_from_bits(sign | imf_min((int)(bits ^ sign), (int)imf_float_bits(limit)));
 }
 
-/* Both curves are straight below a knee. Adding that part to the rest needs no branch. */
+/* sRGB's and Lab's curves are both straight below a knee. Adding that part to the rest needs no
+ * branch. */
 
 /* Undoes sRGB's gamma. White is 1. */
 IMF_FN float linear_light(float encoded)

@@ -52,7 +52,7 @@ IMF_FN point point_of_samples(point samples, point_space space)
 {
     float *at = samples.at;
     const float per_white = space.per_white;
-    if (space.lab && has_axis(space.metric.axes, 1)) {
+    if (space.lab && has_three_colors(space.metric.axes)) {
         const lab_color lab = lab_of_rgb(at[0] * per_white, at[1] * per_white, at[2] * per_white);
         at[0] = lab.l;
         at[1] = lab.a;
@@ -82,9 +82,10 @@ IMF_FN void load_plane(float values[PER_LANE], imf_src src, patch p, int plane, 
     }
 #else
     /* The processor cannot follow so many rows at once by itself. */
+    enum { CACHE_LINE_BYTES = 64 };
     for (int row = 0; whole && row < PATCH_SIDE; row++)
         __builtin_prefetch((const char *)IMF_ROW(src, row, 0) +
-                           (int64_t)p.x * imf_type_size(src.type) + 64);
+                           (int64_t)p.x * imf_type_size(src.type) + CACHE_LINE_BYTES);
     FOR_PIXELS (i, column, row)
         values[i] = imf_get(src, p.x + (whole ? column : imf_min(column, p.width - 1)),
                             whole ? row : imf_min(row, p.height - 1), 0) *
@@ -94,7 +95,7 @@ IMF_FN void load_plane(float values[PER_LANE], imf_src src, patch p, int plane, 
 
 IMF_FN void load_planes(batch *b, imf_src src, patch p, int axes, float scale, bool whole)
 {
-    if (has_axis(axes, 1)) {
+    if (has_three_colors(axes)) {
         FOR_AXES (axis, AXES_RGB)
             load_plane(b->at[axis], src, p, axis, scale, whole);
     } else {
@@ -131,7 +132,7 @@ IMF_FN void load_colors(batch *b, imf_src_u8 image, patch p, point_space space)
         load_samples(b, samples_of(image, IMF_U16), p, axes, scale);
     else
         load_samples(b, samples_of(image, IMF_F32), p, axes, scale);
-    if (space.lab && has_axis(axes, 1))
+    if (space.lab && has_three_colors(axes))
         convert_to_lab(b, space, AXES_RGB);
     else if (space.lab)
         convert_to_lab(b, space, AXES_GRAY);

@@ -14,7 +14,7 @@ enum { GRID_LEVELS = 65535 };
 IMF_TUNED_KERNEL(KMEANS_SNAP)
 {
     (void)tile;
-    double low[AXES] = {0}, stretch[AXES] = {0}, longest = 0;
+    double low[AXES] = {0}, axis_scale[AXES] = {0}, longest = 0;
     FOR_AXES (axis, metric.axes) {
         uint32_t least = 0, greatest = 0;
         FOR_BLOCK (i, sample.width) {
@@ -23,13 +23,13 @@ IMF_TUNED_KERNEL(KMEANS_SNAP)
             greatest = key > greatest ? key : greatest;
         }
         low[axis] = ordered_value(~(uint32_t)block_max64(least));
-        stretch[axis] = axis < COLOR_AXES ? 1 : sqrtf(metric.position_weight);
+        axis_scale[axis] = axis < COLOR_AXES ? 1 : sqrtf(metric.position_weight);
         const double side =
-            (ordered_value((uint32_t)block_max64(greatest)) - low[axis]) * stretch[axis];
+            (ordered_value((uint32_t)block_max64(greatest)) - low[axis]) * axis_scale[axis];
         longest = side > longest ? side : longest;
     }
     FOR_AXES (axis, AXES_RGB | AXES_POSITION) {
-        const double levels = longest > 0 ? GRID_LEVELS * stretch[axis] / longest : 0;
+        const double levels = longest > 0 ? GRID_LEVELS * axis_scale[axis] / longest : 0;
         FOR_BLOCK (i, has_axis(metric.axes, axis) ? sample.width : 0) {
             float *v = &IMF_AT(sample, i, axis, 0);
             *v = (float)(int)((*v - low[axis]) * levels + 0.5);
@@ -161,7 +161,7 @@ IMF_FN int choose_center(const restart *r, int cluster, int trials)
 IMF_FN void seed_centers(const restart *r)
 {
     int trials = 2; /* and one more for each factor of 3 in k */
-    for (int reach = 3; reach <= r->k; reach *= 3)
+    for (int power = 3; power <= r->k; power *= 3)
         trials++;
     FOR_BLOCK (i, r->sample.width)
         r->per_point[i] = IMF_INFINITY;

@@ -59,20 +59,20 @@ IMF_FN pruning_test pruning_test_for(box bounds, imf_src_f32 centers, int least_
     FOR_AXES (axis, metric.axes)
         reach.at[axis] = imf_maxf(bounds.high.at[axis] - favourite.at[axis],
                                   favourite.at[axis] - bounds.low.at[axis]);
-    const pruning_test c = {bounds, favourite,
-                            fmaf(squared_length(reach, metric), 0x1p-17f, 0x1p-126f)};
-    return c;
+    const pruning_test test = {bounds, favourite,
+                               fmaf(squared_length(reach, metric), 0x1p-17f, 0x1p-126f)};
+    return test;
 }
 
-IMF_FN bool can_win(pruning_test c, imf_src_f32 centers, int cluster, point_metric metric)
+IMF_FN bool can_win(pruning_test test, imf_src_f32 centers, int cluster, point_metric metric)
 {
     const point center = point_in(centers, cluster, metric.axes);
     point corner = {{0}};
     FOR_AXES (axis, metric.axes)
-        corner.at[axis] =
-            center.at[axis] > c.favourite.at[axis] ? c.bounds.high.at[axis] : c.bounds.low.at[axis];
+        corner.at[axis] = center.at[axis] > test.favourite.at[axis] ? test.bounds.high.at[axis]
+                                                                    : test.bounds.low.at[axis];
     return squared_distance(corner, center, metric) <=
-           squared_distance(corner, c.favourite, metric) + c.margin;
+           squared_distance(corner, test.favourite, metric) + test.margin;
 }
 
 #if IMF_GPU
@@ -91,12 +91,12 @@ IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf
     for (int step = GROUP_LANES / 2; step; step /= 2)
         key = min(key, __shfl_xor_sync(~0u, key, step));
 
-    const pruning_test c = pruning_test_for(bounds, centers, key, metric);
+    const pruning_test test = pruning_test_for(bounds, centers, key, metric);
     int length = 0;
     KEEP_LOOP
     for (int first = 0; first < centers.width; first += GROUP_LANES) {
         const int cluster = first + lane_in_group;
-        const bool listed = cluster < centers.width && can_win(c, centers, cluster, metric);
+        const bool listed = cluster < centers.width && can_win(test, centers, cluster, metric);
         const uint32_t votes =
             __ballot_sync(~0u, listed) >> (LANE - lane_in_group) & (1 << GROUP_LANES) - 1;
         if (listed)
@@ -117,10 +117,10 @@ IMF_FN int make_shortlist(uint16_t *shortlist, const patch_summary *summary, imf
     for (int cluster = 0; cluster < centers.width; cluster++)
         key = imf_min(key, distance_key(centers, cluster, middle, metric));
 
-    const pruning_test c = pruning_test_for(bounds, centers, key, metric);
+    const pruning_test test = pruning_test_for(bounds, centers, key, metric);
     int32_t listed[MAX_CLUSTERS];
     for (int cluster = 0; cluster < centers.width; cluster++)
-        listed[cluster] = can_win(c, centers, cluster, metric);
+        listed[cluster] = can_win(test, centers, cluster, metric);
     int length = 0;
     for (int cluster = 0; cluster < centers.width; cluster++) {
         shortlist[length] = (uint16_t)cluster;

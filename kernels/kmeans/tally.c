@@ -16,16 +16,17 @@ typedef struct tile_sums {
 
 IMF_FN tile_sums open_tile_sums(imf_tile, uint64_t *sums, int copies, int k)
 {
-    const tile_sums l = {sums + (blockIdx.x + blockIdx.y * 5 & copies - 1) * k * CLUSTER_WORDS, 0};
-    return l;
+    const tile_sums own = {sums + (blockIdx.x + blockIdx.y * 5 & copies - 1) * k * CLUSTER_WORDS,
+                           0};
+    return own;
 }
 
-IMF_FN void add_to_tile_sums(tile_sums l, int cluster, slot_sums sums)
+IMF_FN void add_to_tile_sums(tile_sums own, int cluster, slot_sums sums)
 {
     FOR_SLOTS (slot) {
         const addend a = addend_of(sums.held[0], slot);
         if (a.amount)
-            imf_atomic_add64(&l.words[cluster * CLUSTER_WORDS + a.word], a.amount);
+            imf_atomic_add64(&own.words[cluster * CLUSTER_WORDS + a.word], a.amount);
     }
 }
 
@@ -42,25 +43,25 @@ IMF_FN tile_sums open_tile_sums(imf_tile tile, const uint64_t *sums, int copies,
     return (tile_sums){words, memset(words + k * CLUSTER_WORDS, 0, k)};
 }
 
-IMF_FN void add_to_tile_sums(tile_sums l, int cluster, slot_sums sums)
+IMF_FN void add_to_tile_sums(tile_sums own, int cluster, slot_sums sums)
 {
-    uint64_t *words = l.words + cluster * CLUSTER_WORDS;
-    if (!l.opened[cluster])
+    uint64_t *words = own.words + cluster * CLUSTER_WORDS;
+    if (!own.opened[cluster])
         memset(words, 0, CLUSTER_WORDS * sizeof *words);
-    l.opened[cluster] = true;
+    own.opened[cluster] = true;
     FOR_SLOTS (slot) {
         const addend a = addend_of(sums.held[slot], slot);
         words[a.word] += a.amount;
     }
 }
 
-IMF_FN void close_tile_sums(tile_sums l, uint64_t *sums, int k)
+IMF_FN void close_tile_sums(tile_sums own, uint64_t *sums, int k)
 {
     for (int cluster = 0; cluster < k; cluster++) {
         const int first = cluster * CLUSTER_WORDS;
-        for (int word = first; l.opened[cluster] && word < first + CLUSTER_WORDS; word++)
-            if (l.words[word])
-                imf_atomic_add64(&sums[word], l.words[word]);
+        for (int word = first; own.opened[cluster] && word < first + CLUSTER_WORDS; word++)
+            if (own.words[word])
+                imf_atomic_add64(&sums[word], own.words[word]);
     }
 }
 
@@ -95,16 +96,17 @@ IMF_FN slot_sums sum_whole_patch(const walk *w, int cluster, int axes, int offse
 IMF_TUNED_KERNEL(KMEANS_TALLY)
 {
     const int axes = summed.metric.axes, offsets = same_colors ? offset_axes(space) : 0;
-    const tile_sums l = open_tile_sums(tile, sums, copies, centers.width);
+    const tile_sums own = open_tile_sums(tile, sums, copies, centers.width);
     walk w = start_walk(tile, summaries, centers, space);
     /* On a GPU each group settles its own patch if it can, before the warp walks over the rest. */
     if (IMF_GPU && w.own_length == 1 && same_colors) {
-        add_to_tile_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+        add_to_tile_sums(own, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
         w.own_length = 0;
     }
     while (next_patch(&w)) {
         if (!IMF_GPU && w.length == 1 && same_colors) {
-            add_to_tile_sums(l, w.shortlist[0], sum_whole_patch(&w, w.shortlist[0], axes, offsets));
+            add_to_tile_sums(own, w.shortlist[0],
+                             sum_whole_patch(&w, w.shortlist[0], axes, offsets));
             continue;
         }
         batch b;
@@ -120,10 +122,10 @@ IMF_TUNED_KERNEL(KMEANS_TALLY)
             const slot_sums found =
                 sum_members(&b, cluster, point_in(centers, cluster, offsets), axes);
             if (LANE < GROUP_LANES)
-                add_to_tile_sums(l, cluster, found);
+                add_to_tile_sums(own, cluster, found);
         }
     }
-    close_tile_sums(l, sums, centers.width);
+    close_tile_sums(own, sums, centers.width);
 }
 
 IMF_FN void collect_words(uint64_t words[CLUSTER_WORDS], uint64_t *first_copy, int copies, int k)

@@ -11,7 +11,7 @@ typedef struct line_point {
 /* Columns are summed in bands of this many rows, and then the bands in order. */
 enum { PROFILE_BAND_ROWS = 64 };
 
-/* Of the values that are not NaN. */
+/* The sum and the count of a column's values that are not NaN. */
 typedef struct column_sum {
     double sum, count;
 } column_sum;

@@ -7,8 +7,8 @@
 #include "hull.h"
 #include "loops.h"
 
-/* Of the finite values. Skewness and kurtosis cancel heavily, so these are added in ImageJ's
- * raster order. */
+/* Sums over an object's finite values. Skewness and kurtosis cancel heavily, so these are added in
+ * ImageJ's raster order. */
 typedef struct value_moments {
     double powers[4];              /* the values, their squares, and so on */
     double weighted_x, weighted_y; /* each position times its value */

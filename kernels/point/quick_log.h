@@ -5,7 +5,7 @@
 
 #include <imgfilter/kernel.h>
 
-/* Of a positive, finite float. */
+/* `x` must be positive and finite. */
 IMF_FN double quick_log(float x)
 {
     const imf_split_ split = imf_split_for_log_(x);

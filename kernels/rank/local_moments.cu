@@ -22,7 +22,7 @@ IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
     }
 }
 
-/* Of each of a word's pixels. */
+/* The sums over the window of each of a word's four pixels. */
 typedef struct word_sums {
     uint32_t sum[4], squares[4];
 } word_sums;

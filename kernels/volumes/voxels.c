@@ -21,7 +21,7 @@ IMF_KERNEL(count_set_entries, (imf_src_u32, bits), (int, height), (set_rule, rul
     counts[y * (bits.width - 2) + x] = rule.is_split ? count_bits(members) : members != 0;
 }
 
-/* The same. `earlier` counts the entries before each word's. */
+/* Over the mask's words. `earlier` counts the entries before each word's. */
 IMF_KERNEL(list_set_entries, (imf_src_u32, bits), (int, height), (set_rule, rule),
            (const uint32_t *, earlier), (voxel_word *, list))
 {

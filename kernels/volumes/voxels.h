@@ -67,7 +67,7 @@ IMF_FN uint32_t word_of_voxel(volume_size size, int x, int row)
                           IMF_EACH_(IMF_FORMAL_, __VA_ARGS__))
 
 typedef struct round_tally {
-    uint64_t best; /* for the kernels' own use; it starts at 0 */
+    uint64_t best; /* the watershed raises it to the best way that a round finds; it starts at 0 */
     uint32_t word_count;
 } round_tally;
 

@@ -9,7 +9,7 @@
 typedef struct auto_params {
     int32_t method;
     bool dark, ignore_black, ignore_white;
-    int32_t stack_histogram; /* true, false or UNSAID */
+    int32_t stack_histogram; /* true, false or LEFT_OUT */
 } auto_params;
 
 typedef struct auto_state {
@@ -46,7 +46,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->flags = IMF_PLAN_REENTRANT;
-    if (p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
+    if (p->stack_histogram == LEFT_OUT && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = LEVEL_FOR_EACH_SLICE("auto-threshold");
     if (p->stack_histogram == true || (int64_t)job->in->width * job->in->height <= SMALL_PLANE)
         plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
@@ -192,7 +192,9 @@ static imf_status run(const imf_job *job)
     const imf_status status =
         planes > 1 ? choose_each_level(job, limits)
                    : choose_one_level(job, count_values(job, selected_region(job)), limits);
-    return status == IMF_OK ? keep_foreground(job, limits, planes) : status;
+    if (status != IMF_OK)
+        return status;
+    return keep_foreground(job, limits, planes);
 }
 
 const imf_filter auto_threshold_filter = {

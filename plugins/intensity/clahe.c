@@ -81,8 +81,9 @@ static imf_status equalize(const imf_job *job, imf_buffer levels, imf_buffer equ
 {
     const clahe_params *p = job->params;
     const clahe_window window = {(p->block - 1) / 2, p->bins, p->slope};
-    return p->fast ? equalize_by_grid(job, levels, equalized, window)
-                   : equalize_each_pixel(job, levels, equalized, window);
+    if (p->fast)
+        return equalize_by_grid(job, levels, equalized, window);
+    return equalize_each_pixel(job, levels, equalized, window);
 }
 
 static imf_buffer levels_of(const imf_job *job)

@@ -5,11 +5,11 @@
 #include "../common/thresholds.h"
 
 /* The value of a `stack_histogram` parameter that is left out. */
-enum { UNSAID = -1 };
+enum { LEFT_OUT = -1 };
 
 #define STACK_HISTOGRAM(params)                                                                    \
     IMF_BOOL(params, stack_histogram),                                                             \
-        .flags = IMF_OPTIONAL, .initial = UNSAID,                                                  \
+        .flags = IMF_OPTIONAL, .initial = LEFT_OUT,                                                \
         .help = "Choose one level for all slices, from a histogram of them all; false if left out"
 
 /* For a plan's unfit_for_volumes, where that parameter is left out. */

@@ -9,7 +9,7 @@ typedef struct threshold_params {
     bool dark;
     double lower, upper;
     bool reset;
-    int32_t stack_histogram; /* true, false or UNSAID */
+    int32_t stack_histogram; /* true, false or LEFT_OUT */
 } threshold_params;
 
 typedef struct threshold_state {
@@ -71,7 +71,7 @@ static imf_status plan_limits(const imf_job *job, imf_plan *plan, const char *un
         plan->range |= IMF_RANGE_READ;
         plan->flags = IMF_PLAN_REENTRANT;
     }
-    if (!is_fixed(p) && p->stack_histogram == UNSAID && imf_slice_count(job->in) > 1)
+    if (!is_fixed(p) && p->stack_histogram == LEFT_OUT && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = unfit_for_volumes;
     return IMF_OK;
 }
@@ -131,7 +131,9 @@ static imf_status run(const imf_job *job)
     threshold_limits *used = imf_memory(job, job->src.depth * sizeof *used);
     const imf_status status =
         automatic_limits_of_planes(job, selected_region(job), rule_of(job), used);
-    return status == IMF_OK ? keep_foreground(job, used, job->src.depth) : status;
+    if (status != IMF_OK)
+        return status;
+    return keep_foreground(job, used, job->src.depth);
 }
 
 const imf_filter threshold_filter = {
