@@ -56,14 +56,23 @@ def test_axes_and_calibration_survive_a_file_and_a_filter(name):
 
     image = imgfilter.gaussian(imgfilter.read(name))
     assert (image.axes, image.shape) == ("TZCYX", (2, 4, 3, 8, 8))
-    assert calibration_of(image) | {"time_unit": "s"} == CALIBRATION
+    assert calibration_of(image) | {"time_unit": image.time_unit or "s"} == CALIBRATION
     assert imgfilter.resize(image, width=4).pixel_size == (2, 0.5, 1)
 
 
 def test_depth_keeps_a_unit_of_its_own():
     imgfilter.write("a.tif", imgfilter.Image(noise((5, 8, 8)), z_unit="nm", **CALIBRATION))
     image = imgfilter.read("a.tif")
-    assert (image.pixel_size[0], image.z_unit) in [(2, "nm"), (0.002, None)]
+    assert (image.pixel_size[0], image.z_unit) == (2, "nm")
+    assert imgfilter.copy(image, pixel_size=(3, 1, 1)).z_unit is None
+
+
+def test_calibrated_tiff_is_written_as_the_command_writes_it():
+    imgfilter.write("a.tif", imgfilter.Image(noise((5, 8, 8)), **CALIBRATION))
+    command("run", "flip", "a.tif", "command.tif")
+    imgfilter.write("python.tif", imgfilter.flip(imgfilter.read("a.tif")))
+    assert b"zunit" not in Path("a.tif").read_bytes()
+    assert Path("python.tif").read_bytes() == Path("command.tif").read_bytes()
 
 
 def write_with_intensity_calibration(path, pixels):

@@ -4,6 +4,7 @@ import inspect
 import json
 import os
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -67,6 +68,33 @@ def test_pixels_are_the_commands(path, name, params, words):
     found = getattr(imgfilter, python_name(name))(imgfilter.read(path).array, **params)
     assert type(found) is np.ndarray
     assert_same(found, imgfilter.read("out.tif"))
+
+
+def as_python(text):
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+@pytest.mark.parametrize("name", FILTERS)
+def test_example_gives_the_commands_pixels(name):
+    """The first of a few images that the command takes is the one that is compared."""
+    words = (json.loads(command("help", name, "--json"))["example"] or "").split()
+    words = [re.sub(r"=\w+\.(tif|png)$", "=in.tif", word) for word in words]
+    params = {python_name(key): as_python(text) for key, text in (w.split("=", 1) for w in words)}
+    stack = imgfilter.read(NUCLEI)[:240, :240] // np.arange(1, 13, dtype="uint16")[:, None, None]
+    masks = (stack > stack.mean()).astype("uint8") * 255
+    images = [(stack, "ZYX"), (masks, "ZYX"), (stack[0], "YX"), (stack[:3], "CYX")]
+    images += [(stack.astype("float32"), "ZYX"), (imgfilter.read(LAKE).array, "YXS")]
+    for image, axes in images:
+        imgfilter.write("in.tif", image, axes=axes)
+        line = [BUILD / "host" / "imgfilter", "run", name, *words, "in.tif", "out.tif"]
+        if subprocess.run(line, capture_output=True, check=False).returncode == 0:
+            found = getattr(imgfilter, python_name(name))(image, axes=axes, **params)
+            assert_same(np.squeeze(found), imgfilter.read("out.tif"))
+            return
+    pytest.fail("the command takes none of the images")
 
 
 def test_second_image_and_selection_may_be_arrays():

@@ -37,7 +37,7 @@ class Image(NDArrayOperatorsMixin):
     y_unit, z_unit
         The units of the height and the depth, in the rare file where they are not `unit`.
     frame_interval
-        The time between frames, in `time_unit`.
+        The time between frames, in `time_unit`, or without one in seconds.
     """
 
     array: Any
@@ -164,6 +164,25 @@ def _depth_height_width(size: Any) -> tuple[float, ...]:
     return (0.0, *map(float, sizes))[-3:]
 
 
+def _calibrate(given: _core.Input, image: Image) -> None:
+    like = image._like
+    if image.pixel_size is not None:
+        sizes = _depth_height_width(image.pixel_size)
+        given.pixel_depth, given.pixel_height, given.pixel_width = sizes
+        given.unit, given.y_unit, given.z_unit = image.unit, image.y_unit, image.z_unit
+        # A unit that is left out would be taken from `like`.
+        if like and like.y_unit:
+            given.y_unit = image.y_unit or image.unit
+        if like and like.z_unit:
+            given.z_unit = image.z_unit or image.unit
+    elif image.unit is not None:
+        raise ValueError("a unit needs a pixel_size")
+    elif like and not like.unit:
+        given.pixel_depth = like.pixel_depth  # A file may have a spacing, and no unit.
+    if image.frame_interval is not None:
+        given.frame_interval, given.time_unit = image.frame_interval, image.time_unit
+
+
 def to_input(image: Image, stream: int | None = None) -> _core.Input:
     """An image as the library takes it. `stream` is made to wait for one on another stream."""
     array = image.array
@@ -173,15 +192,7 @@ def to_input(image: Image, stream: int | None = None) -> _core.Input:
         pixels = array.__dlpack__(stream=stream or 1)  # 1 is DLPack's name for the default stream.
     given = _core.Input(pixels, image._like)
     given.axes = image.axes
-    if image.pixel_size is not None:
-        sizes = _depth_height_width(image.pixel_size)
-        given.pixel_depth, given.pixel_height, given.pixel_width = sizes
-        given.unit = image.unit
-        given.y_unit, given.z_unit = image.y_unit or image.unit, image.z_unit or image.unit
-    elif image.unit is not None:
-        raise ValueError("a unit needs a pixel_size")
-    if image.frame_interval is not None:
-        given.frame_interval, given.time_unit = image.frame_interval, image.time_unit
+    _calibrate(given, image)
     return given
 
 
