@@ -1,4 +1,4 @@
-/* The numbers that built plugins and programs rely on. Add rows as the ABI grows; never change one. */
+/* The numbers that built plugins and programs rely on. Add rows as they grow; never change one. */
 #include "support/suite.h"
 
 typedef struct pin {
