@@ -213,13 +213,13 @@ static void keep_notes(call_job *cj)
     j->note_count = 0;
 }
 
-static bool speak_of_plane(job *j, int32_t z)
+static bool begin_plane(job *j, int32_t z)
 {
     call_job *cj = (call_job *)j;
     const int32_t place = z / j->abi.in->colors;
     if (z < 0 || place < cj->place || place >= cj->call->count)
         return fail(&j->err, IMF_ERR_FILTER,
-                    "imf_speak_of_plane: plane %d is not in src, or is of an earlier slice", z);
+                    "imf_begin_plane: plane %d is not in src, or is of an earlier slice", z);
     if (place != cj->place)
         keep_notes(cj);
     cj->place = place;
@@ -272,8 +272,7 @@ static uint32_t wants_of(const call *c)
 
 void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
 {
-    static const job_services services = {fetch, add_rows, alloc_lasting, speak_of_plane,
-                                          fetch_range};
+    static const job_services services = {fetch, add_rows, alloc_lasting, begin_plane, fetch_range};
     const node *n = c->node;
     cj->call = c;
     cj->queues = q;

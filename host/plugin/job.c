@@ -228,11 +228,11 @@ static imf_status host_add_rows(const imf_job *abi, const imf_cell *cells, int64
     return status_of(abi);
 }
 
-static imf_status host_speak_of_plane(const imf_job *abi, int32_t z)
+static imf_status host_begin_plane(const imf_job *abi, int32_t z)
 {
-    job *j = running(abi, "imf_speak_of_plane");
+    job *j = running(abi, "imf_begin_plane");
     if (j)
-        j->services->speak_of_plane(j, z);
+        j->services->begin_plane(j, z);
     return status_of(abi);
 }
 
@@ -312,7 +312,7 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
         .set_palette = host_set_palette,
         .alloc_lasting = host_alloc_lasting,
         .set_columns = host_set_columns,
-        .speak_of_plane = host_speak_of_plane,
+        .begin_plane = host_begin_plane,
         .fetch_range = host_fetch_range,
     };
     *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},

@@ -21,7 +21,7 @@ typedef struct job_services {
                   imf_buffer *alpha);
     bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
     bool (*alloc_lasting)(job *j, int32_t slot, imf_buffer *buffer);
-    bool (*speak_of_plane)(job *j, int32_t z);
+    bool (*begin_plane)(job *j, int32_t z);
     bool (*fetch_range)(job *j, const imf_image *image, int32_t channel, imf_range *range);
 } job_services;
 

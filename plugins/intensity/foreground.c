@@ -4,7 +4,7 @@
 
 static void note_limits(const imf_job *job, int32_t plane, threshold_limits used)
 {
-    imf_speak_of_plane(job, plane);
+    imf_begin_plane(job, plane);
     if (!isnan(used.level))
         imf_note(job, "level", used.level);
     if (isfinite(used.lower))

@@ -231,7 +231,7 @@ static void finish_planes(const imf_job *job, particle_set *set, int32_t next)
         flush_rows(&set->rows);
         imf_note(job, "count", set->kept[set->plane]);
         if (++set->plane < job->src.depth)
-            imf_speak_of_plane(job, set->plane);
+            imf_begin_plane(job, set->plane);
     }
 }
 

@@ -55,7 +55,7 @@ typedef struct imf_host {
     /* Since ABI 2. */
     imf_status (*alloc_lasting)(const imf_job *, int32_t slot, imf_buffer *);
     imf_status (*set_columns)(const imf_job *, const imf_column *, int32_t count);
-    imf_status (*speak_of_plane)(const imf_job *, int32_t z);
+    imf_status (*begin_plane)(const imf_job *, int32_t z);
     imf_status (*fetch_range)(const imf_job *, const imf_image *, int32_t channel, imf_range *);
 } imf_host;
 
@@ -259,9 +259,9 @@ static inline imf_status imf_set_columns(const imf_job *job, const imf_column *c
 
 /* With IMF_PLAN_PLANE_BY_PLANE: the rows and notes that follow are those of the slice that has
  * plane z of src. Take the slices in ascending order. Since ABI 2. */
-static inline imf_status imf_speak_of_plane(const imf_job *job, int32_t z)
+static inline imf_status imf_begin_plane(const imf_job *job, int32_t z)
 {
-    return job->host->speak_of_plane(job, z);
+    return job->host->begin_plane(job, z);
 }
 
 /* Appends to the slice's table: a cell for each of the filter's columns, row by row. */
