@@ -75,7 +75,7 @@ class Batch(Row):
     def announce_peers(self, bench):
         for peer in self.peers:
             task = self.chain.split()[0], bench.work.file(self.image, self.formats[0])
-            bench.peers.announce(peer, task, copies=peer.processes)
+            bench.peers.announce(peer, task)
 
     def peer_rate(self, bench, peer):
         processes = bench.peers.running(peer)

@@ -40,7 +40,11 @@ def test_a_target_with_no_peer_is_neither_met_nor_missed(bench_module):
 
 
 class Fragile:
-    name = "fragile"
+    name, processes = "fragile", 1
+
+    @staticmethod
+    def share_of(tasks, _number):
+        return tasks
 
     def wait(self):
         pass

@@ -7,7 +7,6 @@ thing that the peer has, or None. A peer imports its library when it is made.
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +43,13 @@ def ball(radius):
 
 class Peer:
     name = version = ""
-    warming_threads = 0  # for those that compile their kernels at the first call
+    compiles = False  # its kernels, at the first call
+    processes = 1
+
+    @classmethod
+    def share_of(cls, tasks, number):
+        """The tasks of one of its processes. Compiling is slow, so several may divide it."""
+        return tasks[number :: cls.processes]
 
     def upload(self, pixels):
         return pixels
@@ -72,15 +77,11 @@ class Peer:
         return tifffile.imread(task.path)
 
     def warm_up(self, tasks):
-        def call_once(task):
+        for task in tasks if self.compiles else []:
             with suppress(Exception):  # it comes again, and is reported, when the task is timed
                 self.bind(task, self.warming_pixels(task))()
                 self.wait()
-
-        if self.warming_threads:
-            with ThreadPoolExecutor(self.warming_threads) as pool:
-                list(pool.map(call_once, tasks))
-        self.release_memory()
+            self.release_memory()
         return self.version
 
     def time(self, task):

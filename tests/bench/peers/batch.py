@@ -25,6 +25,10 @@ THUMBNAIL = (600, 400)
 class BatchPeer(Peer):
     processes, threads, group = 1, len(os.sched_getaffinity(0)), 1
 
+    @classmethod
+    def share_of(cls, tasks, _number):
+        return tasks
+
     @staticmethod
     def files_timed(count, _cores):
         return count
@@ -49,7 +53,7 @@ class BatchPeer(Peer):
                 for operation, path in tasks:
                     work(operation, [path] * self.group, Path(out))
 
-        if self.warming_threads:
+        if self.compiles:
             with ThreadPoolExecutor(self.threads) as pool:
                 list(pool.map(warm, self.workers))
         return self.version
@@ -100,7 +104,7 @@ class OpenCVBatch(BatchPeer):
 class GpuBatchPeer(BatchPeer):
     """Codes with nvJPEG, and filters with CuPy or PyTorch, whichever is faster at it."""
 
-    warming_threads = 1
+    compiles = True
 
     def __init__(self):
         self.codec = import_module(self.module)

@@ -8,7 +8,7 @@ from peers.base import Peer, ball, disk
 
 
 class CuPy(Peer):
-    name, warming_threads = "CuPy", 6
+    name, compiles, processes = "CuPy", True, 6
 
     def __init__(self):
         self.cupy, self.ndimage = import_module("cupy"), import_module("cupyx.scipy.ndimage")
@@ -63,7 +63,7 @@ class CuPy(Peer):
 
 
 class CuCim(CuPy):
-    name = "cuCIM"
+    name, processes = "cuCIM", 7
     BOXES = ("area", "centroid", "bbox", "intensity_mean", "intensity_min", "intensity_max")
 
     def __init__(self):
@@ -120,7 +120,7 @@ class CuCim(CuPy):
 
 
 class ClEsperanto(Peer):
-    name, warming_threads = "clEsperanto", 1
+    name, compiles = "clEsperanto", True
 
     def __init__(self):
         self.cle = import_module("pyclesperanto")
@@ -165,7 +165,7 @@ class ClEsperanto(Peer):
 class PyTorch(Peer):
     """Lloyd's steps from random pixels."""
 
-    name, warming_threads = "PyTorch", 1
+    name, compiles = "PyTorch", True
 
     def __init__(self):
         self.torch = import_module("torch")

@@ -38,7 +38,7 @@ def window(radius):
 
 
 class Npp(CuPy):
-    name, warming_threads = "NPP", 1
+    name, compiles, processes = "NPP", False, 1
 
     def __init__(self):
         super().__init__()

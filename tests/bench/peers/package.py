@@ -7,7 +7,7 @@ from peers.gpu import CuPy
 
 
 class Package(CuPy):
-    name, warming_threads = "the Python package", 1
+    name, processes = "the Python package", 1
 
     def __init__(self):
         super().__init__()

@@ -7,7 +7,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 90
 
 
 def serve(kind, connection):
@@ -79,14 +79,14 @@ class Peers:
         self.tasks, self.processes, self.timed = defaultdict(list), {}, {}
         self.lock = threading.Lock()
 
-    def announce(self, kind, *tasks, copies=1):
+    def announce(self, kind, *tasks):
         """Starts the peer, and notes what it is to warm up on. Any thread may call this."""
         if kind.name in self.missing:
             return
         with self.lock:
             self.tasks[kind] += [task for task in tasks if task not in self.tasks[kind]]
             if kind not in self.processes:
-                self.processes[kind] = [PeerProcess(kind) for _ in range(copies)]
+                self.processes[kind] = [PeerProcess(kind) for _ in range(kind.processes)]
                 for process in self.processes[kind]:
                     process.ask("wait")  # it imports its library meanwhile
 
@@ -95,8 +95,8 @@ class Peers:
             processes = self.processes[kind]
             try:
                 answers(processes)
-                for process in processes:
-                    process.ask("warm_up", self.tasks[kind])
+                for number, process in enumerate(processes):
+                    process.ask("warm_up", kind.share_of(self.tasks[kind], number))
                 self.versions[kind.name] = answers(processes)[0]
             except RuntimeError as error:
                 self.missing[kind.name] = str(error)
@@ -111,10 +111,12 @@ class Peers:
         return self.processes.get(kind, [])
 
     def time(self, kind, task):
-        if (kind, task) not in self.timed:
-            for process in self.running(kind):
-                process.ask("time", task)
-                self.timed[kind, task] = process.answer()
+        """The process that warmed up on the task times it."""
+        processes, tasks = self.running(kind), self.tasks[kind]
+        if processes and (kind, task) not in self.timed:
+            process = processes[tasks.index(task) % len(processes) if task in tasks else 0]
+            process.ask("time", task)
+            self.timed[kind, task] = process.answer()
         return self.timed.get((kind, task))
 
     def close(self):
