@@ -63,8 +63,9 @@ bool command_batch(context *c, error *err)
                            .every_gpu = !o->names_one_gpu,
                            .interrupts = signals_interrupts(),
                            .divert_crash_message = signals_divert_crash_message};
-    /* The usual eight connections to the GPU take longer to make, and are no faster. */
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
+    /* CUDA makes eight queues for kernels, which small files need, and as many for each copy
+     * engine. Those only make it slower to start. */
+    setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);
     size_t failures;
     if (!context_open_chain(c, err) || !check_usage(c, err))
         return false;
