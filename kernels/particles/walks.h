@@ -68,15 +68,12 @@ IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, doub
     }
 }
 
-/* There is at least one run. */
 IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, int count,
                                      imf_src image, float zero)
 {
-    enum { AHEAD = IMF_GPU ? 24 : 1 }; /* loads that are in flight together */
-    pixel_run next = runs[0];
+    enum { AHEAD = IMF_GPU ? 8 : 1 }; /* loads that are in flight together */
     for (int i = 0; i < count; i++) {
-        pixel_run run = next;
-        next = runs[imf_min(i + 1, count - 1)];
+        pixel_run run = runs[i];
         const imf_src plane = enter_plane_of_run(image, &run);
         for (int x = run.x0; x < run.x1; x += AHEAD) {
             float values[AHEAD];
@@ -84,11 +81,9 @@ IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, 
             for (int k = 0; k < AHEAD; k++)
                 values[k] = imf_get(plane, imf_min(x + k, run.x1 - 1), run.y, 0) - zero;
             IMF_UNROLL
-            for (int k = 0; k < AHEAD; k++) {
-                if (x + k >= run.x1)
-                    break;
-                add_to_moments(&sums, image.type, values[k], x + k, run.y);
-            }
+            for (int k = 0; k < AHEAD; k++)
+                if (x + k < run.x1)
+                    add_to_moments(&sums, image.type, values[k], x + k, run.y);
         }
     }
     return sums;
