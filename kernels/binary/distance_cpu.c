@@ -2,6 +2,8 @@
  * in both directions; they swap halves of the image between two launches, and so never meet. */
 #include "distance.h"
 
+enum { SQUARES_IN_CACHE_LINE = 16 };
+
 /* The sources of a row as each of the two sweeps left them, with a column outside either end. */
 typedef struct row_sources {
     uint32_t *rightward, *leftward;
@@ -40,13 +42,17 @@ IMF_FN int find_pixel(const uint8_t *pixels, int from, int width, uint8_t value)
     return found ? (int)(found - pixels) : width;
 }
 
+/* Objects mostly go on below or above a run, so its part of `later_squares` is prefetched. */
 IMF_FN void sweep_row(const uint8_t *pixels, int width, row_sources above, row_sources row,
-                      uint32_t *squares)
+                      uint32_t *squares, const uint32_t *later_squares)
 {
     memset(row.rightward, 0, width * sizeof(uint32_t));
     memset(row.leftward, 0, width * sizeof(uint32_t));
     for (int x = find_pixel(pixels, 0, width, 255); x < width;) {
         const int end = find_pixel(pixels, x, width, 0);
+        for (int column = x; column < end; column += SQUARES_IN_CACHE_LINE)
+            __builtin_prefetch(later_squares + column, 1);
+        __builtin_prefetch(later_squares + end, 1);
         sweep_run(above, row, x, end - 1, squares);
         x = find_pixel(pixels, end, width, 255);
     }
@@ -64,7 +70,9 @@ IMF_TUNED_KERNEL(sweep_rows, IMF_BLOCK(1, 1), IMF_TILE(1, 1), (imf_src_u8, mask)
 
     for (int count = half ? first_half : 0; count < (half ? mask.height : first_half); count++) {
         const int y = upward ? mask.height - 1 - count : count;
+        const int next = imf_clamp(upward ? y - 1 : y + 1, 0, mask.height - 1);
         sweep_row(IMF_ROW(mask, y, 0), mask.width, sources_of_row(sources, count - 1, upward),
-                  sources_of_row(sources, count, upward), squares + framed_index(0, y, mask.width));
+                  sources_of_row(sources, count, upward), squares + framed_index(0, y, mask.width),
+                  squares + framed_index(0, next, mask.width));
     }
 }
