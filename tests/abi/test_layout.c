@@ -1,19 +1,8 @@
 /* The numbers that built plugins and programs rely on. Add rows as they grow; never change one. */
-#include "support/suite.h"
-
-typedef struct pin {
-    const char *name;
-    size_t actual, pinned;
-} pin;
+#include "abi/pins.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression) */
 /* clang-format off */
-#define VALUE(name, value)  {#name, name, value}
-#define FIXED(type, size)   {"the size of " #type, sizeof(type), size}
-#define GROWING(type, size) {"the least size of " #type, sizeof(type) < size ? sizeof(type) : size, size}
-#define FIELD(type, field, offset, size)                                                           \
-    {"the offset of " #type "." #field, offsetof(type, field), offset},                            \
-    {"the size of " #type "." #field, sizeof(((type *)0)->field), size}
 #define PLANES(planes)                                                                             \
     FIXED(planes, 40), FIELD(planes, data, 0, 8), FIELD(planes, pitch, 8, 8),                      \
     FIELD(planes, stride, 16, 8), FIELD(planes, width, 24, 4), FIELD(planes, height, 28, 4),       \
@@ -395,8 +384,7 @@ static const pin pins[] = {
 
 START_TEST(every_number_is_as_released)
 {
-    for (const pin *p = pins; p < pins + COUNT_OF(pins); p++)
-        ck_assert_msg(p->actual == p->pinned, "%s is %zu, not %zu", p->name, p->actual, p->pinned);
+    assert_pins_hold(pins, COUNT_OF(pins));
 }
 
 void add_tests(TCase *tests)
