@@ -11,6 +11,9 @@ const char *mask_advice_for_type(const imf_image *shape)
         return "add 'channel index=1 + threshold' before it";
     if (shape->flags & IMF_IMAGE_WIDE_INTEGERS)
         return for_labels;
+    if (shape->depth > 1)
+        return "if it holds labels, measure them with 'regions-3d' or 'regions'; only if it is a "
+               "picture, add 'threshold' before it";
     return "if it holds labels, measure them with 'regions'; only if it is a picture, add "
            "'threshold' before it";
 }

@@ -51,7 +51,7 @@ const imf_column volume_columns[VOLUME_COLUMN_COUNT] = {
 
 imf_status check_volume_table(const imf_job *job, const imf_image *measured)
 {
-    check_voxel_units(job, "correct the calibration with set-scale");
+    check_voxel_units(job, "give its sides in one unit with set-scale");
     if (measured->colors > 1)
         return imf_fail(job, IMF_ERR_USAGE,
                         "the image to measure is in colour, and volumes are measured one channel "

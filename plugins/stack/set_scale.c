@@ -16,14 +16,15 @@ static const imf_param params[] = {
     {IMF_FLOAT(set_scale_params, pixel_width), LENGTH,
      .help = "In the unit; a known distance divided by its length in pixels"},
     {IMF_FLOAT(set_scale_params, pixel_height), LENGTH,
-     .help = "In the unit. Left out, it stays; but if pixel-width comes with a new unit, the pixel "
+     .help = "In the unit. Left out, a square pixel stays square, and with a new unit any pixel "
              "keeps its shape"},
-    {IMF_FLOAT(set_scale_params, pixel_depth), LENGTH, .help = "From plane to plane, in the unit"},
+    {IMF_FLOAT(set_scale_params, pixel_depth), LENGTH,
+     .help = "From plane to plane, in the unit. Left out, it stays, in the unit that it had"},
     {IMF_FLOAT(set_scale_params, frame_interval), LENGTH,
      .help = "From frame to frame, in seconds unless the file names another unit of time"},
     {IMF_TEXT(set_scale_params, unit), .flags = IMF_OPTIONAL,
-     .help = "The name of the unit, such as um or mm; nothing is converted. pixel removes the "
-             "calibration"},
+     .help = "The name of the unit, such as um or mm; a new one needs pixel-width. pixel removes "
+             "the calibration"},
 };
 
 static bool has_length(const set_scale_params *p)
@@ -53,14 +54,19 @@ static double given_or(double given, double otherwise)
     return isnan(given) ? otherwise : given;
 }
 
+static bool changes_unit(const set_scale_params *p, const imf_image *image)
+{
+    return p->unit && !is_same_unit(unit_name(image), p->unit);
+}
+
 /* An area is labelled with one unit, so a pixel's height follows its width into a new one. */
 static void set_pixel_size(const set_scale_params *p, imf_image *image)
 {
     const bool had_one_unit = !image->unit || is_same_unit(image->unit, image->y_unit);
-    const bool changes_unit = p->unit && !(image->unit && is_same_unit(image->unit, p->unit));
+    const bool keeps_shape = changes_unit(p, image) || image->pixel_height == image->pixel_width;
     if (!isnan(p->pixel_height))
         image->pixel_height = p->pixel_height;
-    else if (changes_unit && had_one_unit && !isnan(p->pixel_width))
+    else if (keeps_shape && had_one_unit && !isnan(p->pixel_width))
         image->pixel_height = p->pixel_width * (image->pixel_height / image->pixel_width);
     image->pixel_width = given_or(p->pixel_width, image->pixel_width);
 
@@ -70,18 +76,31 @@ static void set_pixel_size(const set_scale_params *p, imf_image *image)
         image->y_unit = image->unit;
 }
 
+/* A depth that is not given keeps its physical size, so it keeps its unit when the pixel's changes.
+ */
+static void set_depth(const set_scale_params *p, const imf_image *in, imf_image *out)
+{
+    const char *old_unit = in->z_unit ? in->z_unit : unit_name(in);
+    const bool keeps_depth = isnan(p->pixel_depth) && in->pixel_depth > 0;
+    out->pixel_depth = given_or(p->pixel_depth, in->pixel_depth);
+    out->z_unit = keeps_depth && !is_same_unit(old_unit, unit_name(out)) ? old_unit : NULL;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const set_scale_params *p = job->params;
     imf_image *out = plan->out;
     if (has_length(p) && !p->unit && !out->unit)
         return imf_fail(job, IMF_ERR_USAGE, "the image has no unit yet; give one, as in unit=um");
+    if (changes_unit(p, out) && !removes_scale(p) && isnan(p->pixel_width))
+        return imf_fail(job, IMF_ERR_USAGE,
+                        "a pixel is %g %s wide, and a new unit converts nothing; give pixel-width= "
+                        "in %s too",
+                        out->pixel_width, unit_name(out), p->unit);
 
     set_pixel_size(p, out);
-    out->pixel_depth = given_or(p->pixel_depth, out->pixel_depth);
+    set_depth(p, job->in, out);
     out->frame_interval = given_or(p->frame_interval, out->frame_interval);
-    if (!isnan(p->pixel_depth))
-        out->z_unit = NULL;
     if (removes_scale(p))
         remove_scale(out);
     plan->output = IMF_OUTPUT_UNCHANGED;

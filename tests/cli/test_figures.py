@@ -64,6 +64,8 @@ def described(imgfilter):
             "the selection is empty on slice 1",
         ),
         ("set-scale pixel-width=2", "gray", "has no unit yet"),
+        ("set-scale unit=um", "gray", "give pixel-width= in um too"),
+        ("particles-3d", "hyper", "measure them with 'regions-3d'"),
         ("rotate-by enlarge=true --roi 1,1,5,5", "gray", "cannot go with a selection"),
         ("scale x=0.01", "gray", "would be 0 x 0"),
         ("bin x=33", "gray", "larger than the image"),
@@ -110,6 +112,7 @@ def test_a_composite_keeps_each_channels_colour_and_range(imgfilter):
         ("substack frames=1,2,4", [0.5, 0.5], 3, None),
         ("substack slices=1 + z-project method=max group=2", [0.5, 0.5], 3, 20),
         ("set-scale pixel-height=2 pixel-depth=7", [0.5, 2], 7, 10),
+        ("set-scale pixel-width=2 unit=um", [2, 2], 3, 10),
     ],
 )
 def test_the_calibration_follows_the_pixels(imgfilter, chain, pixel, spacing, interval):
@@ -151,7 +154,7 @@ def test_joined_images_keep_only_a_unit_that_they_share(imgfilter, unit, area):
 @pytest.mark.parametrize(
     ("scale", "pixel"),
     [
-        ("unit=mm", [0.5, 0.25]),
+        ("unit=micron", [0.5, 0.25]),
         ("pixel-width=3 unit=mm", [3, 1.5]),
         ("pixel-width=3 unit=micron", [3, 0.25]),
         ("pixel-width=3", [3, 0.25]),
@@ -162,6 +165,20 @@ def test_a_pixels_height_follows_its_width_into_a_new_unit(imgfilter, scale, pix
     result(imgfilter, f"set-scale {scale}")
     file = described(imgfilter)
     assert file["pixel"] == pixel and "yunit" not in file
+
+
+def test_a_new_unit_changes_no_length_that_was_not_given(imgfilter):
+    write(imgfilter, "in.tif", np.full((3, 4, 4), 255, np.uint8), "ZYX", **MICRONS)
+    said = imgfilter.refusal("run", "set-scale", "unit=mm", "in.tif", "out.tif", status=2)
+    assert "a pixel is 0.5 " in said and "give pixel-width= in mm too" in said
+
+    scale = "set-scale pixel-width=2 unit=mm"
+    result(imgfilter, scale)
+    file = imgfilter.json("info", "out.tif")
+    assert (file["unit"], file["pixel_depth"]) == ("mm", 3) and file["z_unit"] in ("um", "µm")
+    said = imgfilter.refusal("run", "particles-3d", "out.tif", "out.csv", status=2)
+    assert "width is in 'mm' and its depth in" in said
+    assert first_row(imgfilter, f"{scale} pixel-depth=5 + particles-3d")["Volume"] == "960"
 
 
 @pytest.mark.parametrize("side", ["top", "left"])
