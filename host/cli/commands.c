@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plugin/params.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,23 +75,68 @@ static bool add_files(context *c, int first, error *err)
     return true;
 }
 
+static bool file_exists(const char *word)
+{
+    return access(word, F_OK) == 0;
+}
+
 static bool read_chain_file(context *c, chain_words *words, error *err)
 {
     options *o = &c->options;
     for (int i = 0; i < o->files_from; i++)
         if (strcmp(o->words[i], "+") == 0 ||
-            (registry_lookup(c->plugins, o->words[i]) && access(o->words[i], F_OK) != 0))
+            (registry_lookup(c->plugins, o->words[i]) && !file_exists(o->words[i])))
             return fail(err, IMF_ERR_USAGE,
                         "with --chain all the steps are in %s, so '%s' cannot be here",
                         o->chain_file, o->words[i]);
     return words_from_file(words, o->chain_file, &o->memory, err);
 }
 
+/* Refuses a filter's name or menu command that was typed as several words, such as Gaussian Blur.
+ */
+static bool check_is_one_word(const context *c, int first, error *err)
+{
+    enum { LONGEST_NAME = 4 };
+    const options *o = &c->options;
+    char name[256] = "";
+    text_append(name, sizeof name, "%s", o->words[first]);
+    for (int i = first + 1; i < o->files_from && i < first + LONGEST_NAME; i++) {
+        const char *word = o->words[i];
+        if (!isalnum((unsigned char)word[0]) || strchr(word, '=') || file_exists(word))
+            break;
+        text_append(name, sizeof name, " %s", word);
+        const word_meanings meant = registry_meanings(c->plugins, name);
+        if (meant.count)
+            return fail(err, IMF_ERR_USAGE, "there is no filter '%s'; did you mean %s?", name,
+                        meant.steps);
+    }
+    return true;
+}
+
+/* Catches the mistakes in a step's first word for which the parser would name the wrong cause. */
+static bool check_typed_steps(const context *c, error *err)
+{
+    const options *o = &c->options;
+    for (int i = 0; i < o->files_from; i++) {
+        if (i > 0 && strcmp(o->words[i - 1], "+") != 0)
+            continue;
+        const char *extension = strrchr(o->words[i], '.');
+        if (extension && name_equals(extension, ".chain"))
+            return fail(err, IMF_ERR_USAGE, "for the steps in a file, write --chain %s",
+                        o->words[i]);
+        if (!check_is_one_word(c, i, err))
+            return false;
+    }
+    return true;
+}
+
 bool context_open_chain(context *c, error *err)
 {
     const options *o = &c->options;
     chain_words words = {.words = o->words, .count = o->files_from};
-    if (!context_open_plugins(c, err) || (o->chain_file && !read_chain_file(c, &words, err)))
+    if (!context_open_plugins(c, err))
+        return false;
+    if (o->chain_file ? !read_chain_file(c, &words, err) : !check_typed_steps(c, err))
         return false;
     words.roi = o->image.roi;
     c->parsed = command_parse(c->library, &words, err);
@@ -134,6 +180,10 @@ static bool names_parameter(const chain *c, const char *word)
 static bool check_is_file(const context *c, const char *word, error *err)
 {
     double number;
+    if (*word && !word[strspn(word, "*/%^<>?:&|")])
+        return fail(err, IMF_ERR_USAGE,
+                    "'%s' stands alone; a formula with spaces needs quotes, as in value='a %s b'",
+                    word, word);
     if (names_parameter(c->chain, word))
         return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces", word);
     if (registry_lookup(c->plugins, word))
@@ -156,7 +206,7 @@ bool context_require_files(const context *c, int fewest, int most, error *err)
     const chain *typed = c->chain;
     if (typed->file_count < fewest)
         return context_fail_usage(c, "name an input", err);
-    if (typed->file_count <= most && access(typed->files[0], F_OK) == 0)
+    if (typed->file_count <= most && file_exists(typed->files[0]))
         return true;
     const int suspects = typed->file_count > most ? typed->file_count : typed->file_count - 1;
     for (int i = 0; i < suspects; i++)

@@ -35,7 +35,8 @@ static bool parse_device(options *o, const char *text, error *err)
     o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0 &&
                        parse_int(text + strlen(numbered), 0, 1023, &o->devices.gpu.index, err);
     return o->devices.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda") ||
-           fail(err, IMF_ERR_USAGE, "it must be auto, cpu, cuda or cuda:N, with N from 0");
+           fail(err, IMF_ERR_USAGE,
+                "it must be auto, cpu, cuda or cuda:N; cuda is the GPU, and N counts GPUs from 0");
 }
 
 static bool parse_module(options *o, const char *text, error *err)
@@ -260,6 +261,10 @@ static bool joins_short_options(const char *name)
 
 static bool fail_unknown_option(const char *name, error *err)
 {
+    if (name_equals(name, "--gpu") || name_equals(name, "--cuda") || name_equals(name, "--cpu"))
+        return fail(err, IMF_ERR_USAGE,
+                    "there is no option '%s'; write --device cuda for the GPU, or --device cpu",
+                    name);
     suggestion nearest = {.typed = name};
     for (const option *opt = option_table; opt->name; opt++)
         suggestion_offer(&nearest, opt->name);
@@ -347,6 +352,10 @@ static bool settle_device(options *o, error *err)
 
 bool options_settle(options *o, unsigned command_bit, error *err)
 {
+    if (command_bit == FOR_RUN && o->output_folder)
+        return fail(
+            err, IMF_ERR_USAGE,
+            "run does not take -o; name the output after the input, or use batch for a folder");
     for (const option *opt = option_table; opt->name; opt++)
         if ((o->given & bit_of(opt)) && !(opt->commands & command_bit))
             return fail(err, IMF_ERR_USAGE, "%s does not take %s; see 'imgfilter help %s'",

@@ -153,9 +153,25 @@ static bool filter_and_report(context *c, destinations *to, error *err)
     return ok;
 }
 
+/* The reader refuses a Zarr store by name, with a way to convert it. */
+static bool check_input_is_file(const context *c, error *err)
+{
+    const char *input = c->chain->files[0];
+    struct stat facts;
+    const bool is_folder =
+        !path_is_dash(input) && stat(input, &facts) == 0 && S_ISDIR(facts.st_mode);
+    if (!is_folder || c->options.sequence || is_zarr_store(input))
+        return true;
+    return fail(err, IMF_ERR_READ,
+                "%s: it is a folder, not a file; 'batch' filters each image in it, and --sequence "
+                "takes them as one stack",
+                input);
+}
+
 bool command_run(context *c, error *err)
 {
-    if (!context_open_chain(c, err) || !context_require_files(c, 1, 2, err))
+    if (!context_open_chain(c, err) || !context_require_files(c, 1, 2, err) ||
+        !check_input_is_file(c, err))
         return false;
 
     /* One stream needs one connection to the GPU, and each of the others takes time to make. */

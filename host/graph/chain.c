@@ -35,10 +35,22 @@ bool chain_fail_at(const chain *c, int step, error *err)
     return false;
 }
 
+static bool names_image(const chain *c, const char *name)
+{
+    for (const chain_step *s = c->steps; s < c->steps + c->step_count; s++)
+        if (s->kind == STEP_KEEP && name_equals(chain_step_argument(s), name))
+            return true;
+    return name_equals(name, "input");
+}
+
 bool chain_check_kept(const chain *c, const image_ref *ref, error *err)
 {
-    if (!ref->name || !ref->path || access(ref->path, F_OK) == 0)
+    if (!ref->path || (!ref->name && !names_image(c, ref->path)) || access(ref->path, F_OK) == 0)
         return true;
+    if (!ref->name)
+        return fail(err, IMF_ERR_READ,
+                    "%s: there is no such file; for the chain's image of that name, write @%s",
+                    ref->path, ref->path);
     error_set(err, IMF_ERR_READ,
               "%s: no step before this one keeps that name, and there is no such file; the chain's "
               "names are @input",

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/wording.h"
 
 typedef enum field_kind { FIELD_NONE, FIELD_NAME, FIELD_DIR, FIELD_PATH } field_kind;
 
@@ -93,8 +94,11 @@ static bool append_replaced(path_text *out, const char *input, const field *f, e
         if (strncmp(at, f->old.start, (size_t)f->old.length) == 0)
             found = at;
     if (!found)
-        return fail(err, IMF_ERR_READ, "%s: its name has no '%.*s' for %.*s to replace", input,
-                    f->old.length, f->old.start, (int)(f->end - f->start), f->start);
+        return fail(err, IMF_ERR_READ,
+                    "%s: its name has no '%.*s' for %.*s to replace; if it is no input, leave it "
+                    "out with %s",
+                    input, f->old.length, f->old.start, (int)(f->end - f->start), f->start,
+                    option_wording()->sequence_files);
     text_append(out->text, sizeof out->text, "%.*s%.*s%s", (int)(found - input), input,
                 f->new.length, f->new.start, found + f->old.length);
     return true;

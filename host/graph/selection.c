@@ -22,13 +22,23 @@ static bool starts_with(const char *text, const char *start)
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 
+static bool is_numbers(const char *text)
+{
+    return !text[strspn(text, "0123456789,.+- ")];
+}
+
 /* A file may have such a name too, but not one of numbers alone. */
 static bool is_shape(const char *text)
 {
     if (!starts_with(text, OVAL) && !starts_with(text, POLYGON))
         return false;
-    const char *numbers = strchr(text, ':') + 1;
-    return !numbers[strspn(numbers, "0123456789,.+- ")];
+    return is_numbers(strchr(text, ':') + 1);
+}
+
+static bool is_unknown_shape(const char *text)
+{
+    const char *colon = strchr(text, ':');
+    return colon && strchr(colon, ',') && is_numbers(colon + 1) && !is_shape(text);
 }
 
 bool selection_is_rois(const char *text)
@@ -38,7 +48,7 @@ bool selection_is_rois(const char *text)
 
 bool selection_is_file(const char *text)
 {
-    const bool is_rectangle = strchr(text, ',') && !text[strspn(text, "0123456789,.+- ")];
+    const bool is_rectangle = strchr(text, ',') && is_numbers(text);
     return !is_rectangle && !is_shape(text);
 }
 
@@ -112,6 +122,9 @@ bool selection_parse_shape(const char *text, roi_list *list, error *err)
 bool selection_check_text(const char *text, error *err)
 {
     imf_rect unused;
+    if (is_unknown_shape(text))
+        return fail(err, IMF_ERR_USAGE,
+                    "the shapes are a rectangle X,Y,W,H, oval:X,Y,W,H and polygon:X,Y,X,Y,X,Y");
     if (selection_is_file(text))
         return path_template_check(text, err);
     if (!is_shape(text))

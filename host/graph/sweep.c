@@ -63,8 +63,10 @@ static bool parse_list(sweep *s, const char *text, arena *memory, error *err)
             return false;
         for (size_t earlier = 0; earlier < i; earlier++)
             if (values[earlier] == values[i])
-                return fail(err, IMF_ERR_USAGE, "%s=: %s is in the list twice", s->param->name,
-                            item);
+                return fail(err, IMF_ERR_USAGE,
+                            "%s=: %s is in the list twice; a list is a sweep, with a run for each "
+                            "value, so give one number for one run",
+                            s->param->name, item);
     }
     s->values = values;
     s->count = (int32_t)count;

@@ -1,6 +1,7 @@
 #include "plugin/registry.h"
 
 #include "base/log.h"
+#include "base/number_text.h"
 #include "base/paths.h"
 #include "base/wording.h"
 #include "plugin/host_steps.h"
@@ -286,6 +287,13 @@ word_meanings registry_meanings(const registry *r, const char *word)
     return found;
 }
 
+/* Whether the word could follow a + in a formula: a one-letter name, or a number. */
+static bool is_operand(const char *word)
+{
+    double number;
+    return strlen(word) == 1 || number_parse(word, &number);
+}
+
 static bool fail_unknown_filter(const registry *r, const char *word, error *err)
 {
     const word_meanings meant = registry_meanings(r, word);
@@ -299,6 +307,8 @@ static bool fail_unknown_filter(const registry *r, const char *word, error *err)
     const char *hint = suggestion_hint(&nearest, "; 'imgfilter list' shows those there are");
     if (strpbrk(word, "+ ="))
         hint = "; each filter, parameter and + is a word of its own, outside any quotes";
+    else if (!is_folder && is_operand(word))
+        hint = "; a + begins a step, so a formula that has one needs quotes, as in value='a + b'";
     else if (strpbrk(word, "./"))
         hint = "; a filter comes before the files, and a plugin's path is a .so file, a .c file or "
                "a folder";

@@ -158,8 +158,9 @@ const imf_filter convert_filter = {
     .name = "convert",
     .summary = "Change the image's type, or drop its alpha channel",
     .category = "Colour and type",
-    .keywords = "type, gray, grey, grayscale, greyscale, 8-bit, 16-bit, 32-bit, bit depth",
-    .imagej = "Image > Type",
+    .keywords = "type, gray, grey, grayscale, greyscale, bit depth",
+    .imagej = "Image > Type; Image > Type > 8-bit (type=gray8); Image > Type > 16-bit "
+              "(type=gray16); Image > Type > 32-bit (type=gray32)",
     .description =
         "Going to fewer bits spreads the display range over the new type; going to more keeps the "
         "values as they are, except that floats take the values of an intensity calibration. Only "

@@ -121,7 +121,7 @@ const imf_filter z_project_filter = {
     .name = "z-project",
     .summary = "Make one slice out of a stack",
     .category = "Stacks",
-    .keywords = "projection, mip, flatten",
+    .keywords = "projection, max projection, maximum projection, mip, flatten",
     .imagej = "Image > Stacks > Z Project; Image > Stacks > Tools > Grouped Z Project (group=N)",
     .description =
         "A hyperstack is projected along its depth, or along its frames if it has no depth, and "

@@ -90,7 +90,18 @@ WRONG_USAGE = {
     "batch invert no.png -o out --shard 2/2": "it must be I/N, with I from 0 to N - 1",
     "batch invert no.png -o out --timeout 0": "it must be a number of seconds above 0",
     "run invert no.png o.png --devic cpu": "did you mean '--device'?",
-    "run invert no.png o.png --device gpu": "it must be auto, cpu, cuda or cuda:N",
+    "run invert no.png o.png --device gpu": "cuda is the GPU",
+    "run invert no.png o.png --gpu": "write --device cuda for the GPU",
+    "run invert no.png -o o.png": "name the output after the input",
+    "run Gaussian Blur sigma=2 in.png o.png": "no filter 'Gaussian Blur'; did you mean 'gaussian'?",
+    "run threshold + Analyze Particles in.png o.csv": "did you mean 'particles'?",
+    "run 8-bit in.png o.png": "did you mean 'convert type=gray8'?",
+    "run max-projection in.png o.png": "did you mean 'z-project'?",
+    "run nuclei.chain in.png": "write --chain nuclei.chain",
+    "run formula value=a + b b=in.png in.png o.tif": "needs quotes, as in value='a + b'",
+    "run formula value=a / b b=in.png in.png o.tif": "needs quotes, as in value='a / b'",
+    "run gaussian-3d sigma=2,2,1 in.png o.tif": "a list is a sweep",
+    "run select roi=circle:5,5,3 + measure in.png": "the shapes are a rectangle X,Y,W,H, oval:",
     "run invert no.png o.png --device": "--device needs a value",
     "run invert no.png o.png --device cpu --module ptx": "cannot go with --device cpu",
     "run invert no.png o.png --threads 0": "--threads 0: it must be a whole number from 1",
@@ -118,6 +129,19 @@ WRONG_USAGE = {
 def test_wrong_usage(imgfilter, folder, words):
     assert WRONG_USAGE[words] in imgfilter.refusal(*words.split(), status=2, cwd=folder)
     assert sorted(os.listdir(folder)) == INPUTS
+
+
+@pytest.mark.parametrize(
+    ("words", "cure"),
+    [
+        ("use image=input in.png", "write @input"),
+        ("keep as=nuclei + regions labels=nuclei in.png", "write @nuclei"),
+        ("use image={path/_dapi/_gfp} in.png", "leave it out with --include"),
+        ("invert .", "'batch' filters each image in it, and --sequence"),
+    ],
+)
+def test_what_cannot_be_read_has_a_cure(imgfilter, folder, words, cure):
+    assert cure in imgfilter.refusal("run", *words.split(), "o.png", status=3, cwd=folder)
 
 
 @pytest.mark.parametrize(
