@@ -2,6 +2,8 @@
 #ifndef PLUGINS_COMMON_VOLUMES_H
 #define PLUGINS_COMMON_VOLUMES_H
 
+#include "calibration.h"
+
 #include "common/volume_size.h"
 
 #include <imgfilter/plugin.h>
@@ -41,7 +43,7 @@ static inline imf_status check_voxel_units(const imf_job *job, const char *advic
     const imf_image *in = job->in;
     const char *const others[] = {in->y_unit, in->z_unit};
     for (int i = 0; in->unit && i < 2; i++)
-        if (others[i] && strcmp(others[i], in->unit) != 0)
+        if (others[i] && !is_same_unit(others[i], in->unit))
             return imf_fail(job, IMF_ERR_USAGE,
                             "a voxel's width is in '%s' and its %s in '%s', which cannot be "
                             "compared; %s",

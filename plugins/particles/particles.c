@@ -171,8 +171,8 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
     const particles_params *p = job->params;
     const uint32_t needs = set->analysis.request.needs;
     const imf_image *image = p->redirect ? p->redirect : job->in;
-    /* ImageJ keeps the mask's calibration for the perimeter and the Feret diameters. */
-    set->values.source = (measured_image){.image = image, .outline_scale = job->in};
+    /* ImageJ measures outlines in the mask's calibration, which would put two units in a row. */
+    set->values.source = (measured_image){.image = image};
     const bool reads_values = p->redirect || p->include_holes || needs & NEEDS_MOMENTS;
     if (!reads_values || set->analysis.found.object_count == 0)
         return IMF_OK;
@@ -183,8 +183,7 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
         planes.depth = job->src.depth;
         planes.stride = 0;
     }
-    measured_image source = prepare_image(job, image, planes, needs);
-    source.outline_scale = job->in;
+    const measured_image source = prepare_image(job, image, planes, needs);
     return measure_values(job, &set->analysis.found, source, needs, &set->values);
 }
 
@@ -208,7 +207,7 @@ static void number_particles(particle_set *set)
     }
 }
 
-static double selected_area(const imf_job *job)
+static double selected_area(const imf_job *job, const imf_image *scale)
 {
     double pixels = (double)job->selection.width * job->selection.height;
     if (job->selection_mask.data) {
@@ -216,7 +215,7 @@ static double selected_area(const imf_job *job)
         const uint64_t *counts = count_values(job, bounds);
         pixels -= counts ? (double)counts[0] : 0;
     }
-    return pixels * job->in->pixel_width * job->in->pixel_height;
+    return pixels * scale->pixel_width * scale->pixel_height;
 }
 
 /* Ends the rows of every plane before `next`, and notes its count. */
@@ -225,7 +224,7 @@ static void finish_planes(const imf_job *job, particle_set *set, int32_t next)
     const particles_params *p = job->params;
     while (set->plane < next) {
         if (p->summarize && job->wants & IMF_WANT_TABLE) {
-            add_summary_row(&set->totals, selected_area(job), &set->rows);
+            add_summary_row(&set->totals, selected_area(job, set->rows.image), &set->rows);
             set->totals = (summary){0};
         }
         flush_rows(&set->rows);
@@ -242,7 +241,7 @@ static bool compute_particle_row(const void *context, int32_t index, row_writer 
     if (!set->numbers[index])
         return false;
     measured_object object;
-    describe_object(&object, part, index - part->first, writer->job->in);
+    describe_object(&object, part, index - part->first, writer->image);
     object.values =
         set->values.of_values ? values_of(&set->values, index) : values_of_mask(object.pixels);
     object.is_rectangle = object.bounds.width == 1 || object.bounds.height == 1;
@@ -347,9 +346,9 @@ const imf_filter particles_filter = {
         "A particle is a set of foreground pixels that touch at sides or corners. Those kept are "
         "numbered from 1 in each slice, in the order of their first pixels, row by row. Perim. is "
         "that of the outer boundary.\n\n"
-        "Lengths and areas are in a TIFF's calibrated unit, and otherwise in pixels. As in "
-        "ImageJ, the redirect image's calibration replaces the mask's in every column but "
-        "Perim. and the Feret columns, and its NaN and infinite pixels add no area.",
+        "Lengths and areas are in a TIFF's calibrated unit, and otherwise in pixels. The "
+        "redirect image's calibration replaces the mask's, and its NaN and infinite pixels add no "
+        "area.",
     .example = "min-size=30 exclude-edges=true",
     .accepts = IMF_MASK,
     .state_size = sizeof(column_list),

@@ -43,8 +43,8 @@ static walk_plan plan_walks(const imf_job *job, const measured_image *source, ui
     const bool on_gpu = job->device != IMF_DEVICE_CPU;
     const uint32_t most_pixels = on_gpu ? GPU_MOST_PIXELS : CORE_MOST_PIXELS;
     return (walk_plan){
-        .pixel_width = source->outline_scale->pixel_width,
-        .pixel_height = source->outline_scale->pixel_height,
+        .pixel_width = source->image->pixel_width,
+        .pixel_height = source->image->pixel_height,
         .wanted = (needs & NEEDS_SPREAD ? 1 << WALK_SPREAD : 0) |
                   (needs & NEEDS_HULL ? 1 << WALK_HULL : 0) |
                   (needs & NEEDS_LOOPS ? 1 << WALK_LOOPS : 0),

@@ -15,7 +15,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
 {
     const bool is_color = image->colors > 1;
     const imf_buffer samples = is_color ? gray_region(job, whole_region(planes)).planes : planes;
-    measured_image source = {image, image, samples, samples, zero_sample(image), samples};
+    measured_image source = {image, samples, samples, zero_sample(image), samples};
     if (is_calibrated(image)) {
         source.weights = source.values =
             imf_alloc(job, IMF_F32, planes.width, planes.height, planes.depth);

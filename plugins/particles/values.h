@@ -9,11 +9,10 @@
 /* One slice of the image that is measured. */
 typedef struct measured_image {
     const imf_image *image;
-    const imf_image *outline_scale; /* whose calibration outlines have; at first, `image` */
-    imf_buffer samples;             /* gray; of a colour image, what `convert` would make */
-    imf_buffer values;              /* the samples; or floats, if the intensity is calibrated */
-    int zero;                       /* the element of `values` that stands for 0 */
-    imf_buffer weights;             /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
+    imf_buffer samples; /* gray; of a colour image, what `convert` would make */
+    imf_buffer values;  /* the samples; or floats, if the intensity is calibrated */
+    int zero;           /* the element of `values` that stands for 0 */
+    imf_buffer weights; /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
 } measured_image;
 
 /* `planes` is a slice of `image`. A gray image may instead give one slice for each plane of a tall

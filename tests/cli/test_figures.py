@@ -167,6 +167,11 @@ def test_a_pixels_height_follows_its_width_into_a_new_unit(imgfilter, scale, pix
     assert file["pixel"] == pixel and "yunit" not in file
 
 
+def test_two_spellings_of_a_unit_are_one_unit(imgfilter):
+    write(imgfilter, "in.tif", np.full((3, 4, 4), 255, np.uint8), "ZYX", zunit="micron", **MICRONS)
+    assert first_row(imgfilter, "particles-3d")["Volume"] == "36"
+
+
 def test_a_new_unit_changes_no_length_that_was_not_given(imgfilter):
     write(imgfilter, "in.tif", np.full((3, 4, 4), 255, np.uint8), "ZYX", **MICRONS)
     said = imgfilter.refusal("run", "set-scale", "unit=mm", "in.tif", "out.tif", status=2)
@@ -179,6 +184,18 @@ def test_a_new_unit_changes_no_length_that_was_not_given(imgfilter):
     said = imgfilter.refusal("run", "particles-3d", "out.tif", "out.csv", status=2)
     assert "width is in 'mm' and its depth in" in said
     assert first_row(imgfilter, f"{scale} pixel-depth=5 + particles-3d")["Volume"] == "960"
+
+
+@pytest.mark.parametrize(("mask_scale", "image_scale"), [({}, MICRONS), (MICRONS, {})])
+def test_a_particles_row_is_all_in_one_unit(imgfilter, mask_scale, image_scale):
+    mask = np.pad(np.full((6, 8), 255, np.uint8), ((9, 9), (12, 12)))
+    write(imgfilter, "image.tif", NOISE[0], **image_scale)
+    write(imgfilter, "in.tif", mask, **image_scale)
+    right = first_row(imgfilter, "particles redirect=image.tif extra=all")
+    write(imgfilter, "in.tif", mask, **mask_scale)
+    assert first_row(imgfilter, "particles redirect=image.tif extra=all") == right
+    assert float(right["Feret"]) == (5 if image_scale else 10)
+    assert first_row(imgfilter, "particles redirect=image.tif summarize=true")["%Area"] == "6.25"
 
 
 @pytest.mark.parametrize("side", ["top", "left"])

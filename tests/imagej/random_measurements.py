@@ -29,6 +29,7 @@ class Case:
     """A random image, and the means to add more files and steps to it."""
 
     def __init__(self, rng, folder, name):
+        self.resolution = [None, None, (4, 4), (2, 5)][rng.integers(4)]
         self.rng, self.folder, self.name = rng, folder, name
         self.size = tuple(int(side) for side in rng.integers(8, 60, 2))
         self.kind = rng.choice(["gray8", "gray16", "gray32", "rgb"])
@@ -42,9 +43,9 @@ class Case:
         self.has_values = bool(values)
 
     def save(self, role, pixels, metadata=None):
-        """Each file gets a spatial calibration of its own, or none."""
+        """A case's files share a spatial calibration, since ImageJ would mix two."""
         path = f"inputs/{self.name}-{role}.tif"
-        resolution = [None, None, (4, 4), (2, 5)][self.rng.integers(4)]
+        resolution = self.resolution
         metadata = (metadata or {}) | ({"unit": "mm"} if resolution else {})
         tifffile.imwrite(
             self.folder / path, pixels, imagej=True, resolution=resolution, metadata=metadata
