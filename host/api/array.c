@@ -175,5 +175,7 @@ bool array_check(checked_array *out, const imgfilter_array *given, arena *memory
         describe_pixels(&out->axes, type, array.like ? result_array_info(array.like) : NULL);
     if (type->element == ELEMENT_BOOL || type->element >= ELEMENT_INT32)
         out->info.is_mask_or_values = out->info.shape.colors == 1;
-    return calibrate(&out->info.shape, &array, err) && image_info_own(&out->info, memory, err);
+    if (!calibrate(&out->info.shape, &array, err))
+        return false;
+    return image_info_own(&out->info, memory, err);
 }

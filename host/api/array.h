@@ -11,7 +11,7 @@ typedef struct checked_array {
     int32_t device, gpu;
 } checked_array;
 
-/* What `out` points to, but for the pixels, is put in `memory`. */
+/* All that `out` points to, except the pixels, is copied to `memory`. */
 bool array_check(checked_array *out, const imgfilter_array *given, arena *memory, error *err);
 
 /* All of a dense array at `data`, whose elements are the image's samples. */

@@ -79,7 +79,7 @@ static bool write_frames(frame_sink *sink, const frame *frames, int32_t count, q
     if (!frame_bring(&s->held, q, s->device, err))
         return false;
     if (s->device == IMF_DEVICE_CPU)
-        view_leave(s->held.colors, IMF_DEVICE_CUDA);
+        view_drop_copy(s->held.colors, IMF_DEVICE_CUDA);
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include "api/result_array.h"
 #include "graph/frame_stream.h"
 
-/* Start with the first three set, and the rest zero. */
+/* The caller sets the members before `frames`, and zeroes the rest. */
 typedef struct array_sink {
     result_array *result;
     int32_t device;

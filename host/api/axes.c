@@ -99,7 +99,9 @@ bool axes_parse(axes *a, const imgfilter_array *array, error *err)
                     array->dimensions == 4   ? "TCYX"
                     : array->dimensions == 5 ? "TZCYX"
                                              : "TZCYXS");
-    return read_letters(a, letters, array, err) && check_lengths(a, err);
+    if (!read_letters(a, letters, array, err))
+        return false;
+    return check_lengths(a, err);
 }
 
 static void insert(axes *a, int place, int name, int64_t length)

@@ -153,7 +153,7 @@ static bool execute(execution *x, error *err)
     imgfilter_run *r = x->run;
     if (r->files)
         x->files = *r->files;
-    if (!r->is_commands)
+    if (!r->is_for_command)
         take_options(x);
     x->files.options.cancel = &r->is_cancelled;
     if (r->is_cancelled)
@@ -164,7 +164,9 @@ static bool execute(execution *x, error *err)
         return false;
     if (!file_run_execute(&x->files, x->queues, r->report))
         return false;
-    return run_results_finish(&r->results, x->queues, err) && queues_wait(x->queues, err);
+    if (!run_results_finish(&r->results, x->queues, err))
+        return false;
+    return queues_wait(x->queues, err);
 }
 
 /* Nothing may outlast the call: neither a kernel that reads the caller's memory, nor the start of a
@@ -175,7 +177,7 @@ static void close_devices(const execution *x, bool ok)
     if (!ok)
         queues_wait(x->queues, &later);
     workspace_return(x->workspace, x->queues);
-    if (x->run->is_commands)
+    if (x->run->is_for_command)
         return;
     if (x->workspace->devices.is_gpu_starting)
         devices_gpu(&x->workspace->devices, &later);
@@ -187,7 +189,7 @@ bool imgfilter_run_execute(imgfilter_run *r, error *err)
     entry e;
     err = context_enter(r->chain->context, &e, err);
     run_drop_results(r);
-    if (!r->is_commands) {
+    if (!r->is_for_command) {
         report_free(r->report);
         *r->report = (report){.chain = &r->chain->steps};
     }

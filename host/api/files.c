@@ -47,7 +47,9 @@ bool imgfilter_write(imgfilter_context *context, const char *path, const imgfilt
     if (!r)
         return false;
     r->files = &files;
-    const bool ok = imgfilter_run_set_array(r, NULL, array, err) && imgfilter_run_execute(r, err);
+    bool ok = imgfilter_run_set_array(r, NULL, array, err);
+    if (ok)
+        ok = imgfilter_run_execute(r, err);
     imgfilter_run_free(r);
     return ok;
 }
@@ -58,7 +60,7 @@ bool command_filter_file(const imgfilter_chain *parsed, const file_run *files, r
     if (!commanded)
         return false;
     commanded->files = files;
-    commanded->is_commands = true;
+    commanded->is_for_command = true;
     commanded->report = r;
     const bool ok = imgfilter_run_set_file(commanded, NULL, r->input, &r->err) &&
                     imgfilter_run_execute(commanded, NULL);

@@ -73,21 +73,16 @@ void result_array_set_pixels(result_array *r, block *pixels, const device *on,
 /* As a file holds them: the first channel's, and for several channels a list of pairs. */
 bool result_array_set_ranges(result_array *r, const display_range *ranges, error *err)
 {
-    const size_t channels = (size_t)r->info.shape.channels;
+    const int32_t channels = r->info.shape.channels;
     r->info.range = ranges[0];
     r->info.attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){0};
     if (channels == 1 || !ranges[0].known)
         return true;
 
-    double(*pairs)[2] = arena_alloc(&r->memory, channels, sizeof *pairs);
-    const blob list = {(const uint8_t *)pairs, channels * sizeof *pairs};
-    const blob *kept = pairs ? arena_copy(&r->memory, &list, sizeof list) : NULL;
+    const blob list = channel_ranges_pack(ranges, channels, &r->memory);
+    const blob *kept = list.data ? arena_copy(&r->memory, &list, sizeof list) : NULL;
     if (!kept)
         return fail_memory(err);
-    for (size_t c = 0; c < channels; c++) {
-        pairs[c][0] = ranges[c].low;
-        pairs[c][1] = ranges[c].high;
-    }
     r->info.attachments[ATTACHMENT_CHANNEL_RANGES] = (blob_list){kept, 1};
     return true;
 }

@@ -22,7 +22,7 @@ struct imgfilter_run {
     given_image *images;
 
     const file_run *files; /* where the outputs go, if they are not results */
-    bool is_commands;      /* so `files` has the options too */
+    bool is_for_command;   /* `files` then has the options too */
     report *report;        /* the command's, or `own_report` */
     report own_report;
     char *report_text;

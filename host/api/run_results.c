@@ -107,7 +107,9 @@ bool run_results_attach(run_results *o, file_run *files, error *err)
     files->output_count = o->wanted_count;
     files->open_output = open_output;
     files->context = o;
-    return check_names(o, err) && make_results(o, err);
+    if (!check_names(o, err))
+        return false;
+    return make_results(o, err);
 }
 
 bool run_results_finish(run_results *o, queues *q, error *err)

@@ -5,7 +5,7 @@
 #include "api/array_sink.h"
 #include "files/file_run.h"
 
-/* Start with the first six set, and the rest zero. */
+/* The caller sets the members up to `workspace`, and zeroes the rest. */
 typedef struct run_results {
     const chain *chain;
     const imgfilter_options *options;

@@ -5,7 +5,7 @@
 /* The spare memory that is kept between runs: a fraction of the GPU's, and bytes of the host's. */
 enum { GPU_SHARE_DIVISOR = 16, HOST_SHARE_BYTES = 1 << 30, CGROUP_SHARE_DIVISOR = 8 };
 
-/* Stands in a block for all the streams that a caller may have. */
+/* A block's `stream` points here while any of the caller's streams may be using it. */
 static char callers_streams;
 
 typedef struct idle_queues {

@@ -19,19 +19,19 @@ typedef struct loop {
     const logger *log;
     int64_t count;
     atomic_int_fast64_t next_index;
-    int seats, seats_taken; /* for helpers, who leave only when no index is left */
+    int most_helpers, helpers_joined; /* a helper leaves only when no index is left */
     atomic_int helpers_busy;
 } loop;
 
 static struct {
     pthread_mutex_t lock;
-    pthread_cond_t loop_posted, helper_left;
+    pthread_cond_t loop_added, helper_left;
     loop *newest;
-    atomic_uint posts;
+    atomic_uint loops_added;
     atomic_int threads;
     int helpers_started;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
-          .loop_posted = PTHREAD_COND_INITIALIZER,
+          .loop_added = PTHREAD_COND_INITIALIZER,
           .helper_left = PTHREAD_COND_INITIALIZER};
 
 void parallel_set_threads(int count)
@@ -57,40 +57,40 @@ int parallel_threads(void)
     return pool.threads;
 }
 
-static void work_on(loop *l, int seat)
+static void work_on(loop *l, int thread)
 {
     for (int64_t index; (index = l->next_index++) < l->count;)
-        l->task(l->context, index, seat);
+        l->task(l->context, index, thread);
 }
 
 static loop *find_open_loop(void)
 {
     loop *l = pool.newest;
-    while (l && (l->seats_taken == l->seats || l->next_index >= l->count))
+    while (l && (l->helpers_joined == l->most_helpers || l->next_index >= l->count))
         l = l->older;
     return l;
 }
 
 /* Called and returns with the lock held. */
-static void wait_for_post(void)
+static void wait_for_loop(void)
 {
-    const unsigned seen = pool.posts;
+    const unsigned seen = pool.loops_added;
     pthread_mutex_unlock(&pool.lock);
-    for (const double until = clock_ms() + SPIN_MS; pool.posts == seen && clock_ms() < until;)
+    for (const double until = clock_ms() + SPIN_MS; pool.loops_added == seen && clock_ms() < until;)
         continue;
     pthread_mutex_lock(&pool.lock);
-    while (pool.posts == seen)
-        pthread_cond_wait(&pool.loop_posted, &pool.lock);
+    while (pool.loops_added == seen)
+        pthread_cond_wait(&pool.loop_added, &pool.lock);
 }
 
-/* Likewise. */
+/* Called and returns with the lock held, but works without it. */
 static void join_loop(loop *l)
 {
-    const int seat = ++l->seats_taken;
+    const int thread = ++l->helpers_joined;
     l->helpers_busy++;
     pthread_mutex_unlock(&pool.lock);
     const logger *own = log_set_for_thread(l->log);
-    work_on(l, seat);
+    work_on(l, thread);
     log_set_for_thread(own);
     pthread_mutex_lock(&pool.lock);
     if (--l->helpers_busy == 0)
@@ -117,7 +117,7 @@ static void *help(void *unused)
         if (l)
             join_loop(l);
         else
-            wait_for_post();
+            wait_for_loop();
     }
     return unused;
 }
@@ -140,7 +140,7 @@ static void start_helpers(int count)
 static void empty_pool(void)
 {
     pthread_mutex_init(&pool.lock, NULL);
-    pthread_cond_init(&pool.loop_posted, NULL);
+    pthread_cond_init(&pool.loop_added, NULL);
     pthread_cond_init(&pool.helper_left, NULL);
     pool.newest = NULL;
     pool.helpers_started = 0;
@@ -151,19 +151,19 @@ __attribute__((constructor)) static void follow_forks(void)
     pthread_atfork(NULL, NULL, empty_pool);
 }
 
-static void post(loop *l)
+static void add_loop(loop *l)
 {
     pthread_mutex_lock(&pool.lock);
     if (pool.helpers_started < parallel_threads() - 1)
         start_helpers(parallel_threads() - 1);
     l->older = pool.newest;
     pool.newest = l;
-    pool.posts++;
+    pool.loops_added++;
     pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.loop_posted);
+    pthread_cond_broadcast(&pool.loop_added);
 }
 
-static void retire(loop *l)
+static void remove_loop(loop *l)
 {
     for (const double until = clock_ms() + SPIN_MS; l->helpers_busy && clock_ms() < until;)
         continue;
@@ -183,12 +183,12 @@ void parallel_for(int64_t count, imf_task_fn *task, void *context)
               .context = context,
               .log = log_of_thread(),
               .count = count,
-              .seats = (int)smaller(count, parallel_threads()) - 1};
-    if (l.seats <= 0) {
+              .most_helpers = (int)smaller(count, parallel_threads()) - 1};
+    if (l.most_helpers <= 0) {
         work_on(&l, 0);
         return;
     }
-    post(&l);
+    add_loop(&l);
     work_on(&l, 0);
-    retire(&l);
+    remove_loop(&l);
 }

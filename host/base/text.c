@@ -20,7 +20,19 @@ bool name_equals(const char *a, const char *b)
     return false;
 }
 
-/* Edits from one to the other, a swap of neighbours counting as one. */
+bool ends_with(const char *text, const char *end)
+{
+    const size_t length = strlen(text), end_length = strlen(end);
+    return length >= end_length && strcmp(text + length - end_length, end) == 0;
+}
+
+size_t byte_order_mark_length(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return starts_with(text, mark) ? strlen(mark) : 0;
+}
+
+/* Counts the edits from one text to the other, a swap of neighbours counting as one. */
 static int edit_distance(const char *a, int a_length, const char *b, int b_length)
 {
     int edits[LONGEST_SUGGESTED + 1][LONGEST_SUGGESTED + 1] = {{0}};
@@ -84,15 +96,18 @@ int utf8_length(const char *text)
     return length;
 }
 
+bool utf8_is_control(const char *text)
+{
+    const unsigned char first = (unsigned char)text[0];
+    return first < 0x20 || first == 0x7f || (first == 0xc2 && (unsigned char)text[1] < 0xa0);
+}
+
 void text_put_printable(FILE *out, const char *text)
 {
     while (*text) {
-        const unsigned char *bytes = (const unsigned char *)text;
         const int length = utf8_length(text);
-        const bool is_control =
-            bytes[0] < ' ' || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
-        if (length == 0 || is_control) {
-            fprintf(out, "\\x%02x", bytes[0]);
+        if (length == 0 || utf8_is_control(text)) {
+            fprintf(out, "\\x%02x", (unsigned char)*text);
             text++;
         } else {
             fwrite(text, 1, (size_t)length, out);

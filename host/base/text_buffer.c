@@ -24,7 +24,9 @@ bool text_buffer_open(text_buffer *b, error *err)
 {
     *b = (text_buffer){.text = calloc(1, 1), .capacity = 1};
     b->out = b->text ? fopencookie(b, "w", (cookie_io_functions_t){.write = append}) : NULL;
-    return b->out || fail_memory(err);
+    if (!b->out)
+        return fail_memory(err);
+    return true;
 }
 
 bool text_buffer_close(text_buffer *b, error *err)
@@ -33,5 +35,7 @@ bool text_buffer_close(text_buffer *b, error *err)
         return true;
     const bool written = !ferror(b->out), closed = fclose(b->out) == 0;
     b->out = NULL;
-    return (written && closed) || fail_memory(err);
+    if (!written || !closed)
+        return fail_memory(err);
+    return true;
 }

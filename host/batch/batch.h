@@ -3,37 +3,7 @@
 #ifndef BATCH_BATCH_H
 #define BATCH_BATCH_H
 
-#include "batch/search.h"
-#include "files/file_run.h"
-
-#include <signal.h>
-
-enum { BATCH_MAX_WORKERS = 64 };
-
-typedef struct batch_options {
-    imgfilter_context *library;
-    const imgfilter_chain *parsed;
-    const chain *chain;    /* the steps of that; its files are inputs */
-    const char *list_file; /* names more of them; or NULL */
-    bool nul_separated, recursive;
-    name_patterns include;
-    int shard_index, shard_count; /* the count is 0 for all the inputs, in the order given */
-
-    const char *output_folder, *table, *report; /* each may be NULL, but not the first two */
-    write_options write;
-    run_options image;
-    bool resume, overwrite, fail_fast, dry_run;
-    double timeout_seconds; /* 0 is none */
-
-    device_options devices;
-    bool every_gpu; /* rather than the one that `devices` names */
-    int workers;    /* 0 is one for each GPU */
-
-    /* These are held back until the workers have ended, and then delivered. */
-    sigset_t interrupts;
-    /* Asks that a crash be described in `buffer`, and not on standard error. */
-    void (*divert_crash_message)(char *buffer, size_t size);
-} batch_options;
+#include "batch/options.h"
 
 /* False if the batch could not start or go on; files that fail are only logged and counted.
  * It forks, so the process must not have started CUDA or any thread. */

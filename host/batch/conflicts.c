@@ -1,6 +1,6 @@
 #include "batch/conflicts.h"
 
-#include "batch/fingerprint.h"
+#include "batch/hash.h"
 #include "graph/path_template.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 static uint64_t make_key(const void *data, size_t size, size_t index)
 {
-    return fingerprint_add(0, data, size) << 32 | index;
+    return hash_add(0, data, size) << 32 | index;
 }
 
 static bool hashes_match(uint64_t a, uint64_t b)

@@ -1,44 +1,15 @@
 #include "batch/fingerprint.h"
 
+#include "batch/hash.h"
 #include "graph/path_template.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <isa-l/crc64.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-uint64_t fingerprint_add(uint64_t hash, const void *data, size_t size)
-{
-    return size ? crc64_ecma_refl(hash, data, size) : hash;
-}
-
-uint64_t fingerprint_add_line(uint64_t hash, const char *text)
-{
-    return fingerprint_add(fingerprint_add(hash, text, strlen(text)), "\n", 1);
-}
-
-static uint64_t add_number_and_time(uint64_t hash, uintmax_t number, struct timespec time)
-{
-    char text[80];
-    snprintf(text, sizeof text, "%ju %jd.%09ld", number, (intmax_t)time.tv_sec, time.tv_nsec);
-    return fingerprint_add_line(hash, text);
-}
-
-uint64_t fingerprint_add_status(uint64_t hash, const struct stat *status)
-{
-    return add_number_and_time(hash, (uintmax_t)status->st_size, status->st_mtim);
-}
-
-/* Another file can be given the same size and modification time, but not the same inode and time
- * of change. The device is left out, because its number differs between machines. */
-static uint64_t add_identity(uint64_t hash, const struct stat *status)
-{
-    hash = fingerprint_add_status(hash, status);
-    return add_number_and_time(hash, status->st_ino, status->st_ctim);
-}
 
 static bool fail_to_read(const char *path, error *err)
 {
@@ -82,7 +53,7 @@ bool fingerprint_settings(const batch_options *o, uint64_t *hash, error *err)
         return false;
     put_settings(o, settings.out);
     const bool ok = text_buffer_close(&settings, err);
-    *hash = fingerprint_add(0, settings.text, settings.size);
+    *hash = hash_add(0, settings.text, settings.size);
     free(settings.text);
     return ok;
 }
@@ -100,7 +71,7 @@ static bool add_code(uint64_t *hash, const plugin *p, error *err)
     char piece[1 << 16];
     ssize_t size;
     while ((size = read(fd, piece, sizeof piece)) > 0)
-        *hash = fingerprint_add(*hash, piece, (size_t)size);
+        *hash = hash_add(*hash, piece, (size_t)size);
     if (size < 0)
         fail_to_read(path, err);
     close(fd);
@@ -120,7 +91,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
     const chain *c = plan->options->chain;
     if (!fingerprint_settings(plan->options, recipe, err))
         return false;
-    *recipe = fingerprint_add_line(*recipe, IMGFILTER_VERSION);
+    *recipe = hash_add_line(*recipe, IMGFILTER_VERSION);
     for (int i = 0; i < c->step_count; i++)
         if (is_first_use_of_plugin(c, i) && !add_code(recipe, c->steps[i].filter->plugin, err))
             return false;
@@ -132,7 +103,7 @@ bool fingerprint_recipe(const batch_plan *plan, uint64_t *recipe, error *err)
         struct stat status = {0};
         if (stat(plan->fixed_files.items[i], &status) != 0 || !S_ISREG(status.st_mode))
             clock_gettime(CLOCK_REALTIME, &status.st_mtim);
-        *recipe = add_identity(*recipe, &status);
+        *recipe = hash_add_identity(*recipe, &status);
     }
     return true;
 }
@@ -145,7 +116,7 @@ static bool start_stamp(const batch_plan *plan, size_t index, uint64_t *stamp, e
         path_text output;
         if (!plan_output(plan, plan->files[index], n, &output, err))
             return false;
-        *stamp = fingerprint_add_line(*stamp, plan_within_root(plan, output.text));
+        *stamp = hash_add_line(*stamp, plan_within_root(plan, output.text));
     }
     return true;
 }
@@ -158,7 +129,7 @@ static bool stamp_read_file(uint64_t *stamp, const char *path, error *err)
     /* A pipe could hold the batch up for ever, and cannot be read again after a crash. */
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
         return fail(err, IMF_ERR_READ, "%s: it is not a plain file", path);
-    *stamp = add_identity(*stamp, &status);
+    *stamp = hash_add_identity(*stamp, &status);
     return true;
 }
 
@@ -167,7 +138,7 @@ static bool stamp_written_file(uint64_t *stamp, const char *path, error *err)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail(err, IMF_ERR_WRITE, "%s: the output is gone: %s", path, strerror(errno));
-    *stamp = fingerprint_add_status(*stamp, &status);
+    *stamp = hash_add_status(*stamp, &status);
     return true;
 }
 

@@ -7,13 +7,6 @@
 #include "batch/plan.h"
 #include "batch/records.h"
 
-/* CRC-64/XZ, continued from `hash`; start from 0. */
-uint64_t fingerprint_add(uint64_t hash, const void *data, size_t size);
-
-/* These add a line: of text, and of a file's size and modification time. */
-uint64_t fingerprint_add_line(uint64_t hash, const char *text);
-uint64_t fingerprint_add_status(uint64_t hash, const struct stat *status);
-
 /* Hashes the steps, their parameters, and the options that change a result. */
 bool fingerprint_settings(const batch_options *o, uint64_t *hash, error *err);
 

@@ -3,7 +3,7 @@
 #define BATCH_INPUTS_H
 
 #include "base/paths.h"
-#include "batch/batch.h"
+#include "batch/options.h"
 
 /* An input's name. Neighbours in the list share one copy of their folder's path, which lies
  * `folder_distance` bytes before this struct. */

@@ -11,12 +11,9 @@
 
 static file_format lossless_format_of(const image_info *image)
 {
-    const imf_image *shape = &image->shape;
     if (!image->is_mask_or_values)
         return FORMAT_NONE;
-    const bool fits_png =
-        shape->type != IMF_F32 && !image_is_signed(shape) && imf_slice_count(shape) == 1;
-    return fits_png ? FORMAT_PNG : FORMAT_TIFF;
+    return codec_needs_tiff(&image->shape) ? FORMAT_TIFF : FORMAT_PNG;
 }
 
 /* Returns the place of the next input, from `start` on, that is named like a JPEG. All the shards'

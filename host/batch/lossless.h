@@ -6,7 +6,7 @@
 
 /* Sets the lossless_format of the outputs that need one, so that their names are known before any
  * work starts. It finds them by setting the chain up for the header of the first JPEG that suits
- * it. That is done in a child process, since it runs the plugins' code. */
+ * it. A child process does the setting up, since it runs the plugins' code. */
 bool lossless_choose_formats(batch_plan *plan, error *err);
 
 #endif

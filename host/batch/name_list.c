@@ -1,13 +1,14 @@
 #include "batch/name_list.h"
 
 #include "base/paths.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf", PADDING[] = " \t";
+static const char PADDING[] = " \t";
 
 const char *name_list_title(const char *path)
 {
@@ -34,8 +35,7 @@ static void unquote(char *name)
 /* Padding and quotes are part of the name only if a file is really called that. */
 static char *name_in_line(char *line)
 {
-    if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        line += strlen(BYTE_ORDER_MARK);
+    line += byte_order_mark_length(line);
     char *name = line + strspn(line, PADDING), *end = strchr(name, '\0');
     while (end > name && strchr(PADDING, end[-1]))
         end--;

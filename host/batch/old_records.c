@@ -1,6 +1,7 @@
 #include "batch/old_records.h"
 
 #include "batch/fingerprint.h"
+#include "batch/hash.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +39,8 @@ static bool read_record(record_reader *reader, old_record *r)
     reader->buffer[path_size] = '\0';
     r->path = reader->buffer;
     r->rows = rows_size < 0 ? NULL : reader->buffer + path_size + 1;
-    const uint64_t path_hash = fingerprint_add(0, r->path, strlen(r->path));
-    return fingerprint_add(path_hash, r->rows, r->rows_size) == checksum;
+    const uint64_t path_hash = hash_add(0, r->path, strlen(r->path));
+    return hash_add(path_hash, r->rows, r->rows_size) == checksum;
 }
 
 static bool is_later(struct timespec a, struct timespec b)
@@ -73,7 +74,7 @@ static old_file describe_file(record_reader *reader, const batch_plan *plan)
     for (size_t i = 0; i < plan->fixed_files.count; i++) {
         if (!is_untouched(&f, plan->fixed_files.items[i], &status))
             return f;
-        f.recipe = fingerprint_add_status(f.recipe, &status);
+        f.recipe = hash_add_status(f.recipe, &status);
     }
     f.is_recipe_intact = true;
     return f;
@@ -84,15 +85,15 @@ static bool stamp_matches(const batch_plan *plan, size_t index, const old_record
     struct stat status;
     if (stat(r->path, &status) != 0)
         return false;
-    uint64_t stamp = fingerprint_add_status(0, &status);
+    uint64_t stamp = hash_add_status(0, &status);
     for (int n = 0; n < plan->outputs.files_per_input; n++) {
         path_text output;
         error ignored;
         if (!plan_output(plan, plan->files[index], n, &output, &ignored) ||
             stat(output.text, &status) != 0)
             return false;
-        stamp = fingerprint_add_line(stamp, path_leaf(output.text));
-        stamp = fingerprint_add_status(stamp, &status);
+        stamp = hash_add_line(stamp, path_leaf(output.text));
+        stamp = hash_add_status(stamp, &status);
     }
     return stamp == r->stamp;
 }

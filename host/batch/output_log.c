@@ -1,6 +1,7 @@
 #include "batch/output_log.h"
 
-#include "batch/fingerprint.h"
+#include "batch/boot_id.h"
+#include "batch/hash.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,14 +30,14 @@ typedef struct lease {
 
 static uint64_t output_key(const output_log *log, const char *output)
 {
-    return fingerprint_add_line(0, plan_within_root(log->plan, output));
+    return hash_add_line(0, plan_within_root(log->plan, output));
 }
 
 static output_entry make_entry(const output_log *log, input_key owner, const char *output,
                                const struct stat *status)
 {
     return (output_entry){output_key(log, output), owner, status->st_size,
-                          fingerprint_add_status(0, status), true};
+                          hash_add_status(0, status), true};
 }
 
 /* Both paths are real ones. */
@@ -50,17 +51,16 @@ static uint64_t hash_relative_path(const char *folder, const char *path)
     }
     uint64_t hash = 0;
     for (; (length = path_next_part(&folder)); folder += length)
-        hash = fingerprint_add(hash, "../", 3);
+        hash = hash_add(hash, "../", 3);
     path_next_part(&path);
-    return fingerprint_add_line(hash, path);
+    return hash_add_line(hash, path);
 }
 
 input_key output_log_key(const output_log *log, const char *given)
 {
     path_text real;
     const char *path = realpath(given, real.text) ? real.text : given;
-    return (input_key){fingerprint_add_line(0, path),
-                       hash_relative_path(log->real_root.text, path)};
+    return (input_key){hash_add_line(0, path), hash_relative_path(log->real_root.text, path)};
 }
 
 typedef struct entry_line {

@@ -3,7 +3,7 @@
 #define BATCH_OUTPUTS_H
 
 #include "base/paths.h"
-#include "batch/batch.h"
+#include "batch/options.h"
 
 /* One of a chain's saves, the command's own output under -o, or --table. */
 typedef struct batch_output {

@@ -30,10 +30,7 @@ static bool read_last_slice(image_source *source, error *err)
     planes.data = aligned_alloc(IMF_ROW_ALIGNMENT, planes_bytes(&planes));
     if (!planes.data)
         return fail_memory(err);
-    slice into = {.colors = planes};
-    into.colors.depth = shape->colors;
-    if (image_has_alpha(shape))
-        into.alpha = imf_plane(planes, shape->colors);
+    const slice into = slice_of_planes(planes, shape);
     const bool ok = source->read(source, imf_slice_count(shape) - 1, &into, err);
     free(planes.data);
     return ok;

@@ -1,7 +1,7 @@
 #include "batch/records.h"
 
-#include "batch/fingerprint.h"
-#include "batch/state_folder.h"
+#include "batch/boot_id.h"
+#include "batch/hash.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ bool records_mark_synced(int descriptor, int64_t offset)
 void records_put(FILE *out, const record *r)
 {
     fprintf(out, "%016" PRIx64 " %016" PRIx64 " %016" PRIx64 " %zu\n", r->recipe, r->stamp,
-            fingerprint_add(0, r->fields.data, r->fields.size), r->fields.size);
+            hash_add(0, r->fields.data, r->fields.size), r->fields.size);
     fwrite(r->fields.data, 1, r->fields.size, out);
 }
 
@@ -134,7 +134,7 @@ bool record_reader_next(record_reader *reader)
     if (*at != '\n' || !record_reader_fill(reader, size))
         return false;
     r->fields = (blob){(const uint8_t *)reader->buffer, (size_t)size};
-    return fingerprint_add(0, r->fields.data, r->fields.size) == checksum;
+    return hash_add(0, r->fields.data, r->fields.size) == checksum;
 }
 
 void record_reader_free(record_reader *reader)

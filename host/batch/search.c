@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "codec/codec.h"
+#include "codec/format.h"
 
 #include <dirent.h>
 #include <errno.h>

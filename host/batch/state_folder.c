@@ -1,6 +1,7 @@
 #include "batch/state_folder.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "batch/outputs.h"
 
 #include <dirent.h>
@@ -89,12 +90,6 @@ bool state_folder_lock(state_folder *s, const batch_options *o, error *err)
     return true;
 }
 
-static bool ends_with(const char *name, const char *suffix)
-{
-    const size_t length = strlen(name), suffix_length = strlen(suffix);
-    return length > suffix_length && strcmp(name + length - suffix_length, suffix) == 0;
-}
-
 bool state_folder_each(const state_folder *s, const char *suffix, state_file_fn *visit,
                        void *context, error *err)
 {
@@ -116,22 +111,4 @@ bool state_file_fail(const char *path, error *err)
 {
     return fail(err, error_status_from_errno(IMF_ERR_WRITE), "%s: cannot write: %s", path,
                 strerror(errno));
-}
-
-boot_id boot_id_now(void)
-{
-    boot_id id = {""};
-    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
-    if (!file)
-        return id;
-    if (fscanf(file, "%63s", id.text) != 1)
-        id.text[0] = '\0';
-    fclose(file);
-    return id;
-}
-
-bool boot_line_is_current(const char *line)
-{
-    boot_id id;
-    return sscanf(line, "boot %63s", id.text) == 1 && strcmp(id.text, boot_id_now().text) == 0;
 }

@@ -3,7 +3,7 @@
 #ifndef BATCH_STATE_FOLDER_H
 #define BATCH_STATE_FOLDER_H
 
-#include "batch/batch.h"
+#include "batch/options.h"
 
 typedef struct state_folder {
     const char *path;      /* NULL if the batch writes only to streams */
@@ -28,15 +28,5 @@ bool state_folder_each(const state_folder *s, const char *suffix, state_file_fn 
 
 /* Records errno as the reason why one of the folder's files cannot be written; returns false. */
 bool state_file_fail(const char *path, error *err);
-
-/* Names this run of the machine, from one restart to the next; empty if that cannot be told. */
-typedef struct boot_id {
-    char text[64];
-} boot_id;
-
-boot_id boot_id_now(void);
-
-/* Whether a line of a state file is "boot ID", for the present ID. */
-bool boot_line_is_current(const char *line);
 
 #endif

@@ -55,7 +55,7 @@ struct supervisor {
     device_choice device;
 };
 
-/* There are none if the user has kept some of the cores back. */
+/* A worker gets no spare threads if the user has kept some of the cores back. */
 static int spare_threads_for(int files_at_once)
 {
     if (parallel_threads() != allowed_cpus())

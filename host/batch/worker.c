@@ -3,7 +3,6 @@
 #include "api/command.h"
 #include "base/clock.h"
 #include "base/number_text.h"
-#include "batch/worker_file.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -173,7 +172,7 @@ static void start_spares(worker *w)
     pthread_mutex_unlock(&w->spares_lock);
 }
 
-/* It keeps the lock, so that none starts later. */
+/* Waits for the spare threads. The lock stays taken, so that none of them starts later. */
 static void finish_spares(worker *w)
 {
     pthread_mutex_lock(&w->spares_lock);

@@ -4,7 +4,7 @@
 #define BATCH_WORKER_H
 
 #include "base/parallel.h"
-#include "batch/results.h"
+#include "batch/worker_file.h"
 
 #include <stdnoreturn.h>
 
@@ -13,13 +13,6 @@ typedef struct file_queue {
     atomic_size_t next;
     atomic_bool stopped;
 } file_queue;
-
-/* Which file a thread has in flight. */
-typedef struct thread_status {
-    atomic_bool busy;
-    atomic_size_t index;
-    _Atomic double started_ms; /* infinite while the file waits its turn */
-} thread_status;
 
 typedef enum worker_end {
     WORKER_DIED,         /* `failure` has the cause, if the worker knew it */

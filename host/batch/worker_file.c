@@ -2,6 +2,7 @@
 
 #include "api/command.h"
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,6 +93,9 @@ static bool name_image(void *context, image_target *target, error *err)
         if (paths_coincide(target->path, f->source->other_files[i]))
             return fail(err, IMF_ERR_USAGE, "%s: the output would replace a part of the input",
                         target->path);
+    const bool has_input_format = !output->file.saved && target->write.format == FORMAT_NONE;
+    f->lacks_tiff_format = has_input_format && codec_needs_tiff(&target->image->shape) &&
+                           format_from_path(target->path) != FORMAT_TIFF;
     return keep_lossless(f, output, target, err);
 }
 
@@ -195,6 +199,8 @@ bool worker_file_run(worker_file *f)
     if (filter_file(f, err))
         return true;
 
+    if (f->lacks_tiff_format && err->status == IMF_ERR_USAGE)
+        text_append(err->message, sizeof err->message, "; a batch writes .tif with --format tiff");
     /* Among many files, a message about an output or a second image must say whose it is. */
     const size_t length = strlen(path);
     if (strncmp(err->message, path, length) != 0 || err->message[length] != ':')

@@ -6,9 +6,18 @@
 #include "batch/budget.h"
 #include "batch/fingerprint.h"
 #include "batch/overwrite.h"
-#include "batch/worker.h"
+#include "batch/results.h"
 
-/* Start with the first group set, and the rest zero. */
+#include <stdatomic.h>
+
+/* Which file a thread has in flight. */
+typedef struct thread_status {
+    atomic_bool busy;
+    atomic_size_t index;
+    _Atomic double started_ms; /* infinite while the file waits its turn */
+} thread_status;
+
+/* The caller sets the members up to `status`, and zeroes the rest. */
 typedef struct worker_file {
     batch_results *results;
     size_t index;
@@ -24,8 +33,9 @@ typedef struct worker_file {
     path_text input;
     const image_source *source; /* the series at hand; NULL until one is filtered */
     bool has_skipped_series;
-    file_output *outputs; /* in the order of the plan's */
-    text_buffer *rows;    /* likewise; open for the tables */
+    bool lacks_tiff_format; /* the last image named needs --format tiff */
+    file_output *outputs;   /* in the order of the plan's */
+    text_buffer *rows;      /* one for each output; open only for a table */
     output_guard guard;
     record_builder builder;
     uint64_t bytes_taken;

@@ -13,7 +13,7 @@ static const test_image SMALL_IMAGE = {.width = 37, .height = 21};
 
 enum { MORE_ROWS_THAN_A_GRID = 65600 };
 
-/* The rows of the first have no padding that could hide a write past their end. */
+/* Rows of the first size have no padding that could hide a write past their end. */
 static const int32_t awkward_sizes[][2] = {{64, 32}, {1, 1},    {1, 37}, {41, 1},
                                            {3, 2},   {1027, 5}, {7, 263}};
 
@@ -85,7 +85,7 @@ static void add_each_size(builder *b, values example)
 }
 
 /* Adds the example with one parameter changed. */
-static void add_variant(builder *b, values example, uint32_t index, const char *value)
+static void add_with_value(builder *b, values example, uint32_t index, const char *value)
 {
     const char *usual = example[index];
     if (usual && name_equals(usual, value))
@@ -99,7 +99,7 @@ static void add_variant(builder *b, values example, uint32_t index, const char *
 
 static void add_number(builder *b, values example, uint32_t index, double value)
 {
-    add_variant(b, example, index, param_format(&b->filter->params[index], value).text);
+    add_with_value(b, example, index, param_format(&b->filter->params[index], value).text);
 }
 
 static void add_ends(builder *b, values example, uint32_t index)
@@ -119,7 +119,7 @@ static void add_ends(builder *b, values example, uint32_t index)
         add_number(b, example, index, max);
 }
 
-static void add_variants(builder *b, values example, uint32_t index, verdict *v)
+static void add_each_value(builder *b, values example, uint32_t index, verdict *v)
 {
     const imf_param *param = &b->filter->params[index];
     switch (param->kind) {
@@ -136,7 +136,7 @@ static void add_variants(builder *b, values example, uint32_t index, verdict *v)
             add_number(b, example, index, choice);
         break;
     case IMF_PARAM_IMAGE:
-        add_variant(b, example, index, "@input");
+        add_with_value(b, example, index, "@input");
         break;
     default:
         if (!example[index] && !param_has_default(param))
@@ -186,6 +186,6 @@ check_case *cases_for(verdict *v, arena *memory)
     if (has_optional(f, given))
         add_each_feature(&b, words_for(&b, given, ONLY_REQUIRED));
     for (uint32_t i = 0; i < f->param_count; i++)
-        add_variants(&b, given, i, v);
+        add_each_value(&b, given, i, v);
     return b.out_of_memory ? NULL : b.first;
 }

@@ -2,15 +2,8 @@
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 
+#include "check/options.h"
 #include "check/verdict.h"
-#include "graph/queues.h"
-
-typedef struct check_options {
-    device_options devices;
-    int threads;            /* for the second run of each case, the first having one; 0 is a few */
-    double timeout_seconds; /* for one run */
-    bool verbose;           /* each case gets a line on standard error */
-} check_options;
 
 /* Called with each verdict in turn. */
 typedef void verdict_fn(void *context, const verdict *v);

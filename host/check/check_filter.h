@@ -2,7 +2,7 @@
 #ifndef CHECK_CHECK_FILTER_H
 #define CHECK_CHECK_FILTER_H
 
-#include "check/check.h"
+#include "check/options.h"
 #include "check/rungs.h"
 
 /* Fills in the verdict, and fails only if memory runs out. A run that outlasts the timeout ends

@@ -94,7 +94,9 @@ static bool run_filter(checker *c, queues *q, int repeat, run_result *out)
         options.selection = &selected;
     }
     run *r = run_open(&c->chain, &c->input->source, q, &options, &c->err);
-    const bool ok = r && run_plan(r, 0, &c->err) && check_cost(c, r) && collect(c, r, out);
+    bool ok = false;
+    if (r && run_plan(r, 0, &c->err) && check_cost(c, r))
+        ok = collect(c, r, out);
     run_close(r);
     selection_close(&selected);
     return ok;

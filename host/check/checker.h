@@ -2,8 +2,8 @@
 #ifndef CHECK_CHECKER_H
 #define CHECK_CHECKER_H
 
-#include "check/check.h"
 #include "check/compare.h"
+#include "check/options.h"
 #include "check/rungs.h"
 #include "check/test_image.h"
 #include "check/wrapper.h"

@@ -17,7 +17,7 @@ enum {
     EXIT_TOUCHED = 97,
 };
 
-/* Every buffer lies in the middle of this, in the child. */
+/* Memory that cannot be touched. In the child, every buffer points to its middle. */
 static char *forbidden;
 
 static void on_fault(int number, siginfo_t *info, void *context)

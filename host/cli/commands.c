@@ -143,7 +143,9 @@ bool context_open_chain(context *c, error *err)
     if (!c->parsed)
         return false;
     c->chain = command_steps(c->parsed);
-    return check_kept_names(c->chain, err) && add_files(c, o->chain_file ? 0 : o->files_from, err);
+    if (!check_kept_names(c->chain, err))
+        return false;
+    return add_files(c, o->chain_file ? 0 : o->files_from, err);
 }
 
 bool context_open_devices(context *c, error *err)

@@ -10,7 +10,7 @@ typedef struct context {
     options options;
     imgfilter_context *library;
     imgfilter_chain *parsed;
-    /* These three lie within those, and are NULL until opened. */
+    /* These three belong to `library` and `parsed`, and are NULL until opened. */
     registry *plugins;
     chain *chain;
     devices *devices;

@@ -65,9 +65,11 @@ static bool examine_gpu(diagnosis *d, const gpu_options *which, error *err)
     if (!gpu)
         return true;
     out->facts = gpu->gpu;
-    const bool ok = climb_ladders(d, gpu, out) || fail_memory(err);
+    const bool has_climbed = climb_ladders(d, gpu, out);
     gpu->ops->close(gpu);
-    return ok;
+    if (!has_climbed)
+        return fail_memory(err);
+    return true;
 }
 
 bool diagnosis_make(diagnosis *d, registry *r, const char *const *words, int word_count,

@@ -144,11 +144,13 @@ bool command_doctor(context *c, error *err)
 {
     const options *o = &c->options;
     diagnosis found = {0};
-    const bool ok =
-        context_open_plugins(c, err) &&
-        diagnosis_make(&found, c->plugins, o->words, o->word_count, o->devices.gpu, err);
+    bool ok = context_open_plugins(c, err);
     if (ok)
-        (o->json ? put_json : put_text)(&found, c->plugins);
+        ok = diagnosis_make(&found, c->plugins, o->words, o->word_count, o->devices.gpu, err);
+    if (ok && o->json)
+        put_json(&found, c->plugins);
+    else if (ok)
+        put_text(&found, c->plugins);
     diagnosis_free(&found);
     return ok;
 }

@@ -10,7 +10,7 @@
 /* Signed samples are held with an offset. */
 static double stored_value(const imf_image *shape, double held)
 {
-    return shape->flags & IMF_IMAGE_SIGNED ? held - 32768 : held;
+    return held - image_zero(shape);
 }
 
 static void put_known(json *j, const char *key, bool known, double value)
@@ -34,16 +34,6 @@ static const char *lut_name(const imf_image *shape)
     return "gray";
 }
 
-static const char *z_unit_of(const imf_image *shape)
-{
-    return shape->z_unit ? shape->z_unit : shape->unit;
-}
-
-static const char *time_unit_of(const imf_image *shape)
-{
-    return shape->time_unit ? shape->time_unit : "s";
-}
-
 static void put_image_json(json *j, const image_source *source, int32_t series)
 {
     const image_info *info = &source->info;
@@ -63,9 +53,9 @@ static void put_image_json(json *j, const image_source *source, int32_t series)
     put_known(j, "pixel_height", shape->unit, shape->pixel_height);
     const bool has_depth = shape->pixel_depth > 0, has_interval = shape->frame_interval > 0;
     put_known(j, "pixel_depth", has_depth, shape->pixel_depth);
-    json_string(j, "z_unit", has_depth ? z_unit_of(shape) : NULL);
+    json_string(j, "z_unit", has_depth ? image_z_unit(shape) : NULL);
     put_known(j, "frame_interval", has_interval, shape->frame_interval);
-    json_string(j, "time_unit", has_interval ? time_unit_of(shape) : NULL);
+    json_string(j, "time_unit", has_interval ? image_time_unit(shape) : NULL);
     put_known(j, "x_dpi", shape->x_dpi > 0, shape->x_dpi);
     put_known(j, "y_dpi", shape->y_dpi > 0, shape->y_dpi);
     put_known(j, "range_low", info->range.known, stored_value(shape, info->range.low));
@@ -95,9 +85,9 @@ static void append_calibration(line *l, const imf_image *shape)
         append(l, ", pixels of %g x %g %s", shape->pixel_width, shape->pixel_height, shape->unit);
     if (shape->pixel_depth > 0)
         append(l, ", voxel depth %g %s", shape->pixel_depth,
-               z_unit_of(shape) ? z_unit_of(shape) : "pixel");
+               image_z_unit(shape) ? image_z_unit(shape) : "pixel");
     if (shape->frame_interval > 0)
-        append(l, ", frame interval %g %s", shape->frame_interval, time_unit_of(shape));
+        append(l, ", frame interval %g %s", shape->frame_interval, image_time_unit(shape));
     if (shape->x_dpi > 0 && shape->y_dpi != shape->x_dpi)
         append(l, ", %.5g x %.5g dpi", shape->x_dpi, shape->y_dpi);
     else if (shape->x_dpi > 0)
@@ -222,7 +212,10 @@ bool command_info(context *c, error *err)
             report_failure(c, err);
             continue;
         }
-        (o->json ? put_json : put_text)(c, o->words[i], format, source);
+        if (o->json)
+            put_json(c, o->words[i], format, source);
+        else
+            put_text(c, o->words[i], format, source);
         source->close(source);
     }
     return true;

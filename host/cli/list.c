@@ -23,14 +23,14 @@ static const char *const CATEGORIES[] = {"Smoothing",
                                          "Drawing",
                                          "Branches"};
 
-typedef struct entry {
+typedef struct list_entry {
     const filter *filter;
     const filter *hidden_by; /* or NULL */
     size_t category_rank, search_order;
-} entry;
+} list_entry;
 
 typedef struct listing {
-    entry *entries;
+    list_entry *entries;
     size_t count;
 } listing;
 
@@ -52,7 +52,7 @@ static size_t rank_of(const char *category)
 
 static int compare_entries(const void *first, const void *second)
 {
-    const entry *a = first, *b = second;
+    const list_entry *a = first, *b = second;
     if (a->category_rank != b->category_rank)
         return a->category_rank < b->category_rank ? -1 : 1;
     int order = strcmp(heading_of(a->filter), heading_of(b->filter));
@@ -77,7 +77,7 @@ static bool gather(const registry *r, options *o, listing *l, error *err)
     size_t most = 1;
     for (const plugin *p = r->plugins; p; p = p->next)
         most += (size_t)p->filter_count;
-    *l = (listing){arena_alloc(&o->memory, most, sizeof(entry)), 0};
+    *l = (listing){arena_alloc(&o->memory, most, sizeof(list_entry)), 0};
     if (!l->entries)
         return fail_memory(err);
     for (const plugin *p = r->plugins; p; p = p->next) {
@@ -86,14 +86,14 @@ static bool gather(const registry *r, options *o, listing *l, error *err)
                 continue;
             const filter *winner = registry_lookup(r, f->abi.name);
             l->entries[l->count] =
-                (entry){f, winner == f ? NULL : winner, rank_of(f->abi.category), l->count};
+                (list_entry){f, winner == f ? NULL : winner, rank_of(f->abi.category), l->count};
             l->count++;
         }
     }
     return true;
 }
 
-static void put_entry_json(const entry *e, json *j)
+static void put_entry_json(const list_entry *e, json *j)
 {
     const filter *f = e->filter;
     json_begin_object(j, NULL);
@@ -115,7 +115,7 @@ static void put_json(const registry *r, listing *l)
         put_entry_json(&l->entries[i], &j);
     json_end_array(&j);
 
-    qsort(l->entries, l->count, sizeof(entry), compare_entries);
+    qsort(l->entries, l->count, sizeof(list_entry), compare_entries);
     json_begin_array(&j, "categories");
     const char *last = "";
     for (size_t i = 0; i < l->count; i++) {
@@ -138,7 +138,7 @@ static void put_json(const registry *r, listing *l)
     json_end_object(&j);
 }
 
-static void put_entry(const entry *e, bool names_every_plugin)
+static void put_entry(const list_entry *e, bool names_every_plugin)
 {
     const filter *f = e->filter;
     char origin[PATH_MAX + 64] = "";
@@ -154,7 +154,7 @@ static void put_entry(const entry *e, bool names_every_plugin)
 
 static void put_text(listing *l, bool verbose)
 {
-    qsort(l->entries, l->count, sizeof(entry), compare_entries);
+    qsort(l->entries, l->count, sizeof(list_entry), compare_entries);
     for (size_t i = 0; i < l->count; i++) {
         const char *heading = heading_of(l->entries[i].filter);
         if (i == 0 || strcmp(heading, heading_of(l->entries[i - 1].filter)) != 0)

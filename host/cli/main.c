@@ -70,11 +70,12 @@ static bool dispatch(context *c, error *err)
 
 static bool flush_output(error *err)
 {
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           fail(err, IMF_ERR_WRITE, "standard output: cannot write: %s", strerror(errno));
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    return fail(err, IMF_ERR_WRITE, "standard output: cannot write: %s", strerror(errno));
 }
 
-/* Or an output file would take a closed stream's number, and get the messages meant for that.
+/* An output file must not take a closed standard stream's number, and get what is meant for it.
  * Each is opened the wrong way round, so that using it still fails. */
 static void occupy_closed_streams(void)
 {

@@ -11,9 +11,9 @@
 
 static bool parse_whole(const char *text, double least, double most, double *value, error *err)
 {
-    return (number_parse(text, value) && *value >= least && *value <= most &&
-            *value == floor(*value)) ||
-           fail(err, IMF_ERR_USAGE, "it must be a whole number from %.0f to %.0f", least, most);
+    if (number_parse(text, value) && *value >= least && *value <= most && *value == floor(*value))
+        return true;
+    return fail(err, IMF_ERR_USAGE, "it must be a whole number from %.0f to %.0f", least, most);
 }
 
 static bool parse_int(const char *text, int least, int most, int *out, error *err)
@@ -34,8 +34,9 @@ static bool parse_device(options *o, const char *text, error *err)
                                                    : DEVICE_CUDA;
     o->names_one_gpu = strncasecmp(text, numbered, strlen(numbered)) == 0 &&
                        parse_int(text + strlen(numbered), 0, 1023, &o->devices.gpu.index, err);
-    return o->devices.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda") ||
-           fail(err, IMF_ERR_USAGE,
+    if (o->devices.device != DEVICE_CUDA || o->names_one_gpu || name_equals(text, "cuda"))
+        return true;
+    return fail(err, IMF_ERR_USAGE,
                 "it must be auto, cpu, cuda or cuda:N; cuda is the GPU, and N counts GPUs from 0");
 }
 
@@ -117,14 +118,17 @@ static bool set_once(const char **field, const char *text, error *err)
 
 static bool parse_roi(options *o, const char *text, error *err)
 {
-    return set_once(&o->image.roi, text, err) && selection_check_text(text, err);
+    if (!set_once(&o->image.roi, text, err))
+        return false;
+    return selection_check_text(text, err);
 }
 
 static bool parse_format(options *o, const char *text, error *err)
 {
     o->write.format = format_from_name(text);
-    return o->write.format != FORMAT_NONE ||
-           fail(err, IMF_ERR_USAGE, "it must be png, jpeg, tiff, csv or zip");
+    if (o->write.format == FORMAT_NONE)
+        return fail(err, IMF_ERR_USAGE, "it must be png, jpeg, tiff, csv or zip");
+    return true;
 }
 
 static bool parse_quality(options *o, const char *text, error *err)
@@ -134,12 +138,15 @@ static bool parse_quality(options *o, const char *text, error *err)
 
 static bool parse_compression(options *o, const char *text, error *err)
 {
-    o->write.compression = name_equals(text, "fast")    ? COMPRESSION_FAST
-                           : name_equals(text, "small") ? COMPRESSION_SMALL
-                           : name_equals(text, "none")  ? COMPRESSION_NONE
-                                                        : COMPRESSION_DEFAULT;
-    return o->write.compression != COMPRESSION_DEFAULT ||
-           fail(err, IMF_ERR_USAGE, "it must be fast, small or none");
+    if (name_equals(text, "fast"))
+        o->write.compression = COMPRESSION_FAST;
+    else if (name_equals(text, "small"))
+        o->write.compression = COMPRESSION_SMALL;
+    else if (name_equals(text, "none"))
+        o->write.compression = COMPRESSION_NONE;
+    else
+        return fail(err, IMF_ERR_USAGE, "it must be fast, small or none");
+    return true;
 }
 
 static bool parse_plugin_path(options *o, const char *text, error *err)
@@ -162,16 +169,18 @@ static bool parse_shard(options *o, const char *text, error *err)
     char index[32];
     const char *slash = strchr(text, '/');
     snprintf(index, sizeof index, "%.*s", (int)strcspn(text, "/"), text);
-    return (slash && parse_int(slash + 1, 1, INT32_MAX, &o->shard_count, err) &&
-            parse_int(index, 0, o->shard_count - 1, &o->shard_index, err)) ||
-           fail(err, IMF_ERR_USAGE, "it must be I/N, with I from 0 to N - 1");
+    if (slash && parse_int(slash + 1, 1, INT32_MAX, &o->shard_count, err) &&
+        parse_int(index, 0, o->shard_count - 1, &o->shard_index, err))
+        return true;
+    return fail(err, IMF_ERR_USAGE, "it must be I/N, with I from 0 to N - 1");
 }
 
 static bool parse_timeout(options *o, const char *text, error *err)
 {
-    return (number_parse(text, &o->timeout_seconds) && o->timeout_seconds > 0 &&
-            o->timeout_seconds < 1e9) ||
-           fail(err, IMF_ERR_USAGE, "it must be a number of seconds above 0");
+    if (number_parse(text, &o->timeout_seconds) && o->timeout_seconds > 0 &&
+        o->timeout_seconds < 1e9)
+        return true;
+    return fail(err, IMF_ERR_USAGE, "it must be a number of seconds above 0");
 }
 
 #define SETS(field) .offset = offsetof(options, field)
@@ -296,13 +305,17 @@ static bool take_option(options *o, char ***rest, error *err)
     void *field = (char *)o + opt->offset;
     if (!opt->value) {
         *(bool *)field = true;
-        return !equals || fail(err, IMF_ERR_USAGE, "%s takes no value", name);
+        if (equals)
+            return fail(err, IMF_ERR_USAGE, "%s takes no value", name);
+        return true;
     }
     const char *value = equals ? equals + 1 : take_value(rest);
     if (!*value)
         return fail(err, IMF_ERR_USAGE, "%s needs a value: %s", name, opt->value);
-    return (opt->parse ? opt->parse(o, value, err) : set_once(field, value, err)) ||
-           fail_within(err, "%s %s", name, value);
+    const bool is_taken = opt->parse ? opt->parse(o, value, err) : set_once(field, value, err);
+    if (!is_taken)
+        return fail_within(err, "%s %s", name, value);
+    return true;
 }
 
 bool options_parse(options *o, int argc, char **argv, error *err)
@@ -367,5 +380,7 @@ bool options_settle(options *o, unsigned command_bit, error *err)
     /* /tmp is often held in memory, which would defeat the purpose. */
     const char *temporary_folder = getenv("TMPDIR");
     o->image.spill_folder = temporary_folder && *temporary_folder ? temporary_folder : "/var/tmp";
-    return !(command_bit & FOR_DEVICES) || settle_device(o, err);
+    if (command_bit & FOR_DEVICES)
+        return settle_device(o, err);
+    return true;
 }

@@ -168,6 +168,15 @@ static bool check_input_is_file(const context *c, error *err)
                 input);
 }
 
+static bool run_to(context *c, destinations *to, error *err)
+{
+    if (!destinations_choose(to, c, err) || !destinations_check_texts(to, err))
+        return false;
+    if (!context_open_devices(c, err))
+        return false;
+    return filter_and_report(c, to, err);
+}
+
 bool command_run(context *c, error *err)
 {
     if (!context_open_chain(c, err) || !context_require_files(c, 1, 2, err) ||
@@ -177,8 +186,7 @@ bool command_run(context *c, error *err)
     /* One stream needs one connection to the GPU, and each of the others takes time to make. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     destinations to;
-    const bool ok = destinations_choose(&to, c, err) && destinations_check_texts(&to, err) &&
-                    context_open_devices(c, err) && filter_and_report(c, &to, err);
+    const bool ok = run_to(c, &to, err);
     arena_free(&to.memory);
     return ok;
 }

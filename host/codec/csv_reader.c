@@ -1,6 +1,7 @@
 #include "codec/csv_reader.h"
 
 #include "base/number_text.h"
+#include "base/text.h"
 #include "codec/input_file.h"
 
 #include <math.h>
@@ -142,9 +143,7 @@ static scanner find_header(scanner start, const char *separators)
 /* Excel's way of naming the separator is a first line such as `sep=;`. */
 static scanner start_scanner(const char *text)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-        text += strlen(byte_order_mark);
+    text += byte_order_mark_length(text);
     const char *hint = text + (*text == '"');
     if (strncasecmp(hint, "sep=", 4) != 0 || strchr("\r\n\"", hint[4]))
         return find_header((scanner){.at = text, .line = 1}, SEPARATORS);
@@ -169,8 +168,9 @@ static bool measure(scanner s, imf_table *table, error *err)
                              table->column_count,
                              s.separator == ',' ? "; a decimal comma needs quotes" : "");
     }
-    return table->row_count * table->column_count <= MAX_CSV_CELLS ||
-           fail_read(err, "the table has more than the limit of %d cells", MAX_CSV_CELLS);
+    if (table->row_count * table->column_count <= MAX_CSV_CELLS)
+        return true;
+    return fail_read(err, "the table has more than the limit of %d cells", MAX_CSV_CELLS);
 }
 
 /* Returns the end of the copy, past its terminator. */
@@ -251,8 +251,9 @@ static bool check_is_text(const char *text, size_t size, error *err)
 {
     if (strncmp(text, "PK\3\4", 4) == 0 || strncmp(text, "\xd0\xcf\x11\xe0", 4) == 0)
         return fail_read(err, "it is a spreadsheet's own file; export it as CSV");
-    return strlen(text) == size ||
-           fail_read(err, "it is UTF-16 or not text at all; save it as CSV in UTF-8");
+    if (strlen(text) == size)
+        return true;
+    return fail_read(err, "it is UTF-16 or not text at all; save it as CSV in UTF-8");
 }
 
 static bool parse_table(const char *text, size_t size, imf_table *table, arena *memory, error *err)
@@ -286,10 +287,11 @@ static bool read_table(const char *path, imf_table *table, arena *memory, error 
     char *text = input_file_load(path, MAX_SIZE, &size, err);
     if (!text)
         return false;
-    const bool read =
-        size <= MAX_SIZE
-            ? parse_table(text, size, table, memory, err)
-            : fail_read(err, "it is larger than the limit for a table, %d MiB", MAX_CSV_MEBIBYTES);
+    bool read;
+    if (size <= MAX_SIZE)
+        read = parse_table(text, size, table, memory, err);
+    else
+        read = fail_read(err, "it is larger than the limit for a table, %d MiB", MAX_CSV_MEBIBYTES);
     free(text);
     return read;
 }
@@ -299,7 +301,9 @@ const imf_table *csv_read(const char *path, arena *memory, error *err)
     imf_table *table = arena_alloc(memory, 1, sizeof *table);
     if (table)
         table->path = arena_strdup(memory, path);
-    if (table && table->path ? read_table(path, table, memory, err) : fail_memory(err))
+    if (!table || !table->path)
+        (void)fail_memory(err);
+    else if (read_table(path, table, memory, err))
         return table;
     error_add_context(err, "%s", path);
     return NULL;

@@ -47,15 +47,18 @@ bool decoder_check_size(const decoder *d, int64_t width, int64_t height, error *
 bool decoder_check_data(const decoder *d, double needed, int64_t present, error *err)
 {
     const imf_image *shape = &d->source.info.shape;
-    return needed <= (double)present ||
-           fail_read(err, "the file is truncated or damaged: it is too small for %dx%d pixels",
+    if (needed <= (double)present)
+        return true;
+    return fail_read(err, "the file is truncated or damaged: it is too small for %dx%d pixels",
                      shape->width, shape->height);
 }
 
 bool decoder_keep(decoder *d, blob *kept, const void *data, size_t size, error *err)
 {
     *kept = (blob){arena_copy(&d->memory, data, size), size};
-    return kept->data || fail_memory(err);
+    if (!kept->data)
+        return fail_memory(err);
+    return true;
 }
 
 static bool read_turned(decoder *d, int32_t index, const slice *into, error *err)
@@ -68,10 +71,7 @@ static bool read_turned(decoder *d, int32_t index, const slice *into, error *err
     if (!planes.data)
         return fail_memory(err);
 
-    slice stored = {.colors = planes};
-    stored.colors.depth = shape.colors;
-    if (image_has_alpha(&shape))
-        stored.alpha = imf_plane(planes, shape.colors);
+    const slice stored = slice_of_planes(planes, &shape);
     const bool read = d->class->read(d, index, &stored, err);
     if (read)
         orientation_apply(d->orientation, &stored, into);

@@ -3,7 +3,7 @@
 #define CODEC_DEFLATE_H
 
 #include "codec/bands.h"
-#include "codec/codec.h"
+#include "codec/write_options.h"
 
 /* A zlib stream starts with its method and window, and ends with the Adler-32 of its input. */
 static const uint8_t ZLIB_HEADER[] = {0x78, 0x01};

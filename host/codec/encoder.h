@@ -4,7 +4,8 @@
 #define CODEC_ENCODER_H
 
 #include "base/arena.h"
-#include "codec/codec.h"
+#include "codec/write_options.h"
+#include "image/stream.h"
 
 /* The first member of each format's own state. */
 typedef struct encoder {

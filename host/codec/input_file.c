@@ -12,8 +12,9 @@
 
 static bool fail_errno(error *err)
 {
-    return errno == EISDIR ? fail_read(err, "it is a folder, not a file")
-                           : fail_read(err, "cannot read: %s", strerror(errno));
+    if (errno == EISDIR)
+        return fail_read(err, "it is a folder, not a file");
+    return fail_read(err, "cannot read: %s", strerror(errno));
 }
 
 /* Stops short only at the end of the file. A negative offset is the current position. */
@@ -75,10 +76,12 @@ char *input_file_load(const char *path, size_t limit, size_t *size, error *err)
     char *text = NULL;
     *size = 0;
     const int descriptor = open_path(path);
-    const bool loaded =
-        descriptor >= 0 ? load(descriptor, limit, &text, size, err) : fail_errno(err);
-    if (descriptor >= 0)
-        close(descriptor);
+    if (descriptor < 0) {
+        fail_errno(err);
+        return NULL;
+    }
+    const bool loaded = load(descriptor, limit, &text, size, err);
+    close(descriptor);
     if (loaded)
         return text;
     free(text);
@@ -150,7 +153,9 @@ bool input_file_read(const input_file *file, int64_t offset, void *into, size_t 
     const ssize_t count = read_fully(file->descriptor, offset, into, size);
     if (count < 0)
         return fail_errno(err);
-    return (size_t)count == size || fail_truncated(err);
+    if ((size_t)count == size)
+        return true;
+    return fail_truncated(err);
 }
 
 void input_file_close(input_file *file)

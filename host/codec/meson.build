@@ -1,6 +1,6 @@
 host_sources += files(
   'bands.c', 'codec.c', 'csv_reader.c', 'decoder.c', 'deflate.c', 'encoder.c', 'exif.c',
-  'huffman.c', 'input_file.c', 'job.c', 'signature.c',
+  'format.c', 'huffman.c', 'input_file.c', 'job.c', 'signature.c',
   'jpeg/decompressor.c', 'jpeg/errors.c', 'jpeg/read.c', 'jpeg/read_pixels.c', 'jpeg/write.c',
   'jpeg/read_device.c', 'jpeg/scan_pieces.c', 'jpeg/scan_tables.c',
   'pixels/appearance.c', 'pixels/interleave.c', 'pixels/orientation.c', 'pixels/palette.c',

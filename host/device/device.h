@@ -82,7 +82,7 @@ enum { QUEUE_HISTORY = 8 };
 struct queue {
     device *device;
     void *stream, *order_event;
-    void *landing; /* pinned memory for small reads, once there have been enough of them */
+    void *read_buffer; /* pinned memory for small reads, once there have been enough of them */
     int small_reads;
     work_meter *meter; /* may be NULL */
     /* CUDA reports a fault late, so its message lists the distinct launches since the last wait. */

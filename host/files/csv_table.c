@@ -9,12 +9,6 @@
 
 static const char ROW_END[] = "\r\n";
 
-static bool is_control(const char *text)
-{
-    const unsigned char first = (unsigned char)text[0];
-    return first < 0x20 || first == 0x7f || (first == 0xc2 && (unsigned char)text[1] < 0xa0);
-}
-
 /* `guard` goes before text that a spreadsheet would run as a formula. */
 static void put_text(FILE *out, const csv_layout *layout, const char *text, const char *guard)
 {
@@ -24,7 +18,7 @@ static void put_text(FILE *out, const csv_layout *layout, const char *text, cons
     if (*text && strchr("=+-@\t\r", *text) && strcmp(text, "-") != 0)
         fputs_unlocked(guard, out);
     while (*text) {
-        const int length = layout->for_terminal && is_control(text) ? 0 : utf8_length(text);
+        const int length = layout->for_terminal && utf8_is_control(text) ? 0 : utf8_length(text);
         if (length == 0)
             fprintf(out, "\\x%02x", (unsigned char)*text);
         else if (*text == '"')

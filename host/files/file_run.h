@@ -27,7 +27,7 @@ typedef struct image_target {
     variant variant;
     const image_info *image;
     const char *path;    /* for name_image to set; it must outlast the file's run */
-    write_options write; /* likewise, from those of the run; FORMAT_NONE is the input's own */
+    write_options write; /* the run's, for name_image to change; FORMAT_NONE is the input's */
 } image_target;
 
 typedef struct file_run {
@@ -52,7 +52,7 @@ typedef struct file_run {
     void *context;
 } file_run;
 
-/* How one of its tables is laid out. */
+/* Returns the layout of one of a run's tables. */
 csv_layout file_run_layout(const chain *c, const read_options *read, const file_output *table);
 
 /* Filters r->input with r->chain, and records all that happened, failure included, in `r`. */

@@ -1,12 +1,12 @@
 #include "files/output_names.h"
 
-#include "base/paths.h"
 #include "base/text.h"
+#include "codec/format.h"
 #include "plugin/params.h"
 
 #include <strings.h>
 
-static const char SERIES_KEY[] = "series", OME_ENDING[] = ".ome";
+static const char SERIES_KEY[] = "series";
 
 /* The first "{key}" in a name, or NULL. */
 static const char *find_field(const char *name, const char *key)
@@ -56,17 +56,6 @@ const char *name_fill_variant(const char *name, const sweep *s, variant v, arena
     return name;
 }
 
-/* Where the extension starts; that of a.ome.tif is .ome.tif. */
-static const char *find_extension(const char *path)
-{
-    const char *leaf = path_leaf(path), *dot = strrchr(leaf, '.');
-    if (!dot)
-        return strchr(leaf, '\0');
-    const size_t ome = strlen(OME_ENDING);
-    const bool is_ome = (size_t)(dot - leaf) >= ome && strncasecmp(dot - ome, OME_ENDING, ome) == 0;
-    return is_ome ? dot - ome : dot;
-}
-
 const char *name_add_variant(const char *path, const char *pattern, const sweep *s, variant v,
                              arena *memory)
 {
@@ -75,6 +64,6 @@ const char *name_add_variant(const char *path, const char *pattern, const sweep 
         text_append(suffix, sizeof suffix, "-%s%s", SERIES_KEY, series_text(v).text);
     if (s->param && !find_field(pattern, s->param->name))
         text_append(suffix, sizeof suffix, "-%s%s", s->param->name, sweep_text(s, v).text);
-    const char *extension = find_extension(path);
+    const char *extension = find_full_extension(path);
     return arena_printf(memory, "%.*s%s%s", (int)(extension - path), path, suffix, extension);
 }

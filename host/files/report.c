@@ -17,7 +17,10 @@ bool report_add_output(report *r, const char *path, error *err)
     report_output *output = arena_alloc(&r->memory, 1, sizeof *output);
     if (!output || !(output->path = arena_strdup(&r->memory, path)))
         return fail_memory(err);
-    *(r->last_output ? &r->last_output->next : &r->outputs) = output;
+    if (r->last_output)
+        r->last_output->next = output;
+    else
+        r->outputs = output;
     r->last_output = output;
     return true;
 }
@@ -70,7 +73,10 @@ static bool add_step(report *r, int index, const step_outcome *outcome, variant 
         if (!result || !found)
             return fail_memory(err);
         *result = (report_result){.slice = i, .variant = v, .found = found};
-        *(step->last_result ? &step->last_result->next : &step->results) = result;
+        if (step->last_result)
+            step->last_result->next = result;
+        else
+            step->results = result;
         step->last_result = result;
         if (log_shows(LOG_VERBOSE))
             log_result(r, name, result, outcome->slices > 1);

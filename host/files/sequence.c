@@ -22,7 +22,7 @@ static bool same_values(const imf_image *a, const imf_image *b)
 {
     if (!a->values || !b->values)
         return a->values == b->values;
-    const size_t count = a->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+    const size_t count = image_value_count(a);
     return memcmp((const void *)a->values, (const void *)b->values, count * sizeof(float)) == 0;
 }
 

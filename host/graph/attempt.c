@@ -51,7 +51,7 @@ static void select_by_slice(call_job *cj)
     const imf_buffer drawn = call_job_lend(cj, input->frames->colors, false);
     j->abi.selection_mask = imf_alloc(&j->abi, IMF_U8, drawn.width, drawn.height, 1);
     const imf_rect bounds =
-        pixel_ops_select(j, j->abi.selection_mask, drawn, selection_zero(n->selection_edge->shape),
+        pixel_ops_select(j, j->abi.selection_mask, drawn, image_zero(n->selection_edge->shape),
                          n->inverts_selection);
     if (bounds.width > 0)
         j->abi.selection = bounds;
@@ -107,7 +107,7 @@ static void call_filter(call_job *cj, const frame *src, const frame *out)
     give_selection(cj);
 
     j->program = &n->filter->plugin->program;
-    if (cj->call->scan >= 0)
+    if (cj->call->scan != NO_SCAN)
         job_call_scan(j);
     else
         job_call_run(j);
@@ -206,7 +206,7 @@ bool attempt_call(call *c, queues *q, queue *on, error *err)
     call_job cj;
     call_job_begin(&cj, c, q, on);
     frame src = gather_src(&cj);
-    if (c->scan >= 0)
+    if (c->scan != NO_SCAN)
         call_filter(&cj, &src, &(frame){0});
     else if (node_runs_code(c->node))
         make_output(&cj, &src);

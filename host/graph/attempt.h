@@ -5,7 +5,7 @@
 
 #include "graph/call.h"
 
-/* After a failure it may be tried again, on the other device. */
+/* After a failure the call may be tried again, on the other device. */
 bool attempt_call(call *c, queues *q, queue *on, error *err);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
-#include "codec/codec.h"
+#include "codec/format.h"
 #include "graph/path_template.h"
 #include "graph/selection.h"
 #include "plugin/params.h"

@@ -18,15 +18,24 @@ typedef struct cache_entry {
 
 static void unlink_entry(cache *c, const cache_entry *e)
 {
-    *(e->older ? &e->older->newer : &c->oldest) = e->newer;
-    *(e->newer ? &e->newer->older : &c->newest) = e->older;
+    if (e->older)
+        e->older->newer = e->newer;
+    if (e->newer)
+        e->newer->older = e->older;
+    if (c->oldest == e)
+        c->oldest = e->newer;
+    if (c->newest == e)
+        c->newest = e->older;
 }
 
 static void link_newest(cache *c, cache_entry *e)
 {
     e->older = c->newest;
     e->newer = NULL;
-    *(c->newest ? &c->newest->newer : &c->oldest) = e;
+    if (c->newest)
+        c->newest->newer = e;
+    else
+        c->oldest = e;
     c->newest = e;
     e->is_new = true;
 }
@@ -123,7 +132,7 @@ void cache_trim(cache *c, queues *q)
         if (c->slots[e->index].reads_left == 0 && !c->recent)
             drop(c, e);
     }
-    while (c->count > 0 && c->count > capacity(c, q)) {
+    while (c->oldest && c->newest && c->count > capacity(c, q)) {
         const cache_slot *slot = &c->slots[c->oldest->index];
         if (slot->reads_left > 0 && !slot->is_spilled && c->spill_folder)
             spill(c, c->oldest, q);

@@ -11,7 +11,7 @@ typedef struct cache_slot {
     bool is_spilled, is_mask;
 } cache_slot;
 
-/* Start with the first five set, and the rest zero. */
+/* The caller sets the members up to `spill_folder`, and zeroes the rest. */
 typedef struct cache {
     const imf_image *shape;
     cache_slot *slots; /* one for each slice, zeroed; they stay the caller's */
@@ -33,13 +33,13 @@ static inline bool cache_has(const cache *c, int32_t index)
     return c->slots[index].entry != NULL;
 }
 
-/* A new reference to a slice that it has. */
+/* Returns a new reference to a slice that the cache has. */
 frame cache_get(cache *c, int32_t index);
 
 /* Takes the frame, even on failure. The slice stays at least until cache_trim. */
 bool cache_put(cache *c, int32_t index, frame *f, error *err);
 
-/* Brings a spilled slice back to memory, likewise. */
+/* Brings a spilled slice back to memory, where it stays at least until cache_trim. */
 bool cache_reload(cache *c, int32_t index, queues *q, error *err);
 
 /* Counts one declared read as done. */

@@ -13,6 +13,8 @@ typedef struct call_input {
     int32_t reads_done; /* of the declared slices that it fetches one by one */
 } call_input;
 
+enum { NO_SCAN = -1 }; /* a call of run() */
+
 typedef struct call call;
 
 /* Computes a slice that is not among a call's inputs. A NULL edge is the chain's input. */
@@ -26,7 +28,7 @@ typedef struct upstream {
 
 struct call {
     node *node;
-    int32_t scan;          /* which one, or -1 for run() */
+    int32_t scan;          /* which one, or NO_SCAN */
     int32_t slice, count;  /* the first that it makes, and how many */
     const int32_t *slices; /* all of them */
     volume_part part;

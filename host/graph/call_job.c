@@ -14,7 +14,7 @@ static void lock_graph(const call_job *cj)
         pthread_mutex_lock(&r->lock);
 }
 
-/* Other threads use other streams, so what this one has queued for them must be done first. */
+/* Each thread has its own stream, so work that the others will rely on is waited for first. */
 static void unlock_graph(call_job *cj, bool has_queued_work)
 {
     run *r = cj->call->node->run;
@@ -241,7 +241,7 @@ static bool alloc_lasting(job *j, int32_t slot, imf_buffer *buffer)
     if (is_new && !job_ok(j))
         view_release(lasting);
     /* The filter may write to this copy, which would leave the other out of date. */
-    view_leave(*lasting, j->abi.device == IMF_DEVICE_CPU ? IMF_DEVICE_CUDA : IMF_DEVICE_CPU);
+    view_drop_copy(*lasting, j->abi.device == IMF_DEVICE_CPU ? IMF_DEVICE_CUDA : IMF_DEVICE_CPU);
     unlock_graph(cj, is_new);
 
     if (!job_ok(j))
@@ -257,7 +257,7 @@ static bool alloc_lasting(job *j, int32_t slot, imf_buffer *buffer)
 static uint32_t wants_of(const call *c)
 {
     const node *n = c->node;
-    if (c->scan >= 0)
+    if (c->scan != NO_SCAN)
         return 0;
     const bool is_channels_first = c->slice < n->info.shape.channels;
     uint32_t wants = 0;

@@ -50,7 +50,7 @@ typedef struct chain {
 
 void chain_free(chain *c);
 
-/* For when the user asks for the table. */
+/* Refuses a chain in which no step makes a table. */
 bool chain_require_table(const chain *c, error *err);
 
 static inline bool chain_ends_in_save(const chain *c)

@@ -26,7 +26,7 @@ static const double NO_DRIVER_MS = 10;
 /* One multiprocessor at 1 GHz does the work of this many cores. */
 static const double CORES_PER_MULTIPROCESSOR = 0.75;
 
-/* These two were not measured. A multiprocessor has this many lanes for floats, and a core does
+/* The next two are estimates. A multiprocessor has this many lanes for floats, and a core does
  * about this many operations on doubles in a nanosecond. */
 static const double MULTIPROCESSOR_LANES = 128, CORE_DOUBLES_PER_NS = 12;
 

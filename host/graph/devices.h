@@ -69,8 +69,8 @@ bool devices_gpu_is_slower(const gpu_facts *gpu, double work, bool in_doubles, d
 /* Begins starting the GPU, unless that has been done, and returns at once. */
 void devices_start_gpu(devices *d);
 
-/* After that. False if there is plainly none, as on a machine with no driver; true while one is
- * still starting. */
+/* Call after devices_start_gpu. False if there is plainly no GPU, as on a machine with no driver;
+ * true while one is still starting. */
 bool devices_expect_gpu(devices *d);
 
 /* The GPU if it has finished starting; otherwise NULL, at once. */
@@ -79,7 +79,8 @@ static inline device *devices_started_gpu(const devices *d)
     return d->gpu_asked_for && !d->is_gpu_starting ? d->gpu : NULL;
 }
 
-/* Waits for it. A GPU that is there but cannot be used earns a notice, if the CPU may stand in. */
+/* Starts the GPU if need be, and waits for it. If there is one that cannot be used and the CPU may
+ * stand in, a notice says so. */
 device *devices_gpu(devices *d, error *err);
 
 /* Says that a step is moving to the CPU, once for each filter and kind of reason. */

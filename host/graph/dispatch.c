@@ -51,11 +51,11 @@ static bool cpu_may_stand_in(const call *c, const queues *q, const error *why)
 
 static void move_to_cpu(node *n, queues *q, error *why)
 {
-    if (q->devices->gpu) /* if not, all there is to say has been said */
+    if (q->devices->gpu) /* a GPU that failed to start has had its own notice */
         devices_tell_fallback(q->devices, n->filter->abi.name, why);
     n->outcome.why_cpu = arena_strdup(&n->run->plan_memory, why->message);
     n->wants_gpu = false;
-    n->lacks_estimate = false; /* timing it could only bring it back */
+    n->lacks_estimate = false; /* or timing the node might send it back to the GPU */
     n->run->is_all_on_gpu = false;
     why->status = IMF_OK;
 }
@@ -65,7 +65,7 @@ static bool try_call(call *c, queues *q, error *err)
 {
     migration_leave_slow_gpu(c->node, q);
     queue *on = prepare_queue(c->node, q, err);
-    if (c->scan < 0 && migration_is_timing(c->node)) {
+    if (c->scan == NO_SCAN && migration_is_timing(c->node)) {
         if (migration_attempt_timed(c, q, err))
             return true;
     } else if (on && attempt_call(c, q, on, err)) {

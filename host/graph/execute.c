@@ -154,12 +154,19 @@ static bool blame_fault(const run *r, error *err)
     return fail_within(err, "%s", run_input_name(r));
 }
 
-bool execute_outputs(run *r, const run_output *outputs, int count, error *err)
+static bool compute_outputs(run *r, const run_output *outputs, int count, error *err)
 {
     r->stores_ranges = false;
-    const bool computed = attach(r, outputs, count, err) && reads_count(r, err) &&
-                          start_outputs(r->last_node, r->queues, err) && advance_all(r, err) &&
-                          end_frame_sinks(r, err);
+    if (!attach(r, outputs, count, err) || !reads_count(r, err))
+        return false;
+    if (!start_outputs(r->last_node, r->queues, err) || !advance_all(r, err))
+        return false;
+    return end_frame_sinks(r, err);
+}
+
+bool execute_outputs(run *r, const run_output *outputs, int count, error *err)
+{
+    const bool computed = compute_outputs(r, outputs, count, err);
     if (close_outputs(r, computed, err) && queues_wait(r->queues, err))
         return true;
     return blame_fault(r, err);

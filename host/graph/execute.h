@@ -6,7 +6,7 @@
 
 bool execute_outputs(run *r, const run_output *outputs, int count, error *err);
 
-/* In place of that: computes a node of one slice. The caller releases the frame. */
+/* Computes a node of one slice, in a plan that has no outputs. The caller releases the frame. */
 bool execute_node(node *n, frame *out, error *err);
 
 #endif

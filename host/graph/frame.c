@@ -53,7 +53,7 @@ imf_buffer view_on(view v, int32_t device_kind)
     return planes;
 }
 
-/* With the padding of its rows, so that it crosses the bus in one piece. */
+/* Returns the planes with their rows' padding, so that they cross the bus in one piece. */
 static imf_buffer padded(const pixels *p, int32_t device_kind)
 {
     imf_buffer planes = p->layout;
@@ -87,7 +87,7 @@ bool view_bring(view v, queues *q, int32_t device_kind, error *err)
     return false;
 }
 
-void view_leave(view v, int32_t device_kind)
+void view_drop_copy(view v, int32_t device_kind)
 {
     pixels *p = v.pixels;
     if (!p || !p->copies[IMF_DEVICE_CPU] || !p->copies[IMF_DEVICE_CUDA] || p->host_readers)
@@ -142,7 +142,9 @@ frame frame_part(const frame *f, int32_t total, int32_t first, int32_t count)
 
 bool frame_bring(const frame *f, queues *q, int32_t device_kind, error *err)
 {
-    return view_bring(f->colors, q, device_kind, err) && view_bring(f->alpha, q, device_kind, err);
+    if (!view_bring(f->colors, q, device_kind, err))
+        return false;
+    return view_bring(f->alpha, q, device_kind, err);
 }
 
 int32_t frames_adjoining(const frame *frames, int32_t count)

@@ -42,7 +42,7 @@ bool view_bring(view v, queues *q, int32_t device_kind, error *err);
 
 /* Gives back one device's copy of pixels that the other has too. After an upload, the download can
  * then use the same host block, which halves what must be faulted in and pinned. */
-void view_leave(view v, int32_t device_kind);
+void view_drop_copy(view v, int32_t device_kind);
 
 /* One slice; or several, one after another, until frame_part takes them apart. */
 typedef struct frame {

@@ -6,13 +6,13 @@
 
 static bool is_volume_part(const group *g)
 {
-    return g->node->plan.volume && g->scan < 0;
+    return g->node->plan.volume && g->scan == NO_SCAN;
 }
 
 /* The slice of an edge at one place of the group's lists, as the filter numbers it. */
 static int32_t read_at(const group *g, const edge *e, int32_t place)
 {
-    if (g->scan >= 0)
+    if (g->scan != NO_SCAN)
         return e->matches_input ? g->slices[place] : NO_SLICE;
     const imf_slices reads = reads_of(g->node, e, g->slices[is_volume_part(g) ? 0 : place]);
     if (is_volume_part(g))
@@ -43,7 +43,7 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     return true;
 }
 
-/* On the CPU, joining is worth no copy. */
+/* Whether an edge's slices can be one buffer. On the CPU they must adjoin: a copy would not pay. */
 static bool can_join_edge(const group *g, int index)
 {
     const node *n = g->node;
@@ -77,7 +77,7 @@ static bool can_join(const group *g)
                           plan->layout == IMF_LAYOUT_PITCHED && in->colors == n->info.shape.colors;
     const bool has_ranges =
         ((plan->range & IMF_RANGE_READ) && !shares_one_range(g)) || range_is_measured_early(n);
-    if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan >= 0 || !is_plain || has_ranges)
+    if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan != NO_SCAN || !is_plain || has_ranges)
         return false;
     for (int32_t i = 0; i < g->count; i++)
         if (n->states[g->slices[i]] & SLICE_COMPUTED)
@@ -98,8 +98,8 @@ static bool has_pixels_of(const frame *f, const imf_image *shape)
 static bool choose_src(call *c, error *err)
 {
     const node *n = c->node;
-    if (!node_rearranges(n) || c->scan >= 0) {
-        c->src = n->plan.whole_stack && c->scan < 0 ? NULL : c->inputs;
+    if (!node_rearranges(n) || c->scan != NO_SCAN) {
+        c->src = n->plan.whole_stack && c->scan == NO_SCAN ? NULL : c->inputs;
         return true;
     }
     for (call_input *input = c->inputs; !c->src && input < c->inputs + n->edge_count; input++)
@@ -134,7 +134,7 @@ bool group_make_calls(group *g, const upstream *up, error *err)
                     .notes = g->notes + place,
                     .inputs = inputs + (ptrdiff_t)place * n->edge_count,
                     .upstream = up};
-        c->is_first = g->scan < 0 && !(n->states[c->slice] & SLICE_COMPUTED);
+        c->is_first = g->scan == NO_SCAN && !(n->states[c->slice] & SLICE_COMPUTED);
         if (is_volume_part(g))
             c->part = volume_part_of(n, c->slice);
         if (n->plan.range & IMF_RANGE_READ)
@@ -217,7 +217,7 @@ bool group_finish(group *g, error *err)
     /* No filter will read these on the host, and their memory can take the download. */
     if (n->run->is_all_on_gpu && !n->run->is_threaded && !node_passes_frames(n))
         for (int32_t place = 0; place < g->read_count; place++)
-            view_leave(g->reads[0].frames[place].colors, IMF_DEVICE_CPU);
+            view_drop_copy(g->reads[0].frames[place].colors, IMF_DEVICE_CPU);
     return true;
 }
 

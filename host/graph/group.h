@@ -14,7 +14,7 @@ typedef struct group_reads {
 
 typedef struct group {
     node *node;
-    int32_t scan; /* which one, or -1 for run() */
+    int32_t scan; /* which one, or NO_SCAN */
     const int32_t *slices;
     int32_t count;
     group_reads *reads; /* for each edge */

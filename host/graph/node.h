@@ -6,10 +6,13 @@
 #define GRAPH_NODE_H
 
 #include "graph/cache.h"
+#include "graph/chain.h"
+#include "graph/outcome.h"
 #include "graph/reader.h"
-#include "graph/run.h"
+#include "graph/run_options.h"
 
 typedef struct node node;
+typedef struct run run;
 
 /* Which slices of an image a node reads, to make one of its own. */
 typedef enum read_pattern {
@@ -42,14 +45,14 @@ typedef struct channel_range {
     display_range extremes; /* of the slices measured so far */
     int32_t measured;
     display_range found;    /* the one that holds, once a reader has asked */
-    display_range of_first; /* the same for imf_fetch_range */
+    display_range of_first; /* of the channel's first slice, once imf_fetch_range has asked */
 } channel_range;
 
 struct node {
     run *run;
     node *earlier;
     image_info info;
-    reader *reader; /* for a file, which has none of the fields about a filter */
+    reader *reader; /* NULL for a filter. A node that reads a file has no filter, plan or edges */
 
     int step;
     const filter *filter;

@@ -209,7 +209,8 @@ static int32_t count_columns(const chain_step *step, const void *params, bool ha
     return count;
 }
 
-/* The columns may not depend on the image, so this goes by the chain's words alone. */
+/* Whether a step's selection is a RoiSet. Columns may not depend on the image, so the chain's
+ * words alone decide. */
 static bool follows_roi_list(const chain *c, int index, const char *first_selection)
 {
     const chain_step *s = &c->steps[index];
@@ -269,5 +270,9 @@ bool chain_parse(chain *c, registry *r, const chain_words *words, error *err)
     c->files = arena_alloc(&c->memory, (size_t)words->count, sizeof(char *));
     if (!c->steps || !c->files)
         return fail_memory(err);
-    return read_words(c, r, words, err) && validate(c, words->roi, err) && branches_link(c, r, err);
+    if (!read_words(c, r, words, err))
+        return false;
+    if (!validate(c, words->roi, err))
+        return false;
+    return branches_link(c, r, err);
 }

@@ -19,11 +19,6 @@ typedef struct field {
 
 static const char NAME_FIELD[] = "{name}", DIR_FIELD[] = "{dir}", PATH_FIELD[] = "{path/";
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static field field_at(const char *brace)
 {
     if (starts_with(brace, NAME_FIELD))

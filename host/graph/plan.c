@@ -84,7 +84,9 @@ static node *channel_node(planner *p, node *image, const image_ref *ref, error *
         return NULL;
     params_set_defaults(&f->abi, params);
     param_set_number(index, params, ref->channel);
-    return setup_node(n, params, err) ? n : NULL;
+    if (!setup_node(n, params, err))
+        return NULL;
+    return n;
 }
 
 static node *node_of_ref(planner *p, const image_ref *ref, bool is_labels, error *err)
@@ -145,7 +147,9 @@ static edge *add_edge(node *n, node *from, const char *name, uint32_t flags, err
         return e;
     if (from->reader)
         name = from->reader->source->name;
-    return match_input(e, shape, node_input(n), name, err) ? e : NULL;
+    if (!match_input(e, shape, node_input(n), name, err))
+        return NULL;
+    return e;
 }
 
 /* Finds the node behind each image parameter. They must all come before the filter's own. */
@@ -289,8 +293,9 @@ static bool plan_select(planner *p, const chain_step *step, error *err)
     p->selection.fixed = fixed;
     if (fixed->bounds.width)
         return true;
-    return chain_check_kept(r->chain, ref, err) &&
-           sources_select(r, fixed, params->roi, shape, params->invert, err);
+    if (!chain_check_kept(r->chain, ref, err))
+        return false;
+    return sources_select(r, fixed, params->roi, shape, params->invert, err);
 }
 
 static bool plan_step(planner *p, error *err)

@@ -15,7 +15,7 @@ typedef struct wanted_mask {
  * wants a mask: put that in the run's `selections`, clear the plan, and build again. */
 bool plan_build(run *r, int32_t sweep_index, wanted_mask *wanted, error *err);
 
-/* Frees the nodes, and keeps the selections. */
+/* Frees the nodes, and keeps the run's selections. */
 void plan_clear(run *r);
 
 #endif

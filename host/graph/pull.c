@@ -56,8 +56,9 @@ static bool measure_channel(node *n, int32_t channel, queues *q, error *err)
 
         frame f = {0};
         display_range extremes;
-        const bool ok =
-            pull_slices(n, &index, 1, &f, q, err) && range_measure(n, &f, q, &extremes, err);
+        bool ok = pull_slices(n, &index, 1, &f, q, err);
+        if (ok)
+            ok = range_measure(n, &f, q, &extremes, err);
         frame_release(&f);
         if (!ok)
             return false;
@@ -93,7 +94,9 @@ static bool pull_slice_range(node *n, int32_t index, display_range *out, queues 
     if (n->info.shape.type == IMF_U8)
         return true;
     frame f = {0};
-    const bool ok = pull_slices(n, &index, 1, &f, q, err) && range_measure(n, &f, q, out, err);
+    bool ok = pull_slices(n, &index, 1, &f, q, err);
+    if (ok)
+        ok = range_measure(n, &f, q, out, err);
     frame_release(&f);
     return ok;
 }
@@ -133,7 +136,7 @@ static bool fetch(call *c, const edge *e, int32_t index, queues *q, frame *out, 
     const bool is_counted = c->is_first && (n->states[c->slice] & SLICE_NEEDED);
     const imf_slices declared = e && is_counted ? reads_of(n, e, c->slice) : (imf_slices){0};
     const int32_t done = e ? c->inputs[e - n->edges].reads_done : 0;
-    /* The other threads wait for the graph meanwhile, so this one may as well have the cores. */
+    /* The other threads wait for the graph's lock meanwhile, so this thread may use every core. */
     const bool was_alone = parallel_work_alone(false);
     bool ok;
     if (declared.count > 1 && done < declared.count && slices_at(declared, done) == index) {
@@ -157,10 +160,13 @@ static void report_progress(const run *r)
         r->options.progress(r->options.progress_context, r->slices_done, r->slices_planned);
 }
 
-/* Draws in all that a group's calls are given, and makes the calls. */
-static bool prepare_group(group *g, queues *q, error *err)
+/* Opens a group, pulls all that its calls are given, and sets the calls up. The caller closes the
+ * group, even after a failure. */
+static bool prepare_group(group *g, node *n, int32_t scan, const int32_t *slices, int32_t count,
+                          queues *q, error *err)
 {
-    node *n = g->node;
+    if (!group_open(g, n, scan, slices, count, err))
+        return false;
     for (int i = 0; i < n->edge_count; i++)
         if (!pull_slices(n->edges[i].from, g->reads[i].slices, g->read_count, g->reads[i].frames, q,
                          err))
@@ -212,9 +218,12 @@ static bool scan_input(node *n, queues *q, error *err)
         int32_t count;
         int32_t *list =
             list_series(n->run, all, (int32_t)(progress.shown % all.count), &count, err);
-        group g = {0};
-        const bool ok = list && group_open(&g, n, scan, list, count, err) &&
-                        prepare_group(&g, q, err) && show_group(&g, &progress, q, err);
+        if (!list)
+            return false;
+        group g;
+        bool ok = prepare_group(&g, n, scan, list, count, q, err);
+        if (ok)
+            ok = show_group(&g, &progress, q, err);
         group_close(&g);
         free(list);
         if (!ok)
@@ -229,8 +238,11 @@ static bool compute(node *n, const int32_t *slices, int32_t count, queues *q, er
     if (!n->is_scanned && !scan_input(n, q, err))
         return false;
     group g;
-    const bool ok = group_open(&g, n, -1, slices, count, err) && prepare_group(&g, q, err) &&
-                    dispatch_runs(g.calls, g.call_count, q, err) && group_finish(&g, err);
+    bool ok = prepare_group(&g, n, NO_SCAN, slices, count, q, err);
+    if (ok)
+        ok = dispatch_runs(g.calls, g.call_count, q, err);
+    if (ok)
+        ok = group_finish(&g, err);
     group_close(&g);
     report_progress(n->run);
     return ok;
@@ -292,7 +304,7 @@ static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, err
     if (n->cache.slots[wanted[0]].is_spilled)
         return cache_reload(&n->cache, wanted[0], q, err);
     const int64_t most = n->plan.volume ? n->part_depth : smaller(count, n->run->group_size);
-    int32_t *list = malloc((size_t)most * sizeof *list);
+    int32_t *list = calloc((size_t)most, sizeof *list);
     if (!list)
         return fail_memory(err);
     const int32_t listed =

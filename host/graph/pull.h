@@ -9,7 +9,7 @@
  * `out` NULL they are only computed. This counts as none of the slices' declared reads. */
 bool pull_slices(node *n, const int32_t *slices, int32_t count, frame *out, queues *q, error *err);
 
-/* The same for a series of slices, a group at a time, with no `out`. */
+/* Computes a series of slices, a group at a time, and takes no reference to them. */
 bool pull_series(node *n, imf_slices slices, queues *q, error *err);
 
 /* Computes whatever is needed to tell a channel's range, by range_find or range_find_stored. */

@@ -9,7 +9,7 @@ static int32_t slice_count(const reader *r)
     return imf_slice_count(&r->source->info.shape);
 }
 
-/* A file needs no queues. */
+/* `q` may be NULL if the source is a file. */
 static bool read_group(reader *r, slice_group *group, queues *q, error *err)
 {
     const imf_slices slices = group->slices;

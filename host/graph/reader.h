@@ -11,11 +11,12 @@ typedef struct slice_group {
     frame frame; /* empty if there is none */
 } slice_group;
 
-/* Start with the first three set, and the rest zero. Must stay where it is while open. */
+/* The caller sets `source`, `cpu` and `keeps_all`, and zeroes the rest. A reader must stay where it
+ * is while open. */
 typedef struct reader {
     image_source *source; /* which stays the caller's */
     queue cpu;
-    bool keeps_all; /* of a stack too */
+    bool keeps_all; /* a stack is kept too, as one slice is */
 
     bool feeds_gpu; /* in the present plan */
     slice_group kept, ahead;

@@ -70,7 +70,7 @@ static void estimate_writing(const run *r, gpu_estimate *estimate)
     }
 }
 
-/* Leaves out the filters. Its work is 0 unless a codec gains by a GPU. */
+/* Estimates reading and writing alone. The work is 0 unless a codec gains by a GPU. */
 static gpu_estimate estimate_files(const run *r, bool is_whole_plan)
 {
     gpu_estimate estimate = {0};

@@ -17,7 +17,7 @@ bool selection_is_none(const char *text)
     return name_equals(text, "none");
 }
 
-static bool starts_with(const char *text, const char *start)
+static bool starts_with_any_case(const char *text, const char *start)
 {
     return strncasecmp(text, start, strlen(start)) == 0;
 }
@@ -30,7 +30,7 @@ static bool is_numbers(const char *text)
 /* A file may have such a name too, but not one of numbers alone. */
 static bool is_shape(const char *text)
 {
-    if (!starts_with(text, OVAL) && !starts_with(text, POLYGON))
+    if (!starts_with_any_case(text, OVAL) && !starts_with_any_case(text, POLYGON))
         return false;
     return is_numbers(strchr(text, ':') + 1);
 }
@@ -104,7 +104,7 @@ static bool set_shape(stored_roi *r, bool is_oval, const float *numbers, int32_t
 
 bool selection_parse_shape(const char *text, roi_list *list, error *err)
 {
-    const bool is_oval = starts_with(text, OVAL);
+    const bool is_oval = starts_with_any_case(text, OVAL);
     char *copy = arena_strdup(&list->memory, strchr(text, ':') + 1);
     float *numbers = arena_alloc(&list->memory, strlen(text) / 2, sizeof *numbers);
     list->items = arena_alloc(&list->memory, 1, sizeof(stored_roi));
@@ -172,7 +172,7 @@ bool selection_from_mask(selection *s, const frame *mask, const imf_image *mask_
                          queues *q, error *err)
 {
     *s = (selection){0};
-    if (find_selected(s, mask->colors, selection_zero(mask_shape), invert, q, err))
+    if (find_selected(s, mask->colors, image_zero(mask_shape), invert, q, err))
         return true;
     selection_close(s);
     return false;

@@ -29,12 +29,6 @@ bool selection_from_text(selection *s, const char *text, const imf_image *shape,
 bool selection_from_mask(selection *s, const frame *mask, const imf_image *mask_shape, bool invert,
                          queues *q, error *err);
 
-/* The sample that a mask of this shape has where it selects nothing. */
-static inline float selection_zero(const imf_image *mask_shape)
-{
-    return image_is_signed(mask_shape) ? 32768 : 0;
-}
-
 void selection_close(selection *s); /* leaves it zeroed */
 
 #endif

@@ -69,12 +69,3 @@ bool shared_images_get(shared_images *images, const char *path, const read_optio
     *out = image && image->pixels ? &image->pixels->source : NULL;
     return image != NULL;
 }
-
-void shared_images_free(shared_images *images)
-{
-    while (images->first) {
-        shared_image *image = images->first;
-        images->first = image->next;
-        free_image(image);
-    }
-}

@@ -1,4 +1,5 @@
-/* Second images that many runs name alike, read once and held in memory. Any thread may use it. */
+/* Second images that many runs name alike, read once and held until the process ends.
+ * Any thread may use it. */
 #ifndef GRAPH_SHARED_IMAGES_H
 #define GRAPH_SHARED_IMAGES_H
 
@@ -20,7 +21,5 @@ typedef struct shared_images {
  * stack too large to hold it is NULL, and the caller opens the file itself. */
 bool shared_images_get(shared_images *images, const char *path, const read_options *options,
                        image_source **out, error *err);
-
-void shared_images_free(shared_images *images);
 
 #endif

@@ -21,7 +21,7 @@ bool sources_select(run *r, selection *s, const char *text, const imf_image *sha
 bool sources_check_mask(const imf_image *mask, const char *name, const imf_image *shape,
                         error *err);
 
-/* The input's reader too. */
+/* Closes every source's reader, the input's included, and the files that the run opened. */
 void sources_close(run *r);
 
 #endif

@@ -20,13 +20,13 @@ typedef struct table {
     held_rows *held;    /* for each slice */
 } table;
 
-/* Gives the node a table, unless it has one, and that a sink, unless it is NULL. */
+/* Adds a sink, which may be NULL, to the node's table, and first makes the table if need be. */
 bool table_add_sink(node *n, table_sink *sink, int most_sinks, error *err);
 
-/* For the slice whose rows are due. */
+/* Writes rows of the slice whose turn it is. */
 bool table_write(table *t, const imf_cell *cells, int64_t rows, error *err);
 
-/* For any other. Different slices may do so at once. */
+/* Keeps rows of a later slice until its turn. Threads may do so at once for different slices. */
 bool table_hold(table *t, int32_t index, const imf_cell *cells, int64_t rows, error *err);
 void table_drop_held(table *t, int32_t index);
 

@@ -1,5 +1,6 @@
 #include "graph/words.h"
 
+#include "base/text.h"
 #include "codec/input_file.h"
 
 #include <stdlib.h>
@@ -7,9 +8,8 @@
 
 enum { MAX_TEXT_MEBIBYTES = 1 };
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
-/* The last two of each come from web pages and word processors. */
+/* The last two blanks, and the last two pairs of quotes, come from web pages and word processors.
+ */
 static const char *const BLANKS[] = {" ", "\t", "\f", "\xc2\xa0", "\xe2\x80\xaf"};
 static const char *const OPENING_QUOTES[] = {"\"", "'", "\xe2\x80\x9c", "\xe2\x80\x98"};
 static const char *const CLOSING_QUOTES[] = {"\"", "'", "\xe2\x80\x9d", "\xe2\x80\x99"};
@@ -96,7 +96,7 @@ static void add_word(splitter *s, const char *word, int line)
 static bool split(splitter *s, error *err)
 {
     bool line_ended = false;
-    take(s, BYTE_ORDER_MARK);
+    s->at += byte_order_mark_length(s->at);
     while (*s->at) {
         if (take_line_end(s)) {
             line_ended = true;

@@ -19,7 +19,7 @@ typedef struct chain_words {
 bool words_from_text(chain_words *out, const char *text, size_t size, const char *file,
                      arena *memory, error *err);
 
-/* The same for the text of a file; "-" is standard input. */
+/* Splits a file's text as words_from_text does; "-" is standard input. */
 bool words_from_file(chain_words *out, const char *path, arena *memory, error *err);
 
 #endif

@@ -86,7 +86,7 @@ bool calibration_make_table(image_info *info, arena *memory, error *err)
     for (int i = formula.coefficient_count; i < MAX_COEFFICIENTS; i++)
         formula.coefficients[i] = 0;
 
-    const int count = shape->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+    const int count = (int)image_value_count(shape);
     float *values = arena_alloc(memory, count, sizeof *values);
     if (!values)
         return fail_memory(err);

@@ -147,8 +147,7 @@ bool image_info_own(image_info *info, arena *memory, error *err)
     own_blob(&c, &info->png_color_chunks);
     own_blob(&c, &info->exif);
 
-    const size_t value_count = shape->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
-    shape->values = copy_bytes(&c, shape->values, value_count * sizeof(float));
+    shape->values = copy_bytes(&c, shape->values, image_value_count(shape) * sizeof(float));
     shape->luts = copy_bytes(&c, shape->luts, (size_t)shape->lut_count * sizeof(imf_lut));
     info->value_formula = copy_bytes(&c, info->value_formula, sizeof(value_calibration));
     for (blob_list *list = info->attachments; list < info->attachments + ATTACHMENT_KINDS; list++) {
@@ -160,6 +159,16 @@ bool image_info_own(image_info *info, arena *memory, error *err)
     if (c.has_failed)
         return fail_memory(err);
     return true;
+}
+
+blob channel_ranges_pack(const display_range *ranges, int32_t channels, arena *memory)
+{
+    double(*pairs)[2] = arena_alloc(memory, (size_t)channels, sizeof *pairs);
+    for (int32_t c = 0; pairs && c < channels; c++) {
+        pairs[c][0] = ranges[c].low;
+        pairs[c][1] = ranges[c].high;
+    }
+    return (blob){(const uint8_t *)pairs, (size_t)channels * sizeof *pairs};
 }
 
 uint32_t image_type_bit(const imf_image *shape)

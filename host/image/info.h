@@ -75,9 +75,34 @@ image_info image_info_strip(const image_info *in);
 /* Replaces all that `info` points to by copies in `memory`. */
 bool image_info_own(image_info *info, arena *memory, error *err);
 
+/* Makes the blob of ATTACHMENT_CHANNEL_RANGES. It has no data when memory runs out. */
+blob channel_ranges_pack(const display_range *ranges, int32_t channels, arena *memory);
+
 static inline bool image_is_signed(const imf_image *shape)
 {
     return (shape->flags & IMF_IMAGE_SIGNED) != 0;
+}
+
+/* The sample that stands for 0, since signed samples are held with an offset. */
+static inline float image_zero(const imf_image *shape)
+{
+    return image_is_signed(shape) ? 32768 : 0;
+}
+
+/* The length of the table of physical values of an 8-bit or 16-bit image. */
+static inline size_t image_value_count(const imf_image *shape)
+{
+    return shape->type == IMF_U8 ? UINT8_MAX + 1 : UINT16_MAX + 1;
+}
+
+/* The units of the voxel depth, which may be NULL, and of the frame interval. */
+static inline const char *image_z_unit(const imf_image *shape)
+{
+    return shape->z_unit ? shape->z_unit : shape->unit;
+}
+static inline const char *image_time_unit(const imf_image *shape)
+{
+    return shape->time_unit ? shape->time_unit : "s";
 }
 
 static inline bool image_has_alpha(const imf_image *shape)

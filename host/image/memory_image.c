@@ -8,12 +8,7 @@
 slice memory_image_slice(const memory_image *image, int32_t index)
 {
     const imf_image *shape = &image->source.info.shape;
-    const int32_t first = index * image_plane_count(shape);
-    slice s = {.colors = imf_plane(image->planes, first)};
-    s.colors.depth = shape->colors;
-    if (image_has_alpha(shape))
-        s.alpha = imf_plane(image->planes, first + shape->colors);
-    return s;
+    return slice_of_planes(imf_plane(image->planes, index * image_plane_count(shape)), shape);
 }
 
 static void copy_slice(const slice *to, const slice *from)

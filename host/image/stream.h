@@ -9,6 +9,16 @@ typedef struct slice {
     imf_buffer colors, alpha;
 } slice;
 
+/* The slice whose colours, and then alpha if the image has it, are the first of these planes. */
+static inline slice slice_of_planes(imf_buffer planes, const imf_image *shape)
+{
+    slice s = {.colors = planes};
+    s.colors.depth = shape->colors;
+    if (image_has_alpha(shape))
+        s.alpha = imf_plane(planes, shape->colors);
+    return s;
+}
+
 /* Row y of a plane; alpha comes after the colours. */
 static inline void *slice_row(const slice *s, int plane, int32_t y)
 {

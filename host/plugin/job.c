@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* To name in a crash, which may come on any thread. */
+/* The filter that a crash message names. The crash may come on any thread. */
 static const char *_Atomic last_entered;
 static atomic_int filters_running;
 

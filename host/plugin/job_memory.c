@@ -6,27 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool job_memory_add(job_memory *h, region item, error *err)
+bool job_memory_add(job_memory *memory, region item, error *err)
 {
-    if (h->count == h->capacity) {
-        const size_t capacity = h->capacity ? 2 * h->capacity : 16;
-        region *items = reallocarray(h->items, capacity, sizeof *items);
+    if (memory->count == memory->capacity) {
+        const size_t capacity = memory->capacity ? 2 * memory->capacity : 16;
+        region *items = reallocarray(memory->items, capacity, sizeof *items);
         if (!items) {
             if (item.release)
                 item.release(item.owner);
             return fail_memory(err);
         }
-        h->items = items;
-        h->capacity = capacity;
+        memory->items = items;
+        memory->capacity = capacity;
     }
-    h->items[h->count++] = item;
+    memory->items[memory->count++] = item;
     return true;
 }
 
-region *job_memory_find(const job_memory *h, const void *data, bool host_memory)
+region *job_memory_find(const job_memory *memory, const void *data, bool host_memory)
 {
-    for (size_t i = h->count; i-- > 0;) {
-        region *item = &h->items[i];
+    for (size_t i = memory->count; i-- > 0;) {
+        region *item = &memory->items[i];
         if ((item->kind == REGION_HOST_MEMORY) == host_memory &&
             (uintptr_t)data - (uintptr_t)item->data < item->size)
             return item;
@@ -42,11 +42,11 @@ bool job_memory_check_shape(const imf_buffer *b, error *err)
                 b->height, b->depth);
 }
 
-bool job_memory_check(const job_memory *h, const imf_buffer *b, bool writes, error *err)
+bool job_memory_check(const job_memory *memory, const imf_buffer *b, bool writes, error *err)
 {
     if (!b->data)
         return fail(err, IMF_ERR_FILTER, "the buffer has no data: this job does not have it");
-    const region *item = job_memory_find(h, b->data, false);
+    const region *item = job_memory_find(memory, b->data, false);
     if (!item)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer points to host memory, or was released; a kernel's memory comes "
@@ -75,18 +75,18 @@ bool job_memory_check(const job_memory *h, const imf_buffer *b, bool writes, err
     return true;
 }
 
-void job_memory_release(job_memory *h, region *item)
+void job_memory_release(job_memory *memory, region *item)
 {
     if (item->release)
         item->release(item->owner);
-    h->count--;
-    memmove(item, item + 1, (size_t)(h->items + h->count - item) * sizeof *item);
+    memory->count--;
+    memmove(item, item + 1, (size_t)(memory->items + memory->count - item) * sizeof *item);
 }
 
-void job_memory_release_all(job_memory *h)
+void job_memory_release_all(job_memory *memory)
 {
-    while (h->count)
-        job_memory_release(h, &h->items[h->count - 1]);
-    free(h->items);
-    *h = (job_memory){0};
+    while (memory->count)
+        job_memory_release(memory, &memory->items[memory->count - 1]);
+    free(memory->items);
+    *memory = (job_memory){0};
 }

@@ -21,18 +21,18 @@ typedef struct job_memory {
 } job_memory;
 
 /* On failure the item is released. */
-bool job_memory_add(job_memory *h, region item, error *err);
+bool job_memory_add(job_memory *memory, region item, error *err);
 
 /* The newest region that `data` lies in, of host memory or of buffers; or NULL. */
-region *job_memory_find(const job_memory *h, const void *data, bool host_memory);
+region *job_memory_find(const job_memory *memory, const void *data, bool host_memory);
 
 /* Whether a buffer has a type and some elements. */
 bool job_memory_check_shape(const imf_buffer *buffer, error *err);
 
 /* Whether all of a buffer lies in one region, which allows the access. */
-bool job_memory_check(const job_memory *h, const imf_buffer *buffer, bool writes, error *err);
+bool job_memory_check(const job_memory *memory, const imf_buffer *buffer, bool writes, error *err);
 
-void job_memory_release(job_memory *h, region *item);
-void job_memory_release_all(job_memory *h);
+void job_memory_release(job_memory *memory, region *item);
+void job_memory_release_all(job_memory *memory);
 
 #endif

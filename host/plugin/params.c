@@ -21,8 +21,9 @@ size_t param_name_length(const char *word)
 
 bool param_check_name(const char *name, const char *of_what, error *err)
 {
-    return (*name && param_name_length(name) == strlen(name)) ||
-           fail(err, IMF_ERR_USAGE,
+    if (*name && param_name_length(name) == strlen(name))
+        return true;
+    return fail(err, IMF_ERR_USAGE,
                 "'%s' cannot name a %s: a name is a letter, then letters, digits, - and _", name,
                 of_what);
 }
@@ -186,20 +187,22 @@ bool param_parse(const imf_param *param, const char *text, double *value, error 
     const bool is_valid = param->kind == IMF_PARAM_BOOL
                               ? parse_bool(text, value)
                               : number_parse(text, value) && is_allowed(param, *value);
-    return is_valid || fail(err, IMF_ERR_USAGE, "%s=%s: it must be %s%s", param->name, text,
-                            param_describe(param).text, hint_for(param, text));
+    if (is_valid)
+        return true;
+    return fail(err, IMF_ERR_USAGE, "%s=%s: it must be %s%s", param->name, text,
+                param_describe(param).text, hint_for(param, text));
 }
 
-typedef union field {
+typedef union number_field {
     bool flag;
     int32_t whole;
     float single;
     double real;
-} field;
+} number_field;
 
 double param_number(const imf_param *param, const void *params)
 {
-    field f;
+    number_field f;
     memcpy(&f, (const char *)params + param->offset, param->size);
     if (param->kind == IMF_PARAM_FLOAT)
         return param->size == sizeof(float) ? f.single : f.real;
@@ -208,12 +211,13 @@ double param_number(const imf_param *param, const void *params)
 
 void param_set_number(const imf_param *param, void *params, double value)
 {
-    field f;
+    number_field f;
     if (param->kind == IMF_PARAM_FLOAT)
-        f = param->size == sizeof(float) ? (field){.single = (float)value} : (field){.real = value};
+        f = param->size == sizeof(float) ? (number_field){.single = (float)value}
+                                         : (number_field){.real = value};
     else
-        f = param->size == sizeof(bool) ? (field){.flag = value != 0}
-                                        : (field){.whole = (int32_t)value};
+        f = param->size == sizeof(bool) ? (number_field){.flag = value != 0}
+                                        : (number_field){.whole = (int32_t)value};
     memcpy((char *)params + param->offset, &f, param->size);
 }
 

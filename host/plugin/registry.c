@@ -15,12 +15,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool ends_with(const char *text, const char *end)
-{
-    const size_t length = strlen(text), end_length = strlen(end);
-    return length >= end_length && strcmp(text + length - end_length, end) == 0;
-}
-
 static int is_plugin_entry(const struct dirent *entry)
 {
     return entry->d_name[0] != '.' && ends_with(entry->d_name, ".so");
@@ -147,7 +141,9 @@ bool registry_open(registry *r, const plugin_search *search, error *err)
         return false;
     for (plugin *p = r->plugins; p; p = p->next)
         p->is_from_user = true;
-    return add_folder_under(r, search->prefix, PLUGIN_DIR, err) && add_host_steps(r, err);
+    if (!add_folder_under(r, search->prefix, PLUGIN_DIR, err))
+        return false;
+    return add_host_steps(r, err);
 }
 
 static void unload_all(plugin *p)

@@ -193,6 +193,16 @@ def test_masks_and_labels_are_not_written_as_jpeg_unasked(imgfilter, tmp_path, c
     assert files_in(tmp_path / "out") == {made: (tmp_path / made).read_bytes()}
 
 
+@pytest.mark.parametrize("chain", ["convert type=gray32", "concatenate with=@input"])
+def test_an_image_that_png_cannot_hold_names_the_flag_that_helps(imgfilter, tmp_path, chain):
+    (tmp_path / "in").mkdir()
+    save_noise(tmp_path / "in/a.png", (8, 8))
+    words = ("batch", *chain.split(), "in", "-o", "out")
+    assert "a batch writes .tif with --format tiff" in imgfilter(*words, status=1).stderr
+    imgfilter(*words, "--format", "tiff")
+    assert list(files_in(tmp_path / "out")) == ["a.tif"]
+
+
 def test_a_mask_is_a_png_whatever_a_jpeg_is_called(imgfilter, tmp_path):
     save_jpeg(tmp_path / "in/a.jpg", (8, 8))
     shutil.copy(tmp_path / "in/a.jpg", tmp_path / "in/b.png")

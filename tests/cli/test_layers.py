@@ -1,5 +1,6 @@
 """Includes point one way, as docs/architecture.md draws them, and the library keeps to itself."""
 
+import graphlib
 import re
 import subprocess
 
@@ -44,6 +45,17 @@ def test_a_folder_sees_only_the_layers_below_it(folder):
     for path, name in includes_in(folder):
         assert name.partition("/")[0] not in BELOW.keys() - allowed, (path, name)
         assert not name.startswith(("cuda", "nvrtc")) or "/device/cuda/" in path, (path, name)
+
+
+def test_no_files_of_the_host_include_each_other_in_a_circle():
+    """A source and its header count as one file, so this also finds most circles of calls."""
+    order = graphlib.TopologicalSorter()
+    for path, name in includes_in("host"):
+        user, used = path.rpartition(".")[0], f"host/{name}".rpartition(".")[0]
+        if user != used:
+            order.add(user, used)
+    files = list(order.static_order())
+    assert files.index("host/graph/node") < files.index("host/graph/run")
 
 
 LIBRARY = [f"host/{layer}" for layer in reach("api")]

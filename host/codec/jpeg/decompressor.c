@@ -85,7 +85,9 @@ static bool read_header(decompressor *d, error *err)
     jpeg_read_header(jpeg, TRUE);
     if (d->ran_out)
         return fail_truncated(err);
-    return jpeg->data_precision == 8 || fail_precision(jpeg->data_precision, err);
+    if (jpeg->data_precision == 8)
+        return true;
+    return fail_precision(jpeg->data_precision, err);
 }
 
 decompressor *decompressor_open(const input_file *file, error *err)

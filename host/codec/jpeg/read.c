@@ -116,7 +116,9 @@ static bool describe_image(jpeg_decoder *d, error *err)
     image_info *info = &source->info;
     *info = image_info_make(IMF_U8, (int32_t)jpeg->image_width, (int32_t)jpeg->image_height,
                             jpeg->num_components == 1 ? 1 : 3);
-    return check_limits(d, err) && read_metadata(d, info, err);
+    if (!check_limits(d, err))
+        return false;
+    return read_metadata(d, info, err);
 }
 
 static bool open_jpeg(decoder *base, error *err)

@@ -25,7 +25,7 @@ enum { MAX_LAUNCHES = 8 };
 /* libjpeg-turbo's time on one core. */
 static const double NS_PER_SAMPLE = 0.7, NS_PER_BYTE = 10;
 
-/* The buffers of the kernels that share their names. */
+/* Each buffer is named after the kernels' parameter that takes it. */
 typedef struct device_scan {
     scan_layout layout;
     imf_buffer tables, pieces, stream;

@@ -5,7 +5,7 @@
 #include "codec/jpeg/decompressor.h"
 #include "image/stream.h"
 
-/* In both, `opened` has read the header and no more, and stays as it is. */
+/* In both functions, `opened` has read the header and no more, and stays as it is. */
 
 /* The time on one core that libjpeg would take; 0 for a file that the kernels do not decode. */
 double jpeg_device_saving_ns(const decompressor *opened);

@@ -84,11 +84,11 @@ static void try_to_read_parts(scan_job *job, decompressor *d)
 }
 
 /* A helper that comes late, as in a batch, would finish later than the first thread alone. */
-static void take_role(void *context, int64_t role, int32_t thread)
+static void run_task(void *context, int64_t task, int32_t thread)
 {
     (void)thread;
     scan_job *job = context;
-    if (role == 0) {
+    if (task == 0) {
         try_to_read_parts(job, job->opened);
     } else if (!job->is_half_done && !job->failed) {
         error ignored;
@@ -129,9 +129,10 @@ bool read_jpeg_pixels(decompressor *opened, const slice *into, error *err)
                     .into = into,
                     .parts = is_worth_sharing(jpeg) ? MAX_PARTS : 1,
                     .err = err};
-    parallel_for(job.parts, take_role, &job);
+    parallel_for(job.parts, run_task, &job);
     if (job.failed)
         return false;
-    return (has_every_component(jpeg) && (!opened->ran_out || is_provably_whole(jpeg))) ||
-           fail_truncated(err);
+    if (has_every_component(jpeg) && (!opened->ran_out || is_provably_whole(jpeg)))
+        return true;
+    return fail_truncated(err);
 }

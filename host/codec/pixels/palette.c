@@ -23,7 +23,7 @@ typedef struct indexing {
     const color_table *table;
     indexed_image image;
     int32_t rows_per_task;
-    atomic_bool has_stranger;
+    atomic_bool has_other_color;
 } indexing;
 
 static inline uint32_t color_key(uint32_t red, uint32_t green, uint32_t blue)
@@ -108,7 +108,7 @@ ALWAYS_INLINE void index_row_loop(indexing *job, int32_t y)
         uint8_t *packed = job->image.rows + y * job->image.row_bytes + x * bits / 8;
         const int count = (int)smaller(width - x, RUN);
         if (!look_up(job->table, red + x, green + x, blue + x, count, indexes))
-            job->has_stranger = true;
+            job->has_other_color = true;
         if (bits == 1)
             pack(indexes, count, 1, packed);
         else if (bits == 2)
@@ -128,7 +128,7 @@ static void index_rows(void *context, int64_t task, int32_t thread)
     (void)thread;
     indexing *job = context;
     const int64_t end = smaller((task + 1) * job->rows_per_task, job->from->colors.height);
-    for (int64_t y = task * job->rows_per_task; y < end && !job->has_stranger; y++)
+    for (int64_t y = task * job->rows_per_task; y < end && !job->has_other_color; y++)
         index_row(job, (int32_t)y);
 }
 
@@ -164,7 +164,7 @@ bool palette_index(const slice *from, const slice_facts *facts, indexed_image *i
                     .image = *image,
                     .rows_per_task = band_height_for(width, PIXELS_PER_TASK)};
     parallel_for(divide_up(height, job.rows_per_task), index_rows, &job);
-    if (job.has_stranger) {
+    if (job.has_other_color) {
         free(image->rows);
         image->rows = NULL;
     }

@@ -100,8 +100,11 @@ bool chunks_survey(const input_file *file, arena *memory, chunk_survey *survey, 
             return false;
         const int64_t data_size = load_be(head, 4);
         const int64_t size = CHUNK_HEAD_SIZE + data_size + CHUNK_CRC_SIZE;
-        if (size > file->size - offset)
-            return (survey->first_image_chunk && !chunk_is(head, "IDAT")) || fail_truncated(err);
+        if (size > file->size - offset) {
+            if (!survey->first_image_chunk || chunk_is(head, "IDAT"))
+                return fail_truncated(err);
+            return true; /* only a chunk after the pixels is cut short */
+        }
 
         size_t *kept = &survey->color_chunks.size;
         if (chunk_is(head, "IDAT")) {

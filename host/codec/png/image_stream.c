@@ -25,8 +25,9 @@ static bool read_zlib_header(inflater *f, error *err)
     uint32_t header;
     if (!inflater_take_number(f, 2, &header, err))
         return false;
-    return ((header & (METHOD | NEEDS_DICTIONARY)) == DEFLATE && header % CHECK_DIVISOR == 0) ||
-           fail_damaged(err, "they do not decompress");
+    if ((header & (METHOD | NEEDS_DICTIONARY)) == DEFLATE && header % CHECK_DIVISOR == 0)
+        return true;
+    return fail_damaged(err, "they do not decompress");
 }
 
 image_stream *image_stream_open(const input_file *file, const chunk_survey *survey, size_t size,

@@ -71,7 +71,9 @@ bool inflater_run(inflater *f, uint8_t *into, size_t size, size_t *made, error *
         return fail_damaged(err, "they do not decompress");
     *made = state->next_out - into;
     f->is_drained = state->avail_in == 0 && state->avail_out > 0;
-    return !is_starved || *made > 0 || inflater_is_finished(f) || fail_truncated(err);
+    if (!is_starved || *made > 0 || inflater_is_finished(f))
+        return true;
+    return fail_truncated(err);
 }
 
 /* ISA-L may have read some of the bytes ahead, after the last bits of the data. */

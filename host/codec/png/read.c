@@ -29,7 +29,7 @@ typedef struct png_decoder {
     palette_color palette[PNG_MAX_PALETTE_LENGTH];
     imf_lut lut;
     uint8_t *row;
-    png_rows for_device; /* for a device */
+    png_rows for_device;
 } png_decoder;
 
 static void on_error(png_structp png, const char *message)

@@ -56,7 +56,9 @@ static bool inflate_band(pipeline *p, stored_rows rows)
     for (int32_t i = 0; i < rows.count; i++)
         if (rows.bytes[i * rows.pitch] >= FILTER_COUNT)
             return fail_damaged(p->err, "a row has an unknown filter");
-    return rows.y + rows.count < p->into->colors.height || image_stream_finish(p->stream, p->err);
+    if (rows.y + rows.count < p->into->colors.height)
+        return true;
+    return image_stream_finish(p->stream, p->err);
 }
 
 static bool unfilter_band(pipeline *p, stored_rows rows)
@@ -134,14 +136,14 @@ static void work(pipeline *p)
     pthread_mutex_unlock(&p->lock);
 }
 
-static void take_role(void *context, int64_t role, int32_t thread)
+static void run_task(void *context, int64_t task, int32_t thread)
 {
     (void)thread;
     pipeline *p = context;
-    if (role < STAGES)
+    if (task < STAGES)
         work(p);
     else
-        image_stream_speculate(p->stream, (int)role - STAGES);
+        image_stream_speculate(p->stream, (int)task - STAGES);
 }
 
 static int32_t choose_band_height(const pixel_layout *layout, size_t row_bytes, int32_t height)
@@ -175,9 +177,11 @@ bool read_png_fast(const input_file *file, const chunk_survey *survey, const pix
     p.above = calloc(row_bytes + UNFILTER_SLACK, 1);
     const bool has_memory = p.ring && p.above;
     if (has_memory)
-        parallel_for(smaller(p.band_count, STAGES + speculations), take_role, &p);
+        parallel_for(smaller(p.band_count, STAGES + speculations), run_task, &p);
     free(p.above);
     free(p.ring);
     image_stream_close(p.stream);
-    return has_memory ? !p.failed : fail_memory(err);
+    if (!has_memory)
+        return fail_memory(err);
+    return !p.failed;
 }

@@ -33,9 +33,9 @@ static void fill_oval(const imf_roi *r, uint8_t *mask)
 }
 
 /* From the corner of the uncut bounds. */
-typedef struct position {
+typedef struct offset {
     double x, y;
-} position;
+} offset;
 
 /* ImageJ holds vertices as floats that count from this point, which rounds some of them. */
 static imf_point origin_of(const imf_roi *r)
@@ -48,15 +48,15 @@ static imf_point origin_of(const imf_roi *r)
     return least;
 }
 
-static position position_of(const imf_roi *r, imf_point origin, int32_t index)
+static offset vertex_offset(const imf_roi *r, imf_point origin, int32_t index)
 {
     const imf_point held = {r->vertices[index].x - origin.x, r->vertices[index].y - origin.y};
-    return (position){held.x + ((double)origin.x - r->uncut_bounds.x),
-                      held.y + ((double)origin.y - r->uncut_bounds.y)};
+    return (offset){held.x + ((double)origin.x - r->uncut_bounds.x),
+                    held.y + ((double)origin.y - r->uncut_bounds.y)};
 }
 
 /* Flips, in each row that a side crosses, the first pixel to its right. */
-static void mark_crossings(const imf_roi *r, position top, position bottom, uint8_t *mask)
+static void mark_crossings(const imf_roi *r, offset top, offset bottom, uint8_t *mask)
 {
     const int32_t first = (int32_t)floor(top.y + 0.5), end = (int32_t)floor(bottom.y + 0.5);
     if (first == end)
@@ -79,7 +79,7 @@ static void fill_loops(const imf_roi *r, uint8_t *mask)
     for (int32_t loop = 0, first = 0; loop < r->loop_count; first = r->loop_ends[loop++]) {
         for (int32_t i = first, before = r->loop_ends[loop] - 1; i < r->loop_ends[loop];
              before = i++) {
-            const position a = position_of(r, origin, before), b = position_of(r, origin, i);
+            const offset a = vertex_offset(r, origin, before), b = vertex_offset(r, origin, i);
             mark_crossings(r, a.y < b.y ? a : b, a.y < b.y ? b : a, mask);
         }
     }

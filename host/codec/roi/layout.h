@@ -27,14 +27,14 @@ enum {
 /* Offsets in the second header, which is as long as the first. */
 enum { AT_CHANNEL = 4, AT_PLANE = 8, AT_FRAME = 12, AT_NAME = 16, AT_NAME_LENGTH = 20 };
 
-enum { TYPE_POLYGON = 0, TYPE_RECTANGLE = 1, TYPE_OVAL = 2, TYPE_FREEHAND = 7, TYPE_TRACED = 8 };
+enum { TYPE_RECTANGLE = 1, TYPE_OVAL = 2, TYPE_FREEHAND = 7, TYPE_TRACED = 8 };
 enum { FLAG_SPLINE = 1, FLAG_SUBPIXEL = 128 };
 enum { SUBPIXEL_VERTICES_SINCE = 222, SUBPIXEL_BOX_SINCE = 223, ROI_VERSION = 228 };
 
 /* The operations of a composite ROI's path. */
 enum { PATH_MOVE = 0, PATH_LINE = 1, PATH_QUADRATIC = 2, PATH_CUBIC = 3, PATH_CLOSE = 4 };
 
-/* A 16-bit coordinate below this is read as unsigned. */
-enum { LEAST_SHORT_COORDINATE = -5000, GREATEST_SHORT_COORDINATE = 60535 };
+/* A 16-bit coordinate is unsigned up to this, and negative above it. */
+enum { GREATEST_SHORT_COORDINATE = 60535 };
 
 #endif

@@ -255,7 +255,10 @@ bool outlines_trace(const imf_buffer *plane, float zero, outline_fn *found, void
     bool ok = trace_plane(&t, plane, zero, &memory);
     if (ok && plane->type == IMF_U8)
         number_particles(&t);
-    ok = ok ? list_objects(&t, found, context, &memory, err) : fail_memory(err);
+    if (ok)
+        ok = list_objects(&t, found, context, &memory, err);
+    else
+        (void)fail_memory(err);
     free(t.vertices);
     arena_free(&memory);
     return ok;

@@ -68,8 +68,9 @@ static bool read_entry(roi_list *list, zip_t *zip, const zip_stat_t *entry, erro
     if (!content)
         return fail_memory(err);
     stored_roi *r = &list->items[list->count];
-    const bool ok = unpack(zip, entry, content, err) &&
-                    roi_parse(r, (blob){content, entry->size}, entry->name, &list->memory, err);
+    bool ok = unpack(zip, entry, content, err);
+    if (ok)
+        ok = roi_parse(r, (blob){content, entry->size}, entry->name, &list->memory, err);
     free(content);
     if (!ok)
         return fail_within(err, "%s", entry->name);
@@ -115,11 +116,14 @@ bool roi_list_parse_set(roi_list *list, blob content, error *err)
     zip_error_init(&why);
     zip_source_t *source = zip_source_buffer_create(content.data, content.size, 0, &why);
     zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &why) : NULL;
-    const bool ok = zip ? read_entries(list, zip, err) : fail_zip(&why, err);
-    if (zip)
+    bool ok = false;
+    if (zip) {
+        ok = read_entries(list, zip, err);
         zip_discard(zip);
-    else
+    } else {
+        fail_zip(&why, err);
         zip_source_free(source);
+    }
     zip_error_fini(&why);
     return ok;
 }

@@ -93,8 +93,7 @@ static bool write_slice(image_sink *sink, const slice *from, const slice_facts *
 {
     (void)facts;
     set_writer *w = (set_writer *)sink;
-    const float zero = image_is_signed(&w->shape) ? 32768 : 0;
-    const bool ok = outlines_trace(&from->colors, zero, add_object, w, err);
+    const bool ok = outlines_trace(&from->colors, image_zero(&w->shape), add_object, w, err);
     w->slice++;
     return ok;
 }

@@ -6,30 +6,6 @@
 
 #include <stdlib.h>
 
-palette_color *tiff_load_palette(TIFF *tiff, int bits, error *err)
-{
-    const size_t count = (size_t)1 << bits;
-    uint16_t *red, *green, *blue;
-    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue)) {
-        error_set(err, IMF_ERR_READ, "its palette is missing");
-        return NULL;
-    }
-    palette_color *palette = malloc(count * sizeof *palette);
-    if (!palette) {
-        (void)fail_memory(err);
-        return NULL;
-    }
-    /* Old programs fill only the low bytes. */
-    unsigned used_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        used_bits |= red[i] | green[i] | blue[i];
-    const int shift = used_bits > UINT8_MAX ? 8 : 0;
-    for (size_t i = 0; i < count; i++)
-        palette[i] =
-            (palette_color){{red[i] >> shift, green[i] >> shift, blue[i] >> shift, UINT8_MAX}};
-    return palette;
-}
-
 /* ImageJ's colour map has 256 entries at any depth, which libtiff accepts only for 8 bits. */
 static bool read_imagej_map(const tiff_handle *handle, imf_lut *lut, arena *memory)
 {

@@ -9,16 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *z_unit_of(const imf_image *shape)
-{
-    return shape->z_unit ? shape->z_unit : shape->unit;
-}
-
-static const char *time_unit_of(const imf_image *shape)
-{
-    return shape->time_unit ? shape->time_unit : UNIT_SECOND;
-}
-
 static bool has_pixel_size(const imf_image *shape)
 {
     return unit_ome_length(shape->unit) && unit_ome_length(shape->y_unit);
@@ -31,7 +21,7 @@ static const char *unknown_unit(const imf_image *shape)
         return unit_ome_length(shape->unit) ? shape->y_unit : shape->unit;
     if (shape->pixel_depth > 0 && shape->z_unit && !unit_ome_length(shape->z_unit))
         return shape->z_unit;
-    if (shape->frame_interval > 0 && !unit_ome_time(time_unit_of(shape)))
+    if (shape->frame_interval > 0 && !unit_ome_time(image_time_unit(shape)))
         return shape->time_unit;
     return NULL;
 }
@@ -96,8 +86,9 @@ static void put_description(FILE *out, const imf_image *shape)
         put_quantity(out, "PhysicalSizeX", shape->pixel_width, unit_ome_length(shape->unit));
         put_quantity(out, "PhysicalSizeY", shape->pixel_height, unit_ome_length(shape->y_unit));
     }
-    put_quantity(out, "PhysicalSizeZ", shape->pixel_depth, unit_ome_length(z_unit_of(shape)));
-    put_quantity(out, "TimeIncrement", shape->frame_interval, unit_ome_time(time_unit_of(shape)));
+    put_quantity(out, "PhysicalSizeZ", shape->pixel_depth, unit_ome_length(image_z_unit(shape)));
+    put_quantity(out, "TimeIncrement", shape->frame_interval,
+                 unit_ome_time(image_time_unit(shape)));
     fputc('>', out);
 
     for (int32_t c = 0; c < shape->channels; c++)

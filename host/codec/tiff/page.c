@@ -2,7 +2,6 @@
 
 #include "codec/bytes.h"
 #include "codec/pixels/palette_kind.h"
-#include "codec/tiff/color_map.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,6 +80,30 @@ static bool fail_samples(const pixel_layout *layout, error *err)
                      formats[layout->format], models[layout->model]);
 }
 
+palette_color *tiff_load_palette(TIFF *tiff, int bits, error *err)
+{
+    const size_t count = (size_t)1 << bits;
+    uint16_t *red, *green, *blue;
+    if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue)) {
+        error_set(err, IMF_ERR_READ, "its palette is missing");
+        return NULL;
+    }
+    palette_color *palette = malloc(count * sizeof *palette);
+    if (!palette) {
+        (void)fail_memory(err);
+        return NULL;
+    }
+    /* Old programs fill only the low bytes. */
+    unsigned used_bits = 0;
+    for (size_t i = 0; i < count; i++)
+        used_bits |= red[i] | green[i] | blue[i];
+    const int shift = used_bits > UINT8_MAX ? 8 : 0;
+    for (size_t i = 0; i < count; i++)
+        palette[i] =
+            (palette_color){{red[i] >> shift, green[i] >> shift, blue[i] >> shift, UINT8_MAX}};
+    return palette;
+}
+
 static bool describe_palette(TIFF *tiff, palette_meaning requested, tiff_page *page, error *err)
 {
     pixel_layout *layout = &page->layout;
@@ -151,7 +174,9 @@ static bool describe_samples(const decoder *d, TIFF *tiff, page_hints hints, tif
 
     if (!describe_extra_samples(tiff, color_samples, page, err))
         return false;
-    return layout->model != MODEL_INDEXED || describe_palette(tiff, d->options.palette, page, err);
+    if (layout->model == MODEL_INDEXED)
+        return describe_palette(tiff, d->options.palette, page, err);
+    return true;
 }
 
 static uint32_t block_count(TIFF *tiff, const tiff_page *page)
@@ -215,8 +240,9 @@ static bool check_compression(uint16_t compression, error *err)
     if (!codec)
         return fail_read(err, "it uses TIFF compression %d, which libtiff does not know; %s",
                          compression, advice);
-    return TIFFIsCODECConfigured(compression) ||
-           fail_read(err, "it uses %s compression, which this libtiff was built without; %s",
+    if (TIFFIsCODECConfigured(compression))
+        return true;
+    return fail_read(err, "it uses %s compression, which this libtiff was built without; %s",
                      codec->name, advice);
 }
 
@@ -246,8 +272,11 @@ bool tiff_page_describe(const decoder *d, TIFF *tiff, page_hints hints, tiff_pag
         .is_tiled = TIFFIsTiled(tiff),
         .is_big_endian = TIFFIsBigEndian(tiff),
     };
-    return check_compression(page->compression, err) &&
-           describe_samples(d, tiff, hints, page, err) && describe_blocks(d, tiff, page, err);
+    if (!check_compression(page->compression, err))
+        return false;
+    if (!describe_samples(d, tiff, hints, page, err))
+        return false;
+    return describe_blocks(d, tiff, page, err);
 }
 
 /* The most that a byte can decode to. */
@@ -292,5 +321,7 @@ bool tiff_page_check_data(const decoder *d, TIFF *tiff, const tiff_page *page, e
         if (!decoder_check_data(d, (double)decoded / ratio, (int64_t)size, err))
             return false;
     }
-    return count > 0 || fail_truncated(err);
+    if (count > 0)
+        return true;
+    return fail_truncated(err);
 }

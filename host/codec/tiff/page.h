@@ -32,6 +32,9 @@ typedef struct page_hints {
     bool rgb_is_channels; /* samples that are tagged as RGB are separate channels */
 } page_hints;
 
+/* The 2^bits colours of the current directory's palette, from malloc; NULL on failure. */
+palette_color *tiff_load_palette(TIFF *tiff, int bits, error *err);
+
 /* Describes the handle's current directory, or refuses it. */
 bool tiff_page_describe(const decoder *d, TIFF *tiff, page_hints hints, tiff_page *page,
                         error *err);

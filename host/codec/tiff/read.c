@@ -108,7 +108,9 @@ static bool list_plain_stack(tiff_decoder *d, error *err)
     if (!tiff_file_open(&d->file, &d->base.file, err) || !tiff_file_list_pages(&d->file, err) ||
         !plane_table_list_pages(&d->layout.planes, &d->file, 0, d->file.page_count, err))
         return false;
-    return d->layout.planes.count > 0 || list_only_preview(d, err);
+    if (d->layout.planes.count == 0)
+        return list_only_preview(d, err);
+    return true;
 }
 
 /* A description that a program carried over to a resized or cropped copy is of another image. */

@@ -3,7 +3,6 @@
 #include "codec/bands.h"
 #include "codec/bytes.h"
 #include "codec/pixels/interleave.h"
-#include "codec/tiff/color_map.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@
 enum { BYTES_PER_TASK = 1 << 18 };
 
 /* A block here is a strip, a tile, or a band of raw rows, with every plane that the slice needs. */
-typedef struct page_job {
+typedef struct page_reading {
     tiff_handles *handles;
     const tiff_page *page;
     const slice *into;
@@ -22,9 +21,9 @@ typedef struct page_job {
     int64_t blocks_across, blocks, blocks_per_task;
     atomic_bool failed;
     error *err;
-} page_job;
+} page_reading;
 
-static bool read_raw(const page_job *job, int plane, int64_t y, uint8_t *into, size_t size,
+static bool read_raw(const page_reading *job, int plane, int64_t y, uint8_t *into, size_t size,
                      error *err)
 {
     const tiff_page *page = job->page;
@@ -38,8 +37,8 @@ static bool read_raw(const page_job *job, int plane, int64_t y, uint8_t *into, s
     return true;
 }
 
-static bool decode(const page_job *job, TIFF *tiff, uint32_t block, uint8_t *into, tmsize_t size,
-                   error *err)
+static bool decode(const page_reading *job, TIFF *tiff, uint32_t block, uint8_t *into,
+                   tmsize_t size, error *err)
 {
     tiff_clear_error();
     const tmsize_t decoded = job->page->is_tiled ? TIFFReadEncodedTile(tiff, block, into, size)
@@ -48,7 +47,8 @@ static bool decode(const page_job *job, TIFF *tiff, uint32_t block, uint8_t *int
 }
 
 /* `tiff` is NULL for a raw page. */
-static bool read_block(const page_job *job, TIFF *tiff, int64_t block, uint8_t *buffer, error *err)
+static bool read_block(const page_reading *job, TIFF *tiff, int64_t block, uint8_t *buffer,
+                       error *err)
 {
     const tiff_page *page = job->page;
     const int64_t x = block % job->blocks_across * page->block_width;
@@ -68,7 +68,7 @@ static bool read_block(const page_job *job, TIFF *tiff, int64_t block, uint8_t *
     return true;
 }
 
-static bool prepare_handle(const page_job *job, int32_t thread, error *err)
+static bool prepare_handle(const page_reading *job, int32_t thread, error *err)
 {
     tiff_handle **handle = &job->handles->of_thread[thread];
     if (!*handle)
@@ -80,7 +80,7 @@ static bool prepare_handle(const page_job *job, int32_t thread, error *err)
     return true;
 }
 
-static bool read_blocks(const page_job *job, int64_t first, int32_t thread, error *err)
+static bool read_blocks(const page_reading *job, int64_t first, int32_t thread, error *err)
 {
     const bool is_raw = job->page->access == ACCESS_RAW;
     if (!is_raw && !prepare_handle(job, thread, err))
@@ -100,7 +100,7 @@ static bool read_blocks(const page_job *job, int64_t first, int32_t thread, erro
 
 static void run_task(void *context, int64_t task, int32_t thread)
 {
-    page_job *job = context;
+    page_reading *job = context;
     error err;
     const bool read = job->failed || read_blocks(job, task * job->blocks_per_task, thread, &err);
     if (!(tiff_check_deferred(&err) && read) && !atomic_exchange(&job->failed, true))
@@ -131,7 +131,7 @@ static bool read_converted(TIFF *tiff, const slice *into, error *err)
     return read;
 }
 
-static void plan_blocks(page_job *job, int channel)
+static void plan_blocks(page_reading *job, int channel)
 {
     const tiff_page *page = job->page;
     job->planes = page->shape.channels > 1 ? 1 : tiff_page_planes(page);
@@ -158,7 +158,7 @@ bool tiff_read_pixels(tiff_handles *handles, const tiff_page *page, int channel,
     if (page->access == ACCESS_CONVERTED)
         return read_converted(tiff, into, err);
 
-    page_job job = {
+    page_reading job = {
         .handles = handles, .page = page, .into = into, .layout = page->layout, .err = err};
     palette_color *palette = NULL;
     if (page->layout.model == MODEL_INDEXED) {

@@ -97,17 +97,6 @@ static bool describe_lut(tiff_directory *d, const image_info *info, arena *memor
     return true;
 }
 
-/* The channels' ranges as ImageJ lists them; no data when memory runs out. */
-static blob pack_ranges(const display_range *ranges, int32_t channels, arena *memory)
-{
-    double(*pairs)[2] = arena_alloc(memory, (size_t)channels, sizeof *pairs);
-    for (int32_t c = 0; pairs && c < channels; c++) {
-        pairs[c][0] = ranges[c].low;
-        pairs[c][1] = ranges[c].high;
-    }
-    return (blob){(const uint8_t *)pairs, (size_t)channels * sizeof *pairs};
-}
-
 static bool describe_attachments(tiff_directory *d, const image_info *info,
                                  const display_range *channel_ranges, arena *memory)
 {
@@ -115,7 +104,7 @@ static bool describe_attachments(tiff_directory *d, const image_info *info,
     memcpy(lists, info->attachments, sizeof lists);
     blob ranges = {0};
     if (channel_ranges)
-        ranges = pack_ranges(channel_ranges, info->shape.channels, memory);
+        ranges = channel_ranges_pack(channel_ranges, info->shape.channels, memory);
     if (channel_ranges && !ranges.data)
         return false;
     lists[ATTACHMENT_CHANNEL_RANGES] = (blob_list){&ranges, channel_ranges ? 1 : 0};

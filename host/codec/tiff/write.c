@@ -28,13 +28,13 @@ typedef struct tiff_encoder {
     bool lists_every_plane;
 } tiff_encoder;
 
-typedef struct page_job {
+typedef struct page_writing {
     tiff_encoder *encoder;
     const slice *from;
     /* A deflated page is held here until its directory is written. */
     band strips;
     uint8_t *offsets, *sizes;
-} page_job;
+} page_writing;
 
 static bool is_deflated(const encoder *e)
 {
@@ -78,7 +78,7 @@ static bool put_directory(tiff_encoder *e, int64_t next)
     return !ferror(out);
 }
 
-static size_t load_rows(const page_job *job, const band *b, uint8_t *rows)
+static size_t load_rows(const page_writing *job, const band *b, uint8_t *rows)
 {
     const size_t row_bytes = slice_row_bytes(job->from), size = (b->y1 - b->y0) * row_bytes;
     for (int32_t y = b->y0; y < b->y1; y++)
@@ -103,7 +103,7 @@ static bool load_band(void *context, band *b)
 
 static bool put_band(void *context, const band *b)
 {
-    return put(((page_job *)context)->encoder, b->scratch, b->size);
+    return put(((page_writing *)context)->encoder, b->scratch, b->size);
 }
 
 static void describe_plane(tiff_encoder *e, int32_t index, int64_t plane_bytes)
@@ -148,7 +148,7 @@ static bool write_plane(tiff_encoder *e, const slice *from)
 {
     const int64_t plane_bytes = (int64_t)slice_row_bytes(from) * from->colors.height;
     const int32_t rows = rows_per_band(&e->base, from);
-    page_job job = {.encoder = e, .from = from};
+    page_writing job = {.encoder = e, .from = from};
     const band_job bands = {.height = from->colors.height,
                             .band_height = rows,
                             .scratch_bytes = rows * slice_row_bytes(from),
@@ -159,13 +159,15 @@ static bool write_plane(tiff_encoder *e, const slice *from)
         return false;
     if (!bands_encode(&bands))
         return false;
-    return is_last_slice(&e->base) ? put_other_directories(e, plane_bytes) : true;
+    if (is_last_slice(&e->base))
+        return put_other_directories(e, plane_bytes);
+    return true;
 }
 
 /* Strips have no predictor: ImageJ ignores one in a deflated file, and shows the differences. */
 static bool deflate_strip(void *context, band *b)
 {
-    const page_job *job = context;
+    const page_writing *job = context;
     uint8_t *rows = b->scratch + deflate_scratch_bytes();
     const deflate_piece strip = {.input = {rows, load_rows(job, b, rows)},
                                  .level = job->encoder->base.options.compression,
@@ -179,7 +181,7 @@ static bool deflate_strip(void *context, band *b)
 
 static bool hold_strip(void *context, const band *b)
 {
-    page_job *job = context;
+    page_writing *job = context;
     band *strips = &job->strips;
     const int word = offset_bytes(job->encoder);
     const size_t size = strips->size + b->size;
@@ -191,7 +193,7 @@ static bool hold_strip(void *context, const band *b)
     return true;
 }
 
-static bool put_deflated_page(tiff_encoder *e, const page_job *job, int32_t rows,
+static bool put_deflated_page(tiff_encoder *e, const page_writing *job, int32_t rows,
                               size_t table_bytes)
 {
     const int word = offset_bytes(e);
@@ -218,7 +220,8 @@ static bool write_deflated_page(tiff_encoder *e, const slice *from)
     uint8_t *tables = calloc(2, table_bytes);
     if (!tables)
         return false;
-    page_job job = {.encoder = e, .from = from, .offsets = tables, .sizes = tables + table_bytes};
+    page_writing job = {
+        .encoder = e, .from = from, .offsets = tables, .sizes = tables + table_bytes};
     const band_job bands = {.height = from->colors.height,
                             .band_height = rows,
                             .scratch_bytes = deflate_scratch_bytes() + rows * slice_row_bytes(from),

@@ -1,15 +1,12 @@
 #include "device/cuda/ptx.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* nvcc starts every definition in the first column, and indents all within it except labels. */
 static const char ENTRY[] = ".visible .entry ";
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static const char *next_line(const char *at)
 {

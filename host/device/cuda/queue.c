@@ -10,8 +10,8 @@
 enum { SMALLEST_PINNED = 64 << 10 };
 
 /* A read into pageable memory holds up every other thread's calls until its stream is done. A
- * queue that makes many small ones therefore gets pinned memory for them to land in. */
-enum { LANDING_BYTES = 64 << 10, READS_WORTH_PINNING = 32, PAGE_BYTES = 4096 };
+ * queue that makes many small ones therefore gets a pinned buffer to read into. */
+enum { READ_BUFFER_BYTES = 64 << 10, READS_WORTH_PINNING = 32, PAGE_BYTES = 4096 };
 
 bool cuda_open_queue(queue *q, error *err)
 {
@@ -35,9 +35,9 @@ void cuda_close_queue(queue *q)
     cudaStreamDestroy(q->stream);
     if (q->order_event)
         cudaEventDestroy(q->order_event);
-    if (q->landing)
-        cudaHostUnregister(q->landing);
-    free(q->landing);
+    if (q->read_buffer)
+        cudaHostUnregister(q->read_buffer);
+    free(q->read_buffer);
 }
 
 bool cuda_wait(queue *q, error *err)
@@ -99,35 +99,35 @@ static bool planes_adjoin(const imf_buffer *planes)
 
 /* Planes are copied and filled as `count` runs of rows, with one CUDA call for each. Planes and
  * rows that adjoin are merged. */
-typedef struct runs {
+typedef struct row_runs {
     size_t row_bytes, rows;
     int32_t count;
-} runs;
+} row_runs;
 
-static runs runs_of(const imf_buffer *a, const imf_buffer *b)
+static row_runs runs_of(const imf_buffer *a, const imf_buffer *b)
 {
-    runs r = {(size_t)planes_row_bytes(a), (size_t)a->height, a->depth};
+    row_runs r = {(size_t)planes_row_bytes(a), (size_t)a->height, a->depth};
     if (planes_adjoin(a) && planes_adjoin(b))
-        r = (runs){r.row_bytes, r.rows * (size_t)r.count, 1};
+        r = (row_runs){r.row_bytes, r.rows * (size_t)r.count, 1};
     if ((size_t)a->pitch == r.row_bytes && (size_t)b->pitch == r.row_bytes)
-        r = (runs){r.row_bytes * r.rows, 1, r.count};
+        r = (row_runs){r.row_bytes * r.rows, 1, r.count};
     return r;
 }
 
-static bool can_land(queue *q, const imf_buffer *to)
+static bool may_use_read_buffer(queue *q, const imf_buffer *to)
 {
-    if (planes_row_bytes(to) * to->height * to->depth > LANDING_BYTES)
+    if (planes_row_bytes(to) * to->height * to->depth > READ_BUFFER_BYTES)
         return false;
-    if (!q->landing && q->small_reads < READS_WORTH_PINNING &&
+    if (!q->read_buffer && q->small_reads < READS_WORTH_PINNING &&
         ++q->small_reads == READS_WORTH_PINNING) {
-        void *memory = aligned_alloc(PAGE_BYTES, LANDING_BYTES);
+        void *memory = aligned_alloc(PAGE_BYTES, READ_BUFFER_BYTES);
         if (memory &&
-            cudaHostRegister(memory, LANDING_BYTES, cudaHostRegisterDefault) == cudaSuccess)
-            q->landing = memory;
+            cudaHostRegister(memory, READ_BUFFER_BYTES, cudaHostRegisterDefault) == cudaSuccess)
+            q->read_buffer = memory;
         else
             free(memory);
     }
-    return q->landing != NULL;
+    return q->read_buffer != NULL;
 }
 
 static bool start_copy(queue *q, const imf_buffer *to, const imf_buffer *from,
@@ -136,7 +136,7 @@ static bool start_copy(queue *q, const imf_buffer *to, const imf_buffer *from,
     static const enum cudaMemcpyKind kinds[] = {[COPY_WITHIN] = cudaMemcpyDeviceToDevice,
                                                 [COPY_TO_DEVICE] = cudaMemcpyHostToDevice,
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
-    const runs r = runs_of(to, from);
+    const row_runs r = runs_of(to, from);
     for (int32_t z = 0; z < r.count; z++) {
         void *target = imf_plane(*to, z).data;
         const void *source = imf_plane(*from, z).data;
@@ -160,11 +160,11 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
     const bool is_crowded = ((const cuda_device *)q->device)->options.is_crowded;
     if (direction == COPY_TO_HOST && is_crowded && !cuda_wait(q, err))
         return false;
-    if (direction == COPY_TO_HOST && can_land(q, to)) {
-        const imf_buffer landing = planes_dense_at(to, q->landing);
-        if (!start_copy(q, &landing, from, direction, err) || !cuda_wait(q, err))
+    if (direction == COPY_TO_HOST && may_use_read_buffer(q, to)) {
+        const imf_buffer read_buffer = planes_dense_at(to, q->read_buffer);
+        if (!start_copy(q, &read_buffer, from, direction, err) || !cuda_wait(q, err))
             return false;
-        planes_copy(to, &landing);
+        planes_copy(to, &read_buffer);
         return true;
     }
 
@@ -182,7 +182,7 @@ bool cuda_fill(queue *q, const imf_buffer *planes, uint8_t byte, error *err)
 {
     if (!cuda_enter(q->device, err))
         return false;
-    const runs r = runs_of(planes, planes);
+    const row_runs r = runs_of(planes, planes);
     for (int32_t z = 0; z < r.count; z++) {
         void *target = imf_plane(*planes, z).data;
         const cudaError_t code = r.rows == 1

@@ -206,7 +206,11 @@ static bool open_member(ome_set *set, ome_member *member, const char *uuid, erro
 {
     const char *path = neighbor_path(set, member->name, err);
     tiff_file file = {0};
-    const bool opened = path && open_tiff(&file, path, err) && check_member_uuid(&file, uuid, err);
+    bool opened = path != NULL;
+    if (opened)
+        opened = open_tiff(&file, path, err);
+    if (opened)
+        opened = check_member_uuid(&file, uuid, err);
     if (opened) {
         member->page_count = file.page_count;
         member->directories = arena_copy(set->in->scratch, file.directories,
