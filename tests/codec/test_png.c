@@ -146,7 +146,7 @@ START_TEST(a_header_that_claims_too_much_is_refused)
     claim_size(path, 30000, 30000);
     assert_file_refused(path, "too small for 30000x30000 pixels");
     claim_size(path, 100000, 100000);
-    assert_file_refused(path, "--max-pixels");
+    assert_file_refused(path, "the option max_pixels raises it");
 }
 
 static void assert_written_as(const memory_image *image, const slice_facts *facts, png_kind kind)
