@@ -197,7 +197,7 @@ static void make_output(call_job *cj, const frame *src)
         call_for_each_color(cj, src, out);
     else
         call_filter(cj, src, out);
-    if (job_ok(&cj->job) && !node_passes_frames(n))
+    if (job_ok(&cj->job) && out->colors.pixels)
         finish_output(cj, src, out);
 }
 

@@ -246,7 +246,7 @@ static bool plan_filter(planner *p, const chain_step *step, error *err)
 
     if (!setup_node(n, params, err))
         return false;
-    if (n->selection_edge && n->plan.selection == IMF_SELECTION_ENDS)
+    if (p->selection.mask && n->plan.selection == IMF_SELECTION_ENDS)
         return want_mask_first(p, err);
     p->image = n;
     if (n->plan.selection == IMF_SELECTION_ENDS)
