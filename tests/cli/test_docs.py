@@ -64,9 +64,9 @@ def test_every_filter_has_its_imagej_command(imgfilter):
 
 
 def test_the_readmes_examples_run(imgfilter):
-    shutil.copytree(imgfilter.root / "samples/images", imgfilter.folder / "samples/images")
+    shutil.copytree(imgfilter.root / "samples", imgfilter.folder / "samples")
     readme = (imgfilter.root / "README.md").read_text().replace("\\\n", "")
-    examples = re.findall(r"^\./dev ((?:run|batch) .*)", readme, re.MULTILINE)
+    examples = re.findall(r"^\./dev ((?:run|batch|new) .*)", readme, re.MULTILINE)
     assert len(examples) >= 3
     for example in examples:
         imgfilter(*shlex.split(example, comments=True))
