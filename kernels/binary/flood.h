@@ -88,8 +88,10 @@ IMF_FN uint32_t add_to_cell(flood_object object, int at, uint32_t bits)
 #if IMF_GPU
     return atomicOr(cell, bits);
 #else
+    /* A cell outside may lie beside another thread's object. Were this to return 0, GCC 12 could
+     * give `bits` and the result one register, and its atomic OR would then set nothing. */
     if (bits == 0)
-        return 0; /* a cell outside may lie beside another thread's object */
+        return UINT32_MAX;
     if (object.is_shared)
         return __atomic_fetch_or(cell, bits, __ATOMIC_RELAXED);
     const uint32_t held = *cell;
