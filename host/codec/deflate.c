@@ -59,25 +59,33 @@ static bool append_without_matches(band *b, deflate_piece piece, const huffman_t
     return true;
 }
 
+/* With no history, ISA-L hashes an address in place of the third byte, so its output would now and
+ * then differ from run to run. The first byte is therefore stored, and given to it as history. */
 static bool append_with_isal(band *b, deflate_piece piece)
 {
+    uint8_t *input = (uint8_t *)piece.input.data;
+    const uint8_t stored_block[] = {0, 1, 0, 0xfe, 0xff, input[0]};
     const size_t room = library_bound(piece.input.size);
-    if (!make_room(b, room))
+    if (!make_room(b, sizeof stored_block + room))
         return false;
+    memcpy(b->bytes + b->size, stored_block, sizeof stored_block);
+    b->size += sizeof stored_block;
+
     fast_deflater *deflater = (fast_deflater *)b->scratch;
     /* ISA-L's initialiser does not set every member. */
     struct isal_zstream *stream = memset(&deflater->stream, 0, sizeof *stream);
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = deflater->level_buffer;
     stream->level_buf_size = sizeof deflater->level_buffer;
     stream->end_of_stream = piece.ends_stream;
     stream->flush = piece.ends_stream ? NO_FLUSH : FULL_FLUSH;
-    stream->next_in = (uint8_t *)piece.input.data;
-    stream->avail_in = piece.input.size;
+    stream->next_in = input + 1;
+    stream->avail_in = piece.input.size - 1;
     stream->next_out = b->bytes + b->size;
     stream->avail_out = room;
-    if (isal_deflate_stateless(stream) != COMP_OK) {
+    if (isal_deflate_set_dict(stream, input, 1) != COMP_OK || isal_deflate(stream) != COMP_OK ||
+        stream->avail_in != 0 || stream->avail_out == 0) {
         errno = EIO;
         return false;
     }

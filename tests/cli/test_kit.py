@@ -82,7 +82,8 @@ def plain(installed):
 
 
 def test_finds_its_own_plugins(installed):
-    folders = {Path(entry["plugin"]).parent for entry in installed.json("list")["filters"]}
+    plugins = {entry["plugin"] for entry in installed.json("list")["filters"]} - {"built-in"}
+    folders = {Path(plugin).parent for plugin in plugins}
     assert folders == {installed.prefix / "lib" / "imgfilter" / "plugins"}
     save_noise(installed.folder / "in.png", (20, 30, 3))
     installed("run", "kmeans", "k=3", "in.png", "out.png")

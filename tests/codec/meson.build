@@ -5,6 +5,7 @@ device_reading = files('device_reading.c')
 foreach name : ['csv_reader', 'metadata', 'png_stream', 'round_trip', 'tiff']
   host_suites += {name: files('test_' + name + '.c', 'files.c')}
 endforeach
+host_suites += {'deflate': files('test_deflate.c')}
 host_suites += {'png': files('test_png.c', 'files.c', 'random_png.c') + reference_png}
 host_suites += {'jpeg': files('test_jpeg.c', 'files.c') + reference_jpeg}
 device_suites += {
