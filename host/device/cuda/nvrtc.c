@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -58,6 +59,15 @@ static const char FIXED_WIDTH_TYPES[] =
     "typedef long int64_t; typedef unsigned long uint64_t;\n";
 static const char *const headers[COUNT_OF(header_names)] = {FIXED_WIDTH_TYPES, "", "", "", "", ""};
 
+/* NVRTC opens this second library by name, which fails if their folder is off the library path. */
+static void open_builtins(const char *nvrtc_path, const nvrtc *n)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
+             (int)(path_leaf(nvrtc_path) - nvrtc_path), nvrtc_path, n->major, n->minor);
+    dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
 /* The library stays open, since the next plugin may need it too. */
 static bool open_library(const char *path, nvrtc *n)
 {
@@ -72,7 +82,10 @@ static bool open_library(const char *path, nvrtc *n)
     Dl_info found;
     struct stat file;
     n->file_size = dladdr(address, &found) && stat(found.dli_fname, &file) == 0 ? file.st_size : 0;
-    return n->version(&n->major, &n->minor) == 0;
+    if (n->version(&n->major, &n->minor) != 0)
+        return false;
+    open_builtins(path, n);
+    return true;
 }
 
 static bool check_architecture(const nvrtc *n, int architecture, error *err)
