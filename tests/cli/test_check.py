@@ -123,6 +123,8 @@ def test_refusals(imgfilter):
 
 
 def test_every_shipped_filter_passes(imgfilter):
+    if imgfilter.is_sanitized():
+        pytest.skip("it takes many minutes under a sanitizer, where the C suites run every filter")
     listed = imgfilter.json("list")["filters"]
     names = [entry["name"] for entry in listed if entry["plugin"] != "built-in"]
     done = imgfilter("check", *names, *CPU, "--json", status=None, timeout=1800)
