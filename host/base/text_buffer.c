@@ -24,8 +24,11 @@ bool text_buffer_open(text_buffer *b, error *err)
 {
     *b = (text_buffer){.text = calloc(1, 1), .capacity = 1};
     b->out = b->text ? fopencookie(b, "w", (cookie_io_functions_t){.write = append}) : NULL;
-    if (!b->out)
+    if (!b->out) {
+        free(b->text);
+        *b = (text_buffer){0};
         return fail_memory(err);
+    }
     return true;
 }
 
