@@ -188,7 +188,7 @@ bool nvrtc_compile(const char *source, nvrtc_target target, cubin *out, error *e
 
     char architecture[48], *key;
     snprintf(architecture, sizeof architecture, "--gpu-architecture=sm_%d", target.architecture);
-    const char *const options[] = {architecture, "--std=c++17", "--fmad=false"};
+    const char *const options[] = {architecture, "--std=c++17", "--fmad=false", "--device-int128"};
     char settings[256] = "";
     for (size_t i = 0; i < COUNT_OF(options); i++)
         text_append(settings, sizeof settings, " %s", options[i]);
