@@ -15,7 +15,7 @@ bool number_parse(const char *text, double *value);
 
 /* The fewest digits that read back exactly; NaN, Infinity and -Infinity as ImageJ spells them. */
 typedef struct number_text {
-    char text[32];
+    char text[40];
 } number_text;
 
 number_text number_format(double value);

@@ -96,6 +96,7 @@ IMF_FN void append(additions *added, int32_t *list, uint32_t *length)
         list[added->place + i] = added->items[i];
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the cells are written through the result. */
 IMF_FN flood_object shared_terrain(wide_step step, uint32_t *cells)
 {
     const flood_object all = {cells, step.width, 0, 0, 0, 0, true};

@@ -93,7 +93,8 @@ IMF_FN lanes select_keys(const lanes *keys, int offsets, const lanes *ranks, imf
 {
     lanes found, guess, below;
     fill_lanes(&found, type, half_range(type));
-    for (uint32_t bit = 1u << (8 * imf_type_size(type) - 1); bit; bit /= 2) {
+    const uint32_t highest_bit = type == IMF_U8 ? 0x80 : half_range(type);
+    for (uint32_t bit = highest_bit; bit; bit /= 2) {
         for (int i = 0; i < lane_count(type); i++)
             set_lane(&guess, i, type, lane(&found, i, type) ^ bit);
         fill_lanes(&below, type, 0);

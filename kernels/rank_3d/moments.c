@@ -13,6 +13,7 @@ IMF_FN int strip_length(imf_src src, int left)
     return STRIP == 1 ? 1 : imf_min(STRIP, src.width - left);
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): sum_strip has zeroed the strip. */
 IMF_FN void add_row(strip_sums *sums, imf_src src, ball_row row, int left, int y, int z,
                     bool with_squares)
 {
@@ -31,6 +32,7 @@ IMF_FN void add_row(strip_sums *sums, imf_src src, ball_row row, int left, int y
         }
     }
 }
+/* NOLINTEND(clang-analyzer-core.uninitialized.Assign) */
 
 IMF_FN void sum_strip(strip_sums *sums, imf_src src, const ball_row *rows, ball window, int left,
                       int y, int z, bool with_squares)

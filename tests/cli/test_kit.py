@@ -286,6 +286,9 @@ def test_the_tutorial_shows_the_sample_and_a_fold_that_works(imgfilter):
 
 
 def test_the_filter_reference_is_known_to_be_stale(installed):
+    if installed.is_sanitized():
+        pytest.skip("it tests a script, which starts the program hundreds of times")
+
     def tool(*options):
         command = [ROOT / "tools" / "filter-reference", *options, installed.path, page]
         return subprocess.run(command, capture_output=True, check=False).returncode

@@ -166,6 +166,8 @@ def without_figures(printed):
 def test_a_failed_allocation_is_a_clear_error(imgfilter, inputs, record, words, name):
     if name == "threads" and imgfilter.is_sanitized():
         pytest.skip("the sanitizer's own start of a thread does not survive a failure")
+    if name == "check" and imgfilter.is_sanitized():
+        pytest.skip("it takes minutes under a sanitizer")
     if name == "doctor" and imgfilter.json("doctor")["cuda_driver"]:
         pytest.skip("it would fail the allocations of NVIDIA's driver")
     printed = without_figures(imgfilter(*words).stdout)

@@ -54,7 +54,7 @@ static double rank_of(const char *name, float *v, int n)
         return n % 2 ? v[n / 2] : (v[n / 2 - 1] + v[n / 2]) / 2;
     }
     double sum = 0, squares = 0;
-    float least = v[0], greatest = v[0];
+    float least = n > 0 ? v[0] : NAN, greatest = least;
     for (int i = 0; i < n; i++) {
         sum += v[i];
         squares += v[i] * v[i];

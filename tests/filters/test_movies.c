@@ -37,10 +37,8 @@ static const char *const movie_chains[] = {
     "threshold reset=false + particles extra=all include-holes=true",
     "threshold lower=130 + particles extra=all redirect=@input min-size=2",
     "threshold + particles extra=all redirect=@input summarize=true include-holes=true",
-    "keep as=movie + z-project method=max + keep as=still + use image=@movie + threshold + "
-    "particles "
-    "extra=all "
-    "redirect=@still",
+    ("keep as=movie + z-project method=max + keep as=still + use image=@movie + threshold + "
+     "particles extra=all redirect=@still"),
 };
 
 START_TEST(frames_taken_together_give_what_each_gives_alone)

@@ -187,8 +187,8 @@ START_TEST(a_movie_gives_the_same_however_its_frames_are_grouped)
     static const char *const chains[] = {
         "gaussian sigma=2 + median radius=2 + max radius=3",
         "gaussian sigma=1 + threshold + particles redirect=@input",
-        "mean radius=1 + keep as=m + threshold + keep as=t + use image=@m + select roi=@t + "
-        "measure",
+        ("mean radius=1 + keep as=m + threshold + keep as=t + use image=@m + select roi=@t + "
+         "measure"),
         "subtract-background radius=5 + convert type=gray8 + z-project method=max",
     };
     parallel_set_threads(4);
