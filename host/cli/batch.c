@@ -5,14 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_usage(const context *c, error *err)
+static bool check_usage(const invocation *inv, error *err)
 {
-    const options *o = &c->options;
-    if (c->chain->file_count == 0 && !o->list_file)
-        return context_fail_usage(c, "name files or folders, or give --files-from", err);
-    const bool ends_in_save = chain_ends_in_save(c->chain);
+    const options *o = &inv->options;
+    if (inv->chain->file_count == 0 && !o->list_file)
+        return invocation_fail_usage(inv, "name files or folders, or give --files-from", err);
+    const bool ends_in_save = chain_ends_in_save(inv->chain);
     if (!o->output_folder && !o->table && !ends_in_save)
-        return context_fail_usage(c, "give -o for the images, --table for the table, or both", err);
+        return invocation_fail_usage(inv, "give -o for the images, --table for the table, or both",
+                                     err);
     if (ends_in_save && o->write.format != FORMAT_NONE)
         return fail(err, IMF_ERR_USAGE,
                     "a chain that ends in save writes only what it saves, so --format has nothing "
@@ -21,7 +22,7 @@ static bool check_usage(const context *c, error *err)
         return fail(err, IMF_ERR_USAGE, "-0 goes with --files-from");
     if (o->output_folder && strcmp(o->output_folder, "-") == 0)
         return fail(err, IMF_ERR_USAGE, "-o takes a folder, which cannot be standard output");
-    if ((o->table || o->write.format == FORMAT_CSV) && !chain_require_table(c->chain, err))
+    if ((o->table || o->write.format == FORMAT_CSV) && !chain_require_table(inv->chain, err))
         return fail_within(err, "%s", o->table ? o->table : "--format csv");
     return true;
 }
@@ -40,9 +41,9 @@ static bool read_worker_count(int *workers, error *err)
     return true;
 }
 
-bool command_batch(context *c, error *err)
+bool command_batch(invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     batch_options batch = {.list_file = o->list_file,
                            .nul_separated = o->nul_separated,
                            .recursive = o->recursive,
@@ -67,13 +68,13 @@ bool command_batch(context *c, error *err)
      * engine. Those only make it slower to start. */
     setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);
     size_t failures;
-    if (!context_open_chain(c, err) || !check_usage(c, err))
+    if (!invocation_open_chain(inv, err) || !check_usage(inv, err))
         return false;
-    batch.library = c->library;
-    batch.parsed = c->parsed;
-    batch.chain = c->chain;
+    batch.library = inv->library;
+    batch.parsed = inv->parsed;
+    batch.chain = inv->chain;
     if (!read_worker_count(&batch.workers, err) || !batch_run(&batch, &failures, err))
         return false;
-    c->exit_status = failures > 0;
+    inv->exit_status = failures > 0;
     return true;
 }

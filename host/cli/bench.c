@@ -49,14 +49,14 @@ static int compare_times(const void *a, const void *b)
 }
 
 /* `times` is in ascending order. */
-static void put_result(const context *c, const report *r, const double *times, int count)
+static void put_result(const invocation *inv, const report *r, const double *times, int count)
 {
-    const char *device_name = c->devices->cpu->name;
-    for (int i = 0; i < c->chain->step_count; i++)
-        if (r->steps[i].device && strcmp(r->steps[i].device, c->devices->cpu->name) != 0)
+    const char *device_name = inv->devices->cpu->name;
+    for (int i = 0; i < inv->chain->step_count; i++)
+        if (r->steps[i].device && strcmp(r->steps[i].device, inv->devices->cpu->name) != 0)
             device_name = r->steps[i].device;
     const double median = (times[(count - 1) / 2] + times[count / 2]) / 2;
-    if (!c->options.json) {
+    if (!inv->options.json) {
         printf("%s: median %.3f ms, least %.3f ms, over %d runs\n", device_name, median, times[0],
                count);
         return;
@@ -72,49 +72,49 @@ static void put_result(const context *c, const report *r, const double *times, i
     json_end_object(&j);
 }
 
-static bool measure(const context *c, report *r)
+static bool measure(const invocation *inv, report *r)
 {
-    stopwatch watch = {.asked = c->options.repeats};
+    stopwatch watch = {.asked = inv->options.repeats};
     watch.times =
         arena_alloc(&r->memory, (size_t)(watch.asked ? watch.asked : MOST_REPEATS), sizeof(double));
     if (!watch.times)
         return fail_memory(&r->err);
-    image_source *source = codec_open(r->input, &c->options.image.read, NULL, &r->err);
+    image_source *source = codec_open(r->input, &inv->options.image.read, NULL, &r->err);
     if (!source)
         return false;
 
     file_output outputs[MAX_FILE_OUTPUTS];
     const file_run timed = {
         .outputs = outputs,
-        .output_count = file_outputs_list(c->chain, true, c->chain->table_step >= 0, outputs),
-        .options = c->options.image,
+        .output_count = file_outputs_list(inv->chain, true, inv->chain->table_step >= 0, outputs),
+        .options = inv->options.image,
         .source = source,
         .open_output = leave_on_device,
         .repeats = time_another,
         .context = &watch};
-    const bool ok = command_filter_file(c->parsed, &timed, r);
+    const bool ok = command_filter_file(inv->parsed, &timed, r);
     source->close(source);
     if (!ok)
         return false;
     qsort(watch.times, (size_t)watch.count, sizeof *watch.times, compare_times);
-    put_result(c, r, watch.times, watch.count);
+    put_result(inv, r, watch.times, watch.count);
     return true;
 }
 
-bool command_bench(context *c, error *err)
+bool command_bench(invocation *inv, error *err)
 {
-    options *o = &c->options;
-    if (!context_open_chain(c, err) || !context_require_files(c, 1, 1, err))
+    options *o = &inv->options;
+    if (!invocation_open_chain(inv, err) || !invocation_require_files(inv, 1, 1, err))
         return false;
 
     if (o->devices.device == DEVICE_AUTO)
         o->devices.device = DEVICE_PREFER_CUDA;
     o->devices.images = MOST_REPEATS;
     o->image.keep_slices = true;
-    report r = {.chain = c->chain, .input = c->chain->files[0]};
-    if (!context_open_devices(c, err))
+    report r = {.chain = inv->chain, .input = inv->chain->files[0]};
+    if (!invocation_open_devices(inv, err))
         return false;
-    const bool ok = measure(c, &r);
+    const bool ok = measure(inv, &r);
     if (!ok)
         *err = r.err;
     report_free(&r);

@@ -8,7 +8,7 @@
 enum { MAX_FILTERS = 4096, DEFAULT_TIMEOUT_SECONDS = 60 };
 
 typedef struct reporter {
-    context *context;
+    invocation *invocation;
     json json; /* its object is begun with the first verdict */
 } reporter;
 
@@ -113,9 +113,9 @@ static void put_json(const verdict *v, json *j)
 static void put_verdict(void *state, const verdict *v)
 {
     reporter *r = state;
-    const options *o = &r->context->options;
+    const options *o = &r->invocation->options;
     if (verdict_has_findings(v))
-        r->context->exit_status = 1;
+        r->invocation->exit_status = 1;
     if (o->json && r->json.depth == 0) {
         json_begin_object(&r->json, NULL);
         json_begin_array(&r->json, "filters");
@@ -140,23 +140,23 @@ static bool add_filters(registry *r, const char *word, const filter **list, int 
     return true;
 }
 
-bool command_check(context *c, error *err)
+bool command_check(invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     if (o->word_count == 0)
-        return context_fail_usage(c, "name a filter, or a plugin's folder or .so file", err);
-    if (!context_open_plugins(c, err))
+        return invocation_fail_usage(inv, "name a filter, or a plugin's folder or .so file", err);
+    if (!invocation_open_plugins(inv, err))
         return false;
     const filter *filters[MAX_FILTERS];
     int count = 0;
     for (int i = 0; i < o->word_count; i++)
-        if (!add_filters(c->plugins, o->words[i], filters, &count, err))
+        if (!add_filters(inv->plugins, o->words[i], filters, &count, err))
             return false;
 
     const check_options how = {o->devices, o->threads,
                                o->timeout_seconds ? o->timeout_seconds : DEFAULT_TIMEOUT_SECONDS,
                                o->verbose};
-    reporter r = {c, {.out = stdout}};
+    reporter r = {inv, {.out = stdout}};
     const bool ok = check_filters(filters, count, &how, put_verdict, &r, err);
     if (r.json.depth) {
         json_end_array(&r.json);

@@ -38,15 +38,15 @@ const command *command_find(const char *name)
     return NULL;
 }
 
-bool context_open_plugins(context *c, error *err)
+bool invocation_open_plugins(invocation *inv, error *err)
 {
     const imgfilter_context_options settings = {.struct_size = sizeof settings,
                                                 .flags = IMGFILTER_USE_ENVIRONMENT,
-                                                .plugin_folders = c->options.plugin_folders};
-    c->library = imgfilter_context_new(&settings, err);
-    if (!c->library)
+                                                .plugin_folders = inv->options.plugin_folders};
+    inv->library = imgfilter_context_new(&settings, err);
+    if (!inv->library)
         return false;
-    c->plugins = command_plugins(c->library);
+    inv->plugins = command_plugins(inv->library);
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, a compiler would leave no status */
     return true;
 }
@@ -61,17 +61,17 @@ static bool check_kept_names(const chain *c, error *err)
 }
 
 /* Adds the words from `first` on to the chain's files, whatever they look like. */
-static bool add_files(context *c, int first, error *err)
+static bool add_files(invocation *inv, int first, error *err)
 {
-    const options *o = &c->options;
-    const char **files = arena_alloc(&c->chain->memory, (size_t)o->word_count, sizeof *files);
+    const options *o = &inv->options;
+    const char **files = arena_alloc(&inv->chain->memory, (size_t)o->word_count, sizeof *files);
     if (!files)
         return fail_memory(err);
-    for (int i = 0; i < c->chain->file_count; i++)
-        files[i] = c->chain->files[i];
+    for (int i = 0; i < inv->chain->file_count; i++)
+        files[i] = inv->chain->files[i];
     for (int i = first; i < o->word_count; i++)
-        files[c->chain->file_count++] = o->words[i];
-    c->chain->files = files;
+        files[inv->chain->file_count++] = o->words[i];
+    inv->chain->files = files;
     return true;
 }
 
@@ -80,12 +80,12 @@ static bool file_exists(const char *word)
     return access(word, F_OK) == 0;
 }
 
-static bool read_chain_file(context *c, chain_words *words, error *err)
+static bool read_chain_file(invocation *inv, chain_words *words, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     for (int i = 0; i < o->files_from; i++)
         if (strcmp(o->words[i], "+") == 0 ||
-            (registry_lookup(c->plugins, o->words[i]) && !file_exists(o->words[i])))
+            (registry_lookup(inv->plugins, o->words[i]) && !file_exists(o->words[i])))
             return fail(err, IMF_ERR_USAGE,
                         "with --chain all the steps are in %s, so '%s' cannot be here",
                         o->chain_file, o->words[i]);
@@ -94,10 +94,10 @@ static bool read_chain_file(context *c, chain_words *words, error *err)
 
 /* Refuses a filter's name or menu command that was typed as several words, such as Gaussian Blur.
  */
-static bool check_is_one_word(const context *c, int first, error *err)
+static bool check_is_one_word(const invocation *inv, int first, error *err)
 {
     enum { LONGEST_NAME = 4 };
-    const options *o = &c->options;
+    const options *o = &inv->options;
     char name[256] = "";
     text_append(name, sizeof name, "%s", o->words[first]);
     for (int i = first + 1; i < o->files_from && i < first + LONGEST_NAME; i++) {
@@ -105,7 +105,7 @@ static bool check_is_one_word(const context *c, int first, error *err)
         if (!isalnum((unsigned char)word[0]) || strchr(word, '=') || file_exists(word))
             break;
         text_append(name, sizeof name, " %s", word);
-        const word_meanings meant = registry_meanings(c->plugins, name);
+        const word_meanings meant = registry_meanings(inv->plugins, name);
         if (meant.count)
             return fail(err, IMF_ERR_USAGE, "there is no filter '%s'; did you mean %s?", name,
                         meant.steps);
@@ -114,9 +114,9 @@ static bool check_is_one_word(const context *c, int first, error *err)
 }
 
 /* Catches the mistakes in a step's first word for which the parser would name the wrong cause. */
-static bool check_typed_steps(const context *c, error *err)
+static bool check_typed_steps(const invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     for (int i = 0; i < o->files_from; i++) {
         if (i > 0 && strcmp(o->words[i - 1], "+") != 0)
             continue;
@@ -124,47 +124,47 @@ static bool check_typed_steps(const context *c, error *err)
         if (extension && name_equals(extension, ".chain"))
             return fail(err, IMF_ERR_USAGE, "for the steps in a file, write --chain %s",
                         o->words[i]);
-        if (!check_is_one_word(c, i, err))
+        if (!check_is_one_word(inv, i, err))
             return false;
     }
     return true;
 }
 
-bool context_open_chain(context *c, error *err)
+bool invocation_open_chain(invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     chain_words words = {.words = o->words, .count = o->files_from};
-    if (!context_open_plugins(c, err))
+    if (!invocation_open_plugins(inv, err))
         return false;
-    if (o->chain_file ? !read_chain_file(c, &words, err) : !check_typed_steps(c, err))
+    if (o->chain_file ? !read_chain_file(inv, &words, err) : !check_typed_steps(inv, err))
         return false;
     words.roi = o->image.roi;
-    c->parsed = command_parse(c->library, &words, err);
-    if (!c->parsed)
+    inv->parsed = command_parse(inv->library, &words, err);
+    if (!inv->parsed)
         return false;
-    c->chain = command_steps(c->parsed);
-    if (!check_kept_names(c->chain, err))
+    inv->chain = command_steps(inv->parsed);
+    if (!check_kept_names(inv->chain, err))
         return false;
-    return add_files(c, o->chain_file ? 0 : o->files_from, err);
+    return add_files(inv, o->chain_file ? 0 : o->files_from, err);
 }
 
-bool context_open_devices(context *c, error *err)
+bool invocation_open_devices(invocation *inv, error *err)
 {
-    c->options.devices.gpu.passes_over_busy = !c->options.names_one_gpu;
-    c->devices = command_set_devices(c->library, &c->options.devices, err);
-    return c->devices != NULL;
+    inv->options.devices.gpu.passes_over_busy = !inv->options.names_one_gpu;
+    inv->devices = command_set_devices(inv->library, &inv->options.devices, err);
+    return inv->devices != NULL;
 }
 
-void context_close(context *c)
+void invocation_close(invocation *inv)
 {
-    imgfilter_chain_free(c->parsed);
-    imgfilter_context_free(c->library);
-    options_free(&c->options);
+    imgfilter_chain_free(inv->parsed);
+    imgfilter_context_free(inv->library);
+    options_free(&inv->options);
 }
 
-bool context_fail_usage(const context *c, const char *problem, error *err)
+bool invocation_fail_usage(const invocation *inv, const char *problem, error *err)
 {
-    const command *used = command_find(c->options.command);
+    const command *used = command_find(inv->options.command);
     return fail(err, IMF_ERR_USAGE, "%s; usage: imgfilter %s %s", problem, used->name,
                 used->arguments);
 }
@@ -179,21 +179,21 @@ static bool names_parameter(const chain *c, const char *word)
 }
 
 /* Refuses a word among the files that was meant as part of a step. */
-static bool check_is_file(const context *c, const char *word, error *err)
+static bool check_is_file(const invocation *inv, const char *word, error *err)
 {
     double number;
     if (*word && !word[strspn(word, "*/%^<>?:&|")])
         return fail(err, IMF_ERR_USAGE,
                     "'%s' stands alone; a formula with spaces needs quotes, as in value='a %s b'",
                     word, word);
-    if (names_parameter(c->chain, word))
+    if (names_parameter(inv->chain, word))
         return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces", word);
-    if (registry_lookup(c->plugins, word))
+    if (registry_lookup(inv->plugins, word))
         return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
     if (!number_parse(word, &number))
         return true;
-    for (int i = c->chain->step_count - 1; i >= 0; i--) {
-        const chain_step *step = &c->chain->steps[i];
+    for (int i = inv->chain->step_count - 1; i >= 0; i--) {
+        const chain_step *step = &inv->chain->steps[i];
         const imf_filter *f = &step->filter->abi;
         for (uint32_t p = 0; p < f->param_count; p++)
             if (!step->given[p] && f->params[p].kind <= IMF_PARAM_FLOAT)
@@ -203,16 +203,16 @@ static bool check_is_file(const context *c, const char *word, error *err)
     return true;
 }
 
-bool context_require_files(const context *c, int fewest, int most, error *err)
+bool invocation_require_files(const invocation *inv, int fewest, int most, error *err)
 {
-    const chain *typed = c->chain;
+    const chain *typed = inv->chain;
     if (typed->file_count < fewest)
-        return context_fail_usage(c, "name an input", err);
+        return invocation_fail_usage(inv, "name an input", err);
     if (typed->file_count <= most && file_exists(typed->files[0]))
         return true;
     const int suspects = typed->file_count > most ? typed->file_count : typed->file_count - 1;
     for (int i = 0; i < suspects; i++)
-        if (!check_is_file(c, typed->files[i], err))
+        if (!check_is_file(inv, typed->files[i], err))
             return false;
     if (typed->file_count <= most)
         return true;
@@ -220,5 +220,5 @@ bool context_require_files(const context *c, int fewest, int most, error *err)
     char problem[1024];
     snprintf(problem, sizeof problem, "'%.900s' is a file too many%s", typed->files[most],
              most > 1 ? " ('batch' filters many)" : "");
-    return context_fail_usage(c, problem, err);
+    return invocation_fail_usage(inv, problem, err);
 }

@@ -6,7 +6,7 @@
 #include "cli/options.h"
 
 /* What a command works with. main() closes whatever it opened. */
-typedef struct context {
+typedef struct invocation {
     options options;
     imgfilter_context *library;
     imgfilter_chain *parsed;
@@ -16,9 +16,9 @@ typedef struct context {
     devices *devices;
     /* The exit status of a command that ran to the end, and has told of its failures itself. */
     int exit_status;
-} context;
+} invocation;
 
-typedef bool command_fn(context *c, error *err);
+typedef bool command_fn(invocation *inv, error *err);
 
 typedef struct command {
     const char *name, *arguments, *summary;
@@ -35,15 +35,15 @@ const command *command_find(const char *name);
 command_fn command_run, command_batch, command_list, command_help, command_info, command_doctor,
     command_new, command_check, command_bench;
 
-bool context_open_plugins(context *c, error *err);
-bool context_open_chain(context *c, error *err);   /* and the plugins */
-bool context_open_devices(context *c, error *err); /* in place of any that are open */
-void context_close(context *c);
+bool invocation_open_plugins(invocation *inv, error *err);
+bool invocation_open_chain(invocation *inv, error *err);   /* and the plugins */
+bool invocation_open_devices(invocation *inv, error *err); /* in place of any that are open */
+void invocation_close(invocation *inv);
 
 /* An IMF_ERR_USAGE that says what is wrong, and then how the command is used. Returns false. */
-bool context_fail_usage(const context *c, const char *problem, error *err);
+bool invocation_fail_usage(const invocation *inv, const char *problem, error *err);
 
 /* Refuses a chain with more or fewer files, and guesses what a word too many was meant to be. */
-bool context_require_files(const context *c, int fewest, int most, error *err);
+bool invocation_require_files(const invocation *inv, int fewest, int most, error *err);
 
 #endif

@@ -23,7 +23,7 @@ static bool choose_by_out(destinations *to, options *o, const char *out, error *
         to->image = out;
 
     const bool is_one_image =
-        !to->context->chain->sweep.param && o->image.read.series != SERIES_ALL;
+        !to->invocation->chain->sweep.param && o->image.read.series != SERIES_ALL;
     if (to->image && path_is_dash(out) && !is_one_image)
         return fail(err, IMF_ERR_USAGE,
                     "%s makes several images, which cannot go to standard output",
@@ -31,34 +31,34 @@ static bool choose_by_out(destinations *to, options *o, const char *out, error *
     return true;
 }
 
-static bool choose_own_outputs(destinations *to, context *c, error *err)
+static bool choose_own_outputs(destinations *to, invocation *inv, error *err)
 {
-    to->table = c->options.table;
-    if (c->chain->file_count > 1)
-        return choose_by_out(to, &c->options, c->chain->files[1], err);
-    if (chain_ends_in_save(c->chain) || to->table)
+    to->table = inv->options.table;
+    if (inv->chain->file_count > 1)
+        return choose_by_out(to, &inv->options, inv->chain->files[1], err);
+    if (chain_ends_in_save(inv->chain) || to->table)
         return true;
-    if (c->chain->table_step < 0)
-        return context_fail_usage(c, "name an output", err);
+    if (inv->chain->table_step < 0)
+        return invocation_fail_usage(inv, "name an output", err);
     to->table = "-";
     return true;
 }
 
-bool destinations_choose(destinations *to, context *c, error *err)
+bool destinations_choose(destinations *to, invocation *inv, error *err)
 {
-    *to = (destinations){.context = c, .input = c->chain->files[0]};
+    *to = (destinations){.invocation = inv, .input = inv->chain->files[0]};
     /* Without a last slash, a folder has a name for templates. */
-    if (c->options.sequence)
+    if (inv->options.sequence)
         to->input = arena_strdup(&to->memory, path_tidy(to->input).text);
     if (!to->input)
         return fail_memory(err);
-    if (!choose_own_outputs(to, c, err))
+    if (!choose_own_outputs(to, inv, err))
         return false;
-    if (to->table && !chain_require_table(c->chain, err))
+    if (to->table && !chain_require_table(inv->chain, err))
         return fail_within(err, "%s", to->table);
 
     to->output_count =
-        file_outputs_list(c->chain, to->image != NULL, to->table != NULL, to->outputs);
+        file_outputs_list(inv->chain, to->image != NULL, to->table != NULL, to->outputs);
     for (int i = 0; i < to->output_count; i++) {
         const file_output *output = &to->outputs[i];
         if (!output->is_table)
@@ -82,24 +82,24 @@ static bool is_path_of(destinations *to, const char *pattern, const char *path)
 
 static bool is_read(destinations *to, const char *path)
 {
-    const context *c = to->context;
+    const invocation *inv = to->invocation;
     if (path_is_dash(path))
         return false;
     const char *read;
-    for (int n = 0; (read = chain_named_file(c->chain, n).path); n++)
+    for (int n = 0; (read = chain_named_file(inv->chain, n).path); n++)
         if (is_path_of(to, read, path))
             return true;
     for (int32_t i = 0; i < to->input_part_count; i++)
         if (paths_coincide(path, to->input_parts[i]))
             return true;
-    return paths_coincide(path, to->input) || paths_coincide(path, c->chain->file) ||
-           is_path_of(to, c->options.image.roi, path);
+    return paths_coincide(path, to->input) || paths_coincide(path, inv->chain->file) ||
+           is_path_of(to, inv->options.image.roi, path);
 }
 
 static bool check_alone(const destinations *to, int index, error *err)
 {
     const char *path = to->paths[index];
-    bool clashes = paths_coincide(path, to->context->options.report);
+    bool clashes = paths_coincide(path, to->invocation->options.report);
     for (int i = 0; i < to->output_count; i++)
         clashes = clashes || (i != index && paths_coincide(path, to->paths[i]));
     if (clashes)
@@ -109,7 +109,7 @@ static bool check_alone(const destinations *to, int index, error *err)
 
 bool destinations_check_texts(destinations *to, error *err)
 {
-    const char *report_path = to->context->options.report;
+    const char *report_path = to->invocation->options.report;
     if (report_path && is_read(to, report_path))
         return fail(err, IMF_ERR_USAGE, "%s: the report would replace an input", report_path);
     if (paths_coincide(report_path, to->image))
@@ -130,7 +130,7 @@ bool destinations_check_texts(destinations *to, error *err)
 
 static const char *image_path(destinations *to, const image_target *target, error *err)
 {
-    const sweep *swept = &to->context->chain->sweep;
+    const sweep *swept = &to->invocation->chain->sweep;
     const char *pattern = target->output->saved ? target->output->saved : to->image;
     const char *path = name_fill_variant(pattern, swept, target->variant, &to->memory);
     if (path && target->output->saved) {

@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 
 typedef struct destinations {
-    const context *context;
+    const invocation *invocation;
     const char *input;
     const char *image, *table; /* the command's own; each may be NULL */
     file_output outputs[MAX_FILE_OUTPUTS];
@@ -19,7 +19,7 @@ typedef struct destinations {
 } destinations;
 
 /* Lists the outputs and names the tables. Free `memory` even after a failure. */
-bool destinations_choose(destinations *to, context *c, error *err);
+bool destinations_choose(destinations *to, invocation *inv, error *err);
 
 /* Refuses the tables and the report if they would replace a file that is read, or each other. */
 bool destinations_check_texts(destinations *to, error *err);

@@ -140,17 +140,17 @@ static void put_json(const diagnosis *d, const registry *r)
     json_end_object(&j);
 }
 
-bool command_doctor(context *c, error *err)
+bool command_doctor(invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     diagnosis found = {0};
-    bool ok = context_open_plugins(c, err);
+    bool ok = invocation_open_plugins(inv, err);
     if (ok)
-        ok = diagnosis_make(&found, c->plugins, o->words, o->word_count, o->devices.gpu, err);
+        ok = diagnosis_make(&found, inv->plugins, o->words, o->word_count, o->devices.gpu, err);
     if (ok && o->json)
-        put_json(&found, c->plugins);
+        put_json(&found, inv->plugins);
     else if (ok)
-        put_text(&found, c->plugins);
+        put_text(&found, inv->plugins);
     diagnosis_free(&found);
     return ok;
 }

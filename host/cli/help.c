@@ -89,39 +89,39 @@ static bool fail_unknown_name(const registry *r, const char *name, error *err)
                 suggestion_hint(&nearest, "; 'imgfilter list' shows the filters"));
 }
 
-static bool help_with_filter(context *c, const char *name, error *err)
+static bool help_with_filter(invocation *inv, const char *name, error *err)
 {
-    if (!context_open_plugins(c, err))
+    if (!invocation_open_plugins(inv, err))
         return false;
-    const filter *f = registry_find(c->plugins, name, err);
+    const filter *f = registry_find(inv->plugins, name, err);
     if (!f && registry_is_path(name))
         return false;
     if (!f) {
         /* A script that asks for JSON gets only the filter that it named. */
-        const word_meanings meant = registry_meanings(c->plugins, name);
+        const word_meanings meant = registry_meanings(inv->plugins, name);
         if (meant.count == 0)
-            return fail_unknown_name(c->plugins, name, err);
-        if (meant.count > 1 || c->options.json)
+            return fail_unknown_name(inv->plugins, name, err);
+        if (meant.count > 1 || inv->options.json)
             return false;
         log_line(LOG_NOTICE, "for '%s', use %s", name, meant.steps);
         f = meant.first;
         name = f->abi.name;
     }
-    if (c->options.json)
+    if (inv->options.json)
         help_filter_put_json(f);
     else
         help_filter_put_text(f, name);
     return true;
 }
 
-bool command_help(context *c, error *err)
+bool command_help(invocation *inv, error *err)
 {
-    const options *o = &c->options;
+    const options *o = &inv->options;
     if (o->word_count > 1)
-        return context_fail_usage(c, "name one filter or command", err);
+        return invocation_fail_usage(inv, "name one filter or command", err);
     const command *asked = o->word_count ? command_find(o->words[0]) : NULL;
     if (o->word_count && !asked)
-        return help_with_filter(c, o->words[0], err);
+        return help_with_filter(inv, o->words[0], err);
 
     json j = {.out = stdout};
     if (asked && o->json)

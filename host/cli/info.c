@@ -136,24 +136,24 @@ static void put_series(json *j, const image_source *source, int32_t series)
     }
 }
 
-static void report_failure(context *c, const error *err)
+static void report_failure(invocation *inv, const error *err)
 {
     log_line(LOG_ERROR, "%s", err->message);
-    c->exit_status = error_exit_status(err->status);
+    inv->exit_status = error_exit_status(err->status);
 }
 
 /* Each image after the first needs the file opened again, which standard input does not allow. */
-static void list_series(context *c, const char *path, const image_source *first, json *j)
+static void list_series(invocation *inv, const char *path, const image_source *first, json *j)
 {
     put_series(j, first, 1);
-    read_options each = c->options.image.read;
+    read_options each = inv->options.image.read;
     const int32_t count = path_is_dash(path) ? 1 : first->series_count;
     for (each.series = 2; each.series <= count; each.series++) {
         error err;
         image_source *source = codec_open(path, &each, NULL, &err);
         if (!source) {
             error_add_context(&err, "series %d", each.series);
-            report_failure(c, &err);
+            report_failure(inv, &err);
             continue;
         }
         put_series(j, source, each.series);
@@ -161,9 +161,10 @@ static void list_series(context *c, const char *path, const image_source *first,
     }
 }
 
-static void put_json(context *c, const char *path, file_format format, const image_source *source)
+static void put_json(invocation *inv, const char *path, file_format format,
+                     const image_source *source)
 {
-    const int32_t series = c->options.image.read.series;
+    const int32_t series = inv->options.image.read.series;
     json j = {.out = stdout};
     json_begin_object(&j, NULL);
     json_string(&j, "file", path);
@@ -173,15 +174,16 @@ static void put_json(context *c, const char *path, file_format format, const ima
     json_number(&j, "series_count", source->series_count);
     if (series == SERIES_ALL && source->series_count > 1) {
         json_begin_array(&j, "all_series");
-        list_series(c, path, source, &j);
+        list_series(inv, path, source, &j);
         json_end_array(&j);
     }
     json_end_object(&j);
 }
 
-static void put_text(context *c, const char *path, file_format format, const image_source *source)
+static void put_text(invocation *inv, const char *path, file_format format,
+                     const image_source *source)
 {
-    const int32_t series = c->options.image.read.series;
+    const int32_t series = inv->options.image.read.series;
     line kind = {""};
     append(&kind, "%s", format_name(format));
     if (source->dialect)
@@ -192,16 +194,16 @@ static void put_text(context *c, const char *path, file_format format, const ima
     }
     text_print(stdout, "%s: %s, %d series", path, kind.text, source->series_count);
     if (series == SERIES_ALL)
-        list_series(c, path, source, NULL);
+        list_series(inv, path, source, NULL);
     else
         put_series(NULL, source, series);
 }
 
-bool command_info(context *c, error *err)
+bool command_info(invocation *inv, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     if (o->word_count == 0)
-        return context_fail_usage(c, "name a file", err);
+        return invocation_fail_usage(inv, "name a file", err);
     if (o->image.read.series == SERIES_UNSAID)
         o->image.read.series = SERIES_ALL;
 
@@ -209,13 +211,13 @@ bool command_info(context *c, error *err)
         file_format format;
         image_source *source = codec_open(o->words[i], &o->image.read, &format, err);
         if (!source) {
-            report_failure(c, err);
+            report_failure(inv, err);
             continue;
         }
         if (o->json)
-            put_json(c, o->words[i], format, source);
+            put_json(inv, o->words[i], format, source);
         else
-            put_text(c, o->words[i], format, source);
+            put_text(inv, o->words[i], format, source);
         source->close(source);
     }
     return true;

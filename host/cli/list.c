@@ -163,14 +163,14 @@ static void put_text(listing *l, bool verbose)
     }
 }
 
-bool command_list(context *c, error *err)
+bool command_list(invocation *inv, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     listing l;
-    if (!context_open_plugins(c, err) || !gather(c->plugins, o, &l, err))
+    if (!invocation_open_plugins(inv, err) || !gather(inv->plugins, o, &l, err))
         return false;
     if (o->json)
-        put_json(c->plugins, &l);
+        put_json(inv->plugins, &l);
     else if (l.count == 0 && o->word_count)
         log_line(LOG_NOTICE, "no filter matches; 'imgfilter list' shows them all");
     else

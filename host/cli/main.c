@@ -34,19 +34,19 @@ static bool fail_unknown_command(const char *name, error *err)
 }
 
 /* `imgfilter run kmeans --help` asks about kmeans, and `imgfilter run --help` about run. */
-static bool redirect_to_help(context *c, const command *asked, error *err)
+static bool redirect_to_help(invocation *inv, const command *asked, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     const bool names_filter = asked && o->word_count > 0 && (asked->bit & (FOR_CHAINS | FOR_HELP));
     if (asked && !names_filter)
         o->words[0] = asked->name;
     o->word_count = asked != NULL;
-    return command_help(c, err);
+    return command_help(inv, err);
 }
 
-static bool dispatch(context *c, error *err)
+static bool dispatch(invocation *inv, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     if (o->version) {
         puts("imgfilter " IMGFILTER_VERSION);
         return true;
@@ -55,7 +55,7 @@ static bool dispatch(context *c, error *err)
     if (o->command && !asked)
         return fail_unknown_command(o->command, err);
     if (o->help)
-        return redirect_to_help(c, asked, err);
+        return redirect_to_help(inv, asked, err);
     if (!asked)
         return fail(err, IMF_ERR_USAGE,
                     "name a command, as in 'imgfilter run kmeans in.png out.png'; 'imgfilter help' "
@@ -65,7 +65,7 @@ static bool dispatch(context *c, error *err)
 
     standard_error.level = o->quiet ? LOG_ERROR : o->verbose ? LOG_VERBOSE : LOG_NOTICE;
     imgfilter_set_threads(o->threads);
-    return asked->run(c, err);
+    return asked->run(inv, err);
 }
 
 static bool flush_output(error *err)
@@ -94,18 +94,18 @@ int main(int argc, char **argv)
     option_wording_set(&FLAGS);
     signals_install();
 
-    context c = {0};
+    invocation inv = {0};
     error err = {0};
-    if (!options_parse(&c.options, argc, argv, &err) || !dispatch(&c, &err) ||
+    if (!options_parse(&inv.options, argc, argv, &err) || !dispatch(&inv, &err) ||
         !flush_output(&err)) {
         log_line(LOG_ERROR, "%s", err.message);
-        c.exit_status = error_exit_status(err.status);
+        inv.exit_status = error_exit_status(err.status);
     }
 
     /* The driver takes a tenth of a second to undo what the end of the process undoes anyway.
      * Memory checkers, which turn the pool off, want to see it done. */
-    if (c.devices && c.devices->gpu_asked_for && !c.devices->cpu->memory.disabled)
-        _exit(c.exit_status);
-    context_close(&c);
-    return c.exit_status;
+    if (inv.devices && inv.devices->gpu_asked_for && !inv.devices->cpu->memory.disabled)
+        _exit(inv.exit_status);
+    invocation_close(&inv);
+    return inv.exit_status;
 }

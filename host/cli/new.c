@@ -76,21 +76,21 @@ static bool write_files(const char *const paths[], const char *name, error *err)
     return true;
 }
 
-bool command_new(context *c, error *err)
+bool command_new(invocation *inv, error *err)
 {
-    options *o = &c->options;
+    options *o = &inv->options;
     if (o->word_count != 1)
-        return context_fail_usage(c, "give one name", err);
+        return invocation_fail_usage(inv, "give one name", err);
     const char *folder = o->words[0], *paths[COUNT_OF(sample_files)];
     const path_text tidy = path_tidy(folder);
     const char *name = *tidy.text ? path_leaf(tidy.text) : folder;
-    if (!check_name(name, err) || !context_open_plugins(c, err) ||
+    if (!check_name(name, err) || !invocation_open_plugins(inv, err) ||
         !name_files(folder, paths, &o->memory, err) || !path_make_folder(folder, err) ||
         !write_files(paths, name, err))
         return false;
     log_line(LOG_NOTICE, "next, edit %s and try it: imgfilter run %s%s in.png out.png", paths[1],
              strchr(folder, '/') ? "" : "./", folder);
-    const filter *namesake = registry_lookup(c->plugins, name);
+    const filter *namesake = registry_lookup(inv->plugins, name);
     if (namesake)
         log_line(LOG_NOTICE,
                  "%s has a filter called %s too; once yours is installed, one will hide the other",

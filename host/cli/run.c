@@ -13,7 +13,7 @@ static const output_options TEXT = {.is_text = true};
 
 static bool open_tables(destinations *to, output_file *files, error *err)
 {
-    const context *c = to->context;
+    const invocation *inv = to->invocation;
     for (int i = 0; i < to->output_count; i++) {
         file_output *table = &to->outputs[i];
         if (!table->is_table)
@@ -22,7 +22,7 @@ static bool open_tables(destinations *to, output_file *files, error *err)
             return false;
         table->rows = files[i].stream;
         table->for_terminal = isatty(fileno(table->rows));
-        const csv_layout layout = file_run_layout(c->chain, &c->options.image.read, table);
+        const csv_layout layout = file_run_layout(inv->chain, &inv->options.image.read, table);
         csv_put_header(table->rows, &layout);
     }
     return true;
@@ -50,45 +50,45 @@ static bool check_input_parts(void *self, const image_source *source, const run 
 }
 
 /* A table on the terminal would be mixed up with the bar, and its rows show the progress. */
-static bool execute_with_bar(const context *c, file_run *file, report *r)
+static bool execute_with_bar(const invocation *inv, file_run *file, report *r)
 {
     enum { BAR_DELAY_MS = 500 };
     for (int i = 0; i < file->output_count; i++)
         if (file->outputs[i].for_terminal)
-            return command_filter_file(c->parsed, file, r);
+            return command_filter_file(inv->parsed, file, r);
 
     progress bar;
     progress_start(&bar, BAR_DELAY_MS);
     file->options.progress = progress_draw_run;
     file->options.progress_context = &bar;
-    const bool ok = command_filter_file(c->parsed, file, r);
+    const bool ok = command_filter_file(inv->parsed, file, r);
     file->options.progress_context = NULL;
     progress_end(&bar);
     return ok;
 }
 
-static bool filter_file(context *c, destinations *to, report *r)
+static bool filter_file(invocation *inv, destinations *to, report *r)
 {
     output_file *tables = arena_alloc(&to->memory, (size_t)to->output_count, sizeof *tables);
     if (!tables)
         return fail_memory(&r->err);
     image_source *sequence = NULL;
-    if (c->options.sequence) {
-        sequence = sequence_folder_open(to->input, to->image, &c->options, &to->memory, &r->err);
+    if (inv->options.sequence) {
+        sequence = sequence_folder_open(to->input, to->image, &inv->options, &to->memory, &r->err);
         if (!sequence)
             return false;
     }
     file_run file = {.source = sequence,
                      .outputs = to->outputs,
                      .output_count = to->output_count,
-                     .options = c->options.image,
-                     .write = c->options.write,
+                     .options = inv->options.image,
+                     .write = inv->options.write,
                      .name_image = destinations_name_image,
                      .before_pixels = check_input_parts,
                      .context = to};
     bool ok = open_tables(to, tables, &r->err);
     if (ok)
-        ok = execute_with_bar(c, &file, r);
+        ok = execute_with_bar(inv, &file, r);
     if (ok)
         ok = commit_tables(to, tables, r);
     for (int i = 0; i < to->output_count; i++)
@@ -108,10 +108,10 @@ static bool is_stream(const char *path)
 
 /* The watchdog takes all that the GPU held with it, so the CPU can only start from the beginning. A
  * pipe cannot be read or written twice, and a file that is finished may have replaced the input. */
-static bool may_start_over_on_cpu(const context *c, const destinations *to, const report *r)
+static bool may_start_over_on_cpu(const invocation *inv, const destinations *to, const report *r)
 {
-    const device *gpu = c->devices ? devices_started_gpu(c->devices) : NULL;
-    if (!gpu || !gpu->lost_to_watchdog || c->options.devices.device == DEVICE_CUDA)
+    const device *gpu = inv->devices ? devices_started_gpu(inv->devices) : NULL;
+    if (!gpu || !gpu->lost_to_watchdog || inv->options.devices.device == DEVICE_CUDA)
         return false;
     for (int i = 0; i < to->output_count; i++)
         if (to->paths[i] && is_stream(to->paths[i]))
@@ -119,29 +119,29 @@ static bool may_start_over_on_cpu(const context *c, const destinations *to, cons
     return !is_stream(to->input) && !r->outputs;
 }
 
-static bool start_over_on_cpu(context *c, destinations *to, report *r)
+static bool start_over_on_cpu(invocation *inv, destinations *to, report *r)
 {
     log_line(LOG_NOTICE, "%s: the display's watchdog stopped a kernel, so the CPU takes over",
              r->input);
     report_free(r);
-    *r = (report){.chain = c->chain, .input = to->input};
-    c->options.devices.device = DEVICE_CPU;
-    if (!context_open_devices(c, &r->err))
+    *r = (report){.chain = inv->chain, .input = to->input};
+    inv->options.devices.device = DEVICE_CPU;
+    if (!invocation_open_devices(inv, &r->err))
         return false;
-    return filter_file(c, to, r);
+    return filter_file(inv, to, r);
 }
 
-static bool filter_and_report(context *c, destinations *to, error *err)
+static bool filter_and_report(invocation *inv, destinations *to, error *err)
 {
-    const char *report_path = c->options.report;
+    const char *report_path = inv->options.report;
     output_file report_file = {0};
     if (report_path && !output_file_open(&report_file, report_path, &TEXT, err))
         return false;
 
-    report r = {.chain = c->chain, .input = to->input};
-    bool ok = filter_file(c, to, &r);
-    if (!ok && may_start_over_on_cpu(c, to, &r))
-        ok = start_over_on_cpu(c, to, &r);
+    report r = {.chain = inv->chain, .input = to->input};
+    bool ok = filter_file(inv, to, &r);
+    if (!ok && may_start_over_on_cpu(inv, to, &r))
+        ok = start_over_on_cpu(inv, to, &r);
     if (report_path) {
         report_put(&r, report_file.stream);
         if (!output_file_commit(&report_file, err))
@@ -154,13 +154,13 @@ static bool filter_and_report(context *c, destinations *to, error *err)
 }
 
 /* The reader refuses a Zarr store by name, with a way to convert it. */
-static bool check_input_is_file(const context *c, error *err)
+static bool check_input_is_file(const invocation *inv, error *err)
 {
-    const char *input = c->chain->files[0];
+    const char *input = inv->chain->files[0];
     struct stat facts;
     const bool is_folder =
         !path_is_dash(input) && stat(input, &facts) == 0 && S_ISDIR(facts.st_mode);
-    if (!is_folder || c->options.sequence || is_zarr_store(input))
+    if (!is_folder || inv->options.sequence || is_zarr_store(input))
         return true;
     return fail(err, IMF_ERR_READ,
                 "%s: it is a folder, not a file; 'batch' filters each image in it, and --sequence "
@@ -168,25 +168,25 @@ static bool check_input_is_file(const context *c, error *err)
                 input);
 }
 
-static bool run_to(context *c, destinations *to, error *err)
+static bool run_to(invocation *inv, destinations *to, error *err)
 {
-    if (!destinations_choose(to, c, err) || !destinations_check_texts(to, err))
+    if (!destinations_choose(to, inv, err) || !destinations_check_texts(to, err))
         return false;
-    if (!context_open_devices(c, err))
+    if (!invocation_open_devices(inv, err))
         return false;
-    return filter_and_report(c, to, err);
+    return filter_and_report(inv, to, err);
 }
 
-bool command_run(context *c, error *err)
+bool command_run(invocation *inv, error *err)
 {
-    if (!context_open_chain(c, err) || !context_require_files(c, 1, 2, err) ||
-        !check_input_is_file(c, err))
+    if (!invocation_open_chain(inv, err) || !invocation_require_files(inv, 1, 2, err) ||
+        !check_input_is_file(inv, err))
         return false;
 
     /* One stream needs one connection to the GPU, and each of the others takes time to make. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", false);
     destinations to;
-    const bool ok = run_to(c, &to, err);
+    const bool ok = run_to(inv, &to, err);
     arena_free(&to.memory);
     return ok;
 }
