@@ -21,9 +21,8 @@ static inline const char *place_column_name(const chain_step *step, int column)
 /* Counts from 1, for a slice whose index counts from 0. */
 static inline int32_t place_column_value(const imf_image *shape, int32_t index, int column)
 {
-    const int32_t places[PLACE_COLUMN_COUNT] = {index % shape->channels,
-                                                index / shape->channels % shape->depth,
-                                                index / shape->channels / shape->depth};
+    const imf_position at = imf_position_of(shape, index);
+    const int32_t places[PLACE_COLUMN_COUNT] = {at.channel, at.z, at.frame};
     return places[column] + 1;
 }
 

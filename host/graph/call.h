@@ -23,7 +23,7 @@ typedef bool fetch_fn(call *c, const edge *e, int32_t index, queues *q, frame *o
 /* What a call may ask of the nodes that it reads. */
 typedef struct upstream {
     fetch_fn *fetch;
-    bool (*fetch_range)(node *n, int32_t channel, display_range *out, queues *q, error *err);
+    bool (*opening_range)(node *n, int32_t channel, display_range *out, queues *q, error *err);
 } upstream;
 
 struct call {

@@ -154,21 +154,21 @@ static bool fetch(job *j, const imf_image *image, int32_t index, imf_buffer *col
     return job_ok(j);
 }
 
-static bool fetch_range(job *j, const imf_image *image, int32_t channel, imf_range *range)
+static bool opening_range(job *j, const imf_image *image, int32_t channel, imf_range *range)
 {
     call_job *cj = (call_job *)j;
     call *c = cj->call;
     const edge *e = find_edge(c->node, image);
-    if (!(c->node->plan.range & IMF_RANGE_FETCH))
-        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_range: the plan lacks IMF_RANGE_FETCH");
+    if (!(c->node->plan.range & IMF_RANGE_OPENING))
+        return fail(&j->err, IMF_ERR_FILTER, "imf_opening_range: the plan lacks IMF_RANGE_OPENING");
     if (!e || channel < 0 || channel >= image->channels)
-        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_range: this job has no such channel");
+        return fail(&j->err, IMF_ERR_FILTER, "imf_opening_range: this job has no such channel");
 
     display_range found = {0};
     channel %= e->from->info.shape.channels;
     lock_graph(cj);
-    const bool was_known = e->from->ranges[channel].of_first.known;
-    c->upstream_failed = !c->upstream->fetch_range(e->from, channel, &found, cj->queues, &j->err);
+    const bool was_known = e->from->ranges[channel].opening.known;
+    c->upstream_failed = !c->upstream->opening_range(e->from, channel, &found, cj->queues, &j->err);
     unlock_graph(cj, !was_known);
     *range = (imf_range){found.low, found.high};
     return job_ok(j);
@@ -272,7 +272,8 @@ static uint32_t wants_of(const call *c)
 
 void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
 {
-    static const job_services services = {fetch, add_rows, alloc_lasting, begin_plane, fetch_range};
+    static const job_services services = {fetch, add_rows, alloc_lasting, begin_plane,
+                                          opening_range};
     const node *n = c->node;
     cj->call = c;
     cj->queues = q;

@@ -44,8 +44,8 @@ typedef struct channel_range {
     display_range set;      /* by the file, or by the filter */
     display_range extremes; /* of the slices measured so far */
     int32_t measured;
-    display_range found;    /* the one that holds, once a reader has asked */
-    display_range of_first; /* of the channel's first slice, once imf_fetch_range has asked */
+    display_range found;   /* the one that holds, once a reader has asked */
+    display_range opening; /* once imf_opening_range has asked */
 } channel_range;
 
 struct node {

@@ -101,12 +101,12 @@ static bool pull_slice_range(node *n, int32_t index, display_range *out, queues 
     return ok;
 }
 
-static bool fetch_range(node *n, int32_t channel, display_range *out, queues *q, error *err)
+static bool opening_range(node *n, int32_t channel, display_range *out, queues *q, error *err)
 {
-    *out = n->ranges[channel].of_first;
+    *out = n->ranges[channel].opening;
     if (!out->known && !pull_slice_range(n, channel, out, q, err))
         return false;
-    n->ranges[channel].of_first = *out;
+    n->ranges[channel].opening = *out;
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool prepare_group(group *g, node *n, int32_t scan, const int32_t *slices
         if (!pull_range(range_find, n->edges[0].from, channel, &range, q, err))
             return false;
     }
-    static const upstream up = {fetch, fetch_range};
+    static const upstream up = {fetch, opening_range};
     return group_make_calls(g, &up, err);
 }
 

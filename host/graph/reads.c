@@ -43,10 +43,10 @@ int32_t edge_slice(const edge *e, int32_t index)
         return 0;
     if (!e->is_broadcast)
         return index;
-    const int32_t channel = index % seen->channels, z = index / seen->channels % seen->depth;
-    const int32_t frame_index = index / seen->channels / seen->depth;
-    return channel % real->channels +
-           real->channels * (z % real->depth + real->depth * (frame_index % real->frames));
+    const imf_position at = imf_position_of(seen, index);
+    const imf_position repeated = {at.channel % real->channels, at.z % real->depth,
+                                   at.frame % real->frames};
+    return imf_slice_at(real, repeated);
 }
 
 static void add_read(node *n, int32_t index, int32_t times)
@@ -126,7 +126,7 @@ static bool count_node(node *n, error *err)
     for (const edge *e = n->edges; e < n->edges + n->edge_count; e++) {
         e->from->image_wanted = true;
         e->from->range_wanted |= carries_range && node_rearranges(n);
-        e->from->range_wanted |= (n->plan.range & IMF_RANGE_FETCH) != 0;
+        e->from->range_wanted |= (n->plan.range & IMF_RANGE_OPENING) != 0;
         if (!count_edge(n, e, err))
             return run_fail_at(n->run, n->step, err);
     }

@@ -101,12 +101,12 @@ static imf_status host_alloc_lasting(const imf_job *abi, int32_t slot, imf_buffe
     return j->err.status;
 }
 
-static imf_status host_fetch_range(const imf_job *abi, const imf_image *image, int32_t channel,
-                                   imf_range *range)
+static imf_status host_opening_range(const imf_job *abi, const imf_image *image, int32_t channel,
+                                     imf_range *range)
 {
-    job *j = running(abi, "imf_fetch_range");
+    job *j = running(abi, "imf_opening_range");
     if (j)
-        j->services->fetch_range(j, image, channel, range);
+        j->services->opening_range(j, image, channel, range);
     return status_of(abi);
 }
 
@@ -313,7 +313,7 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
         .alloc_lasting = host_alloc_lasting,
         .set_columns = host_set_columns,
         .begin_plane = host_begin_plane,
-        .fetch_range = host_fetch_range,
+        .opening_range = host_opening_range,
     };
     *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},
                .filter = f,

@@ -22,7 +22,7 @@ typedef struct job_services {
     bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
     bool (*alloc_lasting)(job *j, int32_t slot, imf_buffer *buffer);
     bool (*begin_plane)(job *j, int32_t z);
-    bool (*fetch_range)(job *j, const imf_image *image, int32_t channel, imf_range *range);
+    bool (*opening_range)(job *j, const imf_image *image, int32_t channel, imf_range *range);
 } job_services;
 
 struct job {

@@ -83,7 +83,7 @@ IMF_FN candidate_list list_candidates(line along, imf_dst_u32 room, int worker)
         const float *point = along.first + at * along.step;
         const float v = *point,
                     bend = v + v - point[-along.step] - point[at < last ? along.step : 0];
-        const bool is_listed = (start + LANE <= last) & (fabsf(v) < IMF_INFINITY) &
+        const bool is_listed = (start + LANE <= last) & imf_is_finite(v) &
                                ((at == last) | !(bend >= 1.999f * along.curvature));
         const int index = list.count + (int)warp_sum_before(is_listed);
         if (is_listed || !IMF_GPU) { /* the CPU would mispredict the test */

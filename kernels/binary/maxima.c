@@ -24,9 +24,8 @@ IMF_POINT_KERNEL(take_heights, (imf_src, src), (height_rules, rules), (const flo
                  (float *, heights), (imf_dst_u8, inside))
 {
     const float height = height_of_pixel(src, x, y, rules, table);
-    const bool is_finite = fabsf(height) <= IMF_FLOAT_MAX;
-    heights[framed_index(x, y, src.width)] = is_finite ? height : IMF_NAN;
-    IMF_AT(inside, x, y, 0) = is_finite ? 255 : 0;
+    heights[framed_index(x, y, src.width)] = imf_is_finite(height) ? height : IMF_NAN;
+    IMF_AT(inside, x, y, 0) = imf_is_finite(height) ? 255 : 0;
 }
 
 /* `keys` is as in common/extremes.h. */

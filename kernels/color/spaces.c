@@ -2,16 +2,14 @@
 #include "common/hsb.h"
 #include "common/map.h"
 
-IMF_FN imf_src color_plane(imf_src_u8 rgb, int color)
+IMF_FN imf_src byte_plane(imf_src_u8 rgb, int color)
 {
-    imf_src plane = PLANES_AS(IMF_U8, rgb);
-    plane.data = IMF_ROW(rgb, 0, color);
-    plane.depth = 1;
-    return plane;
+    const imf_src planes = PLANES_AS(IMF_U8, rgb);
+    return color_plane(planes, color);
 }
 
 #define MAP_COLORS(type, value)                                                                    \
-    MAP_TO(type, dst, value, color_plane(rgb, 0), color_plane(rgb, 1), color_plane(rgb, 2))
+    MAP_TO(type, dst, value, byte_plane(rgb, 0), byte_plane(rgb, 1), byte_plane(rgb, 2))
 #define FLOAT_COLORS                                                                               \
     sample_value(IMF_U8, in[0]), sample_value(IMF_U8, in[1]), sample_value(IMF_U8, in[2])
 

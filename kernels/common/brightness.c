@@ -1,13 +1,6 @@
 /* Colour to gray, with ImageJ's default of equal weights. */
 #include "map.h"
 
-IMF_FN imf_src color_plane(imf_src src, int color)
-{
-    src.data = IMF_ROW(src, 0, color);
-    src.depth = 1;
-    return src;
-}
-
 /* A third of an integer is never near a tie, so one float division rounds as the doubles do. */
 IMF_FN float mean_of_colors(imf_type type, const uint32_t in[3])
 {

@@ -55,11 +55,6 @@ IMF_FN int64_t histogram_scratch_bytes(int group)
     return (int64_t)sizeof(uint32_t) * (group + 1) * histogram_copies(group);
 }
 
-IMF_FN bool is_finite(float v)
-{
-    return fabsf(v) < IMF_INFINITY;
-}
-
 /* Turns BIN_BETWEEN_EXTREMES into BIN_SCALED. */
 IMF_FN binning resolve_binning(binning bins, imf_type type, const uint64_t *counts)
 {
@@ -74,8 +69,8 @@ IMF_FN binning resolve_binning(binning bins, imf_type type, const uint64_t *coun
 IMF_FN uint32_t scaled_bin(binning bins, imf_type type, uint32_t raw)
 {
     const uint32_t bin = scaled(sample_double(type, raw), bins.line);
-    const bool left_out =
-        type == IMF_F32 && bins.rule == BIN_SCALED_FINITE && !is_finite(sample_value(type, raw));
+    const bool left_out = type == IMF_F32 && bins.rule == BIN_SCALED_FINITE &&
+                          !imf_is_finite(sample_value(type, raw));
     return left_out ? NO_BIN : bin;
 }
 

@@ -35,6 +35,14 @@ enum { MAP_THREADS = 256, MAP_WIDTH = 512, MAP_HEIGHT = 8 };
             (planes).depth, (type)                                                                 \
     }
 
+/* One colour of an image, as a source of one plane. */
+IMF_FN imf_src color_plane(imf_src src, int color)
+{
+    src.data = IMF_ROW(src, 0, color);
+    src.depth = 1;
+    return src;
+}
+
 IMF_FN int map_source_plane(imf_src src, int z)
 {
     return src.depth == 1 ? 0 : z;

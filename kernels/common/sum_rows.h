@@ -37,7 +37,7 @@ IMF_FN sample_sums add_sums(sample_sums a, sample_sums b)
 IMF_FN void add_to_lane(float v, int *count, double *sum, double *squares, float *low, float *high)
 {
     /* Masks make the others 0 and NaN; gcc would turn conditions into branches. */
-    const uint32_t keep = -(uint32_t)is_finite(v);
+    const uint32_t keep = -(uint32_t)imf_is_finite(v);
     const double addend = imf_float_from_bits(imf_float_bits(v) & keep);
     const float number = imf_float_from_bits(imf_float_bits(v) | ~keep);
     *count += (int)(keep & 1);

@@ -11,5 +11,6 @@ IMF_POINT_KERNEL(split_keys, (imf_src_f32, src), (imf_src_u8, mask), (int, maske
     const uint32_t key = key_of(IMF_F32, imf_float_bits(value));
     const bool matches = upper < 0 || key >> 16 == (uint32_t)upper;
     IMF_AT(digits, x, y, 0) = (uint16_t)(upper < 0 ? key >> 16 : key);
-    IMF_AT(counted, x, y, 0) = matches && is_finite(value) && (!masked || IMF_AT(mask, x, y, 0));
+    IMF_AT(counted, x, y, 0) =
+        matches && imf_is_finite(value) && (!masked || IMF_AT(mask, x, y, 0));
 }

@@ -11,7 +11,7 @@ IMF_FN float value_at(imf_src_u8 bytes, channel_rule rule, int x, int y)
 
 IMF_FN bool are_finite(float a, float b)
 {
-    return fabsf(a) <= IMF_FLOAT_MAX && fabsf(b) <= IMF_FLOAT_MAX;
+    return imf_is_finite(a) && imf_is_finite(b);
 }
 
 /* Over runs. */

@@ -36,7 +36,7 @@ IMF_KERNEL(list_samples, (const pixel_run *, runs), (const uint32_t *, earlier),
         uint32_t key = imf_get_raw(plane, run.x0 + i, run.y, 0);
         if (image.type == IMF_F32) {
             const float value = imf_float_from_bits(key);
-            key = fabsf(value) <= IMF_FLOAT_MAX ? ordered_key(value) : NOT_FINITE_KEY;
+            key = imf_is_finite(value) ? ordered_key(value) : NOT_FINITE_KEY;
         }
         own[i] = (uint64_t)run.object << key_bits(image.type) | key;
     }

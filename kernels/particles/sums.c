@@ -39,7 +39,7 @@ IMF_FN run_sums add_floats(partial_sums *sums, imf_src image, pixel_run run)
     for (int column = run.x0; column < run.x1; column++) {
         const float value = imf_get(image, column, run.y, 0);
         sums->non_zero += value != 0;
-        if (!(fabsf(value) <= IMF_FLOAT_MAX))
+        if (!imf_is_finite(value))
             continue;
         own.sum += value;
         own.squares += (double)value * value;

@@ -53,7 +53,7 @@ IMF_FN bool is_left_to_host(const shape_sums *shape, walk_plan plan)
 
 IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, double x, double y)
 {
-    if (type == IMF_F32 && !(fabsf(value) <= IMF_FLOAT_MAX))
+    if (type == IMF_F32 && !imf_is_finite(value))
         return;
     const double p = value, square = p * p;
     sums->powers[0] += p;

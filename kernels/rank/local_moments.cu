@@ -88,7 +88,7 @@ IMF_FN bool is_above(int v, uint32_t sum, uint64_t squares, sliding_disc slide, 
                             ? mean * (1 + k * (deviation * (float)(1 / rule.r) - 1))
                             : mean + (rule.method == LOCAL_MEAN ? 0 : k * deviation) - rule.offset;
     const float gap = (float)(v ? v : -1) - level;
-    if (fabsf(gap) > slide.margin && fabsf(gap) < IMF_INFINITY)
+    if (fabsf(gap) > slide.margin && imf_is_finite(gap))
         return gap > 0;
     return is_above_moments(v, sum, (double)squares, slide.window, rule);
 }

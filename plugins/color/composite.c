@@ -34,7 +34,7 @@ imf_range range_of_values(const imf_image *image, double low, double high)
 
 imf_range range_in_composite(const imf_job *job, const imf_image *image, int32_t channel)
 {
-    const imf_range range = imf_fetch_range(job, image, channel);
+    const imf_range range = imf_opening_range(job, image, channel);
     if (image->type != IMF_U8)
         return range;
     return (imf_range){floor(range.low + 0.5), floor(range.high + 0.5)};

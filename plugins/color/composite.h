@@ -9,8 +9,8 @@
 /* Returns the display range, in samples, that ImageJ holds for these two values. */
 imf_range range_of_values(const imf_image *image, double low, double high);
 
-/* Returns the display range that a channel has as one of several. ImageJ rounds that of gray8 when
- * it makes a composite. The plan needs IMF_RANGE_FETCH. */
+/* Returns the opening range that a channel has as one of several. ImageJ rounds that of gray8 when
+ * it makes a composite. The plan needs IMF_RANGE_OPENING. */
 imf_range range_in_composite(const imf_job *job, const imf_image *image, int32_t channel);
 
 /* Plans RGB from gray, with one channel. */

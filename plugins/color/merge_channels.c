@@ -83,7 +83,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         copy_calibration(plan->out, state->images[0]);
     if (p->rgb) {
         plan_composite(plan, state->count);
-        plan->range |= IMF_RANGE_FETCH;
+        plan->range |= IMF_RANGE_OPENING;
         plan->flags = IMF_PLAN_REENTRANT;
         return IMF_OK;
     }

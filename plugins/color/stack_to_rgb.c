@@ -106,7 +106,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     }
     plan_composite(plan, in->channels);
     if (c.range_count == 0)
-        plan->range |= IMF_RANGE_FETCH;
+        plan->range |= IMF_RANGE_OPENING;
     plan->whole_stack = in->channels > 1;
     plan->flags = IMF_PLAN_REENTRANT;
     return IMF_OK;
@@ -124,7 +124,7 @@ static imf_range range_of_channel(const imf_job *job, int channel)
         return ((const to_rgb_state *)job->state)->ranges[channel];
     if (job->in->channels > 1)
         return range_in_composite(job, job->in, channel);
-    return imf_fetch_range(job, job->in, channel);
+    return imf_opening_range(job, job->in, channel);
 }
 
 static imf_status run(const imf_job *job)

@@ -5,7 +5,6 @@
 #include "../common/image_types.h"
 #include "../common/lookup.h"
 #include "../common/refusals.h"
-#include "../common/slice_position.h"
 #include "compile.h"
 #include "parse.h"
 #include "slice_statistics.h"
@@ -137,7 +136,7 @@ static void bind_image(const imf_job *job, int index, bindings *bound)
 static bindings bind_slice(const imf_job *job, const tree *formula)
 {
     const imf_image *in = job->in;
-    const slice_position at = position_of_slice(in, job->slice);
+    const imf_position at = imf_position_of(in, job->slice);
     bindings bound = {.variables = {[VARIABLE_Z] = in->depth > 1 ? at.z : at.frame,
                                     [VARIABLE_T] = at.frame,
                                     [VARIABLE_WIDTH] = in->width,

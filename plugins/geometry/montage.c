@@ -85,7 +85,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     scale_pixel_size(plan->out, 1 / scale, 1 / scale);
     plan->whole_stack = true;
     plan->selection = IMF_SELECTION_ENDS;
-    plan->range = has_gaps(job) && in->type != IMF_U8 ? IMF_RANGE_FETCH : 0;
+    plan->range = has_gaps(job) && in->type != IMF_U8 ? IMF_RANGE_OPENING : 0;
     plan->work *= g->planes * (scale == 1 ? 0.3 : 1.3 * fmax(1, scale * scale));
     return IMF_OK;
 }
@@ -134,7 +134,7 @@ static void paint_gaps(const imf_job *job, imf_buffer first)
         empty = has_light_background(job, first) ? UINT8_MAX : 0;
         line = UINT8_MAX - empty;
     } else {
-        const imf_range range = imf_fetch_range(job, job->in, job->slice);
+        const imf_range range = imf_opening_range(job, job->in, job->slice);
         empty = (float)fmin(range.low, 0);
         line = (float)range.high;
     }

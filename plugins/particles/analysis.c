@@ -16,7 +16,8 @@ enum { RECORDS_IN_FIRST_READ = 256 };
 static bool is_small_and_simple(const imf_job *job, const analysis_request *request)
 {
     return job->in->width * job->in->height <= SMALL_MASK_PIXELS && job->src.depth == 1 &&
-           !job->selection_mask.data && !request->includes_holes && !(request->needs & NEEDS_WALKS);
+           !job->selection_mask.data && !request->includes_holes &&
+           !(request->stages & STAGE_WALKS);
 }
 
 static shape_sums *read_records(const imf_job *job, imf_buffer records, int32_t count)
@@ -77,7 +78,7 @@ imf_status find_particles(const imf_job *job, analysis_request request, analysis
     const imf_status status = find_objects(job, a->bits, CONNECT_SIDES_AND_CORNERS, &a->found);
     if (job->src.depth > 1)
         a->planes = imf_memory(job, sizeof *a->planes * a->found.object_count);
-    if (status != IMF_OK || !(request.needs & NEEDS_WALKS))
+    if (status != IMF_OK || !(request.stages & STAGE_WALKS))
         return status;
     return group_runs(job, &a->found);
 }
@@ -151,7 +152,7 @@ imf_status measure_next_particles(const imf_job *job, analysis *a, const measure
         imf_launch(job, "trace_outlines", over_items(part->count), a->found.runs,
                    part->shape_records, a->bits, a->selection_bits, (int)tests_shape(job, a),
                    most_steps);
-    imf_status status = finish_portion(job, &a->found, source, a->request.needs, part);
+    imf_status status = finish_portion(job, &a->found, source, a->request.stages, part);
     if (status == IMF_OK && a->request.traces_outlines)
         status = trace_longest_outlines(job, a);
     if (status == IMF_OK && a->planes)

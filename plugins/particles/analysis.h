@@ -10,7 +10,7 @@
 typedef struct analysis_request {
     particle_limits limits;
     bool includes_holes, traces_outlines;
-    uint32_t needs; /* NEEDS_ bits */
+    uint32_t stages; /* STAGE_ bits */
     /* job->dst is to show the numbers or the mask of the particles within the limits, and their
      * sizes do not depend on another image. */
     bool may_paint;

@@ -1,6 +1,5 @@
 /* Pearson's correlation of two images, and Manders' coefficients. Plain ImageJ has neither. */
 #include "../common/refusals.h"
-#include "../common/slice_position.h"
 #include "filters.h"
 #include "selection_runs.h"
 #include "values.h"
@@ -59,7 +58,7 @@ static int32_t partner_of(const imf_job *job, int32_t slice)
                              (with->frames == 1 || with->frames == in->frames);
         if (!repeats)
             return -1;
-        const slice_position at = position_of_slice(in, slice);
+        const imf_position at = imf_position_of(in, slice);
         index = slice % channels +
                 channels * (at.z % with->depth + with->depth * (at.frame % with->frames));
     }

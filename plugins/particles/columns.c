@@ -6,40 +6,40 @@
 static const struct {
     const char *name;
     const char *extra; /* the word that asks for it */
-    uint32_t needs;
+    uint32_t stages;
 } columns[COLUMN_IDS] = {
     [COLUMN_AREA] = {"Area", NULL, 0},
     [COLUMN_MEAN] = {"Mean", NULL, 0},
     [COLUMN_MIN] = {"Min", NULL, 0},
     [COLUMN_MAX] = {"Max", NULL, 0},
     [COLUMN_STD_DEV] = {"StdDev", "std", 0},
-    [COLUMN_MODE] = {"Mode", "mode", NEEDS_RANKS},
+    [COLUMN_MODE] = {"Mode", "mode", STAGE_RANKS},
     [COLUMN_X] = {"X", "centroid", 0},
     [COLUMN_Y] = {"Y", "centroid", 0},
-    [COLUMN_XM] = {"XM", "center-of-mass", NEEDS_MOMENTS},
-    [COLUMN_YM] = {"YM", "center-of-mass", NEEDS_MOMENTS},
+    [COLUMN_XM] = {"XM", "center-of-mass", STAGE_MOMENTS},
+    [COLUMN_YM] = {"YM", "center-of-mass", STAGE_MOMENTS},
     [COLUMN_PERIMETER] = {"Perim.", "perimeter", 0},
     [COLUMN_BX] = {"BX", "bounds", 0},
     [COLUMN_BY] = {"BY", "bounds", 0},
     [COLUMN_WIDTH] = {"Width", "bounds", 0},
     [COLUMN_HEIGHT] = {"Height", "bounds", 0},
-    [COLUMN_MAJOR] = {"Major", "ellipse", NEEDS_SPREAD},
-    [COLUMN_MINOR] = {"Minor", "ellipse", NEEDS_SPREAD},
-    [COLUMN_ANGLE] = {"Angle", "ellipse", NEEDS_SPREAD},
+    [COLUMN_MAJOR] = {"Major", "ellipse", STAGE_SPREAD},
+    [COLUMN_MINOR] = {"Minor", "ellipse", STAGE_SPREAD},
+    [COLUMN_ANGLE] = {"Angle", "ellipse", STAGE_SPREAD},
     [COLUMN_CIRCULARITY] = {"Circ.", "shape", 0},
-    [COLUMN_ASPECT_RATIO] = {"AR", "shape", NEEDS_SPREAD},
-    [COLUMN_ROUNDNESS] = {"Round", "shape", NEEDS_SPREAD},
-    [COLUMN_SOLIDITY] = {"Solidity", "shape", NEEDS_HULL},
-    [COLUMN_FERET] = {"Feret", "feret", NEEDS_HULL},
-    [COLUMN_FERET_X] = {"FeretX", "feret", NEEDS_HULL},
-    [COLUMN_FERET_Y] = {"FeretY", "feret", NEEDS_HULL},
-    [COLUMN_FERET_ANGLE] = {"FeretAngle", "feret", NEEDS_HULL},
-    [COLUMN_MIN_FERET] = {"MinFeret", "feret", NEEDS_HULL},
+    [COLUMN_ASPECT_RATIO] = {"AR", "shape", STAGE_SPREAD},
+    [COLUMN_ROUNDNESS] = {"Round", "shape", STAGE_SPREAD},
+    [COLUMN_SOLIDITY] = {"Solidity", "shape", STAGE_HULL},
+    [COLUMN_FERET] = {"Feret", "feret", STAGE_HULL},
+    [COLUMN_FERET_X] = {"FeretX", "feret", STAGE_HULL},
+    [COLUMN_FERET_Y] = {"FeretY", "feret", STAGE_HULL},
+    [COLUMN_FERET_ANGLE] = {"FeretAngle", "feret", STAGE_HULL},
+    [COLUMN_MIN_FERET] = {"MinFeret", "feret", STAGE_HULL},
     [COLUMN_INT_DEN] = {"IntDen", "integrated-density", 0},
     [COLUMN_RAW_INT_DEN] = {"RawIntDen", "integrated-density", 0},
-    [COLUMN_MEDIAN] = {"Median", "median", NEEDS_RANKS},
-    [COLUMN_SKEWNESS] = {"Skew", "skewness", NEEDS_MOMENTS},
-    [COLUMN_KURTOSIS] = {"Kurt", "kurtosis", NEEDS_MOMENTS},
+    [COLUMN_MEDIAN] = {"Median", "median", STAGE_RANKS},
+    [COLUMN_SKEWNESS] = {"Skew", "skewness", STAGE_MOMENTS},
+    [COLUMN_KURTOSIS] = {"Kurt", "kurtosis", STAGE_MOMENTS},
     [COLUMN_AREA_FRACTION] = {"%Area", "area-fraction", 0},
     [COLUMN_UNIT] = {"Unit", NULL, 0},
     [COLUMN_REGION] = {"Region", NULL, 0},
@@ -119,36 +119,36 @@ imf_status announce_columns(const imf_job *job, const column_list *list)
     return imf_set_columns(job, chosen, list->count);
 }
 
-uint32_t needs_of(column_set set)
+uint32_t stages_of(column_set set)
 {
-    uint32_t needs = 0;
+    uint32_t stages = 0;
     for (int id = 0; id < COLUMN_IDS; id++)
         if (set >> id & 1)
-            needs |= columns[id].needs;
-    return needs;
+            stages |= columns[id].stages;
+    return stages;
 }
 
 bool centroid_leaves_nan_out(column_set wanted, const imf_image *image)
 {
-    return image->type == IMF_F32 && wanted & COLUMN_BIT(X) && !(needs_of(wanted) & NEEDS_SPREAD);
+    return image->type == IMF_F32 && wanted & COLUMN_BIT(X) && !(stages_of(wanted) & STAGE_SPREAD);
 }
 
-uint32_t needs_of_selections(column_set wanted, const imf_image *image)
+uint32_t stages_of_selections(column_set wanted, const imf_image *image)
 {
-    uint32_t needs = needs_of(wanted);
+    uint32_t stages = stages_of(wanted);
     if (wanted & (COLUMN_BIT(PERIMETER) | COLUMN_BIT(CIRCULARITY)))
-        needs |= NEEDS_LOOPS;
+        stages |= STAGE_LOOPS;
     if (centroid_leaves_nan_out(wanted, image))
-        needs |= NEEDS_MOMENTS;
-    return needs;
+        stages |= STAGE_MOMENTS;
+    return stages;
 }
 
-double work_of(uint32_t needs)
+double work_of(uint32_t stages)
 {
-    return (needs & NEEDS_RANKS ? 5 : 0) + (needs & NEEDS_WALKS ? 1 : 0);
+    return (stages & STAGE_RANKS ? 5 : 0) + (stages & STAGE_WALKS ? 1 : 0);
 }
 
-double bytes_of(uint32_t needs)
+double bytes_of(uint32_t stages)
 {
-    return (needs & NEEDS_RANKS ? 4 : 0) + (needs & NEEDS_WALKS ? 1 : 0);
+    return (stages & STAGE_RANKS ? 4 : 0) + (stages & STAGE_WALKS ? 1 : 0);
 }

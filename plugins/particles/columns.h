@@ -53,14 +53,14 @@ typedef enum column_id {
 typedef uint64_t column_set;
 #define COLUMN_BIT(name) ((column_set)1 << COLUMN_##name)
 
-/* What takes work beyond the sums that are always made. */
+/* The stages of measuring that only some columns call for, beyond the sums that are always made. */
 enum {
-    NEEDS_RANKS = 1 << 0,
-    NEEDS_MOMENTS = 1 << 1,
-    NEEDS_SPREAD = 1 << 2,
-    NEEDS_HULL = 1 << 3,
-    NEEDS_LOOPS = 1 << 4,
-    NEEDS_WALKS = NEEDS_MOMENTS | NEEDS_SPREAD | NEEDS_HULL | NEEDS_LOOPS,
+    STAGE_RANKS = 1 << 0,
+    STAGE_MOMENTS = 1 << 1,
+    STAGE_SPREAD = 1 << 2,
+    STAGE_HULL = 1 << 3,
+    STAGE_LOOPS = 1 << 4,
+    STAGE_WALKS = STAGE_MOMENTS | STAGE_SPREAD | STAGE_HULL | STAGE_LOOPS,
 };
 
 /* A table's columns, in order. It starts as zeros. */
@@ -81,20 +81,21 @@ column_set parse_extra(const imf_job *job, const char *text);
 /* Gives the job's table these columns. */
 imf_status announce_columns(const imf_job *job, const column_list *list);
 
-/* Returns NEEDS_ bits. A perimeter's needs depend on the kind of object, and are not among them. */
-uint32_t needs_of(column_set set);
+/* Returns STAGE_ bits. A perimeter's stages depend on the kind of object, and are not among them.
+ */
+uint32_t stages_of(column_set set);
 
 /* Unlike a particle's, the centroid of a selection or a label leaves NaN pixels out, unless an
  * ellipse is fitted. */
 bool centroid_leaves_nan_out(column_set wanted, const imf_image *image);
 
-/* Returns the NEEDS_ bits of a table of selections or labels, those of the perimeter included. */
-uint32_t needs_of_selections(column_set wanted, const imf_image *image);
+/* Returns the STAGE_ bits of a table of selections or labels, those of the perimeter included. */
+uint32_t stages_of_selections(column_set wanted, const imf_image *image);
 
-/* These return about how many nanoseconds on one core, and how many bytes, the needs add for each
+/* These return about how many nanoseconds on one core, and how many bytes, the stages add for each
  * pixel of an image that is a quarter objects. */
-double work_of(uint32_t needs);
-double bytes_of(uint32_t needs);
+double work_of(uint32_t stages);
+double bytes_of(uint32_t stages);
 
 /* The `extra` parameter of a filter. */
 #define EXTRA_PARAM(params)                                                                        \

@@ -89,9 +89,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
-    plan->bytes_per_sample = bytes_of(needs_of(list->set));
+    plan->bytes_per_sample = bytes_of(stages_of(list->set));
     plan->output = IMF_OUTPUT_UNCHANGED;
-    plan->work *= 0.5 + work_of(needs_of(list->set));
+    plan->work *= 0.5 + work_of(stages_of(list->set));
     if (has_limit(job->params) && job->in->colors > 1)
         return imf_fail(job, IMF_ERR_USAGE,
                         "only a gray image can be limited to a threshold; add 'channel index=1' or "
@@ -105,7 +105,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 typedef struct measuring {
     const imf_job *job;
     measured_image source;
-    uint32_t needs;
+    uint32_t stages;
     float lower, upper; /* if rows.has_limit */
     vertex *outline_room;
     row_writer rows;
@@ -191,13 +191,13 @@ static imf_status measure_objects(measuring *m, const object_runs *objects,
 {
     const imf_job *job = m->job;
     const bool is_limited = m->rows.has_limit, traces_pixels = !rois && job->selection_mask.data;
-    const uint32_t of_outline = traces_pixels ? m->needs & (NEEDS_HULL | NEEDS_LOOPS) : 0;
-    const uint32_t of_values = m->needs & ~(NEEDS_HULL | NEEDS_LOOPS);
+    const uint32_t of_outline = traces_pixels ? m->stages & (STAGE_HULL | STAGE_LOOPS) : 0;
+    const uint32_t of_values = m->stages & ~(STAGE_HULL | STAGE_LOOPS);
     object_runs measured = *objects;
     if (is_limited)
         limit_runs(job, objects, job->src, m->lower, m->upper, &measured);
     object_values values;
-    if (measure_values(job, &measured, m->source, m->needs, &values) != IMF_OK)
+    if (measure_values(job, &measured, m->source, m->stages, &values) != IMF_OK)
         return job_status(job);
 
     portion whole = {0}, limited = {0};
@@ -248,8 +248,8 @@ static imf_status run(const imf_job *job)
     const column_list *list = job->state;
     if (!(job->wants & IMF_WANT_TABLE))
         return IMF_OK;
-    measuring m = {.job = job, .needs = needs_of_selections(list->set, job->in)};
-    m.source = prepare_image(job, job->in, job->src, m.needs);
+    measuring m = {.job = job, .stages = stages_of_selections(list->set, job->in)};
+    m.source = prepare_image(job, job->in, job->src, m.stages);
     open_rows(&m.rows, job, list, job->in);
     m.rows.has_limit = has_limit(job->params);
     if (m.rows.has_limit)

@@ -161,7 +161,7 @@ static void compute_outline(row_writer *writer, const measured_object *object)
     double *row = writer->numbers;
     row[COLUMN_PERIMETER] = object->perimeter;
     row[COLUMN_CIRCULARITY] = circularity_of(row[COLUMN_AREA], object->perimeter);
-    if (!(writer->needs & NEEDS_HULL))
+    if (!(writer->stages & STAGE_HULL))
         return;
     row[COLUMN_SOLIDITY] = object->values.sums.count / object->hull_area;
     row[COLUMN_FERET] = object->feret.greatest;
@@ -176,10 +176,10 @@ void compute_row(row_writer *writer, const measured_object *object)
     compute_intensity(writer, object);
     compute_position(writer, object);
     compute_outline(writer, object);
-    if (writer->needs & NEEDS_MOMENTS) {
+    if (writer->stages & STAGE_MOMENTS) {
         compute_center_of_mass(writer, object);
         compute_skewness_and_kurtosis(writer, object);
     }
-    if (writer->needs & NEEDS_SPREAD)
+    if (writer->stages & STAGE_SPREAD)
         compute_ellipse(writer, object);
 }

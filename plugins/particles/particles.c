@@ -102,10 +102,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->flags = IMF_PLAN_REENTRANT;
     if (takes_many_planes(p))
         plan->flags |= IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_JOINS_IMAGES;
-    plan->bytes_per_sample = bytes_of(needs_of(list->set));
+    plan->bytes_per_sample = bytes_of(stages_of(list->set));
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
-    plan->work *= 1.5 + work_of(needs_of(list->set));
+    plan->work *= 1.5 + work_of(stages_of(list->set));
     plan->output =
         p->show == SHOW_MASK || p->show == SHOW_OUTLINES ? IMF_OUTPUT_MASK : IMF_OUTPUT_VALUES;
     if (p->show == SHOW_COUNT_MASK)
@@ -148,7 +148,7 @@ static analysis_request request_of(const imf_job *job)
         .includes_holes = p->include_holes,
         .traces_outlines = has_table || limits_circularity(limits) ||
                            (p->exclude_edges && job->selection_mask.data),
-        .needs = has_table ? needs_of(list->set) : 0,
+        .stages = has_table ? stages_of(list->set) : 0,
         .may_paint = job->wants & IMF_WANT_IMAGE && !may_lose_area &&
                      (p->show == SHOW_COUNT_MASK || p->show == SHOW_MASK),
     };
@@ -169,11 +169,11 @@ typedef struct particle_set {
 static imf_status measure_intensity(const imf_job *job, particle_set *set)
 {
     const particles_params *p = job->params;
-    const uint32_t needs = set->analysis.request.needs;
+    const uint32_t stages = set->analysis.request.stages;
     const imf_image *image = p->redirect ? p->redirect : job->in;
     /* ImageJ measures outlines in the mask's calibration, which would put two units in a row. */
     set->values.source = (measured_image){.image = image};
-    const bool reads_values = p->redirect || p->include_holes || needs & NEEDS_MOMENTS;
+    const bool reads_values = p->redirect || p->include_holes || stages & STAGE_MOMENTS;
     if (!reads_values || set->analysis.found.object_count == 0)
         return IMF_OK;
     imf_buffer planes = fetch_matching(job, image);
@@ -183,8 +183,8 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
         planes.depth = job->src.depth;
         planes.stride = 0;
     }
-    const measured_image source = prepare_image(job, image, planes, needs);
-    return measure_values(job, &set->analysis.found, source, needs, &set->values);
+    const measured_image source = prepare_image(job, image, planes, stages);
+    return measure_values(job, &set->analysis.found, source, stages, &set->values);
 }
 
 /* As in ImageJ, a pixel that is NaN or infinite in the redirect image adds nothing to the size. */

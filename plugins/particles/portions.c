@@ -38,51 +38,51 @@ bool next_portion(const imf_job *job, const object_runs *objects, portion *part)
     return true;
 }
 
-static walk_plan plan_walks(const imf_job *job, const measured_image *source, uint32_t needs)
+static walk_plan plan_walks(const imf_job *job, const measured_image *source, uint32_t stages)
 {
     const bool on_gpu = job->device != IMF_DEVICE_CPU;
     const uint32_t most_pixels = on_gpu ? GPU_MOST_PIXELS : CORE_MOST_PIXELS;
     return (walk_plan){
         .pixel_width = source->image->pixel_width,
         .pixel_height = source->image->pixel_height,
-        .wanted = (needs & NEEDS_SPREAD ? 1 << WALK_SPREAD : 0) |
-                  (needs & NEEDS_HULL ? 1 << WALK_HULL : 0) |
-                  (needs & NEEDS_LOOPS ? 1 << WALK_LOOPS : 0),
+        .wanted = (stages & STAGE_SPREAD ? 1 << WALK_SPREAD : 0) |
+                  (stages & STAGE_HULL ? 1 << WALK_HULL : 0) |
+                  (stages & STAGE_LOOPS ? 1 << WALK_LOOPS : 0),
         .most_runs = on_gpu ? GPU_MOST_RUNS : UINT32_MAX,
-        .most_pixels = needs & NEEDS_MOMENTS ? most_pixels : UINT32_MAX,
+        .most_pixels = stages & STAGE_MOMENTS ? most_pixels : UINT32_MAX,
         .zero = (float)source->zero,
         .height = job->in->height,
     };
 }
 
-static int64_t hull_vertices(const object_runs *objects, const portion *part, uint32_t needs)
+static int64_t hull_vertices(const object_runs *objects, const portion *part, uint32_t stages)
 {
-    if (!(needs & NEEDS_HULL))
+    if (!(stages & STAGE_HULL))
         return 1;
     return 2 * (int64_t)objects->run_count + HULL_EXTRA_VERTICES * part->count;
 }
 
-static int64_t boundary_edges(const object_runs *objects, uint32_t needs)
+static int64_t boundary_edges(const object_runs *objects, uint32_t stages)
 {
-    return needs & NEEDS_LOOPS ? 2 * (int64_t)objects->run_count : 1;
+    return stages & STAGE_LOOPS ? 2 * (int64_t)objects->run_count : 1;
 }
 
 static void launch_walks(const imf_job *job, const object_runs *objects,
-                         const measured_image *source, uint32_t needs, const portion *part)
+                         const measured_image *source, uint32_t stages, const portion *part)
 {
     int spacing = job->device == IMF_DEVICE_CPU ? 1 : GPU_WARP;
     while (spacing > 1 && part->count > GPU_THREADS / spacing)
         spacing /= 2;
-    const walk_plan plan = plan_walks(job, source, needs);
+    const walk_plan plan = plan_walks(job, source, stages);
     const imf_buffer details =
         part->detail_records.data ? part->detail_records : alloc_records(job, object_details, 1);
-    if (needs & NEEDS_MOMENTS)
+    if (stages & STAGE_MOMENTS)
         imf_launch(job, "sum_value_moments", over_items(part->count * spacing), objects->runs,
                    part->shape_records, details, source->weights, plan, spacing);
     if (!plan.wanted)
         return;
-    const imf_buffer hulls = alloc_records(job, vertex, hull_vertices(objects, part, needs));
-    const imf_buffer edges = alloc_records(job, boundary_edge, boundary_edges(objects, needs));
+    const imf_buffer hulls = alloc_records(job, vertex, hull_vertices(objects, part, stages));
+    const imf_buffer edges = alloc_records(job, boundary_edge, boundary_edges(objects, stages));
     imf_launch(job, "walk_objects", imf_over_size(part->count * spacing, 1, WALK_KINDS),
                objects->runs, part->shape_records, details, hulls, edges, plan, spacing);
     imf_release(job, hulls);
@@ -137,24 +137,24 @@ static int64_t most_pixels_for_a_thread(const imf_job *job, const portion *part)
 }
 
 static imf_status walk_largest_objects(const imf_job *job, const object_runs *objects,
-                                       const measured_image *source, uint32_t needs,
+                                       const measured_image *source, uint32_t stages,
                                        const portion *part)
 {
-    host_walks walks = {.plan = plan_walks(job, source, needs)};
+    host_walks walks = {.plan = plan_walks(job, source, stages)};
     int32_t done = 0;
     while (done < part->count && !is_left_to_host(&part->shapes[done], walks.plan))
         done++;
     if (done == part->count)
         return IMF_OK;
 
-    if (needs & NEEDS_MOMENTS)
+    if (stages & STAGE_MOMENTS)
         walks.weights = planes_on_host(job, source->weights);
     walks.memory = (walk_memory){
         .runs = host_view(job, objects->runs),
         .shapes = part->shapes,
         .details = part->details,
-        .hulls = imf_memory(job, sizeof(vertex) * hull_vertices(objects, part, needs)),
-        .edges = imf_memory(job, sizeof(boundary_edge) * boundary_edges(objects, needs)),
+        .hulls = imf_memory(job, sizeof(vertex) * hull_vertices(objects, part, stages)),
+        .edges = imf_memory(job, sizeof(boundary_edge) * boundary_edges(objects, stages)),
     };
     walks.most_pixels = most_pixels_for_a_thread(job, part);
     /* If any of that failed, so does this, without calling the task. */
@@ -170,14 +170,14 @@ static imf_status walk_largest_objects(const imf_job *job, const object_runs *ob
 }
 
 imf_status finish_portion(const imf_job *job, const object_runs *objects,
-                          const measured_image *source, uint32_t needs, portion *part)
+                          const measured_image *source, uint32_t stages, portion *part)
 {
-    if (needs & NEEDS_WALKS & ~NEEDS_LOOPS) {
+    if (stages & STAGE_WALKS & ~STAGE_LOOPS) {
         part->detail_records = alloc_zeroed_records(job, object_details, part->count);
     }
-    const bool walks = needs & NEEDS_WALKS && objects->run_count > 0;
+    const bool walks = stages & STAGE_WALKS && objects->run_count > 0;
     if (walks)
-        launch_walks(job, objects, source, needs, part);
+        launch_walks(job, objects, source, stages, part);
 
     part->shapes = host_view(job, part->shape_records);
     if (part->detail_records.data)
@@ -185,5 +185,5 @@ imf_status finish_portion(const imf_job *job, const object_runs *objects,
     const imf_status status = job_status(job);
     if (status != IMF_OK || !walks)
         return status;
-    return walk_largest_objects(job, objects, source, needs, part);
+    return walk_largest_objects(job, objects, source, stages, part);
 }

@@ -2,7 +2,7 @@
  * for only a portion of the objects at a time:
  *
  *     for (portion part = {0}; next_portion(job, objects, &part);)
- *         finish_portion(job, objects, source, needs, &part);
+ *         finish_portion(job, objects, source, stages, &part);
  */
 #ifndef PLUGINS_PARTICLES_PORTIONS_H
 #define PLUGINS_PARTICLES_PORTIONS_H
@@ -14,16 +14,16 @@ typedef struct portion {
     int32_t first, count;
     imf_buffer shape_records, detail_records; /* on the device */
     shape_sums *shapes;                       /* the same in host memory, once finished */
-    object_details *details;                  /* if the needs ask for any */
+    object_details *details;                  /* if the stages ask for any */
 } portion;
 
 /* Releases the portion, and starts to sum the shapes of the next. Returns false after the last. */
 bool next_portion(const imf_job *job, const object_runs *objects, portion *part);
 
-/* Measures what `needs` asks for, and fills in `shapes` and `details`. If it has any of
- * NEEDS_WALKS, the runs must be grouped by object. `source` gives the calibration and the values.
+/* Measures what `stages` asks for, and fills in `shapes` and `details`. If it has any of
+ * STAGE_WALKS, the runs must be grouped by object. `source` gives the calibration and the values.
  */
 imf_status finish_portion(const imf_job *job, const object_runs *objects,
-                          const measured_image *source, uint32_t needs, portion *part);
+                          const measured_image *source, uint32_t stages, portion *part);
 
 #endif

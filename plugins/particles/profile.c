@@ -109,7 +109,7 @@ static imf_status run(const imf_job *job)
     if (!(job->wants & IMF_WANT_TABLE))
         return IMF_OK;
     /* Like moments, a profile takes the brightness of colour unrounded. */
-    const measured_image source = prepare_image(job, in, job->src, NEEDS_MOMENTS);
+    const measured_image source = prepare_image(job, in, job->src, STAGE_MOMENTS);
     double step = in->pixel_width;
     imf_buffer on_device;
     if (p->line) {

@@ -71,7 +71,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
-    plan->bytes_per_sample = bytes_of(needs_of(list->set));
+    plan->bytes_per_sample = bytes_of(stages_of(list->set));
     plan->output = IMF_OUTPUT_UNCHANGED;
     if (p->show == SHOW_OVERLAY) {
         plan->output = IMF_OUTPUT_VALUES;
@@ -80,7 +80,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->selection = IMF_SELECTION_IGNORED;
         plan->range = IMF_RANGE_RESET;
     }
-    plan->work *= 2 + work_of(needs_of(list->set));
+    plan->work *= 2 + work_of(stages_of(list->set));
     check_label_image(job, given_or_current(job, p->labels),
                       p->labels ? "labels=" : "there is no labels=, and the current image");
     if (p->count)
@@ -225,16 +225,16 @@ static imf_status run(const imf_job *job)
 
     const uint32_t *counts = p->count ? count_objects(job, &regions, p->count) : NULL;
     const imf_image *image = given_or_current(job, p->redirect);
-    const uint32_t needs = needs_of_selections(list->set, image);
-    const measured_image source = prepare_image(job, image, fetch_matching(job, image), needs);
+    const uint32_t stages = stages_of_selections(list->set, image);
+    const measured_image source = prepare_image(job, image, fetch_matching(job, image), stages);
     object_values values;
-    if (measure_values(job, &regions.objects, source, needs, &values) != IMF_OK)
+    if (measure_values(job, &regions.objects, source, stages, &values) != IMF_OK)
         return job_status(job);
 
     row_writer rows;
     open_rows(&rows, job, list, image);
     for (portion part = {0}; next_portion(job, &regions.objects, &part);) {
-        if (finish_portion(job, &regions.objects, &source, needs, &part) != IMF_OK)
+        if (finish_portion(job, &regions.objects, &source, stages, &part) != IMF_OK)
             return job_status(job);
         const measured_regions at_hand = {&regions, &part, &values, counts};
         add_rows(&rows, part.first, part.first + part.count, compute_region_row, &at_hand);

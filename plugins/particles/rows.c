@@ -11,7 +11,7 @@ void open_rows(row_writer *writer, const imf_job *job, const column_list *column
     writer->job = job;
     writer->columns = columns;
     writer->image = image;
-    writer->needs = needs_of(columns->set);
+    writer->stages = stages_of(columns->set);
     writer->centroid_counts_nan = !centroid_leaves_nan_out(columns->set, image);
     set_text(writer, COLUMN_UNIT, unit_name(image));
 }
@@ -96,7 +96,7 @@ static void add_rows_on_threads(row_tasks *tasks, int32_t end)
 
 void add_rows(row_writer *writer, int32_t first, int32_t end, row_fn *compute, const void *context)
 {
-    const bool has_details = writer->needs & NEEDS_WALKS & ~NEEDS_LOOPS;
+    const bool has_details = writer->stages & STAGE_WALKS & ~STAGE_LOOPS;
     const int32_t worth_threads = ROWS_WORTH_THREADS * (has_details ? 1 : DETAILS_COST);
     if (writer->job->threads == 1 || end - first < worth_threads) {
         for (int32_t i = first; i < end; i++)

@@ -11,7 +11,7 @@ typedef struct row_writer {
     const imf_job *job;
     const column_list *columns;
     const imf_image *image; /* the one that is measured */
-    uint32_t needs;
+    uint32_t stages;
     bool has_limit, centroid_counts_nan;
     column_set blanks; /* the cells of the next row that are left empty */
 

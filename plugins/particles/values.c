@@ -11,7 +11,7 @@ static bool is_calibrated(const imf_image *image)
 }
 
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
-                             uint32_t needs)
+                             uint32_t stages)
 {
     const bool is_color = image->colors > 1;
     const imf_buffer samples = is_color ? gray_region(job, whole_region(planes)).planes : planes;
@@ -21,7 +21,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
             imf_alloc(job, IMF_F32, planes.width, planes.height, planes.depth);
         source.zero = 0;
         look_up_values(job, image, samples, source.values);
-    } else if (is_color && needs & NEEDS_MOMENTS) {
+    } else if (is_color && stages & STAGE_MOMENTS) {
         source.weights = imf_alloc(job, IMF_F32, planes.width, planes.height, 1);
         imf_launch(job, "unrounded_brightness", imf_over(samples), planes, source.weights, 0.0f);
     }
@@ -112,12 +112,12 @@ void release_values(const imf_job *job, const object_values *values)
 }
 
 imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
-                          uint32_t needs, object_values *found)
+                          uint32_t stages, object_values *found)
 {
     const object_range all = {0, (uint32_t)objects->object_count};
     if (sum_values(job, objects, all, source, found) != IMF_OK)
         return IMF_ERR_MEMORY;
-    if (!(needs & NEEDS_RANKS) || objects->run_count == 0)
+    if (!(stages & STAGE_RANKS) || objects->run_count == 0)
         return IMF_OK;
 
     const imf_buffer ranks = alloc_zeroed_records(job, rank_values, objects->object_count);

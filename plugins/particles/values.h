@@ -12,26 +12,26 @@ typedef struct measured_image {
     imf_buffer samples; /* gray; of a colour image, what `convert` would make */
     imf_buffer values;  /* the samples; or floats, if the intensity is calibrated */
     int zero;           /* the element of `values` that stands for 0 */
-    imf_buffer weights; /* with NEEDS_MOMENTS: `values`, but colour is not rounded */
+    imf_buffer weights; /* with STAGE_MOMENTS: `values`, but colour is not rounded */
 } measured_image;
 
 /* `planes` is a slice of `image`. A gray image may instead give one slice for each plane of a tall
- * mask. `needs` has the NEEDS_ bits of columns.h. */
+ * mask. `stages` has the STAGE_ bits of columns.h. */
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
-                             uint32_t needs);
+                             uint32_t stages);
 
 /* Each array is in host memory, with an element for each object. */
 typedef struct object_values {
     measured_image source;
     const intensity_sums *of_samples, *of_values; /* the same, unless the image is calibrated */
-    const rank_values *ranks;                     /* with NEEDS_RANKS */
+    const rank_values *ranks;                     /* with STAGE_RANKS */
     imf_buffer sample_records, value_records;     /* those sums on the job's device */
 } object_values;
 
 /* Measures the values on every object. There must be at least one object, but an object may have no
  * runs. */
 imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
-                          uint32_t needs, object_values *found);
+                          uint32_t stages, object_values *found);
 
 /* Does what measure_values does, without ranks, for a range of the objects. The arrays begin at its
  * first. */

@@ -1,5 +1,4 @@
 /* ImageJ's HyperStackConverter. The slices are passed on in their new order, with no copy. */
-#include "../common/slice_position.h"
 #include "filters.h"
 
 enum { CHANNELS, SLICES, FRAMES, DIMENSIONS };
@@ -52,7 +51,7 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     const int *order = orders[((const hyperstack_params *)job->params)->order];
     const imf_image *out = job->out;
     const int32_t lengths[DIMENSIONS] = {out->channels, out->depth, out->frames};
-    const slice_position position = position_of_slice(out, slice);
+    const imf_position position = imf_position_of(out, slice);
     const int32_t at[DIMENSIONS] = {position.channel, position.z, position.frame};
     int32_t index = 0;
     for (int i = DIMENSIONS - 1; i >= 0; i--)

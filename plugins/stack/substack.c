@@ -1,5 +1,4 @@
 /* ImageJ's SubstackMaker and SubHyperstackMaker. The chosen slices are passed on with no copy. */
-#include "../common/slice_position.h"
 #include "filters.h"
 
 #include <math.h>
@@ -166,11 +165,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_slices needs(const imf_job *job, const imf_image *in, int32_t slice)
 {
     const position_list *lists = ((const substack_state *)job->state)->lists;
-    const slice_position at = position_of_slice(job->out, slice);
-    const int32_t channel = position(&lists[CHANNELS], at.channel);
-    const int32_t z = position(&lists[SLICES], at.z);
-    const int32_t frame = position(&lists[FRAMES], at.frame);
-    return (imf_slices){channel + in->channels * (z + in->depth * frame), 1, 1};
+    const imf_position at = imf_position_of(job->out, slice);
+    const imf_position from = {position(&lists[CHANNELS], at.channel),
+                               position(&lists[SLICES], at.z), position(&lists[FRAMES], at.frame)};
+    return (imf_slices){imf_slice_at(in, from), 1, 1};
 }
 
 const imf_filter substack_filter = {

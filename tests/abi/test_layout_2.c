@@ -45,7 +45,7 @@ static const pin pins[] = {
     FIELD(imf_host, alloc_lasting, 136, 8),
     FIELD(imf_host, set_columns, 144, 8),
     FIELD(imf_host, begin_plane, 152, 8),
-    FIELD(imf_host, fetch_range, 160, 8),
+    FIELD(imf_host, opening_range, 160, 8),
 
     GROWING(imf_roi, 88),
     FIELD(imf_roi, struct_size, 0, 4),
@@ -73,6 +73,11 @@ static const pin pins[] = {
     FIELD(imf_slices, step, 4, 4),
     FIELD(imf_slices, count, 8, 4),
 
+    FIXED(imf_position, 12),
+    FIELD(imf_position, channel, 0, 4),
+    FIELD(imf_position, z, 4, 4),
+    FIELD(imf_position, frame, 8, 4),
+
     FIXED(imf_range, 16),
     FIELD(imf_range, low, 0, 8),
     FIELD(imf_range, high, 8, 8),
@@ -84,7 +89,7 @@ static const pin pins[] = {
     VALUE(IMF_IMAGE_WIDE_INTEGERS, 32),
     VALUE(IMF_EXACT_INTEGER_LIMIT, 16777216),
     VALUE(IMF_LUT_SIZE, 256),
-    VALUE(IMF_RANGE_FETCH, 4),
+    VALUE(IMF_RANGE_OPENING, 4),
     VALUE(IMF_PLAN_REENTRANT, 1),
     VALUE(IMF_PLAN_PLANE_BY_PLANE, 2),
     VALUE(IMF_PLAN_REARRANGES, 4),

@@ -65,16 +65,18 @@ typedef struct place {
     int32_t along[3];
 } place;
 
+static place place_of_slice(const imf_image *shape, int32_t index)
+{
+    const imf_position at = imf_position_of(shape, index);
+    return (place){{at.channel + 1, at.z + 1, at.frame + 1}};
+}
+
 static place place_in(const stored_roi *r, const imf_image *shape)
 {
+    if (!r->channel && !r->plane && !r->frame && r->position)
+        return place_of_slice(shape, r->position - 1);
     const int32_t counts[3] = {shape->channels, shape->depth, shape->frames};
     place p = {{r->channel, r->plane, r->frame}};
-    if (!r->channel && !r->plane && !r->frame && r->position) {
-        const int32_t index = r->position - 1;
-        p = (place){{index % counts[0] + 1, index / counts[0] % counts[1] + 1,
-                     index / counts[0] / counts[1] + 1}};
-        return p;
-    }
     /* A plain stack's one dimension is called depth by some programs and time by others. */
     const bool is_plain = counts[0] == 1 && (counts[1] == 1 || counts[2] == 1);
     const int own = counts[1] > 1 ? 1 : 2, other = 3 - own;
@@ -91,10 +93,9 @@ bool roi_is_on_slice(const stored_roi *r, const imf_image *shape, int32_t index)
     if (imf_slice_count(shape) == 1)
         return true;
     const place p = place_in(r, shape);
-    const int32_t along[3] = {index % shape->channels, index / shape->channels % shape->depth,
-                              index / shape->channels / shape->depth};
+    const place slice = place_of_slice(shape, index);
     for (int i = 0; i < 3; i++)
-        if (p.along[i] && p.along[i] != along[i] + 1)
+        if (p.along[i] && p.along[i] != slice.along[i])
             return false;
     return true;
 }

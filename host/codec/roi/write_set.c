@@ -61,11 +61,11 @@ static bool add_entry(set_writer *w, const stored_roi *r, error *err)
 /* A dimension of 1 is left open, so that the ROIs of one channel serve every channel. */
 static void place(stored_roi *r, const imf_image *shape, int32_t index)
 {
-    const int32_t in_channel = index / shape->channels;
+    const imf_position at = imf_position_of(shape, index);
     r->position = imf_slice_count(shape) > 1 ? index + 1 : 0;
-    r->channel = shape->channels > 1 ? index % shape->channels + 1 : 0;
-    r->plane = shape->depth > 1 ? in_channel % shape->depth + 1 : 0;
-    r->frame = shape->frames > 1 ? in_channel / shape->depth + 1 : 0;
+    r->channel = shape->channels > 1 ? at.channel + 1 : 0;
+    r->plane = shape->depth > 1 ? at.z + 1 : 0;
+    r->frame = shape->frames > 1 ? at.frame + 1 : 0;
 }
 
 static bool add_object(void *context, float label, const imf_point *vertices,

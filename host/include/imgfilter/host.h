@@ -26,7 +26,7 @@ typedef struct imf_extent {
  * with the same one overlap. */
 typedef void imf_task_fn(void *context, int64_t index, int32_t thread);
 
-/* A display range, in samples. This struct never grows. */
+/* The samples that are shown as black and as white. This struct never grows. */
 typedef struct imf_range {
     double low, high;
 } imf_range;
@@ -56,7 +56,7 @@ typedef struct imf_host {
     imf_status (*alloc_lasting)(const imf_job *, int32_t slot, imf_buffer *);
     imf_status (*set_columns)(const imf_job *, const imf_column *, int32_t count);
     imf_status (*begin_plane)(const imf_job *, int32_t z);
-    imf_status (*fetch_range)(const imf_job *, const imf_image *, int32_t channel, imf_range *);
+    imf_status (*opening_range)(const imf_job *, const imf_image *, int32_t channel, imf_range *);
 } imf_host;
 
 /* Records why the job failed, and returns `status`. The host adds the filter's and file's names. */
@@ -177,6 +177,24 @@ static inline int32_t imf_slice_count(const imf_image *image)
     return image->channels * image->depth * image->frames;
 }
 
+/* Where a slice lies in its image, from 0. Since ABI 2. This struct never grows. */
+typedef struct imf_position {
+    int32_t channel, z, frame;
+} imf_position;
+
+static inline imf_position imf_position_of(const imf_image *image, int32_t slice)
+{
+    const int32_t in_channel = slice / image->channels;
+    const imf_position at = {slice % image->channels, in_channel % image->depth,
+                             in_channel / image->depth};
+    return at;
+}
+
+static inline int32_t imf_slice_at(const imf_image *image, imf_position at)
+{
+    return at.channel + image->channels * (at.z + image->depth * at.frame);
+}
+
 /* Brings a slice of job->in, job->chain_input or an image parameter to the job's device, as
  * read-only pitched planes of the image's own type. An image of one slice gives that one for
  * any `slice`, so job->slice finds the partner of the slice at hand. `alpha` may be NULL.
@@ -188,13 +206,13 @@ static inline imf_status imf_fetch(const imf_job *job, const imf_image *image, i
     return job->host->fetch(job, image, slice, colors, alpha);
 }
 
-/* The display range of a channel of job->in or an image parameter, with IMF_RANGE_FETCH. It is the
- * one that a file or a step set. If none did, it is the extremes of the channel's first slice, as
- * ImageJ opens a stack, where job->range_low and range_high cover all of them. Since ABI 2. */
-static inline imf_range imf_fetch_range(const imf_job *job, const imf_image *image, int32_t channel)
+/* The opening range of a channel of job->in or an image parameter, with IMF_RANGE_OPENING; plugin.h
+ * says how it differs from the display range. Since ABI 2. */
+static inline imf_range imf_opening_range(const imf_job *job, const imf_image *image,
+                                          int32_t channel)
 {
     imf_range range = {0, 0};
-    job->host->fetch_range(job, image, channel, &range);
+    job->host->opening_range(job, image, channel, &range);
     return range;
 }
 

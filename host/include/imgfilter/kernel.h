@@ -172,6 +172,12 @@ IMF_FN double imf_double_from_bits(uint64_t bits)
 #define IMF_INFINITY  imf_float_from_bits(0x7f800000)
 #define IMF_FLOAT_MAX 3.40282347e+38f
 
+/* Since ABI 2. */
+IMF_FN bool imf_is_finite(float v)
+{
+    return fabsf(v) < IMF_INFINITY;
+}
+
 /* Processors disagree on the bits of a NaN they compute; this gives the one to store. */
 IMF_FN float imf_canonical(float v)
 {

@@ -15,7 +15,7 @@ static imf_status setup_describe(const imf_job *job, imf_plan *plan)
 {
     (void)job;
     plan->output = IMF_OUTPUT_UNCHANGED;
-    plan->range = IMF_RANGE_FETCH;
+    plan->range = IMF_RANGE_OPENING;
     return IMF_OK;
 }
 
@@ -25,7 +25,7 @@ static imf_status run_describe(const imf_job *job)
     const imf_cell row[] = {{.number = job->in->pixel_depth},
                             {.number = job->in->frame_interval},
                             {.number = job->in->lut_count},
-                            {.number = imf_fetch_range(job, job->in, 0).high},
+                            {.number = imf_opening_range(job, job->in, 0).high},
                             {.number = roi->kind},
                             {.number = roi->vertices[roi->loop_ends[0] - 1].y}};
     return imf_add_rows(job, row, 1);

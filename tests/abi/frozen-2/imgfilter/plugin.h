@@ -57,11 +57,15 @@ enum {
 };
 
 /* The display range is the pair of values shown as black and white. An image has one for each
- * channel. It is carried from step to step, and measured only if some step reads it. */
+ * channel: the one that a file or a step set, or else the extremes of all the channel's slices. It
+ * is carried from step to step, and measured only if some step reads it.
+ *
+ * The opening range is the same if one was set. Otherwise it is the extremes of the channel's first
+ * slice alone, as when ImageJ opens a stack. It is for drawing a stack as ImageJ shows it. */
 enum {
-    IMF_RANGE_READ = 1 << 0,  /* the job has range_low and range_high */
-    IMF_RANGE_RESET = 1 << 1, /* it becomes the channel's extremes; 0 to 255 for 8 bits */
-    IMF_RANGE_FETCH = 1 << 2, /* run() calls imf_fetch_range. Since ABI 2. */
+    IMF_RANGE_READ = 1 << 0,    /* the job has range_low and range_high */
+    IMF_RANGE_RESET = 1 << 1,   /* it becomes the channel's extremes; 0 to 255 for 8 bits */
+    IMF_RANGE_OPENING = 1 << 2, /* run() calls imf_opening_range. Since ABI 2. */
 };
 
 /* Promises that let the host do less work, or more of it at once. */
