@@ -88,17 +88,6 @@ static void copy_rows(copy *c)
 
 /* Kernels, for everything else. */
 
-static bool has_rgb8_words(const copy *c)
-{
-    const array_part *array = c->array;
-    int64_t offsets = array->address | array->strides[AXIS_Y];
-    for (int name = 0; name < AXIS_S; name++)
-        offsets |= array->strides[name];
-    return array->element == ELEMENT_SAME && sample_size(c) == 1 && samples_of(c) == 3 &&
-           is_interleaved(c) && offsets % sizeof(uint32_t) == 0 &&
-           c->planes->colors.width % RGB8_PIXELS == 0;
-}
-
 static void read_wide(const imf_job *job, imf_extent extent, array_part part, imf_buffer planes)
 {
     const imf_buffer flag = imf_alloc_array(job, IMF_U32, 1);
@@ -115,18 +104,32 @@ static void read_wide(const imf_job *job, imf_extent extent, array_part part, im
 
 static bool fits_row_kernels(const copy *c)
 {
-    return c->array->element == ELEMENT_SAME && has_plain_rows(c) &&
-           planes_row_bytes(&c->planes->colors) <= INT32_MAX - 3 * CHUNK_BYTES;
+    return c->array->element == ELEMENT_SAME &&
+           planes_row_bytes(&c->planes->colors) * samples_of(c) <= INT32_MAX - 8 * CHUNK_BYTES;
+}
+
+/* A row of the array may begin in the middle of a chunk. */
+static int32_t chunks_written(int32_t row_bytes)
+{
+    return (int32_t)divide_up(row_bytes, CHUNK_BYTES) + 1;
 }
 
 static void launch_rows(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
 {
     planes.width = (int32_t)planes_row_bytes(&planes);
     planes.type = IMF_U8;
-    /* A row of the array may begin in the middle of a chunk. */
-    const int32_t chunks = (int32_t)divide_up(planes.width, CHUNK_BYTES) + !is_inward;
+    const int32_t chunks =
+        is_inward ? (int32_t)divide_up(planes.width, CHUNK_BYTES) : chunks_written(planes.width);
     imf_launch(job, is_inward ? "array_read_rows" : "array_write_rows",
                imf_over_size(chunks, planes.height, planes.depth), part, planes);
+}
+
+static void launch_rgb8(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
+{
+    const int32_t items = is_inward ? (int32_t)divide_up(planes.width, sizeof(uint32_t))
+                                    : chunks_written(3 * planes.width);
+    imf_launch(job, is_inward ? "array_read_rgb8" : "array_write_rgb8",
+               imf_over_size(items, planes.height, planes.depth / 3), part, planes);
 }
 
 /* The colours, or the alpha that follows `first_sample` colours. */
@@ -135,15 +138,14 @@ static void launch_copy(const imf_job *job, const copy *c, imf_buffer planes, in
     array_part part = *c->array;
     part.address += first_sample * part.strides[AXIS_S];
     part.planes = planes.depth / c->count;
-    imf_extent extent = imf_over_size(planes.width, planes.height, c->count);
+    const imf_extent extent = imf_over_size(planes.width, planes.height, c->count);
     if (part.element >= ELEMENT_INT32) {
         read_wide(job, extent, part, planes);
-    } else if (fits_row_kernels(c)) {
+    } else if (fits_row_kernels(c) && has_plain_rows(c)) {
         launch_rows(job, c->is_inward, part, planes);
-    } else if (has_rgb8_words(c)) {
-        extent.area.width /= RGB8_PIXELS;
-        imf_launch(job, c->is_inward ? "array_read_rgb8" : "array_write_rgb8", extent, part,
-                   planes);
+    } else if (fits_row_kernels(c) && is_interleaved(c) && sample_size(c) == 1 &&
+               samples_of(c) == 3) {
+        launch_rgb8(job, c->is_inward, part, planes);
     } else {
         imf_launch(job, c->is_inward ? "array_read" : "array_write", extent, part, planes);
     }

@@ -88,31 +88,66 @@ IMF_POINT_KERNEL(array_write, (array_part, to), (imf_src, src))
                      imf_get_raw(src, x, y, 3 * z + i));
 }
 
+/* The kernels below copy whole rows at any alignment, at the speed of memory. Each item loads the
+ * aligned words that hold its bytes, shifts them into place, and stores an aligned piece.
+ *
+ * They go from the last row to the first, because filters go from the first to the last: a kernel
+ * then starts on the rows that the one before it left in the cache. */
+
+enum { CHUNK_WORDS = CHUNK_BYTES / 4 };
+
 typedef struct __attribute__((aligned(CHUNK_BYTES), may_alias)) chunk {
-    uint32_t words[CHUNK_BYTES / 4];
+    uint32_t words[CHUNK_WORDS];
 } chunk;
 
-/* Copies the part of a row that falls in the n-th aligned chunk of its target. The source may have
- * any alignment: the words that hold its bytes are loaded, and shifted into place. */
-IMF_FN void copy_chunk(char *to, const char *from, int bytes, int n)
+IMF_FN uint32_t shifted(uint32_t low, uint32_t high, int bytes)
 {
-    const int first = n * CHUNK_BYTES - (int)((uintptr_t)to % CHUNK_BYTES);
-    if (first < 0 || first + CHUNK_BYTES > bytes) {
-        for (int i = imf_max(first, 0); i < imf_min(first + CHUNK_BYTES, bytes); i++)
-            to[i] = (char)LOAD(uint8_t, from + i);
-        return;
-    }
-    const int skipped = (int)((uintptr_t)(from + first) % 4);
-    const char *words = from + first - skipped;
-    chunk shifted;
-    uint32_t low = LOAD(uint32_t, words);
+    return (uint32_t)(((uint64_t)high << 32 | low) >> 8 * bytes);
+}
+
+/* Loads `count` words' worth of a row that is aligned to a word, from byte `first`. What lies
+ * outside the row comes out arbitrary, and is not read. */
+IMF_FN void load_aligned(uint32_t *to, int count, const void *row, int row_bytes, int first)
+{
+    const uint32_t *words = (const uint32_t *)row;
+    const int shift = first & 3, start = (first - shift) / 4, last = (row_bytes - 1) / 4;
+    uint32_t low = LOAD(uint32_t, words + imf_clamp(start, 0, last));
     IMF_UNROLL
-    for (int i = 1; i <= CHUNK_BYTES / 4; i++) {
-        const uint32_t high = i < CHUNK_BYTES / 4 || skipped ? LOAD(uint32_t, words + 4 * i) : 0;
-        shifted.words[i - 1] = (uint32_t)(((uint64_t)high << 32 | low) >> 8 * skipped);
+    for (int i = 0; i < count; i++) {
+        const uint32_t high = LOAD(uint32_t, words + imf_clamp(start + i + 1, 0, last));
+        to[i] = shifted(low, high, shift);
         low = high;
     }
-    *(chunk *)(to + first) = shifted;
+}
+
+IMF_FN void load_unaligned(uint32_t *to, int count, const char *row, int row_bytes, int first)
+{
+    const int skipped = (int)((uintptr_t)row % 4);
+    load_aligned(to, count, row - skipped, row_bytes + skipped, first + skipped);
+}
+
+IMF_FN uint32_t byte_of(const uint32_t *words, int index)
+{
+    return words[index / 4] >> index % 4 * 8 & 255;
+}
+
+/* The byte of a row at which its n-th aligned chunk begins. It is negative for a partial first. */
+IMF_FN int chunk_start(const char *row, int n)
+{
+    return n * CHUNK_BYTES - (int)((uintptr_t)row % CHUNK_BYTES);
+}
+
+/* Stores the part of a chunk that falls in the row. */
+IMF_FN void store_chunk(char *row, int row_bytes, int first, chunk c)
+{
+    if (first >= 0 && first + CHUNK_BYTES <= row_bytes) {
+        *(chunk *)(row + first) = c;
+        return;
+    }
+    IMF_UNROLL
+    for (int i = 0; i < CHUNK_BYTES; i++)
+        if (first + i >= 0 && first + i < row_bytes)
+            row[first + i] = (char)byte_of(c.words, i);
 }
 
 /* For these two, the extent's width counts chunks and its depth planes, which are seen as bytes. */
@@ -122,48 +157,59 @@ IMF_FN char *row_of(const array_part *part, int y, int z)
     return array_pixel(part, 0, y, z / part->planes) + z % part->planes * part->strides[AXIS_S];
 }
 
-IMF_KERNEL(array_read_rows, (array_part, from), (imf_dst_u8, dst))
+IMF_POINT_KERNEL(array_read_rows, (array_part, from), (imf_dst_u8, dst))
 {
-    copy_chunk((char *)IMF_ROW(dst, y, z), row_of(&from, y, z), dst.width, x);
+    const int row = dst.height - 1 - y, plane = dst.depth - 1 - z;
+    chunk c;
+    load_unaligned(c.words, CHUNK_WORDS, row_of(&from, row, plane), dst.width, x * CHUNK_BYTES);
+    ((chunk *)IMF_ROW(dst, row, plane))[x] = c;
 }
 
-IMF_KERNEL(array_write_rows, (array_part, to), (imf_src_u8, src))
+IMF_POINT_KERNEL(array_write_rows, (array_part, to), (imf_src_u8, src))
 {
-    copy_chunk(row_of(&to, y, z), (const char *)IMF_ROW(src, y, z), src.width, x);
+    const int row = src.height - 1 - y, plane = src.depth - 1 - z;
+    char *target = row_of(&to, row, plane);
+    const int first = chunk_start(target, x);
+    chunk c;
+    load_aligned(c.words, CHUNK_WORDS, IMF_ROW(src, row, plane), src.width, first);
+    store_chunk(target, src.width, first, c);
 }
 
-IMF_FN uint32_t byte_of(const uint32_t words[3], int index)
-{
-    return words[index / 4] >> index % 4 * 8 & 255;
-}
-
+/* Interleaved 8-bit RGB. The extent's width counts the words of a plane's row. */
 IMF_POINT_KERNEL(array_read_rgb8, (array_part, from), (imf_dst_u8, dst))
 {
-    const char *at = array_pixel(&from, RGB8_PIXELS * x, y, z);
-    const uint32_t pixels[3] = {LOAD(uint32_t, at), LOAD(uint32_t, at + 4), LOAD(uint32_t, at + 8)};
+    const int row = dst.height - 1 - y, slice = dst.depth / 3 - 1 - z;
+    uint32_t pixels[3];
+    load_unaligned(pixels, 3, array_pixel(&from, 0, row, slice), 3 * dst.width, 3 * 4 * x);
     IMF_UNROLL
     for (int color = 0; color < 3; color++) {
         uint32_t word = 0;
         IMF_UNROLL
-        for (int i = 0; i < RGB8_PIXELS; i++)
+        for (int i = 0; i < 4; i++)
             word |= byte_of(pixels, 3 * i + color) << 8 * i;
-        ((uint32_t *)IMF_ROW(dst, y, 3 * z + color))[x] = word;
+        ((uint32_t *)IMF_ROW(dst, row, 3 * slice + color))[x] = word;
     }
 }
 
+/* The extent's width counts the chunks of the array's row. */
 IMF_POINT_KERNEL(array_write_rgb8, (array_part, to), (imf_src_u8, src))
 {
-    uint32_t colors[3];
+    const int row = src.height - 1 - y, slice = src.depth / 3 - 1 - z;
+    char *target = array_pixel(&to, 0, row, slice);
+    const int first = chunk_start(target, x);
+    /* The pixel that has the chunk's first byte, rounded down for a negative one too. */
+    const int pixel = (int)((unsigned)(first + 3 * CHUNK_BYTES) / 3) - CHUNK_BYTES;
+
+    uint32_t colors[3][2], mixed[CHUNK_WORDS + 1] = {0};
     IMF_UNROLL
     for (int color = 0; color < 3; color++)
-        colors[color] = LOAD(uint32_t, &IMF_AT(src, RGB8_PIXELS * x, y, 3 * z + color));
-    uint32_t *pixels = (uint32_t *)array_pixel(&to, RGB8_PIXELS * x, y, z);
+        load_aligned(colors[color], 2, IMF_ROW(src, row, 3 * slice + color), src.width, pixel);
     IMF_UNROLL
-    for (int w = 0; w < 3; w++) {
-        uint32_t word = 0;
-        IMF_UNROLL
-        for (int i = 4 * w; i < 4 * w + 4; i++)
-            word |= byte_of(colors, i % 3 * RGB8_PIXELS + i / 3) << i % 4 * 8;
-        pixels[w] = word;
-    }
+    for (int i = 0; i < CHUNK_BYTES + 2; i++)
+        mixed[i / 4] |= byte_of(colors[i % 3], i / 3) << i % 4 * 8;
+    chunk c;
+    IMF_UNROLL
+    for (int i = 0; i < CHUNK_WORDS; i++)
+        c.words[i] = shifted(mixed[i], mixed[i + 1], first - 3 * pixel);
+    store_chunk(target, 3 * src.width, first, c);
 }

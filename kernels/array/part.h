@@ -24,9 +24,6 @@ enum { AXIS_T, AXIS_Z, AXIS_C, AXIS_S, AXIS_Y, AXIS_X, AXIS_COUNT };
 /* The kernels for whole rows store this many bytes at once. */
 enum { CHUNK_BYTES = 16 };
 
-/* The kernels for interleaved 8-bit RGB take this many pixels at once, as three words. */
-enum { RGB8_PIXELS = 4 };
-
 /* Some slices of an array. The address is a number because the memory is not the host's to check.
  */
 typedef struct array_part {
