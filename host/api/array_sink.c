@@ -115,11 +115,12 @@ static void take_over(array_sink *s, const device *on)
 static bool settle_held(array_sink *s, queues *q, error *err)
 {
     const queue *on = target_queue(s, q, err);
-    if (!on || !frame_bring(&s->held, q, s->device, err))
+    if (!on)
         return false;
     const pixels *p = s->held.colors.pixels;
-    if (p->references > 1 || p->copies[s->device]->is_foreign)
-        return copy_slices(s, &s->held, 0, s->slices_written, q, err);
+    const block *there = p->copies[s->device];
+    if (p->references > 1 || !there || there->is_foreign)
+        return copy_slices(s, &s->held, 0, s->slices_written, q, err) && queues_wait(q, err);
     take_over(s, on->device);
     return true;
 }

@@ -19,7 +19,7 @@ typedef struct array_sink {
 
 frame_sink *array_sink_begin(array_sink *s);
 
-/* Call after the graph has been closed, and wait for the queues afterwards. */
+/* Call after the graph has been closed. */
 bool array_sink_finish(array_sink *s, queues *q, error *err);
 
 /* Leaves the result to the caller. */

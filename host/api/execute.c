@@ -164,9 +164,7 @@ static bool execute(execution *x, error *err)
         return false;
     if (!file_run_execute(&x->files, x->queues, r->report))
         return false;
-    if (!run_results_finish(&r->results, x->queues, err))
-        return false;
-    return queues_wait(x->queues, err);
+    return run_results_finish(&r->results, x->queues, err);
 }
 
 /* Nothing may outlast the call: neither a kernel that reads the caller's memory, nor the start of a

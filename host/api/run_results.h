@@ -25,7 +25,7 @@ typedef struct run_results {
 /* Sends the outputs of `files` here. */
 bool run_results_attach(run_results *o, file_run *files, error *err);
 
-/* Call after the chain has been executed, and wait for the queues afterwards. */
+/* Call after the chain has been executed. */
 bool run_results_finish(run_results *o, queues *q, error *err);
 
 /* NULL past the last. */

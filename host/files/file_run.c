@@ -169,10 +169,17 @@ static bool gpu_can_hold(devices *d, double bytes)
 static bool check_memory(const open_input *in, error *err)
 {
     enum { PROGRAM_BYTES = 16 << 20 };
-    const memory_ceiling ceiling = lowest_memory_ceiling(in->devices->cpu->memory.limit);
-    const double room = ceiling.bytes - PROGRAM_BYTES, peak = run_peak_bytes(in->run);
     const int decoding_copies = in->format == FORMAT_TIFF ? 1 : 2;
     const double decoding = decoding_copies * image_slice_bytes(&in->source->info.shape);
+    const double peak = run_peak_bytes(in->run);
+
+    /* Asking the system can take longer than a small run, so it is asked only for a refusal. */
+    static _Atomic double last_room;
+    if (fmax(decoding, peak) <= last_room)
+        return true;
+    const memory_ceiling ceiling = lowest_memory_ceiling(in->devices->cpu->memory.limit);
+    const double room = ceiling.bytes - PROGRAM_BYTES;
+    last_room = room;
     if (decoding <= room && (peak <= room || gpu_can_hold(in->devices, peak)))
         return true;
     const double needed = fmin(fmax(decoding, peak) + PROGRAM_BYTES, 0x1p60);
