@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from filters import Filter
 from peers.gpu import CuPy
-from peers.package import Package
+from peers.package import Package, PackageOnPyTorch
 from rows import Target
 
 ALLOWED, AIMED_FOR = "1.2× bench + 50 µs", "1.2× bench + 15 µs"
@@ -12,32 +12,35 @@ ALLOWED, AIMED_FOR = "1.2× bench + 50 µs", "1.2× bench + 15 µs"
 
 class Call(Filter):
     has_baseline = False
+    package, framework = Package, "CuPy"
+
+    @property
+    def input(self):
+        return f"{super().input}, in {self.framework}"
 
     def announce_peers(self, bench):
-        for peer in (Package, *self.peers):
+        for peer in (self.package, *self.peers):
             bench.peers.announce(peer, self.task(bench))
 
     def measure(self, bench, product):
-        return self.peer_ms(bench, Package)
+        return self.peer_ms(bench, self.package)
 
 
 class CallOnGpuArray(Call):
-    @property
-    def input(self):
-        return f"{super().input}, in CuPy"
-
     def compare(self, bench, result):
         result.add("bench", Filter.measure, self, bench, bench.product)
         if ms := result.others.get("bench"):
             result.others |= {ALLOWED: 1.2 * ms + 0.05, AIMED_FOR: 1.2 * ms + 0.015}
 
 
+class CallOnTensor(CallOnGpuArray):
+    package, framework = PackageOnPyTorch, "PyTorch"
+
+
 class CallOnHostArray(Call):
     """Both times include the transfers."""
 
-    @property
-    def input(self):
-        return f"{super().input}, in NumPy"
+    framework = "NumPy"
 
     def task(self, bench, operation=""):
         return replace(super().task(bench, operation), is_on_host=True)
@@ -45,11 +48,15 @@ class CallOnHostArray(Call):
 
 CALLS = [
     *[
-        CallOnGpuArray(chain, image, Target(1, ALLOWED), Target(1, AIMED_FOR))
-        for chain, image in [
-            ("gaussian sigma=2", "gray16"),
-            ("gaussian sigma=2", "gray16@512x512"),
-            ("median radius=5", "gray16"),
+        row(chain, image, Target(1, ALLOWED), Target(1, AIMED_FOR))
+        for row, chain, image in [
+            (CallOnGpuArray, "gaussian sigma=2", "gray16"),
+            (CallOnGpuArray, "gaussian sigma=2", "gray16@512x512"),
+            (CallOnTensor, "gaussian sigma=2", "gray16@512x512"),
+            (CallOnGpuArray, "median radius=5", "gray16"),
+            # These two are copied in and out, since filters work on planes with aligned rows.
+            (CallOnGpuArray, "gaussian sigma=2", "gray16@4001x4001"),
+            (CallOnGpuArray, "gaussian sigma=2", "photo"),
         ]
     ],
     CallOnHostArray("gaussian sigma=2", must=1, peers=(CuPy,)),

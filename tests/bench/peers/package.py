@@ -3,11 +3,13 @@
 from functools import partial
 from importlib import import_module
 
-from peers.gpu import CuPy
+from peers.gpu import CuPy, PyTorch
 
 
-class Package(CuPy):
-    name, processes = "the Python package", 1
+class Calls:
+    """Goes before a peer, whose arrays it hands to the package."""
+
+    processes = 1
 
     def __init__(self):
         super().__init__()
@@ -18,3 +20,17 @@ class Package(CuPy):
         image = pixels if task.is_on_host else self.upload(pixels)
         params = {name: float(value) for name, value in task.params}
         return partial(getattr(self.imgfilter, task.operation), image, **params)
+
+
+class Package(Calls, CuPy):
+    name = "the Python package"
+
+
+class PackageOnPyTorch(Calls, PyTorch):
+    name = "the Python package on PyTorch"
+
+    def upload(self, pixels):
+        return self.torch.from_numpy(pixels).cuda()
+
+    def download(self, result):
+        return result.cpu().numpy()
