@@ -61,6 +61,11 @@ def test_what_is_kept_and_saved_comes_back_and_makes_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_calling_a_sweep_is_refused():
+    with pytest.raises(ValueError, match="imgfilter.run gives them all"):
+        imgfilter.Chain("median radius=1,2,3")(noise((20, 20)))
+
+
 def test_sweep_gives_an_image_for_each_value():
     image = noise((20, 20))
     result = imgfilter.run("median radius=1,2,3 + keep as=m + measure", image)
@@ -161,6 +166,14 @@ except KeyboardInterrupt:
 
 def test_ctrl_c_cancels_and_the_next_call_works():
     assert python("-c", INTERRUPTED, timeout=120) == "interrupted 1020\n"
+
+
+def test_ctrl_c_cancels_a_function_that_was_quick_on_a_small_image():
+    warm_up = "for _ in range(9): imgfilter.z_project(np.ones((2, 9, 9), 'f4'), method='max')\n"
+    script = INTERRUPTED.replace("threading.Thread(", warm_up + "threading.Thread(")
+    script = re.sub(r"imgfilter.run\(.*", "imgfilter.z_project(movie, method='max')", script)
+    script = script.replace('"execute"', '"apply"')
+    assert python("-c", script, timeout=120) == "interrupted 1020\n"
 
 
 def test_handler_that_raises_nothing_lets_the_call_finish():

@@ -91,6 +91,15 @@ def test_any_strides(gpu, view):
     assert_same(gpu.download(found), on_cpu("gaussian", view(image)).image)
 
 
+@pytest.mark.parametrize("tail", [(), (3,)], ids=["gray", "rgb"])
+def test_rows_of_any_length_and_alignment(gpu, tail):
+    image = noise((2, 19, 70, *tail), "uint8")
+    given, axes = gpu.upload(image), "ZYXS"[: image.ndim]
+    for width in range(1, 67):
+        part = np.s_[:, :, width % 4 : width % 4 + width]
+        assert_same(gpu.download(imgfilter.invert(given[part], axes=axes)), 255 - image[part])
+
+
 def test_negative_strides():
     cupy, image = CuPy(), noise((128, 192))
     found = imgfilter.gaussian(cupy.upload(image)[::-1, ::-2])

@@ -155,6 +155,22 @@ def test_importing_everything_hides_no_builtin():
     assert not {"min", "max", "open"} & names.keys()
 
 
+def test_repeated_calls_tell_equal_values_apart():
+    ones = np.ones((4, 4), "float32")
+    for value in 0.0, -0.0, 0.0:
+        assert_same(
+            np.signbit(imgfilter.math(ones, op="multiply", value=value)), np.signbit(ones * value)
+        )
+
+
+def test_repeated_call_reads_a_file_again():
+    image = noise((9, 9), "uint8")
+    for k in 2, 3:
+        _, table = imgfilter.kmeans(image, k=k, return_table=True)
+        pd.DataFrame(table).to_csv("centers.csv", index=False)
+        assert len(np.unique(imgfilter.kmeans(image, centers="centers.csv"))) == k
+
+
 @pytest.fixture
 def third_party(tmp_path):
     """A folder with a plugin whose one filter, negate, inverts."""
@@ -169,6 +185,11 @@ def test_third_partys_filter_is_a_function(third_party):
     imgfilter.configure(plugin_folders=[third_party])
     image = noise((9, 9), "uint8")
     assert_same(imgfilter.negate(image), 255 - image)
+    negate = imgfilter.negate
+    imgfilter.configure()
+    assert not hasattr(imgfilter, "negate")
+    with pytest.raises(ValueError, match="negate"):
+        negate(image)
 
 
 def test_third_partys_filter_gets_a_stub(third_party):

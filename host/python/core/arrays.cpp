@@ -55,22 +55,6 @@ const char *text_or_null(const std::optional<std::string> &text)
     return text ? text->c_str() : nullptr;
 }
 
-/* The view keeps `self` alive. */
-nb::ndarray<nb::array_api> view_of(nb::pointer_and_handle<output_array> self)
-{
-    const imgfilter_array &a = *self.p->array;
-    const std::vector<size_t> shape(a.shape, a.shape + a.dimensions);
-    const bool is_on_gpu = a.device == IMF_DEVICE_CUDA;
-    return {a.data,
-            shape.size(),
-            shape.data(),
-            self.h,
-            a.strides,
-            type_to_dlpack(a.type),
-            is_on_gpu ? nb::device::cuda::value : nb::device::cpu::value,
-            is_on_gpu ? a.gpu : 0};
-}
-
 template <auto field> double number_of(const output_array &self)
 {
     return *self.array.*field;
@@ -82,6 +66,21 @@ template <auto field> nb::object text_of(const output_array &self)
 }
 
 } // namespace
+
+array_view view_of(nb::handle output)
+{
+    const imgfilter_array &a = *nb::cast<const output_array &>(output).array;
+    const std::vector<size_t> shape(a.shape, a.shape + a.dimensions);
+    const bool is_on_gpu = a.device == IMF_DEVICE_CUDA;
+    return {a.data,
+            shape.size(),
+            shape.data(),
+            output,
+            a.strides,
+            type_to_dlpack(a.type),
+            is_on_gpu ? nb::device::cuda::value : nb::device::cpu::value,
+            is_on_gpu ? a.gpu : 0};
+}
 
 imgfilter_array input_array::describe() const
 {

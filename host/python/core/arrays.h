@@ -19,6 +19,11 @@ struct output_array {
     owned<const imgfilter_array, imgfilter_array_unref> array;
 };
 
+using array_view = nb::ndarray<nb::array_api>;
+
+/* The pixels of an Output, which the view keeps alive. */
+array_view view_of(nb::handle output);
+
 /* An image of the caller's, which is held for as long as this lives. */
 struct input_array {
     nb::ndarray<nb::ro> pixels;

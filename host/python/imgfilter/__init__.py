@@ -19,12 +19,25 @@ from ._image import Image, Table
 __all__ = ["Chain", "Image", "Result", "Table", "configure", "free_memory", "read", "run", "write"]
 __version__: str = _core.VERSION
 
+_published: set[str] = set()
+
+
+def _withdraw_functions() -> None:
+    while _published:
+        del globals()[_published.pop()]
+
+
+_context.on_replacing.append(_withdraw_functions)
+
 
 def __getattr__(name: str) -> _typing.Callable[..., _typing.Any]:
     if function := not name.startswith("_") and _functions.function_named(name):
+        # Coming here takes microseconds, so the function becomes an ordinary attribute.
+        globals()[name] = function
+        _published.add(name)
         return function
     raise AttributeError(f"imgfilter has no filter or attribute '{name}'")
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, "__version__", *_functions.filters_of(_context.context())})
+    return sorted({*__all__, "__version__", *_functions.filters()})

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from . import _core
@@ -14,6 +15,7 @@ from ._image import Image, PixelSize, Table, describe, describe_second, from_out
 ImageT = TypeVar("ImageT")
 
 _DEFAULT_DEVICE = os.environ.get("IMGFILTER_DEVICE") or None
+_ONLY_IMAGE = _core.NO_TABLE | _core.NO_KEPT
 
 
 @dataclasses.dataclass(eq=False)
@@ -65,7 +67,7 @@ def execute(
     stream = framework.current_stream(first.array)
     inputs: dict[str | None, _core.Input | FilePath] = {None: to_input(first)}
     for name, second in seconds.items():
-        if isinstance(second, str | os.PathLike):
+        if isinstance(second, (str, os.PathLike)):
             inputs[name] = second
             continue
         described = describe_second(name, second, first)
@@ -93,6 +95,37 @@ def execute(
         else:
             result._image = image
     return result
+
+
+@lru_cache(maxsize=32)
+def _options_for_image(device: str | None) -> _core.Options:
+    options = options_for(device)
+    options.flags = _ONLY_IMAGE
+    return options
+
+
+def apply(
+    chain: _core.Chain,
+    image: Any,
+    seconds: Mapping[str, Any] | None,
+    axes: str | None,
+    pixel_size: PixelSize | None,
+    unit: str | None,
+    device: str | None,
+) -> Any:
+    """A chain's last image."""
+    is_described = isinstance(image, Image)
+    if seconds or is_described or pixel_size is not None or unit is not None:
+        first = describe(image, axes, pixel_size, unit)
+        return execute(
+            chain, first, seconds or {}, device, flags=_ONLY_IMAGE, gives_arrays=not is_described
+        ).image
+
+    # One plain array is the usual case, and on a GPU each microsecond here shows.
+    framework = framework_of(image)
+    stream = framework.current_stream(image)
+    options = _options_for_image(_DEFAULT_DEVICE if device is None and stream is None else device)
+    return framework.adopt(chain.apply(framework.export(image), axes, options, stream or 0))
 
 
 class Chain:
@@ -126,15 +159,8 @@ class Chain:
         unit: str | None = None,
         device: str | None = None,
     ) -> ImageT:
-        result: Result[ImageT] = execute(
-            self._parsed,
-            describe(image, axes, pixel_size, unit),
-            images or {},
-            device,
-            flags=_core.NO_TABLE | _core.NO_KEPT,
-            gives_arrays=not isinstance(image, Image),
-        )
-        return result.image
+        last: ImageT = apply(self._parsed, image, images, axes, pixel_size, unit, device)
+        return last
 
     def __str__(self) -> str:
         return self._text

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from . import _core
@@ -10,6 +10,9 @@ from . import _core
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _context: _core.Context | None = None
+
+# `configure` calls these, to drop whatever was made from the context that it replaces.
+on_replacing: list[Callable[[], object]] = []
 
 
 def context() -> _core.Context:
@@ -45,6 +48,8 @@ def configure(
     settings = list(plugin_folders), positive("gpu_memory", gpu_memory), verbose
     _core.set_threads(positive("threads", threads))
     _context = _core.open_context(*settings)
+    for forget in on_replacing:
+        forget()
 
 
 def free_memory() -> None:

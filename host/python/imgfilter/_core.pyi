@@ -80,6 +80,8 @@ class Chain:
         self, images: dict[str | None, Input | _Path], options: Options, wants_report: bool, /
     ) -> tuple[list[tuple[str | None, str | None, Output | _Table]], str]:
         """Each result's name, variant and value, and the report. The input's name is None."""
+    def apply(self, pixels: Any, axes: str | None, options: Options, stream: int) -> Any:
+        """The last image for one uncalibrated input, as an object with __dlpack__."""
 
 class Context:
     def filters(self) -> list[FilterInfo]: ...

@@ -108,10 +108,15 @@ def framework_named(name: str) -> Framework:
     return _FRAMEWORKS[name](importlib.import_module(name))
 
 
+_by_class: dict[type, Framework] = {}
+
+
 def framework_of(array: object) -> Framework:
-    for name, array_class in ("cupy", "ndarray"), ("torch", "Tensor"):
+    if known := _by_class.get(type(array)):
+        return known
+    for name, array_class in ("cupy", "ndarray"), ("torch", "Tensor"), ("numpy", "ndarray"):
         if isinstance(array, getattr(sys.modules.get(name), array_class, ())):
-            return framework_named(name)
+            return _by_class.setdefault(type(array), framework_named(name))
     return framework_named("numpy")
 
 

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 import imgfilter
 
-from ._context import context
-from ._functions import filters_of
+from ._functions import filters
 from ._signatures import RETURN_TABLE, Keyword, docstring_of, keywords_of, signature_of
 
 if TYPE_CHECKING:
@@ -60,10 +59,9 @@ def _definitions(name: str, info: FilterInfo) -> list[str]:
 
 
 def stub() -> str:
-    filters = sorted(filters_of(context()).items())
     parts = [
         definition
-        for name, info in filters
+        for name, info in sorted(filters().items())
         if name not in imgfilter.__all__
         for definition in _definitions(name, info)
     ]
