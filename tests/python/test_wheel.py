@@ -5,6 +5,7 @@ a wheel to try in place of building one.
 """
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -98,5 +99,18 @@ def test_wheel_has_its_own_codec_libraries(installed):
         for library in "libjpeg", "libpng", "libtiff", "libisal", "libzip":
             (line,) = (line for line in lines if line.strip().startswith(library))
             assert str(installed.parent) in line
-    licences = list(package.parent.glob("imgfilter-*.dist-info/licenses/*"))
-    assert len(licences) == len(list(package.parent.glob("imgfilter.libs/*")))
+
+
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_wheel_has_the_licences_of_what_it_bundles(installed):
+    (site,) = installed.parent.glob("lib/*/site-packages")
+    texts = {path.name: path.read_text() for path in site.glob("imgfilter-*/licenses/*")}
+    assert "nanobind" in texts
+    for library in site.glob("imgfilter.libs/*"):
+        name = library.name.split("-")[0].lower().replace("libcrypto", "libssl")
+        if name == "libjbig":
+            assert b"does not read JBIG" in library.read_bytes()
+        else:
+            assert any(each.startswith(name) for each in texts), name
+    cited = re.findall(r"common-licenses/([\w.-]*\w)", "".join(texts.values()))
+    assert set(cited) <= texts.keys()
