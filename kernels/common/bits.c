@@ -1,13 +1,16 @@
 /* Packs a mask into bits and unpacks it, eight pixels at a time in a 64-bit word. */
 #include "bits.h"
 
-/* Over words, in each plane. `flip` is all ones to pack the zeros instead. */
+/* Over all the words of `bits`, with their frame. `flip` is all ones to pack the zeros instead. */
 IMF_KERNEL(pack_bits, (imf_src_u8, mask), (imf_dst_u32, bits), (imf_rect, area), (uint32_t, flip))
 {
+    /* Counted from the frame, each plane begins with a row of zeros. */
+    const int own = plane_of_row(y, mask.height), row = y - top_of_plane(own, mask.height) - 1;
+    const bool is_frame = row < 0 || x == 0 || x == bits.width - 1;
     imf_src_u8 plane = mask;
-    plane.data = IMF_ROW(mask, 0, z);
-    BITS_WORD(bits, x, top_of_plane(z, mask.height) + y) =
-        (pack_word(plane, x, y) ^ flip) & bits_within(area, x, y);
+    plane.data = IMF_ROW(mask, 0, row < 0 ? 0 : own);
+    IMF_AT(bits, x, y, 0) =
+        is_frame ? 0 : (pack_word(plane, x - 1, row) ^ flip) & bits_within(area, x - 1, row);
 }
 
 /* Over words, in each plane. */

@@ -49,6 +49,18 @@ IMF_FN uint32_t runs_up_to(imf_src_u32 bits, const uint32_t *earlier, int x, int
     return earlier[word_number(bits, x / 32, y)] + count_bits(starts);
 }
 
+typedef struct run_range {
+    uint32_t first, end;
+} run_range;
+
+/* Returns the runs of a row that have a pixel in the columns from `left` to `right`. */
+IMF_FN run_range runs_between(imf_src_u32 bits, const uint32_t *earlier, int left, int right, int y)
+{
+    const run_range range = {runs_up_to(bits, earlier, left, y) - bit_at(bits, left, y),
+                             runs_up_to(bits, earlier, right, y)};
+    return range;
+}
+
 /* Unites a run with those that it touches in another row. `reach` is 1 if pixels in neighbouring
  * columns are connected, else 0. */
 IMF_FN void join_run_to_row(imf_src_u32 bits, const uint32_t *earlier, pixel_run *runs,
@@ -56,10 +68,9 @@ IMF_FN void join_run_to_row(imf_src_u32 bits, const uint32_t *earlier, pixel_run
 {
     const int left = imf_max(runs[run].x0 - reach, 0);
     const int right = imf_min(runs[run].x1 + reach, (bits.width - 2) * 32) - 1;
-    const uint32_t first = runs_up_to(bits, earlier, left, row) - bit_at(bits, left, row);
-    const uint32_t end = runs_up_to(bits, earlier, right, row);
-    for (uint32_t touched = first; touched < end; touched++)
-        unite(forest_of_runs(runs), run, touched);
+    const run_range touched = runs_between(bits, earlier, left, right, row);
+    for (uint32_t other = touched.first; other < touched.end; other++)
+        unite(forest_of_runs(runs), run, other);
 }
 
 /* Unites a run with those that it touches in the row above, if there is one. */

@@ -1,16 +1,37 @@
 /* Connected components, with a kernel for each step of labelling.h. */
 #include "labelling.h"
+#include "prefix_sum.h"
 
-/* Over words. */
-IMF_KERNEL(count_runs, (imf_src_u32, bits), (uint32_t *, counts))
+/* Over the chunks of the words. */
+IMF_TUNED_KERNEL(count_runs, OVER_CHUNKS, (imf_src_u32, bits), (uint32_t *, earlier),
+                 (uint32_t *, totals))
 {
-    counts[word_number(bits, x, y)] = count_bits(run_starts(bits, x, y));
+    const int across = bits.width - 2, count = across * (bits.height - 2);
+    for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
+        const word_span span = words_of_chunk(chunk, count);
+        FOR_BLOCK (i, span.length) {
+            const int word = span.first + i;
+            earlier[word] = count_bits(run_starts(bits, word % across, word / across));
+        }
+        sum_within_chunk(earlier, chunk, count, totals);
+    }
 }
 
-/* Over words. */
-IMF_KERNEL(list_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_run *, runs))
+/* Over the same chunks. This completes `earlier`. */
+IMF_TUNED_KERNEL(list_runs, OVER_CHUNKS, (imf_src_u32, bits), (uint32_t *, earlier),
+                 (const uint32_t *, totals), (pixel_run *, runs))
 {
-    list_runs_in_word(bits, earlier, runs, x, y);
+    BLOCK_SHARED uint32_t starts[MOST_CHUNKS];
+    const int across = bits.width - 2, count = across * (bits.height - 2);
+    find_chunk_starts(totals, count, starts);
+    for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
+        const word_span span = words_of_chunk(chunk, count);
+        FOR_BLOCK (i, span.length) {
+            const int word = span.first + i;
+            earlier[word] += starts[chunk];
+            list_runs_in_word(bits, earlier, runs, word % across, word / across);
+        }
+    }
 }
 
 /* Over runs. */
@@ -20,16 +41,34 @@ IMF_KERNEL(join_runs, (imf_src_u32, bits), (const uint32_t *, earlier), (pixel_r
     join_run(bits, earlier, runs, x, reach);
 }
 
-/* Over runs. */
-IMF_KERNEL(find_roots, (pixel_run *, runs), (uint32_t *, is_root))
+/* Over the chunks of the runs: counts, within its chunk, the roots before each run. */
+IMF_TUNED_KERNEL(find_roots, OVER_CHUNKS, (pixel_run *, runs), (int, count),
+                 (uint32_t *, earlier_roots), (uint32_t *, totals))
 {
-    is_root[x] = point_at_root(forest_of_runs(runs), x) == (uint32_t)x;
+    for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
+        const word_span span = words_of_chunk(chunk, count);
+        FOR_BLOCK (i, span.length) {
+            const uint32_t run = span.first + i;
+            earlier_roots[run] = point_at_root(forest_of_runs(runs), run) == run;
+        }
+        sum_within_chunk(earlier_roots, chunk, count, totals);
+    }
 }
 
-/* Over runs. */
-IMF_KERNEL(name_objects, (pixel_run *, runs), (const uint32_t *, earlier_roots))
+/* Over the same chunks. */
+IMF_TUNED_KERNEL(name_objects, OVER_CHUNKS, (pixel_run *, runs), (int, count),
+                 (const uint32_t *, earlier_roots), (const uint32_t *, totals))
 {
-    runs[x].object = earlier_roots[runs[x].object];
+    BLOCK_SHARED uint32_t starts[MOST_CHUNKS];
+    const int shift = chunk_shift(count);
+    find_chunk_starts(totals, count, starts);
+    for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
+        const word_span span = words_of_chunk(chunk, count);
+        FOR_BLOCK (i, span.length) {
+            uint32_t *object = &runs[span.first + i].object;
+            *object = starts[*object >> shift] + earlier_roots[*object];
+        }
+    }
 }
 
 /* Over runs: gives each object's pixels its value, a raw sample, unless that is 0. If dst has

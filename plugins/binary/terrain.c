@@ -34,7 +34,7 @@ imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
     land->object_count = found.object_count;
     land->starts = alloc_zeroed(job, IMF_U32, found.object_count + 1);
     imf_launch(job, "sum_areas", each_run, found.runs, places, land->starts, largest);
-    launch_prefix_sums(job, places, found.run_count);
+    launch_prefix_sums(job, places);
     prefix_sums(job, land->starts, &land->area);
     imf_read(job, largest, &land->largest_area);
 

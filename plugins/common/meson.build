@@ -27,7 +27,7 @@ common_parts = {
   },
   'prefix_sums': {
     'sources': files('prefix_sums.c'),
-    'kernels': ['common/prefix_sum.c', 'common/prefix_sum.cu', 'common/prefix_sum_cpu.c'],
+    'kernels': ['common/prefix_sum.c'],
   },
   'thresholds': {
     'uses': ['statistics', 'extremes'],

@@ -38,7 +38,10 @@ imf_status find_runs(const imf_job *job, imf_buffer bits, object_runs *found);
 imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connect,
                         object_runs *found);
 
-/* Numbers the sets into which the runs have been joined. This is the last step of find_objects. */
+/* The two halves of find_objects. The first joins the runs into sets, as common/labelling.h says,
+ * and the second numbers the sets. */
+imf_status find_joined_runs(const imf_job *job, imf_buffer bits, connectivity connect,
+                            object_runs *found);
 imf_status number_objects(const imf_job *job, object_runs *found);
 
 #endif
