@@ -139,10 +139,10 @@ IMF_TUNED_KERNEL(SWEEP_TILES)
      * waits for one that is already running. Each of its warps takes one of the sweeps. */
     __shared__ int task;
     __shared__ tile_sources sources[SWEEPS];
-    if (THREAD_INDEX == 0)
-        task = atomicAdd(next_tile, 1);
-    block_sync();
     const int height = bits.height - 2, across = tiles_along(width), down = tiles_along(height);
+    if (THREAD_INDEX == 0)
+        task = atomicAdd(edges[across * down * SWEEPS].bottom, 1) + 1;
+    block_sync();
     const int shorter = min(across, down), diagonal = task / shorter, place = task % shorter;
     const int x = across < down ? place : diagonal - place, y = diagonal - x;
     if (x < 0 || y < 0 || x >= across || y >= down)

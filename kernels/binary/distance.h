@@ -21,10 +21,10 @@ typedef struct tile_edges {
 } tile_edges;
 
 /* Over the places on each diagonal of the tiles, which has as many as the shorter side has tiles.
- * `edges` has SWEEPS for each tile and starts as all ones; `next_tile` starts at zero. */
+ * `edges` starts as all ones. It has SWEEPS for each tile, and one more in which to count tasks. */
 #define SWEEP_TILES                                                                                \
     sweep_tiles, IMF_BLOCK(SWEEPS *SWEEP_TILE, 1), IMF_TILE(1, 1), (imf_src_u32, bits),            \
-        (int, width), (tile_edges *, edges), (uint32_t *, next_tile), (uint32_t *, squares)
+        (int, width), (tile_edges *, edges), (uint32_t *, squares)
 
 IMF_FN int tiles_along(int length)
 {

@@ -245,6 +245,8 @@ IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int co
     }
 }
 
+#define NO_PASS_LIMIT (-1)
+
 /* Returns false if it gave up after `most_passes`. */
 IMF_FN bool flood(flood_object object, flood_counters *shared, int64_t most_passes)
 {

@@ -3,7 +3,7 @@
  * ImageJ sorts the local maxima, its candidates, from the highest down. From each it spreads over
  * the pixels within a tolerance of its height. That region is a summit unless it meets higher
  * ground or an earlier region. In an exact order this gives just the regions that hold the top of
- * their cluster (see basins.h), and summits.c finds all of those at once.
+ * their cluster (see basins.h), and summit_steps.h finds all those at once.
  *
  * But ImageJ sorts by an integer key, which nearby heights may share. A lower candidate with the
  * key of a summit's top is its rival: it may go first, and then move the summit's point or spoil

@@ -9,20 +9,17 @@ static void sweep_on_cpu(const imf_job *job, imf_buffer mask, imf_buffer squares
         imf_launch(job, "sweep_rows", imf_over_size(1, 1, 2), mask, sources, half, squares);
 }
 
-static void sweep_on_gpu(const imf_job *job, imf_buffer mask, imf_buffer squares)
+static void sweep_on_gpu(const imf_job *job, imf_buffer mask, imf_buffer bits, imf_buffer squares)
 {
-    const imf_buffer bits = pack_foreground(job, mask, imf_over(mask).area);
-
     const int across = tiles_along(mask.width), down = tiles_along(mask.height);
-    const imf_buffer edges = alloc_records(job, tile_edges, across * down * SWEEPS);
-    const imf_buffer next_tile = alloc_zeroed(job, IMF_U32, 1);
+    const imf_buffer edges = alloc_records(job, tile_edges, across * down * SWEEPS + 1);
     const int places = (across + down - 1) * imf_min(across, down);
     imf_fill(job, edges, 0xff);
-    imf_launch(job, "sweep_tiles", over_items(places), bits, mask.width, edges, next_tile, squares);
+    imf_launch(job, "sweep_tiles", over_items(places), bits, mask.width, edges, squares);
     imf_release(job, edges);
 }
 
-imf_buffer squared_distances(const imf_job *job, imf_buffer mask)
+imf_buffer squared_distances_of_packed(const imf_job *job, imf_buffer mask, imf_buffer bits)
 {
     const int64_t count = (int64_t)(mask.width + 2) * (mask.height + 2);
     const imf_buffer squares = imf_alloc_array(job, IMF_U32, count);
@@ -30,8 +27,16 @@ imf_buffer squared_distances(const imf_job *job, imf_buffer mask)
     if (job->device == IMF_DEVICE_CPU)
         sweep_on_cpu(job, mask, squares);
     else
-        sweep_on_gpu(job, mask, squares);
+        sweep_on_gpu(job, mask, bits, squares);
     return squares;
+}
+
+imf_buffer squared_distances(const imf_job *job, imf_buffer mask)
+{
+    imf_buffer bits = {0};
+    if (job->device != IMF_DEVICE_CPU)
+        bits = pack_foreground(job, mask, imf_over(mask).area);
+    return squared_distances_of_packed(job, mask, bits);
 }
 
 const imf_param distance_param_table[1] = {

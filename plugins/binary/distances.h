@@ -14,6 +14,9 @@ imf_status plan_distances(const imf_job *job, imf_plan *plan);
 /* Returns the squares of a mask's distance map, laid out as binary/distance.h says. */
 imf_buffer squared_distances(const imf_job *job, imf_buffer mask);
 
+/* The same, for a caller that has packed the mask's foreground already. A GPU reads only that. */
+imf_buffer squared_distances_of_packed(const imf_job *job, imf_buffer mask, imf_buffer bits);
+
 /* Returns the distance map's share of plan->work, for each pixel. Its sweeps use two threads at
  * most, so the rest stand idle. */
 static inline double distance_work(const imf_job *job)

@@ -195,7 +195,7 @@ static imf_status show_segments(const imf_job *job, maxima *m)
         return status;
 
     imf_buffer segments;
-    const level_range levels = {m->threshold, m->range.high, INFINITY};
+    const level_scale levels = levels_between(m->threshold, m->range.high, INFINITY);
     status = segment_terrain(job, &m->land, levels, &segments);
     if (status != IMF_OK)
         return status;

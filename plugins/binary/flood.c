@@ -1,23 +1,15 @@
 /* Flattens and floods a terrain whose summits have been raised. */
 #include "terrain.h"
 
-#include "binary/flood.h"
-
-/* ImageJ lowers the false peaks one by one, each to the level at which it meets a summit or a peak
- * already lowered. In any order, that leaves each pixel at the best pass between it and a summit,
- * which merging basins with no limit on the descent finds for all at once. */
-static imf_status assign_levels(const imf_job *job, const terrain *land, level_range levels)
+static imf_status assign_levels(const imf_job *job, const terrain *land, level_scale levels)
 {
     basin_list merged;
     imf_status status = merge_basins(job, land, land->values, IMF_INFINITY, &merged);
     if (status != IMF_OK)
         return status;
 
-    const double span = levels.high - levels.low, steps = TOP_LEVEL - 1;
-    const double offset = levels.low - span * (1 / steps / 2 - 1e-6);
-    const double scale = fmin(steps / span, levels.most_per_unit);
     status = imf_launch(job, "assign_levels", over_items(land->area), land->pixels, land->values,
-                        merged.records, job->in->width, offset, scale, land->words);
+                        merged.records, job->in->width, levels, land->words);
     imf_release(job, merged.records);
     return status;
 }
@@ -46,7 +38,7 @@ static void flood_one(void *context, int64_t index, int32_t thread)
     object.is_shared = false; /* as a constant, which drops the atomics */
     flood_counters counters;
     if (!imf_cancelled(host->job))
-        flood(object, &counters, INT64_MAX);
+        flood(object, &counters, NO_PASS_LIMIT);
 }
 
 static imf_status flood_on_host(const imf_job *job, const terrain *land, flood_lists lists)
@@ -94,7 +86,7 @@ static imf_status flood_on_gpu(const imf_job *job, const terrain *land, flood_li
     return flood_on_host(job, land, lists);
 }
 
-imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels)
+imf_status flood_terrain(const imf_job *job, const terrain *land, level_scale levels)
 {
     imf_status status = assign_levels(job, land, levels);
     if (status != IMF_OK)

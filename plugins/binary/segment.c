@@ -51,7 +51,7 @@ static imf_buffer classify_cells(const imf_job *job, const terrain *land)
     return marked;
 }
 
-imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
+imf_status segment_terrain(const imf_job *job, const terrain *land, level_scale levels,
                            imf_buffer *segments)
 {
     const imf_status status = flood_terrain(job, land, levels);

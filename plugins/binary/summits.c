@@ -127,10 +127,10 @@ static imf_status start_regions(const imf_job *job, const terrain *land, summits
 
     const imf_buffer table = alloc_zeroed(job, IMF_U32, HEIGHT_TABLE_WORDS);
     found->basin_count = merged.count;
-    found->regions = alloc_zeroed_records(job, summit_region, merged.count + 1);
+    found->regions = alloc_records(job, summit_region, merged.count + 1);
     imf_launch(job, "note_candidates", over_items(land->area), land->pixels, land->values,
                found->heights, found->rules, table, counts);
-    status = imf_launch(job, "start_regions", over_basins(merged.count), merged.records,
+    status = imf_launch(job, "start_regions", over_items(merged.count + 1), merged.records,
                         found->rules, table, found->regions);
     imf_release(job, merged.records);
     return status;

@@ -19,36 +19,40 @@ static imf_buffer list_by_object(const imf_job *job, const terrain *land, const 
     return list;
 }
 
-imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
+imf_status list_terrain_of(const imf_job *job, const object_runs *found, terrain *land)
 {
-    object_runs found;
-    const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
-    imf_status status = find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
     land->area = 0;
-    if (status != IMF_OK || found.object_count == 0)
-        return status;
+    if (found->object_count == 0)
+        return job_status(job);
 
-    const imf_extent each_run = over_items(found.run_count);
+    const imf_extent each_run = over_items(found->run_count);
     const imf_buffer largest = alloc_zeroed(job, IMF_U32, 1);
-    const imf_buffer places = imf_alloc_array(job, IMF_U32, found.run_count);
-    land->object_count = found.object_count;
-    land->starts = alloc_zeroed(job, IMF_U32, found.object_count + 1);
-    imf_launch(job, "sum_areas", each_run, found.runs, places, land->starts, largest);
+    const imf_buffer places = imf_alloc_array(job, IMF_U32, found->run_count);
+    land->object_count = found->object_count;
+    land->starts = alloc_zeroed(job, IMF_U32, found->object_count + 1);
+    imf_launch(job, "sum_areas", each_run, found->runs, places, land->starts, largest);
     launch_prefix_sums(job, places);
     prefix_sums(job, land->starts, &land->area);
     imf_read(job, largest, &land->largest_area);
 
     land->pixels = imf_alloc_array(job, IMF_I32, land->area + PREFETCH_DISTANCE);
     imf_fill(job, imf_crop(land->pixels, (imf_rect){land->area, 0, PREFETCH_DISTANCE, 1}), 0);
-    status =
-        imf_launch(job, "list_pixels", each_run, found.runs, places, job->in->width, land->pixels);
+    imf_launch(job, "list_pixels", each_run, found->runs, places, job->in->width, land->pixels);
     land->by_object =
-        land->object_count == 1 ? land->pixels : list_by_object(job, land, &found, places);
+        land->object_count == 1 ? land->pixels : list_by_object(job, land, found, places);
     imf_release(job, places);
-    imf_release(job, found.runs);
+    imf_release(job, found->runs);
     land->flags = imf_alloc_array(job, IMF_U8, land->area);
     land->words = alloc_zeroed(job, IMF_U32, framed_area(job));
-    return status;
+    return job_status(job);
+}
+
+imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
+{
+    object_runs found;
+    const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
+    find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
+    return list_terrain_of(job, &found, land);
 }
 
 void release_terrain(const imf_job *job, const terrain *land)
@@ -80,8 +84,8 @@ static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffe
         return status;
 
     found->count += STEEP_BASIN;
-    found->records = alloc_zeroed_records(job, basin, found->count + 1);
-    imf_launch(job, "start_clusters", over_basins(found->count), found->records);
+    found->records = alloc_records(job, basin, found->count + 1);
+    imf_launch(job, "start_clusters", over_items(found->count + 1), found->records);
     return imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights,
                       land->words, found->records);
 }

@@ -7,12 +7,15 @@
  *                (wide_flood.c does that for a very large object)
  *     segment.c  makes a mask of a flooded gray image
  *
+ * Where all its objects are small, watershed takes the same steps in one launch, from cutouts.c.
  * The headers of the same names under kernels/binary explain the algorithms. */
 #ifndef PLUGINS_BINARY_TERRAIN_H
 #define PLUGINS_BINARY_TERRAIN_H
 
 #include "filters.h"
 
+#include "binary/cutouts.h"
+#include "binary/levels.h"
 #include "binary/summits.h"
 
 /* About how many bytes these steps allocate for each pixel, toward plan->bytes_per_sample. */
@@ -33,6 +36,8 @@ typedef struct terrain {
 /* Fills in all but `values` from the foreground of a mask. If `area` is then 0, there are no
  * buffers, and no other function here may be called. */
 imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land);
+/* The same, from the mask's objects. It releases their runs. */
+imf_status list_terrain_of(const imf_job *job, const object_runs *found, terrain *land);
 void release_terrain(const imf_job *job, const terrain *land);
 
 /* Allocates an array for heights, in which every pixel is outside. */
@@ -69,11 +74,6 @@ imf_status find_summits(const imf_job *job, const terrain *land, summits *found)
 /* Gives the summits' pixels the value SUMMIT_HEIGHT. */
 imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found);
 
-/* The values that become the flood's lowest and highest levels, and the most levels to a unit. */
-typedef struct level_range {
-    double low, high, most_per_unit;
-} level_range;
-
 /* Returns whether the whole device floods a terrain sooner than a block to each object does. */
 bool suits_wide_flood(const imf_job *job, const terrain *land);
 
@@ -83,15 +83,30 @@ bool suits_wide_flood(const imf_job *job, const terrain *land);
 bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue);
 
 /* Floods a terrain from its raised summits, and leaves the cells in land->words. */
-imf_status flood_terrain(const imf_job *job, const terrain *land, level_range levels);
+imf_status flood_terrain(const imf_job *job, const terrain *land, level_scale levels);
 
 /* Floods a terrain as flood_terrain does, and returns the segments, laid out as binary/segment.h
  * says. */
-imf_status segment_terrain(const imf_job *job, const terrain *land, level_range levels,
+imf_status segment_terrain(const imf_job *job, const terrain *land, level_scale levels,
                            imf_buffer *segments);
 
 /* Clears from a mask of those segments each one with a summit pixel on the image's border, and all
  * that it encloses. */
 imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask);
+
+/* A mask's objects, ready to be cut out as binary/cutouts.h says. */
+typedef struct cutout_plan {
+    imf_buffer extents, roots;
+    cutout_totals totals;
+} cutout_plan;
+
+/* Returns whether cutouts suit the objects, and if so fills in `plan`. Their runs are joined but
+ * not numbered, and stay so. `squares` is the mask's, from squared_distances. */
+bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squares,
+                  cutout_plan *plan);
+
+/* Draws the watershed's lines on dst, which holds a copy of the mask. */
+imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs *joined,
+                         imf_buffer squares, const cutout_plan *plan, split_rules rules);
 
 #endif

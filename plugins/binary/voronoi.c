@@ -27,7 +27,7 @@ static imf_status run(const imf_job *job)
     if (status != IMF_OK)
         return status;
     imf_buffer segments;
-    status = segment_terrain(job, &land, (level_range){-farthest, 0, INFINITY}, &segments);
+    status = segment_terrain(job, &land, levels_between(-farthest, 0, INFINITY), &segments);
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, land.values,

@@ -18,13 +18,34 @@ static bool has_maxima(const imf_job *job, const terrain *land)
     return land->area > 0 && land->area < job->in->width * job->in->height;
 }
 
-static imf_status find_centers(const imf_job *job, bool wants_points, distance_terrain *map)
+static summit_rules rules_for_distances(const imf_job *job, float farthest, bool wants_points)
+{
+    return (summit_rules){
+        .width = job->in->width,
+        .height = job->in->height,
+        .candidate_area = whole_image(job),
+        .tolerance = 0.5f,
+        .rise = 1.1f * (ROOT_TWO / 2),
+        .key_scale = (float)((double)SORT_KEY_RANGE / farthest),
+        .wants_points = wants_points,
+    };
+}
+
+/* There is a level for each pixel of distance, if there are enough. */
+static level_scale levels_for_distances(float farthest)
+{
+    return levels_between(1, farthest, 1);
+}
+
+/* `squares` becomes the terrain's values. */
+static imf_status find_centers(const imf_job *job, imf_buffer squares, bool wants_points,
+                               distance_terrain *map)
 {
     terrain *land = &map->land;
     const imf_extent each_pixel = over_items(land->area);
     const imf_buffer greatest = alloc_zeroed(job, IMF_U32, 1);
-    land->values = squared_distances(job, job->src);
-    imf_launch(job, "take_roots", each_pixel, land->pixels, land->values, greatest);
+    imf_launch(job, "take_roots", each_pixel, land->pixels, squares, greatest);
+    land->values = squares;
     land->values.type = IMF_F32;
     map->found.heights = alloc_heights(job);
     imf_launch(job, "estimate_heights", each_pixel, land->pixels, land->values, job->in->width,
@@ -32,16 +53,7 @@ static imf_status find_centers(const imf_job *job, bool wants_points, distance_t
     const imf_status status = imf_read(job, greatest, &map->farthest);
     if (status != IMF_OK)
         return status;
-
-    map->found.rules = (summit_rules){
-        .width = job->in->width,
-        .height = job->in->height,
-        .candidate_area = whole_image(job),
-        .tolerance = 0.5f,
-        .rise = 1.1f * (ROOT_TWO / 2),
-        .key_scale = (float)((double)SORT_KEY_RANGE / map->farthest),
-        .wants_points = wants_points,
-    };
+    map->found.rules = rules_for_distances(job, map->farthest, wants_points);
     return find_summits(job, land, &map->found);
 }
 
@@ -54,25 +66,45 @@ static imf_status setup_watershed(const imf_job *job, imf_plan *plan)
     return check_labelling_size(job);
 }
 
-static imf_status run_watershed(const imf_job *job)
+static imf_status split_terrain(const imf_job *job, object_runs *joined, imf_buffer squares)
 {
     distance_terrain map = {0};
-    imf_status status = list_terrain(job, job->src, &map.land);
+    number_objects(job, joined);
+    imf_status status = list_terrain_of(job, joined, &map.land);
     if (status != IMF_OK)
         return status;
     if (!has_maxima(job, &map.land))
         return imf_copy(job, job->dst, job->src);
 
-    status = find_centers(job, false, &map);
+    status = find_centers(job, squares, false, &map);
     if (status != IMF_OK)
         return status;
     raise_summits(job, &map.land, &map.found);
     imf_release(job, map.found.heights);
     imf_release(job, map.found.regions);
-    status = flood_terrain(job, &map.land, (level_range){1, map.farthest, .most_per_unit = 1});
+    status = flood_terrain(job, &map.land, levels_for_distances(map.farthest));
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_set_cells", imf_over(job->dst), map.land.words, job->dst);
+}
+
+static imf_status run_watershed(const imf_job *job)
+{
+    object_runs joined;
+    const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
+    find_joined_runs(job, bits, CONNECT_SIDES_AND_CORNERS, &joined);
+    if (joined.run_count == 0)
+        return imf_copy(job, job->dst, job->src);
+
+    const imf_buffer squares = squared_distances_of_packed(job, job->src, bits);
+    cutout_plan plan;
+    if (!plan_cutouts(job, &joined, squares, &plan))
+        return split_terrain(job, &joined, squares);
+    const float farthest = distance_from_square(plan.totals.greatest_square);
+    const split_rules rules = {rules_for_distances(job, farthest, false),
+                               levels_for_distances(farthest)};
+    imf_copy(job, job->dst, job->src);
+    return split_cutouts(job, bits, &joined, squares, &plan, rules);
 }
 
 const imf_filter watershed_filter = {
@@ -103,7 +135,7 @@ static imf_status run_ultimate_points(const imf_job *job)
     imf_status status = list_terrain(job, job->src, &map.land);
     if (status != IMF_OK || !has_maxima(job, &map.land))
         return status;
-    status = find_centers(job, true, &map);
+    status = find_centers(job, squared_distances(job, job->src), true, &map);
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_ultimate_points", over_basins(map.found.basin_count),

@@ -128,6 +128,34 @@ START_TEST(watershed_of_noise_matches_the_plain_version)
     }
 }
 
+/* Small objects are cut out and split one by one, unless the mask also has a large one. */
+START_TEST(small_objects_are_split_alike_beside_a_large_one)
+{
+    enum { SIDE = 140, SQUARE = 130 };
+    random_state r = {6};
+    for (int round = 0; round < 12; round++) {
+        memory_image *small = random_mask(&r, SIDE);
+        memory_image *mask = new_image(IMF_U8, SIDE + 1 + SQUARE, SIDE, 1);
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < width_of(mask); x++)
+                if (is_foreground(small, x, y) || (x > SIDE && y < SQUARE))
+                    set_sample(mask, x, y, 0, 255);
+        assert_makes("watershed", mask, NULL, plain_watershed(mask));
+        memory_image_free(small);
+    }
+}
+
+/* Their bounds overlap, so a GPU has no room for all the cutouts at once. */
+START_TEST(watershed_splits_many_slanting_objects)
+{
+    memory_image *mask = new_image(IMF_U8, 400, 90, 1);
+    for (int y = 0; y < height_of(mask); y++)
+        for (int x = 0; x < width_of(mask); x++)
+            if ((x + y) % 7 < (y % 16 < 6 ? 5 : 3))
+                set_sample(mask, x, y, 0, 255);
+    assert_makes("watershed", mask, NULL, plain_watershed(mask));
+}
+
 static memory_image *spiral_with_a_head(int side)
 {
     memory_image *mask = spiral_mask(side);
@@ -261,6 +289,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, watershed_cuts_an_object_that_fills_the_image);
     tcase_add_loop_test(tests, the_whole_device_floods_as_one_thread_does, 0, 2);
     tcase_add_test(tests, watershed_of_noise_matches_the_plain_version);
+    tcase_add_test(tests, small_objects_are_split_alike_beside_a_large_one);
+    tcase_add_test(tests, watershed_splits_many_slanting_objects);
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
     tcase_add_test(tests, a_thick_object_thins_across_tiles);
     tcase_add_test(tests, expand_labels_matches_the_plain_version);

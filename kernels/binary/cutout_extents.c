@@ -1,0 +1,44 @@
+/* Measures the objects for cutouts.h. `records` is a cutout_totals and then the extents. */
+#include "cutouts.h"
+
+#include "common/labelling.h"
+
+/* Over joined runs: also makes each run's object its root. */
+IMF_KERNEL(measure_extents, (pixel_run *, runs), (const uint32_t *, squares), (int, width),
+           (object_extent *, records))
+{
+    const int left = runs[x].x0, right = runs[x].x1, row = runs[x].y;
+    object_extent *extent = &records[1 + point_at_root(forest_of_runs(runs), x)];
+    if (load_shared_word(&extent->area) > MOST_CUTOUT_AREA)
+        return;
+    imf_atomic_add(&extent->area, right - left);
+    raise_to(&extent->not_left, ~left);
+    raise_to(&extent->right, right);
+    raise_to(&extent->bottom, row + 1);
+
+    const uint32_t *of_row = squares + framed_index(0, row, width);
+    int greatest = 0;
+    for (int column = left; column < imf_min(right, left + MOST_CUTOUT_AREA); column++)
+        greatest = imf_max(greatest, (int)of_row[column]);
+    raise_to(&((cutout_totals *)records)->greatest_square, greatest);
+}
+
+/* Over runs: lists the roots in no particular order, and gives their cutouts a place. */
+IMF_KERNEL(place_cutouts, (const pixel_run *, runs), (uint32_t, shared_bytes),
+           (object_extent *, records), (uint32_t *, roots))
+{
+    if (runs[x].object != (uint32_t)x)
+        return;
+    cutout_totals *totals = (cutout_totals *)records;
+    object_extent *extent = &records[1 + x];
+    const imf_rect bounds = bounds_of_object(extent, &runs[x]);
+    if (extent->area > MOST_CUTOUT_AREA || cells_around(bounds) > MOST_CUTOUT_CELLS) {
+        raise_to(&totals->most_bytes, ~0u);
+        return;
+    }
+    const uint32_t bytes =
+        lay_out_cutout(bounds, (int)extent->area, shared_bytes).end - shared_bytes;
+    extent->place = imf_atomic_add64(&totals->bytes, bytes);
+    raise_to(&totals->most_bytes, bytes);
+    roots[imf_atomic_add(&totals->count, 1)] = x;
+}

@@ -1,0 +1,73 @@
+/* Splits a mask of small objects, as kernels/binary/cutouts.h describes. */
+#include "terrain.h"
+
+#include "binary/distance.h"
+
+_Static_assert(sizeof(cutout_totals) == sizeof(object_extent), "the totals lead the extents");
+
+/* This holds the flood's arrays of most nuclei, and lets a multiprocessor run several blocks. */
+enum { GPU_SHARED_BYTES = 24 << 10 };
+
+/* Cutouts suit a mask unless it has very many runs, or its objects' bounds overlap many times.
+ * Either way their memory or time would outgrow the image. Small masks are let off. */
+enum { LEAST_PIXELS_PER_RUN = 8, MOST_BYTES_PER_PIXEL = 64, SPARE_PIXELS = 1 << 18 };
+
+/* A GPU takes the cutouts in parts of about this size. */
+enum { STORE_BYTES_PER_PIXEL = 16 };
+
+static uint32_t shared_bytes_of(const imf_job *job)
+{
+    return job->device == IMF_DEVICE_CPU ? 0 : GPU_SHARED_BYTES;
+}
+
+static uint64_t allowed_pixels(const imf_job *job)
+{
+    return (uint64_t)framed_area(job) + SPARE_PIXELS;
+}
+
+bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squares,
+                  cutout_plan *plan)
+{
+    if ((uint64_t)joined->run_count > allowed_pixels(job) / LEAST_PIXELS_PER_RUN)
+        return false;
+    const imf_extent each_run = over_items(joined->run_count);
+    plan->extents = alloc_zeroed_records(job, object_extent, 1 + joined->run_count);
+    plan->roots = imf_alloc_array(job, IMF_U32, joined->run_count);
+    imf_launch(job, "measure_extents", each_run, joined->runs, squares, job->in->width,
+               plan->extents);
+    imf_launch(job, "place_cutouts", each_run, joined->runs, shared_bytes_of(job), plan->extents,
+               plan->roots);
+    const imf_rect totals = {0, 0, sizeof plan->totals, 1};
+    const bool suits = imf_read(job, imf_crop(plan->extents, totals), &plan->totals) == IMF_OK &&
+                       plan->totals.most_bytes != UINT32_MAX &&
+                       plan->totals.greatest_square != FARTHEST_SQUARE &&
+                       plan->totals.bytes <= allowed_pixels(job) * MOST_BYTES_PER_PIXEL;
+    if (!suits) {
+        imf_release(job, plan->extents);
+        imf_release(job, plan->roots);
+    }
+    return suits;
+}
+
+imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs *joined,
+                         imf_buffer squares, const cutout_plan *plan, split_rules rules)
+{
+    const cutout_totals *totals = &plan->totals;
+    imf_extent each_root = over_items((int32_t)totals->count);
+    each_root.shared_bytes = shared_bytes_of(job);
+    each_root.scratch_bytes = totals->most_bytes;
+
+    uint64_t part_bytes = totals->bytes, store_bytes = 1;
+    if (job->device != IMF_DEVICE_CPU) {
+        if (part_bytes > allowed_pixels(job) * STORE_BYTES_PER_PIXEL)
+            part_bytes = allowed_pixels(job) * STORE_BYTES_PER_PIXEL;
+        store_bytes = part_bytes + totals->most_bytes;
+    }
+    const imf_buffer store = imf_alloc_array(job, IMF_U8, (int64_t)store_bytes);
+    for (uint64_t first = 0; first < totals->bytes; first += part_bytes) {
+        const cutout_store part = {first, first + part_bytes, shared_bytes_of(job)};
+        imf_launch(job, "split_cutouts", each_root, bits, joined->earlier, joined->runs,
+                   plan->roots, plan->extents, squares, rules, part, store, job->dst);
+    }
+    return job_status(job);
+}
