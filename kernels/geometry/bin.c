@@ -1,20 +1,53 @@
-/* Each kernel makes a sample from a block of them, in ImageJ's order and in its floats. */
+/* Each kernel makes a sample from a block of them, in ImageJ's order and in its floats. A thread
+ * does a run of bins side by side, so that on the CPU no step waits for the one before. On a GPU a
+ * run is one bin. */
 #include "bin.h"
 
-#define FOR_BIN()                                                                                  \
-    for (int plane = z; plane < z + bin.depth * dst.depth; plane += dst.depth)                     \
-        for (int row = y * bin.height; row < (y + 1) * bin.height; row++)                          \
-            for (int column = x * bin.width; column < (x + 1) * bin.width; column++)
-#define SAMPLE_OF_BIN imf_get(src, column, row, plane)
+#include "common/samples.h"
+#include "common/warp.h"
+
+enum { RUN = IMF_GPU ? 1 : 32 };
+
+/* The bins of `length` output pixels, from (x, y, z) on. */
+typedef struct bin_run {
+    imf_src src;
+    imf_dst dst;
+    bin_shape bin;
+    int x, y, z, length;
+} bin_run;
+
+#define BIN_KERNEL(name, ...)                                                                      \
+    IMF_TUNED_KERNEL(name, IMF_BLOCK(256, 1), IMF_TILE(32, 8), (imf_src, src), (imf_dst, dst),     \
+                     (bin_shape, bin), __VA_ARGS__)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_RUNS(run)                                                                              \
+    for (bin_run run = {src, dst, bin, 0, tile.y0 + WARP_INDEX, tile.z, 0}; run.y < tile.y1;       \
+         run.y += BLOCK_WARPS)                                                                     \
+        for (run.x = tile.x0 + LANE; (run.length = imf_min(tile.x1 - run.x, RUN)) > 0;             \
+             run.x += WARP_SIZE * run.length)
+
+#define FOR_BIN(run)                                                                               \
+    for (int plane = run.z; plane < run.z + run.bin.depth * run.dst.depth; plane += run.dst.depth) \
+        for (int row = run.y * run.bin.height; row < (run.y + 1) * run.bin.height; row++)          \
+            for (int column = 0; column < run.bin.width; column++)
+
+/* Within FOR_BIN: the raw sample of the run's bin i. */
+#define RAW_OF_BIN(run, i) imf_get_raw(run.src, (run.x + (i)) * run.bin.width + column, row, plane)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `zero` is the sample that stands for 0. */
-IMF_KERNEL(bin_sum, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (float, divisor),
-           (float, zero))
+BIN_KERNEL(bin_sum, (float, divisor), (float, zero))
 {
-    float sum = 0;
-    FOR_BIN ()
-        sum += SAMPLE_OF_BIN - zero;
-    imf_put(dst, x, y, z, sum / divisor + zero);
+    FOR_RUNS (run) {
+        float sums[RUN] = {0};
+        FOR_BIN (run)
+            for (int i = 0; i < run.length; i++)
+                sums[i] += sample_value(src.type, RAW_OF_BIN(run, i)) - zero;
+        IMF_INDEPENDENT
+        for (int i = 0; i < run.length; i++)
+            imf_put(dst, run.x + i, run.y, run.z, sums[i] / divisor + zero);
+    }
 }
 
 /* Does what bin_sum does for bins of 2 x 2, where loops would cost more than the sums. */
@@ -27,14 +60,21 @@ IMF_POINT_KERNEL(bin_sum_of_four, (imf_src, src), (imf_dst, dst), (float, diviso
     imf_put(dst, x, y, z, sum / divisor + zero);
 }
 
-IMF_KERNEL(bin_extreme, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int, greatest))
+/* `sign` is 1 for the greatest sample, and -1 for the least. */
+BIN_KERNEL(bin_extreme, (float, sign))
 {
-    float low = IMF_FLOAT_MAX, high = -IMF_FLOAT_MAX;
-    FOR_BIN () {
-        low = imf_minf(low, SAMPLE_OF_BIN);
-        high = imf_maxf(high, SAMPLE_OF_BIN);
+    FOR_RUNS (run) {
+        float greatest[RUN];
+        for (int i = 0; i < RUN; i++)
+            greatest[i] = -IMF_FLOAT_MAX;
+        FOR_BIN (run)
+            for (int i = 0; i < run.length; i++)
+                greatest[i] =
+                    imf_maxf(greatest[i], sign * sample_value(src.type, RAW_OF_BIN(run, i)));
+        IMF_INDEPENDENT
+        for (int i = 0; i < run.length; i++)
+            imf_put(dst, run.x + i, run.y, run.z, sign * greatest[i]);
     }
-    imf_put(dst, x, y, z, greatest ? high : low);
 }
 
 enum { GREATEST_KEY = 0x7fffffff };
@@ -45,13 +85,13 @@ IMF_FN int positive_key(imf_type type, uint32_t raw)
     return type != IMF_F32 || imf_float_from_bits(raw) > 0 ? (int)raw : 0;
 }
 
-/* Finds the sample that is `rank`th from the top, which the bin must have. Each pass halves the
- * range that it lies in, and then shrinks the range to the samples in it. */
-IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t, rank))
+/* Each pass halves the range that the sample lies in, and then shrinks the range to the samples in
+ * it. */
+IMF_FN int rank_by_halving(bin_run run, int i, int64_t rank)
 {
     int low = GREATEST_KEY, high = 0;
-    FOR_BIN () {
-        const int key = positive_key(src.type, imf_get_raw(src, column, row, plane));
+    FOR_BIN (run) {
+        const int key = positive_key(run.src.type, RAW_OF_BIN(run, i));
         low = imf_min(low, key);
         high = imf_max(high, key);
     }
@@ -59,8 +99,8 @@ IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t,
         const int middle = high - (high - low) / 2;
         int64_t reaching = 0;
         int above = high, below = low;
-        FOR_BIN () {
-            const int key = positive_key(src.type, imf_get_raw(src, column, row, plane));
+        FOR_BIN (run) {
+            const int key = positive_key(run.src.type, RAW_OF_BIN(run, i));
             const int reaches = -(key >= middle);
             reaching -= reaches;
             above = imf_min(above, key | (~reaches & GREATEST_KEY));
@@ -69,5 +109,40 @@ IMF_KERNEL(bin_rank, (imf_src, src), (imf_dst, dst), (bin_shape, bin), (int64_t,
         low = reaching >= rank ? above : low;
         high = reaching >= rank ? high : below;
     }
-    imf_put_raw(dst, x, y, z, low);
+    return low;
+}
+
+/* Up to this rank, the CPU is faster keeping each bin's greatest samples in order, which has no
+ * branches. */
+enum { MAX_KEPT = 64 };
+
+IMF_FN void rank_by_insertion(bin_run run, int rank)
+{
+    int kept[MAX_KEPT][RUN], keys[RUN] = {0};
+    memset(kept, 0, sizeof *kept * rank);
+    FOR_BIN (run) {
+        for (int i = 0; i < run.length; i++)
+            keys[i] = positive_key(run.src.type, RAW_OF_BIN(run, i));
+        for (int place = 0; place < rank; place++) {
+            for (int i = 0; i < RUN; i++) {
+                const int held = kept[place][i];
+                kept[place][i] = imf_max(held, keys[i]);
+                keys[i] = imf_min(held, keys[i]);
+            }
+        }
+    }
+    for (int i = 0; i < run.length; i++)
+        imf_put_raw(run.dst, run.x + i, run.y, run.z, kept[rank - 1][i]);
+}
+
+/* Finds the sample that is `rank`th from the top, which the bin must have. */
+BIN_KERNEL(bin_rank, (int64_t, rank))
+{
+    FOR_RUNS (run) {
+        if (!IMF_GPU && rank <= MAX_KEPT)
+            rank_by_insertion(run, (int)rank);
+        else
+            for (int i = 0; i < run.length; i++)
+                imf_put_raw(dst, run.x + i, run.y, run.z, rank_by_halving(run, i, rank));
+    }
 }

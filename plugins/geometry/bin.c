@@ -96,7 +96,7 @@ static imf_status bin_blocks(const imf_job *job, bin_shape bin, imf_buffer src, 
         return imf_launch(job, "bin_rank", imf_over(dst), src, dst, bin, count / 2 + 2);
     default:
         return imf_launch(job, "bin_extreme", imf_over(dst), src, dst, bin,
-                          (int)(method == BIN_MAX));
+                          method == BIN_MAX ? 1.0f : -1.0f);
     }
 }
 
