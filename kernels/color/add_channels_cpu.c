@@ -1,5 +1,7 @@
 #include "add_channels.h"
 
+#include "common/byte_table_cpu.h"
+
 /* The lookups have a loop of their own, so that the loops around them vectorise. */
 IMF_FN void add_row(uint32_t *sums, imf_src channel, const channel_look *look, int x, int y,
                     int length)
@@ -13,8 +15,25 @@ IMF_FN void add_row(uint32_t *sums, imf_src channel, const channel_look *look, i
         sums[i] = add_colors(sums[i], shown[i]);
 }
 
+/* One gray8 channel needs no sums: each colour is a lookup of its bytes. */
+IMF_FN void show_bytes(bool avx2, imf_tile tile, imf_src channel, const channel_look *look,
+                       imf_dst_u8 rgb)
+{
+    for (int color = 0; color < 3; color++) {
+        uint8_t entries[256];
+        for (int i = 0; i < 256; i++)
+            entries[i] = component_of(look->colors[i], color);
+        look_up_tile(avx2, tile, IMF_ROW(channel, 0, 0), channel.pitch, IMF_ROW(rgb, 0, color),
+                     rgb.pitch, entries);
+    }
+}
+
 IMF_TUNED_KERNEL(ADD_CHANNELS)
 {
+    if (count == 1 && c1.type == IMF_U8) {
+        show_bytes(avx2, tile, c1, looks, rgb);
+        return;
+    }
     const imf_src channels[MAX_CHANNELS] = {c1, c2, c3, c4, c5, c6, c7};
     for (int y = tile.y0; y < tile.y1; y++) {
         for (int x = tile.x0; x < tile.x1; x += COMPOSITE_WIDTH) {

@@ -1,8 +1,19 @@
 /* Integer images through a table, which has the image's type and an entry for each value. */
 #include "map.h"
 
+#if !IMF_GPU
+#include "byte_table_cpu.h"
+#endif
+
 MAP_KERNEL(lookup, (imf_src, src), (imf_dst, dst), (imf_src, table))
 {
+#if !IMF_GPU
+    if (src.type == IMF_U8) {
+        look_up_tile(avx2, tile, IMF_ROW(src, 0, map_source_plane(src, tile.z)), src.pitch,
+                     IMF_ROW(dst, 0, tile.z), dst.pitch, table.data);
+        return;
+    }
+#endif
     if (src.type != IMF_F32)
         MAP(dst, imf_get_raw(table, (int)in[0], 0, 0), src);
 }
