@@ -49,18 +49,6 @@ IMF_FN void locate(squares *s, int side, imf_src src, int z, position row, const
     }
 }
 
-IMF_FN void copy_nearest(const squares *s, imf_dst dst, int x, int y, int z, int length)
-{
-    const size_t size = (size_t)imf_type_size(dst.type);
-    const char *first = s->first;
-    char *out = (char *)IMF_ROW(dst, y, z) + size * x;
-#pragma GCC unroll 8
-    for (int i = 0; i < length; i++)
-        memcpy(out + size * i, first + s->offsets[i], size);
-    for (int i = 0; dst.type == IMF_F32 && i < length; i++)
-        ((float *)out)[i] = imf_canonical(((float *)out)[i]);
-}
-
 IMF_FN void gather(squares *s, int side, imf_src src, int length)
 {
     const int bytes = side * imf_type_size(src.type);
@@ -130,14 +118,16 @@ IMF_FN void map_run(imf_src src, imf_dst dst, affine_map map, int interpolation,
     squares s;
     locate(&s, side, src, z, row_position(map, y), columns->times_cos + (x - columns->x),
            columns->times_sin + (x - columns->x), end - x);
-    if (side == 1) {
-        copy_nearest(&s, dst, x, y, z, end - x);
-        return;
-    }
     gather(&s, side, src, end - x);
     IMF_INDEPENDENT
-    for (int i = 0; i < end - x; i++)
-        put_sampled(dst, x + i, y, z, interpolate(&s, side, src.type, i));
+    for (int i = 0; i < end - x; i++) {
+        if (side > 1)
+            put_sampled(dst, x + i, y, z, interpolate(&s, side, src.type, i));
+        else if (src.type == IMF_F32)
+            imf_put(dst, x + i, y, z, imf_float_from_bits(s.words[0][0][i]));
+        else
+            imf_put_raw(dst, x + i, y, z, s.words[0][0][i]);
+    }
 }
 
 /* Runs are taken down a band, since the next row reads much the same samples. */

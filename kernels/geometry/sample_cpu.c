@@ -56,6 +56,26 @@ IMF_FN void interpolate_area(imf_tile tile, imf_src src, imf_dst dst, imf_rect a
     }
 }
 
+/* A target row that reads the same source row as the one above is a copy of that. */
+IMF_FN void copy_nearest(imf_tile tile, imf_src src, imf_dst dst, int x, int width,
+                         const sample_point *columns, const sample_point *rows)
+{
+    sample_strip *s = tile.scratch;
+    begin_strip(s, columns + x, width, false);
+    const size_t size = (size_t)imf_type_size(src.type);
+    for (int y = tile.y0; y < tile.y1; y++) {
+        char *to = (char *)IMF_ROW(dst, y, tile.z) + size * x;
+        if (y > tile.y0 && rows[y].pixel == rows[y - 1].pixel) {
+            memcpy(to, to - dst.pitch, size * width);
+            continue;
+        }
+        const char *from = IMF_ROW(src, rows[y].pixel, tile.z);
+#pragma GCC unroll 8
+        for (int i = 0; i < width; i++)
+            memcpy(to + size * i, from + size * s->first_pixels[i], size);
+    }
+}
+
 /* How many points from `first` on are alike in has_cubic, short of `end`. */
 IMF_FN int count_alike(const sample_point *points, int first, int end)
 {
@@ -69,10 +89,9 @@ IMF_TUNED_KERNEL(SAMPLE)
 {
     const sample_point *across = columns, *down = rows;
     if (interpolation == INTERPOLATE_NONE) {
-        for (int y = tile.y0; y < tile.y1; y++) {
-            const int from = down[y].pixel;
-            for (int x = tile.x0; x < tile.x1; x++)
-                imf_put_raw(dst, x, y, tile.z, imf_get_raw(src, across[x].pixel, from, tile.z));
+        for (int x = tile.x0, width; x < tile.x1; x += width) {
+            width = imf_min(SAMPLE_STRIP, tile.x1 - x);
+            copy_nearest(tile, src, dst, x, width, across, down);
         }
         return;
     }

@@ -119,6 +119,17 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
     return imf_launch(job, "to_16_bits", all, src, dst, line);
 }
 
+/* The CPU copies a plane sooner than it converts one again. A GPU prefers one launch. */
+static imf_status convert_to_colors(const imf_job *job, imf_buffer gray, imf_buffer colors)
+{
+    if (job->device != IMF_DEVICE_CPU)
+        return convert_samples(job, gray, colors);
+    imf_status status = convert_samples(job, gray, imf_plane(colors, 0));
+    for (int z = 1; z < colors.depth && status == IMF_OK; z++)
+        status = imf_copy(job, imf_plane(colors, z), imf_plane(colors, 0));
+    return status;
+}
+
 /* RGB has no lookup table, and without its inverting one the picture would be a negative. */
 static imf_status convert_as_shown(const imf_job *job)
 {
@@ -142,7 +153,9 @@ static imf_status run(const imf_job *job)
 
     if (has_inverting_lut(job->in) && is_rgb8(job->out))
         return convert_as_shown(job);
-    if (src.depth <= dst.depth)
+    if (src.depth < dst.depth)
+        return convert_to_colors(job, src, dst);
+    if (src.depth == dst.depth)
         return convert_samples(job, src, dst);
     if (dst.type == IMF_F32)
         return imf_launch(job, "unrounded_brightness", imf_over(dst), src, dst,
