@@ -152,6 +152,9 @@ IMF_FN int next_contact(contact from, candidate_list list, int first, float curv
             break;
     }
 
+    /* The first is often the one, and a CPU that predicts so can begin the next search early. */
+    if (!IMF_GPU && steepness(slope_to_candidate(from, list, first, curvature)) == best)
+        return first;
     int from_end = 0;
     for (int i = 0; i < CHUNK / WARP_SIZE; i++) {
         const int offset = i * WARP_SIZE + LANE;
