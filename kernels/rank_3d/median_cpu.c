@@ -88,8 +88,30 @@ IMF_FN int load_windows(lanes *keys, lanes *restrict voxels, imf_src src, const 
     return offsets;
 }
 
-/* Finds in each lane the key that has `ranks` keys before it. */
-IMF_FN lanes select_keys(const lanes *keys, int offsets, const lanes *ranks, imf_type type)
+/* The next two find in each lane the key that has `ranks` keys before it. This one sorts the lower
+ * half, in a pass for each key. */
+IMF_FN lanes select_by_sorting(lanes *keys, int offsets, const lanes *ranks, imf_type type)
+{
+    lanes found = {0};
+    for (int place = 0; place <= (offsets - 1) / 2; place++) {
+        lanes least = keys[place];
+        for (int k = place + 1; k < offsets; k++) {
+            for (int i = 0; i < lane_count(type); i++) {
+                const int32_t a = lane(&least, i, type), b = lane(&keys[k], i, type);
+                set_lane(&least, i, type, imf_min(a, b));
+                set_lane(&keys[k], i, type, imf_max(a, b));
+            }
+        }
+        keys[place] = least;
+        for (int i = 0; i < lane_count(type); i++)
+            set_lane(&found, i, type,
+                     lane(ranks, i, type) == place ? lane(&least, i, type) : lane(&found, i, type));
+    }
+    return found;
+}
+
+/* This one takes a pass for each bit of a key. */
+IMF_FN lanes select_by_bits(const lanes *keys, int offsets, const lanes *ranks, imf_type type)
 {
     lanes found, guess, below;
     fill_lanes(&found, type, half_range(type));
@@ -127,6 +149,7 @@ IMF_FN uint32_t next_key(const lanes *keys, int offsets, int i, int32_t key, uin
 IMF_TUNED_KERNEL(MEDIAN_BY_BITS)
 {
     const imf_type type = src.type;
+    const int most_to_sort = 12 * imf_type_size(type); /* measured: 1.5 for each bit */
     lanes *keys = tile.scratch;
     for (int y = tile.y0; y < tile.y1; y++) {
         for (int x = tile.x0, count; x < tile.x1; x += count) {
@@ -136,7 +159,9 @@ IMF_TUNED_KERNEL(MEDIAN_BY_BITS)
                 load_windows(keys, &voxels, src, rows, window, x, y, tile.z + window.src_z);
             for (int i = 0; i < lane_count(type); i++)
                 set_lane(&ranks, i, type, (unsigned_lane(&voxels, i, type) - 1) / 2);
-            const lanes found = select_keys(keys, offsets, &ranks, type);
+            const lanes found = offsets <= most_to_sort
+                                    ? select_by_sorting(keys, offsets, &ranks, type)
+                                    : select_by_bits(keys, offsets, &ranks, type);
 
             for (int i = 0; i < count; i++) {
                 const int32_t key = lane(&found, i, type);
