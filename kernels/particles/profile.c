@@ -1,5 +1,7 @@
 #include "profile.h"
 
+#include "common/warp.h"
+
 IMF_FN double between(double a, double b, double fraction)
 {
     return a + fraction * (b - a);
@@ -25,18 +27,33 @@ IMF_KERNEL(sample_line, (const line_point *, points), (imf_src, image), (float, 
                         along_row(image, zero, left, top + 1, across), down);
 }
 
+/* The columns that one thread sums side by side, so that the CPU reads whole cache lines. */
+enum { BAND_COLUMNS = IMF_GPU ? 1 : 256 };
+
 /* Over the columns of `area`, by its bands. */
-IMF_KERNEL(sum_column_bands, (imf_src, image), (float, zero), (imf_rect, area),
-           (column_sum *, bands))
+IMF_TUNED_KERNEL(sum_column_bands, IMF_BLOCK(256, 1), IMF_TILE(256, 1), (imf_src, image),
+                 (float, zero), (imf_rect, area), (column_sum *, bands))
 {
-    column_sum band = {0, 0};
-    const int first = y * PROFILE_BAND_ROWS, rows = imf_min(PROFILE_BAND_ROWS, area.height - first);
-    for (int row = 0; row < rows; row++) {
-        const float value = imf_get(image, area.x + x, area.y + first + row, 0) - zero;
-        band.sum += imf_is_nan(value) ? 0 : value;
-        band.count += !imf_is_nan(value);
+    for (int y = tile.y0; y < tile.y1; y++) {
+        const int first = y * PROFILE_BAND_ROWS,
+                  rows = imf_min(PROFILE_BAND_ROWS, area.height - first);
+        for (int x = tile.x0 + THREAD_INDEX, width; x < tile.x1; x += BLOCK_SIZE * width) {
+            width = imf_min(BAND_COLUMNS, tile.x1 - x);
+            double sums[BAND_COLUMNS] = {0};
+            int counts[BAND_COLUMNS] = {0};
+            for (int row = area.y + first; row < area.y + first + rows; row++) {
+                for (int i = 0; i < width; i++) {
+                    const float value = imf_get(image, area.x + x + i, row, 0) - zero;
+                    sums[i] += imf_is_nan(value) ? 0 : value;
+                    counts[i] += !imf_is_nan(value);
+                }
+            }
+            for (int i = 0; i < width; i++) {
+                const column_sum band = {sums[i], (double)counts[i]};
+                bands[(int64_t)y * area.width + x + i] = band;
+            }
+        }
     }
-    bands[(int64_t)y * area.width + x] = band;
 }
 
 /* Over columns. */
