@@ -123,6 +123,23 @@ static bool parse_roi(options *o, const char *text, error *err)
     return selection_check_text(text, err);
 }
 
+static bool parse_table(options *o, const char *text, error *err)
+{
+    if (names_other_format(text, "csv"))
+        return fail(err, IMF_ERR_USAGE,
+                    "a table is always CSV, which spreadsheets open; end its name in .csv");
+    return set_once(&o->table, text, err);
+}
+
+static bool parse_report(options *o, const char *text, error *err)
+{
+    if (names_other_format(text, "json"))
+        return fail(err, IMF_ERR_USAGE,
+                    "a report is always lines of JSON; end its name in .jsonl, or give --table for "
+                    "measurements");
+    return set_once(&o->report, text, err);
+}
+
 static bool parse_format(options *o, const char *text, error *err)
 {
     o->write.format = format_from_name(text);
@@ -208,8 +225,8 @@ const option option_table[] = {
     {"--dry-run", NULL, FOR_BATCH, "Print the plan only", SETS(dry_run)},
     {"--chain", "FILE", FOR_CHAINS, "Take the steps from this file, in place of CHAIN",
      SETS(chain_file)},
-    {"--table", "FILE", FOR_WRITING, "Write the table of the last step that makes one",
-     SETS(table)},
+    {"--table", "FILE", FOR_WRITING, "Write, as CSV, the table of the last step that makes one",
+     .parse = parse_table},
     {"--roi", "X,Y,W,H|FILE", FOR_CHAINS,
      "Select a rectangle, oval:X,Y,W,H, polygon:X,Y,..., ImageJ's ROIs, or a mask",
      .parse = parse_roi},
@@ -219,7 +236,7 @@ const option option_table[] = {
     {"--compression", "fast|small|none", FOR_WRITING, "Default: fast for PNG, none for TIFF",
      .parse = parse_compression},
     {"--strip", NULL, FOR_WRITING, "Drop metadata", SETS(write.strip)},
-    {"--report", "FILE", FOR_WRITING, "Write a line of JSON for each input", SETS(report)},
+    {"--report", "FILE", FOR_WRITING, "Write a line of JSON for each input", .parse = parse_report},
     {"--repeats", "N", FOR_BENCH, "Timed runs (default: as many as fit half a second)",
      .parse = parse_repeats},
     {"--device", "auto|cpu|cuda|cuda:N", FOR_DEVICES, "Default: IMGFILTER_DEVICE, or auto",

@@ -66,6 +66,19 @@ bool has_foreign_image_extension(const char *path)
     return has_extension_among(path, extensions, COUNT_OF(extensions));
 }
 
+bool names_other_format(const char *path, const char *own)
+{
+    static const char *const extensions[] = {
+        "csv",    "tsv", "tab",  "xls",  "xlsx", "xlsm", "xlsb", "ods",     "numbers",
+        "json",   "xml", "yaml", "yml",  "html", "pdf",  "docx", "parquet", "feather",
+        "arrow",  "h5",  "hdf5", "h5ad", "mat",  "npy",  "npz",  "pkl",     "rds",
+        "sqlite", "db",  "roi",  "zip",  "gz",   "bz2",  "xz",   "zst"};
+    if (has_extension_among(path, &own, 1))
+        return false;
+    return has_extension_among(path, extensions, COUNT_OF(extensions)) ||
+           format_from_input_path(path) != FORMAT_NONE || has_foreign_image_extension(path);
+}
+
 bool is_zarr_store(const char *path)
 {
     static const char *const markers[] = {".zgroup", ".zarray", ".zattrs", "zarr.json"};

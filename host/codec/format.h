@@ -25,6 +25,9 @@ file_format format_from_path(const char *path);
 file_format format_from_input_path(const char *path);
 /* Whether a name is that of an image in a format that we do not read, such as .czi. */
 bool has_foreign_image_extension(const char *path);
+/* Whether a name is that of an image, a document or data in a known format other than `own`, which
+ * is "csv" or "json". A name such as .txt promises no format. */
+bool names_other_format(const char *path, const char *own);
 /* Whether a path is a Zarr store: a folder that is itself an image, which we do not read. */
 bool is_zarr_store(const char *path);
 

@@ -147,11 +147,10 @@ def test_a_lease_covers_the_entries_that_a_power_cut_took(imgfilter, tmp_path):
         "run measure in.png OTHER --format csv",
     ],
 )
-@pytest.mark.parametrize("other", ["a.tif", "b.jpg", "misnamed.csv", "c.czi"])
+@pytest.mark.parametrize("other", ["png", "czi.dat"])
 def test_a_table_or_report_never_replaces_an_image(imgfilter, tmp_path, words, other):
-    save_named(tmp_path, "in.png", "a.tif", "b.jpg")
-    shutil.copy(tmp_path / "in.png", tmp_path / "misnamed.csv")
-    (tmp_path / "c.czi").write_bytes(b"ZISRAWFILE".ljust(100, b"\0"))
+    save_named(tmp_path, "in.png", "png")
+    (tmp_path / "czi.dat").write_bytes(b"ZISRAWFILE".ljust(100, b"\0"))
     before = (tmp_path / other).read_bytes()
     line = imgfilter.refusal(*words.replace("OTHER", other).split(), status=2)
     assert f"{other}: it is an image" in line

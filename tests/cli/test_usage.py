@@ -7,7 +7,7 @@ import pytest
 import tifffile
 from pictures import save_noise
 
-INPUTS = ["in.png", "rgb.png", "small.png", "stack.tif", "zeros.tif"]
+INPUTS = ["in.png", "rgb.png", "scan", "small.png", "stack.tif", "zeros.tif"]
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +15,7 @@ def folder(tmp_path_factory):
     made = tmp_path_factory.mktemp("usage")
     save_noise(made / "in.png")
     save_noise(made / "rgb.png", (20, 30, 3))
+    save_noise(made / "scan")
     save_noise(made / "small.png", (2, 3))
     tifffile.imwrite(made / "zeros.tif", np.zeros((20, 30), np.uint8))
     tifffile.imwrite(made / "stack.tif", np.zeros((2, 20, 30), np.uint8), imagej=True)
@@ -66,13 +67,18 @@ WRONG_USAGE = {
     "run channel index=1..2 no.png - --format png": "cannot go to standard output",
     "run invert no.png o.gif": "o.gif: cannot tell the format",
     "run invert no.png o.csv": "no step makes a table",
-    "run measure no.png o.png --table o.png": "two outputs would go to the same place",
-    "run measure no.png o.png --table ./o.png": "two outputs would go to the same place",
-    "run measure no.png o.csv --report ./o.csv": "two outputs would go to the same place",
+    "run measure no.png o --format png --table o": "two outputs would go to the same place",
+    "run measure no.png o --format png --table ./o": "two outputs would go to the same place",
+    "run measure no.png --table o --report ./o": "two outputs would go to the same place",
     "run measure no.png o.csv --table t.csv": "o.csv already gets the table",
-    "run measure in.png o.png --table ./in.png": "./in.png: the table would replace an input",
-    "run invert in.png o.png --roi zeros.tif --report zeros.tif": "the report would replace an",
-    "run particles redirect=rgb.png in.png o.png --table rgb.png": "the table would replace an",
+    "run measure scan o.png --table ./scan": "./scan: the table would replace an input",
+    "run invert in.png o.png --roi scan --report scan": "the report would replace an",
+    "run particles redirect=scan in.png o.png --table scan": "the table would replace an",
+    "run measure in.png --table t.xlsx": "--table t.xlsx: a table is always CSV",
+    "run measure in.png --table t.TSV": "end its name in .csv",
+    "run measure in.png --table t.png": "end its name in .csv",
+    "batch measure in.png --table t.csv.gz": "end its name in .csv",
+    "run measure in.png --report r.csv": "--report r.csv: a report is always lines of JSON",
     "run invert no.png -": "standard output needs --format",
     "run measure no.png o.png --table a --table b": "--table b: it is already a; a command takes",
     "run invert --roi 0,0,1,1 + invert --roi 1,1,1,1": "it is already 0,0,1,1",
