@@ -2,6 +2,7 @@
 
 #include "base/wording.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,9 @@ static bool check_alike(const image_source *file, const image_source *first, err
     else if (a->pixel_width != b->pixel_width || a->pixel_height != b->pixel_height ||
              !same_text(a->unit, b->unit))
         difference = "pixel size";
+    else if (a->depth > 1 &&
+             (a->pixel_depth != b->pixel_depth || !same_text(image_z_unit(a), image_z_unit(b))))
+        difference = "slice spacing";
     else if (((a->flags ^ b->flags) & meanings) || !same_values(a, b))
         difference = "alpha, sign, palette or intensity calibration";
     if (difference)
@@ -53,9 +57,23 @@ static bool check_alike(const image_source *file, const image_source *first, err
     return true;
 }
 
-static image_source *open_alike(const sequence *s, int32_t index, error *err)
+/* Each file of an OME set gives the whole image, which would then be in the stack several times. */
+static image_source *open_file(const sequence *s, int32_t index, error *err)
 {
     image_source *file = codec_open(s->source.other_files[index], &s->options, NULL, err);
+    if (!file || !file->first_file)
+        return file;
+    error_set(err, IMF_ERR_USAGE,
+              "%s: %s already gives all of its image; filter that file by itself, or choose the "
+              "sequence's files with %s",
+              file->name, file->first_file, option_wording()->sequence_files);
+    file->close(file);
+    return NULL;
+}
+
+static image_source *open_alike(const sequence *s, int32_t index, error *err)
+{
+    image_source *file = open_file(s, index, err);
     if (!file || check_alike(file, s->first, err))
         return file;
     file->close(file);
@@ -96,7 +114,7 @@ static void close_sequence(image_source *source)
 static bool describe(sequence *s, error *err)
 {
     const int32_t count = s->source.other_file_count;
-    s->first = codec_open(s->source.other_files[0], &s->options, NULL, err);
+    s->first = open_file(s, 0, err);
     if (!s->first)
         return false;
     if ((int64_t)count * imf_slice_count(&s->first->info.shape) > INT32_MAX)
@@ -123,9 +141,31 @@ static bool describe(sequence *s, error *err)
     return true;
 }
 
-static int compare_naturally(const void *a, const void *b)
+/* Compares the numbers that two texts start with, and moves past them. */
+static int compare_numbers(const char **a, const char **b)
 {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+    static const char digits[] = "0123456789";
+    const char *first = *a + strspn(*a, "0"), *second = *b + strspn(*b, "0");
+    const size_t length = strspn(first, digits), other_length = strspn(second, digits);
+    *a = first + length;
+    *b = second + other_length;
+    if (length != other_length)
+        return length < other_length ? -1 : 1;
+    return memcmp(first, second, length);
+}
+
+/* Unlike strverscmp, this puts t09 before t010. */
+static int compare_naturally(const void *first, const void *second)
+{
+    const char *a = *(const char *const *)first, *b = *(const char *const *)second;
+    int order = 0;
+    while (order == 0 && (*a || *b)) {
+        if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b))
+            order = compare_numbers(&a, &b);
+        else
+            order = (unsigned char)*a++ - (unsigned char)*b++;
+    }
+    return order ? order : strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
 image_source *sequence_open(const char *name, const char **paths, int32_t count,
