@@ -10,5 +10,5 @@ shipped_plugins += {'binary': {
               'binary/nearest.c', 'binary/search.cu', 'binary/segment.c', 'binary/summits.c',
               'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c',
               'binary/wide_flood.c'],
-  'tests': ['test_binary.c', 'masks.c', 'maxima_tests.c', 'plain_binary.c', 'plain_watershed.c'],
+  'tests': ['test_binary.c', 'masks.c', 'test_maxima.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

@@ -95,7 +95,7 @@ static int size_of(int32_t type)
     return type == IMGFILTER_FLOAT32 ? 4 : 2;
 }
 
-int64_t element_count(const imgfilter_array *array)
+static int64_t element_count(const imgfilter_array *array)
 {
     int64_t count = 1;
     for (int i = 0; i < array->dimensions; i++)

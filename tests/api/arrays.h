@@ -35,8 +35,6 @@ const imgfilter_array *filtered(const char *text, const imgfilter_array *input,
 /* The array itself, or a copy of all the memory that it spans. */
 const imgfilter_array *on_host(const imgfilter_array *array);
 
-int64_t element_count(const imgfilter_array *array);
-
 /* The n-th element of an array on the host, the last dimension fastest. */
 double element(const imgfilter_array *array, int64_t n);
 

@@ -1,6 +1,5 @@
 """What the tests of batches share."""
 
-import csv
 import json
 import os
 import signal
@@ -62,11 +61,6 @@ def being_written(folder, batch):
     """The outputs that a batch's workers have begun."""
     workers = set(living_members(batch.pid)) - {batch.pid}
     return [path for worker in workers for path in open_outputs(worker, folder)]
-
-
-def read_table(path):
-    with open(path, newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def read_report(path):

@@ -18,12 +18,12 @@ from batches import (
     living_members,
     mishap,
     read_report,
-    read_table,
     save_named,
     save_numbered,
     started,
     wait_until,
 )
+from csv_tables import read_table
 from pictures import load, save_noise
 from PIL import Image
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 import tifffile
-from batches import files_in, inputs_with, leftovers, mishap, read_report, read_table, save_numbered
+from batches import files_in, inputs_with, leftovers, mishap, read_report, save_numbered
+from csv_tables import read_table
 from pictures import save_noise
 
 needs_plain_build = pytest.mark.skipif(

@@ -4,7 +4,8 @@ import os
 import shutil
 
 import pytest
-from batches import files_in, inputs_with, mishap, read_table, save_named, save_numbered
+from batches import files_in, inputs_with, mishap, save_named, save_numbered
+from csv_tables import read_table
 
 
 def plan(imgfilter, *words, **options):
@@ -167,7 +168,11 @@ def test_every_broken_file_fails_alone(imgfilter, tmp_path, shared):
         ("measure list --table ./list", 2, "would replace the input"),
         ("measure --files-from list --table list", 2, "would replace the input list"),
         ("measure in --table t --report ./t", 2, "two outputs would go to the same place"),
-        ("measure in/a.png -o out --format csv --table out/a.csv", 2, "two outputs would go to the same place"),
+        (
+            "measure in/a.png -o out --format csv --table out/a.csv",
+            2,
+            "two outputs would go to the same place",
+        ),
         ("copy in -o out --include in/*", 2, "a file's name, which has no /"),
         ("copy in -o out --include *.tif", 3, "TIFF files that match --include"),
         ("copy typo -o out", 3, "typo: cannot read: No such file"),

@@ -4,7 +4,8 @@ import shutil
 import subprocess
 
 import pytest
-from batches import env_with_program, files_in, read_table, save_named, save_numbered
+from batches import env_with_program, files_in, save_named, save_numbered
+from csv_tables import read_table
 
 CHAIN = ("threshold", "method=otsu", "+", "measure")
 

@@ -12,13 +12,13 @@ from batches import (
     inputs_with,
     mishap,
     read_report,
-    read_table,
     redone,
     save_named,
     save_numbered,
     started,
     wait_until,
 )
+from csv_tables import read_table
 from pictures import load, save_noise
 from PIL import Image
 

@@ -6,7 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
-from batches import files_in, inputs_with, mishap, read_table, redone, save_named
+from batches import files_in, inputs_with, mishap, redone, save_named
+from csv_tables import read_table
 
 SAMPLE = Path(__file__).with_name("version-1.resume")
 SIZES = {"in/a.png": 237, "in/b.png": 237, "out/a.png": 300, "out/b.png": 301}

@@ -1,7 +1,5 @@
 """keep, use, select and save; chain files, templates and sequences; a stack's display range."""
 
-import csv
-import io
 import json
 import os
 import pty
@@ -9,6 +7,7 @@ import pty
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import numbers_in
 
 
 def write(imgfilter, name, image, axes=None, **metadata):
@@ -19,10 +18,6 @@ def write(imgfilter, name, image, axes=None, **metadata):
 
 def read(imgfilter, name):
     return tifffile.imread(imgfilter.folder / name)
-
-
-def column(text, name):
-    return [float(row[name]) for row in csv.DictReader(io.StringIO(text))]
 
 
 def run(imgfilter, words, **options):
@@ -47,9 +42,9 @@ def test_objects_of_one_channel_are_measured_in_all(imgfilter, cells):
         "channel index=1 + threshold lower=1 + particles + keep as=nuclei + use image=@input "
         "+ regions labels=@nuclei in.tif",
     )
-    assert column(table, "Mean") == [50, 150, 250, 51, 151, 251]
-    assert column(table, "Channel") == [1, 2, 3, 1, 2, 3]
-    assert column(table, "Frame") == [1, 1, 1, 2, 2, 2]
+    assert numbers_in(table, "Mean") == [50, 150, 250, 51, 151, 251]
+    assert numbers_in(table, "Channel") == [1, 2, 3, 1, 2, 3]
+    assert numbers_in(table, "Frame") == [1, 1, 1, 2, 2, 2]
     assert table.splitlines()[0].endswith(",Channel,Plane,Frame")
 
 
@@ -62,8 +57,15 @@ def test_a_chain_saves_images_and_tables_as_it_goes(imgfilter, cells):
     assert run(imgfilter, words) == ""
     assert (read(imgfilter, "in-third.tif") == cells[:, 2]).all()
     assert (read(imgfilter, "top.tif") == cells[:, 2].max(0)).all()
-    assert column((imgfilter.folder / "all.csv").read_text(), "Max") == [50, 150, 250, 51, 151, 251]
-    assert column((imgfilter.folder / "top.csv").read_text(), "Max") == [251]
+    assert numbers_in((imgfilter.folder / "all.csv").read_text(), "Max") == [
+        50,
+        150,
+        250,
+        51,
+        151,
+        251,
+    ]
+    assert numbers_in((imgfilter.folder / "top.csv").read_text(), "Max") == [251]
     report = json.loads((imgfilter.folder / "r.json").read_text())
     assert report["outputs"] == ["in-third.tif", "top.tif", "all.csv", "top.csv"]
     assert [step["filter"] for step in report["steps"]][:3] == ["measure", "save", "use"]
@@ -72,7 +74,7 @@ def test_a_chain_saves_images_and_tables_as_it_goes(imgfilter, cells):
 
 def test_a_kept_mask_selects_frame_by_frame(imgfilter, cells):
     start = "channel index=1 + threshold lower=1 + keep as=m + use image=@input + select roi=@m"
-    assert column(run(imgfilter, f"{start} + measure in.tif"), "Min") == [
+    assert numbers_in(run(imgfilter, f"{start} + measure in.tif"), "Min") == [
         50,
         150,
         250,
@@ -80,7 +82,7 @@ def test_a_kept_mask_selects_frame_by_frame(imgfilter, cells):
         151,
         251,
     ]
-    assert column(run(imgfilter, f"{start} invert=true + measure in.tif"), "Area") == [552] * 6
+    assert numbers_in(run(imgfilter, f"{start} invert=true + measure in.tif"), "Area") == [552] * 6
     run(
         imgfilter,
         f"{start} + math op=add value=9 + select roi=none + flip axis=vertical in.tif out.tif",
@@ -105,9 +107,11 @@ def test_a_kept_mask_acts_as_its_file_does(imgfilter, cells):
 
 def test_the_roi_holds_again_after_use(imgfilter, cells):
     start = "crop + keep as=small + use image"
-    assert column(run(imgfilter, f"{start}=@input + measure one.tif --roi 1,1,4,5"), "Area") == [20]
+    assert numbers_in(
+        run(imgfilter, f"{start}=@input + measure one.tif --roi 1,1,4,5"), "Area"
+    ) == [20]
     outside = "select roi=1,1,4,5 invert=true + measure one.tif"
-    assert column(run(imgfilter, outside), "Area") == [580]
+    assert numbers_in(run(imgfilter, outside), "Area") == [580]
 
 
 def test_the_steps_are_listed_like_filters(imgfilter):
@@ -162,7 +166,7 @@ def test_a_sweep_may_be_a_list(imgfilter, cells):
         imgfilter,
         "gaussian sigma=1,1.5,3 + measure + save to=s{sigma}.ome.tif one.tif - --format csv",
     )
-    assert column(table, "sigma") == [1, 1.5, 3]
+    assert numbers_in(table, "sigma") == [1, 1.5, 3]
     run(imgfilter, "gaussian sigma=1.5 one.tif alone.tif")
     assert (read(imgfilter, "s1.5.ome.tif") == read(imgfilter, "alone.tif")).all()
 
@@ -173,7 +177,7 @@ def test_every_series_is_taken_in_turn(imgfilter):
             file.write(np.full((4, 4 + value), value, np.uint8))
     run(imgfilter, "measure wells.ome.tif o.ome.tif --series all --table t.csv")
     table = (imgfilter.folder / "t.csv").read_text()
-    assert (column(table, "Series"), column(table, "Mean")) == ([1, 2], [3, 7])
+    assert (numbers_in(table, "Series"), numbers_in(table, "Mean")) == ([1, 2], [3, 7])
     assert read(imgfilter, "o-series2.ome.tif").shape == (4, 11)
 
 
@@ -197,7 +201,7 @@ def test_a_chain_file_works_as_people_save_it(imgfilter, cells, text):
         tables.append((imgfilter.folder / "my table.csv").read_text())
         (imgfilter.folder / "my table.csv").unlink()
     assert tables[0] == tables[1]
-    assert column(tables[0], "Max")[0] < 51
+    assert numbers_in(tables[0], "Max")[0] < 51
 
 
 @pytest.mark.parametrize(
@@ -228,12 +232,26 @@ def test_a_sequence_is_one_stack_in_natural_order(imgfilter):
     run(imgfilter, "convert type=gray8 + save to={name}.tif movie/ --sequence --include *_a.tif")
     assert read(imgfilter, "movie.tif")[:, 0, 0].tolist() == [0, 26, 230]
     table = run(imgfilter, "measure movie --sequence --include *_b.tif")
-    assert column(table, "Frame") == [1, 1, 2, 2, 3, 3]
-    assert column(table, "Mean") == [1, 1, 2, 2, 10, 10]
+    assert numbers_in(table, "Frame") == [1, 1, 2, 2, 3, 3]
+    assert numbers_in(table, "Mean") == [1, 1, 2, 2, 10, 10]
 
     words = ["run", "copy", "movie", "--sequence"]
     assert "t1_b.tif: it is 5 x 4 gray8" in imgfilter.refusal(*words, "o.tif", status=2)
     assert "one of the sequence's" in imgfilter.refusal(*words, "movie/t2_a.tif", status=2)
+
+
+def test_leading_zeros_do_not_change_a_sequences_order(imgfilter):
+    numbers = ["0", "001", "02", "3", "09", "010", "11"]
+    for number in numbers:
+        write(imgfilter, f"movie/t{number}.tif", np.full((4, 5), int(number), np.uint8))
+    assert numbers_in(run(imgfilter, "measure movie --sequence"), "Mean") == list(map(int, numbers))
+
+
+def test_the_volumes_of_a_sequence_have_one_spacing(imgfilter):
+    for time in (1, 2):
+        write(imgfilter, f"movie/{time}.tif", np.zeros((2, 4, 5), np.uint8), "ZYX", spacing=time)
+    line = imgfilter.refusal("run", "measure", "movie", "--sequence", status=2)
+    assert "2.tif: its slice spacing is not that of" in line
 
 
 @pytest.mark.parametrize(
@@ -243,7 +261,7 @@ def test_the_slices_of_a_stack_stay_comparable(imgfilter, stored, peaks):
     stack = np.full((3, 8, 8), 100, np.uint16)
     stack[:, 2, 2] = [1100, 600, 433]
     write(imgfilter, "in.tif", stack, "ZYX", **stored)
-    assert column(run(imgfilter, "convert type=gray8 + measure in.tif"), "Max") == peaks
+    assert numbers_in(run(imgfilter, "convert type=gray8 + measure in.tif"), "Max") == peaks
 
 
 def test_each_channel_keeps_its_stored_range(imgfilter):
@@ -253,7 +271,7 @@ def test_each_channel_keeps_its_stored_range(imgfilter):
     with tifffile.TiffFile(imgfilter.folder / "both.tif") as file:
         assert tuple(file.imagej_metadata["Ranges"]) == ranges
     assert imgfilter.json("info", "second.tif")["range_high"] == 200
-    assert column(run(imgfilter, "convert type=gray8 + measure in.tif"), "Max") == [26, 127]
+    assert numbers_in(run(imgfilter, "convert type=gray8 + measure in.tif"), "Max") == [26, 127]
 
 
 def test_a_table_on_a_terminal_has_no_control_characters(imgfilter, cells):

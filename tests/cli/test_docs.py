@@ -11,10 +11,18 @@ def pages(root):
     return [root / "README.md", *sorted((root / "docs").glob("*.md"))]
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_link_leads_somewhere(imgfilter):
-    for page in pages(imgfilter.root):
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    root = imgfilter.root
+    for page in [*pages(root), root / "CHANGELOG.md", *root.glob("samples/*/README.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), f"{page.name}: {path}"
+            assert not anchor or anchor in anchors_in(target), f"{page.name}: {path}#{anchor}"
 
 
 def test_every_option_is_described(imgfilter):

@@ -1,10 +1,9 @@
 """Channels, stacks, geometry and drawing, where ImageJ's answers in tests/imagej say nothing."""
 
-import csv
-
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import parse_table
 from PIL import Image
 from planes import hyperstack
 
@@ -136,12 +135,12 @@ def test_joined_images_of_two_pixel_sizes_have_neither(imgfilter):
     write(imgfilter, "finer.tif", NOISE[1], **MICRONS | {"resolution": (4, 4)})
     for other, area in (("in.tif", "192"), ("finer.tif", "768")):
         table = imgfilter("run", "concatenate", f"with={other}", "+", "measure", "in.tif").stdout
-        assert [row["Area"] for row in csv.DictReader(table.splitlines())] == [area] * 2
+        assert [row["Area"] for row in parse_table(table)] == [area] * 2
 
 
 def first_row(imgfilter, chain):
     table = imgfilter("run", *chain.split(), "in.tif").stdout
-    return next(csv.DictReader(table.splitlines()))
+    return parse_table(table)[0]
 
 
 @pytest.mark.parametrize(("unit", "area"), [("mm", "768"), ("micron", "192")])

@@ -1,12 +1,12 @@
 """Holds `formula` to NumPy, on the CPU and on a GPU if there is one."""
 
-import csv
 import operator
 import random
 
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import parse_table
 
 SHAPE = (7, 301)  # more than a CPU's run, and no whole number of a GPU's
 Y, X = np.indices(SHAPE).astype(float)
@@ -197,7 +197,7 @@ def test_calibrated_samples_are_their_values(imgfilter, device):
 
     # The result's samples are not calibrated a second time.
     table = imgfilter("run", "formula", "value=-a", "type=gray8", "+", "measure", "a.tif").stdout
-    assert next(csv.DictReader(table.splitlines()))["Max"] == "7"
+    assert parse_table(table)[0]["Max"] == "7"
 
 
 def test_a_stack_is_computed_slice_by_slice(imgfilter, device):

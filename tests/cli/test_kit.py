@@ -1,7 +1,6 @@
 """What someone with an installed imgfilter, and no checkout, can do."""
 
 import contextlib
-import csv
 import os
 import re
 import shutil
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import BUILD, ROOT, Imgfilter
+from csv_tables import read_table
 from pictures import load, save_noise
 
 SAMPLES = ROOT / "samples" / "plugins"
@@ -128,8 +128,7 @@ def test_box_averages(plain):
 def test_census_counts_and_builds_with_make(plain):
     pixels = save_noise(plain.folder / "in.png", (40, 50, 3))
     plain("run", plain.build_sample("census"), "level=99", "in.png", "out.csv", "--roi=5,6,30,20")
-    with open(plain.folder / "out.csv", newline="") as table:
-        counts = [int(row["Count"]) for row in csv.DictReader(table)]
+    counts = [int(row["Count"]) for row in read_table(plain.folder / "out.csv")]
     assert counts == list((pixels[6:26, 5:35] > 99).sum(axis=(0, 1)))
     assert "census: passed" in plain("check", "census/build/census.so").stdout
 

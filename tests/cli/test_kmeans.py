@@ -7,37 +7,10 @@ import json
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import read_table
+from kmeans_scenes import IMAGES, labels_of, save
 from pictures import load
 from PIL import Image
-
-
-def scene(seed=0, shape=(60, 90, 3)):
-    """Smooth waves with noise, from 0 to 1."""
-    rng = np.random.default_rng(seed)
-    y, x, color = np.indices(shape)
-    waves = 0.45 + 0.4 * np.sin(x / (9 + 5 * color) + y / (23 - 6 * color) + seed)
-    return (waves + 0.05 * rng.random(shape)).squeeze()
-
-
-IMAGES = {
-    "rgb8": (scene() * 255).astype(np.uint8),
-    "rgb16": (scene() * 65535).astype(np.uint16),
-    "rgb32": scene().astype(np.float32),
-    "gray8": (scene()[..., 0] * 24).astype(np.uint8),
-    "gray16-signed": (scene()[..., 0] * 3000 - 32768).astype(np.int16),
-    "gray32": (scene()[..., 0] * 1e-7 - 4e-8).astype(np.float32),
-}
-
-
-def save(path, pixels):
-    photometric = "rgb" if pixels.shape[-1] == 3 else "minisblack"
-    tifffile.imwrite(path, pixels, photometric=photometric)
-    return path
-
-
-def read_rows(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def as_csv(rows, **dialect):
@@ -46,11 +19,6 @@ def as_csv(rows, **dialect):
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()
-
-
-def labels_of(imgfilter, *words, source="in.tif"):
-    imgfilter("run", "kmeans", "output=labels", "restarts=1", *words, source, "labels.tif")
-    return tifffile.imread(imgfilter.folder / "labels.tif")
 
 
 @pytest.fixture
@@ -75,7 +43,7 @@ def test_centers_reproduces_a_fit(imgfilter, tmp_path, kind, settings):
     save(tmp_path / "in.tif", IMAGES[kind])
     labels = labels_of(imgfilter, *settings.split(), "--table", "fit.csv")
     assert np.array_equal(labels_of(imgfilter, "centers=fit.csv", "--table", "again.csv"), labels)
-    assert read_rows(tmp_path / "again.csv") == read_rows(tmp_path / "fit.csv")
+    assert read_table(tmp_path / "again.csv") == read_table(tmp_path / "fit.csv")
 
 
 def test_a_version_1_table_keeps_its_meaning(imgfilter, tmp_path):
@@ -93,7 +61,7 @@ def test_a_table_that_0_1_0_wrote_gives_its_labels(imgfilter, tmp_path):
     lake = imgfilter.root / "samples/images/lake.png"
     labels = labels_of(imgfilter, f"centers={table}", "--table", "again.csv", source=lake)
     assert np.array_equal(labels, load(table.with_suffix(".png")))
-    for old, new in zip(read_rows(table), read_rows(tmp_path / "again.csv"), strict=True):
+    for old, new in zip(read_table(table), read_table(tmp_path / "again.csv"), strict=True):
         assert list(new.items())[1 : len(old)] == list(old.items())[1:]
 
 
@@ -118,7 +86,7 @@ SPREADSHEETS = {
 
 @pytest.mark.parametrize("change", SPREADSHEETS)
 def test_centers_survives_a_spreadsheet(imgfilter, tmp_path, fitted, change):
-    text = SPREADSHEETS[change](read_rows(tmp_path / "fit.csv"))
+    text = SPREADSHEETS[change](read_table(tmp_path / "fit.csv"))
     (tmp_path / "saved.csv").write_text(text, encoding="utf-8", newline="")
     assert np.array_equal(labels_of(imgfilter, "centers=saved.csv"), fitted)
 
@@ -156,7 +124,7 @@ def test_classes_keep_their_numbers_in_an_image_that_lacks_some(imgfilter, tmp_p
     imgfilter("run", "kmeans", "k=5", "in.tif", "fit.csv")
     save(tmp_path / "white.tif", np.full((4, 5, 3), 255, np.uint8))
     labels = labels_of(imgfilter, "centers=fit.csv", "--table", "white.csv", source="white.tif")
-    rows = read_rows(tmp_path / "white.csv")
+    rows = read_table(tmp_path / "white.csv")
     assert [row["Cluster"] for row in rows] == list("12345")
     assert [(row["Pixels"], row["Red"]) for row in rows] == [
         ("20", "255") if number == labels[0, 0] else ("0", "") for number in range(1, 6)
@@ -190,7 +158,7 @@ def test_signed_samples_are_measured_as_signed(imgfilter, tmp_path):
         "run", "kmeans", "k=2", save(tmp_path / "in.tif", pixels), "o.tif", "--table", "t.csv"
     )
     assert tifffile.imread(tmp_path / "o.tif").tolist() == [[-30001, -30001, 6, 6]]
-    assert [row["Gray"] for row in read_rows(tmp_path / "t.csv")] == ["-30001", "6"]
+    assert [row["Gray"] for row in read_table(tmp_path / "t.csv")] == ["-30001", "6"]
     labels = labels_of(imgfilter, "k=256")
     assert (labels.dtype, labels.tolist()) == (np.uint16, [[2, 1, 3, 4]])
 
@@ -287,7 +255,7 @@ def test_a_large_image_of_few_colors_comes_back_unchanged(imgfilter, tmp_path, s
             "run", "kmeans", "k=256", "init=spaced", f"space={space}", "in.tif", "o.tif", *table
         )
         assert np.array_equal(tifffile.imread(tmp_path / "o.tif"), pixels)
-    assert len(read_rows(tmp_path / "out.csv")) == 201
+    assert len(read_table(tmp_path / "out.csv")) == 201
 
 
 def test_error_on_photographs_matches_scikit_learn(imgfilter, tmp_path, shared):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import tifffile
-from test_kmeans import IMAGES, labels_of, read_rows, save, scene
+from csv_tables import read_table
+from kmeans_scenes import IMAGES, labels_of, save, scene
 
 
 def movie(frames=3):
@@ -31,7 +32,7 @@ def test_centers_are_the_means_of_all_slices(imgfilter, tmp_path, roi):
     save(tmp_path / "in.tif", pixels)
     settings = ["k=6", "distance-weight=0.3", "tolerance=0", "iterations=999", "stack=true"]
     labels = labels_of(imgfilter, *settings, *roi, "--table", "fit.csv")
-    rows = read_rows(tmp_path / "fit.csv")
+    rows = read_table(tmp_path / "fit.csv")
     _, y, x = (np.indices(labels.shape) + 0.5) / 90
     points = np.concatenate([pixels, x[..., None], y[..., None]], axis=-1)
     assert [row["Cluster"] for row in rows] == list("123456") * 3
@@ -72,7 +73,7 @@ def thin_stack():
 def test_every_slice_weighs_the_same_in_a_sample(imgfilter, tmp_path):
     tifffile.imwrite(tmp_path / "in.tif", thin_stack(), imagej=True, metadata={"axes": "ZYX"})
     imgfilter("run", "kmeans", "k=1", "restarts=1", "stack=true", "in.tif", "fit.csv")
-    rows = read_rows(tmp_path / "fit.csv")
+    rows = read_table(tmp_path / "fit.csv")
     assert [(row["Pixels"], row["Gray"]) for row in rows] == [
         ("262144", gray) for gray in ("0", "30", "240")
     ]
@@ -104,4 +105,4 @@ def test_a_gpu_fits_a_stack_alike(imgfilter, tmp_path, make, settings):
 )
 def test_the_table_has_each_colour_as_hex(imgfilter, tmp_path, pixels, colors):
     imgfilter("run", "kmeans", "k=2", save(tmp_path / "in.tif", pixels), "fit.csv")
-    assert [row["Hex"] for row in read_rows(tmp_path / "fit.csv")] == colors
+    assert [row["Hex"] for row in read_table(tmp_path / "fit.csv")] == colors

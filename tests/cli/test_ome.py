@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import parse_table
 from planes import hyperstack, planes_of, save_pages
 
 SIZES = {"SizeX": 4, "SizeY": 2, "SizeC": 2, "SizeZ": 3, "SizeT": 4}
@@ -118,6 +119,13 @@ def test_any_file_of_a_set_gives_the_whole_image(imgfilter, tmp_path, master):
     assert "starts in set/0.ome.tif" in done.stderr
     others = imgfilter.json("info", "set/1.ome.tif")["other_files"]
     assert set(others) == {"set/0.ome.tif", f"set/{master}"} - {"set/1.ome.tif"}
+
+
+def test_a_sequence_does_not_repeat_a_set(imgfilter, tmp_path):
+    save_set(tmp_path)
+    words = ("run", "measure", ".", "--sequence")
+    assert "0.ome.tif already gives all of its image" in imgfilter(*words, status=2).stderr
+    assert len(parse_table(imgfilter(*words, "--include=0.*").stdout)) == 24
 
 
 def test_a_set_may_have_more_files_than_stay_open(imgfilter, tmp_path):

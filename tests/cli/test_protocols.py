@@ -1,6 +1,5 @@
 """Runs the commands of docs/protocols.md. The right answers come from how the images were drawn."""
 
-import csv
 import re
 import shlex
 import zipfile
@@ -10,6 +9,7 @@ import protocol_images as drawn
 import pytest
 import tifffile
 from conftest import ROOT, Imgfilter
+from csv_tables import read_table
 from pictures import load
 
 PROTOCOLS = ROOT / "samples/protocols"
@@ -62,8 +62,7 @@ def protocol(tmp_path):
 
 def column(path, name, **wanted):
     """The numbers in a column, from the rows whose cells end in the wanted texts."""
-    with path.open(newline="") as table:
-        rows = list(csv.DictReader(table))
+    rows = read_table(path)
     kept = (row for row in rows if all(row[key].endswith(end) for key, end in wanted.items()))
     return np.array([float(row[name]) for row in kept])
 

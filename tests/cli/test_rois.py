@@ -1,13 +1,12 @@
 """ImageJ's ROI files as selections, and objects written as a RoiSet."""
 
-import csv
-import io
 import struct
 import zipfile
 
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import parse_table
 from in_imagej import run_in_imagej
 
 MEASURED = ["Area", "Mean", "Min", "Max", "X", "Y", "Perim.", "Width", "Feret", "Median"]
@@ -49,10 +48,6 @@ LABELS = {
 }
 
 
-def rows_of(text):
-    return list(csv.DictReader(io.StringIO(text)))
-
-
 def write_labels(imgfilter, name):
     """Writes NAME.zip and an image to measure, NAME.tif. Returns the rows of `regions`."""
     labels, axes = LABELS[name]
@@ -63,7 +58,9 @@ def write_labels(imgfilter, name):
     imgfilter("run", "copy", "labels.tif", f"{name}.zip")
     if name == "mask":  # Each of its parts is an ROI.
         imgfilter("run", "particles", "labels.tif", "labels.tif", "--table", "particles.csv")
-    return rows_of(imgfilter("run", "regions", "labels=labels.tif", EXTRA, f"{name}.tif").stdout)
+    return parse_table(
+        imgfilter("run", "regions", "labels=labels.tif", EXTRA, f"{name}.tif").stdout
+    )
 
 
 def assert_same_measurements(rows, expected):
@@ -78,7 +75,7 @@ def test_imagej_measures_our_roi_sets_to_our_numbers(imgfilter):
     files = [imgfilter.folder / f"{name}.{kind}" for name in LABELS for kind in ("tif", "zip")]
     run_in_imagej("MeasureRois", *files)
     for name, regions in expected.items():
-        rows = rows_of((imgfilter.folder / f"{name}.zip.csv").read_text())
+        rows = parse_table((imgfilter.folder / f"{name}.zip.csv").read_text())
         assert_same_measurements(rows, regions)
         assert [row["Name"].split("-")[-1] for row in rows] == [row["Region"] for row in regions]
 
@@ -87,7 +84,7 @@ def test_imagej_measures_our_roi_sets_to_our_numbers(imgfilter):
 def test_a_roi_set_reads_back_as_its_labels(imgfilter, name):
     regions = write_labels(imgfilter, name)
     measured = imgfilter("run", "measure", EXTRA, f"{name}.tif", "--roi", f"{name}.zip")
-    assert_same_measurements(rows_of(measured.stdout), regions)
+    assert_same_measurements(parse_table(measured.stdout), regions)
 
 
 def test_a_chain_saves_its_particles_and_a_batch_does_for_each_input(imgfilter):
@@ -100,7 +97,7 @@ def test_a_chain_saves_its_particles_and_a_batch_does_for_each_input(imgfilter):
     assert zipfile.ZipFile(imgfilter.folder / "out/two.zip").namelist() == ["1.roi", "2.roi"]
     assert zipfile.ZipFile(imgfilter.folder / "out/empty.zip").namelist() == []
     measured = imgfilter("run", "measure", "in/empty.tif", "--roi", "out/empty.zip")
-    assert rows_of(measured.stdout) == []
+    assert parse_table(measured.stdout) == []
 
 
 def roi(kind=1, subtype=0, flags=0, corners=0, left=2):
@@ -151,7 +148,7 @@ def test_a_set_that_was_zipped_again_on_a_mac_gives_the_same_rows(imgfilter, ima
     write_zip(imgfilter.folder / "MAC.ZIP", entries)
     clean = imgfilter("run", "measure", image, "--roi", "clean.zip").stdout
     assert imgfilter("run", "measure", image, "--roi", "MAC.ZIP").stdout == clean
-    assert [(row["RoiName"], row["Area"]) for row in rows_of(clean)] == [("'=é", "48")]
+    assert [(row["RoiName"], row["Area"]) for row in parse_table(clean)] == [("'=é", "48")]
 
 
 def test_damaged_and_oversized_sets_are_refused(imgfilter, image):

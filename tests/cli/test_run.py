@@ -1,6 +1,5 @@
 """The grammar, outputs and exit statuses of `run`, and the small commands."""
 
-import csv
 import json
 import os
 import shlex
@@ -9,6 +8,7 @@ import shutil
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import read_table
 from pictures import load, save_noise
 from PIL import Image
 
@@ -50,7 +50,7 @@ def test_a_sweep_names_its_outputs_and_adds_a_column(imgfilter, tmp_path, out, m
     imgfilter("run", "channel", "index=2..3", "+", "measure", "rgb.png", out, "--table", "t.csv")
 
     rgb = load(tmp_path / "rgb.png")
-    rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
+    rows = read_table(tmp_path / "t.csv")
     assert list(rows[0])[:5] == ["File", "Slice", "index", "N", "Area"]
     for index, row in zip((2, 3), rows, strict=True):
         assert (load(tmp_path / made.format(index)) == rgb[..., index - 1]).all()
@@ -67,8 +67,7 @@ def test_a_sweep_names_its_outputs_and_adds_a_column(imgfilter, tmp_path, out, m
 def test_a_file_name_stays_text_in_a_table(imgfilter, tmp_path, name, cell):
     os.rename(tmp_path / "in.png", tmp_path / name)
     imgfilter("run", "measure", name, "t.csv")
-    with open(tmp_path / "t.csv", newline="", encoding="utf-8") as table:
-        assert [row["File"] for row in csv.DictReader(table)] == [cell]
+    assert [row["File"] for row in read_table(tmp_path / "t.csv")] == [cell]
 
 
 def test_the_report_and_verbose_say_what_happened(imgfilter):

@@ -1,13 +1,12 @@
 """What a file's samples mean: palettes, lookup tables, calibrations, alpha, and what EXIF shows."""
 
-import csv
-import io
 import struct
 import zlib
 
 import numpy as np
 import pytest
 import tifffile
+from csv_tables import numbers_in
 from PIL import Image, ImageCms
 
 STEPS = np.arange(256)
@@ -62,7 +61,7 @@ def samples(imgfilter, *words):
 
 def column(imgfilter, name, command):
     table = imgfilter("run", *command.split(), "-", "--format", "csv").stdout
-    return [float(row[name]) for row in csv.DictReader(io.StringIO(table))]
+    return numbers_in(table, name)
 
 
 def looks(path):

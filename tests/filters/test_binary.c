@@ -1,6 +1,6 @@
-#include "maxima_tests.h"
 #include "plain_binary.h"
 #include "support/chains.h"
+#include "test_maxima.h"
 
 #include "base/parallel.h"
 

@@ -62,7 +62,7 @@ static bool wait_for_all(device *d, error *err)
     return true;
 }
 
-fake_gpu *fake_gpu_install(devices *e)
+fake_gpu *fake_gpu_install(devices *both)
 {
     static device_ops ops;
     device *d = cpu_device_open();
@@ -81,10 +81,10 @@ fake_gpu *fake_gpu_install(devices *e)
     d->kind = IMF_DEVICE_CUDA;
     d->gpu = (gpu_facts){
         .multiprocessors = 132, .clock_ghz = 2, .double_slowdown = 2, .max_shared_bytes = 48 << 10};
-    d->memory.limit = e->options.gpu.memory_limit;
+    d->memory.limit = both->options.gpu.memory_limit;
     snprintf(d->name, sizeof d->name, "cuda:0");
-    e->gpu = d;
-    e->gpu_asked_for = true;
+    both->gpu = d;
+    both->gpu_asked_for = true;
     fake = (fake_gpu){0};
     return &fake;
 }

@@ -13,6 +13,6 @@ typedef struct fake_gpu {
 } fake_gpu;
 
 /* Gives open devices the fake as their GPU. There is one at a time. */
-fake_gpu *fake_gpu_install(devices *e);
+fake_gpu *fake_gpu_install(devices *both);
 
 #endif

@@ -24,17 +24,6 @@ static void stop(void)
     devices_close(&both);
 }
 
-static void assert_same_as_on_the_cpu(const char *text)
-{
-    chain_result actual = try_chain_in(&own, text, picture, NULL),
-                 expected = run_chain(text, picture, NULL);
-    assert_ok(actual.image, actual.err);
-    assert_same_image(actual.image, expected.image, text);
-    ck_assert_pstr_eq(actual.table, expected.table);
-    chain_result_free(&actual);
-    chain_result_free(&expected);
-}
-
 static void assert_fails(const char *text, imf_status status, const char *cause)
 {
     const chain_result result = try_chain_in(&own, text, picture, NULL);
@@ -45,7 +34,7 @@ static void assert_fails(const char *text, imf_status status, const char *cause)
 START_TEST(a_chain_uploads_once_and_downloads_once)
 {
     const fake_gpu *gpu = start(DEVICE_CUDA, 0);
-    assert_same_as_on_the_cpu("invert + ramp + copy + invert + ramp");
+    assert_same_as_on_cpu(&own, "invert + ramp + copy + invert + ramp", picture);
     ck_assert_int_eq(gpu->image_uploads, 1);
     ck_assert_int_eq(gpu->image_downloads, 1);
 }
@@ -54,7 +43,7 @@ END_TEST
 START_TEST(the_download_takes_the_block_that_the_upload_left)
 {
     start(DEVICE_CUDA, 0);
-    assert_same_as_on_the_cpu("invert");
+    assert_same_as_on_cpu(&own, "invert", picture);
     ck_assert_uint_eq(both.cpu->memory.peak_bytes, (size_t)picture->planes.stride);
 }
 END_TEST
@@ -62,7 +51,7 @@ END_TEST
 START_TEST(the_input_comes_back_for_a_later_step_that_falls_to_the_cpu)
 {
     start(DEVICE_PREFER_CUDA, 20 << 10);
-    assert_same_as_on_the_cpu("invert + calculate op=subtract with=@input");
+    assert_same_as_on_cpu(&own, "invert + calculate op=subtract with=@input", picture);
     ck_assert_int_eq(both.notice_count, 1);
 }
 END_TEST
@@ -70,9 +59,9 @@ END_TEST
 START_TEST(the_range_is_measured_only_for_a_step_that_reads_it)
 {
     const fake_gpu *gpu = start(DEVICE_CUDA, 0);
-    assert_same_as_on_the_cpu("ramp + invert + ramp");
+    assert_same_as_on_cpu(&own, "ramp + invert + ramp", picture);
     ck_assert_int_eq(gpu->extremes_launches, 0);
-    assert_same_as_on_the_cpu("ramp + invert + ramp + tell-range + tell-range");
+    assert_same_as_on_cpu(&own, "ramp + invert + ramp + tell-range + tell-range", picture);
     ck_assert_int_eq(gpu->extremes_launches, 1);
 }
 END_TEST
@@ -80,7 +69,7 @@ END_TEST
 START_TEST(auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once)
 {
     const fake_gpu *gpu = start(DEVICE_PREFER_CUDA, 64 << 10);
-    assert_same_as_on_the_cpu("ramp + tell-range + invert");
+    assert_same_as_on_cpu(&own, "ramp + tell-range + invert", picture);
     ck_assert_int_eq(gpu->image_downloads, 2);
     ck_assert_int_eq(both.notice_count, 1);
 }
@@ -90,8 +79,8 @@ START_TEST(auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu)
 {
     fake_gpu *gpu = start(DEVICE_PREFER_CUDA, 0);
     gpu->has_no_module = true;
-    assert_same_as_on_the_cpu("invert");
-    assert_same_as_on_the_cpu("invert");
+    assert_same_as_on_cpu(&own, "invert", picture);
+    assert_same_as_on_cpu(&own, "invert", picture);
     ck_assert_int_eq(gpu->image_uploads, 0);
     ck_assert_int_eq(both.notice_count, 1);
 }
@@ -118,7 +107,7 @@ END_TEST
 START_TEST(auto_keeps_small_jobs_from_the_gpu)
 {
     const fake_gpu *gpu = start(DEVICE_AUTO, 0);
-    assert_same_as_on_the_cpu("invert");
+    assert_same_as_on_cpu(&own, "invert", picture);
     ck_assert_int_eq(gpu->image_uploads, 0);
     ck_assert(devices_favour_gpu(&both, DEVICE_AUTO, &(gpu_estimate){.work = 1e12, .bytes = 1e6}));
 }

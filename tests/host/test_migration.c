@@ -20,18 +20,13 @@ static void stop(void)
     devices_close(&both);
 }
 
-static void assert_same_as_on_the_cpu(const char *text, imf_type type, int side, int frames)
+static void assert_same_on_noise(const char *text, imf_type type, int side, int frames)
 {
     image_info info = image_info_make(type, side, side, 1);
     info.shape.frames = frames;
     memory_image *picture = memory_image_new(&info);
     fill_with_noise(picture, &(random_state){7});
-    chain_result actual = try_chain_in(&own, text, picture, NULL);
-    chain_result expected = run_chain(text, picture, NULL);
-    assert_ok(actual.image, actual.err);
-    assert_same_image(actual.image, expected.image, text);
-    chain_result_free(&actual);
-    chain_result_free(&expected);
+    assert_same_as_on_cpu(&own, text, picture);
     memory_image_free(picture);
 }
 
@@ -47,7 +42,7 @@ START_TEST(a_slow_filter_with_no_estimate_moves_to_the_gpu)
 {
     parallel_set_threads(2);
     const fake_gpu *gpu = start();
-    assert_same_as_on_the_cpu(slow[_i].chain, IMF_U8, 32, slow[_i].frames);
+    assert_same_on_noise(slow[_i].chain, IMF_U8, 32, slow[_i].frames);
     ck_assert_int_gt(gpu->image_uploads, 0);
     ck_assert_int_eq(both.notice_count, 0);
 }
@@ -59,7 +54,7 @@ START_TEST(a_filter_that_cannot_move_finishes_on_the_cpu)
     if (_i == 0)
         both.gpu = NULL;
     gpu->has_no_module = true;
-    assert_same_as_on_the_cpu(slow[0].chain, IMF_U8, 32, 1);
+    assert_same_on_noise(slow[0].chain, IMF_U8, 32, 1);
     ck_assert_int_eq(gpu->image_uploads, 0);
     both.gpu = installed;
 }
@@ -92,7 +87,7 @@ START_TEST(the_size_of_a_card_and_its_doubles_count)
     const fake_gpu *gpu = start();
     if (cards[_i].card)
         both.gpu->gpu = *cards[_i].card;
-    assert_same_as_on_the_cpu(convolution(31), cards[_i].type, 400, 1);
+    assert_same_on_noise(convolution(31), cards[_i].type, 400, 1);
     ck_assert_int_eq(gpu->image_uploads > 0, cards[_i].uses_gpu);
 }
 

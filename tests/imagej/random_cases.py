@@ -7,15 +7,15 @@
 It steers clear of the differences listed in docs/imagej.md, and drops what ImageJ refuses.
 """
 
-import argparse
 import random
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import case_folder
 import numpy as np
 import tifffile
+from case_folder import Row
 from PIL import Image
 
 GRAY = ("gray8", "gray16", "gray32", "mask")
@@ -246,35 +246,15 @@ def describe(path):
         return Picture({"L": "gray8", "RGB": "rgb"}.get(image.mode, "gray16"), *image.size, 1)
 
 
-def write_cases(path, cases):
-    rows = [("id", "input", "chain", "roi", "expected"), *cases]
-    path.write_text("".join("\t".join(row) + "\n" for row in rows))
-
-
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--oracle", required=True, help="the program that runs chains in ImageJ")
-    parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=0)
+    parser = case_folder.option_parser(__doc__, count=300)
     parser.add_argument("--filters", type=lambda names: names.split(","), default=list(FILTERS))
     parser.add_argument("--images", type=Path, nargs="+", help="use these instead of random ones")
     options = parser.parse_args()
-
-    random.seed(options.seed)
-    rng = np.random.default_rng(options.seed)
-    shutil.rmtree(options.folder / "expected", ignore_errors=True)
-    (options.folder / "inputs").mkdir(parents=True, exist_ok=True)
-    cases = [make_case(rng, index, options) for index in range(options.count)]
-    listing = options.folder / "cases.tsv"
-    write_cases(listing, cases)
-
-    command = [options.oracle, "--cases", listing, options.folder]
-    with (options.folder / "oracle.log").open("w") as log:
-        subprocess.run(command, check=False, stdout=log, stderr=log)
-    answered = [case for case in cases if (options.folder / case[-1]).exists()]
-    write_cases(listing, answered)
-    print(f"ImageJ answered {len(answered)} of {len(cases)}; oracle.log says why not the rest")
+    rng = case_folder.start(options)
+    rows = [Row(*make_case(rng, index, options)) for index in range(options.count)]
+    case_folder.ask_imagej(options, rows, check=False)
+    case_folder.write_cases(options, rows)
 
 
 if __name__ == "__main__":

@@ -8,15 +8,13 @@ Each maker saves a case's images, and returns its chain and the macro that does 
 They steer clear of the differences listed in docs/imagej.md.
 """
 
-import argparse
 import random
-import shutil
-import subprocess
-from pathlib import Path
 
+import case_folder
 import numpy as np
 import tifffile
-from random_cases import Picture, make_plane, number, write_cases
+from case_folder import Row
+from random_cases import Picture, make_plane, number
 
 GRAY = ("gray8", "gray16", "gray32")
 ANY = (*GRAY, "rgb")
@@ -302,28 +300,11 @@ def make_case(rng, index, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--oracle", required=True, help="the program that runs macros in ImageJ")
-    parser.add_argument("--count", type=int, default=540)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-
-    random.seed(options.seed)
-    rng = np.random.default_rng(options.seed)
-    shutil.rmtree(options.folder / "expected", ignore_errors=True)
-    (options.folder / "inputs").mkdir(parents=True, exist_ok=True)
-    cases = [make_case(rng, index, options.folder) for index in range(options.count)]
-    macros = options.folder / "macros.tsv"
-    rows = [("id", "input", "chain", "roi", "expected", "macro"), *cases]
-    macros.write_text("".join("\t".join(row) + "\n" for row in rows))
-
-    with (options.folder / "oracle.log").open("w") as log:
-        command = [options.oracle, "--cases", macros, options.folder]
-        subprocess.run(command, check=False, stdout=log, stderr=log)
-    answered = [case[:5] for case in cases if (options.folder / case[4]).exists()]
-    write_cases(options.folder / "cases.tsv", answered)
-    print(f"ImageJ answered {len(answered)} of {len(cases)}; oracle.log says why not the rest")
+    options = case_folder.option_parser(__doc__, count=540).parse_args()
+    rng = case_folder.start(options)
+    rows = [Row(*make_case(rng, index, options.folder)) for index in range(options.count)]
+    case_folder.ask_imagej(options, rows, check=False)
+    case_folder.write_cases(options, rows)
 
 
 if __name__ == "__main__":

@@ -7,16 +7,15 @@
 ImageJ answers its own commands, and fiji_filters.py those of Fiji's plugins.
 """
 
-import argparse
 import random
-import subprocess
-from pathlib import Path
 
+import case_folder
 import fiji_filters
 import fiji_methods
 import numpy as np
 import tifffile
-from random_cases import METHODS, Picture, make_plane, number, write_cases
+from case_folder import Row
+from random_cases import METHODS, Picture, make_plane, number
 
 ANY = ["gray8", "gray16", "gray32", "rgb"]
 
@@ -153,35 +152,23 @@ MAKERS = [top_hat, subtract_background, nan_background, auto_threshold, local_th
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--oracle", required=True, help="the program that runs macros in ImageJ")
-    parser.add_argument("--count", type=int, default=900)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-
-    random.seed(options.seed)
-    rng = np.random.default_rng(options.seed)
+    options = case_folder.option_parser(__doc__, count=900).parse_args()
+    rng = case_folder.start(options)
     np.seterr(all="ignore")  # the plugins divide by zero, and so must their answers
-    for part in ("inputs", "expected"):
-        (options.folder / part).mkdir(parents=True, exist_ok=True)
-    cases, macros = [], [("id", "input", "roi", "expected", "macro")]
+    rows = []
     for index in range(options.count):
         maker, case = MAKERS[index % len(MAKERS)], Case(rng)
         name = f"{maker.__name__}-{index:04}"
-        source, expected = f"inputs/{name}.tif", f"expected/{name}.tif"
         chain, answer = maker(case)
-        save(options.folder / source, case.planes)
-        cases.append((name, source, chain, case.roi, expected))
+        row = Row(name, f"inputs/{name}.tif", chain, case.roi, f"expected/{name}.tif")
+        save(options.folder / row.input, case.planes)
         if isinstance(answer, str):
-            macros.append((name, source, case.roi, expected, answer))
+            row = row._replace(macro=answer)
         else:
-            save(options.folder / expected, answer)
-    write_cases(options.folder / "cases.tsv", cases)
-
-    listing = options.folder / "macros.tsv"
-    listing.write_text("".join("\t".join(row) + "\n" for row in macros))
-    subprocess.run([options.oracle, "--cases", listing, options.folder], check=True)
+            save(options.folder / row.expected, answer)
+        rows.append(row)
+    case_folder.ask_imagej(options, [row for row in rows if row.macro])
+    case_folder.write_cases(options, rows)
 
 
 if __name__ == "__main__":

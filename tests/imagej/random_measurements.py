@@ -5,13 +5,11 @@ tests/imagej/random_measurements.py --oracle ../shared/commands/macro-oracle /tm
 build/tests/test_imagej --cases /tmp/cases/cases.tsv
 """
 
-import argparse
-import subprocess
-from pathlib import Path
-
+import case_folder
 import numpy as np
 import tifffile
-from random_cases import Picture, blobs, make_plane, write_cases
+from case_folder import Row
+from random_cases import Picture, blobs, make_plane
 
 EVERYTHING = (
     "area mean standard modal min centroid center perimeter bounding fit shape feret's integrated"
@@ -126,29 +124,17 @@ def measure(case):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--oracle", required=True, help="the program that runs macros in ImageJ")
-    parser.add_argument("--count", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
-
-    rng = np.random.default_rng(options.seed)
-    (options.folder / "inputs").mkdir(parents=True, exist_ok=True)
-    cases = []
+    options = case_folder.option_parser(__doc__, count=300).parse_args()
+    rng = case_folder.start(options)
+    rows = []
     for index in range(options.count):
         make = (particles, regions, measure)[index % 3]
         name = f"{make.__name__}-{index:04}"
         source, chain, roi, suffix, macro = make(Case(rng, options.folder, name))
-        cases.append((name, source, chain, roi, f"expected/{name}.{suffix}", macro))
-    write_cases(options.folder / "cases.tsv", [case[:5] for case in cases])
-
+        rows.append(Row(name, source, chain, roi, f"expected/{name}.{suffix}", macro))
     # For ImageJ it is the macro that makes the selection.
-    macros = options.folder / "macros.tsv"
-    rows = [(name, source, "-", answer, macro) for name, source, _, _, answer, macro in cases]
-    header = ("id", "input", "roi", "expected", "macro")
-    macros.write_text("".join("\t".join(row) + "\n" for row in [header, *rows]))
-    subprocess.run([options.oracle, "--cases", macros, options.folder], check=True)
+    case_folder.ask_imagej(options, [row._replace(roi="-") for row in rows])
+    case_folder.write_cases(options, rows)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,12 @@ tests/imagej/random_volumes.py --oracle ../shared/commands/macro-oracle \\
 build/tests/test_imagej --cases /tmp/cases/cases.tsv
 """
 
-import argparse
 import subprocess
-from pathlib import Path
 
+import case_folder
 import numpy as np
 import tifffile
-from random_cases import write_cases
+from case_folder import Row
 
 RANKS = {
     "median": "Median",
@@ -90,18 +89,11 @@ def reference_case(rng, voxels):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--oracle", required=True, help="the program that runs macros in ImageJ")
+    parser = case_folder.option_parser(__doc__, count=200)
     parser.add_argument("--reference", required=True, help="the program for the other filters")
-    parser.add_argument("--count", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-
-    rng, folder = np.random.default_rng(options.seed), options.folder
-    for part in ("inputs", "expected"):
-        (folder / part).mkdir(parents=True, exist_ok=True)
-    cases, macros = [], [("id", "input", "roi", "expected", "macro")]
+    rng, folder = case_folder.start(options), options.folder
+    rows = []
     for index in range(options.count):
         name = f"volume-{index:04}"
         source = f"inputs/{name}.tif"
@@ -110,16 +102,14 @@ def main():
         )
         if index % 3:
             chain, macro = imagej_case(rng)
-            answer = f"expected/{name}.tif"
-            macros.append((name, source, "-", answer, macro))
+            rows.append(Row(name, source, chain, "-", f"expected/{name}.tif", macro))
         else:
             chain, extension = reference_case(rng, voxels)
             answer = f"expected/{name}.{extension}"
             subprocess.run([options.reference, chain, folder / source, folder / answer], check=True)
-        cases.append((name, source, chain, "-", answer))
-    write_cases(folder / "cases.tsv", cases)
-    (folder / "macros.tsv").write_text("".join("\t".join(row) + "\n" for row in macros))
-    subprocess.run([options.oracle, "--cases", folder / "macros.tsv", folder], check=True)
+            rows.append(Row(name, source, chain, "-", answer))
+    case_folder.ask_imagej(options, [row for row in rows if row.macro])
+    case_folder.write_cases(options, rows)
 
 
 if __name__ == "__main__":

@@ -95,22 +95,39 @@ chain_result try_chain(const char *text, memory_image *image, const char *roi)
     return try_chain_in(queues_for(testing_gpu()), text, image, roi);
 }
 
-chain_result run_chain(const char *text, memory_image *image, const char *roi)
+static chain_result run_on_cpu(const char *text, memory_image *image, const char *roi)
 {
     const chain_result on_cpu = try_chain_in(queues_for(false), text, image, roi);
     ck_assert_msg(on_cpu.image, "%.500s: %s", text, on_cpu.err.message);
-    if (!testing_gpu())
-        return on_cpu;
+    return on_cpu;
+}
 
+/* Frees `actual`. */
+static void assert_same_result(chain_result actual, const chain_result *on_cpu, const char *text)
+{
     char what[600];
     snprintf(what, sizeof what, "%.500s, on the GPU against the CPU", text);
-    chain_result on_gpu = try_chain_in(queues_for(true), text, image, roi);
-    ck_assert_msg(on_gpu.image, "%s: %s", what, on_gpu.err.message);
-    assert_same_image(on_gpu.image, on_cpu.image, what);
-    ck_assert_msg(!on_cpu.table || strcmp(on_cpu.table, on_gpu.table) == 0,
-                  "%s: the table is\n%.700s\nnot\n%.700s", what, on_gpu.table, on_cpu.table);
-    chain_result_free(&on_gpu);
+    ck_assert_msg(actual.image, "%s: %s", what, actual.err.message);
+    assert_same_image(actual.image, on_cpu->image, what);
+    ck_assert_msg(!on_cpu->table || strcmp(on_cpu->table, actual.table) == 0,
+                  "%s: the table is\n%.700s\nnot\n%.700s", what, actual.table, on_cpu->table);
+    chain_result_free(&actual);
+}
+
+chain_result run_chain(const char *text, memory_image *image, const char *roi)
+{
+    const chain_result on_cpu = run_on_cpu(text, image, roi);
+    if (testing_gpu())
+        assert_same_result(try_chain_in(queues_for(true), text, image, roi), &on_cpu, text);
     return on_cpu;
+}
+
+void assert_same_as_on_cpu(queues *q, const char *text, memory_image *image)
+{
+    const chain_result actual = try_chain_in(q, text, image, NULL);
+    chain_result on_cpu = run_on_cpu(text, image, NULL);
+    assert_same_result(actual, &on_cpu, text);
+    chain_result_free(&on_cpu);
 }
 
 void chain_result_free(chain_result *result)

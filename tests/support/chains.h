@@ -34,6 +34,9 @@ chain_result try_chain_with(struct queues *q, const char *text, memory_image *im
 
 void chain_result_free(chain_result *result);
 
+/* Ends the test unless the chain gives the CPU's image and table on devices of the test's own. */
+void assert_same_as_on_cpu(struct queues *q, const char *text, memory_image *image);
+
 /* Ends the test unless the chain gives `expected` within `steps`, as assert_close_image counts
  * them. Frees `expected`. */
 void assert_chain_gives(const char *text, memory_image *image, const char *roi,

@@ -1,5 +1,4 @@
-/* The tests of find-maxima, which belong to the suite of test_binary.c. */
-#include "maxima_tests.h"
+#include "test_maxima.h"
 
 #include "image/lut.h"
 #include "plain_binary.h"
