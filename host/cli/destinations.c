@@ -3,6 +3,9 @@
 #include "base/paths.h"
 #include "graph/path_template.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 static bool choose_by_out(destinations *to, options *o, const char *out, error *err)
 {
     if (o->write.format == FORMAT_NONE)
@@ -44,12 +47,20 @@ static bool choose_own_outputs(destinations *to, invocation *inv, error *err)
     return true;
 }
 
+/* Spells a folder so that its last part is its name, which templates take. */
+static path_text named_folder(const char *path)
+{
+    const path_text tidy = path_tidy(path);
+    const bool has_name = *tidy.text && strcmp(path_leaf(tidy.text), "..") != 0;
+    path_text real;
+    return has_name || !realpath(path, real.text) ? tidy : real;
+}
+
 bool destinations_choose(destinations *to, invocation *inv, error *err)
 {
     *to = (destinations){.invocation = inv, .input = inv->chain->files[0]};
-    /* Without a last slash, a folder has a name for templates. */
     if (inv->options.sequence)
-        to->input = arena_strdup(&to->memory, path_tidy(to->input).text);
+        to->input = arena_strdup(&to->memory, named_folder(to->input).text);
     if (!to->input)
         return fail_memory(err);
     if (!choose_own_outputs(to, inv, err))

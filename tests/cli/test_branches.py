@@ -247,6 +247,12 @@ def test_leading_zeros_do_not_change_a_sequences_order(imgfilter):
     assert numbers_in(run(imgfilter, "measure movie --sequence"), "Mean") == list(map(int, numbers))
 
 
+def test_the_current_folder_can_be_a_sequence(imgfilter):
+    write(imgfilter, "movie/t1.tif", np.full((4, 5), 7, np.uint8))
+    run(imgfilter, "save to=../{name}.tif . --sequence", cwd=imgfilter.folder / "movie")
+    assert (read(imgfilter, "movie.tif") == 7).all()
+
+
 def test_the_volumes_of_a_sequence_have_one_spacing(imgfilter):
     for time in (1, 2):
         write(imgfilter, f"movie/{time}.tif", np.zeros((2, 4, 5), np.uint8), "ZYX", spacing=time)
