@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes random chains and images, and has ImageJ answer them, as cases for test_imagej.
 
-    tests/imagej/random_cases.py --oracle ../shared/imagej/oracle --count 300 /tmp/cases
+    tests/imagej/random_cases.py --oracle PROGRAM --count 300 /tmp/cases
     build/tests/test_imagej --cases /tmp/cases/cases.tsv
 
 It steers clear of the differences listed in docs/imagej.md, and drops what ImageJ refuses.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes random cases of the filters on channels, stacks, geometry and drawing, for test_imagej.
 
-    tests/imagej/random_figures.py --oracle ../shared/commands/macro-oracle /tmp/cases
+    tests/imagej/random_figures.py --oracle PROGRAM /tmp/cases
     build/tests/test_imagej --cases /tmp/cases/cases.tsv
 
 Each maker saves a case's images, and returns its chain and the macro that does the same in ImageJ.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes random cases for the thresholds, backgrounds and clahe.
 
-    tests/imagej/random_levels.py --oracle ../shared/commands/macro-oracle /tmp/cases
+    tests/imagej/random_levels.py --oracle PROGRAM /tmp/cases
     build/tests/test_imagej --cases /tmp/cases/cases.tsv
 
 ImageJ answers its own commands, and fiji_filters.py those of Fiji's plugins.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Makes random cases for measure, particles and regions, and has ImageJ answer them.
 
-tests/imagej/random_measurements.py --oracle ../shared/commands/macro-oracle /tmp/cases
+tests/imagej/random_measurements.py --oracle PROGRAM /tmp/cases
 build/tests/test_imagej --cases /tmp/cases/cases.tsv
 """
 

@@ -2,8 +2,7 @@
 """Makes random cases for the filters on volumes. ImageJ answers those that it has a command for,
 and a reference program, which takes CHAIN INPUT OUTPUT, the rest.
 
-tests/imagej/random_volumes.py --oracle ../shared/commands/macro-oracle \\
-    --reference ../shared/volumes/reference.py /tmp/cases
+tests/imagej/random_volumes.py --oracle PROGRAM --reference PROGRAM /tmp/cases
 build/tests/test_imagej --cases /tmp/cases/cases.tsv
 """
 
