@@ -203,6 +203,18 @@ static bool check_is_file(const invocation *inv, const char *word, error *err)
     return true;
 }
 
+/* A filter of the chain's that could take another image, or NULL. */
+static const imf_filter *filter_with_unused_image(const chain *c)
+{
+    for (const chain_step *step = c->steps; step < c->steps + c->step_count; step++) {
+        const imf_filter *f = &step->filter->abi;
+        for (uint32_t i = 0; i < f->param_count; i++)
+            if (f->params[i].kind == IMF_PARAM_IMAGE && !step->given[i])
+                return f;
+    }
+    return NULL;
+}
+
 bool invocation_require_files(const invocation *inv, int fewest, int most, error *err)
 {
     const chain *typed = inv->chain;
@@ -217,6 +229,12 @@ bool invocation_require_files(const invocation *inv, int fewest, int most, error
     if (typed->file_count <= most)
         return true;
 
+    const imf_filter *taker = most > 1 ? filter_with_unused_image(typed) : NULL;
+    if (taker)
+        return fail(err, IMF_ERR_USAGE,
+                    "'%s' is a file too many; 'batch' filters many, and a second image is a "
+                    "parameter, which 'help %s' names",
+                    typed->files[most], taker->name);
     char problem[1024];
     snprintf(problem, sizeof problem, "'%.900s' is a file too many%s", typed->files[most],
              most > 1 ? " ('batch' filters many)" : "");

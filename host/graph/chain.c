@@ -51,6 +51,9 @@ bool chain_check_kept(const chain *c, const image_ref *ref, error *err)
         return fail(err, IMF_ERR_READ,
                     "%s: there is no such file; for the chain's image of that name, write @%s",
                     ref->path, ref->path);
+    if (names_image(c, ref->name))
+        return fail(err, IMF_ERR_READ, "%s is not made until later; put this step after its keep",
+                    ref->path);
     error_set(err, IMF_ERR_READ,
               "%s: no step before this one keeps that name, and there is no such file; the chain's "
               "names are @input",

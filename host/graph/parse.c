@@ -1,6 +1,7 @@
 #include "graph/parse.h"
 
 #include "base/number_text.h"
+#include "base/text.h"
 #include "codec/csv_reader.h"
 #include "codec/roi/roi.h"
 #include "device/cpu/cpu.h"
@@ -117,6 +118,27 @@ static bool fail_stray_word(const chain_step *step, const char *word, error *err
                 cure);
 }
 
+static const imf_param *first_missing(const chain_step *step)
+{
+    const imf_filter *f = &step->filter->abi;
+    for (uint32_t i = 0; i < f->param_count; i++)
+        if ((f->params[i].flags & IMF_REQUIRED) && !step->given[i])
+            return &f->params[i];
+    return NULL;
+}
+
+/* Refuses a step like "keep nuclei", whose one word is no file but the value that it lacks. */
+static bool check_is_no_value(const chain_step *step, const chain_words *w, int at, error *err)
+{
+    const imf_param *missing = first_missing(step);
+    const bool follows_name = at == 1 || strcmp(w->words[at - 2], "+") == 0;
+    const bool ends_step = at + 1 < w->count && strcmp(w->words[at + 1], "+") == 0;
+    if (!missing || !follows_name || !ends_step)
+        return true;
+    return fail(err, IMF_ERR_USAGE, "%s: '%s' needs a parameter's name, as in %s=%s",
+                step->filter->abi.name, w->words[at], missing->name, w->words[at]);
+}
+
 static bool read_word(chain *c, registry *r, const chain_words *w, int at, error *err)
 {
     const char *word = w->words[at];
@@ -137,6 +159,8 @@ static bool read_word(chain *c, registry *r, const chain_words *w, int at, error
             return fail_within(err, "%s", step->filter->abi.name);
         return true;
     }
+    if (!check_is_no_value(step, w, at, err))
+        return false;
     if (w->has_no_files)
         return fail_stray_word(step, word, err);
     c->files[c->file_count++] = word;
@@ -159,15 +183,17 @@ static bool read_words(chain *c, registry *r, const chain_words *w, error *err)
     return true;
 }
 
-static bool check_required(const chain_step *step, error *err)
+static bool fail_missing(const imf_filter *f, const imf_param *param, error *err)
 {
-    const imf_filter *f = &step->filter->abi;
-    for (uint32_t i = 0; i < f->param_count; i++)
-        if ((f->params[i].flags & IMF_REQUIRED) && !step->given[i])
-            return fail(err, IMF_ERR_USAGE, "it needs %s=, which is %s%s%s", f->params[i].name,
-                        param_describe(&f->params[i]).text, f->example ? "; for example, " : "",
-                        f->example ? f->example : "");
-    return true;
+    error_set(err, IMF_ERR_USAGE, "it needs %s=, which is %s", param->name,
+              param_describe(param).text);
+    if (!f->example)
+        return false;
+    const bool needs_quotes = strpbrk(f->example, "()*;") && !strchr(f->example, ' ');
+    const char *quote = needs_quotes ? "'" : "";
+    text_append(err->message, sizeof err->message, "; for example, %s%s%s", quote, f->example,
+                quote);
+    return false;
 }
 
 static bool has_unread_table(const chain_step *step)
@@ -226,8 +252,9 @@ static bool validate_step(chain *c, int index, const char *first_selection, pool
                           error *err)
 {
     chain_step *step = &c->steps[index];
-    if (!check_required(step, err))
-        return false;
+    const imf_param *missing = first_missing(step);
+    if (missing)
+        return fail_missing(&step->filter->abi, missing, err);
     if (has_unread_table(step))
         return true; /* the plan validates it, once the input has named the table */
 

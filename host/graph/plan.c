@@ -119,8 +119,12 @@ static bool match_input(edge *e, imf_image *shape, const imf_image *in, const ch
                     name, shape->width, shape->height, in->width, in->height);
     if (count_fits(imf_slice_count(shape), imf_slice_count(in)))
         return true;
-    const char *advice =
-        imf_slice_count(in) == 1 ? "; for a result from each, swap the two images" : "";
+    const char *advice = "";
+    if (shape->channels > 1 && in->channels == 1)
+        advice = "; name one channel, as in @input:2, or for every channel make that image the "
+                 "step's own with 'use'";
+    else if (imf_slice_count(in) == 1)
+        advice = "; for a result from each slice, make that image the step's own with 'use'";
     if (!count_fits(shape->channels, in->channels) || !count_fits(shape->depth, in->depth) ||
         !count_fits(shape->frames, in->frames))
         return fail(err, IMF_ERR_USAGE,

@@ -115,7 +115,7 @@ const imf_param *param_find(const imf_filter *f, const char *name, error *err)
         if (name_equals(f->params[i].name, name))
             return &f->params[i];
         suggestion_offer(&nearest, f->params[i].name);
-        text_append(all, sizeof all, "%s%s", i ? ", " : "", f->params[i].name);
+        text_append(all, sizeof all, "%s%s=", i ? ", " : "", f->params[i].name);
     }
     error_set(err, IMF_ERR_USAGE, "there is no parameter '%s'%s", name,
               suggestion_hint(&nearest, f->param_count ? all : "; it takes none"));
@@ -177,6 +177,9 @@ static const char *hint_for(const imf_param *param, const char *text)
         return "; write a decimal point, not a comma";
     if (param->kind != IMF_PARAM_INT && strstr(text, ".."))
         return "; a range is for whole numbers, so sweep a list such as 1,1.5,3";
+    const size_t digits = strspn(text, "0123456789.");
+    if (digits > 0 && text[digits] && !strchr(",-eExX", text[digits]))
+        return "; leave out the unit, which 'help' gives";
     return "";
 }
 

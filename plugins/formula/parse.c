@@ -155,9 +155,11 @@ static int parse_name(parser *p, token word)
     if (!found) {
         const bool is_function = find_function(word) || find_statistic(word) < STATISTIC_COUNT;
         report_mistake(&p->tokens, word, "%s",
-                       is_function ? "a function's argument goes in brackets"
-                                   : "unknown name; the image is a, and there are b, c, d, x, y, "
-                                     "z, t, w, h, selected, pi, nan and inf");
+                       is_function
+                           ? "a function's argument goes in brackets"
+                           : "unknown name; the image is a, and there are b, c, d, x, y, "
+                             "z, t, w, h, selected, pi, nan and inf; another channel is given "
+                             "as in b=@input:2");
         return NO_TERM;
     }
     if (found->kind == TERM_IMAGE)
@@ -221,6 +223,8 @@ static int parse_call(parser *p, token word)
                        statistics[which], statistics[which]);
     else if (find_name(word))
         report_mistake(&p->tokens, word, "this is not a function; multiply with *");
+    else if (token_is(word, "ln"))
+        report_mistake(&p->tokens, word, "the natural logarithm is log");
     else
         report_mistake(&p->tokens, word, "unknown function; 'help formula' lists them");
     return NO_TERM;

@@ -276,6 +276,8 @@ def test_the_largest_formulas_work(imgfilter, device, images):
         ("a / [here]b", "b=other.tif"),
         ("mean([here]c)", "c=other.tif"),
         ("[here]sine(a)", "unknown function"),
+        ("[here]ln(a)", "is log"),
+        ("[here]c1 / c2", "b=@input:2"),
         ("[here]a(x + 1)", "multiply with *"),
         ("[here]sqrt a", "brackets"),
         ("pow(a[here])", "pow takes 2 arguments"),
