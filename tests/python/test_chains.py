@@ -61,6 +61,14 @@ def test_what_is_kept_and_saved_comes_back_and_makes_no_file(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_missing_image_says_why():
+    image = noise((20, 20))
+    with pytest.raises(ValueError, match="tables_only"):
+        _ = imgfilter.run("save to=a.png + measure", image, tables_only=True).image
+    with pytest.raises(ValueError, match="radius=1"):
+        _ = imgfilter.run("keep as=a + median radius=1,2,3", image, device="CPU").image
+
+
 def test_calling_a_sweep_is_refused():
     with pytest.raises(ValueError, match="imgfilter.run gives them all"):
         imgfilter.Chain("median radius=1,2,3")(noise((20, 20)))

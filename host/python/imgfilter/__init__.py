@@ -10,8 +10,9 @@ Each filter is a function, and `run` takes a chain of them:
 import typing as _typing
 
 from . import _context, _core, _functions
-from ._chain import Chain, Result, run
+from ._chain import Chain, run
 from ._context import configure, free_memory
+from ._execute import Result
 from ._files import read, write
 from ._image import Image, Table
 

@@ -45,9 +45,9 @@ def configure(
     global _context  # noqa: PLW0603
     if isinstance(plugin_folders, str | os.PathLike):
         raise TypeError("plugin_folders is a list of folders, not one")
-    settings = list(plugin_folders), positive("gpu_memory", gpu_memory), verbose
-    _core.set_threads(positive("threads", threads))
-    _context = _core.open_context(*settings)
+    thread_count = positive("threads", threads)
+    _context = _core.open_context(list(plugin_folders), positive("gpu_memory", gpu_memory), verbose)
+    _core.set_threads(thread_count)
     for forget in on_replacing:
         forget()
 
@@ -69,7 +69,7 @@ def options_for(device: str | None) -> _core.Options:
     options = _core.Options()
     if device is None:
         return options
-    name = str(device)  # It may be a torch.device.
+    name = str(device).lower()  # It may be a torch.device.
     if name == "cpu":
         options.on = _core.ON_CPU
     elif found := re.fullmatch(r"cuda(?::([0-9]{1,4}))?", name):

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._chain import apply, execute
 from ._context import context, on_replacing
+from ._execute import apply, execute
 from ._image import Image, describe
 from ._signatures import RETURN_TABLE, docstring_of, keywords_of, python_name, signature_of
 

@@ -1,4 +1,4 @@
-package_files = ['__init__.py', '_chain.py', '_context.py', '_core.pyi', '_files.py',
+package_files = ['__init__.py', '_chain.py', '_context.py', '_core.pyi', '_execute.py', '_files.py',
                  '_frameworks.py', '_functions.py', '_image.py', '_signatures.py', 'py.typed',
                  'stubs.py']
 foreach name : package_files

@@ -29,8 +29,9 @@ from typing import Any, Literal, overload
 
 from numpy.typing import ArrayLike
 
-from ._chain import Chain, ImageT, Result, run
+from ._chain import Chain, run
 from ._context import configure, free_memory
+from ._execute import ImageT, Result
 from ._files import read, write
 from ._image import Image, PixelSize, Table
 
