@@ -1,7 +1,7 @@
 /* What the host does to pixels around a filter. */
 #include "pixel_ops_kernels.h"
 
-#include <imgfilter/kernel.h>
+#include "common/warp.h"
 
 IMF_POINT_KERNEL(to_float, (imf_src, src), (imf_dst_f32, dst), (float, divisor))
 {
@@ -25,18 +25,36 @@ IMF_KERNEL(put_back_unselected, (imf_src, src), (imf_src_u8, selection), (imf_ds
         imf_put_raw(dst, x, y, z, imf_get_raw(src, x, y, z));
 }
 
-/* An item is a chunk of a row. `found` becomes the greatest value that is neither 0 nor 255. */
-IMF_KERNEL(find_gray, (imf_src_u8, src), (uint32_t *, found))
+/* In a mask, each bit of a byte equals its neighbour. */
+IMF_FN bool is_mask_chunk(const uint8_t *chunk)
 {
-    const uint8_t *chunk = &IMF_AT(src, x * MASK_CHUNK, y, z);
     uint64_t words[2], differences = 0;
     memcpy(words, __builtin_assume_aligned(chunk, MASK_CHUNK), sizeof words);
-    /* In a mask, each bit of a byte equals its neighbour. */
     for (int i = 0; i < 2; i++)
         differences |= (words[i] ^ words[i] >> 1) & 0x7f7f7f7f7f7f7f7f;
-    for (int i = 0; differences && i < imf_min(MASK_CHUNK, src.width - x * MASK_CHUNK); i++)
-        if (chunk[i] != 0 && chunk[i] != 255)
-            imf_atomic_max(found, chunk[i]);
+    return !differences;
+}
+
+/* Over chunks of rows: a GPU's thread takes one, and the CPU all that a tile has in a row. `found`
+ * becomes the greatest value that is neither 0 nor 255. */
+IMF_TUNED_KERNEL(find_gray, IMF_BLOCK(256, 1), IMF_TILE(32, 8), (imf_src_u8, src),
+                 (uint32_t *, found))
+{
+    const int x = tile.x0 + LANE, last = IMF_GPU ? x : tile.x1 - 1;
+    for (int y = tile.y0 + WARP_INDEX; y < tile.y1 && x < tile.x1; y += BLOCK_WARPS) {
+        const uint8_t *pixels = &IMF_AT(src, x * MASK_CHUNK, y, tile.z);
+        if (IMF_GPU && is_mask_chunk(pixels))
+            continue;
+        const int length =
+            (last - x) * MASK_CHUNK + imf_min(MASK_CHUNK, src.width - last * MASK_CHUNK);
+        uint8_t most = 0; /* of the pixels plus one, which takes 255 round to 0 */
+        for (int i = 0; i < length; i++) {
+            const uint8_t raised = (uint8_t)(pixels[i] + 1);
+            most = raised > most ? raised : most;
+        }
+        if (most > 1)
+            imf_atomic_max(found, most - 1);
+    }
 }
 
 IMF_POINT_KERNEL(select_nonzero, (imf_src, src), (imf_dst_u8, mask), (float, zero), (int, invert))

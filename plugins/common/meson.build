@@ -23,7 +23,7 @@ common_parts = {
   'objects': {
     'uses': ['prefix_sums'],
     'sources': files('objects.c'),
-    'kernels': ['common/bits.c', 'common/runs.c'],
+    'kernels': ['common/packing.cu', 'common/packing_cpu.c', 'common/runs.c'],
   },
   'prefix_sums': {
     'sources': files('prefix_sums.c'),
