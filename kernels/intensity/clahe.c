@@ -7,12 +7,6 @@ IMF_FN int bin_of_level(int level, clahe_window window)
     return (int)((float)level / 255 * (float)(window.bins - 1) + 0.5f);
 }
 
-/* A flat window has a curve of NaN, which gives 0. */
-IMF_FN uint8_t level_of_share(float share)
-{
-    return (uint8_t)imf_round_to(share * 255, 255);
-}
-
 IMF_FN imf_rect window_at(imf_src_u8 levels, int x, int y, int reach)
 {
     const int left = imf_max(x - reach, 0), top = imf_max(y - reach, 0);
@@ -123,13 +117,6 @@ IMF_KERNEL(clahe_places, (grid_place *, places), (grid_axis, across), (grid_axis
 {
     places[x] =
         x < across.length ? place_in_grid(across, x) : place_in_grid(down, x - across.length);
-}
-
-/* A curve that stands alone is not mixed with itself, which could round it. */
-IMF_FN float mixed(float before, float after, grid_place place)
-{
-    const float both = place.weight * before + (1 - place.weight) * after;
-    return place.before == place.after ? before : both;
 }
 
 IMF_FN float share_in_row(imf_src_f32 curves, int row, int z, grid_place column, int level)

@@ -65,11 +65,31 @@ IMF_FN grid_place place_in_grid(grid_axis axis, int at)
     return place;
 }
 
+/* A curve that stands alone is not mixed with itself, which could round it. */
+IMF_FN float mixed(float before, float after, grid_place place)
+{
+    const float both = place.weight * before + (1 - place.weight) * after;
+    return place.before == place.after ? before : both;
+}
+
+/* A flat window has a curve of NaN, which gives 0. */
+IMF_FN uint8_t level_of_share(float share)
+{
+    return (uint8_t)imf_round_to(share * 255, 255);
+}
+
 /* Over some rows of the grid, from `first_row`. `curves` has a row for each of them, with
  * CLAHE_LEVELS floats for each point. */
 #define CLAHE_CURVES                                                                               \
     clahe_curves, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u8, levels), (imf_dst_f32, curves),  \
         (clahe_window, window), (grid_axis, across), (grid_axis, down), (int, first_row)
+
+/* Does what clahe_blend does, sooner, on the CPU and for windows of at least this reach. */
+enum { CLAHE_CELLS_LEAST_REACH = 7 };
+#define CLAHE_BLEND_CELLS                                                                          \
+    clahe_blend_cells, IMF_BLOCK(1, 1), IMF_TILE(256, 16), (imf_src_u8, levels),                   \
+        (imf_dst_u8, equalized), (imf_src_f32, curves), (const grid_place *, places),              \
+        (int, first_row)
 
 /* Over pixels. A warp does a column, and needs two histograms in the tile's scratch. */
 enum { CLAHE_COLUMNS = 4 };

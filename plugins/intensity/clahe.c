@@ -60,6 +60,8 @@ static imf_status equalize_by_grid(const imf_job *job, imf_buffer levels, imf_bu
     const int most_rows = imf_min(imf_max(at_once / across.count / levels.depth, 2), down.count);
     const imf_buffer curves =
         imf_alloc(job, IMF_F32, across.count * CLAHE_LEVELS, most_rows, levels.depth);
+    const bool by_cells = job->device == IMF_DEVICE_CPU && window.reach >= CLAHE_CELLS_LEAST_REACH;
+    const char *blend = by_cells ? "clahe_blend_cells" : "clahe_blend";
     const int bottom = job->selection.y + job->selection.height;
     imf_status status = IMF_OK;
     for (imf_rect band = job->selection; band.y < bottom && status == IMF_OK;
@@ -70,8 +72,8 @@ static imf_status equalize_by_grid(const imf_job *job, imf_buffer levels, imf_bu
         band.height = imf_min(end, bottom) - band.y;
         imf_launch(job, "clahe_curves", imf_over_size(across.count, rows, levels.depth), levels,
                    curves, window, across, down, first);
-        status = imf_launch(job, "clahe_blend", imf_over_rect(band, levels.depth), levels,
-                            equalized, curves, places, first);
+        status = imf_launch(job, blend, imf_over_rect(band, levels.depth), levels, equalized,
+                            curves, places, first);
     }
     imf_release(job, curves);
     return status;

@@ -2,6 +2,7 @@ shipped_plugins += {'intensity': {
   'sources': files('auto_threshold.c', 'clahe.c', 'enhance_contrast.c', 'foreground.c',
                    'plugin.c', 'threshold.c'),
   'uses': ['thresholds', 'lookup', 'to_bytes'],
-  'kernels': ['intensity/clahe.c', 'intensity/levels.c', 'intensity/plane_values.c'],
+  'kernels': ['intensity/clahe.c', 'intensity/clahe_cpu.c', 'intensity/levels.c',
+              'intensity/plane_values.c'],
   'tests': ['test_intensity.c', 'test_levels.c', 'varied_images.c'],
 }}
