@@ -3,9 +3,9 @@
  * its ends are clear of the border then all of it is, and nothing needs clamping. */
 #include "affine.h"
 
-#include "common/samples.h"
+#include "gather_cpu.h"
 
-enum { RUN = 128, BAND = 64, WORD = sizeof(uint32_t) };
+enum { RUN = GATHER_LENGTH, BAND = 64 };
 
 /* Up to RUN columns, with the terms of their positions that are the same in every row. */
 typedef struct strip {
@@ -18,7 +18,7 @@ typedef struct squares {
     const char *first;
     int32_t offsets[RUN];          /* in bytes from the first square */
     double across[RUN], down[RUN]; /* the fractions of the position */
-    uint32_t words[4][4][RUN];     /* each row's samples, packed as they are in the image */
+    gathered rows[4];
 } squares;
 
 IMF_FN int square_side(int interpolation)
@@ -49,29 +49,14 @@ IMF_FN void locate(squares *s, int side, imf_src src, int z, position row, const
     }
 }
 
-IMF_FN void gather(squares *s, int side, imf_src src, int length)
+IMF_FN void gather_squares(squares *s, int side, imf_src src, int length)
 {
-    const int bytes = side * imf_type_size(src.type);
 #pragma GCC unroll 8
     for (int i = 0; i < length; i++) {
         IMF_UNROLL
-        for (int row = 0; row < side; row++) {
-            const char *samples = s->first + row * src.pitch + s->offsets[i];
-            IMF_UNROLL
-            for (int byte = 0; byte < bytes; byte += WORD) {
-                uint32_t word = 0;
-                memcpy(&word, samples + byte, imf_min(bytes, WORD));
-                s->words[row][byte / WORD][i] = word;
-            }
-        }
+        for (int row = 0; row < side; row++)
+            gather(&s->rows[row], i, s->first + row * src.pitch + s->offsets[i], src.type, side);
     }
-}
-
-IMF_FN double gathered_sample(const squares *s, imf_type type, int i, int row, int column)
-{
-    const int byte = column * imf_type_size(type);
-    const uint32_t word = s->words[row][byte / WORD][i] >> byte % WORD * 8;
-    return sample_double(type, type == IMF_F32 ? word : word & greatest_sample(type));
 }
 
 IMF_FN double interpolate(const squares *s, int side, imf_type type, int i)
@@ -79,7 +64,7 @@ IMF_FN double interpolate(const squares *s, int side, imf_type type, int i)
     double samples[16];
     IMF_UNROLL
     for (int n = 0; n < side * side; n++)
-        samples[n] = gathered_sample(s, type, i, n / side, n % side);
+        samples[n] = gathered_sample(&s->rows[n / side], i, type, n % side);
     if (side == 4)
         return bicubic(samples, s->across[i], s->down[i]);
     return lerp(type, lerp(type, samples[0], samples[1], s->across[i]),
@@ -118,15 +103,15 @@ IMF_FN void map_run(imf_src src, imf_dst dst, affine_map map, int interpolation,
     squares s;
     locate(&s, side, src, z, row_position(map, y), columns->times_cos + (x - columns->x),
            columns->times_sin + (x - columns->x), end - x);
-    gather(&s, side, src, end - x);
+    gather_squares(&s, side, src, end - x);
     IMF_INDEPENDENT
     for (int i = 0; i < end - x; i++) {
         if (side > 1)
             put_sampled(dst, x + i, y, z, interpolate(&s, side, src.type, i));
         else if (src.type == IMF_F32)
-            imf_put(dst, x + i, y, z, imf_float_from_bits(s.words[0][0][i]));
+            imf_put(dst, x + i, y, z, imf_float_from_bits(s.rows[0].words[0][i]));
         else
-            imf_put_raw(dst, x + i, y, z, s.words[0][0][i]);
+            imf_put_raw(dst, x + i, y, z, s.rows[0].words[0][i]);
     }
 }
 

@@ -2,6 +2,19 @@
  * target rows that follow. */
 #include "sample.h"
 
+IMF_FN double lerp_in_row(imf_src src, const sample_point *column, int y, int z)
+{
+    return lerp(src.type, sample_at_pixel(src, column->pixel, y, z),
+                sample_at_pixel(src, column->pixel + 1, y, z), column->fraction);
+}
+
+IMF_FN double cubic_in_row(imf_src src, const sample_point *column, int y, int z)
+{
+    const int x = column->pixel;
+    return cubic(column->cubic, sample_at_pixel(src, x - 1, y, z), sample_at_pixel(src, x, y, z),
+                 sample_at_pixel(src, x + 1, y, z), sample_at_pixel(src, x + 2, y, z));
+}
+
 /* Moves a window of COUNT interpolated rows from `top` to `wanted`, which is not above it. */
 template <int COUNT>
 IMF_FN void slide_window(double (&window)[COUNT], int &top, int wanted, imf_src src,

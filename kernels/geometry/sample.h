@@ -20,9 +20,8 @@ enum { SAMPLE_STRIP = 2048 };
 typedef struct sample_strip {
     /* Their sample_points, a field at a time so that vectors can load them. */
     int32_t first_pixels[SAMPLE_STRIP];
-    double weights[4][SAMPLE_STRIP];  /* if bilinear, only the fractions */
-    float gathered[4 * SAMPLE_STRIP]; /* room for what each reads of one source row */
-    double rows[4][SAMPLE_STRIP];     /* source row y, interpolated along x, is at y % 4 */
+    double weights[4][SAMPLE_STRIP]; /* if bilinear, only the fractions */
+    double rows[4][SAMPLE_STRIP];    /* source row y, interpolated along x, is at y % 4 */
 } sample_strip;
 
 /* `columns` and `rows` are the sample_points of `dst`. */
@@ -62,19 +61,6 @@ IMF_FN double lerp(imf_type type, double a, double b, double t)
 IMF_FN double cubic(const double weights[4], double a, double b, double c, double d)
 {
     return 0 + a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3];
-}
-
-IMF_FN double lerp_in_row(imf_src src, const sample_point *column, int y, int z)
-{
-    return lerp(src.type, sample_at_pixel(src, column->pixel, y, z),
-                sample_at_pixel(src, column->pixel + 1, y, z), column->fraction);
-}
-
-IMF_FN double cubic_in_row(imf_src src, const sample_point *column, int y, int z)
-{
-    const int x = column->pixel;
-    return cubic(column->cubic, sample_at_pixel(src, x - 1, y, z), sample_at_pixel(src, x, y, z),
-                 sample_at_pixel(src, x + 1, y, z), sample_at_pixel(src, x + 2, y, z));
 }
 
 /* Unlike imf_put, this rounds integers straight from the double. */

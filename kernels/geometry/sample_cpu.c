@@ -2,6 +2,8 @@
  * for the target rows that follow. */
 #include "sample.h"
 
+#include "gather_cpu.h"
+
 IMF_FN void begin_strip(sample_strip *s, const sample_point *columns, int width, bool is_cubic)
 {
     for (int i = 0; i < width; i++) {
@@ -11,25 +13,26 @@ IMF_FN void begin_strip(sample_strip *s, const sample_point *columns, int width,
     }
 }
 
-/* Gathering a column's samples takes one move, and then the arithmetic vectorises. */
 IMF_FN void interpolate_row(sample_strip *s, int width, imf_src src, int y, int z, bool is_cubic)
 {
-    const int taps = is_cubic ? 4 : 2;
-    const size_t size = (size_t)imf_type_size(src.type);
+    const imf_type type = src.type;
     const char *row = IMF_ROW(src, y, z);
-    IMF_INDEPENDENT
-    for (int i = 0; i < width; i++)
-        memcpy((char *)s->gathered + size * taps * i, row + size * s->first_pixels[i], size * taps);
-
-    const imf_src gathered = {.data = s->gathered, .type = src.type};
-    IMF_INDEPENDENT
-    for (int i = 0; i < width; i++) {
-        const sample_point column = {
-            .pixel = taps * i + is_cubic,
-            .fraction = s->weights[0][i],
-            .cubic = {s->weights[0][i], s->weights[1][i], s->weights[2][i], s->weights[3][i]}};
-        s->rows[y % 4][i] =
-            is_cubic ? cubic_in_row(gathered, &column, 0, 0) : lerp_in_row(gathered, &column, 0, 0);
+    for (int x = 0; x < width; x += GATHER_LENGTH) {
+        const int length = imf_min(GATHER_LENGTH, width - x);
+        gathered g;
+#pragma GCC unroll 8
+        for (int i = 0; i < length; i++)
+            gather(&g, i, row + (int64_t)s->first_pixels[x + i] * imf_type_size(type), type,
+                   is_cubic ? 4 : 2);
+        IMF_INDEPENDENT
+        for (int i = 0; i < length; i++) {
+            const double weights[] = {s->weights[0][x + i], s->weights[1][x + i],
+                                      s->weights[2][x + i], s->weights[3][x + i]};
+            const double a = gathered_sample(&g, i, type, 0), b = gathered_sample(&g, i, type, 1);
+            s->rows[y % 4][x + i] = is_cubic ? cubic(weights, a, b, gathered_sample(&g, i, type, 2),
+                                                     gathered_sample(&g, i, type, 3))
+                                             : lerp(type, a, b, weights[0]);
+        }
     }
 }
 

@@ -32,6 +32,7 @@ IMF_FN void convolve_strip(bool avx2, imf_tile tile, int left, imf_src src, imf_
 {
     const int count = imf_min(CONVOLVE_STRIP, tile.x1 - left), half = kernel.height / 2;
     const int pitch = ((count + FLOAT_BLOCK - 1) & -FLOAT_BLOCK) + kernel.width - 1;
+    const imf_type type = src.type; /* a constant, which a pointer to `src` would hide */
     _Alignas(64) float out[CONVOLVE_STRIP];
 
     /* The ring twice over, so that it can be read in order from any slot. */
@@ -51,12 +52,12 @@ IMF_FN void convolve_strip(bool avx2, imf_tile tile, int left, imf_src src, imf_
             continue;
         prefetch_row(IMF_ROW(dst, y - half, tile.z), dst.type, left, count);
         const float *const *under = rows + slot;
-        if (src.type != IMF_F32 && kernel.fits_float) {
+        if (type != IMF_F32 && kernel.fits_float) {
             for (int x = 0; x < count; x += FLOAT_BLOCK)
-                convolve_in_floats(out, under, x, weights, kernel, src.type);
+                convolve_in_floats(out, under, x, weights, kernel, type);
         } else {
             for (int x = 0; x < count; x += DOUBLE_BLOCK)
-                convolve_in_doubles(out, under, x, weights, kernel, src.type);
+                convolve_in_doubles(out, under, x, weights, kernel, type);
         }
         store_floats(avx2, &dst, left, count, y - half, tile.z, out);
     }

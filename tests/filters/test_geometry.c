@@ -1,4 +1,4 @@
-#include "plain_resize.h"
+#include "plain_geometry.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -63,6 +63,42 @@ START_TEST(resize_has_no_seams)
         fill_with_noise(input, &r);
         check_resize(input, (plain_resizing){whole(input), sizes[i].new_width, sizes[i].new_height,
                                              PLAIN_BICUBIC, sizes[i].average});
+    }
+}
+END_TEST
+
+/* The images are large enough for several of the CPU's runs and bands. */
+START_TEST(rotate_by_equals_the_plain_one)
+{
+    random_state r = {3};
+    for (int i = 0; i < 60; i++) {
+        memory_image *input = random_image(&r, 300);
+        if (shape_of(input)->width == 1 || shape_of(input)->height == 1) {
+            memory_image_free(input);
+            continue;
+        }
+        const int angle = i % 4 ? random_between(&r, 1, 359) : 45 * random_between(&r, 1, 7);
+        char chain[128];
+        snprintf(chain, sizeof chain, "rotate-by angle=%d interpolation=%s", angle,
+                 interpolations[i % 3]);
+        assert_chain_turns(chain, input, NULL, plain_rotate(input, angle, i % 3));
+    }
+}
+END_TEST
+
+/* The CPU finds the median of up to 125 samples in one way, and of more in another. */
+START_TEST(bin_equals_the_plain_one)
+{
+    static const int blocks[][2] = {{2, 2}, {3, 1}, {1, 4}, {3, 3}, {25, 5}, {9, 14}, {20, 20}};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        const int width = blocks[i][0], height = blocks[i][1];
+        for (int is_mean = 0; is_mean < 2; is_mean++) {
+            memory_image *input = noise_image(_i, 37 * width + 1, 9 * height, 1);
+            char chain[128];
+            snprintf(chain, sizeof chain, "bin x=%d y=%d method=%s", width, height,
+                     is_mean ? "mean" : "median");
+            assert_chain_turns(chain, input, NULL, plain_bin(input, width, height, is_mean));
+        }
     }
 }
 END_TEST
@@ -287,6 +323,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, resize_equals_the_plain_one);
     tcase_add_test(tests, resize_has_no_seams);
+    tcase_add_test(tests, rotate_by_equals_the_plain_one);
+    tcase_add_loop_test(tests, bin_equals_the_plain_one, IMF_U8, IMF_F32 + 1);
     tcase_add_test(tests, sides_that_are_left_out_follow_from_the_others);
     tcase_add_test(tests, rotate_moves_each_pixel);
     tcase_add_test(tests, flip_mirrors_the_selection_in_place);

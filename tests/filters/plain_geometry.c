@@ -1,4 +1,6 @@
-#include "plain_resize.h"
+#include "plain_geometry.h"
+
+#include <imgfilter/kernel.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -128,5 +130,78 @@ memory_image *plain_resize(const memory_image *in, plain_resizing how)
     for (int z = 0; z < shape->colors; z++)
         store_plain_plane(out, z,
                           resize_plane(read_plain_plane(in, z), how, shape->type != IMF_F32));
+    return out;
+}
+
+static double read_turned(plain_plane in, double x, double y, plain_interpolation interpolation)
+{
+    const double start = interpolation == PLAIN_BICUBIC ? -1 : -0.01;
+    const double rounding = interpolation == PLAIN_NONE ? 0.5 : 0;
+    if (x < start || x >= in.width || y < start || y >= in.height)
+        return 0;
+    return interpolate(in, x + rounding, y + rounding, interpolation);
+}
+
+memory_image *plain_rotate(const memory_image *in, double degrees,
+                           plain_interpolation interpolation)
+{
+    const imf_image *shape = shape_of(in);
+    const double c = imf_cos(-degrees / (180 / IMF_PI)), s = imf_sin(-degrees / (180 / IMF_PI));
+    const double a = (shape->width - 1) / 2.0, b = (shape->height - 1) / 2.0;
+    memory_image *out = new_image(shape->type, shape->width, shape->height, shape->colors);
+    for (int z = 0; z < shape->colors; z++) {
+        const plain_plane from = read_plain_plane(in, z),
+                          to = new_plain_plane(from.width, from.height);
+        for (int y = 0; y < to.height; y++) {
+            for (int x = 0; x < to.width; x++) {
+                const double value =
+                    read_turned(from, x * c + (b * s - a * c - y * s + a),
+                                x * s + (-a * s - b * c + y * c + b), interpolation);
+                *plain_at(to, x, y) = (float)(shape->type == IMF_F32 ? value : floor(value + 0.5));
+            }
+        }
+        free(from.samples);
+        store_plain_plane(out, z, to);
+    }
+    return out;
+}
+
+static int descending(const void *a, const void *b)
+{
+    const float first = *(const float *)a, second = *(const float *)b;
+    return (first < second) - (first > second);
+}
+
+static float bin_block(plain_plane in, imf_rect block, bool is_mean)
+{
+    const int count = block.width * block.height;
+    const plain_plane positive = new_plain_plane(count, 1);
+    float sum = 0;
+    for (int i = 0; i < count; i++) {
+        const float v = *plain_at(in, block.x + i % block.width, block.y + i / block.width);
+        sum += v;
+        positive.samples[i] = v > 0 ? v : 0;
+    }
+    qsort(positive.samples, count, sizeof(float), descending);
+    const float result = is_mean ? sum / (float)count : positive.samples[count / 2 + 1];
+    free(positive.samples);
+    return result;
+}
+
+memory_image *plain_bin(const memory_image *in, int width, int height, bool is_mean)
+{
+    const imf_image *shape = shape_of(in);
+    const int columns = shape->width / width, rows = shape->height / height;
+    memory_image *out = new_image(shape->type, columns, rows, shape->colors);
+    for (int z = 0; z < shape->colors; z++) {
+        const plain_plane from = read_plain_plane(in, z), to = new_plain_plane(columns, rows);
+        for (int y = 0; y < rows; y++) {
+            for (int x = 0; x < columns; x++)
+                *plain_at(to, x, y) =
+                    bin_block(from, (imf_rect){x * width, y * height, width, height}, is_mean);
+        }
+        free(from.samples);
+        store_plain_plane(out, z, to);
+    }
     return out;
 }
