@@ -21,22 +21,45 @@ static size_t round_size(size_t bytes)
     return (bytes + step - 1) / step * step;
 }
 
-/* Keeps the newest spare blocks that fit in `allowed` bytes, and returns a list of the others. */
-static block *take_excess(pool *p, size_t allowed)
+static block_list *bin_of(pool *p, const void *stream, size_t size)
 {
-    block *excess = NULL, **link = &p->spare;
-    for (size_t kept = 0; *link;) {
-        block *b = *link;
+    const uint64_t key = stream ? (uintptr_t)stream : size, golden_ratio = 0x9e3779b97f4a7c15;
+    return &p->bins[key * golden_ratio >> (64 - POOL_BIN_BITS)];
+}
+
+static void put_in_bin(pool *p, block *b)
+{
+    block_list *bin = bin_of(p, b->stream, b->size);
+    LIST_INSERT_HEAD(bin, b, in_bin);
+}
+
+static void add_spare(pool *p, block *b)
+{
+    LIST_INSERT_HEAD(&p->spare, b, by_age);
+    put_in_bin(p, b);
+    p->spare_bytes += b->size;
+}
+
+static void remove_spare(pool *p, block *b)
+{
+    LIST_REMOVE(b, by_age);
+    LIST_REMOVE(b, in_bin);
+    p->spare_bytes -= b->size;
+}
+
+/* Keeps the newest spare blocks that fit in `allowed` bytes, and moves the others to `excess`. */
+static void take_excess(pool *p, size_t allowed, block_list *excess)
+{
+    size_t kept = 0;
+    for (block *b = LIST_FIRST(&p->spare), *older; b && p->spare_bytes > allowed; b = older) {
+        older = LIST_NEXT(b, by_age);
         if (kept + b->size <= allowed) {
             kept += b->size;
-            link = &b->older;
         } else {
-            *link = b->older;
-            b->older = excess;
-            excess = b;
+            remove_spare(p, b);
+            LIST_INSERT_HEAD(excess, b, by_age);
         }
     }
-    return excess;
 }
 
 /* The device is never called with the lock held: it can take long, and may call back. */
@@ -50,14 +73,22 @@ static void destroy(block *b)
 
 void pool_trim(pool *p, size_t kept_bytes)
 {
+    block_list excess = {0};
     pthread_mutex_lock(&p->lock);
-    block *excess = take_excess(p, kept_bytes);
+    take_excess(p, kept_bytes, &excess);
     pthread_mutex_unlock(&p->lock);
-    while (excess) {
-        block *b = excess;
-        excess = b->older;
+    for (block *b = LIST_FIRST(&excess), *next; b; b = next) {
+        next = LIST_NEXT(b, by_age);
         destroy(b);
     }
+}
+
+static block *find_spare(pool *p, const void *stream, size_t size)
+{
+    block *b = LIST_FIRST(bin_of(p, stream, size));
+    while (b && (b->stream != stream || b->size != size))
+        b = LIST_NEXT(b, in_bin);
+    return b;
 }
 
 /* Takes out the smallest spare block that suits the size, and that no other stream may be using. */
@@ -65,19 +96,17 @@ static block *reuse(pool *p, size_t size, const void *stream)
 {
     const bool is_far_from_limit = !p->limit || p->used_bytes + size < p->limit / 4;
     const size_t largest = p->generous && is_far_from_limit ? size + size / 2 : size;
-    block **best = NULL;
-    for (block **link = &p->spare; *link; link = &(*link)->older) {
-        const block *b = *link;
-        const bool fits = b->size >= size && b->size <= largest;
-        if (fits && (!b->stream || b->stream == stream) && (!best || b->size < (*best)->size))
-            best = link;
+    for (; size <= largest; size = round_size(size + 1)) {
+        block *b = find_spare(p, stream, size);
+        if (!b && stream)
+            b = find_spare(p, NULL, size);
+        if (b) {
+            remove_spare(p, b);
+            b->reused = true;
+            return b;
+        }
     }
-    if (!best)
-        return NULL;
-    block *b = *best;
-    *best = b->older;
-    b->reused = true;
-    return b;
+    return NULL;
 }
 
 /* `used` and `peak` already count the block. */
@@ -180,10 +209,8 @@ void pool_give(block *b)
     if (p->used_bytes > p->peak_bytes)
         p->peak_bytes = p->used_bytes;
     p->used_bytes -= b->size;
-    if (!p->disabled) {
-        b->older = p->spare;
-        p->spare = b;
-    }
+    if (!p->disabled)
+        add_spare(p, b);
     pthread_mutex_unlock(&p->lock);
     if (p->disabled)
         destroy(b);
@@ -193,9 +220,12 @@ bool pool_pass_on(pool *p, const void *from, void *to)
 {
     bool has_any = false;
     pthread_mutex_lock(&p->lock);
-    for (block *b = p->spare; b; b = b->older) {
+    for (block *b = LIST_FIRST(bin_of(p, from, 0)), *next; b; b = next) {
+        next = LIST_NEXT(b, in_bin);
         if (b->stream == from) {
+            LIST_REMOVE(b, in_bin);
             b->stream = to;
+            put_in_bin(p, b);
             has_any = true;
         }
     }

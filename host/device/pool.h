@@ -9,6 +9,7 @@
 #include "base/error.h"
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 typedef struct block {
     void *data;
@@ -25,8 +26,12 @@ typedef struct block {
 
     struct pool *pool;
     void *stream; /* which may still have work queued on the block */
-    struct block *older;
+    LIST_ENTRY(block) by_age, in_bin;
 } block;
+
+typedef LIST_HEAD(block_list, block) block_list;
+
+enum { POOL_BIN_BITS = 8 };
 
 typedef struct pool {
     /* The device supplies these. NULL data means that it has no more memory. Several threads may be
@@ -40,8 +45,11 @@ typedef struct pool {
     bool generous;
 
     pthread_mutex_t lock;
-    block *spare; /* newest first */
-    size_t used_bytes, peak_bytes;
+    block_list spare; /* newest first */
+    /* The same blocks, hashed by their stream, or by their size if they have none. A batch has
+     * hundreds, and its threads would queue for the lock if each call looked at them all. */
+    block_list bins[1 << POOL_BIN_BITS];
+    size_t used_bytes, spare_bytes, peak_bytes;
     bool disabled;
 } pool;
 

@@ -198,8 +198,30 @@ START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
     pool_give(same);
     block *all = pool_take(p, 3 << 20, NULL, &err);
     assert_ok(all, err);
-    ck_assert_ptr_null(p->spare);
+    ck_assert_uint_eq(p->spare_bytes, 0);
     pool_give(all);
+    cpu->ops->close(cpu);
+}
+END_TEST
+
+START_TEST(a_stream_that_has_finished_frees_only_its_own_blocks_for_others)
+{
+    enum { STREAMS = 3 << POOL_BIN_BITS }; /* so that they share bins */
+    unsetenv("IMGFILTER_NO_POOL");
+    device *cpu = cpu_device_open();
+    pool *p = &cpu->memory;
+    error err;
+    char streams[STREAMS];
+    block *blocks[STREAMS];
+    for (int i = 0; i < STREAMS; i++)
+        pool_give(blocks[i] = pool_take(p, 100, &streams[i], &err));
+    for (int i = 0; i < STREAMS; i++) {
+        pool_forget_stream(p, &streams[i]);
+        ck_assert_ptr_eq(pool_take(p, 100, &err, &err), blocks[i]);
+    }
+    ck_assert_uint_eq(p->spare_bytes, 0);
+    for (int i = 0; i < STREAMS; i++)
+        pool_give(blocks[i]);
     cpu->ops->close(cpu);
 }
 END_TEST
@@ -275,6 +297,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_file_is_replaced_whole_through_its_link_and_keeps_its_mode);
     tcase_add_test(tests, a_named_temporary_is_removed_only_once_its_writer_is_gone);
     tcase_add_test(tests, the_pool_reuses_blocks_within_a_stream_and_its_limit);
+    tcase_add_test(tests, a_stream_that_has_finished_frees_only_its_own_blocks_for_others);
     tcase_add_test(tests, the_pool_counts_all_of_a_block_that_is_larger_than_was_asked);
     tcase_add_test(tests, a_device_may_use_the_pool_while_it_frees_a_block);
     tcase_add_test(tests, a_disabled_pool_never_reuses_a_block_whatever_the_threads);

@@ -399,7 +399,7 @@ START_TEST(foreign_memory_is_released_once_and_never_pooled_or_pinned)
     ck_assert(mock.pinned_blocks == 0 && mock.host_waits == 1);
     pool_give(source);
     pool_give(target);
-    ck_assert(releases == 1 && !gpu->memory.spare && gpu->memory.used_bytes == 0);
+    ck_assert(releases == 1 && gpu->memory.spare_bytes == 0 && gpu->memory.used_bytes == 0);
     cpu->ops->close(cpu);
     close_gpu();
 }
