@@ -10,8 +10,8 @@ host_sources += files(
 subdir('roi')
 subdir('tiff')
 host_sources += files(
-  'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/read_device.c',
-  'png/write_device.c')
+  'jpeg/compressor.c', 'jpeg/write_device.c', 'pieces.c', 'png/header.c', 'png/inflate_device.c',
+  'png/read_device.c', 'png/write_device.c')
 
 foreach library : ['expat', 'libisal', 'libjpeg', 'libpng', 'libtiff-4', 'zlib']
   host_deps += dependency(library, include_type: 'system')

@@ -11,5 +11,5 @@ codec_programs += {'jpeg_write': {'gpu': jpeg_write, 'cpu': jpeg_write}}
 png_write = files('png_write_deflate.c', 'png_write_rows.c')
 codec_programs += {'png_write': {'gpu': png_write, 'cpu': png_write}}
 
-png_read = files('png_read.c')
+png_read = files('png_read.c', 'png_read_pieces.c', 'png_read_references.c')
 codec_programs += {'png_read': {'gpu': png_read, 'cpu': png_read}}

@@ -4,7 +4,7 @@
 
 #include <imgfilter/kernel.h>
 
-enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH };
+enum { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH, FILTER_COUNT };
 
 IMF_FN int distance_between(int a, int b)
 {

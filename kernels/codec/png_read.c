@@ -1,7 +1,16 @@
 #include "png_read.h"
 
+#include "common/atomics.h"
 #include "common/warp.h"
 #include "png_filters.h"
+
+/* Over rows. `found` arrives as 0. */
+IMF_KERNEL(png_read_find_unknown_filters, (const uint8_t *, rows), (png_rows_layout, layout),
+           (uint32_t *, found))
+{
+    if (rows[x * layout.row_size] >= FILTER_COUNT)
+        store_shared_word(found, true);
+}
 
 /* Over pixels. The planes take a pixel's samples from `first_sample` on. */
 IMF_KERNEL(png_read_split, (const uint8_t *, rows), (png_rows_layout, layout), (int, first_sample),
@@ -66,7 +75,7 @@ IMF_FN void unfilter_chunk(imf_dst planes, int index, int y, int z, row_progress
     row->corner = above.words[UNFILTER_CHUNK_BYTES / 4 - 1];
 }
 
-/* Over planes, along z. The host has checked the filters' numbers. */
+/* Over planes, along z. */
 IMF_TUNED_KERNEL(png_read_unfilter, IMF_BLOCK(UNFILTER_ROWS, 1), IMF_TILE(1, 1),
                  (const uint8_t *, rows), (png_rows_layout, layout), (unfilter_wave, wave),
                  (imf_dst, planes))

@@ -3,17 +3,8 @@
 #ifndef KERNELS_CODEC_PNG_WRITE_CODES_H
 #define KERNELS_CODEC_PNG_WRITE_CODES_H
 
+#include "deflate_format.h"
 #include "piece_strings.h"
-
-/* The three alphabets: literals and lengths, distances, and the header's code lengths. */
-enum {
-    END_OF_BLOCK = 256,
-    FIRST_LENGTH_SYMBOL = 257,
-    LITERAL_SYMBOLS = 286,
-    DISTANCE_SYMBOLS = 30
-};
-enum { REPEAT_LENGTH = 16, FEW_ZEROS = 17, MANY_ZEROS = 18, HEADER_SYMBOLS = 19 };
-enum { MAX_CODE_BITS = 15, MAX_HEADER_CODE_BITS = 7 };
 
 /* Writes bits to a string, or only counts them if there is none. */
 typedef struct deflate_bits {
@@ -210,18 +201,9 @@ IMF_FN void block_make_header(block_header *header, huffman_tree *tree, const ui
     block_fit_code(tree, header->counts, HEADER_SYMBOLS, MAX_HEADER_CODE_BITS, header->codes);
 }
 
-IMF_FN int header_extra_bits(int symbol)
-{
-    if (symbol < REPEAT_LENGTH)
-        return 0;
-    return symbol == MANY_ZEROS ? 7 : symbol - REPEAT_LENGTH + 2;
-}
-
 IMF_FN void put_header(deflate_bits *to, const block_header *header, bool ends_stream)
 {
-    enum { DYNAMIC_BLOCK = 2 };
-    const uint8_t order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                           11, 4,  12, 3, 13, 2, 14, 1, 15};
+    const uint8_t order[HEADER_SYMBOLS] = HEADER_ORDER;
     put_bits(to, ends_stream, 1);
     put_bits(to, DYNAMIC_BLOCK, 2);
     put_bits(to, LITERAL_SYMBOLS - FIRST_LENGTH_SYMBOL, 5);

@@ -3,7 +3,7 @@
 #include "png_write_codes.h"
 #include "png_write_matches.h"
 
-enum { ADLER_MODULUS = 65521, BYTE_VALUES = 256 };
+enum { BYTE_VALUES = 256 };
 
 typedef struct deflate_piece {
     uint32_t hash_slots[1 << HASH_BITS];

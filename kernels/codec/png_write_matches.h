@@ -10,10 +10,11 @@
 #ifndef KERNELS_CODEC_PNG_WRITE_MATCHES_H
 #define KERNELS_CODEC_PNG_WRITE_MATCHES_H
 
+#include "deflate_format.h"
 #include "piece_strings.h"
 #include "png_write.h"
 
-enum { MIN_MATCH = 3, MAX_DISTANCE = 32768, HASH_BITS = 13, CANDIDATES = 4 };
+enum { HASH_BITS = 13, CANDIDATES = 4 };
 
 /* A token lies at its byte's position. It is that byte, or else TOKEN_MATCH plus the distance less
  * one. After parsing, the token that follows a match holds its length. */

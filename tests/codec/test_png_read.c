@@ -2,9 +2,11 @@
 #include "base/parallel.h"
 #include "codec/bytes.h"
 #include "codec/png/chunks.h"
+#include "codec/png/inflate_device.h"
 #include "codec_device.h"
 #include "device_reading.h"
 #include "files.h"
+#include "image/planes.h"
 #include "random_png.h"
 
 #include <png.h>
@@ -61,6 +63,29 @@ START_TEST(the_wave_covers_an_image_of_any_shape)
     ck_assert(kernels_read(path, _i % 2));
 }
 
+/* Its compressed rows take several uploads. */
+START_TEST(a_large_gpu_also_inflates_a_large_file)
+{
+    enum { SIDE = 1200, INFLATED_SIZE = SIDE * (1 + 3 * SIDE) };
+    const char *path = scratch_path("large.png");
+    memory_image *image = new_image(IMF_U8, SIDE, SIDE, 3);
+    random_state r = {1};
+    for (size_t i = 0; i < planes_bytes(&image->planes); i++)
+        ((uint8_t *)image->planes.data)[i] = random_bits(&r) % 200;
+    write_image(image, path, (write_options){0}, NULL);
+    memory_image_free(image);
+
+    device *d = test_codec_device().queue->device;
+    const chunk_survey survey = {.image_bytes = INFLATED_SIZE};
+    parallel_set_threads(2);
+    d->gpu.clock_ghz = 1;
+    d->gpu.multiprocessors = 2;
+    ck_assert(!inflating_suits_device(d, &survey, INFLATED_SIZE));
+    d->gpu.multiprocessors = 100;
+    ck_assert(inflating_suits_device(d, &survey, INFLATED_SIZE));
+    ck_assert(kernels_read(path, false));
+}
+
 START_TEST(damage_is_left_to_the_host)
 {
     enum { FROM_THE_END = 30 };
@@ -98,6 +123,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_kernels_take_plain_samples_and_leave_the_rest, 0,
                         COUNT_OF(png_kinds));
     tcase_add_loop_test(tests, the_wave_covers_an_image_of_any_shape, 0, COUNT_OF(sizes));
+    tcase_add_test(tests, a_large_gpu_also_inflates_a_large_file);
     tcase_add_loop_test(tests, damage_is_left_to_the_host, 0, 2);
     tcase_add_loop_test(tests, an_unknown_filter_is_left_to_the_host, 4, 6);
 }

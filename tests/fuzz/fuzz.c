@@ -1,5 +1,7 @@
 #include "fuzz.h"
 
+#include "device/cpu/cpu.h"
+
 #include "api/installation.h"
 #include "base/parallel.h"
 
@@ -60,4 +62,14 @@ char *fuzz_text(const uint8_t *data, size_t size)
     if (!text)
         abort();
     return memcpy(text, data, size);
+}
+
+codec_device fuzz_codec_device(void)
+{
+    static queue cpu;
+    if (!cpu.device) {
+        setenv("IMGFILTER_NO_POOL", "1", true);
+        cpu.device = cpu_device_open();
+    }
+    return (codec_device){&cpu, &cpu.device->memory};
 }

@@ -7,6 +7,7 @@ fuzz_targets = {
   'file': [],
   'formula': files('../../plugins/formula/compile.c', '../../plugins/formula/parse.c',
                    '../../plugins/formula/tokens.c'),
+  'inflate': device_inflating,
   'jpeg': device_reading,
   'png': reference_png,
   'roi': [],

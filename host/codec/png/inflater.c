@@ -3,6 +3,8 @@
 #include "codec/bytes.h"
 #include "codec/png/chunks.h"
 
+#include <string.h>
+
 /* Reads a chunk's data, or as much as there is room for, with one call that also fetches what
  * follows it: the CRC and the head of the next chunk. */
 static bool read_chunk(inflater *f, size_t *filled, error *err)
@@ -74,6 +76,21 @@ bool inflater_run(inflater *f, uint8_t *into, size_t size, size_t *made, error *
     if (!is_starved || *made > 0 || inflater_is_finished(f))
         return true;
     return fail_truncated(err);
+}
+
+bool inflater_take_input(inflater *f, uint8_t *into, size_t size, size_t *taken, error *err)
+{
+    struct inflate_state *state = &f->state;
+    for (*taken = 0; *taken < size && (state->avail_in > 0 || !f->has_no_more_chunks);) {
+        if (state->avail_in == 0 && !inflater_refill(f, err))
+            return false;
+        const size_t count = smaller(state->avail_in, size - *taken);
+        memcpy(into + *taken, state->next_in, count);
+        state->next_in += count;
+        state->avail_in -= count;
+        *taken += count;
+    }
+    return true;
 }
 
 /* ISA-L may have read some of the bytes ahead, after the last bits of the data. */

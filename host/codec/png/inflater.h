@@ -25,6 +25,9 @@ bool inflater_refill(inflater *f, error *err);
 /* Stops when it has made `size` bytes, is drained or is finished. Refills first, if drained. */
 bool inflater_run(inflater *f, uint8_t *into, size_t size, size_t *made, error *err);
 
+/* Copies out input that has not been inflated. It takes less than `size` only at the end. */
+bool inflater_take_input(inflater *f, uint8_t *into, size_t size, size_t *taken, error *err);
+
 /* A big-endian number that stands before or after the Deflate data. */
 bool inflater_take_number(inflater *f, int bytes, uint32_t *number, error *err);
 

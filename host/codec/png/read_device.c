@@ -5,7 +5,7 @@
 #include "codec/job.h"
 #include "codec/pixels/interleave.h"
 #include "codec/png/image_stream.h"
-#include "codec/png/predict.h"
+#include "codec/png/inflate_device.h"
 #include "codec/png_read.h"
 #include "image/planes.h"
 
@@ -19,9 +19,6 @@ enum { MAX_WAVE_STEPS = 1 << 17 };
 
 /* This much stays in the cache for the checksum. */
 enum { INFLATED_AT_ONCE = 1 << 18 };
-
-/* The rows cross the bus in parts, since pinning all of them would hold up every other thread. */
-enum { PART_BYTES = 4 << 20 };
 
 static int64_t row_size_of(const imf_image *shape)
 {
@@ -56,16 +53,12 @@ typedef struct inflating {
     bool ok;
 } inflating;
 
-static bool inflate_part(const inflating *f, int64_t start, int64_t size, uint8_t *into)
+static bool inflate_part(const inflating *f, int64_t size, uint8_t *into)
 {
     error ignored;
     for (int64_t at = 0; at < size; at += INFLATED_AT_ONCE)
         if (!image_stream_read(f->stream, into + at, smaller(size - at, INFLATED_AT_ONCE),
                                &ignored))
-            return false;
-    const int64_t row_size = row_size_of(f->rows->shape);
-    for (int64_t at = round_up(start, row_size) - start; at < size; at += row_size)
-        if (into[at] >= FILTER_COUNT)
             return false;
     return true;
 }
@@ -79,9 +72,9 @@ static bool upload_part(const inflating *f, int64_t start, int64_t size)
 static bool inflate_parts(const inflating *f)
 {
     const int64_t end = rows_size_of(f->rows);
-    for (int64_t start = 0; start < end; start += PART_BYTES) {
-        const int64_t size = smaller(end - start, PART_BYTES);
-        if (!inflate_part(f, start, size, f->job ? f->buffer : f->buffer + start))
+    for (int64_t start = 0; start < end; start += UPLOAD_PART_BYTES) {
+        const int64_t size = smaller(end - start, UPLOAD_PART_BYTES);
+        if (!inflate_part(f, size, f->job ? f->buffer : f->buffer + start))
             return false;
         if (f->job && !upload_part(f, start, size))
             return false;
@@ -130,25 +123,44 @@ void png_unstage_rows(png_rows *rows)
     rows->staged = NULL;
 }
 
+static bool upload_staged(const inflating *f)
+{
+    const int64_t end = rows_size_of(f->rows);
+    for (int64_t start = 0; start < end; start += UPLOAD_PART_BYTES) {
+        const int64_t size = smaller(end - start, UPLOAD_PART_BYTES);
+        memcpy(f->buffer, (const uint8_t *)f->rows->staged->data + start, (size_t)size);
+        if (!upload_part(f, start, size))
+            return false;
+    }
+    return true;
+}
+
 /* False if the job has failed, or the file is left to the host. */
-static bool upload_rows(const imf_job *job, const png_rows *rows, imf_buffer on_device)
+static bool bring_rows(const imf_job *job, const device *d, const png_rows *rows,
+                       imf_buffer on_device)
 {
     const int64_t end = rows_size_of(rows);
     inflating f = {.rows = rows,
-                   .buffer = imf_memory(job, (uint64_t)smaller(end, PART_BYTES)),
+                   .buffer = imf_memory(job, (uint64_t)smaller(end, UPLOAD_PART_BYTES)),
                    .job = job,
                    .on_device = on_device};
     if (!f.buffer)
         return false;
-    if (!rows->staged)
-        return inflate_rows(&f);
-    for (int64_t start = 0; start < end; start += PART_BYTES) {
-        const int64_t size = smaller(end - start, PART_BYTES);
-        memcpy(f.buffer, (const uint8_t *)rows->staged->data + start, (size_t)size);
-        if (!upload_part(&f, start, size))
-            return false;
-    }
-    return true;
+    if (rows->staged)
+        return upload_staged(&f);
+    if (inflating_suits_device(d, rows->survey, end) &&
+        inflate_on_device(job, rows->file, rows->survey, f.buffer, on_device))
+        return true;
+    return inflate_rows(&f);
+}
+
+static bool has_known_filters(const imf_job *job, imf_buffer rows, png_rows_layout layout)
+{
+    uint32_t any_unknown = false;
+    const imf_buffer found = imf_upload(job, IMF_U32, &any_unknown, 1);
+    imf_launch(job, "png_read_find_unknown_filters",
+               imf_over_size(rows.width / layout.row_size, 1, 1), rows, layout, found);
+    return imf_read(job, found, &any_unknown) == IMF_OK && !any_unknown;
 }
 
 static void launch_kernels(const imf_job *job, imf_buffer rows, png_rows_layout layout,
@@ -168,14 +180,15 @@ codec_outcome png_read_on_device(const png_rows *rows, const slice *into, const 
     codec_job job;
     codec_job_begin(&job, &png_read_program, on, into);
     const imf_buffer on_device = imf_alloc_array(&job.abi, IMF_U8, rows_size_of(rows));
-    const bool is_uploaded = upload_rows(&job.abi, rows, on_device);
-    if (is_uploaded) {
-        const png_rows_layout layout = {.row_size = (int32_t)row_size_of(rows->shape),
-                                        .pixel_size = (int32_t)slice_pixel_bytes(into)};
+    const png_rows_layout layout = {.row_size = (int32_t)row_size_of(rows->shape),
+                                    .pixel_size = (int32_t)slice_pixel_bytes(into)};
+    const bool is_sound = bring_rows(&job.abi, on->queue->device, rows, on_device) &&
+                          has_known_filters(&job.abi, on_device, layout);
+    if (is_sound) {
         launch_kernels(&job.abi, on_device, layout, 0, into->colors);
         if (into->alpha.data)
             launch_kernels(&job.abi, on_device, layout, into->colors.depth, into->alpha);
     }
     const codec_outcome outcome = codec_job_end(&job, err);
-    return outcome == CODEC_DONE && !is_uploaded ? CODEC_DECLINED : outcome;
+    return outcome == CODEC_DONE && !is_sound ? CODEC_DECLINED : outcome;
 }

@@ -1,5 +1,5 @@
-/* Reads a PNG into a device's memory: the host inflates it, and kernels undo the row filters. The
- * file is not interlaced, and its rows hold the image's own samples. */
+/* Reads a PNG into a device's memory: kernels or the cores inflate it, and kernels undo the row
+ * filters. The file is not interlaced, and its rows hold the image's own samples. */
 #ifndef CODEC_PNG_READ_DEVICE_H
 #define CODEC_PNG_READ_DEVICE_H
 
