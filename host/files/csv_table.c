@@ -2,9 +2,11 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "base/text_buffer.h"
 #include "files/place_columns.h"
 #include "plugin/params.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char ROW_END[] = "\r\n";
@@ -91,12 +93,18 @@ static slice_cells cells_of_slice(const csv_rows *t, const imf_image *shape, int
 static bool add_rows(table_sink *sink, const imf_image *shape, int32_t index, const imf_cell *cells,
                      int64_t rows, error *err)
 {
-    (void)err;
     csv_rows *t = (csv_rows *)sink;
+    text_buffer file_cell;
+    if (!text_buffer_open(&file_cell, err))
+        return false;
+    put_text(file_cell.out, &t->layout, t->file, "./");
+    if (!text_buffer_close(&file_cell, err))
+        return false;
+
     const slice_cells shared = cells_of_slice(t, shape, index);
     const int32_t columns = step_of(&t->layout)->column_count;
     for (const imf_cell *row = cells; row < cells + rows * columns; row += columns) {
-        put_text(t->out, &t->layout, t->file, "./");
+        fwrite_unlocked(file_cell.text, 1, file_cell.size, t->out);
         fputs_unlocked(shared.before, t->out);
         put_number_cell(t->out, (double)++t->count);
         for (const imf_cell *cell = row; cell < row + columns; cell++) {
@@ -107,6 +115,7 @@ static bool add_rows(table_sink *sink, const imf_image *shape, int32_t index, co
         }
         fputs_unlocked(shared.after, t->out);
     }
+    free(file_cell.text);
     return true;
 }
 
