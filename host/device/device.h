@@ -76,13 +76,14 @@ typedef struct work_meter {
     bool (*should_go_on)(struct work_meter *meter, double expected_ns);
 } work_meter;
 
-enum { QUEUE_HISTORY = 8 };
+enum { QUEUE_HISTORY = 8, READ_BUFFER_BYTES = 64 << 10 };
 
 /* A queue is work that a device does in order. One thread at a time may use it. */
 struct queue {
     device *device;
     void *stream, *order_event;
     void *read_buffer; /* pinned memory for small reads, once there have been enough of them */
+    void *mapped_read_buffer; /* where kernels can write to it; or NULL */
     int small_reads;
     work_meter *meter; /* may be NULL */
     /* CUDA reports a fault late, so its message lists the distinct launches since the last wait. */

@@ -1,5 +1,6 @@
 #include "graph/pixel_ops.h"
 
+#include "base/numbers.h"
 #include "common/extremes.h"
 #include "graph/mask_advice.h"
 #include "graph/pixel_ops_kernels.h"
@@ -156,10 +157,18 @@ display_range pixel_ops_measure_range(job *j, imf_buffer planes)
 {
     if (planes.type == IMF_U8)
         return (display_range){true, 0, 255};
+    const int64_t count =
+        2 * extremes_tiles_before(planes.width, planes.height, 0, 0, planes.depth);
+    const imf_buffer found = job_alloc_for_reading(j, IMF_U32, count);
+    imf_launch(&j->abi, "partial_extremes", imf_over(planes), planes, found);
+    uint32_t *partial = imf_memory(&j->abi, planes_bytes(&found));
     uint32_t keys[2] = {0};
-    const imf_buffer found = zeroed_words(j, 2);
-    imf_launch(&j->abi, "extremes", imf_over(planes), planes, found);
-    imf_read(&j->abi, found, keys);
+    if (partial && imf_read(&j->abi, found, partial) == IMF_OK) {
+        for (int64_t i = 0; i < count; i += 2) {
+            keys[0] = (uint32_t)larger(keys[0], partial[i]);
+            keys[1] = (uint32_t)larger(keys[1], partial[i + 1]);
+        }
+    }
     return (display_range){true, extremes_low(keys), extremes_high(keys)};
 }
 

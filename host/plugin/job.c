@@ -335,6 +335,17 @@ bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(v
     return job_memory_add(&j->held, item, &j->err);
 }
 
+imf_buffer job_alloc_for_reading(job *j, imf_type type, int64_t count)
+{
+    if (!j->queue->mapped_read_buffer || count * imf_type_size(type) > READ_BUFFER_BYTES)
+        return imf_alloc_array(&j->abi, type, count);
+    imf_buffer array = planes_dense_layout(type, (int32_t)count, 1, 1);
+    array.data = j->queue->mapped_read_buffer;
+    if (!job_ok(j) || !job_lend(j, &array, true, NULL, NULL))
+        array.data = NULL;
+    return array;
+}
+
 const char *job_running_filter(void)
 {
     return filters_running ? last_entered : NULL;

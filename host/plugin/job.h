@@ -62,6 +62,10 @@ static inline bool job_ok(const job *j)
 bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(void *),
               void *owner);
 
+/* As imf_alloc_array, for an array that one kernel writes and imf_read then reads, with no other
+ * read between. If it can, it gives host memory, which spares the GPU a copy. */
+imf_buffer job_alloc_for_reading(job *j, imf_type type, int64_t count);
+
 /* Call the filter's functions, where it has them. */
 void job_call_validate(job *j);
 void job_call_setup(job *j, imf_plan *plan);

@@ -16,6 +16,20 @@ enum { EXTREMES_WIDTH = 512, EXTREMES_HEIGHT = 32 };
     plane_extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src),   \
         (uint32_t *, keys), (int, step)
 
+/* Needs no zeroed words and no atomics, so `keys` may be the host's memory. Launch it over all of
+ * src. It leaves two keys for each tile, and the greatest of each kind are the planes'. */
+#define PARTIAL_EXTREMES                                                                           \
+    partial_extremes, IMF_BLOCK(32, 8), IMF_TILE(EXTREMES_WIDTH, EXTREMES_HEIGHT), (imf_src, src), \
+        (uint32_t *, keys)
+
+/* Returns how many tiles come before the one that holds (x, y, z). */
+IMF_FN int64_t extremes_tiles_before(int width, int height, int x, int y, int z)
+{
+    const int64_t columns = (width - 1) / EXTREMES_WIDTH + 1;
+    const int64_t rows = (height - 1) / EXTREMES_HEIGHT + 1;
+    return (z * rows + y / EXTREMES_HEIGHT) * columns + x / EXTREMES_WIDTH;
+}
+
 /* Maps floats to integers in the same order, none of them 0 or all ones. */
 IMF_FN uint32_t ordered_key(float v)
 {

@@ -58,3 +58,13 @@ IMF_TUNED_KERNEL(PLANE_EXTREMES)
 {
     merge_tile(tile, src, keys + tile.z * step);
 }
+
+IMF_TUNED_KERNEL(PARTIAL_EXTREMES)
+{
+    uint32_t found[2] = {0, 0};
+    merge_tile(tile, src, found);
+    for (int64_t y = tile.y0; y < tile.y1; y += EXTREMES_HEIGHT)
+        for (int64_t x = tile.x0; x < tile.x1; x += EXTREMES_WIDTH)
+            memcpy(keys + 2 * extremes_tiles_before(src.width, src.height, (int)x, (int)y, tile.z),
+                   found, sizeof found);
+}

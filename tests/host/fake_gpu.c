@@ -31,7 +31,7 @@ static bool copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_di
 
 static bool run_launch(queue *q, const launch *l, error *err)
 {
-    fake.extremes_launches += strcmp(l->kernel->name, "extremes") == 0;
+    fake.extremes_launches += strcmp(l->kernel->name, "partial_extremes") == 0;
     queue_remember(q, l->filter, l->kernel->name);
     return cpu_ops->launch(q, l, err);
 }

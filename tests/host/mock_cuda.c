@@ -137,6 +137,12 @@ cudaError_t cudaHostRegister(void *data, size_t bytes, unsigned flags)
     return cudaSuccess;
 }
 
+cudaError_t cudaHostGetDevicePointer(void **on_device, void *data, unsigned flags)
+{
+    *on_device = data;
+    return cudaSuccess;
+}
+
 cudaError_t cudaHostUnregister(void *data)
 {
     mock.pinned_blocks--;

@@ -11,7 +11,7 @@ enum { SMALLEST_PINNED = 64 << 10 };
 
 /* A read into pageable memory holds up every other thread's calls until its stream is done. A
  * queue that makes many small ones therefore gets a pinned buffer to read into. */
-enum { READ_BUFFER_BYTES = 64 << 10, READS_WORTH_PINNING = 32, PAGE_BYTES = 4096 };
+enum { READS_WORTH_PINNING = 8, PAGE_BYTES = 4096 };
 
 bool cuda_open_queue(queue *q, error *err)
 {
@@ -114,19 +114,25 @@ static row_runs runs_of(const imf_buffer *a, const imf_buffer *b)
     return r;
 }
 
+static void make_read_buffer(queue *q)
+{
+    void *memory = aligned_alloc(PAGE_BYTES, READ_BUFFER_BYTES), *mapped;
+    if (!memory ||
+        cudaHostRegister(memory, READ_BUFFER_BYTES, cudaHostRegisterDefault) != cudaSuccess) {
+        free(memory);
+        return;
+    }
+    q->read_buffer = memory;
+    if (cudaHostGetDevicePointer(&mapped, memory, 0) == cudaSuccess)
+        q->mapped_read_buffer = mapped;
+}
+
 static bool may_use_read_buffer(queue *q, const imf_buffer *to)
 {
     if (planes_row_bytes(to) * to->height * to->depth > READ_BUFFER_BYTES)
         return false;
-    if (!q->read_buffer && q->small_reads < READS_WORTH_PINNING &&
-        ++q->small_reads == READS_WORTH_PINNING) {
-        void *memory = aligned_alloc(PAGE_BYTES, READ_BUFFER_BYTES);
-        if (memory &&
-            cudaHostRegister(memory, READ_BUFFER_BYTES, cudaHostRegisterDefault) == cudaSuccess)
-            q->read_buffer = memory;
-        else
-            free(memory);
-    }
+    if (q->small_reads < READS_WORTH_PINNING && ++q->small_reads == READS_WORTH_PINNING)
+        make_read_buffer(q);
     return q->read_buffer != NULL;
 }
 
@@ -162,7 +168,8 @@ bool cuda_copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_dire
         return false;
     if (direction == COPY_TO_HOST && may_use_read_buffer(q, to)) {
         const imf_buffer read_buffer = planes_dense_at(to, q->read_buffer);
-        if (!start_copy(q, &read_buffer, from, direction, err) || !cuda_wait(q, err))
+        const bool is_there = from->data == q->mapped_read_buffer;
+        if (!(is_there || start_copy(q, &read_buffer, from, direction, err)) || !cuda_wait(q, err))
             return false;
         planes_copy(to, &read_buffer);
         return true;
