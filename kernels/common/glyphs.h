@@ -13,9 +13,14 @@ typedef struct glyph {
 } glyph;
 
 typedef struct glyph_pen {
-    float color[3]; /* a sample for each plane */
+    float color[3]; /* a sample for each of three planes in turn */
     int32_t scale;  /* pixels to the side of a dot */
     int32_t margin; /* pixels by which each dot is widened all round */
 } glyph_pen;
+
+IMF_FN int dot_side(glyph_pen pen)
+{
+    return pen.scale + 2 * pen.margin;
+}
 
 #endif

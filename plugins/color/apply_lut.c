@@ -7,6 +7,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     (void)job;
     plan->out->values = NULL;
     plan->range = IMF_RANGE_READ;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return IMF_OK;
 }
 

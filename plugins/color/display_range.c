@@ -31,6 +31,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (isnan(p->min) || !is_rgb8(job->in)) {
         plan->output = IMF_OUTPUT_UNCHANGED;
         plan->work = 0;
+    } else {
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     }
     return IMF_OK;
 }

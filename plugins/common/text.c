@@ -25,7 +25,8 @@ imf_status draw_text(const imf_job *job, imf_buffer dst, const glyph *glyphs, in
     if (count == 0)
         return IMF_OK;
     const imf_buffer placed = upload_records(job, glyphs, count);
-    const imf_extent dots = imf_over_size(count, GLYPH_WIDTH * GLYPH_HEIGHT, dst.depth);
+    const imf_extent dots =
+        imf_over_size(count * dot_side(pen), GLYPH_WIDTH * GLYPH_HEIGHT, dst.depth);
     const imf_status status = imf_launch(job, "draw_glyphs", dots, placed, pen, dst);
     imf_release(job, placed);
     return status;

@@ -40,6 +40,10 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan_black_and_white(job, plan);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_IGNORED;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
+    /* Beside colour, the planes of several masks would not match those of src. */
+    if (job->in->colors == 1 || (p->with && imf_slice_count(p->with) == 1))
+        plan->flags |= IMF_PLAN_JOINS_IMAGES;
     plan->work *= 0.3;
     return check_paint_value(job, p->value);
 }
@@ -61,7 +65,7 @@ static imf_buffer region_mask(const imf_job *job)
     const imf_buffer given = fetch_matching(job, with);
     if (given.type == IMF_U8)
         return given;
-    const imf_buffer mask = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+    const imf_buffer mask = imf_alloc(job, IMF_U8, given.width, given.height, given.depth);
     imf_launch(job, "mark_non_zero", imf_over(mask), given, mask, (float)zero_sample(with));
     return mask;
 }

@@ -37,15 +37,31 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return (imf_slices){slice, 1, 1};
 }
 
+/* Copies all of src but `hole`. Rows that it does not touch are copied whole, which is faster. */
+static void copy_around(const imf_job *job, imf_buffer dst, imf_buffer src, imf_rect hole)
+{
+    const int32_t right = hole.x + hole.width, bottom = hole.y + hole.height;
+    const imf_rect parts[] = {{0, 0, src.width, hole.y},
+                              {0, bottom, src.width, src.height - bottom},
+                              {0, hole.y, hole.x, hole.height},
+                              {right, hole.y, src.width - right, hole.height}};
+    for (const imf_rect *part = parts; part < parts + 4; part++) {
+        if (part->width == src.width && part->height > 0)
+            imf_copy(job, imf_crop(dst, *part), imf_crop(src, *part));
+        else
+            place(job, dst, imf_crop(src, *part), part->x, part->y);
+    }
+}
+
 static imf_status run(const imf_job *job)
 {
     const paste_params *p = job->params;
     imf_buffer colors = {0}, alpha = {0};
     imf_fetch(job, p->with, job->slice, &colors, &alpha);
-    imf_copy(job, job->dst, job->src);
     const imf_rect covered = place(job, job->dst, colors, p->x, p->y);
+    copy_around(job, job->dst, job->src, covered);
     if (job->dst_alpha.data) {
-        imf_copy(job, job->dst_alpha, job->src_alpha);
+        copy_around(job, job->dst_alpha, job->src_alpha, covered);
         if (alpha.data)
             place(job, job->dst_alpha, alpha, p->x, p->y);
         else

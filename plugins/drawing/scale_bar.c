@@ -92,7 +92,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan_black_and_white(job, plan);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->flags = IMF_PLAN_REENTRANT;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.1;
     return IMF_OK;
 }
