@@ -65,7 +65,8 @@ static void give_rois(call_job *cj)
         return;
     const imf_roi **rois = imf_memory(abi, (size_t)selected->rois.count * sizeof(imf_roi *));
     abi->rois = rois;
-    abi->roi_count = rois ? selection_rois_on(selected, abi->in, abi->slice, rois) : 0;
+    const int32_t index = abi->slice / (cj->call->scan == NO_SCAN ? node_split(cj->call->node) : 1);
+    abi->roi_count = rois ? selection_rois_on(selected, abi->in, index, rois) : 0;
 }
 
 static void give_selection(call_job *cj)

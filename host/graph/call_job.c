@@ -216,7 +216,7 @@ static void keep_notes(call_job *cj)
 static bool begin_plane(job *j, int32_t z)
 {
     call_job *cj = (call_job *)j;
-    const int32_t place = z / j->abi.in->colors;
+    const int32_t place = z / j->abi.in->colors * node_split(cj->call->node);
     if (z < 0 || place < cj->place || place >= cj->call->count)
         return fail(&j->err, IMF_ERR_FILTER,
                     "imf_begin_plane: plane %d is not in src, or is of an earlier slice", z);

@@ -14,7 +14,8 @@ static int32_t read_at(const group *g, const edge *e, int32_t place)
 {
     if (g->scan != NO_SCAN)
         return e->matches_input ? g->slices[place] : NO_SLICE;
-    const imf_slices reads = reads_of(g->node, e, g->slices[is_volume_part(g) ? 0 : place]);
+    const imf_slices reads =
+        reads_of(g->node, e, g->slices[is_volume_part(g) ? 0 : place * g->split]);
     if (is_volume_part(g))
         return reads.count ? slices_at(reads, place) : NO_SLICE;
     return reads.count == 1 ? reads.first : NO_SLICE;
@@ -22,7 +23,9 @@ static int32_t read_at(const group *g, const edge *e, int32_t place)
 
 bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t count, error *err)
 {
-    *g = (group){.node = n, .scan = scan, .slices = slices, .count = count, .read_count = count};
+    *g = (group){.node = n, .scan = scan, .slices = slices, .count = count};
+    g->split = scan == NO_SCAN ? node_split(n) : 1;
+    g->read_count = count / g->split;
     if (is_volume_part(g))
         g->read_count = volume_part_of(n, slices[0]).src.count;
     g->reads = arena_alloc(&g->memory, (size_t)n->edge_count, sizeof *g->reads);
@@ -55,16 +58,16 @@ static bool can_join_edge(const group *g, int index)
     if (image_has_alpha(e->shape))
         return false;
     return n->wants_gpu || imf_slice_count(e->shape) == 1 ||
-           frames_adjoining(g->reads[index].frames, g->count) == g->count;
+           frames_adjoining(g->reads[index].frames, g->read_count) == g->read_count;
 }
 
-/* A call is given, and may set, the display range of its first slice's channel alone. */
+/* A call is given, may set and measures the display range of its first slice's channel alone. */
 static bool shares_one_range(const group *g)
 {
     for (int32_t i = 1; i < g->count; i++)
         if (g->slices[i] == 0)
             return false;
-    return node_input(g->node)->channels == 1;
+    return node_input(g->node)->channels == 1 && g->node->info.shape.channels == 1;
 }
 
 /* Whether one call can take all the slices as its planes. */
@@ -73,10 +76,11 @@ static bool can_join(const group *g)
     const node *n = g->node;
     const imf_plan *plan = &n->plan;
     const imf_image *in = node_input(n);
+    const bool has_like_planes = in->colors == n->info.shape.colors || g->split > 1;
     const bool is_plain = !n->selection && !plan->whole_stack && !node_rearranges(n) &&
-                          plan->layout == IMF_LAYOUT_PITCHED && in->colors == n->info.shape.colors;
+                          plan->layout == IMF_LAYOUT_PITCHED && has_like_planes;
     const bool has_ranges =
-        ((plan->range & IMF_RANGE_READ) && !shares_one_range(g)) || range_is_measured_early(n);
+        ((plan->range & IMF_RANGE_READ) || range_is_measured_early(n)) && !shares_one_range(g);
     if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan != NO_SCAN || !is_plain || has_ranges)
         return false;
     for (int32_t i = 0; i < g->count; i++)
@@ -116,7 +120,7 @@ bool group_make_calls(group *g, const upstream *up, error *err)
 {
     node *n = g->node;
     const bool is_one_call = is_volume_part(g) || can_join(g);
-    const int32_t count = is_one_call ? 1 : g->count;
+    const int32_t count = is_one_call ? 1 : g->read_count;
     g->calls = arena_alloc(&g->memory, (size_t)count, sizeof(call));
     call_input *inputs = arena_alloc(&g->memory, (size_t)count * n->edge_count, sizeof *inputs);
     g->notes = arena_alloc(&g->memory, (size_t)g->count, sizeof(slice_notes *));
@@ -126,19 +130,21 @@ bool group_make_calls(group *g, const upstream *up, error *err)
 
     for (int32_t place = 0; place < count; place++) {
         call *c = &g->calls[place];
+        const int32_t first = place * g->split;
         *c = (call){.node = n,
                     .scan = g->scan,
-                    .slice = g->slices[place],
-                    .count = is_one_call ? g->count : 1,
-                    .slices = g->slices + place,
-                    .notes = g->notes + place,
+                    .slice = g->slices[first],
+                    .count = is_one_call ? g->count : g->split,
+                    .slices = g->slices + first,
+                    .notes = g->notes + first,
                     .inputs = inputs + (ptrdiff_t)place * n->edge_count,
                     .upstream = up};
         c->is_first = g->scan == NO_SCAN && !(n->states[c->slice] & SLICE_COMPUTED);
         if (is_volume_part(g))
             c->part = volume_part_of(n, c->slice);
         if (n->plan.range & IMF_RANGE_READ)
-            c->range = n->edges[0].from->ranges[c->slice % node_input(n)->channels].found;
+            c->range =
+                n->edges[0].from->ranges[c->slice / g->split % node_input(n)->channels].found;
         for (int i = 0; i < n->edge_count; i++)
             if (g->reads[i].slices[place] != NO_SLICE)
                 c->inputs[i] = (call_input){.frames = g->reads[i].frames + place,
@@ -189,8 +195,8 @@ static bool keep_notes(call *c, int32_t place, error *err)
 static bool finish_call(call *c, error *err)
 {
     node *n = c->node;
-    if (c->slice < n->info.shape.channels && c->is_first)
-        n->ranges[c->slice].set = c->set_range;
+    for (int32_t k = 0; k < node_split(n) && c->slice < n->info.shape.channels && c->is_first; k++)
+        n->ranges[c->slice + k].set = c->set_range;
     for (int32_t place = 0; place < c->count; place++) {
         const int32_t index = c->slices[place];
         frame made = output_at(c, place);

@@ -17,6 +17,7 @@ typedef struct group {
     int32_t scan; /* which one, or NO_SCAN */
     const int32_t *slices;
     int32_t count;
+    int32_t split;      /* how many of them in a row come of one slice of the input */
     group_reads *reads; /* for each edge */
     int32_t read_count; /* the length of each */
     call *calls;

@@ -132,6 +132,12 @@ static inline bool node_rearranges(const node *n)
     return (n->plan.flags & IMF_PLAN_REARRANGES) != 0;
 }
 
+/* How many slices it makes at once of each of its input's. */
+static inline int32_t node_split(const node *n)
+{
+    return n->plan.flags & IMF_PLAN_SPLITS ? n->info.shape.channels / node_input(n)->channels : 1;
+}
+
 /* Whether its slices are ones that it reads, with no pixels of its own. */
 static inline bool node_passes_frames(const node *n)
 {

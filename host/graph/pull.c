@@ -39,30 +39,58 @@ bool pull_series(node *n, imf_slices slices, queues *q, error *err)
 
 /* Display ranges */
 
+/* Slices that adjoin are measured as one, since only their channel's extremes are kept. */
+static bool measure_slices(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
+{
+    frame *frames = calloc((size_t)count, sizeof *frames);
+    if (!frames)
+        return fail_memory(err);
+    bool ok = pull_slices(n, slices, count, frames, q, err);
+    for (int32_t i = 0; ok && i < count;) {
+        const int32_t end = i + frames_adjoining(frames + i, count - i);
+        view planes = frames[i].colors;
+        planes.count *= end - i;
+        display_range extremes;
+        ok = range_measure(n, planes, q, &extremes, err);
+        for (; ok && i < end; i++)
+            range_add_extremes(n, slices[i], extremes);
+    }
+    frames_release(frames, count);
+    free(frames);
+    return ok;
+}
+
+/* Returns how many are left in the list. */
+static int32_t drop_measured(const node *n, int32_t *list, int32_t count)
+{
+    int32_t kept = 0;
+    for (int32_t i = 0; i < count; i++)
+        if (!(n->states[list[i]] & SLICE_MEASURED))
+            list[kept++] = list[i];
+    return kept;
+}
+
+static bool measure_group(node *n, int32_t *list, int32_t count, queues *q, error *err)
+{
+    count = drop_measured(n, list, count);
+    /* Most filters measure new slices as they make them. */
+    const bool is_new = count > 0 && n->filter && !(n->states[list[0]] & SLICE_COMPUTED);
+    if (is_new && range_is_measured_early(n) && !pull_slices(n, list, count, NULL, q, err))
+        return false;
+    count = drop_measured(n, list, count);
+    return count == 0 || measure_slices(n, list, count, q, err);
+}
+
 static bool measure_channel(node *n, int32_t channel, queues *q, error *err)
 {
     const int32_t channels = n->info.shape.channels;
-    for (int32_t index = channel; index < node_slices(n); index += channels) {
-        if (n->states[index] & SLICE_MEASURED)
-            continue;
-        /* New slices are made a group at a time, and most filters measure them as they do. */
-        const int32_t left = (node_slices(n) - 1 - index) / channels + 1;
-        const imf_slices ahead = {index, channels, (int32_t)smaller(left, n->run->group_size)};
-        const bool is_new = n->filter && !(n->states[index] & SLICE_COMPUTED);
-        if (is_new && range_is_measured_early(n) && !pull_series(n, ahead, q, err))
-            return false;
-        if (n->states[index] & SLICE_MEASURED)
-            continue;
-
-        frame f = {0};
-        display_range extremes;
-        bool ok = pull_slices(n, &index, 1, &f, q, err);
-        if (ok)
-            ok = range_measure(n, &f, q, &extremes, err);
-        frame_release(&f);
+    const imf_slices all = {channel, channels, node_slices(n) / channels};
+    for (int32_t done = 0, count; done < all.count; done += count) {
+        int32_t *list = list_series(n->run, all, done, &count, err);
+        const bool ok = list && measure_group(n, list, count, q, err);
+        free(list);
         if (!ok)
             return false;
-        range_add_extremes(n, index, extremes);
     }
     return true;
 }
@@ -96,7 +124,7 @@ static bool pull_slice_range(node *n, int32_t index, display_range *out, queues 
     frame f = {0};
     bool ok = pull_slices(n, &index, 1, &f, q, err);
     if (ok)
-        ok = range_measure(n, &f, q, out, err);
+        ok = range_measure(n, f.colors, q, out, err);
     frame_release(&f);
     return ok;
 }
@@ -173,7 +201,7 @@ static bool prepare_group(group *g, node *n, int32_t scan, const int32_t *slices
             return false;
     for (int32_t i = 0; (n->plan.range & IMF_RANGE_READ) && i < g->count; i++) {
         display_range range;
-        const int32_t channel = g->slices[i] % node_input(n)->channels;
+        const int32_t channel = g->slices[i] / g->split % node_input(n)->channels;
         if (!pull_range(range_find, n->edges[0].from, channel, &range, q, err))
             return false;
     }
@@ -269,9 +297,11 @@ static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q
     return ok;
 }
 
-/* Lists, once each, the slices that are missing among the first group of those wanted. */
+/* Lists, once each, the slices that are missing among the first group of those wanted, and any that
+ * are made with them. */
 static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32_t *list)
 {
+    const int32_t split = node_split(n);
     int32_t listed = 0;
     for (int32_t i = 0; i < count && i < n->run->group_size; i++) {
         const int32_t index = wanted[i];
@@ -279,8 +309,10 @@ static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32
             continue;
         if (n->cache.slots[index].is_spilled)
             break;
-        n->states[index] |= SLICE_LISTED;
-        list[listed++] = index;
+        for (int32_t k = 0; k < split; k++) {
+            list[listed] = index - index % split + k;
+            n->states[list[listed++]] |= SLICE_LISTED;
+        }
     }
     for (int32_t i = 0; i < listed; i++)
         n->states[list[i]] &= (uint8_t)~SLICE_LISTED;
@@ -303,7 +335,8 @@ static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, err
         return fail(err, IMF_ERR_CANCELLED, "cancelled");
     if (n->cache.slots[wanted[0]].is_spilled)
         return cache_reload(&n->cache, wanted[0], q, err);
-    const int64_t most = n->plan.volume ? n->part_depth : smaller(count, n->run->group_size);
+    const int64_t most =
+        n->plan.volume ? n->part_depth : smaller(count, n->run->group_size) * node_split(n);
     int32_t *list = calloc((size_t)most, sizeof *list);
     if (!list)
         return fail_memory(err);

@@ -153,11 +153,11 @@ void range_add_extremes(node *n, int32_t index, display_range extremes)
     n->states[index] |= SLICE_MEASURED;
 }
 
-static bool measure_on(queue *on, const frame *f, queues *q, display_range *out, error *err)
+static bool measure_on(queue *on, view colors, queues *q, display_range *out, error *err)
 {
-    if (!view_bring(f->colors, q, on->device->kind, err))
+    if (!view_bring(colors, q, on->device->kind, err))
         return false;
-    const imf_buffer planes = view_on(f->colors, on->device->kind);
+    const imf_buffer planes = view_on(colors, on->device->kind);
     job j;
     pixel_ops_begin_job(&j, on, &q->devices->cpu->memory);
     if (job_lend(&j, &planes, false, NULL, NULL))
@@ -165,13 +165,13 @@ static bool measure_on(queue *on, const frame *f, queues *q, display_range *out,
     return job_finish(&j, err);
 }
 
-bool range_measure(const node *n, const frame *f, queues *q, display_range *out, error *err)
+bool range_measure(const node *n, view planes, queues *q, display_range *out, error *err)
 {
     /* If the GPU cannot do it, the filter that comes next meets the same trouble and reports it. */
     error unreported;
     *out = (display_range){0};
     queue *gpu = n->run->wants_gpu ? queues_gpu(q, &unreported) : NULL;
-    if (gpu && measure_on(gpu, f, q, out, &unreported))
+    if (gpu && measure_on(gpu, planes, q, out, &unreported))
         return true;
-    return measure_on(&q->cpu, f, q, out, err);
+    return measure_on(&q->cpu, planes, q, out, err);
 }

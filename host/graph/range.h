@@ -36,13 +36,14 @@ node *range_origin(const node *n, int32_t *index);
 /* Whether a node's slices are measured as they are made, which saves making them again. */
 static inline bool range_is_measured_early(const node *n)
 {
-    return n->range_wanted && (n->plan.range & IMF_RANGE_RESET) && n->info.shape.type != IMF_U8;
+    return n->range_wanted && (n->plan.range & IMF_RANGE_RESET) && n->info.shape.type != IMF_U8 &&
+           node_split(n) == 1;
 }
 
 /* Takes a slice's extremes into its channel's. */
 void range_add_extremes(node *n, int32_t index, display_range extremes);
 
-/* Finds the extremes of one of a node's slices. */
-bool range_measure(const node *n, const frame *f, queues *q, display_range *out, error *err);
+/* Finds the extremes of some planes of a node's slices. */
+bool range_measure(const node *n, view planes, queues *q, display_range *out, error *err);
 
 #endif

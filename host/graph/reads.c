@@ -31,7 +31,7 @@ imf_slices reads_of(const node *n, const edge *e, int32_t index)
     if (e->pattern == READS_DECLARED)
         return n->filter->abi.needs(&n->setup.abi, e->shape, index);
     if (!n->plan.volume)
-        return (imf_slices){index, 1, 1};
+        return (imf_slices){index / node_split(n), 1, 1};
     const volume_part part = volume_part_of(n, index);
     return index == part.dst.first ? part.src : (imf_slices){0};
 }

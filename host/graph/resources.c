@@ -177,7 +177,7 @@ static bool add_cache(node *n, error *err)
     /* One group may wait for a second reader while the next is made. */
     n->cache = (cache){.shape = &n->info.shape,
                        .slots = arena_alloc(&r->plan_memory, slices, sizeof(cache_slot)),
-                       .window = 2 * (int64_t)r->group_size,
+                       .window = 2 * (int64_t)r->group_size * node_split(n),
                        .host_bytes = cache_bytes(r),
                        .spill_folder = n->reader ? NULL : r->options.spill_folder};
     if (!n->states || !n->ranges || !n->cache.slots)
@@ -219,7 +219,7 @@ static double node_peak_bytes(const node *n)
         return group * image_slice_bytes(out);
 
     const imf_image *in = node_input(n);
-    double in_slices = group, out_slices = group, copies = 1;
+    double in_slices = group, out_slices = group * node_split(n), copies = 1;
     if (n->plan.volume) {
         out_slices = (double)n->part_depth * out->channels;
         in_slices = volume_depth(in);

@@ -88,7 +88,7 @@ static bool call_setup(node *n, const void *params, error *err)
 static bool has_valid_values(const imf_plan *plan)
 {
     const uint32_t flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES |
-                           IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_IMAGES;
+                           IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_IMAGES | IMF_PLAN_SPLITS;
     return (uint32_t)plan->output <= IMF_OUTPUT_MASK &&
            (uint32_t)plan->layout <= IMF_LAYOUT_INTERLEAVED &&
            (uint32_t)plan->alpha <= IMF_ALPHA_WRITTEN &&
@@ -112,6 +112,19 @@ static const char *volume_fault(const node *n)
     return NULL;
 }
 
+static const char *split_fault(const node *n)
+{
+    const imf_plan *plan = &n->plan;
+    const imf_image *in = node_input(n), *out = &n->info.shape;
+    if (plan->whole_stack || plan->volume || node_passes_frames(n) ||
+        plan->layout != IMF_LAYOUT_PITCHED || plan->alpha)
+        return "to split, with whole_stack, volumes, no new pixels, another layout or alpha";
+    if (out->channels <= in->channels || out->channels % in->channels != 0 ||
+        out->depth != in->depth || out->frames != in->frames)
+        return "to split, into other than several channels for each of the input's";
+    return NULL;
+}
+
 static const char *plan_fault(const node *n)
 {
     const imf_plan *plan = &n->plan;
@@ -128,7 +141,7 @@ static const char *plan_fault(const node *n)
 
     const bool keeps_count = slices == imf_slice_count(in);
     if (!keeps_count && !plan->whole_stack && !node_rearranges(n) &&
-        plan->volume != IMF_VOLUME_WHOLE)
+        plan->volume != IMF_VOLUME_WHOLE && !(plan->flags & IMF_PLAN_SPLITS))
         return "another number of slices, without whole_stack";
     if (plan->output == IMF_OUTPUT_UNCHANGED &&
         (plan->whole_stack || !keeps_count || !same_pixels(in, out)))
@@ -141,6 +154,8 @@ static const char *plan_fault(const node *n)
         return "a scan, and the filter has no scan()";
     if (plan->output == IMF_OUTPUT_MASK && image_type_bit(out) != IMF_GRAY8)
         return "a mask that is not gray8";
+    if (plan->flags & IMF_PLAN_SPLITS)
+        return split_fault(n);
     return plan->volume ? volume_fault(n) : NULL;
 }
 
@@ -148,7 +163,8 @@ static bool alpha_can_pass(const node *n)
 {
     if (!node_rearranges(n))
         return image_has_alpha(node_input(n)) && same_size(node_input(n), &n->info.shape) &&
-               !n->plan.whole_stack && (!n->plan.volume || node_passes_frames(n));
+               !n->plan.whole_stack && node_split(n) == 1 &&
+               (!n->plan.volume || node_passes_frames(n));
     for (const edge *e = n->edges; e < n->edges + n->edge_count; e++)
         if (e != n->selection_edge && !image_has_alpha(e->shape))
             return false;
@@ -188,8 +204,8 @@ static void settle_selection(node *n)
 {
     imf_plan *plan = &n->plan;
     const imf_image *in = node_input(n), *out = &n->info.shape;
-    const bool can_put_back =
-        same_pixels(in, out) && !plan->whole_stack && !plan->volume && !node_passes_frames(n);
+    const bool can_put_back = same_pixels(in, out) && !plan->whole_stack && !plan->volume &&
+                              node_split(n) == 1 && !node_passes_frames(n);
     if (!same_size(in, out))
         plan->selection = IMF_SELECTION_ENDS;
     else if (plan->selection != IMF_SELECTION_ENDS && !can_put_back)
@@ -206,7 +222,8 @@ static read_pattern pattern_of(const node *n, const edge *e)
         return READS_MATCHING;
     if (n->filter->abi.needs && e != n->selection_edge)
         return READS_DECLARED;
-    const bool has_partner = e->matches_input && node_slices(n) == imf_slice_count(node_input(n));
+    const bool has_partner =
+        e->matches_input && node_slices(n) / node_split(n) == imf_slice_count(node_input(n));
     if (!is_input && (has_partner || imf_slice_count(e->shape) == 1))
         return READS_MATCHING;
     return READS_UNKNOWN;

@@ -1,26 +1,19 @@
-/* Each kernel makes one channel of another colour space from 8-bit RGB. */
+/* From 8-bit RGB to the three channels of another colour space. */
 #include "common/hsb.h"
-#include "common/map.h"
+#include "map_colors.h"
 
-IMF_FN imf_src byte_plane(imf_src_u8 rgb, int color)
+IMF_FN void hsb_of(const uint32_t in[3], uint32_t out[3])
 {
-    const imf_src planes = PLANES_AS(IMF_U8, rgb);
-    return color_plane(planes, color);
+    const float red = sample_value(IMF_U8, in[0]), green = sample_value(IMF_U8, in[1]);
+    const float blue = sample_value(IMF_U8, in[2]);
+    out[0] = hue_byte(red, green, blue);
+    out[1] = saturation_byte(red, green, blue);
+    out[2] = brightness_byte(red, green, blue);
 }
 
-#define MAP_COLORS(type, value)                                                                    \
-    MAP_TO(type, dst, value, byte_plane(rgb, 0), byte_plane(rgb, 1), byte_plane(rgb, 2))
-#define FLOAT_COLORS                                                                               \
-    sample_value(IMF_U8, in[0]), sample_value(IMF_U8, in[1]), sample_value(IMF_U8, in[2])
-
-MAP_KERNEL(hsb_channel, (imf_src_u8, rgb), (imf_dst_u8, dst), (int, channel))
+MAP_KERNEL(to_hsb, (imf_src_u8, rgb), (imf_dst_u8, dst))
 {
-    if (channel == 0)
-        MAP_COLORS(IMF_U8, hue_byte(FLOAT_COLORS));
-    else if (channel == 1)
-        MAP_COLORS(IMF_U8, saturation_byte(FLOAT_COLORS));
-    else
-        MAP_COLORS(IMF_U8, brightness_byte(in[0], in[1], in[2]));
+    MAP_COLORS(IMF_U8, dst, rgb, hsb_of(in, out));
 }
 
 /* Newton's method for t^(-1/3), which needs no division. A third of the exponent is within 4% of
@@ -45,28 +38,22 @@ IMF_FN double lab_curve(const double *linear, const uint32_t in[3], int axis)
     return t > 0.008856 ? root : line;
 }
 
-/* `linear` has the light of each sample, from 0 to 100. */
-MAP_KERNEL(lab_channel, (imf_src_u8, rgb), (imf_dst_f32, dst), (const double *, linear),
-           (int, channel))
+IMF_FN void lab_of(const double *linear, const uint32_t in[3], uint32_t out[3])
 {
-#define CURVE(axis) lab_curve(linear, in, axis)
-    if (channel == 0)
-        MAP_COLORS(IMF_F32, imf_float_bits((float)(116 * CURVE(1) - 16)));
-    else if (channel == 1)
-        MAP_COLORS(IMF_F32, imf_float_bits((float)(500 * (CURVE(0) - CURVE(1)))));
-    else
-        MAP_COLORS(IMF_F32, imf_float_bits((float)(200 * (CURVE(1) - CURVE(2)))));
+    const double fx = lab_curve(linear, in, 0), fy = lab_curve(linear, in, 1);
+    out[0] = imf_float_bits((float)(116 * fy - 16));
+    out[1] = imf_float_bits((float)(500 * (fx - fy)));
+    out[2] = imf_float_bits((float)(200 * (fy - lab_curve(linear, in, 2))));
 }
 
-IMF_FN uint32_t transmitted(const double *factors, const uint32_t in[3])
+/* Over the 256 samples of sRGB: the light of each, from 0 to 100. */
+IMF_KERNEL(linear_light, (double *, linear))
 {
-    const double light = factors[in[0]] * factors[256 + in[1]] * factors[512 + in[2]];
-    return (uint32_t)(int)((light < 1 ? light : 1) * 255 + 0.5);
+    const double c = x / 255.0;
+    linear[x] = 100 * (c <= 0.04045 ? c / 12.92 : imf_pow((c + 0.055) / 1.055, 2.4));
 }
 
-/* `factors` has 256 entries for each colour. Their product is the share of light that the stain
- * lets through. */
-MAP_KERNEL(stain_channel, (imf_src_u8, rgb), (imf_dst_u8, dst), (const double *, factors))
+MAP_KERNEL(to_lab, (imf_src_u8, rgb), (imf_dst_f32, dst), (const double *, linear))
 {
-    MAP_COLORS(IMF_U8, transmitted(factors, in));
+    MAP_COLORS(IMF_F32, dst, rgb, lab_of(linear, in, out));
 }

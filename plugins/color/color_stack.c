@@ -1,5 +1,4 @@
-/* ImageJ's ImageConverter to RGB, HSB and Lab stacks. Each channel is computed by itself from the
- * three colours. */
+/* ImageJ's ImageConverter to RGB, HSB and Lab stacks. */
 #include "../common/image_types.h"
 #include "filters.h"
 #include "luts.h"
@@ -17,10 +16,6 @@ static const imf_param params[] = {
              "gives CIE L*a*b* of sRGB as floats"},
 };
 
-typedef struct color_stack_state {
-    double linear[256]; /* the light of each sRGB sample, from 0 to 100 */
-} color_stack_state;
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const int space = ((const color_stack_params *)job->params)->space;
@@ -29,38 +24,33 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
                         "this space is defined for rgb8, not %s; add 'convert type=rgb8' before it",
                         type_name(job->in));
     plan_three_channels(plan);
-    plan->flags = IMF_PLAN_REENTRANT;
     if (space == SPACE_RGB) {
         plan->work *= 0.1;
         return plan_luts(job, plan->out, (const int[]){0, 1, 2}, 3);
     }
     if (space == SPACE_LAB) {
-        color_stack_state *state = job->state;
-        for (int sample = 0; sample < 256; sample++) {
-            const double c = sample / 255.0;
-            state->linear[sample] =
-                100 * (c <= 0.04045 ? c / 12.92 : imf_pow((c + 0.055) / 1.055, 2.4));
-        }
         plan->out->type = IMF_F32;
-        plan->work *= 3;
+        plan->work *= 2;
     }
     return IMF_OK;
 }
 
+static imf_status convert_to_lab(const imf_job *job)
+{
+    const imf_buffer linear = imf_alloc_array(job, IMF_F64, 256);
+    imf_launch(job, "linear_light", imf_over(linear), linear);
+    return imf_launch(job, "to_lab", over_pixels(job->src), job->src, job->dst, linear);
+}
+
 static imf_status run(const imf_job *job)
 {
-    const color_stack_state *state = job->state;
-    const int channel = job->slice % 3;
-    imf_buffer rgb = {0};
-    imf_fetch(job, job->in, job->slice / 3, &rgb, NULL);
     switch (((const color_stack_params *)job->params)->space) {
     case SPACE_HSB:
-        return imf_launch(job, "hsb_channel", imf_over(job->dst), rgb, job->dst, channel);
+        return imf_launch(job, "to_hsb", over_pixels(job->src), job->src, job->dst);
     case SPACE_LAB:
-        return imf_launch(job, "lab_channel", imf_over(job->dst), rgb, job->dst,
-                          imf_upload(job, IMF_F64, state->linear, 256), channel);
+        return convert_to_lab(job);
     default:
-        return imf_copy(job, job->dst, imf_plane(rgb, channel));
+        return imf_copy(job, job->dst, job->src);
     }
 }
 
@@ -75,9 +65,7 @@ const imf_filter color_stack_filter = {
                    "float colour.",
     .example = "space=hsb",
     .accepts = IMF_RGB,
-    .state_size = sizeof(color_stack_state),
     IMF_PARAMS(color_stack_params, params),
     .setup = setup,
     .run = run,
-    .needs = needs_for_three_channels,
 };

@@ -1,12 +1,12 @@
 /* Ruifrok and Johnston's colour deconvolution, with the results of Fiji's Colour Deconvolution.
  * A pixel's optical densities are a sum of three stains', so the inverse of the stains' matrix
  * gives the amount of each. That is linear in the densities, and so each colour contributes a
- * factor to the light that a stain lets through, which a table holds. */
+ * factor to the light that a stain lets through. */
 #include "../common/number_lists.h"
 #include "filters.h"
 #include "three_channels.h"
 
-#include <imgfilter/kernel.h>
+#include "color/stains.h"
 
 enum { NOT_GIVEN = -1 };
 
@@ -51,10 +51,6 @@ static const stain_set known_stains[] = {
       {0.10732849, 0.36765403, 0.9237484}}},
     {{{0.7995107, 0.5913521, 0.10528667}, {0.09997159, 0.73738605, 0.6680326}}},
 };
-
-typedef struct deconvolution_state {
-    double factors[3][3][256]; /* by stain, colour and sample */
-} deconvolution_state;
 
 /* Scales a vector to length 1. Returns false if it is zero. */
 static bool normalize(double v[3])
@@ -128,26 +124,17 @@ static imf_status validate(const imf_job *job)
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    deconvolution_state *state = job->state;
-    double weights[3][3] = {{0}};
-    const imf_status status = find_weights(job, weights);
-    for (int sample = 0; sample < 256; sample++) {
-        const double density = -imf_log((sample + 1) / 255.0);
-        for (int i = 0; i < 9; i++)
-            state->factors[i / 3][i % 3][sample] = imf_exp(-weights[i / 3][i % 3] * density);
-    }
     plan_three_channels(plan);
-    plan->flags = IMF_PLAN_REENTRANT;
-    return status;
+    return find_weights(job, ((stain_weights *)job->state)->of);
 }
 
 static imf_status run(const imf_job *job)
 {
-    const deconvolution_state *state = job->state;
-    imf_buffer rgb = {0};
-    imf_fetch(job, job->in, job->slice / 3, &rgb, NULL);
-    return imf_launch(job, "stain_channel", imf_over(job->dst), rgb, job->dst,
-                      imf_upload(job, IMF_F64, state->factors[job->slice % 3], 3 * 256));
+    const stain_weights *weights = job->state;
+    const imf_buffer factors = imf_alloc_array(job, IMF_F64, STAIN_FACTORS);
+    imf_launch(job, "stain_factors", imf_over(factors), factors, *weights);
+    return imf_launch(job, "to_stains", over_pixels(job->src), job->src, job->dst, factors,
+                      stain_estimate_of(weights));
 }
 
 const imf_filter color_deconvolution_filter = {
@@ -162,10 +149,9 @@ const imf_filter color_deconvolution_filter = {
                    "Johnston's, as in Fiji.",
     .example = "stains=h-dab",
     .accepts = IMF_RGB8,
-    .state_size = sizeof(deconvolution_state),
+    .state_size = sizeof(stain_weights),
     IMF_PARAMS(deconvolution_params, params),
     .validate = validate,
     .setup = setup,
     .run = run,
-    .needs = needs_for_three_channels,
 };

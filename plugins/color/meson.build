@@ -3,5 +3,6 @@ shipped_plugins += {'color': {
                    'display_range.c', 'lut.c', 'luts.c', 'merge_channels.c', 'plugin.c',
                    'stack_to_rgb.c'),
   'uses': ['lookup', 'number_lists'],
-  'kernels': ['color/add_channels.cu', 'color/add_channels_cpu.c', 'color/spaces.c'],
+  'kernels': ['color/add_channels.cu', 'color/add_channels_cpu.c', 'color/spaces.c',
+              'color/stains.c'],
 }}

@@ -4,20 +4,18 @@
 
 #include <imgfilter/plugin.h>
 
+/* src and dst then have three planes for each slice of the input. */
 static inline void plan_three_channels(imf_plan *plan)
 {
     plan->out->colors = 1;
     plan->out->channels *= 3;
-    plan->whole_stack = true;
+    plan->flags = IMF_PLAN_SPLITS | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REENTRANT;
     plan->range = IMF_RANGE_RESET;
 }
 
-static inline imf_slices needs_for_three_channels(const imf_job *job, const imf_image *image,
-                                                  int32_t slice)
+static inline imf_extent over_pixels(imf_buffer colors)
 {
-    (void)job;
-    (void)image;
-    return (imf_slices){slice / 3, 1, 1};
+    return imf_over_size(colors.width, colors.height, colors.depth / 3);
 }
 
 #endif

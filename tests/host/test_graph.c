@@ -190,6 +190,9 @@ START_TEST(a_movie_gives_the_same_however_its_frames_are_grouped)
         ("mean radius=1 + keep as=m + threshold + keep as=t + use image=@m + select roi=@t + "
          "measure"),
         "subtract-background radius=5 + convert type=gray8 + z-project method=max",
+        "invert + gamma + scale-bar width=5 text=true + apply-lut",
+        "keep as=a + threshold + keep as=t + use image=@a + fill with=@t + clear with=@input",
+        "convert type=rgb + color-stack space=lab + convert type=gray8",
     };
     parallel_set_threads(4);
     memory_image *in = stack_of(24, 1, 1, 1, 150);
@@ -226,6 +229,39 @@ START_TEST(a_range_that_is_reset_costs_no_second_computation)
     chain_result out =
         run_with(NULL, "count + invert + count + convert type=gray8", in, (run_options){0});
     ck_assert_int_eq(counted_runs(), 24);
+    chain_result_free(&out);
+    memory_image_free(in);
+}
+END_TEST
+
+START_TEST(a_filter_that_splits_reads_each_slice_once)
+{
+    enum { CHANNELS = 2, FRAMES = 3 };
+    memory_image *in = stack_of(SIDES[_i], 3, CHANNELS, 1, FRAMES);
+    chain_result all = run_chain("count + color-stack", in, NULL);
+    ck_assert_int_eq(counted_runs(), CHANNELS * FRAMES);
+    for (int plane = 0; plane < 3 * CHANNELS * FRAMES; plane++)
+        ck_assert_float_eq(sample_at(all.image, 3, 5, plane), sample_at(in, 3, 5, plane));
+
+    chain_result one = run_chain("color-stack + channel index=5", in, NULL);
+    for (int t = 0; t < FRAMES; t++)
+        ck_assert_float_eq(sample_at(one.image, 3, 5, t), sample_at(in, 3, 5, 6 * t + 4));
+    chain_result_free(&all);
+    chain_result_free(&one);
+    memory_image_free(in);
+}
+END_TEST
+
+START_TEST(each_channel_of_a_split_has_its_own_range)
+{
+    memory_image *in = stack_of(1, 3, 1, 1, 2);
+    for (int plane = 0; plane < 6; plane++)
+        set_sample(in, 0, 0, plane, (float)plane);
+    chain_result out = run_chain("color-stack + tell-range", in, NULL);
+    for (int row = 0; row < 6; row++) {
+        ck_assert_double_eq(table_number(out.table, row, "Low"), row % 3);
+        ck_assert_double_eq(table_number(out.table, row, "High"), row % 3 + 3);
+    }
     chain_result_free(&out);
     memory_image_free(in);
 }
@@ -299,8 +335,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_scan_keeps_or_spills_its_input, 0, 3);
     tcase_add_test(tests, a_stack_streams);
     tcase_add_loop_test(tests, lasting_memory_follows_a_filter_to_the_cpu, 0, 2);
-    tcase_add_loop_test(tests, a_movie_gives_the_same_however_its_frames_are_grouped, 0, 4);
+    tcase_add_loop_test(tests, a_movie_gives_the_same_however_its_frames_are_grouped, 0, 7);
     tcase_add_test(tests, each_channel_has_the_range_of_all_its_slices);
     tcase_add_loop_test(tests, a_range_that_is_reset_costs_no_second_computation, 0, 2);
+    tcase_add_loop_test(tests, a_filter_that_splits_reads_each_slice_once, 0, 2);
+    tcase_add_test(tests, each_channel_of_a_split_has_its_own_range);
     tcase_add_test(tests, a_second_image_is_repeated_along_what_it_lacks);
 }

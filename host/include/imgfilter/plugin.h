@@ -85,6 +85,11 @@ enum {
     /* With IMF_PLAN_PLANE_BY_PLANE: a second image does not keep the slices apart. imf_fetch gives
      * its planes for all the slices of src, or once if the image has only one slice. */
     IMF_PLAN_JOINS_IMAGES = 1 << 4,
+    /* The output has N times the input's channels, and run() makes the N slices that come of src
+     * together: dst has their planes in turn, and job->slice is the first. src is slice
+     * job->slice / N of the input. Alpha is dropped, and the selection puts nothing back. With
+     * IMF_PLAN_PLANE_BY_PLANE, src may hold many slices, each with all its colours. */
+    IMF_PLAN_SPLITS = 1 << 5,
 };
 
 /* A volume is the slices of one channel and frame; if the depth is 1, the frames of one channel.
@@ -111,8 +116,8 @@ typedef struct imf_plan {
     /* src and dst are f32, unscaled; the host converts, and rounds as imf_put does. */
     int32_t as_float;
     /* The job has no src: run() takes the slices of job->in that it needs with imf_fetch. Only
-     * such a filter, or one that rearranges or takes whole volumes, may change the number of
-     * slices. */
+     * such a filter, or one that rearranges, splits or takes whole volumes, may change the number
+     * of slices. */
     int32_t whole_stack;
     int32_t needs_gpu; /* launches kernels that have no CPU body, in a plugin that has some */
     /* About how long one output slice takes on one core, in nanoseconds; it decides whether a
