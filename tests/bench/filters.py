@@ -111,13 +111,21 @@ class Labelling(Filter):
 
 
 class PointFilter(Filter):
-    """A copy of the image, launched and waited for, is the floor that memory sets."""
+    """The floor that memory sets is a copy, launched and waited for, that moves as many bytes as
+    the filter's images and its output hold. A filter that reads its input twice gets no more."""
+
+    def prepare(self, bench):
+        path = bench.work.file(self.image)
+        output = bench.product.output(self.words(bench), path, self.device)
+        read = map(bench.work.pixels, [self.image, *re.findall(r"\$(\w+)", self.chain)])
+        self.moved_bytes = output.pixels.nbytes + sum(image.nbytes for image in read)
 
     def announce_peers(self, bench):
         bench.peers.announce(CuPy)
 
     def copy_ms(self, bench):
-        timed = bench.peers.time(CuPy, Task("copy", (), bench.work.file(self.image), Pixels.digest))
+        size = (("size", self.moved_bytes // 2),)
+        timed = bench.peers.time(CuPy, Task("copy", size, bench.work.file("gray8"), Pixels.digest))
         return timed and timed[0]
 
     def compare(self, bench, result):
@@ -267,34 +275,47 @@ def other_parameters():
         yield Filter(f"local-threshold method={method}", "gray8")
     for chain in ("local-threshold method=otsu", "clahe fast=false"):
         yield Filter(chain, "gray8@2048x2048", repeats=5)
+    for chain in ("gamma", "clahe", "auto-threshold", "stack-to-rgb", "bleach-correction"):
+        yield Filter(chain, "movie", repeats=5)
 
 
 OTHER_PARAMETERS = list(other_parameters())
 
+GRAYS = ("gray8", "gray16", "gray32")
+
 ONE_IN_ONE_OUT = [
     PointFilter(chain, image, Target(0.5, COPY))
-    for chain, image in [
-        *[("invert", image) for image in ("gray8", "gray16", "gray32")],
-        *[("gamma", image) for image in ("gray8", "gray16", "gray32")],
-        ("math op=multiply value=1.5", "gray16"),
-        ("math op=log", "gray16"),
-        ("formula value=2*a+1", "gray32"),
-        ("formula value=a>900?a:nan", "gray32"),
-        ("convert type=gray8", "gray16"),
-        ("threshold lower=900", "gray16"),
-        ("nan-background lower=900", "gray32"),
-        ("flip axis=horizontal", "gray16"),
-        ("rotate angle=90", "gray16"),
-        ("translate x=15 y=15", "gray8"),
-        ("translate x=15 y=15", "gray16"),
-        ("display-range min=200 max=1500 + apply-lut", "gray16"),
-        ("stack-to-rgb luts=fire ranges=200,1500", "gray16"),
+    for chain, images in [
+        ("invert", (*GRAYS, "gray32@3001x2999")),
+        ("gamma", GRAYS),
+        ("math op=multiply value=1.5", ["gray16"]),
+        ("math op=log", ["gray16", "gray32"]),
+        ("formula value=2*a+1", ["gray32"]),
+        ("formula value=a>900?a:nan", ["gray32"]),
+        ("convert type=gray8", ["gray16", "gray32"]),
+        ("threshold lower=900", ["gray16"]),
+        ("nan-background lower=900", ["gray32"]),
+        ("flip axis=horizontal", ["gray16"]),
+        ("rotate angle=90", ["gray16"]),
+        ("translate x=15 y=15", ["gray8", "gray16"]),
+        ("canvas-size width=4201 height=4201", ["gray16"]),
+        ("clear with=$mask", ["gray8"]),
+        ("clear-outside with=$mask", ["gray16"]),
+        ("fill with=$mask", ["gray16"]),
+        ("paste with=@input x=101 y=100", ["gray16"]),
+        ("scale-bar width=100 text=true", ["gray16"]),
+        ("display-range min=20 max=150", ["photo"]),
+        ("display-range min=200 max=1500 + apply-lut", ["gray16"]),
+        ("stack-to-rgb luts=fire", ["gray8", "gray16"]),
+        ("merge-channels c2=$gray16 rgb=true", ["labels"]),
+        ("color-stack space=rgb", ["photo"]),
+        ("color-stack space=hsb", ["photo"]),
+        ("color-stack space=lab", ["photo"]),
+        ("color-deconvolution", ["photo"]),
+        ("montage scale=1 columns=4 rows=2", ["stills"]),
+        ("bleach-correction", ["stills"]),
     ]
-]
-# Each of their three slices reads all three colours, so they move the bytes of two copies.
-ONE_IN_ONE_OUT += [
-    PointFilter(chain, "photo", goal=Target(0.5, COPY))
-    for chain in ("color-stack space=hsb", "color-deconvolution")
+    for image in images
 ]
 
 

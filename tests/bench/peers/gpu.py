@@ -27,9 +27,11 @@ class CuPy(Peer):
     def release_memory(self):
         self.cupy.get_default_memory_pool().free_all_blocks()
 
-    def copy(self, image, **_):
-        target = self.cupy.empty_like(image)
-        return lambda: self.cupy.copyto(target, image) or target
+    def copy(self, image, size):
+        """Of `size` bytes, which repeat the image's."""
+        source = self.upload(np.resize(self.download(image).view(np.uint8), size))
+        target = self.cupy.empty_like(source)
+        return lambda: self.cupy.copyto(target, source) or target[:1]
 
     def footprint(self, image, radius):
         return self.upload((ball if image.ndim == 3 else disk)(int(radius)))
