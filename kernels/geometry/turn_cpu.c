@@ -26,6 +26,14 @@ IMF_FN void transpose(__m128i rows[16], int side)
     }
 }
 
+/* A tile's rows of integers are too short for the processor to fetch ahead by itself. */
+IMF_FN void prefetch_tile_row(imf_src src, int left, int y, int z)
+{
+    const int64_t size = imf_type_size(src.type);
+    for (int64_t byte = 0; src.type != IMF_F32 && byte < TURN_TILE * size; byte += 64)
+        __builtin_prefetch((const char *)IMF_ROW(src, y, z) + left * size + byte, 0, 2);
+}
+
 /* Turns a whole tile by way of a buffer, because rows a power of two apart would evict each other
  * from the cache. */
 IMF_FN void turn_whole_tile(imf_src src, imf_dst dst, int x0, int y0, int z, int clockwise)
@@ -35,7 +43,10 @@ IMF_FN void turn_whole_tile(imf_src src, imf_dst dst, int x0, int y0, int z, int
     const int64_t size = 16 / side;
     const int left = turn_source_column(src, clockwise ? y0 : y0 + TURN_TILE - 1, clockwise);
     __m128i turned[TURN_TILE * TURN_TILE / 4];
+    const int next_x0 = x0 + imf_min(TURN_TILE, dst.width - x0 - TURN_TILE);
     for (int x = 0; x < TURN_TILE; x += side) {
+        for (int i = 0; i < side; i++)
+            prefetch_tile_row(src, left, turn_source_row(src, next_x0 + x + i, clockwise), z);
         for (int y = 0; y < TURN_TILE; y += side) {
             __m128i rows[16];
             IMF_UNROLL
