@@ -99,13 +99,17 @@ IMF_FN uint64_t highest_pass(const float *heights, const uint32_t *basin_of, con
     return (uint64_t)ordered_key(imf_minf(heights[at], greatest)) << 32 | beyond;
 }
 
-/* For a pixel that has no flags. This begins a round. */
-IMF_FN void find_exit(int at, const float *heights, int width, const uint32_t *basin_of,
-                      basin *basins, uint8_t *flags)
+/* For a pixel that has no flags. This begins a round. No pass is higher than its pixel, so most
+ * pixels cannot better the exit found so far, and some are too low for any cluster to merge by. */
+IMF_FN void find_exit(int at, const float *heights, int width, float tolerance,
+                      const uint32_t *basin_of, basin *basins, uint8_t *flags)
 {
     basin *cluster = &basins[basins[basin_of[at]].cluster];
-    const uint64_t pass =
-        cluster->is_finished ? 0 : highest_pass(heights, basin_of, basins, at, width);
+    const bool may_merge =
+        !cluster->is_finished & (heights[at] >= ordered_value(cluster->top) - tolerance);
+    if (may_merge & (ordered_key(heights[at]) <= load_shared_word64(&cluster->exit) >> 32))
+        return;
+    const uint64_t pass = may_merge ? highest_pass(heights, basin_of, basins, at, width) : 0;
     if (pass)
         raise_to64(&cluster->exit, pass);
     else

@@ -27,12 +27,12 @@ IMF_KERNEL(name_basins, (const int32_t *, pixels), (const uint8_t *, flags),
 
 /* Over pixels. */
 IMF_KERNEL(find_exits, (const int32_t *, pixels), (const float *, heights), (int, width),
-           (const uint32_t *, basin_of), (basin *, basins), (uint8_t *, flags))
+           (float, tolerance), (const uint32_t *, basin_of), (basin *, basins), (uint8_t *, flags))
 {
     prefetch(heights, pixels, x, 0);
     prefetch(basin_of, pixels, x, width + 2);
     if (!flags[x])
-        find_exit(pixels[x], heights, width, basin_of, basins, &flags[x]);
+        find_exit(pixels[x], heights, width, tolerance, basin_of, basins, &flags[x]);
 }
 
 /* Over basins. `last_merge` becomes `round` if any clusters merge. */

@@ -116,7 +116,8 @@ IMF_FN int merge_basins_in_block(cutout c, const float *heights, float tolerance
     for (bool merges = count > STEEP_BASIN + 1; merges;) {
         FOR_BLOCK (i, c.area)
             if (!c.flags[i])
-                find_exit(c.pixels[i], heights, c.bounds.width, c.words, c.basins, &c.flags[i]);
+                find_exit(c.pixels[i], heights, c.bounds.width, tolerance, c.words, c.basins,
+                          &c.flags[i]);
         block_sync();
         merges = false;
         FOR_BLOCK (i, count)

@@ -100,6 +100,18 @@ IMF_FN uint32_t add_to_cell(flood_object object, int at, uint32_t bits)
 #endif
 }
 
+/* Asks a CPU for the cell at `offset` from a pixel further down a list. In a large object the
+ * pixels of a level lie far apart. */
+IMF_FN void prefetch_cell(const uint32_t *cells, const int32_t *list, int index, int count,
+                          int offset)
+{
+#if !IMF_GPU
+    enum { AHEAD = 16 };
+    if (index + AHEAD < count)
+        __builtin_prefetch(&cells[list[index + AHEAD] + offset], 1);
+#endif
+}
+
 IMF_FN int level_of(uint32_t cell)
 {
     return (int)(cell & CELL_LEVEL);
@@ -169,6 +181,7 @@ IMF_FN void queue_pixels(uint32_t *cells, const int32_t *pixels, int count, bloc
 {
     block_sync();
     FOR_BLOCK (i, count) {
+        prefetch_cell(cells, pixels, i, count, 0);
         const int at = pixels[i];
         if (!may_be_set(cells[at]))
             continue;
@@ -202,6 +215,7 @@ IMF_FN void flood_pass(flood_object object, int direction, int count, block_list
                        block_list newly_set)
 {
     for (int i = THREAD_INDEX; i - THREAD_INDEX < count; i += BLOCK_SIZE) {
+        prefetch_cell(object.cells, queue.items, i, count, 0);
         const int at = i < count ? queue.items[i] : 0;
         const uint32_t cell = object.cells[at];
         block_sync();
@@ -223,6 +237,8 @@ IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int co
                            block_list queue)
 {
     FOR_BLOCK (i, count) {
+        for (int row = -1; row <= 1; row++)
+            prefetch_cell(object.cells, newly_set, i, count, row * (object.width + 2));
         const int at = newly_set[i];
         uint32_t added[8], held[8], queued = 0;
         IMF_UNROLL

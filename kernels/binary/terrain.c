@@ -19,12 +19,12 @@ IMF_KERNEL(place_runs, (const pixel_run *, runs), (uint32_t *, next), (uint32_t 
     places[x] = imf_atomic_add(&next[runs[x].object], runs[x].x1 - runs[x].x0);
 }
 
-/* Over runs. */
+/* Over lanes. */
 IMF_KERNEL(list_pixels, (const pixel_run *, runs), (const uint32_t *, places), (int, width),
            (int32_t *, pixels))
 {
-    const pixel_run run = runs[x];
-    int32_t *list = pixels + places[x];
-    for (int column = run.x0; column < run.x1; column++)
-        *list++ = framed_index(column, run.y, width);
+    const pixel_run run = runs[y];
+    int32_t *list = pixels + places[y];
+    FOR_RUN_PIXELS (i, run, x)
+        list[i] = framed_index(run.x0 + i, run.y, width);
 }

@@ -16,6 +16,15 @@ IMF_FN uint32_t load_shared_word(const uint32_t *at)
 #endif
 }
 
+IMF_FN uint64_t load_shared_word64(const uint64_t *at)
+{
+#if IMF_GPU
+    return *(const volatile uint64_t *)at;
+#else
+    return __atomic_load_n(at, __ATOMIC_RELAXED);
+#endif
+}
+
 /* Writes a word that other items may be reading or writing. */
 IMF_FN void store_shared_word(uint32_t *at, uint32_t value)
 {
@@ -47,10 +56,10 @@ IMF_FN void raise_to(uint32_t *at, uint32_t value)
 IMF_FN void raise_to64(uint64_t *at, uint64_t value)
 {
 #if IMF_GPU
-    if (value > *(const volatile uint64_t *)at)
+    if (value > load_shared_word64(at))
         atomicMax((unsigned long long *)at, (unsigned long long)value);
 #else
-    uint64_t seen = __atomic_load_n(at, __ATOMIC_RELAXED);
+    uint64_t seen = load_shared_word64(at);
     while (value > seen &&
            !__atomic_compare_exchange_n(at, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         continue;

@@ -71,16 +71,19 @@ IMF_TUNED_KERNEL(name_objects, OVER_CHUNKS, (pixel_run *, runs), (int, count),
     }
 }
 
-/* Over runs: gives each object's pixels its value, a raw sample, unless that is 0. If dst has
- * several planes, the runs are those of a tall mask. */
+/* Over lanes: gives each object's pixels its value, a raw sample, unless that is 0. If
+ * dst has several planes, the runs are those of a tall mask. */
 IMF_KERNEL(paint_objects, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))
 {
-    pixel_run run = runs[x];
+    pixel_run run = runs[y];
     imf_dst plane = dst;
     if (dst.depth > 1) {
         const int own = plane_of_row(run.y, dst.height);
         plane.data = IMF_ROW(dst, 0, own);
         run.y -= top_of_plane(own, dst.height);
     }
-    paint_run(plane, run, values[run.object]);
+    const uint32_t raw = values[run.object];
+    if (raw != 0)
+        FOR_RUN_PIXELS (i, run, x)
+            imf_put_raw(plane, run.x0 + i, run.y, 0, raw);
 }

@@ -10,6 +10,15 @@ typedef struct pixel_run {
     uint32_t object;   /* from 0 */
 } pixel_run;
 
+/* A kernel over lanes has a row of items for each run, which share its pixels. That makes a GPU's
+ * loads and stores lie together. */
+enum { GPU_RUN_LANES = 8, RUN_LANES = IMF_GPU ? GPU_RUN_LANES : 1 };
+
+/* Shares the offsets of a run's pixels, from its first, among its lanes. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_RUN_PIXELS(i, run, lane) for (int i = (lane); i < (run).x1 - (run).x0; i += RUN_LANES)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Moves a run of a tall mask into its plane, and returns that plane of the image. */
 IMF_FN imf_src enter_plane_of_run(imf_src image, pixel_run *run)
 {
@@ -19,15 +28,6 @@ IMF_FN imf_src enter_plane_of_run(imf_src image, pixel_run *run)
         image.data = IMF_ROW(image, 0, plane);
     }
     return image;
-}
-
-/* Gives a run's pixels a raw sample, unless that is 0. */
-IMF_FN void paint_run(imf_dst dst, pixel_run run, uint32_t raw)
-{
-    if (raw == 0)
-        return;
-    for (int column = run.x0; column < run.x1; column++)
-        imf_put_raw(dst, column, run.y, 0, raw);
 }
 
 #endif

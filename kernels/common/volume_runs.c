@@ -29,13 +29,3 @@ IMF_KERNEL(number_used_labels, (pixel_run *, runs), (const uint32_t *, earlier),
     runs[x].object = earlier[raw];
     store_shared_word(&raw_labels[earlier[raw]], raw);
 }
-
-/* Does what paint_objects does, over `lanes` by runs. A run's lanes store side by side. */
-IMF_KERNEL(paint_volume_objects, (const pixel_run *, runs), (const uint32_t *, values),
-           (int, lanes), (imf_dst, dst))
-{
-    const pixel_run run = runs[y];
-    const uint32_t raw = values[run.object];
-    for (int64_t column = run.x0 + x; raw != 0 && column < run.x1; column += lanes)
-        imf_put_raw(dst, (int)column, run.y, 0, raw);
-}

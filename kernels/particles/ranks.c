@@ -24,15 +24,14 @@ IMF_KERNEL(measure_run_lengths, (const pixel_run *, runs), (uint32_t *, lengths)
     lengths[x] = runs[x].x1 - runs[x].x0;
 }
 
-/* Over `lanes` items for each run, which share its pixels. `earlier` counts the pixels before each
- * run. */
+/* Over lanes. `earlier` counts the pixels before each run. */
 IMF_KERNEL(list_samples, (const pixel_run *, runs), (const uint32_t *, earlier), (imf_src, image),
-           (int, lanes), (uint64_t *, items))
+           (uint64_t *, items))
 {
-    pixel_run run = runs[x / lanes];
+    pixel_run run = runs[y];
     const imf_src plane = enter_plane_of_run(image, &run);
-    uint64_t *own = items + earlier[x / lanes];
-    for (int i = x % lanes; i < run.x1 - run.x0; i += lanes) {
+    uint64_t *own = items + earlier[y];
+    FOR_RUN_PIXELS (i, run, x) {
         uint32_t key = imf_get_raw(plane, run.x0 + i, run.y, 0);
         if (image.type == IMF_F32) {
             const float value = imf_float_from_bits(key);

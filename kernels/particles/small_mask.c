@@ -70,8 +70,11 @@ IMF_FN void paint_in_block(imf_dst dst, const pixel_run *runs, small_mask_counts
     FOR_BLOCK (run, counts.runs) {
         const int object = (int)runs[run].object;
         const uint32_t through = object + 1 < counts.objects ? numbers[object + 1] : kept;
-        if (through > numbers[object])
-            paint_run(dst, runs[run], sample_for_number(dst.type, through));
+        if (through == numbers[object])
+            continue;
+        const pixel_run own = runs[run];
+        for (int column = own.x0; column < own.x1; column++)
+            imf_put_raw(dst, column, own.y, 0, sample_for_number(dst.type, through));
     }
 }
 

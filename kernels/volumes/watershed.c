@@ -69,15 +69,6 @@ VOXEL_KERNEL(raise_relief, (const neighbor_step *, steps), (const int32_t *, hei
     }
 }
 
-IMF_FN uint64_t way_at(const uint64_t *ways, int index)
-{
-#if IMF_GPU
-    return *(const volatile uint64_t *)&ways[index];
-#else
-    return __atomic_load_n(&ways[index], __ATOMIC_RELAXED);
-#endif
-}
-
 /* Each voxel also becomes a set of its own. */
 VOXEL_KERNEL(find_slopes, (const neighbor_step *, steps), (const int32_t *, relief),
              (uint64_t *, ways), (uint32_t *, parents))
@@ -94,13 +85,13 @@ VOXEL_KERNEL(enter_plateaus, (const neighbor_step *, steps), (const int32_t *, r
              (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list),
              (round_tally *, tally))
 {
-    if (way_at(ways, v.index) == ON_A_SLOPE)
+    if (load_shared_word64(&ways[v.index]) == ON_A_SLOPE)
         return;
     uint64_t best = 0;
     for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1) {
         const neighbor_step step = steps[lowest_bit(next)];
         const int other = v.index + step.indices;
-        if (relief[other] == relief[v.index] && way_at(ways, other) == ON_A_SLOPE &&
+        if (relief[other] == relief[v.index] && load_shared_word64(&ways[other]) == ON_A_SLOPE &&
             ON_A_SLOPE - step.length > best)
             best = ON_A_SLOPE - step.length;
     }
@@ -117,7 +108,7 @@ VOXEL_KERNEL(cross_plateaus, (const neighbor_step *, steps), (const int32_t *, r
              (uint64_t, settled), (uint64_t *, ways), (uint32_t *, pending), (voxel_word *, list),
              (round_tally *, tally))
 {
-    const uint64_t way = way_at(ways, v.index);
+    const uint64_t way = load_shared_word64(&ways[v.index]);
     if (way <= settled) {
         raise_to64(&tally->best, way);
         add_neighbor(pending, list, tally, size, v, steps[OWN_STEP]);
@@ -126,7 +117,8 @@ VOXEL_KERNEL(cross_plateaus, (const neighbor_step *, steps), (const int32_t *, r
     for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1) {
         const neighbor_step step = steps[lowest_bit(next)];
         const int other = v.index + step.indices;
-        if (relief[other] != relief[v.index] || way_at(ways, other) >= way - step.length)
+        if (relief[other] != relief[v.index] ||
+            load_shared_word64(&ways[other]) >= way - step.length)
             continue;
         raise_to64(&ways[other], way - step.length);
         raise_to64(&tally->best, way - step.length);

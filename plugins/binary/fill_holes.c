@@ -15,7 +15,7 @@ imf_status fill_holes(const imf_job *job, imf_buffer mask)
     imf_fill(job, is_hole, 0xff);
     imf_launch(job, "rule_out_holes", each_run, background.runs, is_hole, job->in->width,
                job->in->height);
-    return imf_launch(job, "paint_objects", each_run, background.runs, is_hole, mask);
+    return paint_objects(job, &background, is_hole, mask);
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)

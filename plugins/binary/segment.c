@@ -84,7 +84,7 @@ imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_bu
     imf_fill(job, unwanted, 0);
     imf_launch(job, "find_border_summits", each_run, found.runs, land->words, job->in->width,
                job->in->height, values);
-    imf_launch(job, "paint_objects", each_run, found.runs, values, unwanted);
+    paint_objects(job, &found, values, unwanted);
     fill_holes(job, unwanted);
     return imf_launch(job, "clear_masked", imf_over(mask), unwanted, mask);
 }

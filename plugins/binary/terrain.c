@@ -14,7 +14,8 @@ static imf_buffer list_by_object(const imf_job *job, const terrain *land, const 
     const imf_buffer list = imf_alloc_array(job, IMF_I32, land->area);
     imf_copy(job, next, land->starts);
     imf_launch(job, "place_runs", each_run, found->runs, next, places);
-    imf_launch(job, "list_pixels", each_run, found->runs, places, job->in->width, list);
+    imf_launch(job, "list_pixels", over_lanes(job, found), found->runs, places, job->in->width,
+               list);
     imf_release(job, next);
     return list;
 }
@@ -37,7 +38,8 @@ imf_status list_terrain_of(const imf_job *job, const object_runs *found, terrain
 
     land->pixels = imf_alloc_array(job, IMF_I32, land->area + PREFETCH_DISTANCE);
     imf_fill(job, imf_crop(land->pixels, (imf_rect){land->area, 0, PREFETCH_DISTANCE, 1}), 0);
-    imf_launch(job, "list_pixels", each_run, found->runs, places, job->in->width, land->pixels);
+    imf_launch(job, "list_pixels", over_lanes(job, found), found->runs, places, job->in->width,
+               land->pixels);
     land->by_object =
         land->object_count == 1 ? land->pixels : list_by_object(job, land, found, places);
     imf_release(job, places);
@@ -104,7 +106,7 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
     while (status == IMF_OK && last == round) {
         round++;
         imf_launch(job, "find_exits", over_items(land->area), land->pixels, heights, job->in->width,
-                   land->words, found->records, land->flags);
+                   tolerance, land->words, found->records, land->flags);
         imf_launch(job, "merge_clusters", each_basin, found->records, tolerance, round, last_merge);
         imf_launch(job, "rename_clusters", each_basin, found->records);
         if (round < first_read)

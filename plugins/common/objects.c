@@ -99,3 +99,15 @@ imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connec
     find_joined_runs(job, bits, connect, found);
     return number_objects(job, found);
 }
+
+imf_extent over_lanes(const imf_job *job, const object_runs *objects)
+{
+    return imf_over_size(job->device == IMF_DEVICE_CPU ? 1 : GPU_RUN_LANES, objects->run_count, 1);
+}
+
+imf_status paint_objects(const imf_job *job, const object_runs *objects, imf_buffer raw_values,
+                         imf_buffer dst)
+{
+    return imf_launch(job, "paint_objects", over_lanes(job, objects), objects->runs, raw_values,
+                      dst);
+}

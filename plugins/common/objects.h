@@ -28,8 +28,8 @@ typedef struct object_runs {
     imf_buffer earlier; /* of a mask, as common/labelling.h describes it; else none */
 } object_runs;
 
-/* On a GPU this many threads share the pixels of a run, so that their stores lie together. */
-enum { GPU_LANES_FOR_A_RUN = 8 };
+/* The extent of a kernel over lanes, which common/runs.h describes. */
+imf_extent over_lanes(const imf_job *job, const object_runs *objects);
 
 /* Lists the runs of a mask in raster order, each as an object of its own. */
 imf_status find_runs(const imf_job *job, imf_buffer bits, object_runs *found);
@@ -43,5 +43,10 @@ imf_status find_objects(const imf_job *job, imf_buffer bits, connectivity connec
 imf_status find_joined_runs(const imf_job *job, imf_buffer bits, connectivity connect,
                             object_runs *found);
 imf_status number_objects(const imf_job *job, object_runs *found);
+
+/* Gives each object's pixels its value, a raw sample, unless that is 0. If dst has several planes,
+ * the runs are those of a tall mask. */
+imf_status paint_objects(const imf_job *job, const object_runs *objects, imf_buffer raw_values,
+                         imf_buffer dst);
 
 #endif

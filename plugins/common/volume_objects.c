@@ -65,7 +65,5 @@ imf_status find_volume_labels(const imf_job *job, imf_buffer planes, int zero, o
 imf_status paint_volume_objects(const imf_job *job, const object_runs *objects,
                                 imf_buffer raw_values)
 {
-    const int lanes = job->device == IMF_DEVICE_CPU ? 1 : GPU_LANES_FOR_A_RUN;
-    return imf_launch(job, "paint_volume_objects", imf_over_size(lanes, objects->run_count, 1),
-                      objects->runs, raw_values, lanes, as_one_plane(job->dst));
+    return paint_objects(job, objects, raw_values, as_one_plane(job->dst));
 }

@@ -293,7 +293,7 @@ static imf_status paint_particles(const imf_job *job, particle_set *set)
     if (p->show == SHOW_OUTLINES)
         return draw_outer_boundaries(job, a->bits, &a->found, numbers);
     if (p->show != SHOW_OVERLAY)
-        return imf_launch(job, "paint_objects", each_run, a->found.runs, numbers, job->dst);
+        return paint_objects(job, &a->found, numbers, job->dst);
     imf_launch(job, "draw_outlines", each_run, a->found.runs, numbers, a->bits, job->dst);
     if (p->numbers)
         draw_numbers(job, set->places, NULL, most_kept);

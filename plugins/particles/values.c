@@ -77,12 +77,9 @@ static imf_status find_ranks(const imf_job *job, const object_runs *objects, imf
     imf_launch(job, "measure_run_lengths", over_items(objects->run_count), objects->runs, earlier);
     prefix_sums(job, earlier, &pixels);
 
-    const bool shares_runs =
-        job->device != IMF_DEVICE_CPU && objects->run_count < INT32_MAX / GPU_LANES_FOR_A_RUN;
-    const int lanes = shares_runs ? GPU_LANES_FOR_A_RUN : 1;
     imf_buffer items = imf_alloc_array(job, IMF_U64, pixels);
-    imf_launch(job, "list_samples", over_items(objects->run_count * lanes), objects->runs, earlier,
-               samples, lanes, items);
+    imf_launch(job, "list_samples", over_lanes(job, objects), objects->runs, earlier, samples,
+               items);
     imf_release(job, earlier);
 
     const int key_bits = 8 * imf_type_size(samples.type) + bits_to_number(objects->object_count);
