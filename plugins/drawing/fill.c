@@ -70,16 +70,29 @@ static imf_buffer region_mask(const imf_job *job)
     return mask;
 }
 
+/* With no mask, the region is the selection's rectangle. */
+static void paint_planes(const imf_job *job, imf_buffer src, imf_buffer dst, imf_buffer mask,
+                         float sample, int outside)
+{
+    if (mask.data) {
+        imf_launch(job, "paint_masked", imf_over(dst), src, mask, dst, sample, outside);
+        return;
+    }
+    if (job->has_selection)
+        imf_copy(job, dst, src);
+    paint(job, dst, job->selection, sample);
+}
+
 static imf_status paint_region(const imf_job *job, int outside)
 {
-    const double value = ((const fill_params *)job->params)->value;
-    const float sample = isnan(value) ? shown_as(job, true) : sample_of_value(job->in, value);
-    const imf_buffer mask = region_mask(job);
+    const fill_params *p = job->params;
+    const float sample = isnan(p->value) ? shown_as(job, true) : sample_of_value(job->in, p->value);
+    const bool needs_mask = p->with || job->selection_mask.data || outside;
+    const imf_buffer mask = needs_mask ? region_mask(job) : (imf_buffer){0};
     if (job->dst_alpha.data)
-        imf_launch(job, "paint_masked", imf_over(job->dst_alpha), job->src_alpha, mask,
-                   job->dst_alpha, imf_white(job->in->type), outside);
-    return imf_launch(job, "paint_masked", imf_over(job->dst), job->src, mask, job->dst, sample,
-                      outside);
+        paint_planes(job, job->src_alpha, job->dst_alpha, mask, imf_white(job->in->type), outside);
+    paint_planes(job, job->src, job->dst, mask, sample, outside);
+    return job_status(job);
 }
 
 static imf_status run_inside(const imf_job *job)
