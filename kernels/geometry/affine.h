@@ -15,8 +15,12 @@ typedef struct affine_map {
     double background;
 } affine_map;
 
+enum { MAPPING_THREADS = 256, MAPPING_SIDE = 64 };
+
+/* A map does not scale, and every position between the source's pixels is inside its ends. */
 #define MAPPING(name)                                                                              \
-    name, IMF_BLOCK(256, 1), IMF_TILE(64, 64), (imf_src, src), (imf_dst, dst), (affine_map, map)
+    name, IMF_BLOCK(MAPPING_THREADS, 1), IMF_TILE(MAPPING_SIDE, MAPPING_SIDE), (imf_src, src),     \
+        (imf_dst, dst), (affine_map, map)
 
 typedef struct position {
     double x, y;
