@@ -22,108 +22,133 @@ IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
     }
 }
 
-/* The sums over the window of each of a word's four pixels. */
-typedef struct word_sums {
-    uint32_t sum[4], squares[4];
-} word_sums;
+/* The sums for the three pixels before a word, and for its own four. A thread loads only aligned
+ * words, whose byte b is in the window of pixel b - p as a column of group p. */
+struct word_sums {
+    uint32_t sum[7], squares[7];
+};
 
-/* What column j of a group, in one of its rows, gives each pixel. */
-IMF_FN uint32_t load_column(const uint32_t *group, uint32_t pitch, uint32_t row, int j)
+IMF_FN uint32_t load_word(const uint32_t *first, uint32_t pitch, uint32_t row, int word)
 {
-    const uint32_t *at = (const uint32_t *)((const char *)group + (uint64_t)row * pitch);
-    return j ? __byte_perm(__ldg(at), __ldg(at + 1), 0x3210 + 0x1111 * j) : __ldg(at);
+    asm volatile("" : "+r"(pitch)); /* or it is widened once, and every product is of 64 bits */
+    return __ldg((const uint32_t *)((const char *)first + (uint64_t)row * pitch) + word);
 }
 
-IMF_FN void add_columns(word_sums *sums, const uint32_t column[4])
+IMF_FN void add_columns(word_sums &sums, int group, const uint32_t column[4])
 {
     IMF_UNROLL
     for (int half = 0; half < 2; half++) {
         const uint32_t left = __byte_perm(column[0], column[1], half ? 0x7362 : 0x5140);
         const uint32_t right = __byte_perm(column[2], column[3], half ? 0x7362 : 0x5140);
         IMF_UNROLL
-        for (int i = 2 * half; i < 2 * half + 2; i++) {
-            const uint32_t samples = __byte_perm(left, right, i % 2 ? 0x7632 : 0x5410);
-            sums->sum[i] = __dp4a(samples, 0x01010101u, sums->sum[i]);
-            sums->squares[i] = __dp4a(samples, samples, sums->squares[i]);
+        for (int byte = 2 * half; byte < 2 * half + 2; byte++) {
+            const uint32_t samples = __byte_perm(left, right, byte % 2 ? 0x7632 : 0x5410);
+            const int i = 3 + byte - group;
+            sums.sum[i] = __dp4a(samples, 0x01010101u, sums.sum[i]);
+            sums.squares[i] = __dp4a(samples, samples, sums.squares[i]);
         }
     }
 }
 
-IMF_FN void add_rows(word_sums *sums, const uint32_t *group, uint32_t pitch, const uint32_t rows[4])
+IMF_FN void add_rows(word_sums &sums, int group, const uint32_t *first, uint32_t pitch,
+                     const uint32_t rows[4])
 {
     const uint4 row = __ldg((const uint4 *)rows);
-    const uint32_t column[] = {
-        load_column(group, pitch, row.x, 0), load_column(group, pitch, row.y, 1),
-        load_column(group, pitch, row.z, 2), load_column(group, pitch, row.w, 3)};
-    add_columns(sums, column);
+    const uint32_t column[] = {load_word(first, pitch, row.x, 0), load_word(first, pitch, row.y, 1),
+                               load_word(first, pitch, row.z, 2),
+                               load_word(first, pitch, row.w, 3)};
+    add_columns(sums, group, column);
 }
 
-IMF_FN word_sums sum_group(const uint32_t *group, uint32_t pitch, column_group rows)
+IMF_FN void add_group(word_sums &sums, int group, const uint32_t *first, uint32_t pitch,
+                      column_group rows)
 {
     uint32_t tallest = 0;
     IMF_UNROLL
     for (int j = 0; j < 4; j++)
         tallest = max(tallest, rows.end[j] - rows.top[j]);
-    word_sums sums = {};
-#pragma unroll 2
+#pragma unroll 4
     for (uint32_t down = 0; down < tallest; down++) {
         uint32_t column[4];
         IMF_UNROLL
         for (int j = 0; j < 4; j++) {
             const uint32_t row = rows.top[j] + down;
-            column[j] = row < rows.end[j] ? load_column(group, pitch, row, j) : 0;
+            column[j] = row < rows.end[j] ? load_word(first, pitch, row, j) : 0;
         }
-        add_columns(&sums, column);
+        add_columns(sums, group, column);
     }
-    return sums;
+}
+
+/* Returns the total for pixel i of the word, with what the next lane has for it. */
+IMF_FN uint32_t pixel_total(const uint32_t (&sums)[7], int i)
+{
+    return sums[3 + i] + (i ? __shfl_down_sync(~0u, sums[i - 1], 1) : 0);
 }
 
 /* Floats decide all but the pixels that are nearly at their level. */
 IMF_FN bool is_above(int v, uint32_t sum, uint64_t squares, sliding_disc slide, local_rule rule)
 {
-    const float per_sample = 1.0f / (float)slide.window.count, mean = (float)sum * per_sample;
-    const float spread = (float)(squares * slide.window.count - (uint64_t)sum * sum);
-    const float deviation = sqrtf(spread) * per_sample, k = (float)rule.k;
-    const float level = rule.method == LOCAL_SAUVOLA
-                            ? mean * (1 + k * (deviation * (float)(1 / rule.r) - 1))
-                            : mean + (rule.method == LOCAL_MEAN ? 0 : k * deviation) - rule.offset;
+    const rough_level of = slide.level;
+    float root = (float)(squares * (uint32_t)slide.window.count - (uint64_t)sum * sum);
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(root));
+    const float level =
+        fmaf((float)sum, fmaf(root, of.of_product, of.of_sum), fmaf(root, of.of_root, of.constant));
     const float gap = (float)(v ? v : -1) - level;
-    if (fabsf(gap) > slide.margin && imf_is_finite(gap))
+    if (fabsf(gap) > of.margin && fabsf(gap) < IMF_INFINITY)
         return gap > 0;
     return is_above_moments(v, sum, (double)squares, slide.window, rule);
 }
 
 IMF_TUNED_KERNEL(MASK_BY_SLID_MOMENTS)
 {
-    const int word = tile.x0 + threadIdx.x, top = tile.y0 * slide.strip;
-    if (word >= tile.x1)
+    if (tile.x0 + threadIdx.y >= tile.x1)
         return;
+    const int words = (dst.width - 1) / 4 + 1, top = tile.y0 * slide.strip;
+    const int word = imf_min((tile.x0 + threadIdx.y) * SLIDING_SPAN + threadIdx.x, words);
     const uint32_t pitch = (uint32_t)padded.pitch;
     uint32_t sum[4] = {};
     uint64_t squares[4] = {};
-    for (int g = 0; g < slide.groups; g++) {
-        const word_sums part = sum_group(&IMF_AT(padded, word + g, top, tile.z), pitch, columns[g]);
+#pragma unroll 1
+    for (int set = 0; set < slide.sets; set++) {
+        word_sums part = {};
+        IMF_UNROLL
+        for (int group = 0; group < 4; group++)
+            add_group(part, group, &IMF_AT(padded, word + 4 * set, top, tile.z), pitch,
+                      columns[4 * set + group]);
         IMF_UNROLL
         for (int i = 0; i < 4; i++) {
-            sum[i] += part.sum[i];
-            squares[i] += part.squares[i];
+            sum[i] += pixel_total(part.sum, i);
+            squares[i] += pixel_total(part.squares, i);
         }
     }
 
     for (int y = top; y < top + imf_min(slide.strip, dst.height - top); y++) {
         const uint32_t *first = &IMF_AT(padded, word, y, tile.z);
+        const uint32_t own = load_word(first, pitch, slide.window.reach + 1, slide.left);
         word_sums came = {}, went = {};
-#pragma unroll 2
-        for (int g = 0; g < slide.groups; g++) {
-            add_rows(&came, first + g, pitch, columns[g].end);
-            add_rows(&went, first + g, pitch, columns[g].top);
+#pragma unroll 1
+        for (int set = 0; set < slide.sets; set++) {
+            IMF_UNROLL
+            for (int group = 0; group < 4; group++) {
+                add_rows(came, group, first + 4 * set, pitch, columns[4 * set + group].end);
+                add_rows(went, group, first + 4 * set, pitch, columns[4 * set + group].top);
+            }
         }
-        const uint32_t own = load_column(first + slide.left, pitch, slide.window.reach + 1, 0);
+        IMF_UNROLL
+        for (int i = 0; i < 7; i++) {
+            came.sum[i] -= went.sum[i];
+            came.squares[i] -= went.squares[i];
+        }
+        IMF_UNROLL
+        for (int i = 0; i < 4; i++) {
+            sum[i] += pixel_total(came.sum, i);
+            squares[i] += (int32_t)pixel_total(came.squares, i);
+        }
+        if (threadIdx.x == SLIDING_SPAN || word == words)
+            continue;
         uint32_t mask = 0;
         IMF_UNROLL
         for (int i = 0; i < 4; i++) {
-            sum[i] += came.sum[i] - went.sum[i];
-            squares[i] += (int32_t)(came.squares[i] - went.squares[i]);
             const bool above = is_above(own >> 8 * i & 255, sum[i], squares[i], slide, rule);
             mask |= (uint32_t)mask_value(rule, above) << 8 * i;
         }

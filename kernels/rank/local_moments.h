@@ -12,28 +12,39 @@
         (imf_dst_u8, dst), (disc, window), (local_rule, rule)
 
 /* A GPU slides the disc down the image, for four pixels at a time, which are the bytes of a word.
- * The disc's columns are in groups of four too. Column j of a group covers the rows from `top` to
- * before `end`, counted from reach + 1 above the pixel that the disc slides to next. */
+ * The disc's columns are in sets of sixteen, and a set in four groups: group p has its columns p,
+ * p + 4, p + 8 and p + 12. Column j of a group covers the rows from `top` to before `end`, counted
+ * from reach + 1 above the pixel that the disc slides to next. */
 typedef struct column_group {
     uint32_t top[4], end[4];
 } column_group;
 
+/* A level in floats, from a window's sum s and d = sqrt(count * squares - s * s):
+ *     s * (of_sum + d * of_product) + d * of_root + constant */
+typedef struct rough_level {
+    float of_sum, of_product, of_root, constant;
+    float margin; /* it is nearer than this to the true level */
+} rough_level;
+
 typedef struct sliding_disc {
     disc window;
-    int32_t left;   /* how many words the first group lies left of the pixels */
-    int32_t groups; /* how many there are */
-    int32_t strip;  /* how many rows a thread does */
-    float margin;   /* a level that is computed in floats is nearer than this to the true one */
+    int32_t left;  /* how many words the first set lies left of the pixels */
+    int32_t sets;  /* how many there are */
+    int32_t strip; /* how many rows a thread does */
+    rough_level level;
 } sliding_disc;
+
+/* The words that a warp makes. Its last lane only helps the one before it. */
+enum { SLIDING_SPAN = 31 };
 
 /* Over `padded`: the image with `left` words and reach + 1 rows of its edge before it. */
 #define PAD_FOR_SLIDING                                                                            \
     pad_for_sliding, IMF_BLOCK(128, 1), IMF_TILE(128, 8), (imf_src_u8, src),                       \
         (imf_dst_u32, padded), (sliding_disc, slide)
 
-/* Over the words of a row of dst, and the strips. */
+/* Over the spans of a row of dst, and the strips. */
 #define MASK_BY_SLID_MOMENTS                                                                       \
-    mask_by_slid_moments, IMF_BLOCK(64, 1), IMF_TILE(64, 1), (imf_src_u32, padded),                \
+    mask_by_slid_moments, IMF_BLOCK(32, 2), IMF_TILE(2, 1), (imf_src_u32, padded),                 \
         (imf_dst_u8, dst), (const column_group *, columns), (sliding_disc, slide),                 \
         (local_rule, rule)
 
