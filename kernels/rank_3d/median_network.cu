@@ -166,8 +166,9 @@ IMF_FN void filter_by_network(imf_tile tile, imf_src_u8 src, imf_dst_u8 dst,
                         is_near_an_end(z, 1, taps.window.reach_z, src.depth);
 
     const int64_t byte = (int64_t)x * imf_type_size(taps.type);
-    const window_place at = {IMF_ROW(src, y, z) + byte, x, y, z,
-                             __any_sync(__activemask(), is_cut) != 0};
+    const uint8_t *centre = IMF_ROW(src, y, z) + byte;
+    asm("" : "+l"(centre)); /* or the compiler adds its terms up again for each tap */
+    const window_place at = {centre, x, y, z, __any_sync(__activemask(), is_cut) != 0};
     uint8_t *out = IMF_ROW(dst, y, tile.z) + byte;
     if (taps.type == IMF_F32)
         sort_windows<false, VOXELS>(at, src, dst, out, taps);

@@ -1,5 +1,6 @@
 /* A warp joins the window's widest rows, spreads the result one column each way, joins the rows
- * that are one narrower, and so on. So each row is read once, whatever its width.
+ * that are one narrower, and so on. So each row is read once, whatever its width, and many serve
+ * two windows.
  *
  * A minimum is the maximum of samples whose order has been flipped. */
 #include "common/vectors.h"
@@ -73,49 +74,68 @@ struct lane_place {
 
 /* If IS_CUT, a row outside is replaced by the nearest inside, which the window also covers. */
 template <bool IS_CUT>
-IMF_FN void join_rows(uint32_t (&words)[WORDS], imf_src src, const lane_place &at,
-                      const placed_row *by_width, const row_widths &widths, int reach_x,
-                      uint32_t flip)
+IMF_FN void join_row(uint32_t (&words)[WORDS], imf_src src, const lane_place &at,
+                     const placed_row *row, uint32_t flip)
 {
     const char *centre =
         (const char *)IMF_ROW(src, at.y, at.z) + (int64_t)at.x * imf_type_size(src.type);
+    int64_t bytes = __ldg(&row->bytes);
+    if (IS_CUT)
+        bytes = imf_clamp(__ldg(&row->dy), -at.y, src.height - 1 - at.y) * src.pitch +
+                imf_clamp(__ldg(&row->dz), -at.z, src.depth - 1 - at.z) * src.stride;
+    const uint4 vector = __ldg((const uint4 *)(centre + bytes));
+    const uint32_t read[WORDS] = {vector.x, vector.y, vector.z, vector.w};
+    IMF_UNROLL
+    for (int i = 0; i < WORDS; i++)
+        words[i] = greater_samples(src.type, words[i], read[i] ^ flip);
+}
+
+template <bool IS_CUT>
+IMF_FN void join_rows(uint32_t (&words)[2][WORDS], imf_src src, const lane_place &at,
+                      const placed_row *by_width, const row_widths &widths, int reach_x,
+                      uint32_t flip)
+{
+    const uint32_t least = least_samples(src.type);
     for (int half = reach_x, next = 0; half >= 0; half--) {
+#pragma unroll 2
+        for (; next < widths.pairs_end[half]; next += 2) {
+            join_row<IS_CUT>(words[0], src, at, by_width + next, flip);
+            join_row<IS_CUT>(words[1], src, at, by_width + next + 1, flip);
+        }
+        uint32_t both[WORDS] = {least, least, least, least};
 #pragma unroll 4
-        for (; next < widths.at_least[half]; next++) {
-            const placed_row *row = by_width + next;
-            int64_t bytes = __ldg(&row->bytes);
-            if (IS_CUT)
-                bytes = imf_clamp(__ldg(&row->dy), -at.y, src.height - 1 - at.y) * src.pitch +
-                        imf_clamp(__ldg(&row->dz), -at.z, src.depth - 1 - at.z) * src.stride;
-            const uint4 vector = __ldg((const uint4 *)(centre + bytes));
-            const uint32_t read[WORDS] = {vector.x, vector.y, vector.z, vector.w};
+        for (; next < widths.end[half]; next++)
+            join_row<IS_CUT>(both, src, at, by_width + next, flip);
+        IMF_UNROLL
+        for (int row = 0; row < 2; row++) {
             IMF_UNROLL
             for (int i = 0; i < WORDS; i++)
-                words[i] = greater_samples(src.type, words[i], read[i] ^ flip);
+                words[row][i] = greater_samples(src.type, words[row][i], both[i]);
+            if (half > 0)
+                spread(words[row], at.inside, src.type);
         }
-        if (half > 0)
-            spread(words, at.inside, src.type);
     }
 }
 
 IMF_TUNED_KERNEL(MIN_MAX_3D)
 {
-    const int y = tile.y0 + threadIdx.y, z = tile.z + window.src_z;
-    if (y >= tile.y1)
+    if (tile.y0 + threadIdx.y >= tile.y1)
         return;
+    const int y = 2 * (tile.y0 + threadIdx.y), z = tile.z + window.src_z;
     const int length = MIN_MAX_LANE_BYTES / imf_type_size(src.type);
     const int margin = margin_lanes(window, src.type), lane = threadIdx.x;
     const int x = tile.x0 * span_columns(window, src.type) + (lane - margin) * length;
-    lane_place at = {x >= 0 && x < src.width ? x : 0, y, z};
-    uint32_t words[WORDS];
+    /* A lane outside the row reads what its nearest inside does, which costs nothing more. */
+    lane_place at = {imf_clamp(x, 0, (src.width - 1) / length * length), y, z};
+    uint32_t words[2][WORDS];
     IMF_UNROLL
     for (int i = 0; i < WORDS; i++) {
-        words[i] = least_samples(src.type);
+        words[0][i] = words[1][i] = least_samples(src.type);
         at.inside[i] = bits_inside(src, x + i * length / WORDS);
     }
 
     const uint32_t min_flip = src.type == IMF_F32 ? 0x80000000 : ~0u, flip = is_min ? min_flip : 0;
-    const bool is_cut = y < window.reach_y || src.height - y <= window.reach_y ||
+    const bool is_cut = y < window.reach_y || src.height - 1 - y <= window.reach_y ||
                         z < window.reach_z || src.depth - z <= window.reach_z;
     if (is_cut)
         join_rows<true>(words, src, at, by_width, widths, window.reach_x, flip);
@@ -126,12 +146,17 @@ IMF_TUNED_KERNEL(MIN_MAX_3D)
 
     if (lane < margin || lane >= MIN_MAX_LANES - margin || x >= src.width)
         return;
-    sample_vector result;
     IMF_UNROLL
-    for (int i = 0; i < WORDS; i++) {
-        result.words[i] = words[i] ^ flip;
-        if (src.type == IMF_F32 && at.inside[i])
-            result.words[i] = in_raster_order(result.words[i], src, rows, x + i, y, z);
+    for (int row = 0; row < 2; row++) {
+        if (y + row == dst.height)
+            return;
+        sample_vector result;
+        IMF_UNROLL
+        for (int i = 0; i < WORDS; i++) {
+            result.words[i] = words[row][i] ^ flip;
+            if (src.type == IMF_F32 && at.inside[i])
+                result.words[i] = in_raster_order(result.words[i], src, rows, x + i, y + row, z);
+        }
+        store_vector(dst, x, y + row, tile.z, length, result);
     }
-    store_vector(dst, x, y, tile.z, length, result);
 }

@@ -6,12 +6,14 @@
 
 #include "ball.h"
 
-/* For each half-width, how many of the window's rows are at least that wide. */
+/* A GPU thread makes two rows of dst, one above the other. The rows that they read are listed
+ * widest first. Those of one half-width begin with pairs, of a row for the upper window and one for
+ * the lower, and go on with those that are as wide in both. These are the ends of the two parts. */
 typedef struct row_widths {
-    int32_t at_least[MAX_BALL_RADIUS + 1];
+    uint16_t pairs_end[MAX_BALL_RADIUS + 1], end[MAX_BALL_RADIUS + 1];
 } row_widths;
 
-/* A row of the window, and the bytes in src from the window's centre to it. */
+/* A listed row, and the bytes in src from the upper window's centre to it. */
 typedef struct placed_row {
     int64_t bytes;
     int32_t dy, dz;
@@ -32,7 +34,7 @@ IMF_FN int span_columns(ball window, imf_type type)
            imf_type_size(type);
 }
 
-/* The extent is spans, by rows and planes of dst. `by_width` has the rows again, widest first. */
+/* The extent is spans, by pairs of rows and planes of dst. `by_width` is the list of rows. */
 #define MIN_MAX_3D                                                                                 \
     min_max_3d, IMF_BLOCK(MIN_MAX_LANES, MIN_MAX_ROWS), IMF_TILE(1, MIN_MAX_ROWS), (imf_src, src), \
         (imf_dst, dst), (const ball_row *, rows), (const placed_row *, by_width),                  \

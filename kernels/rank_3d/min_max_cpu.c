@@ -43,7 +43,8 @@ IMF_TUNED_KERNEL(MIN_MAX_3D)
 {
     const int span = span_columns(window, src.type);
     const int right = (int)fmin((double)tile.x1 * span, src.width);
-    for (int y = tile.y0; y < tile.y1; y++) {
+    const int bottom = (int)fmin(2.0 * tile.y1, dst.height);
+    for (int y = 2 * tile.y0; y < bottom; y++) {
         for (int first = tile.x0 * span, end; first < right; first = end) {
             end = first + imf_min(STRIP, right - first);
             if (is_min)

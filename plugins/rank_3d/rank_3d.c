@@ -1,11 +1,11 @@
 /* ImageJ's Filters3D. The window is an ellipsoid, and those of its offsets that fall outside the
  * volume are dropped. These filters share neither window, edge nor formulas with RankFilters. */
 #include "../common/arrays.h"
+#include "extremes.h"
 #include "medians.h"
 
 #include "common/rounding.h"
 #include "rank_3d/median.h"
-#include "rank_3d/min_max.h"
 #include "rank_3d/moments.h"
 
 typedef struct rank_3d_params {
@@ -101,38 +101,14 @@ static imf_status run_variance(const imf_job *job)
     return launch_moments(job, "variance_3d");
 }
 
-static imf_status launch_min_max(const imf_job *job, int is_min)
-{
-    const ball_window *window = job->state;
-    const ball shape = shape_for_run(job, window);
-    placed_row *by_width = imf_memory(job, sizeof *by_width * shape.row_count);
-    if (!by_width)
-        return IMF_ERR_MEMORY;
-    row_widths widths = {0};
-    for (int half = shape.reach_x, listed = 0; half >= 0; half--) {
-        for (const ball_row *row = window->rows; row < window->rows + shape.row_count; row++)
-            if (row->half == half)
-                by_width[listed++] = (placed_row){
-                    row->dy * job->src.pitch + row->dz * job->src.stride, row->dy, row->dz};
-        widths.at_least[half] = listed;
-    }
-
-    const imf_buffer dst = job->dst;
-    const int spans = divide_up(dst.width, span_columns(shape, dst.type));
-    const imf_buffer rows = upload_records(job, window->rows, shape.row_count);
-    const imf_buffer widest_first = upload_records(job, by_width, shape.row_count);
-    return imf_launch(job, "min_max_3d", imf_over_size(spans, dst.height, dst.depth), job->src, dst,
-                      rows, widest_first, widths, shape, is_min);
-}
-
 static imf_status run_min(const imf_job *job)
 {
-    return launch_min_max(job, true);
+    return launch_min_max(job, job->state, true);
 }
 
 static imf_status run_max(const imf_job *job)
 {
-    return launch_min_max(job, false);
+    return launch_min_max(job, job->state, false);
 }
 
 #define ABOUT_WINDOW                                                                               \
