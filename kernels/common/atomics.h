@@ -35,6 +35,15 @@ IMF_FN void store_shared_word(uint32_t *at, uint32_t value)
 #endif
 }
 
+IMF_FN void store_shared_word64(uint64_t *at, uint64_t value)
+{
+#if IMF_GPU
+    *(volatile uint64_t *)at = value;
+#else
+    __atomic_store_n(at, value, __ATOMIC_RELAXED);
+#endif
+}
+
 /* Writes a word only if it still holds `expected`. */
 IMF_FN void replace_shared_word(uint32_t *at, uint32_t expected, uint32_t value)
 {

@@ -33,33 +33,78 @@ IMF_FN int32_t relief_at(const uint32_t *relief, int index)
     return (int32_t)load_shared_word(&relief[index]);
 }
 
+enum { SUPPLY_EXTENSIONS = 4 };
+
+/* A voxel's supply names the voxel that its level came from, and in its high half the lowest height
+ * on the way there. Whatever level that voxel reaches later may be taken too, up to that height. */
+IMF_FN uint64_t supply_from(int source, int32_t pass)
+{
+    return (uint64_t)pass << 32 | (uint32_t)source;
+}
+
+IMF_FN int source_of(uint64_t supply)
+{
+    return (int32_t)supply;
+}
+
+IMF_FN int32_t pass_of(uint64_t supply)
+{
+    return (int32_t)(supply >> 32);
+}
+
+/* Returns the supply of one that has `supply`, and takes over that of its source. */
+IMF_FN uint64_t extend_supply(const uint64_t *supplies, uint64_t supply)
+{
+    const uint64_t further = load_shared_word64(&supplies[source_of(supply)]);
+    return supply_from(source_of(further), imf_min(pass_of(supply), pass_of(further)));
+}
+
 /* The relief starts at what one round would make of the heights less the tolerance. */
 VOXEL_KERNEL(start_relief, (const neighbor_step *, steps), (const int32_t *, heights),
-             (int, tolerance), (int32_t *, relief))
+             (int, tolerance), (int32_t *, relief), (uint64_t *, supplies))
 {
     int32_t highest = heights[v.index];
     for (uint32_t next = neighbors_of(v, bits, size); next; next &= next - 1)
         highest = imf_max(highest, heights[v.index + steps[lowest_bit(next)].indices]);
     relief[v.index] = imf_min(heights[v.index], highest - tolerance);
+    supplies[v.index] = supply_from(v.index, heights[v.index]);
 }
 
 /* A voxel takes the best level that its neighbours offer, and calls up those that may gain from it.
- * Levels only ever rise, so one that is read too early does no harm. */
+ * Levels only ever rise, so one that is read too early does no harm.
+ *
+ * Along a tapering object, each of many peaks sends its level after that of the one before. So a
+ * voxel also asks the source of its level for a newer one, which doubles its reach each time. */
 VOXEL_KERNEL(raise_relief, (const neighbor_step *, steps), (const int32_t *, heights),
-             (uint32_t *, relief), (uint32_t *, pending), (voxel_word *, list),
-             (round_tally *, tally))
+             (uint32_t *, relief), (uint64_t *, supplies), (uint32_t *, pending),
+             (voxel_word *, list), (round_tally *, tally))
 {
-    const int32_t before = relief_at(relief, v.index);
-    if (before == heights[v.index])
+    const int32_t before = relief_at(relief, v.index), height = heights[v.index];
+    if (before == height)
         return;
     const uint32_t neighbors = neighbors_of(v, bits, size);
     int32_t level = before;
-    for (uint32_t next = neighbors; next; next &= next - 1)
-        level = imf_max(level, relief_at(relief, v.index + steps[lowest_bit(next)].indices));
-    level = imf_min(level, heights[v.index]);
+    int giver = v.index;
+    for (uint32_t next = neighbors; next; next &= next - 1) {
+        const int other = v.index + steps[lowest_bit(next)].indices;
+        const int32_t offered = relief_at(relief, other);
+        giver = offered > level ? other : giver;
+        level = imf_max(level, offered);
+    }
     if (level == before)
         return;
 
+    uint64_t supply = supply_from(giver, height);
+    for (int i = 0; i < SUPPLY_EXTENSIONS && level < height; i++) {
+        const uint64_t longer = extend_supply(supplies, supply);
+        const int32_t offered = imf_min(relief_at(relief, source_of(longer)), pass_of(longer));
+        if (offered < level || longer == supply)
+            break;
+        supply = longer;
+        level = offered;
+    }
+    level = imf_min(level, height);
+    store_shared_word64(&supplies[v.index], supply);
     store_shared_word(&relief[v.index], (uint32_t)level);
     for (uint32_t next = neighbors; next; next &= next - 1) {
         const neighbor_step step = steps[lowest_bit(next)];

@@ -36,7 +36,7 @@ typedef struct watershed {
     voxel_set foreground;
     next_round next;
     imf_buffer steps;
-    imf_buffer heights, relief, ways, parents;
+    imf_buffer heights, relief, supplies, ways, parents;
 } watershed;
 
 static imf_buffer upload_steps(const imf_job *job, side_squares sides)
@@ -71,7 +71,7 @@ static void measure_heights(const imf_job *job, watershed *w)
     const distance_arrays spent = measure_distances(job, w->foreground.bits, *metric, plane);
     w->steps = upload_steps(job, metric->squares);
     w->relief = as_type(spent.stack, IMF_I32);
-    w->ways = as_type(spent.squares, IMF_U64);
+    w->ways = w->supplies = as_type(spent.squares, IMF_U64);
     w->parents = as_type(w->heights, IMF_U32);
 }
 
@@ -79,10 +79,11 @@ static void cut_peaks(const imf_job *job, watershed *w)
 {
     const watershed_params *p = job->params;
     const int tolerance = (int)floor(p->tolerance * UNITS_IN_SHORTEST_SIDE + 0.5);
-    launch_voxels(job, "start_relief", w->foreground, w->steps, w->heights, tolerance, w->relief);
+    launch_voxels(job, "start_relief", w->foreground, w->steps, w->heights, tolerance, w->relief,
+                  w->supplies);
     for (voxel_set round = w->foreground; round.word_count > 0; round = take_round(job, &w->next))
         launch_voxels(job, "raise_relief", round, w->steps, w->heights, as_type(w->relief, IMF_U32),
-                      w->next.pending, w->next.list, w->next.tally);
+                      w->supplies, w->next.pending, w->next.list, w->next.tally);
 }
 
 static void find_regions(const imf_job *job, watershed *w)

@@ -200,6 +200,19 @@ START_TEST(mask_filters_match_plain)
     }
 }
 
+/* Its ridge has many small peaks, and each passes its level on to those below. */
+START_TEST(watershed_of_a_beaded_cone_matches_plain)
+{
+    enum { LENGTH = 64, SIDE = 13 };
+    memory_image *mask = new_volume(IMF_U8, LENGTH, SIDE, SIDE);
+    for (int z = 0; z < SIDE; z++)
+        for (int y = 0; y < SIDE; y++)
+            for (int x = 0; x < LENGTH; x++)
+                if (hypot(y - 6.3, z - 5.8) <= 1 + 4.5 * x / LENGTH - (x % 9 == 0))
+                    set_sample(mask, x, y, z, 255);
+    assert_chain_turns("watershed-3d tolerance=2.5", mask, NULL, plain_watershed_3d(mask, 2.5));
+}
+
 START_TEST(regions_of_the_particles_give_their_table)
 {
     random_state r = {5};
@@ -324,6 +337,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, reslice_moves_every_sample, 0, 3);
     tcase_add_test(tests, reslice_permutes_the_calibration);
     tcase_add_test(tests, mask_filters_match_plain);
+    tcase_add_test(tests, watershed_of_a_beaded_cone_matches_plain);
     tcase_add_test(tests, regions_of_the_particles_give_their_table);
     tcase_add_loop_test(tests, more_than_65535_objects_need_gray32, 0, 2);
     tcase_add_loop_test(tests, objects_are_measured_a_portion_at_a_time, 0, 2);
