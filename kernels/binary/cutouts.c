@@ -190,7 +190,7 @@ IMF_FN void flood_in_block(cutout c, level_scale levels)
     merge_basins_in_block(c, c.values, IMF_INFINITY);
     FOR_BLOCK (i, c.area) {
         const int at = c.pixels[i];
-        c.words[at] = cell_of_pixel(at, c.words[at], c.values, c.basins, c.bounds.width, levels);
+        c.words[at] = flattened_cell(at, c.words[at], c.values, c.basins, c.bounds.width, levels);
     }
     block_sync();
     const flood_object object = {c.words,  c.bounds.width, c.area, c.pixels,

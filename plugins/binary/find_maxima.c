@@ -195,8 +195,8 @@ static imf_status show_segments(const imf_job *job, maxima *m)
         return status;
 
     imf_buffer segments;
-    const level_scale levels = levels_between(m->threshold, m->range.high, INFINITY);
-    status = segment_terrain(job, &m->land, levels, &segments);
+    flatten_terrain(job, &m->land, levels_between(m->threshold, m->range.high, INFINITY));
+    status = segment_terrain(job, &m->land, &segments);
     if (status != IMF_OK)
         return status;
     status = imf_launch(job, "show_segments", imf_over(job->dst), segments, job->dst);

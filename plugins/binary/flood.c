@@ -1,14 +1,14 @@
 /* Flattens and floods a terrain whose summits have been raised. */
 #include "terrain.h"
 
-static imf_status assign_levels(const imf_job *job, const terrain *land, level_scale levels)
+imf_status flatten_terrain(const imf_job *job, const terrain *land, level_scale levels)
 {
     basin_list merged;
     imf_status status = merge_basins(job, land, land->values, IMF_INFINITY, &merged);
     if (status != IMF_OK)
         return status;
 
-    status = imf_launch(job, "assign_levels", over_items(land->area), land->pixels, land->values,
+    status = imf_launch(job, "flatten_peaks", over_items(land->area), land->pixels, land->values,
                         merged.records, job->in->width, levels, land->words);
     imf_release(job, merged.records);
     return status;
@@ -86,9 +86,9 @@ static imf_status flood_on_gpu(const imf_job *job, const terrain *land, flood_li
     return flood_on_host(job, land, lists);
 }
 
-imf_status flood_terrain(const imf_job *job, const terrain *land, level_scale levels)
+imf_status flood_terrain(const imf_job *job, const terrain *land)
 {
-    imf_status status = assign_levels(job, land, levels);
+    imf_status status = job_status(job);
     if (status != IMF_OK)
         return status;
 

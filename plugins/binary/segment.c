@@ -51,10 +51,9 @@ static imf_buffer classify_cells(const imf_job *job, const terrain *land)
     return marked;
 }
 
-imf_status segment_terrain(const imf_job *job, const terrain *land, level_scale levels,
-                           imf_buffer *segments)
+imf_status segment_terrain(const imf_job *job, const terrain *land, imf_buffer *segments)
 {
-    const imf_status status = flood_terrain(job, land, levels);
+    const imf_status status = flood_terrain(job, land);
     if (status != IMF_OK)
         return status;
     *segments = classify_cells(job, land);

@@ -74,6 +74,10 @@ imf_status find_summits(const imf_job *job, const terrain *land, summits *found)
 /* Gives the summits' pixels the value SUMMIT_HEIGHT. */
 imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found);
 
+/* Lowers the peaks that are not raised summits, as binary/levels.h says, and leaves each pixel's
+ * cell in land->words. */
+imf_status flatten_terrain(const imf_job *job, const terrain *land, level_scale levels);
+
 /* Returns whether the whole device floods a terrain sooner than a block to each object does. */
 bool suits_wide_flood(const imf_job *job, const terrain *land);
 
@@ -82,13 +86,11 @@ bool suits_wide_flood(const imf_job *job, const terrain *land);
  * too many passes. */
 bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue);
 
-/* Floods a terrain from its raised summits, and leaves the cells in land->words. */
-imf_status flood_terrain(const imf_job *job, const terrain *land, level_scale levels);
+/* Floods the cells in land->words from the summits. */
+imf_status flood_terrain(const imf_job *job, const terrain *land);
 
-/* Floods a terrain as flood_terrain does, and returns the segments, laid out as binary/segment.h
- * says. */
-imf_status segment_terrain(const imf_job *job, const terrain *land, level_scale levels,
-                           imf_buffer *segments);
+/* Does the same, and returns the segments, laid out as binary/segment.h says. */
+imf_status segment_terrain(const imf_job *job, const terrain *land, imf_buffer *segments);
 
 /* Clears from a mask of those segments each one with a summit pixel on the image's border, and all
  * that it encloses. */

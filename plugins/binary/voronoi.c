@@ -1,5 +1,6 @@
 /* voronoi, as in ImageJ's EDM class: the distance to the nearest object is negated, and segmented
- * as find-maxima would. Its summits are just the objects, so they need no search. */
+ * as find-maxima would. Its summits are just the objects, so they need no search. Each pixel has
+ * a neighbour nearer to an object, so there are no false peaks to flatten. */
 #include "distances.h"
 #include "terrain.h"
 
@@ -14,20 +15,24 @@ static imf_status run(const imf_job *job)
 {
     terrain land = {0};
     const imf_buffer mask = alloc_mask(job);
-    const imf_buffer greatest = alloc_zeroed(job, IMF_U32, 1);
+    const imf_buffer extremes = alloc_zeroed(job, IMF_U32, 2);
     imf_launch(job, "invert_mask", imf_over(mask), job->src, mask);
     land.values = squared_distances(job, mask);
-    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width, greatest);
+    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width, extremes);
     land.values.type = IMF_F32;
-    float farthest;
-    imf_read(job, greatest, &farthest);
-
-    imf_fill(job, mask, 255);
-    imf_status status = list_terrain(job, mask, &land);
+    uint32_t keys[2];
+    imf_status status = imf_read(job, extremes, keys);
     if (status != IMF_OK)
         return status;
+    if (extremes_low(keys) > 0) /* there are no objects */
+        return imf_fill(job, job->dst, 0);
+
+    imf_fill(job, mask, 255);
+    list_terrain(job, mask, &land);
+    imf_launch(job, "assign_levels", imf_over(mask), land.values, job->in->width,
+               levels_between(-extremes_high(keys), 0, INFINITY), land.words);
     imf_buffer segments;
-    status = segment_terrain(job, &land, levels_between(-farthest, 0, INFINITY), &segments);
+    status = segment_terrain(job, &land, &segments);
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, land.values,

@@ -82,7 +82,8 @@ static imf_status split_terrain(const imf_job *job, object_runs *joined, imf_buf
     raise_summits(job, &map.land, &map.found);
     imf_release(job, map.found.heights);
     imf_release(job, map.found.regions);
-    status = flood_terrain(job, &map.land, levels_for_distances(map.farthest));
+    flatten_terrain(job, &map.land, levels_for_distances(map.farthest));
+    status = flood_terrain(job, &map.land);
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_set_cells", imf_over(job->dst), map.land.words, job->dst);
