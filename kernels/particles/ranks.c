@@ -91,5 +91,5 @@ IMF_KERNEL(find_ranks, (const uint64_t *, items), (int, count), (imf_type, type)
     else if (binned(items[x - 1], type, sums) == bin)
         return;
     const uint64_t in_bin = count_in_bin(items + x, count - x, type, sums);
-    raise_to64(&ranks[object].mode, in_bin << 32 | ~key_in(bin, type));
+    raise_to64(&ranks[object].mode, mode_of(in_bin, key_in(bin, type)));
 }

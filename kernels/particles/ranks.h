@@ -16,6 +16,11 @@ typedef struct rank_values {
 
 enum { FLOAT_MODE_BINS = 256 };
 
+IMF_FN uint64_t mode_of(uint64_t count, uint32_t bin)
+{
+    return count << 32 | ~bin;
+}
+
 IMF_FN uint32_t mode_bin_of(const rank_values *ranks)
 {
     return ~(uint32_t)ranks->mode;

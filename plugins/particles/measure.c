@@ -185,6 +185,18 @@ static void add_object_row(measuring *m, const imf_roi *roi, measured_object *ob
     add_row(&m->rows);
 }
 
+/* Without a list of ROIs, the only object is the selection, which a histogram can measure. */
+static imf_status find_values(const measuring *m, const object_runs *objects, object_values *found)
+{
+    const bool is_selection = !m->job->has_roi_list && m->job->roi_count <= 1;
+    if (!is_selection || !can_count_values(m->source))
+        return measure_values(m->job, objects, m->source, m->stages, found);
+    if (m->rows.has_limit)
+        return count_selected_values(m->job, m->source, (int)m->lower, (int)m->upper, found);
+    return count_selected_values(m->job, m->source, 0, greatest_sample(m->source.samples.type),
+                                 found);
+}
+
 /* `rois` has an element for each object, or is NULL. */
 static imf_status measure_objects(measuring *m, const object_runs *objects,
                                   const imf_roi *const *rois)
@@ -197,7 +209,7 @@ static imf_status measure_objects(measuring *m, const object_runs *objects,
     if (is_limited)
         limit_runs(job, objects, job->src, m->lower, m->upper, &measured);
     object_values values;
-    if (measure_values(job, &measured, m->source, m->stages, &values) != IMF_OK)
+    if (find_values(m, &measured, &values) != IMF_OK)
         return job_status(job);
 
     portion whole = {0}, limited = {0};

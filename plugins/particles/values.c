@@ -124,6 +124,58 @@ imf_status measure_values(const imf_job *job, const object_runs *objects, measur
     return found->ranks ? status : IMF_ERR_MEMORY;
 }
 
+bool can_count_values(measured_image source)
+{
+    return source.values.type != IMF_F32;
+}
+
+static intensity_sums sums_of_counts(const uint64_t *counts, int lowest, int highest)
+{
+    intensity_sums sums = {0};
+    while (lowest <= highest && !counts[lowest])
+        lowest++;
+    while (lowest <= highest && !counts[highest])
+        highest--;
+    if (lowest <= highest)
+        extremes_merge(sums.extremes, (float)lowest, (float)highest);
+    for (int sample = lowest; sample <= highest; sample++) {
+        sums.sum += counts[sample] * sample;
+        sums.squares += counts[sample] * sample * sample;
+        sums.finite += counts[sample];
+        sums.non_zero += sample ? counts[sample] : 0;
+    }
+    return sums;
+}
+
+static rank_values ranks_of_counts(const uint64_t *counts, int lowest, int highest, uint32_t total)
+{
+    rank_values ranks = {0};
+    uint64_t below = 0;
+    for (int sample = lowest; sample <= highest && below < total; below += counts[sample++]) {
+        const uint64_t mode = mode_of(counts[sample], (uint32_t)sample);
+        ranks.mode = mode > ranks.mode ? mode : ranks.mode;
+        if (below <= total / 2)
+            ranks.median = (float)sample;
+    }
+    return ranks;
+}
+
+imf_status count_selected_values(const imf_job *job, measured_image source, int lowest, int highest,
+                                 object_values *found)
+{
+    const uint64_t *counts =
+        count_values(job, (region){source.samples, job->selection, job->selection_mask});
+    intensity_sums *sums = imf_memory(job, sizeof *sums);
+    rank_values *ranks = imf_memory(job, sizeof *ranks);
+    if (!counts || !sums || !ranks)
+        return IMF_ERR_MEMORY;
+    *sums = sums_of_counts(counts, lowest, highest);
+    *ranks = ranks_of_counts(counts, lowest, highest, sums->finite);
+    *found =
+        (object_values){.source = source, .of_samples = sums, .of_values = sums, .ranks = ranks};
+    return IMF_OK;
+}
+
 static sample_sums sums_less_zero(const intensity_sums *sums, imf_type type, uint64_t zero)
 {
     const uint64_t n = sums->finite;

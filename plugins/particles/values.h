@@ -33,6 +33,14 @@ typedef struct object_values {
 imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
                           uint32_t stages, object_values *found);
 
+/* Returns whether a histogram of the samples tells all that measure_values would. */
+bool can_count_values(measured_image source);
+
+/* Does what measure_values does, ranks included and several times sooner, for one object: the
+ * pixels of the job's selection whose samples lie from `lowest` to `highest`. */
+imf_status count_selected_values(const imf_job *job, measured_image source, int lowest, int highest,
+                                 object_values *found);
+
 /* Does what measure_values does, without ranks, for a range of the objects. The arrays begin at its
  * first. */
 imf_status sum_values(const imf_job *job, const object_runs *objects, object_range range,
