@@ -11,5 +11,8 @@ MAP_KERNEL(paint_masked, (imf_src, src), (imf_src_u8, mask), (imf_dst, dst), (fl
 {
     const imf_src marks = PLANES_AS(IMF_U8, mask);
     const uint32_t raw = dst.type == IMF_F32 ? imf_float_bits(sample) : (uint32_t)sample;
-    MAP(dst, (in[1] == 0) == outside ? raw : in[0], src, marks);
+    if (outside)
+        MAP(dst, in[1] ? in[0] : raw, src, marks);
+    else
+        MAP(dst, in[1] ? raw : in[0], src, marks);
 }

@@ -101,14 +101,33 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return (imf_slices){slice / state->count, 1, image == state->images[slice % state->count]};
 }
 
+/* ImageJ makes gray8 images in the first three slots the colours as they are, whatever their
+ * ranges. */
+static imf_status copy_colors(const imf_job *job)
+{
+    const merge_state *state = job->state;
+    imf_status status = IMF_OK;
+    for (int color = 0, i = 0; color < 3 && status == IMF_OK; color++) {
+        const imf_buffer plane = imf_plane(job->dst, color);
+        if (i < state->count && state->slots[i] == color) {
+            imf_buffer gray = {0};
+            imf_fetch(job, state->images[i++], job->slice, &gray, NULL);
+            status = imf_copy(job, plane, gray);
+        } else {
+            status = imf_fill(job, plane, 0);
+        }
+    }
+    return status;
+}
+
 static imf_status run(const imf_job *job)
 {
     const merge_state *state = job->state;
-    const bool copies_bytes = job->in->type == IMF_U8 && state->slots[state->count - 1] < 3;
+    if (job->in->type == IMF_U8 && state->slots[state->count - 1] < 3)
+        return copy_colors(job);
     composite sum = {0};
     for (int i = 0; i < state->count; i++) {
-        const imf_range range =
-            copies_bytes ? (imf_range){0, UINT8_MAX} : range_in_composite(job, state->images[i], 0);
+        const imf_range range = range_in_composite(job, state->images[i], 0);
         imf_lut lut;
         fill_lut(&lut, state->slots[i]);
         composite_add(job, &sum, state->images[i], job->slice, &lut, range);
