@@ -66,7 +66,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         out->values = NULL;
     plan->range = widens_range(job) ? IMF_RANGE_READ : 0;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->work *= p->z * (p->method == BIN_MEDIAN ? 10.0 * imf_type_size(in->type) : 1);
+    plan->work *= p->z * (p->method == BIN_MEDIAN ? 3 : 0.7);
     return IMF_OK;
 }
 

@@ -16,7 +16,7 @@ static inline float background_of(const imf_job *job, imf_buffer dst)
 static inline void plan_mapping(const imf_job *job, imf_plan *plan, int32_t interpolation)
 {
     static const double nanoseconds[] = {
-        [INTERPOLATE_NONE] = 2, [INTERPOLATE_BILINEAR] = 5, [INTERPOLATE_BICUBIC] = 25};
+        [INTERPOLATE_NONE] = 1.2, [INTERPOLATE_BILINEAR] = 2.5, [INTERPOLATE_BICUBIC] = 10};
     plan_alpha(job, plan, interpolation != INTERPOLATE_NONE);
     plan->work *= nanoseconds[interpolation];
 }

@@ -29,7 +29,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const int32_t interpolation = interpolation_of(job->params);
     plan_mapping(job, plan, interpolation);
     if (interpolation == INTERPOLATE_NONE)
-        plan->work *= 0.1;
+        plan->work *= 0.15;
     return IMF_OK;
 }
 

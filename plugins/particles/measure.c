@@ -89,9 +89,12 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
-    plan->bytes_per_sample = bytes_of(stages_of(list->set));
+    uint32_t stages = stages_of(list->set);
+    if (!job->has_roi_list && can_count_values(job->in))
+        stages &= ~STAGE_RANKS;
+    plan->bytes_per_sample = bytes_of(stages);
     plan->output = IMF_OUTPUT_UNCHANGED;
-    plan->work *= 0.5 + work_of(stages_of(list->set));
+    plan->work *= 0.5 + work_of(stages);
     if (has_limit(job->params) && job->in->colors > 1)
         return imf_fail(job, IMF_ERR_USAGE,
                         "only a gray image can be limited to a threshold; add 'channel index=1' or "
@@ -189,7 +192,7 @@ static void add_object_row(measuring *m, const imf_roi *roi, measured_object *ob
 static imf_status find_values(const measuring *m, const object_runs *objects, object_values *found)
 {
     const bool is_selection = !m->job->has_roi_list && m->job->roi_count <= 1;
-    if (!is_selection || !can_count_values(m->source))
+    if (!is_selection || !can_count_values(m->job->in))
         return measure_values(m->job, objects, m->source, m->stages, found);
     if (m->rows.has_limit)
         return count_selected_values(m->job, m->source, (int)m->lower, (int)m->upper, found);

@@ -124,9 +124,9 @@ imf_status measure_values(const imf_job *job, const object_runs *objects, measur
     return found->ranks ? status : IMF_ERR_MEMORY;
 }
 
-bool can_count_values(measured_image source)
+bool can_count_values(const imf_image *image)
 {
-    return source.values.type != IMF_F32;
+    return image->type != IMF_F32 && !is_calibrated(image);
 }
 
 static intensity_sums sums_of_counts(const uint64_t *counts, int lowest, int highest)

@@ -34,7 +34,7 @@ imf_status measure_values(const imf_job *job, const object_runs *objects, measur
                           uint32_t stages, object_values *found);
 
 /* Returns whether a histogram of the samples tells all that measure_values would. */
-bool can_count_values(measured_image source);
+bool can_count_values(const imf_image *image);
 
 /* Does what measure_values does, ranks included and several times sooner, for one object: the
  * pixels of the job's selection whose samples lie from `lowest` to `highest`. */

@@ -355,6 +355,8 @@ ON_CPU = [
     on_cpu("rotate-by angle=17"),
     on_cpu("translate x=2.5 y=1.2 interpolation=bilinear"),
     on_cpu("bin"),
+    on_cpu("bin x=3 y=3 method=median"),
+    on_cpu("display-range min=20 max=150", "photo"),
     on_cpu("stack-to-rgb luts=fire ranges=200,1500"),
     on_cpu("color-stack space=lab", "photo", repeats=3),
     on_cpu("montage scale=0.5 border=2", "stack"),
