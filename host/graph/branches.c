@@ -2,7 +2,6 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
-#include "codec/format.h"
 #include "graph/path_template.h"
 #include "graph/selection.h"
 #include "plugin/params.h"
@@ -113,7 +112,7 @@ static bool link_save(chain *c, int index, error *err)
     const char *path = chain_step_argument(step);
     if (!path_template_check(path, err))
         return false;
-    const file_format format = format_from_path(path);
+    const file_format format = path_template_format(path);
     if (format == FORMAT_NONE && !path_template_keeps_extension(path))
         return fail(err, IMF_ERR_USAGE,
                     "to=%s: cannot tell the format to write; end the name in .png, .jpg, .tif or "

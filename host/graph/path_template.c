@@ -62,12 +62,39 @@ bool path_template_names_file(const char *path)
     return false;
 }
 
-bool path_template_keeps_extension(const char *path)
+/* The {path/OLD/NEW} that ends a path, if one does. */
+static field last_replacement(const char *path)
 {
     for (field f = next_field(path); f.kind; f = next_field(f.end))
         if (f.kind == FIELD_PATH && !*f.end)
-            return true;
-    return false;
+            return f;
+    return (field){0};
+}
+
+static path_text text_of(span part)
+{
+    path_text copy;
+    snprintf(copy.text, sizeof copy.text, "%.*s", part.length, part.start);
+    return copy;
+}
+
+static bool replaces_extension(const field *f)
+{
+    return f->kind && format_from_input_path(text_of(f->old).text) != FORMAT_NONE;
+}
+
+bool path_template_keeps_extension(const char *path)
+{
+    const field last = last_replacement(path);
+    return last.kind && !replaces_extension(&last);
+}
+
+file_format path_template_format(const char *path)
+{
+    const field last = last_replacement(path);
+    if (replaces_extension(&last))
+        return format_from_path(text_of(last.new).text);
+    return format_from_path(path);
 }
 
 bool path_template_check(const char *path, error *err)

@@ -230,6 +230,17 @@ def test_an_error_in_a_chain_file_names_the_line(imgfilter, cells, text, cause):
     assert cause in imgfilter.refusal("run", "--chain", "c.chain", "one.tif", "o.tif", status=2)
 
 
+def test_a_name_made_from_the_inputs_may_change_its_extension(imgfilter, cells):
+    chain = "measure + save to={path/.tif/.csv} + save to={path/.tif/_copy.png}"
+    run(imgfilter, f"{chain} one.tif")
+    imgfilter("batch", *chain.split(), "one.tif", "-o", "out")
+    for folder in (imgfilter.folder, imgfilter.folder / "out"):
+        assert numbers_in((folder / "one.csv").read_text(), "Max") == [50]
+        assert (folder / "one_copy.png").read_bytes().startswith(b"\x89PNG")
+    line = imgfilter.refusal("run", "save", "to={path/.tif/.xlsx}", "one.tif", status=2)
+    assert "cannot tell the format" in line
+
+
 def test_a_sequence_is_one_stack_in_natural_order(imgfilter):
     for time in (10, 2, 1):
         write(imgfilter, f"movie/t{time}_a.tif", np.full((4, 5), time, np.uint16), min=0, max=1)
