@@ -152,7 +152,7 @@ static outcome classify_failure(checker *c, const rung *on)
 
 /* The mock GPU costs a process, so a case gets it only if it differs in kind from those before. A
  * real GPU shows the same fault as a crash. */
-static bool is_due_on_make_mock(checker *c)
+static bool is_due_on_mock_gpu(checker *c)
 {
     const bool has_gpu = c->rungs[c->rung_count - 1].queues->gpu.device != NULL;
     const uint32_t feature = 1u << c->image.feature;
@@ -171,7 +171,7 @@ outcome checker_run(checker *c, const rung *on, int repeat, run_result *out)
     c->wrapper = (wrapper){.verdict = v,
                            .without_avx2 = on->without_avx2,
                            .restarts_scan = repeat == 1,
-                           .wants_mock_gpu = is_due_on_make_mock(c)};
+                           .wants_mock_gpu = is_due_on_mock_gpu(c)};
     c->chain.steps[0].filter = wrapper_begin(&c->wrapper);
     guards_begin(v, POISONS[repeat]);
     const int threads = c->options->threads ? c->options->threads : USUAL_THREADS;

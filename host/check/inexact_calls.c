@@ -1,15 +1,37 @@
 #include "check/inexact_calls.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char REPLACED[] = "@(exp|log|pow|sin|cos|atan2)?(f)";
-static const char OTHERS[] =
-    "?(__)@(exp?(2|10|m1)|log?(2|10|1p)|pow|?(a)@(sin|cos|tan)?(h)|@(sin|cos|sincos)?(pi)|atan2|"
-    "?(r)cbrt|?(r)hypot|rsqrt|erf?(c)|[lt]gamma|fdivide)?(f)";
+/* Each also has a form for floats, which ends in f. kernel.h replaces those of the first list. */
+static const char *const REPLACED[] = {"exp", "log", "pow", "sin", "cos", "atan2", NULL};
+static const char *const OTHERS[] = {
+    "exp2",   "exp10", "expm1", "log2",     "log10",  "log1p",   "tan",   "asin",
+    "acos",   "atan",  "sinh",  "cosh",     "tanh",   "asinh",   "acosh", "atanh",
+    "sincos", "sinpi", "cospi", "sincospi", "cbrt",   "rcbrt",   "hypot", "rhypot",
+    "rsqrt",  "erf",   "erfc",  "lgamma",   "tgamma", "fdivide", NULL};
+
+static bool is_among(const char *function, const char *const *names)
+{
+    for (; *names; names++) {
+        const size_t length = strlen(*names);
+        if (strncmp(function, *names, length) == 0 &&
+            (!function[length] || strcmp(function + length, "f") == 0))
+            return true;
+    }
+    return false;
+}
+
+/* CUDA's faster forms begin with two underscores. */
+static bool is_inexact(const char *function)
+{
+    function += starts_with(function, "__") ? 2 : 0;
+    return is_among(function, REPLACED) || is_among(function, OTHERS);
+}
 
 static bool is_word_character(char c)
 {
@@ -56,8 +78,8 @@ bool find_inexact_call(const char *source, inexact_call *found)
         follow_line_mark(at, found);
         if (is_word_character(*at) && end[strspn(end, " ")] == '(') {
             snprintf(found->function, sizeof found->function, "%.*s", (int)(end - at), at);
-            found->has_replacement = fnmatch(REPLACED, found->function, FNM_EXTMATCH) == 0;
-            if (found->has_replacement || fnmatch(OTHERS, found->function, FNM_EXTMATCH) == 0)
+            found->has_replacement = is_among(found->function, REPLACED);
+            if (is_inexact(found->function))
                 return true;
         }
         for (; at < end; at++)
