@@ -22,7 +22,7 @@ static bool is_repeatable(checker *c, const run_result runs[2])
     }
     if (!results_differ(&runs[0], &runs[1], v->filter->abi.tolerance, &d))
         return true;
-    const bool is_stack = imf_slice_count(&c->input->source.info.shape) > 1;
+    const bool is_stack = imf_slice_count(&c->input.info.shape) > 1;
     verdict_find(v, FAULT_UNREPEATABLE, d.has_pixel ? &d.pixel : NULL,
                  "two runs differ: %s. It reads memory that was never written or lies outside a "
                  "buffer, or depends on the order of threads%s%s",

@@ -81,7 +81,21 @@ static bool check_cost(checker *c, const run *r)
     return fail(&c->err, IMF_ERR_MEMORY, "too costly");
 }
 
-static bool run_filter(checker *c, queues *q, int repeat, run_result *out)
+/* Many cases are refused or too costly, so drawing waits for the plan. `start` is moved on by the
+ * time that it takes, which is not the filter's. */
+static bool draw_input(checker *c, clock_t *start)
+{
+    if (c->pixels)
+        return true;
+    const clock_t before = clock();
+    c->pixels = test_image_draw(&c->image);
+    *start += clock() - before;
+    if (!c->pixels)
+        return fail_memory(&c->err);
+    return true;
+}
+
+static bool run_filter(checker *c, queues *q, int repeat, clock_t *start, run_result *out)
 {
     run_options options = {.read.max_pixels = INT64_MAX,
                            .one_slice_at_a_time = true,
@@ -93,9 +107,9 @@ static bool run_filter(checker *c, queues *q, int repeat, run_result *out)
             return false;
         options.selection = &selected;
     }
-    run *r = run_open(&c->chain, &c->input->source, q, &options, &c->err);
+    run *r = run_open(&c->chain, &c->input, q, &options, &c->err);
     bool ok = false;
-    if (r && run_plan(r, 0, &c->err) && check_cost(c, r))
+    if (r && run_plan(r, 0, &c->err) && check_cost(c, r) && draw_input(c, start))
         ok = collect(c, r, out);
     run_close(r);
     selection_close(&selected);
@@ -106,7 +120,7 @@ static bool run_filter(checker *c, queues *q, int repeat, run_result *out)
 static void drop_names(checker *c)
 {
     char *message = c->err.message;
-    const char *const names[] = {c->input->source.name, c->verdict->filter->abi.name};
+    const char *const names[] = {c->input.name, c->verdict->filter->abi.name};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const size_t length = strlen(names[i]);
         if (strncmp(message, names[i], length) == 0 && strncmp(message + length, ": ", 2) == 0)
@@ -177,9 +191,9 @@ outcome checker_run(checker *c, const rung *on, int repeat, run_result *out)
     const int threads = c->options->threads ? c->options->threads : USUAL_THREADS;
     parallel_set_threads(repeat ? threads : 1);
 
-    const clock_t start = clock();
+    clock_t start = clock();
     set_alarms(c->options->timeout_seconds);
-    const bool ran = run_filter(c, on->queues, repeat, out);
+    const bool ran = run_filter(c, on->queues, repeat, &start, out);
     set_alarms(0);
     if (!on->queues->gpu.device)
         c->slowest_ms = fmax(c->slowest_ms, 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC);
@@ -218,6 +232,12 @@ static bool parse_params(checker *c, arena *memory)
     return parsed;
 }
 
+static bool read_input(image_source *input, int32_t index, const slice *into, error *err)
+{
+    const checker *c = (checker *)((char *)input - offsetof(checker, input));
+    return c->pixels->source.read(&c->pixels->source, index, into, err);
+}
+
 outcome checker_open_case(checker *c, arena *memory)
 {
     situation *now = &c->verdict->now;
@@ -226,9 +246,9 @@ outcome checker_open_case(checker *c, arena *memory)
     c->wrapper = (wrapper){0};
     c->chain = (chain){0};
     c->slowest_ms = 0;
-    c->input = test_image_draw(&c->image);
-    if (!c->input)
-        return TOO_COSTLY;
+    c->input =
+        (image_source){.info = test_image_info(&c->image), .name = "image", .read = read_input};
+    c->pixels = NULL;
     if (!parse_params(c, memory))
         return classify_failure(c, NULL);
     return RAN;
@@ -237,5 +257,5 @@ outcome checker_open_case(checker *c, arena *memory)
 void checker_close_case(checker *c)
 {
     chain_free(&c->chain);
-    memory_image_free(c->input);
+    memory_image_free(c->pixels);
 }

@@ -31,13 +31,14 @@ typedef struct checker {
     test_image image;
 
     chain chain;
-    memory_image *input;
+    image_source input;
+    memory_image *pixels; /* of the input, drawn once a plan has taken it */
     wrapper wrapper;
     double slowest_ms; /* of its runs on the CPU, in processor time */
     error err;         /* without the names of the image and the filter */
 } checker;
 
-/* Draws the image and parses the parameters: RAN if it can run. Close it in any case. */
+/* Describes the image and parses the parameters: RAN if it can run. Close it in any case. */
 outcome checker_open_case(checker *c, arena *memory);
 void checker_close_case(checker *c);
 

@@ -68,7 +68,7 @@ static float sample_at(const test_image *s, int x, int y, int plane)
     return level * white;
 }
 
-memory_image *test_image_draw(const test_image *s)
+image_info test_image_info(const test_image *s)
 {
     image_info info =
         image_info_make(sample_type(s), s->width, s->height, s->type & IMF_RGB ? 3 : 1);
@@ -81,6 +81,12 @@ memory_image *test_image_draw(const test_image *s)
     info.shape.flags = s->feature == FEATURE_ALPHA    ? IMF_IMAGE_ALPHA
                        : s->feature == FEATURE_SIGNED ? IMF_IMAGE_SIGNED
                                                       : 0;
+    return info;
+}
+
+memory_image *test_image_draw(const test_image *s)
+{
+    const image_info info = test_image_info(s);
     memory_image *image = memory_image_new(&info);
     if (!image)
         return NULL;

@@ -36,6 +36,8 @@ bool test_image_exists(const test_image *s);
 /* "131 x 109 rgb8 with alpha" */
 void test_image_describe(const test_image *s, char *text, size_t size);
 
+image_info test_image_info(const test_image *s);
+
 /* NULL when memory runs out. */
 memory_image *test_image_draw(const test_image *s);
 
