@@ -214,6 +214,16 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
     }
 }
 
+/* CUDA makes eight connections for kernels and as many for copies, and each adds about 10 ms to its
+ * start and end. Only thousands of small files win that back, and only by those for kernels. */
+static void limit_connections(size_t file_count)
+{
+    enum { FILES_WORTH_EIGHT = 2000 };
+    if (file_count < FILES_WORTH_EIGHT)
+        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
+    setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);
+}
+
 void worker_main(const worker_config *config)
 {
     const batch_options *o = config->results->plan->options;
@@ -224,6 +234,7 @@ void worker_main(const worker_config *config)
                 .pipe = fdopen(config->pipe, "w")};
     error *failure = &config->status->failure;
     o->divert_crash_message(failure->message, sizeof failure->message);
+    limit_connections(files_left(&config->results->counts));
     imgfilter_set_threads(config->threads);
 
     device_options settings = o->devices;

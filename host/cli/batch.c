@@ -64,9 +64,6 @@ bool command_batch(invocation *inv, error *err)
                            .every_gpu = !o->names_one_gpu,
                            .interrupts = signals_interrupts(),
                            .divert_crash_message = signals_divert_crash_message};
-    /* CUDA makes eight queues for kernels, which small files need, and as many for each copy
-     * engine. Those only make it slower to start. */
-    setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);
     size_t failures;
     if (!invocation_open_chain(inv, err) || !check_usage(inv, err))
         return false;
