@@ -88,10 +88,11 @@ IMF_FN void block_make_decoder(huffman_decoder *d, const uint8_t *lengths, int c
     block_sync();
 }
 
-IMF_FN int decode(const huffman_decoder *d, uint32_t bits)
+/* Gives 0 for a code that is not in the table, unless it `insists`. */
+IMF_FN int decode(const huffman_decoder *d, uint32_t bits, bool insists)
 {
     const int decoded = d->table[low_bits(bits, TABLE_BITS)];
-    return decoded ? decoded : decode_bit_by_bit(&d->code, bits, MAX_CODE_BITS);
+    return decoded || !insists ? decoded : decode_bit_by_bit(&d->code, bits, MAX_CODE_BITS);
 }
 
 /* The lengths of a block's two codes, end to end. */
@@ -115,7 +116,7 @@ enum { WHOLE_CODE = 1 << MAX_CODE_BITS };
 
 IMF_FN int share_of_code(int length)
 {
-    return length ? WHOLE_CODE >> length : 0;
+    return (WHOLE_CODE >> length) % WHOLE_CODE;
 }
 
 /* The code for distances may also be empty, or have one symbol of one bit. */
@@ -137,12 +138,13 @@ IMF_FN bool are_codes_sound(const code_lengths *lengths)
 IMF_FN bool read_header_code(const uint32_t *stream, uint32_t *at, huffman_code *code)
 {
     const int count = 4 + take_bits(stream, at, 4);
-    const uint64_t listed = (uint64_t)peek_bits(stream, *at + 32) << 32 | peek_bits(stream, *at);
+    const uint64_t bits = (uint64_t)peek_bits(stream, *at + 32) << 32 | peek_bits(stream, *at);
+    const uint64_t listed = bits & (((uint64_t)1 << 3 * count) - 1);
     *at += 3 * count;
     int share = 0;
     IMF_UNROLL
     for (int i = 0; i < HEADER_SYMBOLS; i++)
-        share += i < count ? share_of_code((int)(listed >> 3 * i & 7)) : 0;
+        share += share_of_code((int)(listed >> 3 * i & 7));
     if (share != WHOLE_CODE)
         return false;
 
@@ -150,7 +152,7 @@ IMF_FN bool read_header_code(const uint32_t *stream, uint32_t *at, huffman_code 
     uint8_t lengths[HEADER_SYMBOLS];
     IMF_UNROLL
     for (int i = 0; i < HEADER_SYMBOLS; i++)
-        lengths[order[i]] = i < count ? listed >> 3 * i & 7 : 0;
+        lengths[order[i]] = listed >> 3 * i & 7;
     make_code(code, lengths, HEADER_SYMBOLS);
     return true;
 }
@@ -165,7 +167,8 @@ IMF_FN bool read_code_lengths(const uint32_t *stream, uint32_t *at, code_lengths
         !read_header_code(stream, at, &code))
         return false;
 
-    for (int filled = 0; filled < literals + distances;) {
+    /* A false header soon has more short codes than there is room for. */
+    for (int filled = 0, share = 0; filled < literals + distances;) {
         const int decoded = decode_bit_by_bit(&code, peek_bits(stream, *at), MAX_HEADER_CODE_BITS);
         const int symbol = symbol_of(decoded);
         *at += length_of(decoded);
@@ -174,8 +177,12 @@ IMF_FN bool read_code_lengths(const uint32_t *stream, uint32_t *at, code_lengths
         if (end > literals + distances || (symbol == REPEAT_LENGTH && filled == 0))
             return false;
         const int repeated = symbol == REPEAT_LENGTH ? lengths->of[filled - 1] : 0;
+        const int length = symbol < REPEAT_LENGTH ? symbol : repeated;
+        share += share_of_code(length) * (end - filled);
+        if (share > 2 * WHOLE_CODE)
+            return false;
         while (filled < end)
-            lengths->of[filled++] = (uint8_t)(symbol < REPEAT_LENGTH ? symbol : repeated);
+            lengths->of[filled++] = (uint8_t)length;
     }
     lengths->literals = literals;
     lengths->distances = distances;

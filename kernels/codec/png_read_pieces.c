@@ -1,5 +1,5 @@
-/* Finds the pieces of a Deflate stream, and decodes them. Every lane of a warp decodes the same
- * symbols, so that they can share the making of tables and the copying of matches. */
+/* Finds the pieces of a Deflate stream, and decodes them with a warp each. Its lanes keep the same
+ * state, and share the making of tables, the decoding of tokens and the copying of matches. */
 #include "common/bits.h"
 #include "png_read_codes.h"
 #include "png_read_inflate.h"
@@ -8,19 +8,20 @@
  * warp is much slower than a core, so the stream is then better left to the host. */
 enum { MAX_PIECE_STEPS = 1 << 19, HEADER_STEPS = 512, BYTES_PER_STEP = GPU_WARP_SIZE };
 
-/* Over the stream's bytes. `starts` arrives full of NO_PIECE. */
+/* Over the stream's words. `starts` arrives full of NO_PIECE. The last block starts no piece, which
+ * halves the search. */
 IMF_KERNEL(png_read_find_pieces, (const uint32_t *, stream), (inflate_layout, layout),
            (uint32_t *, starts))
 {
-    const uint32_t first = 8 * (uint32_t)x, bits = peek_bits(stream, first);
+    const uint64_t bits = (uint64_t)stream[x + 1] << 32 | stream[x];
+    const uint32_t dynamic_and_not_last = (uint32_t)(~bits & ~bits >> 1 & bits >> 2);
     if (x == 0)
         imf_atomic_min(starts, 0);
-    /* A bit for each position where a dynamic block's type is written. */
-    for (uint32_t left = ~bits >> 1 & bits >> 2 & 0xff; left; left &= left - 1) {
-        const uint32_t start = first + lowest_bit(left);
+    for (uint32_t left = dynamic_and_not_last; left; left &= left - 1) {
+        const uint32_t start = 32 * (uint32_t)x + lowest_bit(left);
         uint32_t at = start + 3;
         code_lengths lengths;
-        if (read_code_lengths(stream, &at, &lengths))
+        if (start < layout.bits && read_code_lengths(stream, &at, &lengths))
             imf_atomic_min(&starts[start / layout.segment_bits], start);
     }
 }
@@ -63,64 +64,83 @@ IMF_FN bool block_read_stored(piece_reader *r)
     return true;
 }
 
-/* A length or a distance, less its least. A group of 2^`group_bits` symbols shares a number of
- * extra bits, and the first two groups have none. */
-IMF_FN int read_ranged(piece_reader *r, uint32_t bits, int decoded, int index, int group_bits)
+/* A literal, a match or a block's end, in one word so that lanes can pass it on: the bits that it
+ * takes, the bytes that it makes, and its byte or distance. 0 is none. */
+enum { TOKEN_BYTES_SHIFT = 6, TOKEN_VALUE_SHIFT = 15 };
+
+IMF_FN uint32_t make_token(int bits, int bytes, int value)
+{
+    return (uint32_t)(value << TOKEN_VALUE_SHIFT | bytes << TOKEN_BYTES_SHIFT | bits);
+}
+
+/* A length or a distance, less its least; adds its bits to `taken`. A group of 2^`group_bits`
+ * symbols shares a number of extra bits, and the first two groups have none. */
+IMF_FN int read_ranged(uint32_t bits, int decoded, int index, int group_bits, int *taken)
 {
     const int extra_bits = imf_max((index >> group_bits) - 1, 0);
-    r->at += length_of(decoded) + extra_bits;
+    *taken += length_of(decoded) + extra_bits;
     const int extra = (int)low_bits(bits >> length_of(decoded), extra_bits);
     return ((index - (extra_bits << group_bits)) << extra_bits) + extra;
 }
 
-IMF_FN void block_copy_match(const piece_reader *r, int length, int distance)
+IMF_FN uint32_t read_token(const uint32_t *stream, uint32_t at, const block_decoders *d,
+                           bool insists)
+{
+    uint32_t bits = peek_bits(stream, at);
+    int decoded = decode(&d->literals, bits, insists);
+    const int symbol = symbol_of(decoded);
+    if (!decoded || symbol >= LITERAL_SYMBOLS)
+        return 0;
+    if (symbol <= END_OF_BLOCK)
+        return make_token(length_of(decoded), symbol < END_OF_BLOCK, symbol);
+
+    int taken = 0, length = MAX_MATCH;
+    if (symbol == LITERAL_SYMBOLS - 1)
+        taken = length_of(decoded);
+    else
+        length = MIN_MATCH + read_ranged(bits, decoded, symbol - FIRST_LENGTH_SYMBOL, 2, &taken);
+    bits = peek_bits(stream, at + taken);
+    decoded = decode(&d->distances, bits, insists);
+    if (!decoded || symbol_of(decoded) >= DISTANCE_SYMBOLS)
+        return 0;
+    const int distance = 1 + read_ranged(bits, decoded, symbol_of(decoded), 1, &taken);
+    return make_token(taken, length, distance);
+}
+
+IMF_FN void block_write_token(const piece_reader *r, int bytes, int value)
 {
     warp_sync();
-    FOR_BLOCK (i, length) {
-        const int from = r->size - distance + (i < distance ? i : i % distance);
-        r->output[r->size + i] = from < 0 ? reference_to(from) : r->output[from];
+    FOR_BLOCK (i, bytes) {
+        uint16_t made = (uint16_t)value;
+        if (bytes >= MIN_MATCH) {
+            const int from = r->size - value + (i < value ? i : i % value);
+            made = from < 0 ? reference_to(from) : r->output[from];
+        }
+        r->output[r->size + i] = made;
     }
 }
 
-/* Reads a match, given its first symbol and the bits that begin with it. */
-IMF_FN bool block_read_match(piece_reader *r, const block_decoders *d, uint32_t bits, int decoded)
+/* Each lane reads the token that would start at its own bit, and the true ones are then picked
+ * out. A long code waits until it is the first lane's. */
+IMF_FN bool block_read_tokens(piece_reader *r, const block_decoders *d)
 {
-    int length = MAX_MATCH;
-    if (symbol_of(decoded) == LITERAL_SYMBOLS - 1)
-        r->at += length_of(decoded);
-    else
-        length =
-            MIN_MATCH + read_ranged(r, bits, decoded, symbol_of(decoded) - FIRST_LENGTH_SYMBOL, 2);
-
-    bits = peek_bits(r->stream, r->at);
-    decoded = decode(&d->distances, bits);
-    if (!decoded || symbol_of(decoded) >= DISTANCE_SYMBOLS)
-        return false;
-    const int distance = 1 + read_ranged(r, bits, decoded, symbol_of(decoded), 1);
-    if (r->writes)
-        block_copy_match(r, length, distance);
-    r->size += length;
-    r->steps += length / BYTES_PER_STEP;
-    return true;
-}
-
-/* The code for literals is complete, so any bits decode to a symbol. */
-IMF_FN bool block_read_symbols(piece_reader *r, const block_decoders *d)
-{
-    for (; may_go_on(r); r->steps++) {
-        const uint32_t bits = peek_bits(r->stream, r->at);
-        const int decoded = decode(&d->literals, bits), symbol = symbol_of(decoded);
-        if (symbol > END_OF_BLOCK) {
-            if (symbol >= LITERAL_SYMBOLS || !block_read_match(r, d, bits, decoded))
-                return false;
-            continue;
+    while (may_go_on(r)) {
+        const uint32_t first = r->at, own = read_token(r->stream, first + LANE, d, LANE == 0);
+        while (r->at - first < WARP_SIZE) {
+            const uint32_t token = warp_value_of((int)(r->at - first), own);
+            if (!token)
+                break;
+            const int bytes = (int)(low_bits(token, TOKEN_VALUE_SHIFT) >> TOKEN_BYTES_SHIFT);
+            r->at += low_bits(token, TOKEN_BYTES_SHIFT);
+            if (bytes == 0)
+                return may_go_on(r);
+            if (r->writes)
+                block_write_token(r, bytes, (int)(token >> TOKEN_VALUE_SHIFT));
+            r->size += bytes;
+            r->steps += 1 + bytes / BYTES_PER_STEP;
         }
-        r->at += length_of(decoded);
-        if (symbol == END_OF_BLOCK)
-            return may_go_on(r);
-        if (r->writes && THREAD_INDEX == 0)
-            r->output[r->size] = (uint16_t)symbol;
-        r->size++;
+        if (r->at == first)
+            break;
     }
     return false;
 }
@@ -139,7 +159,7 @@ IMF_FN bool block_read_block(piece_reader *r, block_decoders *d)
         return false;
     block_make_decoder(&d->literals, lengths.of, lengths.literals);
     block_make_decoder(&d->distances, lengths.of + lengths.literals, lengths.distances);
-    return block_read_symbols(r, d);
+    return block_read_tokens(r, d);
 }
 
 /* Returns what measured_piece calls `next`. */

@@ -3,7 +3,7 @@
 #include "common/warp.h"
 #include "png_read_inflate.h"
 
-enum { RESOLVING_THREADS = 1024, LOADS_IN_FLIGHT = 8 };
+enum { RESOLVING_THREADS = 1024, LOADS_IN_FLIGHT = MAX_DISTANCE / RESOLVING_THREADS };
 
 /* Where a reference's source lies in the output. A damaged stream can put that before the start. */
 IMF_FN int source_of(int reference, placed_piece piece)

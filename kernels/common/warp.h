@@ -76,6 +76,11 @@ IMF_FN uint64_t block_max64(uint64_t v)
     return warp_max64(lane < BLOCK_SIZE / GPU_WARP_SIZE ? of_warp[lane] : 0);
 }
 
+IMF_FN uint32_t warp_value_of(int lane, uint32_t v)
+{
+    return __shfl_sync(~0u, v, lane);
+}
+
 IMF_FN bool warp_any(bool v)
 {
     return __any_sync(~0u, v);
@@ -157,6 +162,12 @@ IMF_FN uint32_t warp_sum(uint32_t v)
 
 IMF_FN uint64_t block_max64(uint64_t v)
 {
+    return v;
+}
+
+IMF_FN uint32_t warp_value_of(int lane, uint32_t v)
+{
+    (void)lane;
     return v;
 }
 

@@ -80,8 +80,9 @@ static const measured_piece *measure_pieces(const imf_job *job, device_stream *s
     const imf_buffer pieces = imf_alloc_array(job, IMF_BYTES, (int64_t)size);
     s->starts = imf_alloc_array(job, IMF_U32, s->segments);
     imf_fill(job, s->starts, (uint8_t)NO_PIECE);
-    imf_launch(job, "png_read_find_pieces", imf_over_size((int32_t)(s->layout.bits / 8), 1, 1),
-               s->stream, s->layout, s->starts);
+    imf_launch(job, "png_read_find_pieces",
+               imf_over_size((int32_t)divide_up(s->layout.bits, 32), 1, 1), s->stream, s->layout,
+               s->starts);
     imf_launch(job, "png_read_measure_pieces", imf_over_size(s->segments, 1, 1), s->stream,
                s->layout, s->starts, pieces);
     measured_piece *measured = imf_memory(job, size);
