@@ -23,9 +23,10 @@ IMF_KERNEL(measure_extents, (pixel_run *, runs), (const uint32_t *, squares), (i
     raise_to(&((cutout_totals *)records)->greatest_square, greatest);
 }
 
-/* Over runs: lists the roots in no particular order, and gives their cutouts a place. */
+/* Over runs: gives the cutouts a place, and lists their roots from the middle of `roots`: the slow
+ * ones before it, and the others after. */
 IMF_KERNEL(place_cutouts, (const pixel_run *, runs), (uint32_t, shared_bytes),
-           (object_extent *, records), (uint32_t *, roots))
+           (object_extent *, records), (uint32_t *, roots), (uint32_t, middle))
 {
     if (runs[x].object != (uint32_t)x)
         return;
@@ -40,5 +41,8 @@ IMF_KERNEL(place_cutouts, (const pixel_run *, runs), (uint32_t, shared_bytes),
         lay_out_cutout(bounds, (int)extent->area, shared_bytes).end - shared_bytes;
     extent->place = imf_atomic_add64(&totals->bytes, bytes);
     raise_to(&totals->most_bytes, bytes);
-    roots[imf_atomic_add(&totals->count, 1)] = x;
+    if (IMF_GPU && extent->area > SLOW_CUTOUT_AREA)
+        roots[middle - 1 - imf_atomic_add(&totals->slow_count, 1)] = x;
+    else
+        roots[middle + imf_atomic_add(&totals->quick_count, 1)] = x;
 }

@@ -211,7 +211,7 @@ IMF_FN void draw_lines(cutout c, imf_dst_u8 dst)
 
 /* Over the roots. A GPU has `part.shared_bytes` of shared memory, and the store. The CPU has no
  * use for either: its scratch space holds any one cutout. */
-IMF_TUNED_KERNEL(split_cutouts, IMF_BLOCK(128, 1), IMF_TILE(1, 1), (imf_src_u32, bits),
+IMF_TUNED_KERNEL(split_cutouts, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u32, bits),
                  (const uint32_t *, earlier), (const pixel_run *, runs), (const uint32_t *, roots),
                  (const object_extent *, records), (const uint32_t *, squares),
                  (split_rules, rules), (cutout_store, part), (uint8_t *, store), (imf_dst_u8, dst))

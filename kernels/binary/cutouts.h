@@ -15,6 +15,10 @@
 /* The most pixels in an object that is cut out, and in its framed bounds. */
 enum { MOST_CUTOUT_AREA = 1 << 14, MOST_CUTOUT_CELLS = 1 << 17 };
 
+/* A GPU starts on the objects with more pixels than this, lest it end by waiting for one of them.
+ */
+enum { SLOW_CUTOUT_AREA = 1500 };
+
 /* Each run has one of these, but only that of an object's first run is used. They start as zeros
  * and only ever grow, so the least column is held as its complement. */
 typedef struct object_extent {
@@ -27,9 +31,8 @@ typedef struct object_extent {
 typedef struct cutout_totals {
     uint64_t bytes;      /* of all the cutouts, beyond their shared memory */
     uint32_t most_bytes; /* of one; all ones if an object is too large */
-    uint32_t count;
+    uint32_t slow_count, quick_count;
     uint32_t greatest_square;
-    uint32_t padding;
 } cutout_totals;
 
 typedef struct split_rules {

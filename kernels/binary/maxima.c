@@ -1,8 +1,6 @@
 /* Makes a terrain of a gray or colour image, and shows its summits, for find-maxima. */
 #include "maxima.h"
 
-#include "common/atomics.h"
-#include "common/extremes.h"
 #include "summits.h"
 
 IMF_FN float height_of_pixel(imf_src src, int x, int y, height_rules rules, const float *table)
@@ -26,16 +24,6 @@ IMF_POINT_KERNEL(take_heights, (imf_src, src), (height_rules, rules), (const flo
     const float height = height_of_pixel(src, x, y, rules, table);
     heights[framed_index(x, y, src.width)] = imf_is_finite(height) ? height : IMF_NAN;
     IMF_AT(inside, x, y, 0) = imf_is_finite(height) ? 255 : 0;
-}
-
-/* `keys` is as in common/extremes.h. */
-IMF_POINT_KERNEL(find_height_range, (const float *, heights), (int, width), (uint32_t *, keys))
-{
-    const float height = heights[framed_index(x, y, width)];
-    if (imf_is_nan(height))
-        return;
-    raise_to(&keys[0], ~ordered_key(height));
-    raise_to(&keys[1], ordered_key(height));
 }
 
 /* Puts the pixels below `least` outside. The others become summits if `raises_all`. */

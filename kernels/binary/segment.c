@@ -43,15 +43,12 @@ IMF_POINT_KERNEL(clear_masked, (imf_src_u8, mask), (imf_dst_u8, dst))
 }
 
 /* Puts the bits of a height in the place of each squared distance to an object: the distance
- * negated, or on the objects that of a summit. `keys` is as in common/extremes.h, of the distances.
- */
-IMF_POINT_KERNEL(negate_distances, (uint32_t *, map), (int, width), (uint32_t *, keys))
+ * negated, or on the objects that of a summit. */
+IMF_POINT_KERNEL(negate_distances, (uint32_t *, map), (int, width))
 {
     const int at = framed_index(x, y, width);
     const float distance = distance_from_square(map[at]);
     map[at] = imf_float_bits(distance > 0 ? -distance : SUMMIT_HEIGHT);
-    raise_to(&keys[0], ~ordered_key(distance));
-    raise_to(&keys[1], ordered_key(distance));
 }
 
 /* For a terrain that fills the image and has no false peaks. */

@@ -1,6 +1,7 @@
-/* Lists the pixels of a terrain: in raster order, and object by object. */
+/* Lists the pixels of a terrain, in raster order and object by object; and finds their range. */
 #include "terrain.h"
 
+#include "common/extremes.h"
 #include "common/runs.h"
 
 /* Over runs. */
@@ -27,4 +28,22 @@ IMF_KERNEL(list_pixels, (const pixel_run *, runs), (const uint32_t *, places), (
     int32_t *list = pixels + places[y];
     FOR_RUN_PIXELS (i, run, x)
         list[i] = framed_index(run.x0 + i, run.y, width);
+}
+
+/* Over the columns of `area`, by its strips of RANGE_ROWS. `keys` is as in common/extremes.h. */
+IMF_KERNEL(find_height_range, (const float *, heights), (int, width), (imf_rect, area),
+           (uint32_t *, keys))
+{
+    float low = IMF_INFINITY, high = -IMF_INFINITY;
+    IMF_UNROLL
+    for (int i = 0; i < RANGE_ROWS; i++) {
+        const int row = imf_min(y * RANGE_ROWS + i, area.height - 1);
+        const float height = heights[framed_index(area.x + x, area.y + row, width)];
+        low = imf_minf(low, height);
+        high = imf_maxf(high, height);
+    }
+    if (low > high)
+        return;
+    raise_to(&keys[0], ~ordered_key(low));
+    raise_to(&keys[1], ordered_key(high));
 }

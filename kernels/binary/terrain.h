@@ -40,6 +40,9 @@ IMF_FN int neighbor_of(int at, int direction, int width)
     return at + dy * (width + 2) + dx;
 }
 
+/* An item of find_height_range takes this many rows, or all would queue for the result. */
+enum { RANGE_ROWS = 16 };
+
 /* The list of pixels ends with this many zeros, for prefetch to read. */
 enum { PREFETCH_DISTANCE = 64 };
 

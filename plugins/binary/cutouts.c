@@ -5,8 +5,9 @@
 
 _Static_assert(sizeof(cutout_totals) == sizeof(object_extent), "the totals lead the extents");
 
-/* This holds the flood's arrays of most nuclei, and lets a multiprocessor run several blocks. */
-enum { GPU_SHARED_BYTES = 24 << 10 };
+/* This holds the whole cutout of a few nuclei, and fits in the 48 kB that every GPU gives a block.
+ */
+enum { GPU_SHARED_BYTES = 44 << 10 };
 
 /* Cutouts suit a mask unless it has very many runs, or its objects' bounds overlap many times.
  * Either way their memory or time would outgrow the image. Small masks are let off. */
@@ -32,11 +33,11 @@ bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squa
         return false;
     const imf_extent each_run = over_items(joined->run_count);
     plan->extents = alloc_zeroed_records(job, object_extent, 1 + joined->run_count);
-    plan->roots = imf_alloc_array(job, IMF_U32, joined->run_count);
+    plan->roots = imf_alloc_array(job, IMF_U32, 2 * (int64_t)joined->run_count);
     imf_launch(job, "measure_extents", each_run, joined->runs, squares, job->in->width,
                plan->extents);
     imf_launch(job, "place_cutouts", each_run, joined->runs, shared_bytes_of(job), plan->extents,
-               plan->roots);
+               plan->roots, (uint32_t)joined->run_count);
     const imf_rect totals = {0, 0, sizeof plan->totals, 1};
     const bool suits = imf_read(job, imf_crop(plan->extents, totals), &plan->totals) == IMF_OK &&
                        plan->totals.most_bytes != UINT32_MAX &&
@@ -53,7 +54,8 @@ imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs 
                          imf_buffer squares, const cutout_plan *plan, split_rules rules)
 {
     const cutout_totals *totals = &plan->totals;
-    imf_extent each_root = over_items((int32_t)totals->count);
+    imf_extent each_root = over_items((int32_t)(totals->slow_count + totals->quick_count));
+    each_root.area.x = joined->run_count - (int32_t)totals->slow_count;
     each_root.shared_bytes = shared_bytes_of(job);
     each_root.scratch_bytes = totals->most_bytes;
 

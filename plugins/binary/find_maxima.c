@@ -2,7 +2,6 @@
  * prominence is the tolerance of its summits; terrain.h lists the steps. */
 #include "terrain.h"
 
-#include "../common/find_extremes.h"
 #include "../common/integers.h"
 #include "../common/refusals.h"
 #include "binary/maxima.h"
@@ -72,16 +71,6 @@ static imf_status make_terrain(const imf_job *job, maxima *m)
     return list_terrain(job, m->inside, &m->land);
 }
 
-static sample_range find_range(const imf_job *job, imf_buffer heights, imf_rect area)
-{
-    uint32_t keys[2] = {0, 0};
-    const imf_buffer on_device = alloc_zeroed(job, IMF_U32, 2);
-    imf_launch(job, "find_height_range", imf_over_rect(area, 1), heights, job->in->width,
-               on_device);
-    imf_read(job, on_device, keys);
-    return (sample_range){extremes_low(keys), extremes_high(keys)};
-}
-
 static float round_up_to_float(double value)
 {
     const float nearest = (float)value;
@@ -99,7 +88,7 @@ static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_e
                               bool wants_points, maxima *m)
 {
     const maxima_params *p = job->params;
-    m->range = find_range(job, m->land.values, area);
+    m->range = find_height_range(job, m->land.values, area);
     const float span = m->range.high - m->range.low;
     m->threshold = isnan(p->lower) ? m->range.low : p->lower - span * 1e-6;
 

@@ -74,6 +74,16 @@ imf_buffer alloc_heights(const imf_job *job)
     return heights;
 }
 
+sample_range find_height_range(const imf_job *job, imf_buffer heights, imf_rect area)
+{
+    uint32_t keys[2] = {0, 0};
+    const imf_buffer on_device = alloc_zeroed(job, IMF_U32, 2);
+    const imf_extent strips = imf_over_size(area.width, divide_up(area.height, RANGE_ROWS), 1);
+    imf_launch(job, "find_height_range", strips, heights, job->in->width, area, on_device);
+    imf_read(job, on_device, keys);
+    return (sample_range){extremes_low(keys), extremes_high(keys)};
+}
+
 static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffer heights,
                               float tolerance, basin_list *found)
 {

@@ -12,6 +12,7 @@
 #ifndef PLUGINS_BINARY_TERRAIN_H
 #define PLUGINS_BINARY_TERRAIN_H
 
+#include "../common/find_extremes.h"
 #include "filters.h"
 
 #include "binary/cutouts.h"
@@ -42,6 +43,9 @@ void release_terrain(const imf_job *job, const terrain *land);
 
 /* Allocates an array for heights, in which every pixel is outside. */
 imf_buffer alloc_heights(const imf_job *job);
+
+/* Returns the least and the greatest height within `area` that are not outside the terrain. */
+sample_range find_height_range(const imf_job *job, imf_buffer heights, imf_rect area);
 
 typedef struct basin_list {
     int32_t count;

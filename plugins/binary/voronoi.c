@@ -15,24 +15,21 @@ static imf_status run(const imf_job *job)
 {
     terrain land = {0};
     const imf_buffer mask = alloc_mask(job);
-    const imf_buffer extremes = alloc_zeroed(job, IMF_U32, 2);
     imf_launch(job, "invert_mask", imf_over(mask), job->src, mask);
     land.values = squared_distances(job, mask);
-    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width, extremes);
+    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width);
     land.values.type = IMF_F32;
-    uint32_t keys[2];
-    imf_status status = imf_read(job, extremes, keys);
-    if (status != IMF_OK)
-        return status;
-    if (extremes_low(keys) > 0) /* there are no objects */
+    const sample_range range = find_height_range(job, land.values, whole_image(job));
+    /* A mask of one value has no lines. */
+    if (range.high != SUMMIT_HEIGHT || range.low == SUMMIT_HEIGHT)
         return imf_fill(job, job->dst, 0);
 
     imf_fill(job, mask, 255);
     list_terrain(job, mask, &land);
     imf_launch(job, "assign_levels", imf_over(mask), land.values, job->in->width,
-               levels_between(-extremes_high(keys), 0, INFINITY), land.words);
+               levels_between(range.low, 0, INFINITY), land.words);
     imf_buffer segments;
-    status = segment_terrain(job, &land, &segments);
+    const imf_status status = segment_terrain(job, &land, &segments);
     if (status != IMF_OK)
         return status;
     return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, land.values,

@@ -242,6 +242,12 @@ START_TEST(voronoi_draws_the_line_halfway_between_two_objects)
     assert_makes("voronoi type=gray16", mask, NULL, expected);
 }
 
+START_TEST(voronoi_of_a_mask_of_one_value_is_black)
+{
+    assert_makes("voronoi", new_image(IMF_U8, 40, 3, 1), NULL, new_image(IMF_U8, 40, 3, 1));
+    assert_makes("voronoi", filled_mask(40, 3), NULL, new_image(IMF_U8, 40, 3, 1));
+}
+
 START_TEST(a_spiral_has_no_hole_until_it_is_closed)
 {
     assert_makes("fill-holes", spiral_mask(1001), NULL, spiral_mask(1001));
@@ -298,6 +304,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, enlarge_shrinks_objects_from_the_border_too);
     tcase_add_test(tests, outline_leaves_the_outermost_pixels);
     tcase_add_test(tests, voronoi_draws_the_line_halfway_between_two_objects);
+    tcase_add_test(tests, voronoi_of_a_mask_of_one_value_is_black);
     tcase_add_test(tests, a_spiral_has_no_hole_until_it_is_closed);
     tcase_add_test(tests, a_hole_does_not_leak_through_a_corner);
     tcase_add_test(tests, nothing_changes_beside_a_selection_that_stops_just_short_of_the_border);
