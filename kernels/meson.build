@@ -2,5 +2,5 @@ kernel_include = include_directories('.')
 subdir('codec')
 
 # The library's arrays are read and written as a codec's pixels are.
-array = files('array/copy.c')
+array = files('array/copy.c', 'array/rows.c')
 codec_programs += {'array': {'gpu': array, 'cpu': array}}

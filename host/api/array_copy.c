@@ -114,6 +114,11 @@ static int32_t chunks_written(int32_t row_bytes)
     return (int32_t)divide_up(row_bytes, CHUNK_BYTES) + 1;
 }
 
+static int32_t row_groups(imf_buffer planes)
+{
+    return (int32_t)divide_up(planes.height, ITEM_ROWS);
+}
+
 static void launch_rows(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
 {
     planes.width = (int32_t)planes_row_bytes(&planes);
@@ -121,7 +126,7 @@ static void launch_rows(const imf_job *job, bool is_inward, array_part part, imf
     const int32_t chunks =
         is_inward ? (int32_t)divide_up(planes.width, CHUNK_BYTES) : chunks_written(planes.width);
     imf_launch(job, is_inward ? "array_read_rows" : "array_write_rows",
-               imf_over_size(chunks, planes.height, planes.depth), part, planes);
+               imf_over_size(chunks, row_groups(planes), planes.depth), part, planes);
 }
 
 static void launch_rgb8(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
@@ -129,7 +134,7 @@ static void launch_rgb8(const imf_job *job, bool is_inward, array_part part, imf
     const int32_t items = is_inward ? (int32_t)divide_up(planes.width, sizeof(uint32_t))
                                     : chunks_written(3 * planes.width);
     imf_launch(job, is_inward ? "array_read_rgb8" : "array_write_rgb8",
-               imf_over_size(items, planes.height, planes.depth / 3), part, planes);
+               imf_over_size(items, row_groups(planes), planes.depth / 3), part, planes);
 }
 
 /* The colours, or the alpha that follows `first_sample` colours. */
