@@ -238,7 +238,7 @@ START_TEST(a_filter_that_splits_reads_each_slice_once)
 {
     enum { CHANNELS = 2, FRAMES = 3 };
     memory_image *in = stack_of(SIDES[_i], 3, CHANNELS, 1, FRAMES);
-    chain_result all = run_chain("count + color-stack", in, NULL);
+    chain_result all = run_with(NULL, "count + color-stack", in, (run_options){0});
     ck_assert_int_eq(counted_runs(), CHANNELS * FRAMES);
     for (int plane = 0; plane < 3 * CHANNELS * FRAMES; plane++)
         ck_assert_float_eq(sample_at(all.image, 3, 5, plane), sample_at(in, 3, 5, plane));
