@@ -91,6 +91,7 @@ struct queue {
         const char *filter, *kernel;
     } history[QUEUE_HISTORY];
     int history_length;
+    uint32_t waits; /* how often the host has waited for a GPU's queue */
 };
 
 /* Only a GPU's queue is opened and closed. Closing does nothing to a zeroed queue. */

@@ -171,12 +171,29 @@ static bool run_alone(call *c, queues *q, error *err)
     return true;
 }
 
+/* Whether a call's kernels take a GPU about as long as launching them does, or fill it. */
+static bool is_light_on_gpu(const node *n)
+{
+    enum { MOST_NS_PER_SAMPLE = 4 };
+    const imf_image *in = node_input(n);
+    const double samples = (double)in->width * in->height * in->colors;
+    return n->wants_gpu && n->plan.work <= MOST_NS_PER_SAMPLE * samples;
+}
+
 bool dispatch_runs(call *calls, int32_t count, queues *q, error *err)
 {
     const node *n = calls->node;
     for (; count > 0 && migration_is_timing(n); count--)
         if (!run_alone(calls++, q, err))
             return false;
+    /* Threads launch more slowly than one does, so light calls gain only if they wait for the GPU.
+     * A single wait may be for something that all of them use. */
+    for (int waiting = 0; count > 0 && waiting < 2 && is_light_on_gpu(n); count--) {
+        const uint32_t waits = q->gpu.waits;
+        if (!run_alone(calls++, q, err))
+            return false;
+        waiting += q->gpu.waits != waits;
+    }
     if (count > 1 && may_use_threads(n) && has_all_inputs(calls) &&
         !run_on_threads(calls, count, q, err))
         return false;

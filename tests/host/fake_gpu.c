@@ -17,6 +17,7 @@ static bool wait_for(queue *q, error *err)
     if (q->device->lost)
         return fail(err, IMF_ERR_FILTER, "a fault");
     q->history_length = 0;
+    q->waits++;
     return true;
 }
 

@@ -47,6 +47,7 @@ bool cuda_wait(queue *q, error *err)
     if (!cuda_check(q->device, cudaStreamSynchronize(q->stream), "finish", err))
         return false;
     q->history_length = 0;
+    q->waits++;
     pool_forget_stream(&q->device->memory, q->stream);
     return true;
 }
