@@ -1,4 +1,5 @@
 /* ImageJ's ImageConverter to RGB, HSB and Lab stacks. */
+#include "../common/copying.h"
 #include "../common/image_types.h"
 #include "filters.h"
 #include "luts.h"
@@ -50,7 +51,7 @@ static imf_status run(const imf_job *job)
     case SPACE_LAB:
         return convert_to_lab(job);
     default:
-        return imf_copy(job, job->dst, job->src);
+        return copy_whole_rows(job, job->dst, job->src);
     }
 }
 

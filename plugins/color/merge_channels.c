@@ -1,5 +1,6 @@
 /* ImageJ's RGBStackMerge. A composite only interleaves the slices of its sources. */
 #include "../common/calibration.h"
+#include "../common/copying.h"
 #include "../common/image_types.h"
 #include "composite.h"
 #include "filters.h"
@@ -112,7 +113,7 @@ static imf_status copy_colors(const imf_job *job)
         if (i < state->count && state->slots[i] == color) {
             imf_buffer gray = {0};
             imf_fetch(job, state->images[i++], job->slice, &gray, NULL);
-            status = imf_copy(job, plane, gray);
+            status = copy_whole_rows(job, plane, gray);
         } else {
             status = imf_fill(job, plane, 0);
         }

@@ -1,5 +1,6 @@
 /* ImageJ's Filler: Clear, Clear Outside and Fill. Each writes one value on one side of a mask. */
 #include "../common/arrays.h"
+#include "../common/copying.h"
 #include "../common/painting.h"
 #include "black_and_white.h"
 #include "filters.h"
@@ -79,7 +80,7 @@ static void paint_planes(const imf_job *job, imf_buffer src, imf_buffer dst, imf
         return;
     }
     if (job->has_selection)
-        imf_copy(job, dst, src);
+        copy_whole_rows(job, dst, src);
     paint(job, dst, job->selection, sample);
 }
 

@@ -1,5 +1,6 @@
 /* ImageJ's Copy and Paste, in the mode that replaces pixels. */
 #include "../common/arrays.h"
+#include "../common/copying.h"
 #include "../common/image_types.h"
 #include "../common/painting.h"
 #include "filters.h"
@@ -47,7 +48,7 @@ static void copy_around(const imf_job *job, imf_buffer dst, imf_buffer src, imf_
                               {right, hole.y, src.width - right, hole.height}};
     for (const imf_rect *part = parts; part < parts + 4; part++) {
         if (part->width == src.width && part->height > 0)
-            imf_copy(job, imf_crop(dst, *part), imf_crop(src, *part));
+            copy_whole_rows(job, imf_crop(dst, *part), imf_crop(src, *part));
         else
             place(job, dst, imf_crop(src, *part), part->x, part->y);
     }

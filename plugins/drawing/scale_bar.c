@@ -2,6 +2,7 @@
  * that it does not depend on the fonts installed. */
 #include "../common/arrays.h"
 #include "../common/calibration.h"
+#include "../common/copying.h"
 #include "../common/painting.h"
 #include "../common/text.h"
 #include "black_and_white.h"
@@ -100,7 +101,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static void draw(const imf_job *job, imf_buffer src, imf_buffer dst, float sample)
 {
     const bar_layout *layout = job->state;
-    imf_copy(job, dst, src);
+    copy_whole_rows(job, dst, src);
     paint(job, dst, layout->bar, sample);
     draw_text(job, dst, layout->glyphs, layout->glyph_count,
               (glyph_pen){.color = {sample, sample, sample}, .scale = layout->text_scale});

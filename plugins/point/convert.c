@@ -1,5 +1,6 @@
 /* ImageJ's ImageConverter and TypeConverter. Colour becomes gray first, if it must, and then each
  * sample is scaled by the display range, kept as it is, or looked up in the calibration. */
+#include "../common/copying.h"
 #include "../common/image_types.h"
 #include "../common/lookup.h"
 #include "filters.h"
@@ -106,7 +107,7 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
     if (src.type == dst.type) {
         imf_status status = IMF_OK;
         for (int z = 0; z < dst.depth; z++)
-            status = imf_copy(job, imf_plane(dst, z), imf_plane(src, z % src.depth));
+            status = copy_whole_rows(job, imf_plane(dst, z), imf_plane(src, z % src.depth));
         return status;
     }
     if (dst.type == IMF_U8)

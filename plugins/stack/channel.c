@@ -1,5 +1,6 @@
 /* One output of ImageJ's ChannelSplitter: a colour plane of RGB, or every n-th slice of a
  * hyperstack. */
+#include "../common/copying.h"
 #include "filters.h"
 
 typedef struct channel_params {
@@ -47,7 +48,7 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
 static imf_status run(const imf_job *job)
 {
     const int color = ((const channel_params *)job->params)->index - 1;
-    return imf_copy(job, job->dst, imf_plane(job->src, color));
+    return copy_whole_rows(job, job->dst, imf_plane(job->src, color));
 }
 
 const imf_filter channel_filter = {
