@@ -26,7 +26,15 @@ enum { COMPOSITE_THREADS = 256, COMPOSITE_WIDTH = 512, COMPOSITE_HEIGHT = 8 };
 
 IMF_FN uint32_t index_of_sample(imf_type type, uint32_t raw, scaling line)
 {
-    return type == IMF_U8 ? raw : scaled(sample_double(type, raw), line);
+    if (type == IMF_U8)
+        return raw;
+#if IMF_GPU
+    /* As `scaled`: a GPU's conversion stops at the ends of an int, and gives at most 0 for NaN. */
+    const double level = (sample_double(type, raw) - line.low) * line.factor;
+    return imf_clamp(__double2int_rz(level + line.bias), 0, 255);
+#else
+    return scaled(sample_double(type, raw), line);
+#endif
 }
 
 /* Adds packed colours, each component stopping at 255. */

@@ -18,17 +18,7 @@ IMF_FN uint32_t transmitted(const double *factors, int stain, const uint32_t in[
 
 #if IMF_GPU
 
-IMF_FN float rough_log2(float v)
-{
-    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(v));
-    return v;
-}
-
-IMF_FN float rough_exp2(float v)
-{
-    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(v));
-    return v;
-}
+#include "rough_gpu.h"
 
 /* Were it inline, every pixel would step through its instructions. */
 static __device__ __noinline__ uint32_t seldom_transmitted(const double *factors, int stain,
