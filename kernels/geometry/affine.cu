@@ -53,12 +53,17 @@ struct source_square {
     }
 };
 
+/* The source must have two rows and two columns at least. */
 IMF_FN source_square copy_square(imf_src src, position_bounds read, int z)
 {
     __shared__ uint4 vectors[SQUARE_SIDE * (SQUARE_SIDE * sizeof(float) / VECTOR_BYTES + 1)];
     const int length = VECTOR_BYTES / imf_type_size(src.type);
-    const source_square square = {vectors, src.type, (int)read.low.x & -length, (int)read.low.y};
-    const int right = (int)read.high.x + 1, bottom = (int)read.high.y + 1;
+    double unused;
+    const source_square square = {vectors, src.type,
+                                  pixel_before(read.low.x, src.width, &unused) & -length,
+                                  pixel_before(read.low.y, src.height, &unused)};
+    const int right = pixel_before(read.high.x, src.width, &unused) + 1;
+    const int bottom = pixel_before(read.high.y, src.height, &unused) + 1;
     IMF_UNROLL
     for (int first = 0; first < SQUARE_SIDE * square.row_vectors(); first += MAPPING_THREADS) {
         const unsigned i = first + threadIdx.x;
@@ -79,10 +84,10 @@ IMF_FN int inner_pixel_before(double at, double *fraction)
     return __double2loint(shifted);
 }
 
-IMF_FN double read_square(const source_square &square, position at)
+IMF_FN double read_square(const source_square &square, int left, int top, double across,
+                          double down)
 {
-    double across, down, rows[2];
-    const int left = inner_pixel_before(at.x, &across), top = inner_pixel_before(at.y, &down);
+    double rows[2];
     IMF_UNROLL
     for (int row = 0; row < 2; row++) {
         const int index = (top - square.top + row) * square.pitch() + (left - square.left);
@@ -91,27 +96,33 @@ IMF_FN double read_square(const source_square &square, position at)
     return lerp(square.type, rows[0], rows[1], down);
 }
 
-/* For a whole tile that reads only between the source's pixels. */
-IMF_FN void map_inner_tile(imf_tile tile, imf_src src, imf_dst dst, affine_map map,
-                           position_bounds read)
+/* If IS_INNER, the tile is whole and reads only between the source's pixels. */
+template <bool IS_INNER>
+IMF_FN void map_from_square(imf_tile tile, imf_src src, imf_dst dst, affine_map map,
+                            const source_square &square, const position *row_starts)
 {
     constexpr int WARPS = MAPPING_THREADS / WARP_SIZE;
-    __shared__ __align__(16) position row_starts[MAPPING_SIDE];
-    const source_square square = copy_square(src, read, tile.z);
-    if (THREAD_INDEX < MAPPING_SIDE)
-        row_starts[THREAD_INDEX] = row_position(map, tile.y0 + THREAD_INDEX);
-    block_sync();
-
     dst.data = (char *)IMF_ROW(dst, tile.y0 + WARP_INDEX, tile.z) +
                (int64_t)(tile.x0 + LANE) * imf_type_size(dst.type);
-#pragma unroll 4
+#pragma unroll(IS_INNER ? 4 : 1)
     for (int y = 0; y < MAPPING_SIDE; y += WARPS) {
         const position start = row_starts[y + WARP_INDEX];
         IMF_UNROLL
         for (int column = 0; column < MAPPING_SIDE; column += WARP_SIZE) {
+            if (!IS_INNER &&
+                (LANE + column >= tile.x1 - tile.x0 || WARP_INDEX + y >= tile.y1 - tile.y0))
+                continue;
             const int x = tile.x0 + LANE + column;
             const position at = {x * map.cos + start.x, x * map.sin + start.y};
-            put_sampled(dst, column, y, 0, read_square(square, at));
+            double value = map.background, across, down;
+            if (IS_INNER || is_inside(map, at)) {
+                const int left = IS_INNER ? inner_pixel_before(at.x, &across)
+                                          : pixel_before(at.x, src.width, &across);
+                const int top = IS_INNER ? inner_pixel_before(at.y, &down)
+                                         : pixel_before(at.y, src.height, &down);
+                value = read_square(square, left, top, across, down);
+            }
+            put_sampled(dst, column, y, 0, value);
         }
     }
 }
@@ -123,14 +134,24 @@ IMF_TUNED_KERNEL(MAPPING(map_nearest))
 
 IMF_TUNED_KERNEL(MAPPING(map_bilinear))
 {
+    if (src.width == 1 || src.height == 1) {
+        map_tile(tile, src, dst, map, INTERPOLATE_BILINEAR);
+        return;
+    }
+    __shared__ __align__(16) position row_starts[MAPPING_SIDE];
     const position_bounds read = bounds_of(tile, map);
+    const source_square square = copy_square(src, read, tile.z);
+    if (THREAD_INDEX < MAPPING_SIDE)
+        row_starts[THREAD_INDEX] = row_position(map, tile.y0 + THREAD_INDEX);
+    block_sync();
+
     const bool is_whole = tile.x1 - tile.x0 == MAPPING_SIDE && tile.y1 - tile.y0 == MAPPING_SIDE;
     const bool is_inner = read.low.x >= 0 && read.high.x < src.width - 1 && read.low.y >= 0 &&
                           read.high.y < src.height - 1;
     if (is_whole && is_inner)
-        map_inner_tile(tile, src, dst, map, read);
+        map_from_square<true>(tile, src, dst, map, square, row_starts);
     else
-        map_tile(tile, src, dst, map, INTERPOLATE_BILINEAR);
+        map_from_square<false>(tile, src, dst, map, square, row_starts);
 }
 
 IMF_TUNED_KERNEL(MAPPING(map_bicubic))
