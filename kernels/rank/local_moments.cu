@@ -85,6 +85,13 @@ IMF_FN uint32_t pixel_total(const uint32_t (&sums)[7], int i)
     return sums[3 + i] + (i ? __shfl_down_sync(~0u, sums[i - 1], 1) : 0);
 }
 
+/* Were it inline, it would be most of the loop's code. */
+static __device__ __noinline__ bool is_above_exactly(int v, uint32_t sum, uint64_t squares,
+                                                     disc window, local_rule rule)
+{
+    return is_above_moments(v, sum, (double)squares, window, rule);
+}
+
 /* Floats decide all but the pixels that are nearly at their level. */
 IMF_FN bool is_above(int v, uint32_t sum, uint64_t squares, sliding_disc slide, local_rule rule)
 {
@@ -96,7 +103,7 @@ IMF_FN bool is_above(int v, uint32_t sum, uint64_t squares, sliding_disc slide, 
     const float gap = (float)(v ? v : -1) - level;
     if (fabsf(gap) > of.margin && fabsf(gap) < IMF_INFINITY)
         return gap > 0;
-    return is_above_moments(v, sum, (double)squares, slide.window, rule);
+    return is_above_exactly(v, sum, squares, slide.window, rule);
 }
 
 IMF_TUNED_KERNEL(MASK_BY_SLID_MOMENTS)

@@ -5,7 +5,7 @@
 
 /* So many warps fill a large GPU. Starting a strip costs about as much as `reach` rows of it, so
  * there should be no more. */
-enum { WANTED_WARPS = 2048, SHORTEST_STRIP = 8, LONGEST_STRIP = 256 };
+enum { WANTED_WARPS = 3072, SHORTEST_STRIP = 8, LONGEST_STRIP = 256 };
 
 /* Floats lose a few parts in ten million of the greatest term, and no deviation passes 128. */
 static rough_level rough_level_of(local_rule rule, double count)
