@@ -2,6 +2,8 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "files/output_names.h"
+#include "graph/path_template.h"
 #include "plugin/params.h"
 
 #include <ctype.h>
@@ -145,6 +147,10 @@ bool invocation_open_chain(invocation *inv, error *err)
     inv->chain = command_steps(inv->parsed);
     if (!check_kept_names(inv->chain, err))
         return false;
+    const char *const outputs[] = {o->table, o->report, o->output_folder};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (!invocation_check_output_name(inv, outputs[i], err))
+            return false;
     return add_files(inv, o->chain_file ? 0 : o->files_from, err);
 }
 
@@ -167,6 +173,23 @@ bool invocation_fail_usage(const invocation *inv, const char *problem, error *er
     const command *used = command_find(inv->options.command);
     return fail(err, IMF_ERR_USAGE, "%s; usage: imgfilter %s %s", problem, used->name,
                 used->arguments);
+}
+
+bool invocation_check_output_name(const invocation *inv, const char *path, error *err)
+{
+    if (!path)
+        return true;
+    /* A swept parameter may itself be called name or dir. */
+    const char *filled =
+        name_fill_variant(path, &inv->chain->sweep, (variant){0}, &inv->chain->memory);
+    if (!filled)
+        return fail_memory(err);
+    if (!path_is_template(filled))
+        return true;
+    return fail(err, IMF_ERR_USAGE,
+                "%s: only a save step makes an output's name from the input's, as in '+ save "
+                "to={name}-mask.png'",
+                path);
 }
 
 static bool names_parameter(const chain *c, const char *word)

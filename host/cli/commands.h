@@ -43,6 +43,10 @@ void invocation_close(invocation *inv);
 /* An IMF_ERR_USAGE that says what is wrong, and then how the command is used. Returns false. */
 bool invocation_fail_usage(const invocation *inv, const char *problem, error *err);
 
+/* Refuses an output's name, which may be NULL, that holds {name} or its like: only a save step
+ * fills those in. */
+bool invocation_check_output_name(const invocation *inv, const char *path, error *err);
+
 /* Refuses a chain with more or fewer files, and guesses what a word too many was meant to be. */
 bool invocation_require_files(const invocation *inv, int fewest, int most, error *err);
 

@@ -37,8 +37,12 @@ static bool choose_by_out(destinations *to, options *o, const char *out, error *
 static bool choose_own_outputs(destinations *to, invocation *inv, error *err)
 {
     to->table = inv->options.table;
-    if (inv->chain->file_count > 1)
-        return choose_by_out(to, &inv->options, inv->chain->files[1], err);
+    if (inv->chain->file_count > 1) {
+        const char *out = inv->chain->files[1];
+        if (!invocation_check_output_name(inv, out, err))
+            return false;
+        return choose_by_out(to, &inv->options, out, err);
+    }
     if (chain_ends_in_save(inv->chain) || to->table)
         return true;
     if (inv->chain->table_step < 0)

@@ -2,6 +2,7 @@
 
 #include "codec/csv_reader.h"
 #include "graph/path_template.h"
+#include "graph/roi_places.h"
 #include "graph/setup.h"
 #include "graph/sources.h"
 #include "plugin/params.h"
@@ -11,6 +12,7 @@
 /* The selection at a point of the chain: a fixed one, a mask that the chain computes, or none. */
 typedef struct current_selection {
     const selection *fixed;
+    const node *origin; /* the image that a fixed one was made for; NULL for the input */
     node *mask;
     int step; /* the select step behind the mask */
 } current_selection;
@@ -212,10 +214,13 @@ static bool bind_tables(run *r, const chain_step *step, void *params, error *err
 static bool bind_selection(const planner *p, node *n, error *err)
 {
     n->selection = p->selection.fixed;
-    if (p->run->chain->steps[p->step].lists_rois && !n->selection)
+    const bool lists_rois = p->run->chain->steps[p->step].lists_rois;
+    if (lists_rois && !n->selection)
         return fail(err, IMF_ERR_USAGE,
                     "the ROIs no longer fit the image, whose size has changed; put 'select "
                     "roi=none' before this step");
+    if (lists_rois && !roi_places_check(&n->selection->rois, p->selection.origin, p->image, err))
+        return false;
     if (!p->selection.mask)
         return true;
     const chain_step *select = &p->run->chain->steps[p->selection.step];
@@ -294,7 +299,7 @@ static bool plan_select(planner *p, const chain_step *step, error *err)
         p->selection = (current_selection){.mask = mask, .step = p->step};
         return mask && sources_check_mask(&mask->info.shape, params->roi, shape, err);
     }
-    p->selection.fixed = fixed;
+    p->selection = (current_selection){.fixed = fixed, .origin = p->image};
     if (fixed->bounds.width)
         return true;
     if (!chain_check_kept(r->chain, ref, err))

@@ -38,6 +38,13 @@ def test_finished_files_are_skipped_and_keep_their_rows(imgfilter, tmp_path, wor
         assert rows == [["in/a.png", "1", "1", "20", "7"], ["in/b.png", "1", "1", "21", "7"]]
 
 
+def test_a_half_done_batch_goes_on_with_the_rest(imgfilter, tmp_path, words):
+    save_named(tmp_path, "in/c.png", width=22)
+    assert redone(imgfilter, *words) == ["in/c.png"]
+    names = [row["File"] for row in read_table(tmp_path / "t.csv")]
+    assert names == ["in/a.png", "in/b.png", "in/c.png"]
+
+
 def test_records_outlast_a_batch_on_other_inputs(imgfilter, tmp_path, words):
     save_named(tmp_path, "more/c.png")
     imgfilter("batch", "copy", "more", "-o", "out")

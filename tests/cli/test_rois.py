@@ -187,3 +187,44 @@ def test_a_picture_is_not_written_as_a_roi_set(imgfilter):
     refusal = imgfilter.refusal("run", "copy", "rgb.tif", "out.zip", status=2)
     assert "out.zip: a RoiSet is made from labels or a mask" in refusal
     assert not (imgfilter.folder / "out.zip").exists()
+
+
+@pytest.fixture
+def placed(imgfilter, tmp_path):
+    """Five slices of two channels, and placed.zip with an ROI on each slice's only object."""
+    labels = np.zeros((5, 8, 8), np.uint8)
+    for z, plane in enumerate(labels):
+        plane[z : z + 2, 1:4] = z + 1
+    tifffile.imwrite(tmp_path / "labels.tif", labels, imagej=True, metadata={"axes": "ZYX"})
+    both = np.stack([labels, 10 * labels], axis=1)
+    tifffile.imwrite(tmp_path / "in.tif", both, imagej=True, metadata={"axes": "ZCYX"})
+    imgfilter("run", "copy", "labels.tif", "placed.zip")
+    return ("+", "measure", "in.tif", "--roi", "placed.zip")
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ("substack slices=3-5", "slices that substack has moved"),
+        ("substack slices=5,4,3,2,1 + invert", "slices that substack has moved"),
+        ("bin x=1 y=1 z=2", "slices that bin has moved"),
+        ("substack slices=2-5 + keep as=a + use image=@a", "slices that substack has moved"),
+        ("substack slices=1-3", "s4-4 belongs on a slice that the image at this step does not"),
+    ],
+)
+def test_rois_are_not_measured_on_other_slices(imgfilter, placed, steps, cause):
+    assert cause in imgfilter.refusal("run", *steps.split(), *placed, status=2)
+
+
+@pytest.mark.parametrize(
+    ("steps", "means"),
+    [
+        ("channel index=2", [10, 20, 30, 40, 50]),
+        ("channel index=1 + concatenate with=@input:2", [1, 2, 3, 4, 5]),
+        ("channel index=1 + z-project method=max", [1.5, 2.5, 3.5, 4.5, 5]),
+        ("substack channels=1 slices=1-5,1 + select roi=placed.zip", [1, 2, 3, 4, 5]),
+    ],
+)
+def test_rois_hold_while_their_slices_stay(imgfilter, placed, steps, means):
+    table = imgfilter("run", *steps.split(), *placed).stdout
+    assert [float(row["Mean"]) for row in parse_table(table)] == means
