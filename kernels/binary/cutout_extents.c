@@ -3,13 +3,20 @@
 
 #include "common/labelling.h"
 
+/* If every pixel has background beside it, all the heights lie between 1 and 1.5. That is within
+ * the tolerance, so the whole object is one summit. */
+IMF_FN bool may_be_split(const object_extent *extent)
+{
+    return load_shared_word(&extent->greatest_square) > 1;
+}
+
 /* Over joined runs: also makes each run's object its root. */
 IMF_KERNEL(measure_extents, (pixel_run *, runs), (const uint32_t *, squares), (int, width),
            (object_extent *, records))
 {
     const int left = runs[x].x0, right = runs[x].x1, row = runs[x].y;
     object_extent *extent = &records[1 + point_at_root(forest_of_runs(runs), x)];
-    if (load_shared_word(&extent->area) > MOST_CUTOUT_AREA)
+    if (load_shared_word(&extent->area) > MOST_CUTOUT_AREA && may_be_split(extent))
         return;
     imf_atomic_add(&extent->area, right - left);
     raise_to(&extent->not_left, ~left);
@@ -18,9 +25,9 @@ IMF_KERNEL(measure_extents, (pixel_run *, runs), (const uint32_t *, squares), (i
 
     const uint32_t *of_row = squares + framed_index(0, row, width);
     int greatest = 0;
-    for (int column = left; column < imf_min(right, left + MOST_CUTOUT_AREA); column++)
+    for (int column = left; column < right; column++)
         greatest = imf_max(greatest, (int)of_row[column]);
-    raise_to(&((cutout_totals *)records)->greatest_square, greatest);
+    raise_to(&extent->greatest_square, greatest);
 }
 
 /* Over runs: gives the cutouts a place, and lists their roots from the middle of `roots`: the slow
@@ -28,10 +35,11 @@ IMF_KERNEL(measure_extents, (pixel_run *, runs), (const uint32_t *, squares), (i
 IMF_KERNEL(place_cutouts, (const pixel_run *, runs), (uint32_t, shared_bytes),
            (object_extent *, records), (uint32_t *, roots), (uint32_t, middle))
 {
-    if (runs[x].object != (uint32_t)x)
-        return;
     cutout_totals *totals = (cutout_totals *)records;
     object_extent *extent = &records[1 + x];
+    if (runs[x].object != (uint32_t)x || !may_be_split(extent))
+        return;
+    raise_to(&totals->greatest_square, extent->greatest_square);
     const imf_rect bounds = bounds_of_object(extent, &runs[x]);
     if (extent->area > MOST_CUTOUT_AREA || cells_around(bounds) > MOST_CUTOUT_CELLS) {
         raise_to(&totals->most_bytes, ~0u);

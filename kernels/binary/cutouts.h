@@ -23,11 +23,11 @@ enum { SLOW_CUTOUT_AREA = 1500 };
  * and only ever grow, so the least column is held as its complement. */
 typedef struct object_extent {
     uint32_t not_left, right, bottom; /* the last two lie just outside */
-    uint32_t area;
+    uint32_t area, greatest_square;
     uint64_t place; /* of the cutout, if all lay end to end */
 } object_extent;
 
-/* What the host needs to know. This takes the place of one more object_extent, before the rest. */
+/* What the host needs to know. It lies in the place of one more object_extent, before the rest. */
 typedef struct cutout_totals {
     uint64_t bytes;      /* of all the cutouts, beyond their shared memory */
     uint32_t most_bytes; /* of one; all ones if an object is too large */

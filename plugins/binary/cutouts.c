@@ -3,7 +3,7 @@
 
 #include "binary/distance.h"
 
-_Static_assert(sizeof(cutout_totals) == sizeof(object_extent), "the totals lead the extents");
+_Static_assert(sizeof(cutout_totals) <= sizeof(object_extent), "the totals lead the extents");
 
 /* This holds the whole cutout of a few nuclei, and fits in the 48 kB that every GPU gives a block.
  */
@@ -12,6 +12,10 @@ enum { GPU_SHARED_BYTES = 44 << 10 };
 /* Cutouts suit a mask unless it has very many runs, or its objects' bounds overlap many times.
  * Either way their memory or time would outgrow the image. Small masks are let off. */
 enum { LEAST_PIXELS_PER_RUN = 8, MOST_BYTES_PER_PIXEL = 64, SPARE_PIXELS = 1 << 18 };
+
+/* A block spends some tens of microseconds on the least of objects, so specks suit a GPU better as
+ * one terrain. */
+enum { GPU_LEAST_PIXELS_PER_OBJECT = 512 };
 
 /* A GPU takes the cutouts in parts of about this size. */
 enum { STORE_BYTES_PER_PIXEL = 16 };
@@ -24,6 +28,18 @@ static uint32_t shared_bytes_of(const imf_job *job)
 static uint64_t allowed_pixels(const imf_job *job)
 {
     return (uint64_t)framed_area(job) + SPARE_PIXELS;
+}
+
+static bool suits_cutouts(const imf_job *job, const cutout_totals *totals)
+{
+    const bool has_large_object = totals->most_bytes == UINT32_MAX;
+    const bool has_no_background = totals->greatest_square == FARTHEST_SQUARE;
+    if (has_large_object || has_no_background)
+        return false;
+    if (job->device != IMF_DEVICE_CPU &&
+        totals->quick_count > allowed_pixels(job) / GPU_LEAST_PIXELS_PER_OBJECT)
+        return false;
+    return totals->bytes <= allowed_pixels(job) * MOST_BYTES_PER_PIXEL;
 }
 
 bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squares,
@@ -39,15 +55,12 @@ bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squa
     imf_launch(job, "place_cutouts", each_run, joined->runs, shared_bytes_of(job), plan->extents,
                plan->roots, (uint32_t)joined->run_count);
     const imf_rect totals = {0, 0, sizeof plan->totals, 1};
-    const bool suits = imf_read(job, imf_crop(plan->extents, totals), &plan->totals) == IMF_OK &&
-                       plan->totals.most_bytes != UINT32_MAX &&
-                       plan->totals.greatest_square != FARTHEST_SQUARE &&
-                       plan->totals.bytes <= allowed_pixels(job) * MOST_BYTES_PER_PIXEL;
-    if (!suits) {
-        imf_release(job, plan->extents);
-        imf_release(job, plan->roots);
-    }
-    return suits;
+    if (imf_read(job, imf_crop(plan->extents, totals), &plan->totals) == IMF_OK &&
+        suits_cutouts(job, &plan->totals))
+        return true;
+    imf_release(job, plan->extents);
+    imf_release(job, plan->roots);
+    return false;
 }
 
 imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs *joined,

@@ -101,10 +101,12 @@ static imf_status run_watershed(const imf_job *job)
     cutout_plan plan;
     if (!plan_cutouts(job, &joined, squares, &plan))
         return split_terrain(job, &joined, squares);
+    imf_copy(job, job->dst, job->src);
+    if (plan.totals.bytes == 0) /* no object may be split */
+        return job_status(job);
     const float farthest = distance_from_square(plan.totals.greatest_square);
     const split_rules rules = {rules_for_distances(job, farthest, false),
                                levels_for_distances(farthest)};
-    imf_copy(job, job->dst, job->src);
     return split_cutouts(job, bits, &joined, squares, &plan, rules);
 }
 
