@@ -116,12 +116,11 @@ static const char *split_fault(const node *n)
 {
     const imf_plan *plan = &n->plan;
     const imf_image *in = node_input(n), *out = &n->info.shape;
-    if (plan->whole_stack || plan->volume || node_passes_frames(n) ||
-        plan->layout != IMF_LAYOUT_PITCHED || plan->alpha)
-        return "to split, with whole_stack, volumes, no new pixels, another layout or alpha";
-    if (out->channels <= in->channels || out->channels % in->channels != 0 ||
-        out->depth != in->depth || out->frames != in->frames)
-        return "to split, into other than several channels for each of the input's";
+    if (plan->whole_stack || plan->volume || plan->layout != IMF_LAYOUT_PITCHED || plan->alpha)
+        return "to split, with whole_stack, volumes, a layout or alpha";
+    if (node_passes_frames(n) || out->channels <= in->channels ||
+        out->channels % in->channels != 0 || out->depth != in->depth || out->frames != in->frames)
+        return "to split, without several new channels for each";
     return NULL;
 }
 

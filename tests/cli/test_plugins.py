@@ -72,6 +72,8 @@ MISUSES = {
     "two-colors": "its setup() planned an output that is not u8, u16 or f32, in 1 or 3 colours",
     "no-width": "its setup() planned an empty output",
     "more-slices": "its setup() planned another number of slices, without whole_stack",
+    "idle-split": "its setup() planned to split, without several new channels for each",
+    "dense-split": "its setup() planned to split, with whole_stack, volumes, a layout or alpha",
     "changed-after-all": "its setup() planned an unchanged output that differs from the input",
     "deep-mask": "its setup() planned a mask that is not gray8",
     "no-run": "its setup() planned an output, and the filter has no run()",

@@ -33,6 +33,8 @@ IN_SETUP(unknown_layout, plan->layout = 9);
 IN_SETUP(two_colors, plan->out->colors = 2);
 IN_SETUP(no_width, plan->out->width = 0);
 IN_SETUP(more_slices, plan->out->depth = 2);
+IN_SETUP(idle_split, plan->flags = IMF_PLAN_SPLITS);
+IN_SETUP(dense_split, (plan->flags = IMF_PLAN_SPLITS, plan->layout = IMF_LAYOUT_DENSE));
 IN_SETUP(changed_after_all, (plan->output = IMF_OUTPUT_UNCHANGED, plan->out->width = 1));
 IN_SETUP(deep_mask, (plan->output = IMF_OUTPUT_MASK, plan->out->type = IMF_U16));
 IN_SETUP(early_alloc, imf_alloc_array(job, IMF_U8, 1));
@@ -54,8 +56,8 @@ IN_RUN(silent_failure, return IMF_ERR_FILTER);
 IN_RUN(false_cancel, return IMF_ERR_CANCELLED);
 IN_RUN(crash_after_fetch, (imf_fetch(job, job->in, 0, &buffer, NULL), raise(SIGFPE)));
 
-IMF_PLUGIN("1", &unknown_layout, &two_colors, &no_width, &more_slices, &changed_after_all,
-           &deep_mask, &early_alloc, &endless_memory, &no_run, &empty_alloc, &absent_buffer,
-           &empty_view, &upside_down_view, &unaligned_view, &unlike_copy, &foreign_fetch,
-           &missing_slice, &undeclared_rows, &long_note, &empty_palette, &silent_failure,
-           &false_cancel, &crash_after_fetch);
+IMF_PLUGIN("1", &unknown_layout, &two_colors, &no_width, &more_slices, &idle_split, &dense_split,
+           &changed_after_all, &deep_mask, &early_alloc, &endless_memory, &no_run, &empty_alloc,
+           &absent_buffer, &empty_view, &upside_down_view, &unaligned_view, &unlike_copy,
+           &foreign_fetch, &missing_slice, &undeclared_rows, &long_note, &empty_palette,
+           &silent_failure, &false_cancel, &crash_after_fetch);
