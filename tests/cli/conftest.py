@@ -1,60 +1,19 @@
-"""Fixtures for tests of the built program. IMGFILTER_BUILD names its build folder."""
+"""Fixtures for tests of the built program."""
 
-import json
-import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("IMGFILTER_BUILD", ROOT / "build")).resolve()
+# Or a failed assertion in these would not show its values.
+pytest.register_assert_rewrite("installation", "program")
+from installation import Installed  # noqa: E402
+from program import BUILD, ROOT, Imgfilter  # noqa: E402
 
 # A background job ignores these, and so would the program. A handler is not inherited.
 for ignored in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
     if signal.getsignal(ignored) == signal.SIG_IGN:
         signal.signal(ignored, lambda *_: None)
-
-
-class Imgfilter:
-    """Runs the program in a test's own folder, with none of the user's plugins or settings."""
-
-    root = ROOT
-    build = BUILD
-    path = BUILD / "host" / "imgfilter"
-
-    def __init__(self, folder):
-        self.folder = folder
-        unwanted = ("IMGFILTER_DEVICE", "IMGFILTER_PLUGIN_PATH", "XDG_CACHE_HOME")
-        self.env = {key: value for key, value in os.environ.items() if key not in unwanted}
-        self.env["HOME"] = str(folder / ".home")
-
-    def __call__(self, *words, status=0, env=None, **options):
-        """Asserts the exit status, unless it is None. Other options go to subprocess.run."""
-        defaults = {"cwd": self.folder, "timeout": 300, "text": True}
-        defaults |= {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        command = [self.path, *map(str, words)]
-        done = subprocess.run(
-            command, check=False, env=self.env | (env or {}), **defaults | options
-        )
-        assert status is None or done.returncode == status, done.stderr
-        return done
-
-    def json(self, *words, **options):
-        return json.loads(self(*words, "--json", **options).stdout)
-
-    def refusal(self, *words, status, **options):
-        """The one line that a failing command prints."""
-        lines = self(*words, status=status, **options).stderr.splitlines()
-        assert len(lines) == 1, lines
-        return lines[0]
-
-    def is_sanitized(self):
-        return "b_sanitize" in (self.build / "meson-private" / "cmd_line.txt").read_text()
-
-    def test_plugin(self, name):
-        return self.build / "tests" / "plugins" / f"{name}.so"
 
 
 @pytest.fixture
@@ -79,3 +38,25 @@ def gpu(tmp_path_factory):
     if not found["gpus"]:
         pytest.skip(found["why_no_gpu"])
     return found["gpus"][0]
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installed tree, moved from where it was meant to be."""
+    folder = tmp_path_factory.mktemp("installed")
+    command = ["meson", "install", "-C", BUILD, "--no-rebuild", "--quiet"]
+    subprocess.run([*command, "--destdir", folder / "staged"], check=True)
+    (program,) = folder.glob("staged/**/bin/imgfilter")
+    return program.parents[1].rename(folder / "moved")
+
+
+@pytest.fixture
+def installed(tmp_path, prefix):
+    return Installed(tmp_path, prefix)
+
+
+@pytest.fixture
+def plain(installed):
+    """With a C compiler alone."""
+    installed.hide_nvcc()
+    return installed

@@ -7,7 +7,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from conftest import ROOT
+from program import ROOT
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
@@ -78,3 +79,18 @@ def test_the_readmes_examples_run(imgfilter):
     assert len(examples) >= 3
     for example in examples:
         imgfilter(*shlex.split(example, comments=True))
+
+
+def test_the_filter_reference_is_known_to_be_stale(installed):
+    if installed.is_sanitized():
+        pytest.skip("it tests a script, which starts the program hundreds of times")
+
+    def tool(*options):
+        command = [installed.root / "tools" / "filter-reference", *options, installed.path, page]
+        return subprocess.run(command, capture_output=True, check=False).returncode
+
+    page = installed.folder / "filters.md"
+    assert (tool(), tool("--check")) == (0, 0)
+    assert "\n### gaussian\n" in page.read_text()
+    page.write_text(page.read_text().replace("`sigma`", "`width`"))
+    assert tool("--check") == 1

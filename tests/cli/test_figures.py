@@ -4,17 +4,12 @@ import numpy as np
 import pytest
 import tifffile
 from csv_tables import parse_table
+from imagej_tiffs import write
 from PIL import Image
 from planes import hyperstack
 
 NOISE = np.random.default_rng(0).integers(0, 4000, (3, 24, 32), np.uint16)
 MICRONS = {"resolution": (2, 2), "unit": "um", "spacing": 3, "finterval": 10}
-
-
-def write(imgfilter, name, image, axes="YX", resolution=None, **metadata):
-    options = {"resolution": resolution} if resolution else {}
-    metadata["axes"] = axes
-    tifffile.imwrite(imgfilter.folder / name, image, imagej=True, metadata=metadata, **options)
 
 
 def result(imgfilter, chain, source="in.tif", out="out.tif"):

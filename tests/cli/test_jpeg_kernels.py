@@ -2,7 +2,7 @@
 
 import subprocess
 
-from conftest import BUILD
+from program import BUILD
 
 LEFT_TO_LIBJPEG = {
     "cmyk-adobe.jpg",

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import BUILD, ROOT
+from program import BUILD, ROOT
 
 BELOW = {
     "base": [],

@@ -8,9 +8,9 @@ import numpy as np
 import protocol_images as drawn
 import pytest
 import tifffile
-from conftest import ROOT, Imgfilter
 from csv_tables import read_table
 from pictures import load
+from program import ROOT, Imgfilter
 
 PROTOCOLS = ROOT / "samples/protocols"
 

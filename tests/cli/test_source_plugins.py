@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from pictures import load, save_noise
 from PIL import Image, ImageSequence
+from program import ROOT
 
 SAMPLES = ROOT / "samples" / "plugins"
 ONE_FILE = """\

@@ -4,8 +4,8 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import Imgfilter
 from pictures import load, save_noise
+from program import Imgfilter
 
 
 def check_source(imgfilter, plugin, status=0, **options):
