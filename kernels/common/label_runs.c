@@ -9,25 +9,33 @@ IMF_FN int64_t word_index(imf_src labels, int word, int y, int z)
     return ((int64_t)z * labels.height + y) * words_in_row(labels.width) + word;
 }
 
-/* Over words of 32 pixels, in each plane. */
+/* Over words of 32 pixels, in each plane. The samples are loaded eight bytes at a time. */
 IMF_KERNEL(mark_label_runs, (imf_src, labels), (int, zero), (run_ends *, ends),
            (uint32_t *, counts))
 {
     const int left = 32 * x, length = imf_min(32, labels.width - left);
-    const uint32_t before = left > 0 ? raw_label_at(labels, left - 1, y, z, zero) : 0;
-    const uint32_t first = raw_label_at(labels, left, y, z, zero);
-    uint32_t labelled = first != 0, changes = first != before;
-    for (int i = 1; i < length; i++) {
-        const uint32_t label = raw_label_at(labels, left + i, y, z, zero);
-        labelled |= (uint32_t)(label != 0) << i;
-        changes |= (uint32_t)(label != raw_label_at(labels, left + i - 1, y, z, zero)) << i;
+    const int bits = 8 * imf_type_size(labels.type), in_load = 64 / bits;
+    const eight_pixels *loads = (const eight_pixels *)IMF_ROW(labels, y, z) + left / in_load;
+    uint32_t last = left > 0 ? raw_label_at(labels, left - 1, y, z, zero) : 0;
+    uint32_t labelled = 0, changes = 0;
+    IMF_UNROLL
+    for (int first = 0; first < 32; first += in_load) {
+        const uint64_t samples = first < length ? loads[first / in_load] : 0;
+        if (samples == 0 && last == 0)
+            continue;
+        IMF_UNROLL
+        for (int i = 0; i < in_load; i++) {
+            const uint32_t raw = (uint32_t)(samples >> i * bits) & ~0u >> (32 - bits);
+            const uint32_t label = first + i < length ? as_raw_label(raw, labels.type, zero) : 0;
+            labelled |= (uint32_t)(label != 0) << (first + i);
+            changes |= (uint32_t)(label != last) << (first + i);
+            last = label;
+        }
     }
-    const int next = left + length;
-    const uint32_t after = next < labels.width ? raw_label_at(labels, next, y, z, zero) : 0;
-    const uint32_t changes_after = after != raw_label_at(labels, next - 1, y, z, zero);
-
+    const uint32_t after =
+        left + length < labels.width ? raw_label_at(labels, left + length, y, z, zero) : 0;
     const run_ends found = {labelled & changes,
-                            labelled & (changes >> 1 | changes_after << (length - 1))};
+                            labelled & (changes >> 1 | (uint32_t)(after != last) << 31)};
     ends[word_index(labels, x, y, z)] = found;
     counts[word_index(labels, x, y, z)] = count_bits(found.firsts);
 }

@@ -9,13 +9,17 @@ typedef struct run_ends {
     uint32_t firsts, lasts;
 } run_ends;
 
-/* Returns a pixel's raw sample if it is a label, and else 0. Raw labels are in the order of their
- * values, floats too. `zero` is the sample that stands for 0. */
+/* Returns a raw sample if it is a label, and else 0. Raw labels are in the order of their values,
+ * floats too. `zero` is the sample that stands for 0. */
+IMF_FN uint32_t as_raw_label(uint32_t raw, imf_type type, int zero)
+{
+    const bool is_label = type == IMF_F32 ? imf_float_from_bits(raw) > 0 : (int)raw > zero;
+    return is_label ? raw : 0;
+}
+
 IMF_FN uint32_t raw_label_at(imf_src image, int x, int y, int z, int zero)
 {
-    const uint32_t raw = imf_get_raw(image, x, y, z);
-    const bool is_label = image.type == IMF_F32 ? imf_float_from_bits(raw) > 0 : (int)raw > zero;
-    return is_label ? raw : 0;
+    return as_raw_label(imf_get_raw(image, x, y, z), image.type, zero);
 }
 
 #endif

@@ -4,14 +4,33 @@
  * spare, only every `spacing`-th item takes an object. */
 #include "walks.h"
 
-/* Over records, by a plane for each kind of walk. */
-IMF_KERNEL(walk_objects, (const pixel_run *, runs), (shape_sums *, shapes),
-           (object_details *, details), (vertex *, hulls), (boundary_edge *, edges),
-           (walk_plan, plan), (int, spacing))
+#include "common/warp.h"
+
+/* Over blocks, which share out `count` records, by a plane for each kind of walk. A walk keeps
+ * reading what it has just written, so it works in shared memory while the block has some left. */
+IMF_TUNED_KERNEL(walk_objects, IMF_BLOCK(WALK_THREADS, 1), IMF_TILE(1, 1),
+                 (const pixel_run *, runs), (shape_sums *, shapes), (object_details *, details),
+                 (vertex *, hulls), (boundary_edge *, edges), (walk_plan, plan), (int, count),
+                 (int, spacing))
 {
+    enum { SHARED_WORDS = IMF_GPU ? 2560 : 1 };
+    BLOCK_SHARED uint64_t shared[SHARED_WORDS];
+    BLOCK_SHARED uint32_t words_taken;
+    if (THREAD_INDEX == 0)
+        words_taken = 0;
+    block_sync();
+    if (!(plan.wanted >> tile.z & 1) || THREAD_INDEX % spacing != 0)
+        return;
     const walk_memory memory = {runs, shapes, details, hulls, edges};
-    if (x % spacing == 0 && !is_left_to_host(&shapes[x / spacing], plan))
-        walk_object(memory, plan, x / spacing, z);
+    for (int block = tile.x0; block < tile.x1; block++) {
+        const int record = (block * BLOCK_SIZE + THREAD_INDEX) / spacing;
+        if (record >= count || is_left_to_host(&shapes[record], plan))
+            continue;
+        const uint32_t words = (uint32_t)(bytes_for_walk(&shapes[record], tile.z) / sizeof *shared);
+        const uint32_t first = shared_add(&words_taken, words);
+        const bool fits = IMF_GPU && first + words <= SHARED_WORDS;
+        walk_object(memory, plan, record, tile.z, fits ? shared + first : 0);
+    }
 }
 
 /* Over records. */

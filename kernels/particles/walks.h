@@ -28,6 +28,9 @@ typedef struct object_details {
 
 enum { WALK_SPREAD, WALK_HULL, WALK_LOOPS, WALK_KINDS };
 
+/* The threads in a block of walk_objects on a GPU. */
+enum { WALK_THREADS = 128 };
+
 typedef struct walk_plan {
     double pixel_width, pixel_height;
     uint32_t wanted;                 /* a bit for each kind of walk */
@@ -111,8 +114,18 @@ IMF_FN second_moments sum_spread(const pixel_run *runs, int count, imf_rect boun
     return sums;
 }
 
-/* Takes one kind of walk over the object that has `record`. */
-IMF_FN void walk_object(walk_memory memory, walk_plan plan, int record, int kind)
+/* Returns the working space that a walk needs for an object. */
+IMF_FN uint64_t bytes_for_walk(const shape_sums *shape, int kind)
+{
+    const uint64_t ends = 2 * (uint64_t)shape->runs;
+    if (kind == WALK_HULL)
+        return (ends + HULL_EXTRA_VERTICES) * sizeof(vertex);
+    return kind == WALK_LOOPS ? ends * sizeof(boundary_edge) : 0;
+}
+
+/* Takes one kind of walk over the object that has `record`. It works in `space`, or if that is NULL
+ * in the object's part of `memory`. */
+IMF_FN void walk_object(walk_memory memory, walk_plan plan, int record, int kind, void *space)
 {
     shape_sums *shape = &memory.shapes[record];
     if (shape->runs == 0 || !(plan.wanted >> kind & 1))
@@ -122,13 +135,15 @@ IMF_FN void walk_object(walk_memory memory, walk_plan plan, int record, int kind
     if (kind == WALK_SPREAD) {
         memory.details[record].spread = sum_spread(runs, (int)shape->runs, bounds_of(shape));
     } else if (kind == WALK_HULL) {
-        vertex *hull = memory.hulls + 2 * first + (int64_t)HULL_EXTRA_VERTICES * record;
+        vertex *hull = space ? (vertex *)space
+                             : memory.hulls + 2 * first + (int64_t)HULL_EXTRA_VERTICES * record;
         const int top = top_of_plane(plane_of_row(runs->y, plan.height), plan.height);
         const int length = hull_of_runs(hull, runs, (int)shape->runs, top);
         memory.details[record].hull =
             measure_hull(hull, length, plan.pixel_width, plan.pixel_height);
     } else {
-        shape->outline = trace_loops(runs, shape->runs, memory.edges + 2 * first);
+        boundary_edge *edges = space ? (boundary_edge *)space : memory.edges + 2 * first;
+        shape->outline = trace_loops(runs, shape->runs, edges);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "run_batches.h"
 
 #include "common/map.h"
+#include "common/rounding.h"
 
 /* Each portion takes a pass over all the runs, so portions grow with the image. */
 enum { PIXELS_PER_HELD_OBJECT = 64, MIN_PORTION = 1 << 16 };
@@ -83,8 +84,10 @@ static void launch_walks(const imf_job *job, const object_runs *objects,
         return;
     const imf_buffer hulls = alloc_records(job, vertex, hull_vertices(objects, part, stages));
     const imf_buffer edges = alloc_records(job, boundary_edge, boundary_edges(objects, stages));
-    imf_launch(job, "walk_objects", imf_over_size(part->count * spacing, 1, WALK_KINDS),
-               objects->runs, part->shape_records, details, hulls, edges, plan, spacing);
+    const int32_t blocks =
+        divide_up(part->count * spacing, job->device == IMF_DEVICE_CPU ? 1 : WALK_THREADS);
+    imf_launch(job, "walk_objects", imf_over_size(blocks, 1, WALK_KINDS), objects->runs,
+               part->shape_records, details, hulls, edges, plan, part->count, spacing);
     imf_release(job, hulls);
     imf_release(job, edges);
 }
@@ -109,7 +112,7 @@ static void walk_on_host(void *context, int64_t index, int32_t thread)
     if (!is_left_to_host(shape, walks->plan))
         return;
     if (task < WALK_KINDS)
-        walk_object(walks->memory, walks->plan, record, task);
+        walk_object(walks->memory, walks->plan, record, task, NULL);
     else if (walks->weights.data && shape->pixels <= walks->most_pixels)
         walks->memory.details[record].values =
             sum_moments(walks->memory.runs, shape, walks->weights, walks->plan.zero);
