@@ -137,6 +137,9 @@ static char *run(compilation *c, const char *const *words, error *err)
     subprocess_result result;
     if (!subprocess_run(words, &c->memory, &result, err)) {
         error_add_context(err, "cannot compile it");
+        text_append(err->message, sizeof err->message,
+                    "; a plugin's source needs Python 3 and a C compiler, so install gcc or name "
+                    "one in CC");
         return NULL;
     }
     if (result.succeeded)

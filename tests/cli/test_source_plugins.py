@@ -128,7 +128,9 @@ def test_an_error_names_the_file_and_line(author, right, wrong, told):
 
 
 def test_a_missing_compiler_is_named(author):
-    assert "cannot run no-such-cc: No such file" in author.refusal(env={"CC": "no-such-cc -O1"})
+    said = author.refusal(env={"CC": "no-such-cc -O1"})
+    assert "cannot run no-such-cc: No such file" in said
+    assert "install gcc" in said
 
 
 def test_a_folders_name_is_only_a_name(imgfilter):
