@@ -98,8 +98,10 @@ static bool add_rows(table_sink *sink, const imf_image *shape, int32_t index, co
     if (!text_buffer_open(&file_cell, err))
         return false;
     put_text(file_cell.out, &t->layout, t->file, "./");
-    if (!text_buffer_close(&file_cell, err))
+    if (!text_buffer_close(&file_cell, err)) {
+        free(file_cell.text);
         return false;
+    }
 
     const slice_cells shared = cells_of_slice(t, shape, index);
     const int32_t columns = step_of(&t->layout)->column_count;

@@ -10,6 +10,8 @@ import tifffile
 from csv_tables import numbers_in
 from imagej_tiffs import read, run, write
 
+BRIGHTNESSES = [50, 150, 250, 51, 151, 251]  # of the square in each slice of `cells`
+
 
 @pytest.fixture
 def cells(imgfilter):
@@ -44,14 +46,7 @@ def test_a_chain_saves_images_and_tables_as_it_goes(imgfilter, cells):
     assert run(imgfilter, words) == ""
     assert (read(imgfilter, "in-third.tif") == cells[:, 2]).all()
     assert (read(imgfilter, "top.tif") == cells[:, 2].max(0)).all()
-    assert numbers_in((imgfilter.folder / "all.csv").read_text(), "Max") == [
-        50,
-        150,
-        250,
-        51,
-        151,
-        251,
-    ]
+    assert numbers_in((imgfilter.folder / "all.csv").read_text(), "Max") == BRIGHTNESSES
     assert numbers_in((imgfilter.folder / "top.csv").read_text(), "Max") == [251]
     report = json.loads((imgfilter.folder / "r.json").read_text())
     assert report["outputs"] == ["in-third.tif", "top.tif", "all.csv", "top.csv"]
@@ -61,14 +56,7 @@ def test_a_chain_saves_images_and_tables_as_it_goes(imgfilter, cells):
 
 def test_a_kept_mask_selects_frame_by_frame(imgfilter, cells):
     start = "channel index=1 + threshold lower=1 + keep as=m + use image=@input + select roi=@m"
-    assert numbers_in(run(imgfilter, f"{start} + measure in.tif"), "Min") == [
-        50,
-        150,
-        250,
-        51,
-        151,
-        251,
-    ]
+    assert numbers_in(run(imgfilter, f"{start} + measure in.tif"), "Min") == BRIGHTNESSES
     assert numbers_in(run(imgfilter, f"{start} invert=true + measure in.tif"), "Area") == [552] * 6
     run(
         imgfilter,
