@@ -3,6 +3,17 @@
  * product sums them and another their squares. */
 #include "local_moments.h"
 
+IMF_FN uint32_t add_byte_products(uint32_t a, uint32_t b, uint32_t sum)
+{
+#if __CUDA_ARCH__ >= 610
+    return __dp4a(a, b, sum);
+#else
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += (a >> shift & 255) * (b >> shift & 255);
+    return sum;
+#endif
+}
+
 IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
 {
     const int word = tile.x0 + threadIdx.x, x = 4 * (word - slide.left);
@@ -44,8 +55,8 @@ IMF_FN void add_columns(word_sums &sums, int group, const uint32_t column[4])
         for (int byte = 2 * half; byte < 2 * half + 2; byte++) {
             const uint32_t samples = __byte_perm(left, right, byte % 2 ? 0x7632 : 0x5410);
             const int i = 3 + byte - group;
-            sums.sum[i] = __dp4a(samples, 0x01010101u, sums.sum[i]);
-            sums.squares[i] = __dp4a(samples, samples, sums.squares[i]);
+            sums.sum[i] = add_byte_products(samples, 0x01010101u, sums.sum[i]);
+            sums.squares[i] = add_byte_products(samples, samples, sums.squares[i]);
         }
     }
 }
