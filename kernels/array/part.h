@@ -22,7 +22,7 @@ enum {
 enum { AXIS_T, AXIS_Z, AXIS_C, AXIS_S, AXIS_Y, AXIS_X, AXIS_COUNT };
 
 /* An item of the kernels for whole rows stores this many bytes in each of this many rows. */
-enum { CHUNK_BYTES = 16, ITEM_ROWS = 4 };
+enum { CHUNK_BYTES = 16, ITEM_ROWS = 2 };
 
 /* Some slices of an array. The address is a number because the memory is not the host's to check.
  */

@@ -1,6 +1,6 @@
 /* Copies whole rows between planes and an array, at any alignment and at the speed of memory. An
  * item loads the aligned words that hold its bytes, shifts them into place, and stores an aligned
- * piece. It does so for ITEM_ROWS rows, with all the loads first, so that many are in flight.
+ * piece. It does so for ITEM_ROWS rows, with all the loads first, so that enough are in flight.
  *
  * The kernels go from the last row to the first, because filters go from the first to the last:
  * each then starts on the rows that the one before it left in the cache. */
