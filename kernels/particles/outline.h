@@ -13,20 +13,6 @@ IMF_FN bool is_set(imf_src_u32 bits, int64_t pixel)
     return bits.data[pixel >> 5] >> (pixel & 31) & 1;
 }
 
-/* Each row that a GPU thread comes to would keep it waiting for memory, so it asks for one further
- * down. The way back up is then in the cache too. */
-IMF_FN void prefetch_below(imf_src_u32 bits, int64_t pixel)
-{
-#if IMF_GPU
-    enum { ROWS_AHEAD = 6 };
-    const int64_t row = bits.pitch / sizeof(uint32_t), word = (pixel >> 5) + ROWS_AHEAD * row;
-    if (word < (bits.height - 1) * row)
-        asm volatile("prefetch.global.L1 [%0];" : : "l"(bits.data + word));
-#else
-    (void)bits, (void)pixel;
-#endif
-}
-
 /* The boundary is walked clockwise, with the particle on the right. */
 typedef struct walker {
     int64_t inside;      /* the pixel beside the edge just walked */
@@ -64,7 +50,6 @@ IMF_FN void trace_outline(shape_sums *particle, traced_mask mask, uint32_t most_
     bool has_just_cut = false;
     for (uint32_t steps = 0; steps < most_steps;) {
         steps++;
-        prefetch_below(bits, w.inside);
         traced.vertical += goes_vertically(w);
         const bool turns_left = is_set(bits, w.inside + w.ahead + w.left);
         const bool goes_straight = is_set(bits, w.inside + w.ahead) & !turns_left;
