@@ -89,7 +89,7 @@ START_TEST(distances_saturate_however_far_the_background_is)
     }
 }
 
-/* Its distances need more than 254 levels, and it is too large for a warp. */
+/* Its distances need more than 254 levels, and it is too large to be cut out. */
 START_TEST(watershed_cuts_an_object_that_fills_the_image)
 {
     memory_image *mask = filled_mask(620, 220);
