@@ -26,6 +26,27 @@ IMF_FN void add_rows(uint64_t *sum, uint64_t *count, imf_tile tile, imf_src src,
     }
 }
 
+/* Additions to one address wait for each other, so a GPU's block makes only one to each. Its tile
+ * has 16,384 samples, whose sum fits 32 bits. */
+IMF_FN void add_to_totals(uint64_t totals[2], uint64_t sum, uint64_t count)
+{
+#if IMF_GPU
+    __shared__ uint32_t of_block[2];
+    if (THREAD_INDEX < 2)
+        of_block[THREAD_INDEX] = 0;
+    block_sync();
+    const uint32_t of_warp[] = {warp_sum((uint32_t)sum), warp_sum((uint32_t)count)};
+    if (LANE < 2)
+        shared_add(&of_block[LANE], LANE ? of_warp[1] : of_warp[0]);
+    block_sync();
+    if (THREAD_INDEX < 2)
+        imf_atomic_add64(&totals[THREAD_INDEX], of_block[THREAD_INDEX]);
+#else
+    imf_atomic_add64(&totals[0], sum);
+    imf_atomic_add64(&totals[1], count);
+#endif
+}
+
 /* Adds up the selected samples of each plane, and counts them: `totals` has the two for each.
  * Integers give the same sum in any order. */
 IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(256, 64), (imf_src, src),
@@ -40,13 +61,7 @@ IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(256, 64), (imf_src, s
         add_rows(&sum, &count, tile, src, mask, false, shift, y, ROWS);
     for (; y < tile.y1; y++)
         add_rows(&sum, &count, tile, src, mask, masked, shift, y, 1);
-    /* A GPU warp has 2,048 samples of a tile, so its sums fit 32 bits. */
-    sum += warp_sum_before((uint32_t)sum);
-    count += warp_sum_before((uint32_t)count);
-    if (LANE == WARP_SIZE - 1) {
-        imf_atomic_add64(totals + 2 * tile.z, sum);
-        imf_atomic_add64(totals + 2 * tile.z + 1, count);
-    }
+    add_to_totals(totals + 2 * tile.z, sum, count);
 }
 
 IMF_FN uint32_t corrected(imf_type type, uint32_t raw, int shift, int zero, double ratio)
