@@ -8,16 +8,19 @@
  * warp is much slower than a core, so the stream is then better left to the host. */
 enum { MAX_PIECE_STEPS = 1 << 19, HEADER_STEPS = 512, BYTES_PER_STEP = GPU_WARP_SIZE };
 
-/* Over the stream's words. `starts` arrives full of NO_PIECE. The last block starts no piece, which
- * halves the search. */
+/* Looking for the last block only this near the end halves the search. */
+enum { LAST_BLOCK_WORDS = 1 << 16 };
+
+/* Over the stream's words. `starts` arrives full of NO_PIECE. */
 IMF_KERNEL(png_read_find_pieces, (const uint32_t *, stream), (inflate_layout, layout),
            (uint32_t *, starts))
 {
     const uint64_t bits = (uint64_t)stream[x + 1] << 32 | stream[x];
-    const uint32_t dynamic_and_not_last = (uint32_t)(~bits & ~bits >> 1 & bits >> 2);
+    const bool may_be_last = layout.bits / 32 - x < LAST_BLOCK_WORDS;
+    const uint32_t dynamic = (uint32_t)(~bits >> 1 & bits >> 2 & (may_be_last ? ~0u : ~bits));
     if (x == 0)
         imf_atomic_min(starts, 0);
-    for (uint32_t left = dynamic_and_not_last; left; left &= left - 1) {
+    for (uint32_t left = dynamic; left; left &= left - 1) {
         const uint32_t start = 32 * (uint32_t)x + lowest_bit(left);
         uint32_t at = start + 3;
         code_lengths lengths;
