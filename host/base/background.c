@@ -12,18 +12,13 @@ static void *run(void *self)
     return NULL;
 }
 
-bool background_try(background *b, void (*work)(void *context), void *context)
+void background_start(background *b, void (*work)(void *context), void *context)
 {
     b->work = work;
     b->context = context;
     b->log = log_of_thread();
     b->running = parallel_threads() > 1 && pthread_create(&b->thread, NULL, run, b) == 0;
-    return b->running;
-}
-
-void background_start(background *b, void (*work)(void *context), void *context)
-{
-    if (!background_try(b, work, context))
+    if (!b->running)
         work(context);
 }
 

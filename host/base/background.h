@@ -18,9 +18,6 @@ typedef struct background {
 /* With one thread allowed, or none to be had, the work is done before this returns. */
 void background_start(background *b, void (*work)(void *context), void *context);
 
-/* For work that may be left undone: in those cases it only returns false. */
-bool background_try(background *b, void (*work)(void *context), void *context);
-
 /* Does nothing if nothing was started. */
 void background_wait(background *b);
 

@@ -55,14 +55,6 @@ struct supervisor {
     device_choice device;
 };
 
-/* A worker gets no spare threads if the user has kept some of the cores back. */
-static int spare_threads_for(int files_at_once)
-{
-    if (parallel_threads() != allowed_cpus())
-        return 0;
-    return (int)smaller(files_at_once / 2, PARALLEL_MAX_THREADS - files_at_once);
-}
-
 static worker_config config_for(const supervisor *s, const worker_slot *w)
 {
     const int number = (int)(w - s->slots);
@@ -77,7 +69,6 @@ static worker_config config_for(const supervisor *s, const worker_slot *w)
                            .status = &s->shared->statuses[number],
                            .threads = threads,
                            .files_at_once = files_at_once,
-                           .spare_threads = spare_threads_for(files_at_once),
                            .device = s->device,
                            .workers_on_gpu = (int)divide_up(s->slot_count, gpus),
                            .may_choose_gpu = s->options->every_gpu && s->slot_count == 1,
@@ -124,7 +115,7 @@ static bool start_worker(supervisor *s, worker_slot *w, error *err)
     w->pipe = pipe;
     w->pipe_has_ended = false;
     w->status = config.status;
-    w->files_at_once = config.files_at_once + config.spare_threads;
+    w->files_at_once = config.files_at_once;
     w->result_count = 0;
     w->has_suspects = w->suspect_count > 0;
     log_line(LOG_VERBOSE, "worker %d: %d at a time%s", (int)(w - s->slots), config.files_at_once,

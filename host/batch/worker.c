@@ -17,11 +17,6 @@ typedef struct worker {
     shared_images fixed_images;
     FILE *pipe;
     size_t suspects_taken;
-
-    atomic_bool cores_decode;
-    pthread_mutex_t spares_lock;
-    background spares[PARALLEL_MAX_THREADS];
-    atomic_int spares_started;
 } worker;
 
 /* `why` may be NULL. The supervisor removes what other threads leave unfinished. */
@@ -106,7 +101,6 @@ static bool try_file(worker *w, thread_status *status, bool alone)
                      .index = status->index,
                      .budget = &w->budget,
                      .fixed_images = &w->fixed_images,
-                     .cores_decode = &w->cores_decode,
                      .alone = alone,
                      .status = status};
     status->started_ms = clock_ms();
@@ -156,30 +150,6 @@ static void filter_files(void *context, int64_t number, int32_t thread)
     }
 }
 
-static void run_spare(void *context)
-{
-    worker *w = context;
-    filter_files(w, w->config->files_at_once + w->spares_started++, 0);
-}
-
-/* A core takes ten times as long to inflate a PNG as the GPU takes over the rest. The spare threads
- * keep the cores inflating while other files wait for the GPU, as at first they all do. */
-static void start_spares(worker *w)
-{
-    pthread_mutex_lock(&w->spares_lock);
-    for (int i = 0; i < w->config->spare_threads; i++)
-        background_try(&w->spares[i], run_spare, w);
-    pthread_mutex_unlock(&w->spares_lock);
-}
-
-/* Waits for the spare threads. The lock stays taken, so that none of them starts later. */
-static void finish_spares(worker *w)
-{
-    pthread_mutex_lock(&w->spares_lock);
-    for (int i = 0; i < w->config->spare_threads; i++)
-        background_wait(&w->spares[i]);
-}
-
 static void watch_compiling(void *context, bool is_compiling)
 {
     const worker *w = context;
@@ -204,8 +174,6 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
     if (stage == GPU_STARTED && w->devices->gpu)
         fit_budget_to_gpu(w, w->devices->gpu);
     status->gpu_ready_ms = stage == GPU_STARTED ? clock_ms() : INFINITY;
-    if (stage == GPU_STARTED && w->devices->gpu && w->cores_decode)
-        start_spares(w);
     const bool wants_more =
         w->options->workers ? w->options->workers > 1 : w->options->every_gpu && gpu_count > 1;
     if (stage == GPU_COUNTED && w->config->is_first && wants_more) {
@@ -230,7 +198,6 @@ void worker_main(const worker_config *config)
     worker w = {.config = config,
                 .options = o,
                 .fixed_images = SHARED_IMAGES_INIT,
-                .spares_lock = PTHREAD_MUTEX_INITIALIZER,
                 .pipe = fdopen(config->pipe, "w")};
     error *failure = &config->status->failure;
     o->divert_crash_message(failure->message, sizeof failure->message);
@@ -262,6 +229,5 @@ void worker_main(const worker_config *config)
     if (settings.device == DEVICE_CUDA)
         devices_start_gpu(w.devices);
     parallel_for(config->files_at_once, filter_files, &w);
-    finish_spares(&w);
     end_worker(&w, WORKER_FINISHED, NULL);
 }

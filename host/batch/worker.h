@@ -42,7 +42,6 @@ typedef struct worker_config {
     int pipe;
 
     int threads, files_at_once;
-    int spare_threads; /* which take further files if the cores decode for the GPU */
     device_choice device;
     int gpu_index, workers_on_gpu;
     bool may_choose_gpu; /* if its own is busy */

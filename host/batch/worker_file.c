@@ -39,8 +39,6 @@ static bool before_pixels(void *context, const image_source *source, const run *
 {
     worker_file *f = context;
     f->source = source;
-    if (source->stage_for_device)
-        *f->cores_decode = true;
     for (int32_t i = 0; i < source->other_file_count; i++)
         if (!record_builder_add_read(&f->builder, source->other_files[i], err))
             return false;

@@ -24,7 +24,6 @@ typedef struct worker_file {
     budget *budget;
     bool alone; /* takes the whole budget */
     shared_images *fixed_images;
-    atomic_bool *cores_decode; /* is set if a GPU would leave most of the reading to a core */
     thread_status *status;
 
     report report;

@@ -34,7 +34,7 @@ def test_files_take_turns_within_a_limit_on_gpu_memory(imgfilter, tmp_path, gpu)
     assert files_in(tmp_path / "out") == files_in(tmp_path / "right")
 
 
-def test_the_spare_threads_of_a_png_batch_lose_no_file(imgfilter, tmp_path, gpu):
+def test_a_png_batch_with_more_files_than_threads_loses_none(imgfilter, tmp_path, gpu):
     (tmp_path / "in").mkdir()
     for number in range(3 * os.cpu_count()):
         noise = np.random.default_rng(number).integers(0, 256, (700, 700), np.uint8)
