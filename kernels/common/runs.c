@@ -2,6 +2,22 @@
 #include "labelling.h"
 #include "prefix_sum.h"
 
+/* Shares the words of a span among the threads of a block, as word x of row y. The CPU goes along
+ * the rows, since it divides slowly. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#if IMF_GPU
+#define FOR_WORDS(x, y, span, across)                                                              \
+    for (int i = span.first + THREAD_INDEX, x, y;                                                  \
+         y = i / across, x = i % across, i < span.first + span.length; i += BLOCK_SIZE)
+#else
+#define FOR_WORDS(x, y, span, across)                                                              \
+    for (int y = span.first / across, end = span.first + span.length; y <= (end - 1) / across;     \
+         y++)                                                                                      \
+        for (int x = imf_max(span.first - y * across, 0); x < imf_min(across, end - y * across);   \
+             x++)
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
 /* Over the chunks of the words. */
 IMF_TUNED_KERNEL(count_runs, OVER_CHUNKS, (imf_src_u32, bits), (uint32_t *, earlier),
                  (uint32_t *, totals))
@@ -9,10 +25,8 @@ IMF_TUNED_KERNEL(count_runs, OVER_CHUNKS, (imf_src_u32, bits), (uint32_t *, earl
     const int across = bits.width - 2, count = across * (bits.height - 2);
     for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
         const word_span span = words_of_chunk(chunk, count);
-        FOR_BLOCK (i, span.length) {
-            const int word = span.first + i;
-            earlier[word] = count_bits(run_starts(bits, word % across, word / across));
-        }
+        FOR_WORDS (x, y, span, across)
+            earlier[word_number(bits, x, y)] = count_bits(run_starts(bits, x, y));
         sum_within_chunk(earlier, chunk, count, totals);
     }
 }
@@ -26,10 +40,9 @@ IMF_TUNED_KERNEL(list_runs, OVER_CHUNKS, (imf_src_u32, bits), (uint32_t *, earli
     find_chunk_starts(totals, count, starts);
     for (int chunk = tile.x0; chunk < tile.x1; chunk++) {
         const word_span span = words_of_chunk(chunk, count);
-        FOR_BLOCK (i, span.length) {
-            const int word = span.first + i;
-            earlier[word] += starts[chunk];
-            list_runs_in_word(bits, earlier, runs, word % across, word / across);
+        FOR_WORDS (x, y, span, across) {
+            earlier[word_number(bits, x, y)] += starts[chunk];
+            list_runs_in_word(bits, earlier, runs, x, y);
         }
     }
 }
