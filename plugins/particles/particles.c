@@ -166,7 +166,7 @@ typedef struct particle_set {
     row_writer rows;
 } particle_set;
 
-static imf_status measure_intensity(const imf_job *job, particle_set *set)
+static imf_status prepare_values(const imf_job *job, particle_set *set)
 {
     const particles_params *p = job->params;
     const uint32_t stages = set->analysis.request.stages;
@@ -183,19 +183,20 @@ static imf_status measure_intensity(const imf_job *job, particle_set *set)
         planes.depth = job->src.depth;
         planes.stride = 0;
     }
-    const measured_image source = prepare_image(job, image, planes, stages);
-    return measure_values(job, &set->analysis.found, source, stages, &set->values);
+    set->values.source = prepare_image(job, image, planes, stages);
+    return job_status(job);
 }
 
 /* As in ImageJ, a pixel that is NaN or infinite in the redirect image adds nothing to the size. */
 static void number_particles(particle_set *set)
 {
     const portion *part = &set->analysis.part;
+    const object_values *values = &set->values;
     for (int32_t i = 0; i < part->count; i++) {
         const shape_sums *shape = &part->shapes[i];
         const int32_t object = part->first + i;
         const double size =
-            set->values.of_values ? set->values.of_values[object].finite : shape->pixels;
+            values->of_values ? values->of_values[object - values->first].finite : shape->pixels;
         set->numbers[object] = 0;
         if (!is_within_limits(shape, size, set->analysis.request.limits))
             continue;
@@ -307,7 +308,7 @@ static imf_status run(const imf_job *job)
     analysis *a = &set.analysis;
     if (find_particles(job, request_of(job), a) != IMF_OK)
         return job_status(job);
-    measure_intensity(job, &set);
+    prepare_values(job, &set);
     const int32_t total = a->found.object_count;
     set.numbers = imf_memory(job, sizeof *set.numbers * total);
     set.kept = imf_memory(job, sizeof *set.kept * job->src.depth);
@@ -322,6 +323,8 @@ static imf_status run(const imf_job *job)
     bool is_last = false;
     while (!is_last) {
         measure_next_particles(job, a, &set.values.source);
+        if (job_status(job) == IMF_OK && set.values.source.samples.data)
+            measure_portion_values(job, &a->found, &a->part, a->request.stages, &set.values);
         if (job_status(job) != IMF_OK)
             return job_status(job);
         number_particles(&set);

@@ -190,3 +190,35 @@ imf_status finish_portion(const imf_job *job, const object_runs *objects,
         return status;
     return walk_largest_objects(job, objects, source, stages, part);
 }
+
+/* Copies the portion's runs on a CPU, and numbers its objects from 0. */
+static object_runs runs_of_portion(const imf_job *job, const object_runs *objects,
+                                   const portion *part)
+{
+    object_runs own = {.object_count = part->count};
+    for (int32_t i = 0; i < part->count; i++)
+        own.run_count += (int32_t)part->shapes[i].runs;
+    own.runs = alloc_records(job, pixel_run, own.run_count);
+    const pixel_run *from = objects->runs.data;
+    pixel_run *to = own.runs.data;
+    for (int32_t copied = 0; to && copied < own.run_count; from++) {
+        to[copied] = *from;
+        to[copied].object -= part->first;
+        copied += to[copied].object < (uint32_t)part->count;
+    }
+    return own;
+}
+
+imf_status measure_portion_values(const imf_job *job, const object_runs *objects,
+                                  const portion *part, uint32_t stages, object_values *values)
+{
+    if (job->device != IMF_DEVICE_CPU || part->count == objects->object_count)
+        return part->first ? IMF_OK : measure_values(job, objects, values->source, stages, values);
+
+    release_values(job, values);
+    const object_runs own = runs_of_portion(job, objects, part);
+    const imf_status status = measure_values(job, &own, values->source, stages, values);
+    values->first = part->first;
+    imf_release(job, own.runs);
+    return status;
+}

@@ -26,4 +26,9 @@ bool next_portion(const imf_job *job, const object_runs *objects, portion *part)
 imf_status finish_portion(const imf_job *job, const object_runs *objects,
                           const measured_image *source, uint32_t stages, portion *part);
 
+/* Makes `values`, which has its source, cover a finished portion. A CPU holds one portion's values
+ * at a time, to save memory. A GPU measures all the objects with the first. */
+imf_status measure_portion_values(const imf_job *job, const object_runs *objects,
+                                  const portion *part, uint32_t stages, object_values *values);
+
 #endif

@@ -106,6 +106,7 @@ void release_values(const imf_job *job, const object_values *values)
 {
     imf_release(job, values->sample_records);
     imf_release(job, values->value_records);
+    imf_release(job, values->rank_records);
 }
 
 imf_status measure_values(const imf_job *job, const object_runs *objects, measured_image source,
@@ -117,10 +118,10 @@ imf_status measure_values(const imf_job *job, const object_runs *objects, measur
     if (!(stages & STAGE_RANKS) || objects->run_count == 0)
         return IMF_OK;
 
-    const imf_buffer ranks = alloc_zeroed_records(job, rank_values, objects->object_count);
+    found->rank_records = alloc_zeroed_records(job, rank_values, objects->object_count);
     const imf_status status =
-        find_ranks(job, objects, source.samples, found->sample_records, ranks);
-    found->ranks = host_view(job, ranks);
+        find_ranks(job, objects, source.samples, found->sample_records, found->rank_records);
+    found->ranks = host_view(job, found->rank_records);
     return found->ranks ? status : IMF_ERR_MEMORY;
 }
 
@@ -206,9 +207,10 @@ static double float_mode(sample_sums sums, uint32_t bin)
 value_summary values_of(const object_values *values, int32_t object)
 {
     const measured_image *source = &values->source;
-    const intensity_sums *samples = &values->of_samples[object];
+    const int32_t record = object - values->first;
+    const intensity_sums *samples = &values->of_samples[record];
     value_summary summary = {
-        .sums = sums_less_zero(&values->of_values[object], source->values.type, source->zero),
+        .sums = sums_less_zero(&values->of_values[record], source->values.type, source->zero),
         .non_zero = samples->non_zero,
         .median = NAN,
         .mode = NAN,
@@ -220,7 +222,7 @@ value_summary values_of(const object_values *values, int32_t object)
     if (!values->ranks || samples->finite == 0)
         return summary;
 
-    const rank_values *ranks = &values->ranks[object];
+    const rank_values *ranks = &values->ranks[record];
     if (source->samples.type == IMF_F32) {
         summary.median = ranks->median;
         summary.mode = float_mode(summary.sums, mode_bin_of(ranks));

@@ -20,12 +20,13 @@ typedef struct measured_image {
 measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buffer planes,
                              uint32_t stages);
 
-/* Each array is in host memory, with an element for each object. */
+/* Each array is in host memory, with an element for each object from `first` on. */
 typedef struct object_values {
     measured_image source;
+    int32_t first;
     const intensity_sums *of_samples, *of_values; /* the same, unless the image is calibrated */
     const rank_values *ranks;                     /* with STAGE_RANKS */
-    imf_buffer sample_records, value_records;     /* those sums on the job's device */
+    imf_buffer sample_records, value_records, rank_records; /* those three on the job's device */
 } object_values;
 
 /* Measures the values on every object. There must be at least one object, but an object may have no

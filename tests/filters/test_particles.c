@@ -131,9 +131,10 @@ START_TEST(more_particles_than_16_bits_need_floats)
 {
     memory_image *mask = dotted_mask(512, 514), *other = new_image(IMF_U8, 512, 514, 1);
     set_sample(other, 510, 512, 0, 7);
-    chain_result result = run_redirected("particles type=gray32", mask, other);
+    chain_result result = run_redirected("particles type=gray32 extra=median", mask, other);
     memory_image_free(other);
     assert_cell(result.table, 65791, "Mean", 7);
+    assert_cell(result.table, 65791, "Median", 7);
     ck_assert_int_eq(table_rows(result.table), 65792);
     assert_cell(result.table, 65791, "N", 65792);
     assert_cell(result.table, 65791, "BY", 512);
