@@ -39,6 +39,17 @@ IMF_POINT_KERNEL(cut_off_low_ground, (float *, heights), (float, least), (int, r
     IMF_AT(inside, x, y, 0) = stays ? 255 : 0;
 }
 
+/* Marks the pixels that are as high as `least` and as all their neighbours. */
+IMF_POINT_KERNEL(mark_candidates, (const float *, heights), (float, least), (imf_dst_u8, mask))
+{
+    const int at = framed_index(x, y, mask.width);
+    bool is_peak = heights[at] >= least;
+    IMF_UNROLL
+    for (int direction = 0; direction < 8; direction++)
+        is_peak &= !(heights[neighbor_of(at, direction, mask.width)] > heights[at]);
+    IMF_AT(mask, x, y, 0) = is_peak ? 255 : 0;
+}
+
 /* Over basins: lists the selected points in no particular order. */
 IMF_KERNEL(list_points, (const summit_region *, regions), (imf_src_u8, selected),
            (summit_point *, points), (uint32_t *, count))

@@ -111,6 +111,8 @@ static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_e
         rules.border = p->strict ? BORDER_BARS_ANY : BORDER_BARS_TOP;
     }
     m->found = (summits){.rules = rules, .heights = m->land.values};
+    if (find_summits_in_order(job, &m->land, &m->found))
+        return job_status(job);
     return find_summits(job, &m->land, &m->found);
 }
 

@@ -1,9 +1,9 @@
 shipped_plugins += {'binary': {
   'sources': files('cutouts.c', 'distance_map.c', 'distances.c', 'enlarge.c', 'expand_labels.c',
-                   'fill_holes.c', 'find_maxima.c', 'flood.c', 'morphology.c', 'plugin.c',
-                   'segment.c', 'skeletonize.c', 'summits.c', 'terrain.c', 'voronoi.c',
-                   'watershed.c', 'wide_flood.c'),
-  'uses': ['extremes', 'objects'],
+                   'fill_holes.c', 'find_maxima.c', 'flood.c', 'morphology.c',
+                   'ordered_summits.c', 'plugin.c', 'segment.c', 'skeletonize.c', 'summits.c',
+                   'terrain.c', 'voronoi.c', 'watershed.c', 'wide_flood.c'),
+  'uses': ['extremes', 'objects', 'sort'],
   'kernels': ['binary/basins.c', 'binary/cutout_extents.c', 'binary/cutouts.c',
               'binary/distance.c', 'binary/distance.cu', 'binary/distance_cpu.c',
               'binary/flood.c', 'binary/flood.cu', 'binary/maxima.c', 'binary/morphology.c',

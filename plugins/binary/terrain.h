@@ -3,6 +3,7 @@
  *
  *     terrain.c  lists the pixels, and merges their basins into clusters
  *     summits.c  finds the maxima that stand out by more than a tolerance
+ *                (ordered_summits.c does that for a gray image on a few cores)
  *     flood.c    flattens the other maxima, and grows the summits until they almost meet
  *                (wide_flood.c does that for a very large object)
  *     segment.c  makes a mask of a flooded gray image
@@ -74,6 +75,10 @@ typedef struct summits {
 } summits;
 
 imf_status find_summits(const imf_job *job, const terrain *land, summits *found);
+
+/* Does the same where the heights are the image's values. Returns false, with nothing done, if
+ * find_summits suits the device or the terrain better. `found` begins with no basins. */
+bool find_summits_in_order(const imf_job *job, const terrain *land, summits *found);
 
 /* Gives the summits' pixels the value SUMMIT_HEIGHT. */
 imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found);

@@ -1,5 +1,6 @@
 #include "test_maxima.h"
 
+#include "base/parallel.h"
 #include "image/lut.h"
 #include "plain_binary.h"
 #include "support/chains.h"
@@ -15,14 +16,20 @@ static void assert_matches_plain(memory_image *image, float prominence, bool exc
     snprintf(chain, sizeof chain, "find-maxima prominence=%.9g exclude-edges=%s output=tolerance",
              prominence, excludes_edges ? "true" : "false");
     const plain_maxima expected = plain_find_maxima(image, prominence, excludes_edges);
-    chain_result result = run_chain(chain, image, NULL);
-    assert_same_image(result.image, expected.summits, chain);
-    ck_assert_int_eq(table_rows(result.table), expected.count);
-    for (int i = 0; i < expected.count; i += 1 + i / 16) {
-        const double x = table_number(result.table, i, "X"), y = table_number(result.table, i, "Y");
-        ck_assert_msg(y * width_of(image) + x == expected.points[i], "%s: row %d", chain, i);
+    /* One core searches in ImageJ's order, and many merge basins. */
+    for (int threads = 1; threads <= 8; threads += 7) {
+        parallel_set_threads(threads);
+        chain_result result = run_chain(chain, image, NULL);
+        assert_same_image(result.image, expected.summits, chain);
+        ck_assert_int_eq(table_rows(result.table), expected.count);
+        for (int i = 0; i < expected.count; i += 1 + i / 16) {
+            const double x = table_number(result.table, i, "X"),
+                         y = table_number(result.table, i, "Y");
+            ck_assert_msg(y * width_of(image) + x == expected.points[i], "%s: row %d", chain, i);
+        }
+        chain_result_free(&result);
     }
-    chain_result_free(&result);
+    parallel_set_threads(0);
     memory_image_free(expected.summits);
     free(expected.points);
     memory_image_free(image);
@@ -106,7 +113,9 @@ static memory_image *winding_ridge(int side)
 START_TEST(a_long_slope_has_one_maximum)
 {
     memory_image *image = winding_ridge(801);
+    parallel_set_threads(8);
     chain_result result = run_chain("find-maxima prominence=1000", image, NULL);
+    parallel_set_threads(0);
     ck_assert_int_eq(table_rows(result.table), 1);
     ck_assert(is_foreground(result.image, 800, 800));
     chain_result_free(&result);
