@@ -238,6 +238,8 @@ static imf_status run(const imf_job *job)
 
     const bool wants_points = job->wants & IMF_WANT_TABLE || p->output == OUTPUT_POINTS;
     const bool is_searched = wants_points || p->output == OUTPUT_TOLERANCE;
+    if (p->output == OUTPUT_POINTS)
+        imf_release(job, m.inside);
     const imf_buffer selected = selection_as_mask(job);
     if (is_searched)
         status = find_maxima(job, job->selection, p->exclude_edges, wants_points, &m);
