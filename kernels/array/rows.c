@@ -102,9 +102,11 @@ IMF_FN row_view row_at(item_rows rows, int i, bool near_end)
             (planes).width                                                                         \
     }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a declaration */
 #define FOR_ROWS(i)                                                                                \
     IMF_UNROLL                                                                                     \
-    for (int i = 0; (i) < ITEM_ROWS; (i)++)
+    for (int i = 0; i < ITEM_ROWS; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For the next two kernels, the extent's depth counts planes, which are seen as bytes. */
 

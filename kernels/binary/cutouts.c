@@ -18,6 +18,7 @@ typedef struct cutout {
     summit_region *regions;
 } cutout;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): they are written through the cutout */
 IMF_FN cutout cutout_in(char *shared, char *store, imf_rect bounds, int area, uint32_t shared_bytes)
 {
     const cutout_layout layout = lay_out_cutout(bounds, area, shared_bytes);

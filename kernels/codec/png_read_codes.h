@@ -124,6 +124,7 @@ IMF_FN bool are_codes_sound(const code_lengths *lengths)
 {
     int literal_share = 0, distance_share = 0, longest = 0;
     for (int i = 0; i < lengths->literals; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the header has filled them all */
         literal_share += share_of_code(lengths->of[i]);
     for (int i = lengths->literals; i < lengths->literals + lengths->distances; i++) {
         distance_share += share_of_code(lengths->of[i]);

@@ -116,6 +116,7 @@ IMF_FN void block_write_token(const piece_reader *r, int bytes, int value)
     FOR_BLOCK (i, bytes) {
         uint16_t made = (uint16_t)value;
         if (bytes >= MIN_MATCH) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a distance is at least 1 */
             const int from = r->size - value + (i < value ? i : i % value);
             made = from < 0 ? reference_to(from) : r->output[from];
         }
@@ -206,6 +207,7 @@ IMF_TUNED_KERNEL(png_read_measure_pieces, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(
 }
 
 /* Over the chain. Each piece is decoded just as it was measured, so it keeps to its place. */
+/* NOLINTBEGIN(readability-non-const-parameter): `unresolved` is written through the reader */
 IMF_TUNED_KERNEL(png_read_inflate_pieces, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(1, 1),
                  (const uint32_t *, stream), (inflate_layout, layout), (const uint32_t *, starts),
                  (const placed_piece *, chain), (uint16_t *, unresolved))
@@ -217,3 +219,4 @@ IMF_TUNED_KERNEL(png_read_inflate_pieces, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(
         block_read_piece(&r, layout, starts);
     }
 }
+/* NOLINTEND(readability-non-const-parameter) */

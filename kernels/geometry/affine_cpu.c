@@ -35,6 +35,7 @@ IMF_FN void locate(squares *s, int side, imf_src src, int z, position row, const
                    const double *times_sin, int length)
 {
     const int size = imf_type_size(src.type);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no run is empty */
     const int left = square_start(times_cos[0] + row.x, side);
     const int top = square_start(times_sin[0] + row.y, side);
     s->first = (const char *)IMF_ROW(src, top, z) + (int64_t)left * size;
@@ -67,8 +68,10 @@ IMF_FN double interpolate(const squares *s, int side, imf_type type, int i)
         samples[n] = gathered_sample(&s->rows[n / side], i, type, n % side);
     if (side == 4)
         return bicubic(samples, s->across[i], s->down[i]);
+    /* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): the side is 2 here */
     return lerp(type, lerp(type, samples[0], samples[1], s->across[i]),
                 lerp(type, samples[2], samples[3], s->across[i]), s->down[i]);
+    /* NOLINTEND(clang-analyzer-core.CallAndMessage) */
 }
 
 IMF_FN bool is_clear_of_border(imf_src src, position at, int side)

@@ -27,6 +27,7 @@ IMF_TUNED_KERNEL(walk_objects, IMF_BLOCK(WALK_THREADS, 1), IMF_TILE(1, 1),
         if (record >= count || is_left_to_host(&shapes[record], plan))
             continue;
         const uint32_t words = (uint32_t)(bytes_for_walk(&shapes[record], tile.z) / sizeof *shared);
+        /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only a GPU reads it */
         const uint32_t first = shared_add(&words_taken, words);
         const bool fits = IMF_GPU && first + words <= SHARED_WORDS;
         walk_object(memory, plan, record, tile.z, fits ? shared + first : 0);
