@@ -2,13 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/numbers.h"
 
 #include <string.h>
 
 output *output_add(node *n, image_sink *sink, error *err)
 {
     arena *memory = &n->run->plan_memory;
-    const size_t group = (size_t)n->run->group_size;
+    const size_t group = (size_t)smaller(n->run->group_size, node_slices(n));
     const output o = {
         .next = n->outputs,
         .node = n,

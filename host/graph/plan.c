@@ -34,12 +34,12 @@ static void *plan_alloc(run *r, size_t count, size_t size, error *err)
     return memory;
 }
 
-static node *add_node(run *r, node contents, error *err)
+static node *add_node(run *r, int step, error *err)
 {
     node *n = plan_alloc(r, 1, sizeof *n, err);
     if (!n)
         return NULL;
-    *n = contents;
+    n->step = step;
     n->run = r;
     n->earlier = r->last_node;
     r->last_node = n;
@@ -48,10 +48,13 @@ static node *add_node(run *r, node contents, error *err)
 
 static node *source_node(run *r, run_source *s, error *err)
 {
+    if (s->node)
+        return s->node;
+    s->node = add_node(r, CHAIN_INPUT, err);
     if (!s->node)
-        s->node = add_node(
-            r, (node){.reader = &s->reader, .info = s->reader.source->info, .step = CHAIN_INPUT},
-            err);
+        return NULL;
+    s->node->reader = &s->reader;
+    s->node->info = s->reader.source->info;
     return s->node;
 }
 
@@ -59,11 +62,14 @@ static node *source_node(run *r, run_source *s, error *err)
 static node *filter_node(planner *p, const filter *f, node *input, error *err)
 {
     edge *edges = plan_alloc(p->run, f->abi.param_count + 2, sizeof *edges, err);
-    if (!edges)
+    node *n = edges ? add_node(p->run, p->step, err) : NULL;
+    if (!n)
         return NULL;
     edges[0] = (edge){.from = input, .shape = &input->info.shape, .matches_input = true};
-    return add_node(p->run, (node){.step = p->step, .filter = f, .edges = edges, .edge_count = 1},
-                    err);
+    n->filter = f;
+    n->edges = edges;
+    n->edge_count = 1;
+    return n;
 }
 
 static node *channel_node(planner *p, node *image, const image_ref *ref, error *err)
