@@ -17,7 +17,7 @@ enum { MAX_SEGMENTS = 4096, MIN_SEGMENT_BYTES = 64 };
  * is mostly long matches. */
 enum { LEAST_SUITABLE_BYTES = 2 << 20, MOST_SUITABLE_RATIO = 10 };
 
-/* One multiprocessor at 1 GHz inflates as fast as this many cores. */
+/* An estimate: one multiprocessor at 1 GHz inflates as fast as this many cores. */
 static const double CORES_PER_MULTIPROCESSOR = 0.12;
 
 bool inflating_suits_device(const device *d, const chunk_survey *survey, int64_t inflated_size)
