@@ -40,10 +40,9 @@ static bool inflate_on_host(const input_file *file, const chunk_survey *survey, 
 static device_reading compare_in_job(const imf_job *job, const input_file *file,
                                      const chunk_survey *survey, int32_t size, error *err)
 {
-    uint8_t *part = imf_memory(job, UPLOAD_PART_BYTES);
     uint8_t *actual = imf_memory(job, size), *expected = imf_memory(job, size);
     const imf_buffer rows = imf_alloc_array(job, IMF_U8, size);
-    if (!rows.data || !inflate_on_device(job, file, survey, part, rows))
+    if (!rows.data || !inflate_on_device(job, file, survey, rows))
         return READING_DECLINED;
     imf_read(job, rows, actual);
     if (!inflate_on_host(file, survey, expected, size, err))

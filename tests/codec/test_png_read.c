@@ -63,26 +63,30 @@ START_TEST(the_wave_covers_an_image_of_any_shape)
     ck_assert(kernels_read(path, _i % 2));
 }
 
-/* Its compressed rows take several uploads. */
+/* The first takes several uploads. The second fits in one, and is larger compressed than not. */
+static const struct {
+    int side, values;
+} large_files[] = {{1200, 200}, {1000, 256}};
+
 START_TEST(a_large_gpu_also_inflates_a_large_file)
 {
-    enum { SIDE = 1200, INFLATED_SIZE = SIDE * (1 + 3 * SIDE) };
+    const int side = large_files[_i].side, inflated_size = side * (1 + 3 * side);
     const char *path = scratch_path("large.png");
-    memory_image *image = new_image(IMF_U8, SIDE, SIDE, 3);
+    memory_image *image = new_image(IMF_U8, side, side, 3);
     random_state r = {1};
     for (size_t i = 0; i < planes_bytes(&image->planes); i++)
-        ((uint8_t *)image->planes.data)[i] = random_bits(&r) % 200;
+        ((uint8_t *)image->planes.data)[i] = random_bits(&r) % large_files[_i].values;
     write_image(image, path, (write_options){0}, NULL);
     memory_image_free(image);
 
     device *d = test_codec_device().queue->device;
-    const chunk_survey survey = {.image_bytes = INFLATED_SIZE};
+    const chunk_survey survey = {.image_bytes = inflated_size};
     parallel_set_threads(2);
     d->gpu.clock_ghz = 1;
     d->gpu.multiprocessors = 2;
-    ck_assert(!inflating_suits_device(d, &survey, INFLATED_SIZE));
+    ck_assert(!inflating_suits_device(d, &survey, inflated_size));
     d->gpu.multiprocessors = 100;
-    ck_assert(inflating_suits_device(d, &survey, INFLATED_SIZE));
+    ck_assert(inflating_suits_device(d, &survey, inflated_size));
     ck_assert(kernels_read(path, false));
 }
 
@@ -123,7 +127,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_kernels_take_plain_samples_and_leave_the_rest, 0,
                         COUNT_OF(png_kinds));
     tcase_add_loop_test(tests, the_wave_covers_an_image_of_any_shape, 0, COUNT_OF(sizes));
-    tcase_add_test(tests, a_large_gpu_also_inflates_a_large_file);
+    tcase_add_loop_test(tests, a_large_gpu_also_inflates_a_large_file, 0, COUNT_OF(large_files));
     tcase_add_loop_test(tests, damage_is_left_to_the_host, 0, 2);
     tcase_add_loop_test(tests, an_unknown_filter_is_left_to_the_host, 4, 6);
 }

@@ -38,8 +38,11 @@ typedef struct device_stream {
 
 /* Copies the rest of an inflater's input to the start of `to`, and pads it with zeros. Returns how
  * many bytes it was, or 0 if they are damaged. */
-static int64_t upload_input(const imf_job *job, inflater *f, uint8_t *part, imf_buffer to)
+static int64_t upload_input(const imf_job *job, inflater *f, imf_buffer to)
 {
+    uint8_t *part = imf_memory(job, UPLOAD_PART_BYTES);
+    if (!part)
+        return 0;
     const size_t room = UPLOAD_PART_BYTES - INFLATE_STREAM_PADDING;
     int64_t size = 0;
     for (size_t taken = room; taken == room; size += (int64_t)taken) {
@@ -55,14 +58,14 @@ static int64_t upload_input(const imf_job *job, inflater *f, uint8_t *part, imf_
 }
 
 static bool upload_stream(const imf_job *job, const input_file *file, const chunk_survey *survey,
-                          uint8_t *part, device_stream *s)
+                          device_stream *s)
 {
     error ignored;
     image_stream *opened = image_stream_open(file, survey, 0, 0, &ignored);
     if (!opened)
         return false;
     s->stream = imf_alloc_array(job, IMF_BYTES, survey->image_bytes + INFLATE_STREAM_PADDING);
-    const int64_t size = upload_input(job, opened->inflater, part, s->stream);
+    const int64_t size = upload_input(job, opened->inflater, s->stream);
     image_stream_close(opened);
 
     s->stream.type = IMF_U32;
@@ -118,10 +121,10 @@ static bool inflate_chain(const imf_job *job, const device_stream *s, const plac
 }
 
 bool inflate_on_device(const imf_job *job, const input_file *file, const chunk_survey *survey,
-                       uint8_t *part, imf_buffer rows)
+                       imf_buffer rows)
 {
     device_stream s;
-    if (survey->image_bytes > MAX_STREAM_BYTES || !upload_stream(job, file, survey, part, &s))
+    if (survey->image_bytes > MAX_STREAM_BYTES || !upload_stream(job, file, survey, &s))
         return false;
     const measured_piece *pieces = measure_pieces(job, &s);
     placed_piece *chain = imf_memory(job, (size_t)s.segments * sizeof *chain);

@@ -11,9 +11,9 @@ enum { UPLOAD_PART_BYTES = 4 << 20 };
 /* Whether the device is faster at it than the cores are. */
 bool inflating_suits_device(const device *d, const chunk_survey *survey, int64_t inflated_size);
 
-/* Fills the array `rows`, and uses UPLOAD_PART_BYTES at `part`. False if the job has failed, or if
- * the stream is damaged, makes another number of bytes, or has blocks too long for a GPU. */
+/* Fills the array `rows`. False if the job has failed, or if the stream is damaged, makes another
+ * number of bytes, or has blocks too long for a GPU. */
 bool inflate_on_device(const imf_job *job, const input_file *file, const chunk_survey *survey,
-                       uint8_t *part, imf_buffer rows);
+                       imf_buffer rows);
 
 #endif

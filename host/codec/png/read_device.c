@@ -140,18 +140,16 @@ static bool bring_rows(const imf_job *job, const device *d, const png_rows *rows
                        imf_buffer on_device)
 {
     const int64_t end = rows_size_of(rows);
+    if (!rows->staged && inflating_suits_device(d, rows->survey, end) &&
+        inflate_on_device(job, rows->file, rows->survey, on_device))
+        return true;
     inflating f = {.rows = rows,
                    .buffer = imf_memory(job, (uint64_t)smaller(end, UPLOAD_PART_BYTES)),
                    .job = job,
                    .on_device = on_device};
     if (!f.buffer)
         return false;
-    if (rows->staged)
-        return upload_staged(&f);
-    if (inflating_suits_device(d, rows->survey, end) &&
-        inflate_on_device(job, rows->file, rows->survey, f.buffer, on_device))
-        return true;
-    return inflate_rows(&f);
+    return rows->staged ? upload_staged(&f) : inflate_rows(&f);
 }
 
 static bool has_known_filters(const imf_job *job, imf_buffer rows, png_rows_layout layout)
