@@ -307,17 +307,15 @@ ONE_IN_ONE_OUT = [
         ("display-range min=20 max=150", ["photo"]),
         ("display-range min=200 max=1500 + apply-lut", ["gray16"]),
         ("stack-to-rgb luts=fire", ["gray8", "gray16"]),
+        ("merge-channels c2=$gray16 rgb=true", ["labels"]),
         ("color-stack space=rgb", ["photo"]),
         ("color-stack space=hsb", ["photo"]),
         ("color-stack space=lab", ["photo"]),
         ("color-deconvolution", ["photo"]),
         ("montage scale=1 columns=4 rows=2", ["stills"]),
+        ("bleach-correction", ["stills"]),
     ]
     for image in images
-] + [
-    # These are not of one pixel in: each first measures two images, or a whole stack.
-    PointFilter("merge-channels c2=$gray16 rgb=true", "labels", goal=Target(0.5, COPY)),
-    PointFilter("bleach-correction", "stills", goal=Target(0.5, COPY)),
 ]
 
 
