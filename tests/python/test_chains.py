@@ -112,6 +112,11 @@ def test_wrong_chain_is_refused_when_it_is_made():
         imgfilter.Chain("gaussain sigma=2")
 
 
+def test_image_in_the_chains_place_is_refused():
+    with pytest.raises(TypeError, match="a chain is text"):
+        imgfilter.run(noise((8, 8)), "gaussian")
+
+
 def test_image_that_is_not_given_is_named():
     with pytest.raises((OSError, ValueError), match="@gfp"):
         imgfilter.run("calculate op=add with=@gfp", noise((8, 8)))

@@ -9,6 +9,12 @@ from ._execute import ImageT, Result, apply, execute
 from ._image import Image, PixelSize, describe
 
 
+def _parse(text: str) -> _core.Chain:
+    if not isinstance(text, str):
+        raise TypeError(f"a chain is text, such as 'gaussian sigma=2', not {type(text).__name__}")
+    return context().parse_text(text)
+
+
 class Chain:
     """Steps as on the command line or in a chain file, checked at once.
 
@@ -20,13 +26,13 @@ class Chain:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._cache = context(), context().parse_text(text)
+        self._cache = context(), _parse(text)
 
     @property
     def _parsed(self) -> _core.Chain:
         """A parsed chain belongs to a context, which `configure` may have replaced since."""
         if self._cache[0] is not context():
-            self._cache = context(), context().parse_text(self._text)
+            self._cache = context(), _parse(self._text)
         return self._cache[1]
 
     def __call__(
@@ -82,7 +88,7 @@ def run(
         The arrays, Images or files that the chain calls @NAME.
     axes
         A letter for each dimension, such as "TCYX". Default: YX or ZYX, and a last axis of 3 or 4
-        is colour.
+        is colour, and of 1 gray.
     pixel_size, unit
         One number, (height, width) or (depth, height, width); and their unit.
     device
@@ -92,7 +98,7 @@ def run(
         Make no images, but for those that the chain saves.
     """
     return execute(
-        chain._parsed if isinstance(chain, Chain) else context().parse_text(chain),
+        chain._parsed if isinstance(chain, Chain) else _parse(chain),
         describe(image, axes, pixel_size, unit),
         images or {},
         device,
