@@ -35,12 +35,25 @@ int64_t axes_length(const axes *a, int name)
 static const char *default_letters(const imgfilter_array *array)
 {
     const int64_t last = array->shape[array->dimensions - 1];
-    const bool has_colors = last == 3 || last == 4;
+    const bool has_colors = last == 1 || last == 3 || last == 4;
     if (array->dimensions == 2)
         return "YX";
-    if (array->dimensions == 3)
+    if (array->dimensions == 3 && last != 2)
         return has_colors ? "YXS" : "ZYX";
     return array->dimensions == 4 && has_colors ? "ZYXS" : NULL;
+}
+
+static bool ask_for_letters(int dimensions, error *err)
+{
+    if (dimensions == 3)
+        return fail(err, IMF_ERR_USAGE,
+                    "its last axis is 2 long, so name its axes: 'YXC' for two channels, 'YXS' for "
+                    "gray and alpha, or 'ZYX' for a stack");
+    return fail(err, IMF_ERR_USAGE, "it has %d dimensions, so name its axes, such as '%s'",
+                dimensions,
+                dimensions == 4   ? "TCYX"
+                : dimensions == 5 ? "TZCYX"
+                                  : "TZCYXS");
 }
 
 static bool read_letters(axes *a, const char *letters, const imgfilter_array *array, error *err)
@@ -94,11 +107,7 @@ bool axes_parse(axes *a, const imgfilter_array *array, error *err)
         return fail(err, IMF_ERR_USAGE, "it has no shape");
     const char *letters = array->axes ? array->axes : default_letters(array);
     if (!letters)
-        return fail(err, IMF_ERR_USAGE, "it has %d dimensions, so name its axes, such as '%s'",
-                    array->dimensions,
-                    array->dimensions == 4   ? "TCYX"
-                    : array->dimensions == 5 ? "TZCYX"
-                                             : "TZCYXS");
+        return ask_for_letters(array->dimensions, err);
     if (!read_letters(a, letters, array, err))
         return false;
     return check_lengths(a, err);

@@ -26,7 +26,7 @@ def main() -> None:
     # The workers have a current folder of their own.
     source, destination = str(options.input.resolve()), str(options.output.resolve())
     image = da.from_zarr(source)
-    # Without its axes, a tile 3 or 4 pixels wide would be taken for colour.
+    # Without its axes, the width of a very narrow tile would be taken for colours.
     axes = "ZYX"[-image.ndim :]
     # A small trial tells Dask the result's type, which it would try to learn from an empty array.
     trial = options.chain(np.zeros((8,) * image.ndim, image.dtype), axes=axes)

@@ -205,6 +205,7 @@ START_TEST(a_bad_array_is_refused_with_its_cause)
         {WITH(SHAPE(1, 1LL << 31)), "X axis is 2147483648 long"},
         {WITH(SHAPE(1 << 20, 1 << 20, 1, 1), .axes = "TZYX"), "more than 2147483647 planes"},
         {WITH(SHAPE(2, 2, 2, 2)), "name its axes"},
+        {WITH(SHAPE(2, 2, 2)), "last axis is 2 long"},
         {WITH(SHAPE(2, 2), .axes = "ZYX"), "2 dimensions, but"},
         {WITH(SHAPE(2, 2), .axes = "YY"), "Y twice"},
         {WITH(SHAPE(2, 2), .axes = "ZY"), "both Y and X"},

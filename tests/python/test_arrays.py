@@ -86,6 +86,7 @@ def test_type_that_would_lose_values_is_refused(image):
         (noise(8), ValueError, "dimensions"),
         (noise((0, 8)), ValueError, "0 long"),
         (noise((2, 2, 8, 8)), ValueError, "axes"),
+        (noise((8, 8, 2)), ValueError, "'YXC' for two channels"),
     ],
 )
 def test_what_is_no_image_is_refused(image, error, words):
@@ -98,6 +99,12 @@ def test_last_axis_of_three_is_colour_unless_axes_say_otherwise():
     assert_same(imgfilter.flip(image), image[:, ::-1])
     assert_same(imgfilter.flip(image, axes="ZYX"), image[:, :, ::-1])
     assert_same(imgfilter.channel(image, index=2), image[..., 1])
+
+
+@pytest.mark.parametrize("shape", [(10, 12), (5, 10, 12)], ids=str)
+def test_last_axis_of_one_is_gray(shape):
+    image = noise(shape)
+    assert_same(imgfilter.gaussian(image[..., None]), imgfilter.gaussian(image)[..., None])
 
 
 @pytest.mark.parametrize("axes", ["TCZYX", "YXCZT", "ZXTYC"])

@@ -133,7 +133,8 @@ def axes_of(image: Image) -> str:
     if image.axes is not None:
         return image.axes.upper()
     shape = np.shape(image.array)
-    return "ZYXS"[-len(shape) :] if len(shape) > 2 and shape[-1] in (3, 4) else "ZYX"[-len(shape) :]
+    has_colors = len(shape) > 2 and shape[-1] in (1, 3, 4)
+    return ("ZYXS" if has_colors else "ZYX")[-len(shape) :]
 
 
 def describe_second(name: str, second: Any, first: Image) -> Image:

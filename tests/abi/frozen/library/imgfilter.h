@@ -120,7 +120,8 @@ typedef struct imgfilter_array {
     const int64_t *strides; /* in elements, and of any sign; NULL is dense, the last fastest */
     /* A letter for each dimension, in any order: X and Y; Z; T for frames; C for channels; and S
      * for a pixel's colours, which are gray, gray and alpha, RGB, or RGBA. NULL is YX or ZYX, or if
-     * the last of three or four dimensions is 3 or 4 long, YXS or ZYXS. */
+     * the last of three or four dimensions is 1, 3 or 4 long, YXS or ZYXS. Three dimensions that
+     * end in 2 must be named. */
     const char *axes;
 
     /* Calibration, as in imf_image; 0 or NULL where it is not known. The width needs a unit, and
