@@ -21,7 +21,7 @@ static double network_work(disc window, imf_type type)
 
 static double sorted_tiles_work(disc window, imf_type type)
 {
-    return (type == IMF_F32 ? 68 : 45) + 4.0 * window.reach;
+    return (type == IMF_F32 ? 55 : 42) + 3.2 * window.reach;
 }
 
 static bool takes_network(disc window, imf_type type, int32_t device)
