@@ -29,6 +29,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     }
     if (!uses_extremes(job))
         plan->flags = IMF_PLAN_PLANE_BY_PLANE;
+    plan->work *= 0.3;
     return IMF_OK;
 }
 

@@ -52,8 +52,8 @@ typedef struct banded_launch {
     int64_t tile_side, tiles, bands;
     char *scratch;
     size_t scratch_stride;
-    /* For a metered launch. */
-    int64_t first_part;
+    /* For a metered launch: the parts of the stage, and how many tasks share them. */
+    int64_t first_part, part_count, task_count;
     atomic_int_least64_t spent_ns;
 } banded_launch;
 
@@ -86,21 +86,26 @@ static int64_t thread_ns(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-static void run_metered_band(void *context, int64_t index, int32_t thread)
+/* Reading the clock is a system call, so a task has many parts. */
+static void run_metered_task(void *context, int64_t task, int32_t thread)
 {
     banded_launch *b = context;
     const int64_t start_ns = thread_ns();
-    run_band(b, b->first_part + index, thread);
+    const int64_t end = b->part_count * (task + 1) / b->task_count;
+    for (int64_t part = b->part_count * task / b->task_count; part < end; part++)
+        run_band(b, b->first_part + part, thread);
     b->spent_ns += thread_ns() - start_ns;
 }
 
 static bool run_metered(banded_launch *b, int64_t parts, work_meter *meter, error *err)
 {
     const double before_ns = meter->spent_ns;
-    for (int64_t count = parallel_threads(); b->first_part < parts; count *= STAGE_GROWTH) {
-        count = smaller(count, parts - b->first_part);
-        parallel_for(count, run_metered_band, b);
-        b->first_part += count;
+    const int64_t threads = parallel_threads();
+    for (int64_t count = threads; b->first_part < parts; count *= STAGE_GROWTH) {
+        b->part_count = smaller(count, parts - b->first_part);
+        b->task_count = smaller(b->part_count, threads * PARTS_PER_THREAD);
+        parallel_for(b->task_count, run_metered_task, b);
+        b->first_part += b->part_count;
         const double spent_ns = (double)b->spent_ns;
         meter->spent_ns = before_ns + spent_ns;
 
