@@ -54,4 +54,9 @@ plugin_link = meson.project_build_root() / plugin_dir
 run_command('mkdir', '-p', import('fs').parent(plugin_link), check: true)
 run_command('ln', '-sfnr', meson.current_build_dir(), plugin_link, check: true)
 
-alias_target('product', imgfilter, plugins)
+plugin_index = custom_target(output: 'index', command: [find_program('../tools/plugin-index'), imgfilter],
+  depends: plugins, capture: true, install: true, install_dir: install_dirs['plugins'])
+
+# All that the program and the library load as they run.
+run_time_files = [plugins, plugin_index, zip_module]
+alias_target('product', imgfilter, run_time_files)

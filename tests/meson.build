@@ -33,7 +33,8 @@ subdir('plugins')
 
 foreach name, sources : host_suites + device_suites
   suite = executable('test_' + name, sources, dependencies: support)
-  common = {'workdir': meson.project_source_root(), 'depends': plugins + test_plugins, 'timeout': 900}
+  common = {'workdir': meson.project_source_root(), 'depends': [run_time_files, test_plugins],
+            'timeout': 900}
   test(name, suite, suite: 'unit', kwargs: common)
   if name in device_suites
     test(name + ' on a GPU', suite, args: '--gpu', suite: 'gpu', kwargs: common)

@@ -8,7 +8,9 @@
 #include "graph/words.h"
 #include "plugin/registry.h"
 
-registry *command_plugins(imgfilter_context *context);
+/* A context whose `plugins` are not all loaded; see registry_open. */
+imgfilter_context *command_context_new(const imgfilter_context_options *options, registry **plugins,
+                                       error *err);
 
 /* Closes the context's devices, and opens these for all its runs. No run may be executing. */
 devices *command_set_devices(imgfilter_context *context, const device_options *options, error *err);

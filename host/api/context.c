@@ -1,7 +1,7 @@
 #include "api/context.h"
 
 #include "api/command.h"
-#include "api/installation.h"
+#include "base/installation.h"
 #include "base/numbers.h"
 #include "base/parallel.h"
 
@@ -66,7 +66,7 @@ static void pass_line(void *context, log_level level, const char *line)
            line);
 }
 
-static bool load_plugins(imgfilter_context *c, error *err)
+static bool open_plugins(imgfilter_context *c, bool loads_all, error *err)
 {
     const imgfilter_context_options *o = &c->options;
     const path_text found = installation_prefix();
@@ -79,12 +79,14 @@ static bool load_plugins(imgfilter_context *c, error *err)
     }
     entry e;
     context_enter(c, &e, err);
-    const bool ok = registry_open(&c->plugins, &search, err);
+    const bool ok = registry_open(&c->plugins, &search, err) &&
+                    (!loads_all || registry_load_all(&c->plugins, err));
     entry_end(&e);
     return ok;
 }
 
-static imgfilter_context *open_context(const imgfilter_context_options *options, error *err)
+static imgfilter_context *open_context(const imgfilter_context_options *options, bool loads_all,
+                                       error *err)
 {
     imgfilter_context *c = malloc(sizeof *c);
     if (!c) {
@@ -98,7 +100,7 @@ static imgfilter_context *open_context(const imgfilter_context_options *options,
         .logger = {is_verbose ? LOG_VERBOSE : LOG_NOTICE, pass_line, &c->options},
         .parsing = PTHREAD_MUTEX_INITIALIZER,
         .generation = generation};
-    if (load_plugins(c, err))
+    if (open_plugins(c, loads_all, err))
         return c;
     imgfilter_context_free(c);
     return NULL;
@@ -113,7 +115,7 @@ imgfilter_context *imgfilter_context_new(const imgfilter_context_options *option
     imgfilter_context *c = NULL;
     if (entry_copy_struct(&own, sizeof own, options, "imgfilter_context_options", err) &&
         entry_check_flags(own.flags, KNOWN_FLAGS, err))
-        c = open_context(&own, err);
+        c = open_context(&own, true, err);
     entry_end(&e);
     return c;
 }
@@ -199,9 +201,12 @@ const imf_column *imgfilter_filter_column(const imf_filter *f, int32_t index)
     return (uint32_t)index < f->column_count ? &f->columns[index] : NULL;
 }
 
-registry *command_plugins(imgfilter_context *context)
+imgfilter_context *command_context_new(const imgfilter_context_options *options, registry **plugins,
+                                       error *err)
 {
-    return &context->plugins;
+    imgfilter_context *c = open_context(options, false, err);
+    *plugins = c ? &c->plugins : NULL;
+    return c;
 }
 
 devices *command_set_devices(imgfilter_context *context, const device_options *options, error *err)

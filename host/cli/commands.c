@@ -40,17 +40,19 @@ const command *command_find(const char *name)
     return NULL;
 }
 
-bool invocation_open_plugins(invocation *inv, error *err)
+static bool open_library(invocation *inv, error *err)
 {
     const imgfilter_context_options settings = {.struct_size = sizeof settings,
                                                 .flags = IMGFILTER_USE_ENVIRONMENT,
                                                 .plugin_folders = inv->options.plugin_folders};
-    inv->library = imgfilter_context_new(&settings, err);
-    if (!inv->library)
-        return false;
-    inv->plugins = command_plugins(inv->library);
+    inv->library = command_context_new(&settings, &inv->plugins, err);
     signal(SIGCHLD, SIG_DFL); /* if it was inherited as ignored, a compiler would leave no status */
-    return true;
+    return inv->library != NULL;
+}
+
+bool invocation_open_plugins(invocation *inv, error *err)
+{
+    return open_library(inv, err) && registry_load_all(inv->plugins, err);
 }
 
 static bool check_kept_names(const chain *c, error *err)
@@ -87,7 +89,7 @@ static bool read_chain_file(invocation *inv, chain_words *words, error *err)
     options *o = &inv->options;
     for (int i = 0; i < o->files_from; i++)
         if (strcmp(o->words[i], "+") == 0 ||
-            (registry_lookup(inv->plugins, o->words[i]) && !file_exists(o->words[i])))
+            (registry_has_filter(inv->plugins, o->words[i]) && !file_exists(o->words[i])))
             return fail(err, IMF_ERR_USAGE,
                         "with --chain all the steps are in %s, so '%s' cannot be here",
                         o->chain_file, o->words[i]);
@@ -107,6 +109,8 @@ static bool check_is_one_word(const invocation *inv, int first, error *err)
         if (!isalnum((unsigned char)word[0]) || strchr(word, '=') || file_exists(word))
             break;
         text_append(name, sizeof name, " %s", word);
+        if (!registry_load_all(inv->plugins, err))
+            return false;
         const word_meanings meant = registry_meanings(inv->plugins, name);
         if (meant.count)
             return fail(err, IMF_ERR_USAGE, "there is no filter '%s'; did you mean %s?", name,
@@ -136,7 +140,7 @@ bool invocation_open_chain(invocation *inv, error *err)
 {
     const options *o = &inv->options;
     chain_words words = {.words = o->words, .count = o->files_from};
-    if (!invocation_open_plugins(inv, err))
+    if (!open_library(inv, err))
         return false;
     if (o->chain_file ? !read_chain_file(inv, &words, err) : !check_typed_steps(inv, err))
         return false;
@@ -211,7 +215,7 @@ static bool check_is_file(const invocation *inv, const char *word, error *err)
                     word, word);
     if (names_parameter(inv->chain, word))
         return fail(err, IMF_ERR_USAGE, "write the parameter as %s=VALUE, with no spaces", word);
-    if (registry_lookup(inv->plugins, word))
+    if (registry_has_filter(inv->plugins, word))
         return fail(err, IMF_ERR_USAGE, "put a lone + before '%s', which begins a step", word);
     if (!number_parse(word, &number))
         return true;

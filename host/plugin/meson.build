@@ -1,2 +1,2 @@
-host_sources += files('compile.c', 'job_memory.c', 'host_steps.c', 'job.c', 'keywords.c', 'params.c', 'plugin_file.c',
+host_sources += files('compile.c', 'job_memory.c', 'host_steps.c', 'index.c', 'job.c', 'keywords.c', 'params.c', 'plugin_file.c',
                       'registry.c', 'source_plugin.c')

@@ -22,8 +22,9 @@ type_names filter_accepted_names(const filter *f);
 typedef struct plugin {
     struct plugin *next;
     const char *path, *version;
-    bool is_from_user; /* found on the search path, before the installed folder */
-    bool is_built_in;  /* the host's own steps, which have no file */
+    bool is_from_user;                  /* found on the search path, before the installed folder */
+    bool is_built_in;                   /* the host's own steps, which have no file */
+    const struct index_entry *unloaded; /* if so, it has only a path, and no filters yet */
     program program;
     filter *filters;
     int filter_count;

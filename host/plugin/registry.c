@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "base/wording.h"
 #include "plugin/host_steps.h"
+#include "plugin/index.h"
 #include "plugin/keywords.h"
 #include "plugin/source_plugin.h"
 
@@ -33,26 +34,67 @@ static bool reject(registry *r, const char *path, const error *why, error *err)
     return true;
 }
 
-static bool add_file(registry *r, const char *folder, const char *name, error *err)
+static plugin **end_of_plugins(registry *r)
+{
+    plugin **end = &r->plugins;
+    while (*end)
+        end = &(*end)->next;
+    return end;
+}
+
+/* Puts the plugin at `place` in the list, in front of what is there, unless it is rejected. */
+static bool load_at(registry *r, plugin **place, const char *path, error *err)
+{
+    error why;
+    plugin *p = plugin_load(path, &why);
+    if (!p)
+        return why.status == IMF_ERR_MEMORY ? fail_memory(err) : reject(r, path, &why, err);
+    p->next = *place;
+    *place = p;
+    return true;
+}
+
+static bool add_file(registry *r, const char *folder, const char *name, const index_entry *listed,
+                     error *err)
 {
     const char *path = arena_printf(&r->memory, "%s/%s", folder, name);
     if (!path)
         return fail_memory(err);
-
-    error why;
-    plugin **end = &r->plugins;
-    while (*end)
-        end = &(*end)->next;
-    *end = plugin_load(path, &why);
-    if (*end)
-        return true;
-    if (why.status == IMF_ERR_MEMORY)
+    if (!listed)
+        return load_at(r, end_of_plugins(r), path, err);
+    plugin *p = malloc(sizeof *p);
+    if (!p)
         return fail_memory(err);
-    return reject(r, path, &why, err);
+    *p = (plugin){.path = path, .unloaded = listed};
+    *end_of_plugins(r) = p;
+    return true;
+}
+
+/* Loads the plugins that are listed with this filter; or with NULL, all. */
+static bool load_listed(registry *r, const char *name, error *err)
+{
+    for (plugin **place = &r->plugins; *place;) {
+        plugin *p = *place;
+        if (!p->unloaded || (name && !index_entry_lists(p->unloaded, name))) {
+            place = &p->next;
+            continue;
+        }
+        if (!load_at(r, &p->next, p->path, err))
+            return false;
+        *place = p->next;
+        plugin_unload(p);
+    }
+    return true;
+}
+
+bool registry_load_all(registry *r, error *err)
+{
+    return load_listed(r, NULL, err);
 }
 
 /* A folder that cannot be searched is an error only if it is `required`. */
-static bool add_folder(registry *r, const char *folder, bool required, error *err)
+static bool add_folder(registry *r, const char *folder, bool required, const index_entry *index,
+                       error *err)
 {
     char real[PATH_MAX];
     if (!realpath(folder, real)) {
@@ -82,8 +124,8 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
     }
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        if (ok)
-            ok = add_file(r, real, entries[i]->d_name, err);
+        const char *name = entries[i]->d_name;
+        ok = ok && add_file(r, real, name, index_find(index, name), err);
         free(entries[i]);
     }
     free(entries);
@@ -94,26 +136,34 @@ static bool add_folder(registry *r, const char *folder, bool required, error *er
 static bool add_path(registry *r, char *path, error *err)
 {
     for (char *folder; (folder = strtok_r(path, ":", &path));)
-        if (!add_folder(r, folder, false, err))
+        if (!add_folder(r, folder, false, NULL, err))
             return false;
     return true;
 }
 
-static bool add_folder_under(registry *r, const char *top, const char *rest, error *err)
+static bool add_home_folder(registry *r, const char *home, error *err)
 {
-    if (!top || !*top)
+    if (!home || !*home)
         return true;
     char folder[PATH_MAX + 64];
-    snprintf(folder, sizeof folder, "%s/%s", top, rest);
-    return add_folder(r, folder, false, err);
+    snprintf(folder, sizeof folder, "%s/.local/lib/imgfilter/plugins", home);
+    return add_folder(r, folder, false, NULL, err);
+}
+
+static bool add_installed_folder(registry *r, const char *prefix, error *err)
+{
+    if (!*prefix)
+        return true;
+    char folder[PATH_MAX + 64];
+    snprintf(folder, sizeof folder, "%s/" PLUGIN_DIR, prefix);
+    const index_entry *index;
+    return index_read(&index, folder, &r->memory, err) && add_folder(r, folder, false, index, err);
 }
 
 /* They come last, so that a plugin of the same name hides them. */
 static bool add_host_steps(registry *r, error *err)
 {
-    plugin **end = &r->plugins;
-    while (*end)
-        end = &(*end)->next;
+    plugin **end = end_of_plugins(r);
     *end = host_steps_open();
     if (!*end)
         return fail_memory(err);
@@ -134,16 +184,13 @@ bool registry_open(registry *r, const plugin_search *search, error *err)
         return fail_memory(err);
 
     for (size_t i = 0; i < count; i++)
-        if (!add_folder(r, search->folders[i], true, err))
+        if (!add_folder(r, search->folders[i], true, NULL, err))
             return false;
-    if (!add_path(r, path, err) ||
-        !add_folder_under(r, search->home, ".local/lib/imgfilter/plugins", err))
+    if (!add_path(r, path, err) || !add_home_folder(r, search->home, err))
         return false;
     for (plugin *p = r->plugins; p; p = p->next)
         p->is_from_user = true;
-    if (!add_folder_under(r, search->prefix, PLUGIN_DIR, err))
-        return false;
-    return add_host_steps(r, err);
+    return add_installed_folder(r, search->prefix, err) && add_host_steps(r, err);
 }
 
 static void unload_all(plugin *p)
@@ -177,6 +224,14 @@ const filter *registry_lookup(const registry *r, const char *name)
     for (const plugin *p = r->plugins; p && !found; p = p->next)
         found = lookup_in(p, name);
     return found;
+}
+
+bool registry_has_filter(const registry *r, const char *name)
+{
+    for (const plugin *p = r->plugins; p; p = p->next)
+        if (p->unloaded ? index_entry_lists(p->unloaded, name) : lookup_in(p, name) != NULL)
+            return true;
+    return false;
 }
 
 typedef enum path_kind { NOT_A_PLUGIN, SHARED_OBJECT, SOURCE } path_kind;
@@ -325,6 +380,9 @@ const filter *registry_find(registry *r, const char *word, error *err)
 {
     if (registry_is_path(word))
         return find_by_path(r, word, err);
+    /* The index may be out of date, and a suggestion needs every filter. */
+    if (!load_listed(r, word, err) || (!registry_lookup(r, word) && !registry_load_all(r, err)))
+        return NULL;
     const filter *found = registry_lookup(r, word);
     if (found)
         tell_what_it_hides(found);

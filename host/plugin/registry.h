@@ -30,11 +30,15 @@ typedef struct plugin_search {
     const char *compiler;
 } plugin_search;
 
-/* Close the registry even after a failure. */
+/* Loads all but the plugins that the installed folder's index lists; registry_find loads those as
+ * they are named. Close the registry even after a failure. */
 bool registry_open(registry *r, const plugin_search *search, error *err);
+bool registry_load_all(registry *r, error *err);
 void registry_close(registry *r);
 
-/* The filter that a name means, which is the first on the path; or NULL. */
+bool registry_has_filter(const registry *r, const char *name);
+
+/* The loaded filter that a name means, which is the first on the path; or NULL. */
 const filter *registry_lookup(const registry *r, const char *name);
 
 /* Whether a word is the path of a plugin, perhaps with ":NAME", rather than a filter's name. The
@@ -49,7 +53,7 @@ const filter *registry_find(registry *r, const char *word, error *err);
  * first of `*count`. */
 const filter *registry_find_all(registry *r, const char *word, int *count, error *err);
 
-/* The filters that a word which is no filter's name most likely means; see keywords.h. */
+/* The loaded filters that a word which is no filter's name most likely means; see keywords.h. */
 typedef struct word_meanings {
     int count;
     const filter *first;

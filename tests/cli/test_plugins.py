@@ -1,6 +1,7 @@
 """Finding and loading plugins."""
 
 import os
+import re
 import shutil
 
 import numpy as np
@@ -176,3 +177,37 @@ def test_doctor_takes_filters_and_paths_and_shows_each_plugin_once(imgfilter):
     found = imgfilter.json("doctor", "gamma", imgfilter.test_plugin("misuses"), "math", "copy")
     names = [os.path.basename(entry["plugin"]) for entry in found["plugins"]]
     assert names == ["point.so", "misuses.so", "copy.so"]
+
+
+def objects_loaded_by(imgfilter, *words):
+    log = imgfilter(*words, env={"LD_DEBUG": "files"}).stderr
+    return {os.path.basename(path) for path in re.findall(r"calling init: (\S+)", log)}
+
+
+def test_a_run_loads_only_the_plugins_it_names_and_libzip_only_for_a_set(imgfilter, tmp_path):
+    save_noise(tmp_path / "in.png", (20, 30))
+    shipped = {os.path.basename(entry["plugin"]) for entry in imgfilter.json("list")["filters"]}
+    for output, needs_zip in ("out.png", False), ("out.zip", True):
+        loaded = objects_loaded_by(imgfilter, "run", "Gaussian", "+", "threshold", "in.png", output)
+        assert loaded & shipped == {"linear.so", "intensity.so"}
+        assert any(name.startswith("libzip") for name in loaded) == needs_zip
+
+
+def test_a_stale_index_loses_no_filter(imgfilter, tmp_path):
+    folder = tmp_path / "lib" / "imgfilter" / "plugins"
+    folder.mkdir(parents=True)
+    (tmp_path / "bin").mkdir()
+    for name in "copy.so", "invert.so":
+        shutil.copy(imgfilter.build / "plugins" / name, folder)
+    (folder / "index").write_text("copy.so invert\n\ngone.so copy\ninvert.so old-name\n")
+    imgfilter.path = shutil.copy(imgfilter.path, tmp_path / "bin")
+
+    picture = save_noise(tmp_path / "in.png")
+    imgfilter("run", "invert", "+", "copy", "in.png", "out.png")
+    assert (load(tmp_path / "out.png") == 255 - picture).all()
+    assert "no filter 'old-name'" in imgfilter.refusal(
+        "run", "old-name", "in.png", "x.png", status=2
+    )
+    assert "zip module cannot be loaded" in imgfilter.refusal(
+        "run", "copy", "in.png", "out.zip", status=5
+    )

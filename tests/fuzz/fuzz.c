@@ -2,7 +2,7 @@
 
 #include "device/cpu/cpu.h"
 
-#include "api/installation.h"
+#include "base/installation.h"
 #include "base/parallel.h"
 
 #include <stdlib.h>
@@ -31,7 +31,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
 
 registry *fuzz_plugins(void)
 {
-    fuzz_require(registry_lookup(&plugins, "kmeans"), "kmeans is on IMGFILTER_PLUGIN_PATH");
+    fuzz_require(registry_has_filter(&plugins, "kmeans"), "kmeans is on IMGFILTER_PLUGIN_PATH");
     return &plugins;
 }
 

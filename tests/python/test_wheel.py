@@ -94,9 +94,11 @@ assert (imgfilter.tint(imgfilter.read("lake.png")) == imgfilter.read("out.png"))
 @pytest.mark.parametrize("installed", ["wheel"], indirect=True)
 def test_wheel_has_its_own_codec_libraries(installed):
     (package,) = installed.parent.glob("lib/*/site-packages/imgfilter")
-    for program in package / "bin" / "imgfilter", package / "_core.abi3.so":
-        lines = start("ldd", program).splitlines()
-        for library in "libjpeg", "libpng", "libtiff", "libisal", "libzip":
+    codecs = ["libjpeg", "libpng", "libtiff", "libisal"]
+    needs = {"bin/imgfilter": codecs, "_core.abi3.so": codecs, "lib/imgfilter/zip.so": ["libzip"]}
+    for program, libraries in needs.items():
+        lines = start("ldd", package / program).splitlines()
+        for library in libraries:
             (line,) = (line for line in lines if line.strip().startswith(library))
             assert str(installed.parent) in line
 

@@ -1,6 +1,6 @@
 #include "support/chains.h"
 
-#include "api/installation.h"
+#include "base/installation.h"
 #include "files/csv_table.h"
 #include "graph/parse.h"
 

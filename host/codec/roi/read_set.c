@@ -2,10 +2,10 @@
 
 #include "base/paths.h"
 #include "codec/input_file.h"
+#include "codec/roi/libzip.h"
 
 #include <stdlib.h>
 #include <strings.h>
-#include <zip.h>
 
 /* The most that a file may hold, and that a zip may unpack to. */
 enum { MAX_MEBIBYTES = 512 };
@@ -29,9 +29,9 @@ bool roi_path_is_set(const char *path)
 
 static bool fail_zip(zip_error_t *why, error *err)
 {
-    if (zip_error_code_zip(why) == ZIP_ER_MEMORY)
+    if (libzip->zip_error_code_zip(why) == ZIP_ER_MEMORY)
         return fail_memory(err);
-    return fail_read(err, "cannot read it as a zip: %s", zip_error_strerror(why));
+    return fail_read(err, "cannot read it as a zip: %s", libzip->zip_error_strerror(why));
 }
 
 static bool fail_too_large(error *err)
@@ -48,17 +48,17 @@ static bool is_roi_entry(const zip_stat_t *entry)
 /* Asks for a byte more than the stated size, so that libzip reaches the end and checks the sum. */
 static bool unpack(zip_t *zip, const zip_stat_t *entry, uint8_t *into, error *err)
 {
-    zip_file_t *file = zip_fopen_index(zip, entry->index, 0);
+    zip_file_t *file = libzip->zip_fopen_index(zip, entry->index, 0);
     if (!file)
-        return fail_zip(zip_get_error(zip), err);
-    const zip_int64_t size = zip_fread(file, into, entry->size);
-    bool ok =
-        size >= 0 && (zip_uint64_t)size == entry->size && zip_fread(file, into + size, 1) == 0;
-    if (!ok && zip_error_code_zip(zip_file_get_error(file)) != ZIP_ER_OK)
-        fail_zip(zip_file_get_error(file), err);
+        return fail_zip(libzip->zip_get_error(zip), err);
+    const zip_int64_t size = libzip->zip_fread(file, into, entry->size);
+    bool ok = size >= 0 && (zip_uint64_t)size == entry->size &&
+              libzip->zip_fread(file, into + size, 1) == 0;
+    if (!ok && libzip->zip_error_code_zip(libzip->zip_file_get_error(file)) != ZIP_ER_OK)
+        fail_zip(libzip->zip_file_get_error(file), err);
     else if (!ok)
         error_set(err, IMF_ERR_READ, "it does not unpack to the size that the zip states");
-    zip_fclose(file);
+    libzip->zip_fclose(file);
     return ok;
 }
 
@@ -80,12 +80,12 @@ static bool read_entry(roi_list *list, zip_t *zip, const zip_stat_t *entry, erro
 
 static bool read_entries(roi_list *list, zip_t *zip, error *err)
 {
-    const zip_uint64_t entries = (zip_uint64_t)zip_get_num_entries(zip, 0);
+    const zip_uint64_t entries = (zip_uint64_t)libzip->zip_get_num_entries(zip, 0);
     size_t count = 0, bytes = 0;
     zip_stat_t entry;
     for (zip_uint64_t i = 0; i < entries; i++) {
-        if (zip_stat_index(zip, i, 0, &entry) != 0)
-            return fail_zip(zip_get_error(zip), err);
+        if (libzip->zip_stat_index(zip, i, 0, &entry) != 0)
+            return fail_zip(libzip->zip_get_error(zip), err);
         if (!is_roi_entry(&entry))
             continue;
         if (entry.size > MAX_BYTES - bytes)
@@ -100,8 +100,8 @@ static bool read_entries(roi_list *list, zip_t *zip, error *err)
     if (!list->items)
         return fail_memory(err);
     for (zip_uint64_t i = 0; i < entries; i++) {
-        if (zip_stat_index(zip, i, 0, &entry) != 0)
-            return fail_zip(zip_get_error(zip), err);
+        if (libzip->zip_stat_index(zip, i, 0, &entry) != 0)
+            return fail_zip(libzip->zip_get_error(zip), err);
         if (is_roi_entry(&entry) && !read_entry(list, zip, &entry, err))
             return false;
     }
@@ -112,19 +112,21 @@ bool roi_list_parse_set(roi_list *list, blob content, error *err)
 {
     if (content.size == 0)
         return fail_read(err, "the file is empty");
+    if (!libzip_load(err))
+        return false;
     zip_error_t why;
-    zip_error_init(&why);
-    zip_source_t *source = zip_source_buffer_create(content.data, content.size, 0, &why);
-    zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, &why) : NULL;
+    libzip->zip_error_init(&why);
+    zip_source_t *source = libzip->zip_source_buffer_create(content.data, content.size, 0, &why);
+    zip_t *zip = source ? libzip->zip_open_from_source(source, ZIP_RDONLY, &why) : NULL;
     bool ok = false;
     if (zip) {
         ok = read_entries(list, zip, err);
-        zip_discard(zip);
+        libzip->zip_discard(zip);
     } else {
         fail_zip(&why, err);
-        zip_source_free(source);
+        libzip->zip_source_free(source);
     }
-    zip_error_fini(&why);
+    libzip->zip_error_fini(&why);
     return ok;
 }
 

@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "base/wording.h"
 #include "codec/roi/layout.h"
+#include "codec/roi/libzip.h"
 #include "codec/roi/outlines.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <zip.h>
 
 /* ImageJ's Create Selection makes a rectangle of one whose width and height add up to this. */
 enum { LEAST_RECTANGLE_SIDES = 8 };
@@ -30,31 +30,31 @@ typedef struct set_writer {
 
 static bool fail_zip(const set_writer *w, zip_error_t *why, error *err)
 {
-    const bool is_memory = zip_error_code_zip(why) == ZIP_ER_MEMORY;
+    const bool is_memory = libzip->zip_error_code_zip(why) == ZIP_ER_MEMORY;
     return fail(err, is_memory ? IMF_ERR_MEMORY : IMF_ERR_WRITE, "%s: cannot make the zip: %s",
-                w->file.name, zip_error_strerror(why));
+                w->file.name, libzip->zip_error_strerror(why));
 }
 
 static bool add_entry(set_writer *w, const stored_roi *r, error *err)
 {
     size_t size;
     uint8_t *content = roi_format(r, &size);
-    zip_source_t *source = content ? zip_source_buffer(w->zip, content, size, true) : NULL;
+    zip_source_t *source = content ? libzip->zip_source_buffer(w->zip, content, size, true) : NULL;
     if (!source) {
         free(content);
         return fail_memory(err);
     }
     char name[128];
     snprintf(name, sizeof name, "%s.roi", r->abi.name);
-    const zip_int64_t added = zip_file_add(w->zip, name, source, 0);
+    const zip_int64_t added = libzip->zip_file_add(w->zip, name, source, 0);
     if (added < 0) {
-        zip_source_free(source);
-        return fail_zip(w, zip_get_error(w->zip), err);
+        libzip->zip_source_free(source);
+        return fail_zip(w, libzip->zip_get_error(w->zip), err);
     }
     const zip_int32_t method = size < LEAST_DEFLATED_BYTES ? ZIP_CM_STORE : ZIP_CM_DEFLATE;
-    if (zip_set_file_compression(w->zip, (zip_uint64_t)added, method, 0) != 0 ||
-        zip_file_set_dostime(w->zip, (zip_uint64_t)added, 0, DOS_DATE, 0) != 0)
-        return fail_zip(w, zip_get_error(w->zip), err);
+    if (libzip->zip_set_file_compression(w->zip, (zip_uint64_t)added, method, 0) != 0 ||
+        libzip->zip_file_set_dostime(w->zip, (zip_uint64_t)added, 0, DOS_DATE, 0) != 0)
+        return fail_zip(w, libzip->zip_get_error(w->zip), err);
     return true;
 }
 
@@ -100,17 +100,17 @@ static bool write_slice(image_sink *sink, const slice *from, const slice_facts *
 
 static bool copy_archive(set_writer *w, error *err)
 {
-    if (zip_close(w->zip) != 0)
-        return fail_zip(w, zip_get_error(w->zip), err);
+    if (libzip->zip_close(w->zip) != 0)
+        return fail_zip(w, libzip->zip_get_error(w->zip), err);
     w->zip = NULL;
-    if (zip_source_open(w->bytes) != 0)
-        return fail_zip(w, zip_source_error(w->bytes), err);
+    if (libzip->zip_source_open(w->bytes) != 0)
+        return fail_zip(w, libzip->zip_source_error(w->bytes), err);
     char piece[1 << 16];
     zip_int64_t size;
-    while ((size = zip_source_read(w->bytes, piece, sizeof piece)) > 0)
+    while ((size = libzip->zip_source_read(w->bytes, piece, sizeof piece)) > 0)
         fwrite(piece, 1, (size_t)size, w->file.stream);
     if (size < 0)
-        return fail_zip(w, zip_source_error(w->bytes), err);
+        return fail_zip(w, libzip->zip_source_error(w->bytes), err);
     return true;
 }
 
@@ -119,7 +119,7 @@ static bool finish(image_sink *sink, error *err)
     /* libzip writes no archive without entries, which is just the record that ends one. */
     static const char empty_archive[22] = "PK\5\6";
     set_writer *w = (set_writer *)sink;
-    if (zip_get_num_entries(w->zip, 0) == 0)
+    if (libzip->zip_get_num_entries(w->zip, 0) == 0)
         fwrite(empty_archive, 1, sizeof empty_archive, w->file.stream);
     else if (!copy_archive(w, err))
         return false;
@@ -130,8 +130,8 @@ static void close_writer(image_sink *sink)
 {
     set_writer *w = (set_writer *)sink;
     if (w->zip)
-        zip_discard(w->zip);
-    zip_source_free(w->bytes);
+        libzip->zip_discard(w->zip);
+    libzip->zip_source_free(w->bytes);
     output_file_discard(&w->file);
     free(w);
 }
@@ -139,14 +139,14 @@ static void close_writer(image_sink *sink)
 static bool open_archive(set_writer *w, error *err)
 {
     zip_error_t why;
-    zip_error_init(&why);
-    w->bytes = zip_source_buffer_create(NULL, 0, 0, &why);
-    w->zip = w->bytes ? zip_open_from_source(w->bytes, ZIP_TRUNCATE, &why) : NULL;
+    libzip->zip_error_init(&why);
+    w->bytes = libzip->zip_source_buffer_create(NULL, 0, 0, &why);
+    w->zip = w->bytes ? libzip->zip_open_from_source(w->bytes, ZIP_TRUNCATE, &why) : NULL;
     if (w->zip)
-        zip_source_keep(w->bytes);
+        libzip->zip_source_keep(w->bytes);
     else
         fail_zip(w, &why, err);
-    zip_error_fini(&why);
+    libzip->zip_error_fini(&why);
     return w->zip != NULL;
 }
 
@@ -167,7 +167,7 @@ static bool check_fits(const char *path, const imf_image *shape, error *err)
 image_sink *roi_set_create(const char *path, const image_info *info, const output_options *options,
                            error *err)
 {
-    if (!check_fits(path, &info->shape, err))
+    if (!check_fits(path, &info->shape, err) || !libzip_load(err))
         return NULL;
     set_writer *w = malloc(sizeof *w);
     if (!w) {

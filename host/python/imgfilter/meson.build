@@ -25,4 +25,4 @@ stub = custom_target(output: '__init__.pyi', capture: true,
   depends: [core, plugins], depend_files: package_files, build_by_default: true,
   install: get_option('wheel'), install_dir: install_root)
 
-alias_target('python', stub, imgfilter)
+alias_target('python', stub, imgfilter, run_time_files)

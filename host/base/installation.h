@@ -1,6 +1,6 @@
 /* Where imgfilter's own files are. */
-#ifndef API_INSTALLATION_H
-#define API_INSTALLATION_H
+#ifndef BASE_INSTALLATION_H
+#define BASE_INSTALLATION_H
 
 #include "base/paths.h"
 

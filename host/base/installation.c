@@ -1,4 +1,4 @@
-#include "api/installation.h"
+#include "base/installation.h"
 
 #include <dlfcn.h>
 #include <link.h>
