@@ -10,6 +10,23 @@ IMF_POINT_KERNEL(copy_selected_labels, (imf_src, labels), (imf_src_u8, mask), (i
         imf_put_raw(selected, x, y, 0, imf_get_raw(labels, x, y, 0));
 }
 
+/* Over rows: counts the labelled pixels that have no equal among their eight neighbours. */
+IMF_KERNEL(count_lone_pixels, (imf_src, labels), (int, zero), (uint32_t *, counts))
+{
+    const int row = x, top = imf_max(row - 1, 0), bottom = imf_min(row + 1, labels.height - 1);
+    uint32_t count = 0;
+    for (int column = 0; column < labels.width; column++) {
+        const uint32_t label = raw_label_at(labels, column, row, 0, zero);
+        const int left = imf_max(column - 1, 0), right = imf_min(column + 1, labels.width - 1);
+        int equal = 0;
+        for (int j = top; j <= bottom; j++)
+            for (int i = left; i <= right; i++)
+                equal += imf_get_raw(labels, i, j, 0) == label;
+        count += label != 0 && equal == 1;
+    }
+    counts[row] = count;
+}
+
 /* Over the objects to count: adds each to the region that its centroid lies in. `raw_labels` is in
  * ascending order. */
 IMF_KERNEL(count_centroids, (const shape_sums *, shapes), (imf_src, labels), (int, zero),

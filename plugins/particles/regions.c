@@ -3,6 +3,7 @@
 #include "../common/label_images.h"
 #include "../common/refusals.h"
 #include "filters.h"
+#include "labels.h"
 #include "measurements.h"
 #include "overlay.h"
 
@@ -17,7 +18,7 @@ typedef struct regions_params {
 
 static const imf_param params[] = {
     {IMF_IMAGE(regions_params, labels), .flags = IMF_LABELS,
-     .help = "The label image; by default the current image"},
+     .help = "The label image; by default the current image, unless that looks like a picture"},
     {IMF_IMAGE(regions_params, redirect),
      .help = "The image whose values are measured; by default the current image"},
     {IMF_IMAGE(regions_params, count), .flags = IMF_LABELS,
@@ -97,9 +98,9 @@ typedef struct label_slice {
     const uint32_t *raw_list; /* the same in host memory */
 } label_slice;
 
-static double label_of(const label_slice *slice, int32_t object)
+static double label_at(const label_slice *slice, int32_t object)
 {
-    return sample_double(slice->image->type, slice->raw_list[object]) - zero_sample(slice->image);
+    return label_of(slice->image, slice->raw_list[object]);
 }
 
 static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
@@ -125,7 +126,7 @@ static imf_status open_labels(const imf_job *job, const imf_image *image, label_
     slice->raw_list = host_view(job, slice->raw_labels);
     if (!slice->raw_list)
         return job_status(job);
-    return check_labels_are_exact(job, image, label_of(slice, slice->objects.object_count - 1));
+    return check_labels_are_exact(job, image, label_at(slice, slice->objects.object_count - 1));
 }
 
 static bool is_mask(const label_slice *slice)
@@ -167,7 +168,7 @@ static imf_status write_labels(const imf_job *job, const label_slice *regions)
             places[part.first + i] =
                 (number_place){centroid_pixel(shapes[i].sum_x, shapes[i].pixels),
                                centroid_pixel(shapes[i].sum_y, shapes[i].pixels)};
-            numbers[part.first + i] = label_of(regions, part.first + i);
+            numbers[part.first + i] = label_at(regions, part.first + i);
         }
     }
     if (job_status(job) != IMF_OK)
@@ -203,7 +204,7 @@ static bool compute_region_row(const void *context, int32_t index, row_writer *w
     object.values = values_of(regions->values, index);
     recognize_rectangle(&object, writer->image);
     compute_row(writer, &object);
-    writer->numbers[COLUMN_REGION] = label_of(regions->slice, index);
+    writer->numbers[COLUMN_REGION] = label_at(regions->slice, index);
     writer->numbers[COLUMN_COUNT] = regions->counts ? regions->counts[index] : 0;
     return true;
 }
@@ -217,6 +218,9 @@ static imf_status run(const imf_job *job)
         return IMF_OK;
     label_slice regions;
     imf_status status = open_labels(job, given_or_current(job, p->labels), &regions);
+    if (status == IMF_OK && !p->labels)
+        status = check_is_no_picture(job, regions.plane, job->selection, &regions.objects,
+                                     regions.raw_list, "threshold + particles redirect=@input");
     imf_note(job, "count", regions.objects.object_count);
     if (status == IMF_OK && p->show == SHOW_OVERLAY)
         status = draw_overlay(job, &regions);
@@ -255,7 +259,7 @@ const imf_filter regions_filter = {
         "image serves every channel.\n\n"
         "Unlike that of `particles`, Perim. includes the boundaries of holes. With a selection, "
         "only the pixels inside it count.",
-    .example = "extra=integrated-density,shape",
+    .example = "labels=labels.tif extra=integrated-density,shape",
     .state_size = sizeof(column_list),
     IMF_PARAMS(regions_params, params),
     IMF_COLUMNS(columns),

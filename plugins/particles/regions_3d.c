@@ -2,9 +2,8 @@
 #include "../common/integers.h"
 #include "../common/refusals.h"
 #include "filters.h"
+#include "labels.h"
 #include "volume_table.h"
-
-#include "common/samples.h"
 
 /* Runs take this much for labelled blobs, and several times more in noise. */
 static const double BYTES_PER_VOXEL = 1;
@@ -15,7 +14,7 @@ typedef struct regions_3d_params {
 
 static const imf_param params[] = {
     {IMF_IMAGE(regions_3d_params, labels), .flags = IMF_LABELS,
-     .help = "The label volume; by default the current image"},
+     .help = "The label volume; by default the current image, unless that looks like a picture"},
     {IMF_IMAGE(regions_3d_params, redirect),
      .help = "The image whose values are measured; by default the current image"},
 };
@@ -33,11 +32,6 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return plan_whole_volumes(job, plan, BYTES_PER_VOXEL);
 }
 
-static double label_of(const imf_image *image, uint32_t raw)
-{
-    return sample_double(image->type, raw) - zero_sample(image);
-}
-
 static imf_status run(const imf_job *job)
 {
     const regions_3d_params *p = job->params;
@@ -46,7 +40,8 @@ static imf_status run(const imf_job *job)
     const imf_image *image = p->labels ? p->labels : job->in;
     object_runs regions;
     imf_buffer raw_labels;
-    find_volume_labels(job, fetch_matching(job, image), zero_sample(image), &regions, &raw_labels);
+    const imf_buffer planes = fetch_matching(job, image);
+    find_volume_labels(job, planes, zero_sample(image), &regions, &raw_labels);
     const imf_status status = imf_note(job, "count", regions.object_count);
     if (status != IMF_OK || regions.object_count == 0)
         return status;
@@ -55,6 +50,10 @@ static imf_status run(const imf_job *job)
     if (!raw)
         return job_status(job);
     check_labels_are_exact(job, image, label_of(image, raw[regions.object_count - 1]));
+    const imf_buffer tall = as_one_plane(planes);
+    if (!p->labels)
+        check_is_no_picture(job, tall, imf_over(tall).area, &regions, raw,
+                            "threshold stack-histogram=true + particles-3d redirect=@input");
     volume_table table;
     if (open_volume_table(&table, job) != IMF_OK)
         return job_status(job);
@@ -74,7 +73,7 @@ const imf_filter regions_3d_filter = {
                    "joined or not. Each channel and time point gives a row for each of its labels, "
                    "in ascending order, and the image passes through. One label volume serves "
                    "every channel and time point.",
-    .example = "redirect=@input",
+    .example = "labels=labels.tif",
     .accepts = IMF_GRAY,
     IMF_PARAMS(regions_3d_params, params),
     IMF_COLUMNS(volume_columns),

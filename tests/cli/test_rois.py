@@ -182,9 +182,14 @@ def test_a_roi_outside_the_image_is_refused(imgfilter, image):
     assert "far.roi: the ROI far has no area in the image, which is 50 x 40" in refusal
 
 
-def test_a_picture_is_not_written_as_a_roi_set(imgfilter):
-    tifffile.imwrite(imgfilter.folder / "rgb.tif", noise((*SIZE, 3), 256).astype("u1"))
-    refusal = imgfilter.refusal("run", "copy", "rgb.tif", "out.zip", status=2)
+@pytest.mark.parametrize(
+    "picture",
+    [noise((*SIZE, 3), 256).astype("u1"), noise(SIZE, 60).astype("u2"), np.full(SIZE, 0.5, "f4")],
+    ids=["colour", "gray", "fractions"],
+)
+def test_a_picture_is_not_written_as_a_roi_set(imgfilter, picture):
+    tifffile.imwrite(imgfilter.folder / "picture.tif", picture)
+    refusal = imgfilter.refusal("run", "copy", "picture.tif", "out.zip", status=2)
     assert "out.zip: a RoiSet is made from labels or a mask" in refusal
     assert not (imgfilter.folder / "out.zip").exists()
 

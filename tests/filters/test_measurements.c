@@ -155,7 +155,7 @@ START_TEST(count_goes_by_centroids)
     memory_image *cells = ROW(IMF_F32, 9, 9, 9, 0, 2.5f, 2.5f, 2.5f, 2.5f, NAN, -4, 70000);
     /* Focus 4 is split, and its centroid lies in the background between its parts. */
     memory_image *foci = ROW(IMF_U8, 1, 0, 4, 0, 4, 2, 3, 3, 3, 5, 0);
-    chain_result result = run_with_image("regions", cells, "count", foci);
+    chain_result result = run_with_image("regions labels=@input", cells, "count", foci);
     ck_assert_int_eq(table_rows(result.table), 3);
     static const double expected[3][2] = {{2.5, 2}, {9, 1}, {70000, 0}};
     for (int row = 0; row < 3; row++) {
@@ -205,6 +205,45 @@ START_TEST(signed_labels_and_values_are_their_numbers)
     assert_cell(limited.table, 0, "Mode", 2);
     chain_result_free(&regions);
     chain_result_free(&limited);
+    memory_image_free(image);
+}
+
+typedef enum label_kind { CLASSES, SPOTS, OWN_LABELS, RINGS, PICTURE, FRACTIONS } label_kind;
+
+static float sample_of_kind(label_kind kind, int x, int y, random_state *r)
+{
+    switch (kind) {
+    case CLASSES:
+        return (float)random_between(r, 1, 32);
+    case SPOTS:
+        return random_between(r, 0, 19) ? 0 : (float)random_between(r, 1, 40);
+    case OWN_LABELS:
+        return (float)(64 * y + x + 1);
+    case RINGS:
+        return roundf(hypotf((float)x, (float)y));
+    case PICTURE:
+        return (float)((x / 16 == y / 16 ? 150 : 20) + random_between(r, 0, 19));
+    default:
+        return x < 32 ? 0.5f : 2;
+    }
+}
+
+START_TEST(only_a_picture_is_refused_as_labels)
+{
+    memory_image *image = new_image(_i == FRACTIONS ? IMF_F32 : IMF_U16, 64, 64, 1);
+    random_state r = {1};
+    for (int i = 0; i < 64 * 64; i++)
+        set_sample(image, i % 64, i / 64, 0, sample_of_kind(_i, i % 64, i / 64, &r));
+    static const int counts[] = {32, 40, 64 * 64, 89, 40, 2};
+    static const char *const chains[][2] = {{"regions", "regions labels=@input"},
+                                            {"regions-3d", "regions-3d labels=@input"}};
+    for (int i = 0; i < 2; i++) {
+        if (_i >= PICTURE)
+            assert_refused(chains[i][0], image, _i == PICTURE ? "scattered" : "not all whole");
+        chain_result result = run_chain(chains[i][_i >= PICTURE], image, NULL);
+        ck_assert_int_eq(table_rows(result.table), counts[_i]);
+        chain_result_free(&result);
+    }
     memory_image_free(image);
 }
 
@@ -359,6 +398,7 @@ void add_measurement_tests(TCase *tests)
     tcase_add_test(tests, count_takes_the_particles_of_a_mask);
     tcase_add_test(tests, regions_are_cut_by_a_selection);
     tcase_add_test(tests, signed_labels_and_values_are_their_numbers);
+    tcase_add_loop_test(tests, only_a_picture_is_refused_as_labels, 0, FRACTIONS + 1);
     tcase_add_loop_test(tests, an_intensity_calibration_gives_the_values, 0, 2);
     tcase_add_test(tests, a_centroid_leaves_nan_out_unless_an_ellipse_is_fitted);
     tcase_add_test(tests, extras_come_in_one_order_and_only_once);

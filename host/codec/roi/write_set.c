@@ -7,6 +7,7 @@
 #include "codec/roi/libzip.h"
 #include "codec/roi/outlines.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,10 @@ enum { LEAST_DEFLATED_BYTES = 512 };
 /* 1 January 1980, the first day that a zip knows, so that the same objects give the same file. */
 enum { DOS_DATE = 1 << 5 | 1 };
 
+/* A picture has more gray levels than a classifier has classes, and its noise gives each of them
+ * many specks. */
+enum { MOST_CLASSES = 32, PIXELS_PER_SPECK = 10, SPECKS_PER_OBJECT = 2 };
+
 typedef struct set_writer {
     image_sink sink;
     imf_image shape;
@@ -26,6 +31,7 @@ typedef struct set_writer {
     zip_source_t *bytes; /* the archive, in memory */
     zip_t *zip;
     int32_t slice;
+    int64_t objects, specks; /* in this slice; a speck is a loop around one pixel */
 } set_writer;
 
 static bool fail_zip(const set_writer *w, zip_error_t *why, error *err)
@@ -68,10 +74,34 @@ static void place(stored_roi *r, const imf_image *shape, int32_t index)
     r->frame = shape->frames > 1 ? at.frame + 1 : 0;
 }
 
+static int32_t count_specks(const imf_point *vertices, const int32_t *loop_ends, int32_t loop_count)
+{
+    int32_t count = 0;
+    for (int32_t loop = 0, first = 0; loop < loop_count; first = loop_ends[loop++]) {
+        const imf_point a = vertices[first], opposite = vertices[first + 2];
+        count += loop_ends[loop] - first == 4 && fabsf(opposite.x - a.x) == 1 &&
+                 fabsf(opposite.y - a.y) == 1;
+    }
+    return count;
+}
+
+static bool fail_picture(const set_writer *w, error *err)
+{
+    return fail(err, IMF_ERR_USAGE,
+                "%s: a RoiSet is made from labels or a mask, and this looks like a picture; find "
+                "its objects first, as with 'threshold + particles'",
+                w->file.name);
+}
+
 static bool add_object(void *context, float label, const imf_point *vertices,
                        const int32_t *loop_ends, int32_t loop_count, error *err)
 {
     set_writer *w = context;
+    if (label != floorf(label))
+        return fail_picture(w, err);
+    w->objects++;
+    w->specks += count_specks(vertices, loop_ends, loop_count);
+
     stored_roi r = {0};
     const int32_t kind = loop_count > 1 ? IMF_ROI_COMPOSITE : IMF_ROI_TRACED;
     if (!roi_set_loops(&r, kind, vertices, loop_ends, loop_count, err))
@@ -93,9 +123,14 @@ static bool write_slice(image_sink *sink, const slice *from, const slice_facts *
 {
     (void)facts;
     set_writer *w = (set_writer *)sink;
-    const bool ok = outlines_trace(&from->colors, image_zero(&w->shape), add_object, w, err);
+    w->objects = w->specks = 0;
+    if (!outlines_trace(&from->colors, image_zero(&w->shape), add_object, w, err))
+        return false;
     w->slice++;
-    return ok;
+    if (w->specks * PIXELS_PER_SPECK > (int64_t)w->shape.width * w->shape.height &&
+        w->specks > SPECKS_PER_OBJECT * w->objects && w->objects > MOST_CLASSES)
+        return fail_picture(w, err);
+    return true;
 }
 
 static bool copy_archive(set_writer *w, error *err)
