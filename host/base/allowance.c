@@ -3,6 +3,7 @@
 #include "base/paths.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,14 +138,28 @@ static memory_ceiling lower_of(memory_ceiling a, memory_ceiling b)
     return b.bytes < a.bytes ? b : a;
 }
 
-memory_ceiling lowest_memory_ceiling(uint64_t cgroup_bytes)
+static double installed_bytes;
+
+static void find_installed_bytes(void)
 {
     struct sysinfo info = {0};
     sysinfo(&info);
-    const double installed = ((double)info.totalram + (double)info.totalswap) * info.mem_unit;
-    const memory_ceiling machine = {or_unlimited(installed), "this machine's memory"};
+    installed_bytes =
+        or_unlimited(((double)info.totalram + (double)info.totalswap) * info.mem_unit);
+}
+
+memory_ceiling fatal_memory_ceiling(uint64_t cgroup_bytes)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_installed_bytes);
+    const memory_ceiling machine = {installed_bytes, "this machine's memory"};
     const memory_ceiling group = {or_unlimited((double)cgroup_bytes),
                                   "the limit of this job's cgroup"};
+    return lower_of(machine, group);
+}
+
+memory_ceiling lowest_memory_ceiling(uint64_t cgroup_bytes)
+{
     const memory_ceiling process = {ulimit_bytes(), "the limit of ulimit"};
-    return lower_of(machine, lower_of(group, process));
+    return lower_of(fatal_memory_ceiling(cgroup_bytes), process);
 }

@@ -20,7 +20,10 @@ typedef struct memory_ceiling {
     const char *name; /* "this machine's memory" */
 } memory_ceiling;
 
-/* Returns the lowest of them. It reads no file, and so is given cgroup_memory_limit's result. */
+/* Both are given cgroup_memory_limit's result. The first returns the lowest ceiling past which the
+ * kernel kills the process, and after its first call asks the system nothing. The second also asks
+ * for ulimit, past which an allocation only fails. */
+memory_ceiling fatal_memory_ceiling(uint64_t cgroup_bytes);
 memory_ceiling lowest_memory_ceiling(uint64_t cgroup_bytes);
 
 #endif

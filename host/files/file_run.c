@@ -173,13 +173,12 @@ static bool check_memory(const open_input *in, error *err)
     const double decoding = decoding_copies * image_slice_bytes(&in->source->info.shape);
     const double peak = run_peak_bytes(in->run);
 
-    /* Asking the system can take longer than a small run, so it is asked only for a refusal. */
-    static _Atomic double last_room;
-    if (fmax(decoding, peak) <= last_room)
-        return true;
-    const memory_ceiling ceiling = lowest_memory_ceiling(in->devices->cpu->memory.limit);
+    /* A run on pixels in memory may be shorter than a system call, and has no decoding to spare. */
+    const bool is_in_memory = in->is_repeat || frame_source_of(in->source);
+    const uint64_t cgroup = in->devices->cpu->memory.limit;
+    const memory_ceiling ceiling =
+        is_in_memory ? fatal_memory_ceiling(cgroup) : lowest_memory_ceiling(cgroup);
     const double room = ceiling.bytes - PROGRAM_BYTES;
-    last_room = room;
     if (decoding <= room && (peak <= room || gpu_can_hold(in->devices, peak)))
         return true;
     const double needed = fmin(fmax(decoding, peak) + PROGRAM_BYTES, 0x1p60);

@@ -5,6 +5,8 @@ import json
 import os
 import pickle
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -140,3 +142,21 @@ def test_refused_write_leaves_the_old_file():
     with pytest.raises(ValueError, match="PNG"):
         imgfilter.write("a.png", noise((4, 4), "float32"))
     assert Path("a.png").read_text() == "old"
+
+
+def test_a_limit_that_is_lowered_later_refuses_a_file_from_its_header():
+    imgfilter.write("small.tif", noise((4, 4)))
+    side = 40000
+    tags = {256: side, 257: side, 258: 8, 262: 1, 273: 256, 279: side * side}
+    entries = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    Path("large.tif").write_bytes(b"II*\0" + struct.pack("<IH", 8, len(tags)) + entries)
+    os.truncate("large.tif", 256 + side * side)
+    script = """
+import resource, imgfilter
+imgfilter.read("small.tif")
+resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+imgfilter.read("large.tif")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=False)
+    assert b"MemoryError: large.tif: it needs about" in done.stderr
+    assert b"the limit of ulimit is 1 GiB" in done.stderr
