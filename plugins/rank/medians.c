@@ -110,7 +110,7 @@ static imf_status launch_sorted_tiles(const imf_job *job, imf_rect area, disc wi
     plan.in_buffer = job->device == IMF_DEVICE_CUDA &&
                      SORTER_SHARED_BYTES + worker_bytes > job->max_shared_bytes;
     if (plan.in_buffer)
-        plan.workers = imf_min(plan.count, BUFFERED_WORKERS / job->src.depth);
+        plan.workers = imf_clamp(BUFFERED_WORKERS / job->src.depth, 1, plan.count);
     const imf_buffer workspace = imf_alloc_array(
         job, IMF_U8, plan.in_buffer ? worker_bytes * plan.workers * job->src.depth : 1);
 

@@ -113,6 +113,19 @@ START_TEST(auto_keeps_small_jobs_from_the_gpu)
 }
 END_TEST
 
+/* At this radius a tile outgrows the fake's shared memory, so the planes share out a workspace. */
+START_TEST(a_median_takes_more_frames_at_once_than_it_has_workspaces)
+{
+    start(DEVICE_CUDA, 0);
+    image_info info = image_info_make(IMF_U8, 3, 2, 1);
+    info.shape.frames = 513;
+    memory_image *movie = memory_image_new(&info);
+    fill_with_noise(movie, &(random_state){1});
+    assert_same_as_on_cpu(&own, "median radius=13", movie);
+    memory_image_free(movie);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, stop);
@@ -125,4 +138,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, cuda_never_falls_back);
     tcase_add_test(tests, a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait);
     tcase_add_test(tests, auto_keeps_small_jobs_from_the_gpu);
+    tcase_add_test(tests, a_median_takes_more_frames_at_once_than_it_has_workspaces);
 }
