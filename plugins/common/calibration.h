@@ -12,11 +12,16 @@ static inline const char *unit_name(const imf_image *image)
     return image->unit ? image->unit : "pixel";
 }
 
-/* Files spell the micrometre in several ways. */
+/* Files and people spell the micrometre in several ways, and Unicode has two of its letter. */
 static inline bool is_micrometre(const char *unit)
 {
-    return strcmp(unit, "um") == 0 || strcmp(unit, "\u00b5m") == 0 ||
-           strncmp(unit, "micron", 6) == 0;
+    static const char *const names[] = {"um",          "\u00b5m",    "\u03bcm",
+                                        "micron",      "microns",    "micrometer",
+                                        "micrometers", "micrometre", "micrometres"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(unit, names[i]) == 0)
+            return true;
+    return false;
 }
 
 static inline bool is_same_unit(const char *a, const char *b)

@@ -18,7 +18,6 @@ static const imf_param params[] = {
 typedef struct axis {
     int32_t length;
     double side, origin;
-    const char *unit;
 } axis;
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -27,10 +26,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const imf_image *in = job->in;
     imf_image *out = plan->out;
     move_origin(out, -job->selection.x, -job->selection.y);
-    const axis x = {job->selection.width, in->pixel_width, out->origin_x, in->unit};
-    const axis y = {job->selection.height, in->pixel_height, out->origin_y, in->y_unit};
-    const axis z = {slices_in_volume(in), imf_pixel_depth(in), in->origin_z,
-                    in->z_unit ? in->z_unit : in->unit};
+    const axis x = {job->selection.width, in->pixel_width, out->origin_x};
+    const axis y = {job->selection.height, in->pixel_height, out->origin_y};
+    const axis z = {slices_in_volume(in), imf_pixel_depth(in), in->origin_z};
     const axis across = p->from == FROM_TOP ? x : y, through = p->from == FROM_TOP ? y : x;
 
     out->width = across.length;
@@ -44,14 +42,12 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         out->origin_x = across.origin;
         out->origin_y = z.origin;
         out->origin_z = through.origin;
-        out->unit = across.unit;
-        out->y_unit = z.unit;
-        out->z_unit = strcmp(through.unit, across.unit) != 0 ? through.unit : NULL;
     }
     plan->volume = IMF_VOLUME_WHOLE;
     plan->selection = IMF_SELECTION_ENDS;
     plan->work = (double)out->width * out->height * out->colors;
-    return IMF_OK;
+    /* A new slice's area has to have one unit. */
+    return check_voxel_units(job, "give its sides in one unit with set-scale");
 }
 
 static imf_status run(const imf_job *job)

@@ -149,6 +149,8 @@ def test_joined_images_keep_only_a_unit_that_they_share(imgfilter, unit, area):
     ("scale", "pixel"),
     [
         ("unit=micron", [0.5, 0.25]),
+        ("unit=micrometer", [0.5, 0.25]),
+        ("unit=\u03bcm", [0.5, 0.25]),
         ("pixel-width=3 unit=mm", [3, 1.5]),
         ("pixel-width=3 unit=micron", [3, 0.25]),
         ("pixel-width=3", [3, 0.25]),
@@ -175,8 +177,9 @@ def test_a_new_unit_changes_no_length_that_was_not_given(imgfilter):
     result(imgfilter, scale)
     file = imgfilter.json("info", "out.tif")
     assert (file["unit"], file["pixel_depth"]) == ("mm", 3) and file["z_unit"] in ("um", "µm")
-    said = imgfilter.refusal("run", "particles-3d", "out.tif", "out.csv", status=2)
-    assert "width is in 'mm' and its depth in" in said
+    for steps in ("particles-3d", "reslice + measure"):
+        said = imgfilter.refusal("run", *steps.split(), "out.tif", "out.csv", status=2)
+        assert "width is in 'mm' and its depth in" in said
     assert first_row(imgfilter, f"{scale} pixel-depth=5 + particles-3d")["Volume"] == "960"
 
 
