@@ -58,7 +58,8 @@ static imf_buffer find_sources(const imf_job *job, search_axis axis, nearest_pas
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const expand_params *p = job->params;
-    plan->output = IMF_OUTPUT_VALUES;
+    /* Only a picture stays signed, and without that every label would be 32768 too high. */
+    plan->output = job->in->flags & IMF_IMAGE_SIGNED ? IMF_OUTPUT_PICTURE : IMF_OUTPUT_VALUES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 10 + 3 * log2(p->distance + 1);
     plan->bytes_per_sample = 4 * sizeof(uint32_t);

@@ -207,6 +207,21 @@ START_TEST(expand_labels_matches_the_plain_version)
     }
 }
 
+START_TEST(signed_labels_keep_their_numbers_when_expanded)
+{
+    static const int before[] = {-2, 0, 0, 0, 7}, after[] = {-2, -2, 0, 7, 7};
+    memory_image *labels = new_image(IMF_U16, 5, 1, 1);
+    labels->source.info.shape.flags |= IMF_IMAGE_SIGNED;
+    for (int x = 0; x < 5; x++)
+        set_sample(labels, x, 0, 0, (float)(32768 + before[x]));
+    chain_result result = run_chain("expand-labels", labels, NULL);
+    ck_assert(result.image->source.info.shape.flags & IMF_IMAGE_SIGNED);
+    for (int x = 0; x < 5; x++)
+        ck_assert_float_eq(sample_at(result.image, x, 0, 0), (float)(32768 + after[x]));
+    chain_result_free(&result);
+    memory_image_free(labels);
+}
+
 START_TEST(labels_that_floats_cannot_tell_apart_are_not_expanded)
 {
     memory_image *labels = new_image(IMF_F32, 5, 5, 1);
@@ -300,6 +315,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
     tcase_add_test(tests, a_thick_object_thins_across_tiles);
     tcase_add_test(tests, expand_labels_matches_the_plain_version);
+    tcase_add_test(tests, signed_labels_keep_their_numbers_when_expanded);
     tcase_add_test(tests, labels_that_floats_cannot_tell_apart_are_not_expanded);
     tcase_add_test(tests, enlarge_shrinks_objects_from_the_border_too);
     tcase_add_test(tests, outline_leaves_the_outermost_pixels);
