@@ -45,8 +45,16 @@ static bool names_image(const chain *c, const char *name)
 
 bool chain_check_kept(const chain *c, const image_ref *ref, error *err)
 {
-    if (!ref->path || (!ref->name && !names_image(c, ref->path)) || access(ref->path, F_OK) == 0)
+    if (!ref->path)
         return true;
+    const bool is_number = *ref->path && !ref->path[strspn(ref->path, "0123456789")];
+    const bool is_suspect = ref->name || is_number || names_image(c, ref->path);
+    if (!is_suspect || access(ref->path, F_OK) == 0)
+        return true;
+    if (is_number)
+        return fail(err, IMF_ERR_READ,
+                    "%s: there is no such file; for a channel of the input, write @input:%s",
+                    ref->path, ref->path);
     if (!ref->name)
         return fail(err, IMF_ERR_READ,
                     "%s: there is no such file; for the chain's image of that name, write @%s",

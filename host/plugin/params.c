@@ -179,7 +179,7 @@ static const char *hint_for(const imf_param *param, const char *text)
         return "; a range is for whole numbers, so sweep a list such as 1,1.5,3";
     const size_t digits = strspn(text, "0123456789.");
     if (digits > 0 && text[digits] && !strchr(",-eExX", text[digits]))
-        return "; leave out the unit, which 'help' gives";
+        return "; give the number alone, converted to the unit that 'help' names";
     return "";
 }
 
@@ -271,7 +271,8 @@ static param_text describe_choices(const imf_param *param)
 static param_text describe_number(const imf_param *param)
 {
     const bool has_min = param_has_range(param) && param->min > -FLT_MAX;
-    const bool has_max = param_has_range(param) && param->max < FLT_MAX;
+    const bool has_max =
+        param_has_range(param) && param->max < fmin(param_field_limit(param), FLT_MAX);
     param_text out = {""};
     text_append(out.text, sizeof out.text, "a %snumber",
                 param->kind == IMF_PARAM_INT ? "whole " : "");

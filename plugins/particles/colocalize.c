@@ -91,7 +91,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (partner_of(job, 0) < 0)
         return imf_fail(job, IMF_ERR_USAGE,
                         "with= has %d channels, %d planes and %d frames, and the image %d, %d and "
-                        "%d; each must be the same or 1, after with-channel= has picked a channel",
+                        "%d; each must be the same or 1, so pick a channel, with with-channel= or "
+                        "as in with=@input:2",
                         with->channels, with->depth, with->frames, in->channels, in->depth,
                         in->frames);
     return check_labelling_size(job);
@@ -202,10 +203,11 @@ const imf_filter colocalize_filter = {
     .category = "Measuring",
     .keywords = "colocalisation, colocalization, pearson, manders, correlation, overlap",
     .description =
+        "For two channels of one file, write 'channel index=1 + colocalize with=@input:2'. "
         "Each slice gives a row for the selection; with a .zip of ROIs, a row for each, under Roi "
         "and RoiName. The thresholds do not affect Pearson. A coefficient with nothing to divide "
         "by, as of a flat image, is NaN.",
-    .example = "with=@input threshold=40 with-threshold=40",
+    .example = "with=other.tif threshold=40 with-threshold=40",
     .accepts = IMF_GRAY,
     IMF_PARAMS(colocalize_params, params),
     IMF_COLUMNS(columns),

@@ -90,7 +90,9 @@ static imf_status refuse_word(const imf_job *job, const char *text, int length)
         if (word && !(before && strcmp(word, before) == 0))
             snprintf(words + strlen(words), sizeof words - strlen(words), ", %s", word);
     }
-    return imf_fail(job, IMF_ERR_USAGE, "extra= has no measurement '%.*s'; it takes %s",
+    return imf_fail(job, IMF_ERR_USAGE,
+                    "extra= has no measurement '%.*s'; it takes %s. Area, Mean, Min and Max are "
+                    "always given",
                     length < 40 ? length : 40, text, words);
 }
 

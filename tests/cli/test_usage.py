@@ -33,7 +33,9 @@ WRONG_USAGE = {
     "bench invert no.png o.png": "'o.png' is a file too many; usage: imgfilter bench",
     "run invert a.png b.png c.png": "'c.png' is a file too many ('batch' filters many)",
     "run merge-channels a.png b.png c.tif": "a second image is a parameter",
-    "run particles min-size=20um2 no.png": "leave out the unit",
+    "run particles min-size=20um2 no.png": "give the number alone, converted to the unit",
+    "run channel index=3e9 no.png o.png": "a whole number from 1; that is too large",
+    "run measure extra=area no.png": "Area, Mean, Min and Max are always given",
     "run formula no.png o.png": "for example, 'value=(a",
     "run gaussian sigma = 2 no.png o.png": "write the parameter as sigma=VALUE",
     "run gaussian+invert no.png o.png": "each filter, parameter and + is a word of its own",
@@ -148,6 +150,7 @@ def test_wrong_usage(imgfilter, folder, words):
     [
         ("use image=input in.png", "write @input"),
         ("keep as=nuclei + regions labels=nuclei in.png", "write @nuclei"),
+        ("colocalize with=2 in.png", "for a channel of the input, write @input:2"),
         ("use image={path/_dapi/_gfp} in.png", "leave it out with --include"),
         ("invert .", "'batch' filters each image in it, and --sequence"),
     ],
