@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *path_leaf(const char *path)
 {
@@ -67,11 +69,25 @@ static bool make_one_folder(const char *path)
     return S_ISDIR(status.st_mode);
 }
 
+/* "new/../old" names nothing until "new" is made, and then a folder that nobody has checked. */
+static bool climbs_out_of_missing_folder(const char *path)
+{
+    const char *rest = path, *end = path;
+    for (size_t length; (length = path_next_part(&rest)); rest += length)
+        if (length == 2 && strncmp(rest, "..", 2) == 0)
+            end = rest + length;
+    path_text climb;
+    snprintf(climb.text, sizeof climb.text, "%.*s", (int)(end - path), path);
+    return end > path && access(climb.text, F_OK) != 0;
+}
+
 bool path_make_folder(const char *path, error *err)
 {
     if (make_one_folder(path))
         return true;
     if (errno == ENOENT && strchr(path, '/')) {
+        if (climbs_out_of_missing_folder(path))
+            return fail(err, IMF_ERR_WRITE, "%s: the folder before .. does not exist", path);
         path_text above = path_tidy(path);
         for (char *slash = above.text; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
             *slash = '\0';
@@ -83,6 +99,23 @@ bool path_make_folder(const char *path, error *err)
             return true;
     }
     return fail(err, IMF_ERR_WRITE, "%s: cannot make the folder: %s", path, strerror(errno));
+}
+
+bool path_folder_is_empty(const char *path, const char *ignored)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno == ENOENT;
+    bool is_empty = true;
+    errno = 0;
+    for (const struct dirent *entry; is_empty && (entry = readdir(folder));) {
+        const char *name = entry->d_name;
+        is_empty = strcmp(name, ".") == 0 || strcmp(name, "..") == 0 ||
+                   (ignored && strcmp(name, ignored) == 0);
+    }
+    is_empty = is_empty && errno == 0;
+    closedir(folder);
+    return is_empty;
 }
 
 int file_identity_compare(const void *a, const void *b)

@@ -35,6 +35,9 @@ bool paths_coincide(const char *a, const char *b);
 /* Makes the folder, and any that are missing above it. */
 bool path_make_folder(const char *path, error *err);
 
+/* Whether the folder is missing, or holds nothing but `ignored`, which may be NULL. */
+bool path_folder_is_empty(const char *path, const char *ignored);
+
 /* Identifies a file, whatever it is called. */
 typedef struct file_identity {
     dev_t device;

@@ -243,14 +243,27 @@ static bool check_planned_output(void *context, int n, const char *path, error *
     return conflicts_check_output(context, path, err);
 }
 
-bool conflicts_check(conflicts *c, const batch_plan *plan, error *err)
+/* In an empty folder, an output can meet only a table or the report. */
+static bool check_planned_outputs(conflicts *c, error *err)
 {
-    *c = (conflicts){.plan = plan};
-    if (!check_names(plan, err))
-        return false;
+    const batch_plan *plan = c->plan;
+    const batch_options *o = plan->options;
+    bool has_rivals = o->report != NULL;
+    for (int i = 0; i < plan->outputs.count; i++)
+        has_rivals |= output_is_batch_table(&plan->outputs.items[i]);
+    if (!has_rivals && o->output_folder && path_folder_is_empty(outputs_root(o).text, NULL))
+        return true;
     for (size_t i = 0; i < plan->count; i++)
         if (!plan_each_output(plan, plan->files[i], check_planned_output, c, err))
             return false;
+    return true;
+}
+
+bool conflicts_check(conflicts *c, const batch_plan *plan, error *err)
+{
+    *c = (conflicts){.plan = plan};
+    if (!check_names(plan, err) || !check_planned_outputs(c, err))
+        return false;
     for (int i = 0; i < plan->outputs.count; i++) {
         const char *table = plan->outputs.items[i].path;
         if (table && !check_place(c, table, i + 1, err))

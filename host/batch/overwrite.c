@@ -136,6 +136,10 @@ bool overwrite_check_plan(output_log *log, error *err)
     plan_check check = {.log = log};
     if (!log->plan->options->output_folder)
         return true;
+    /* A first run is spared a look at each of its thousands of outputs. */
+    const path_text root = outputs_root(log->plan->options);
+    if (log->count == 0 && path_folder_is_empty(root.text, STATE_FOLDER_NAME))
+        return true;
     if (!check_outputs(&check, err))
         return false;
     if (check.in_the_way == 0)

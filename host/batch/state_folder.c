@@ -33,7 +33,7 @@ bool state_folder_locate(state_folder *s, const batch_options *o, error *err)
     }
     const path_text root = o->output_folder ? outputs_root(o) : path_folder(o->table);
     const bool has_slash = strchr(root.text, '\0')[-1] == '/';
-    s->path = arena_printf(&s->memory, "%s%s.imgfilter", root.text, has_slash ? "" : "/");
+    s->path = arena_printf(&s->memory, "%s%s" STATE_FOLDER_NAME, root.text, has_slash ? "" : "/");
     if (!s->path)
         return fail_memory(err);
 

@@ -5,6 +5,8 @@
 
 #include "batch/options.h"
 
+#define STATE_FOLDER_NAME ".imgfilter"
+
 typedef struct state_folder {
     const char *path;      /* NULL if the batch writes only to streams */
     const char *prefix;    /* of this shard's files: "out/.imgfilter/3-of-8." */

@@ -185,6 +185,7 @@ def test_every_broken_file_fails_alone(imgfilter, tmp_path, shared):
         ("copy in -o out --roi typo.png", 3, "typo.png: cannot read: No such file"),
         ("MISHAP with=typo.png in -o out", 3, "typo.png: cannot read: No such file"),
         ("copy in -o list", 4, "list: cannot make the folder: Not a directory"),
+        ("copy in -o new/../in --overwrite", 4, "new/../in: the folder before .. does not exist"),
         ("measure in --table typo/t.csv", 4, "typo/t.csv: cannot write: its folder does not exist"),
         ("measure in --table t.csv --report in", 4, "in: cannot write: Is a directory"),
     ],
