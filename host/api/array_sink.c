@@ -120,7 +120,7 @@ static bool settle_held(array_sink *s, queues *q, error *err)
     const pixels *p = s->held.colors.pixels;
     const block *there = p->copies[s->device];
     if (p->references > 1 || !there || there->is_foreign)
-        return copy_slices(s, &s->held, 0, s->slices_written, q, err) && queues_wait(q, err);
+        return copy_slices(s, &s->held, 0, s->slices_written, q, err);
     take_over(s, on->device);
     return true;
 }

@@ -1,14 +1,15 @@
 /* Executes a run: chooses its devices, and binds its images and outputs to the graph. */
 #include "api/run.h"
 
+#include "base/clock.h"
+#include "base/log.h"
+
 /* One execution, while it lasts. */
 typedef struct execution {
     imgfilter_run *run;
     const given_image *input;
     const given_image *on_gpu; /* the first array that is on one, or NULL */
     file_run files;
-    workspace *workspace;
-    queues *queues;
 } execution;
 
 static bool is_on_gpu(const given_image *image)
@@ -100,20 +101,20 @@ static device_choice choose_device(const execution *x)
         return DEVICE_CPU;
     if (on == IMGFILTER_ON_CUDA || x->on_gpu || results_go_to_gpu(x))
         return DEVICE_CUDA;
-    return x->workspace->devices.options.device;
+    return x->run->workspace->devices.options.device;
 }
 
-static bool open_devices(execution *x, error *err)
+static bool open_devices(const execution *x, error *err)
 {
-    const imgfilter_options *o = &x->run->options;
-    x->workspace = context_workspace(x->run->chain->context,
-                                     x->on_gpu ? x->on_gpu->array.array.gpu : o->gpu, err);
-    x->queues = x->workspace ? workspace_borrow(x->workspace, err) : NULL;
-    if (!x->queues)
+    imgfilter_run *r = x->run;
+    const int gpu = x->on_gpu ? x->on_gpu->array.array.gpu : r->options.gpu;
+    r->workspace = context_workspace(r->chain->context, gpu, err);
+    r->queues = r->workspace ? workspace_borrow(r->workspace, err) : NULL;
+    if (!r->queues)
         return false;
-    x->queues->choice = choose_device(x);
+    r->queues->choice = choose_device(x);
     if (x->on_gpu || results_go_to_gpu(x))
-        return workspace_follow_stream(x->queues, o->stream, err);
+        return workspace_follow_stream(r->queues, r->options.stream, err);
     return true;
 }
 
@@ -123,6 +124,8 @@ static void take_options(execution *x)
     const imgfilter_options *o = &r->options;
     x->files.options = (run_options){
         .read = {.max_pixels = o->max_pixels, .series = o->series, .palette = o->palette},
+        /* A file must not be finished after a fault, and the times in a log include the GPU's. */
+        .caller_waits = !r->files && !log_shows(LOG_VERBOSE),
         .progress = o->progress,
         .progress_context = o->progress_context};
     x->files.write = (write_options){.quality = o->quality, .compression = o->compression};
@@ -144,7 +147,7 @@ static bool gather_results(execution *x, error *err)
                                .input_axes = x->input->path ? NULL : &x->input->array.array.axes,
                                .device = results_go_to_gpu(x) ? IMF_DEVICE_CUDA : IMF_DEVICE_CPU,
                                .context = r->chain->context,
-                               .workspace = x->workspace};
+                               .workspace = r->workspace};
     return run_results_attach(&r->results, &x->files, err);
 }
 
@@ -162,28 +165,41 @@ static bool execute(execution *x, error *err)
         return false;
     if (!r->files && !gather_results(x, err))
         return false;
-    if (!file_run_execute(&x->files, x->queues, r->report))
+    if (!file_run_execute(&x->files, r->queues, r->report))
         return false;
-    return run_results_finish(&r->results, x->queues, err);
+    return run_results_finish(&r->results, r->queues, err);
 }
 
-/* Nothing may outlast the call: neither a kernel that reads the caller's memory, nor the start of a
+/* Nothing may outlast the work: neither a kernel that reads the caller's memory, nor the start of a
  * GPU, which logs. */
-static void close_devices(const execution *x, bool ok)
+static void close_devices(imgfilter_run *r, bool ok)
 {
     error later;
     if (!ok)
-        queues_wait(x->queues, &later);
-    workspace_return(x->workspace, x->queues);
-    if (x->run->is_for_command)
+        queues_wait(r->queues, &later);
+    workspace_return(r->workspace, r->queues);
+    r->queues = NULL;
+    if (r->is_for_command)
         return;
-    if (x->workspace->devices.is_gpu_starting)
-        devices_gpu(&x->workspace->devices, &later);
-    workspace_trim(x->workspace, true);
+    if (r->workspace->devices.is_gpu_starting)
+        devices_gpu(&r->workspace->devices, &later);
+    workspace_trim(r->workspace, true);
 }
 
-bool imgfilter_run_execute(imgfilter_run *r, error *err)
+static void end_work(imgfilter_run *r, bool ok, error *err)
 {
+    if (r->queues)
+        close_devices(r, ok);
+    if (!ok) {
+        run_drop_results(r);
+        *err = r->report->err;
+    }
+}
+
+bool imgfilter_run_start(imgfilter_run *r, error *err)
+{
+    if (r->queues)
+        imgfilter_run_wait(r, NULL);
     entry e;
     err = context_enter(r->chain->context, &e, err);
     run_drop_results(r);
@@ -191,14 +207,33 @@ bool imgfilter_run_execute(imgfilter_run *r, error *err)
         report_free(r->report);
         *r->report = (report){.chain = &r->chain->steps};
     }
-    execution x = {.run = r};
-    const bool ok = execute(&x, &r->report->err);
-    if (x.queues)
-        close_devices(&x, ok);
-    if (!ok) {
-        run_drop_results(r);
-        *err = r->report->err;
-    }
+    const bool ok = execute(&(execution){.run = r}, &r->report->err);
+    if (!ok || r->files)
+        end_work(r, ok, err);
     entry_end(&e);
     return ok;
+}
+
+static bool wait_for_gpu(imgfilter_run *r, error *err)
+{
+    const double start = clock_ms();
+    if (!queues_wait(r->queues, err))
+        return queues_blame_fault(r->queues, r->report->input, err);
+    r->report->filter_ms += clock_ms() - start;
+    return true;
+}
+
+bool imgfilter_run_wait(imgfilter_run *r, error *err)
+{
+    entry e;
+    err = context_enter(r->chain->context, &e, err);
+    const bool ok = !r->queues || wait_for_gpu(r, &r->report->err);
+    end_work(r, ok, err);
+    entry_end(&e);
+    return ok;
+}
+
+bool imgfilter_run_execute(imgfilter_run *r, error *err)
+{
+    return imgfilter_run_start(r, err) && imgfilter_run_wait(r, err);
 }

@@ -63,6 +63,8 @@ void imgfilter_run_free(imgfilter_run *r)
 {
     if (!r)
         return;
+    if (r->queues)
+        imgfilter_run_wait(r, NULL);
     run_drop_results(r);
     report_free(&r->own_report);
     while (r->images) {
@@ -184,7 +186,7 @@ const imgfilter_result *imgfilter_run_table(const imgfilter_run *r, const char *
 
 static bool write_report(imgfilter_run *r, error *err)
 {
-    if (!r->report->chain)
+    if (!r->report->chain || r->queues)
         return fail(err, IMF_ERR_USAGE, "the run has not been executed");
     text_buffer text;
     if (!text_buffer_open(&text, err))

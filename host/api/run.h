@@ -27,6 +27,9 @@ struct imgfilter_run {
     report own_report;
     char *report_text;
     run_results results;
+
+    workspace *workspace;
+    queues *queues; /* borrowed from it, until the GPU has done the work; otherwise NULL */
 };
 
 void run_drop_results(imgfilter_run *r);

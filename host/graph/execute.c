@@ -1,7 +1,6 @@
 #include "graph/execute.h"
 
 #include "base/numbers.h"
-#include "base/text.h"
 #include "graph/output.h"
 #include "graph/pull.h"
 #include "graph/reads.h"
@@ -141,19 +140,6 @@ static bool close_outputs(run *r, bool ok, error *err)
     return ok;
 }
 
-static bool blame_fault(const run *r, error *err)
-{
-    const queue *gpu = &r->queues->gpu;
-    if (!queues_gpu_is_lost(r->queues))
-        return false;
-    for (int i = 0; i < gpu->history_length; i++)
-        text_append(err->message, sizeof err->message, "%skernel %s of %s",
-                    i ? ", " : "; launched since the last wait: ", gpu->history[i].kernel,
-                    gpu->history[i].filter);
-    err->status = gpu->device->lost_to_watchdog ? IMF_ERR_DEVICE : IMF_ERR_FILTER;
-    return fail_within(err, "%s", run_input_name(r));
-}
-
 static bool compute_outputs(run *r, const run_output *outputs, int count, error *err)
 {
     r->stores_ranges = false;
@@ -167,9 +153,9 @@ static bool compute_outputs(run *r, const run_output *outputs, int count, error 
 bool execute_outputs(run *r, const run_output *outputs, int count, error *err)
 {
     const bool computed = compute_outputs(r, outputs, count, err);
-    if (close_outputs(r, computed, err) && queues_wait(r->queues, err))
+    if (close_outputs(r, computed, err) && (r->options.caller_waits || queues_wait(r->queues, err)))
         return true;
-    return blame_fault(r, err);
+    return queues_blame_fault(r->queues, run_input_name(r), err);
 }
 
 bool execute_node(node *n, frame *out, error *err)
@@ -177,5 +163,5 @@ bool execute_node(node *n, frame *out, error *err)
     reads_add_output(n, false);
     if (reads_count(n->run, err) && pull_slices(n, &(int32_t){0}, 1, out, n->run->queues, err))
         return true;
-    return blame_fault(n->run, err);
+    return queues_blame_fault(n->run->queues, run_input_name(n->run), err);
 }

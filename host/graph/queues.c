@@ -1,5 +1,7 @@
 #include "graph/queues.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 queues queues_open(devices *d)
@@ -32,6 +34,19 @@ bool queues_wait(queues *q, error *err)
     if (!q->gpu.device)
         return true;
     return q->gpu.device->ops->wait(&q->gpu, err);
+}
+
+bool queues_blame_fault(const queues *q, const char *input, error *err)
+{
+    const queue *gpu = &q->gpu;
+    if (!queues_gpu_is_lost(q))
+        return false;
+    for (int i = 0; i < gpu->history_length; i++)
+        text_append(err->message, sizeof err->message, "%skernel %s of %s",
+                    i ? ", " : "; launched since the last wait: ", gpu->history[i].kernel,
+                    gpu->history[i].filter);
+    err->status = gpu->device->lost_to_watchdog ? IMF_ERR_DEVICE : IMF_ERR_FILTER;
+    return fail_within(err, "%s", input);
 }
 
 bool queues_add_helpers(queues *q, int count)

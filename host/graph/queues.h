@@ -23,6 +23,9 @@ queue *queues_gpu(queues *q, error *err);
  * other threads have the memory that this one gave back. */
 bool queues_wait(queues *q, error *err);
 
+/* Returns false. If the GPU is lost, it adds to a failure the kernels that may have caused it. */
+bool queues_blame_fault(const queues *q, const char *input, error *err);
+
 /* Makes sure of `count` helpers. False when memory runs out. */
 bool queues_add_helpers(queues *q, int count);
 

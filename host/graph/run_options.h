@@ -24,6 +24,7 @@ typedef struct run_options {
 
     bool keep_slices;             /* hold all of a stack in memory, and on the GPU */
     bool one_slice_at_a_time;     /* never call a filter from several threads */
+    bool caller_waits;            /* for the GPU, where the run may leave kernels running */
     int32_t most_slices_per_call; /* of the output; for testing that a filter does not care */
     double cache_bytes;           /* of the host's memory, for each step's slices that must wait */
     const char *spill_folder;     /* takes those that do not fit; without it they are made again */

@@ -34,7 +34,7 @@ static void close_library(void)
 }
 
 /* The mock's kernels read nothing, so every row may as well lie past this one. */
-static const imgfilter_array *pass_through(int32_t device_kind, int64_t rows)
+static imgfilter_run *new_run(int32_t device_kind, int64_t rows)
 {
     static _Alignas(IMF_ROW_ALIGNMENT) uint8_t row[1024];
     const imgfilter_array in = {.struct_size = sizeof in,
@@ -46,7 +46,14 @@ static const imgfilter_array *pass_through(int32_t device_kind, int64_t rows)
                                 .shape = (int64_t[]){rows, sizeof row}};
     const imgfilter_options options = {.struct_size = sizeof options, .stream = &callers_stream};
     imgfilter_run *r = imgfilter_run_new(idle, &options, &err);
-    const bool ok = imgfilter_run_set_array(r, NULL, &in, &err) && imgfilter_run_execute(r, &err);
+    assert_ok(imgfilter_run_set_array(r, NULL, &in, &err), err);
+    return r;
+}
+
+static const imgfilter_array *pass_through(int32_t device_kind, int64_t rows)
+{
+    imgfilter_run *r = new_run(device_kind, rows);
+    const bool ok = imgfilter_run_execute(r, &err);
     const imgfilter_array *out = ok ? imgfilter_array_ref(imgfilter_run_image(r, NULL)) : NULL;
     imgfilter_run_free(r);
     return out;
@@ -84,6 +91,30 @@ START_TEST(kernels_follow_the_callers_stream_and_have_ended_on_return)
     assert_ok(out, err);
     ck_assert(mock.grids == 1 && mock.host_waits > 0 && mock.device_waits == 0);
     imgfilter_array_unref(out);
+}
+
+START_TEST(a_started_run_is_waited_for_however_it_ends)
+{
+    imgfilter_run *r = new_run(IMF_DEVICE_CUDA, 1);
+    mock.run_grid = check_order;
+    assert_ok(imgfilter_run_start(r, &err), err);
+    ck_assert(imgfilter_run_image(r, NULL) && mock.grids == 1 && mock.host_waits == 0);
+    if (_i) {
+        assert_ok(imgfilter_run_wait(r, &err), err);
+        ck_assert(imgfilter_run_image(r, NULL) && mock.host_waits == 1);
+    }
+    imgfilter_run_free(r);
+    ck_assert_int_eq(mock.host_waits, 1);
+}
+
+START_TEST(a_failed_wait_names_the_kernel_and_leaves_no_result)
+{
+    imgfilter_run *r = new_run(IMF_DEVICE_CUDA, 1);
+    assert_ok(imgfilter_run_start(r, &err), err);
+    mock.has_timed_out = true;
+    ck_assert(!imgfilter_run_wait(r, &err) && !imgfilter_run_image(r, NULL));
+    ck_assert(err.status == IMF_ERR_DEVICE && strstr(err.message, "kernel array_write_rows"));
+    imgfilter_run_free(r);
 }
 
 START_TEST(a_result_is_reused_only_after_every_stream_has_been_waited_for)
@@ -129,6 +160,8 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, open_library, close_library);
     tcase_add_loop_test(tests, the_caller_keeps_its_current_device, 0, 2);
     tcase_add_test(tests, kernels_follow_the_callers_stream_and_have_ended_on_return);
+    tcase_add_loop_test(tests, a_started_run_is_waited_for_however_it_ends, 0, 2);
+    tcase_add_test(tests, a_failed_wait_names_the_kernel_and_leaves_no_result);
     tcase_add_test(tests, a_result_is_reused_only_after_every_stream_has_been_waited_for);
     tcase_add_test(tests, the_pool_leaves_most_of_the_gpu_to_the_caller);
     tcase_add_test(tests, a_child_is_told_that_cuda_cannot_follow);

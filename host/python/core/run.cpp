@@ -6,7 +6,6 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
-#include <chrono>
 #include <cstring>
 
 using namespace nb::literals;
@@ -38,12 +37,13 @@ owned_run bind_images(const chain &steps, const nb::dict &images, const imgfilte
     return run;
 }
 
-/* Returns false if SIGINT cancelled the run, and Python's handler for it then raised nothing. */
-bool execute_interruptibly(imgfilter_run *run)
+/* Calls imgfilter_run_execute or imgfilter_run_start. Returns false if SIGINT cancelled the run,
+ * and Python's handler for it then raised nothing. */
+bool call_interruptibly(decltype(imgfilter_run_execute) function, imgfilter_run *run)
 {
     const bool is_done = call([&](imgfilter_error *error) {
         const interrupt_scope scope(run);
-        if (imgfilter_run_execute(run, error))
+        if (function(run, error))
             return true;
         if (scope.was_interrupted())
             error->status = IMF_OK;
@@ -52,33 +52,6 @@ bool execute_interruptibly(imgfilter_run *run)
     if (PyErr_CheckSignals() < 0)
         throw nb::python_error();
     return is_done;
-}
-
-/* Catching Ctrl-C takes three system calls, which can cost as much as a small image. So a chain
- * goes without if it has just been quick on an image as large. `samples` is 0 if not known. */
-bool execute(chain &steps, imgfilter_run *run, size_t samples)
-{
-    using clock = std::chrono::steady_clock;
-    constexpr std::chrono::milliseconds QUICK(1);
-    const clock::time_point start = clock::now();
-    const bool is_done =
-        samples > 0 && samples <= steps.quick_samples
-            ? call([&](imgfilter_error *error) { return imgfilter_run_execute(run, error); })
-            : execute_interruptibly(run);
-    steps.quick_samples = is_done && clock::now() - start < QUICK ? samples : 0;
-    return is_done;
-}
-
-/* Returns 0 if a file is among the images. */
-size_t count_samples(const nb::dict &images)
-{
-    size_t count = 0;
-    for (const auto &[key, image] : images) {
-        if (!nb::isinstance<input_array>(image))
-            return 0;
-        count += nb::cast<const input_array &>(image).pixels.size();
-    }
-    return count;
 }
 
 /* A column of text is mostly one word, so a cell shares the str of the one above where it can. */
@@ -120,13 +93,13 @@ nb::dict convert_table(const imgfilter_result &table)
     return columns;
 }
 
-nb::tuple run_chain(chain &steps, const nb::dict &images, const imgfilter_options &options,
+nb::tuple run_chain(const chain &steps, const nb::dict &images, const imgfilter_options &options,
                     bool wants_report)
 {
     owned_run run;
     do
         run = bind_images(steps, images, options);
-    while (!execute(steps, run.get(), count_samples(images)));
+    while (!call_interruptibly(imgfilter_run_execute, run.get()));
 
     nb::list results;
     for (int32_t i = 0; const imgfilter_result *result = imgfilter_run_result(run.get(), i); i++) {
@@ -145,9 +118,9 @@ nb::tuple run_chain(chain &steps, const nb::dict &images, const imgfilter_option
     return nb::make_tuple(results, to_str(report));
 }
 
-array_view apply_chain(chain &steps, const nb::ndarray<nb::ro> &pixels,
+nb::object apply_chain(const chain &steps, const nb::ndarray<nb::ro> &pixels,
                        const std::optional<std::string> &axes, const imgfilter_options &given,
-                       uintptr_t stream)
+                       uintptr_t stream, nb::handle adopt)
 {
     imgfilter_options options = given;
     options.stream = (void *)stream; // NOLINT(performance-no-int-to-ptr)
@@ -156,19 +129,25 @@ array_view apply_chain(chain &steps, const nb::ndarray<nb::ro> &pixels,
     input.axes = axes;
     const imgfilter_array array = input.describe();
 
+    /* A GPU works on while the framework's array is made, which takes as long as a small image. */
+    const bool is_on_gpu = array.device == IMF_DEVICE_CUDA;
     owned_run run;
     do {
         imgfilter_error error;
         run.reset(imgfilter_run_new(steps.parsed.get(), &options, &error));
         if (!run || !imgfilter_run_set_array(run.get(), nullptr, &array, &error))
             finish_call(error);
-    } while (!execute(steps, run.get(), pixels.size()));
+    } while (
+        !call_interruptibly(is_on_gpu ? imgfilter_run_start : imgfilter_run_execute, run.get()));
 
     for (int32_t i = 0; const imgfilter_result *result = imgfilter_run_result(run.get(), i); i++)
         if (result->variant)
             throw nb::value_error("a sweep has no one image; imgfilter.run gives them all");
     const imgfilter_array *image = imgfilter_run_image(run.get(), nullptr);
-    return view_of(nb::cast(output_array(imgfilter_array_ref(image))));
+    nb::object adopted = adopt(view_of(nb::cast(output_array(imgfilter_array_ref(image)))));
+    if (is_on_gpu)
+        call([&](imgfilter_error *error) { return imgfilter_run_wait(run.get(), error); });
+    return adopted;
 }
 
 } // namespace
@@ -197,6 +176,6 @@ void bind_run(nb::module_ &module)
 
     nb::class_<chain>(module, "Chain")
         .def("run", run_chain)
-        .def("apply", apply_chain, "pixels"_a.noconvert(), "axes"_a.none(), "options"_a,
-             "stream"_a);
+        .def("apply", apply_chain, "pixels"_a.noconvert(), "axes"_a.none(), "options"_a, "stream"_a,
+             "adopt"_a);
 }

@@ -6,8 +6,6 @@
 
 struct chain {
     owned<imgfilter_chain, imgfilter_chain_free> parsed;
-    /* How many samples its last run had, if that run was quick; and otherwise 0. */
-    size_t quick_samples = 0;
 };
 
 void bind_run(nb::module_ &module);

@@ -1,5 +1,6 @@
 """The extension module, whose source is in host/python/core. imgfilter.h explains each field."""
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict, type_check_only
 
@@ -80,8 +81,15 @@ class Chain:
         self, images: dict[str | None, Input | _Path], options: Options, wants_report: bool, /
     ) -> tuple[list[tuple[str | None, str | None, Output | _Table]], str]:
         """Each result's name, variant and value, and the report. The input's name is None."""
-    def apply(self, pixels: Any, axes: str | None, options: Options, stream: int) -> Any:
-        """The last image for one uncalibrated input, as an object with __dlpack__."""
+    def apply(
+        self,
+        pixels: Any,
+        axes: str | None,
+        options: Options,
+        stream: int,
+        adopt: Callable[[Any], Any],
+    ) -> Any:
+        """The last image for one uncalibrated input. `adopt` is given it, with __dlpack__."""
 
 class Context:
     def filters(self) -> list[FilterInfo]: ...

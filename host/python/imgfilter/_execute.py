@@ -127,4 +127,4 @@ def apply(
     framework = framework_of(image)
     stream = framework.current_stream(image)
     options = _options_for_image(_DEFAULT_DEVICE if device is None and stream is None else device)
-    return framework.adopt(chain.apply(framework.export(image), axes, options, stream or 0))
+    return chain.apply(framework.export(image), axes, options, stream or 0, framework.adopt)

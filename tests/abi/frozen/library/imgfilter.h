@@ -217,6 +217,12 @@ bool imgfilter_run_set_file(imgfilter_run *run, const char *name, const char *pa
 /* Computes the results, in place of any earlier ones. After a failure there are none. */
 bool imgfilter_run_execute(imgfilter_run *run, imgfilter_error *err);
 
+/* imgfilter_run_execute in two halves, so that the caller can work while a GPU does. Between them
+ * the results exist, but their pixels on a GPU may be unwritten, and the inputs' are still being
+ * read. If the wait fails, there are no results. Freeing or executing the run waits too. */
+bool imgfilter_run_start(imgfilter_run *run, imgfilter_error *err);
+bool imgfilter_run_wait(imgfilter_run *run, imgfilter_error *err);
+
 /* Makes the run fail soon with IMF_ERR_CANCELLED, now and whenever it is executed again. Any thread
  * may call this at any time, and so may a signal handler. */
 void imgfilter_run_cancel(imgfilter_run *run);
