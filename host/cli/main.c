@@ -22,7 +22,8 @@ static const wording FLAGS = {.series = "--series N or --series all",
                               .palette_indices = "--palette indices",
                               .palette_colors = "--palette colors",
                               .plugin_folder = "--plugin-path",
-                              .sequence_files = "--include"};
+                              .sequence_files = "--include",
+                              .spelling_of = option_flag};
 
 static bool fail_unknown_command(const char *name, error *err)
 {

@@ -277,6 +277,14 @@ static const option *find_option(const char *name)
     return NULL;
 }
 
+const char *option_flag(const char *name)
+{
+    for (const option *opt = option_table; opt->name; opt++)
+        if (name_equals(name, opt->name + strlen("--")))
+            return opt->name;
+    return NULL;
+}
+
 static bool joins_short_options(const char *name)
 {
     const char *letter = name + 1;

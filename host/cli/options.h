@@ -65,6 +65,9 @@ typedef struct option {
 /* Ends with a NULL name. */
 extern const option option_table[];
 
+/* Returns "--roi" for "roi", or NULL if there is no such option. */
+const char *option_flag(const char *name);
+
 /* Free the options even after a failure. */
 bool options_parse(options *o, int argc, char **argv, error *err);
 void options_free(options *o);

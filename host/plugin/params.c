@@ -2,6 +2,7 @@
 
 #include "base/number_text.h"
 #include "base/text.h"
+#include "base/wording.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -117,8 +118,10 @@ const imf_param *param_find(const imf_filter *f, const char *name, error *err)
         suggestion_offer(&nearest, f->params[i].name);
         text_append(all, sizeof all, "%s%s=", i ? ", " : "", f->params[i].name);
     }
-    error_set(err, IMF_ERR_USAGE, "there is no parameter '%s'%s", name,
-              suggestion_hint(&nearest, f->param_count ? all : "; it takes none"));
+    const char *option = option_wording()->spelling_of ? option_wording()->spelling_of(name) : NULL;
+    error_set(err, IMF_ERR_USAGE, "there is no parameter '%s'%s%s%s", name,
+              suggestion_hint(&nearest, f->param_count ? all : "; it takes none"),
+              option ? "; the option is written " : "", option ? option : "");
     return NULL;
 }
 

@@ -55,6 +55,7 @@ WRONG_USAGE = {
     "run invert no.png o.png +": "a filter must follow '+'",
     "run invert + gamma=1 no.png o.png": "a filter's name must come before 'gamma=1'",
     "run copy k=1 no.png o.png": "copy: there is no parameter 'k'; it takes none",
+    "run measure palette=indices no.png": "dark=; the option is written --palette",
     "run gamma gama=1 no.png o.png": "did you mean 'gamma'?",
     "run gamma gamma=1 no.png GAMMA=2 o.png": "gamma is given twice",
     "run gamma gamma=9 no.png o.png": "gamma=9: it must be a number from 0.05 to 5",
