@@ -33,7 +33,7 @@ def limited(kind, amount):
 
 @pytest.fixture
 def address_limit(imgfilter):
-    if b"san_init" in imgfilter.path.read_bytes():
+    if imgfilter.is_sanitized():
         pytest.skip("a sanitizer cannot start under an address-space limit")
     return limited(resource.RLIMIT_AS, 10**9)
 

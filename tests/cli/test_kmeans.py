@@ -259,8 +259,8 @@ def test_a_large_image_of_few_colors_comes_back_unchanged(imgfilter, tmp_path, s
 
 
 def test_error_on_photographs_matches_scikit_learn(imgfilter, tmp_path, shared):
-    if b"__asan_init" in imgfilter.path.read_bytes():
-        pytest.skip("these fits take a hundred times as long under AddressSanitizer")
+    if imgfilter.is_sanitized():
+        pytest.skip("these fits take a hundred times as long under a sanitizer")
     photos = shared / "photos"
     with (photos / "kmeans.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))

@@ -34,7 +34,6 @@ START_TEST(random_images_equal_the_plain_filter)
                                 round % 2);
     }
 }
-END_TEST
 
 /* Longer than the pieces in which either device works. */
 START_TEST(long_rows_and_columns_have_no_seams)
@@ -43,7 +42,6 @@ START_TEST(long_rows_and_columns_have_no_seams)
     check_against_plain(noise_image(IMF_U8 + _i % 3, length, 3, 1), radii[_i] + 2, false);
     check_against_plain(noise_image(IMF_U8 + _i % 3, 3, 2 * length, 1), radii[_i] + 2, true);
 }
-END_TEST
 
 START_TEST(nan_and_infinity_equal_the_plain_filter)
 {
@@ -54,13 +52,11 @@ START_TEST(nan_and_infinity_equal_the_plain_filter)
     set_sample(image, 80, 60, 0, -INFINITY);
     check_against_plain(image, radii[_i / 2] + 2, _i % 2);
 }
-END_TEST
 
 START_TEST(the_largest_ball_equals_the_plain_one)
 {
     check_against_plain(noise_image(IMF_U16, 40, 30, 1), 2000, false);
 }
-END_TEST
 
 /* No wider than a cell, where ImageJ fails. */
 START_TEST(a_narrow_image_loses_its_background)
@@ -70,7 +66,6 @@ START_TEST(a_narrow_image_loses_its_background)
     set_sample(expected, 1, 20, 0, 120);
     assert_chain_turns("subtract-background radius=50", image, NULL, expected);
 }
-END_TEST
 
 START_TEST(rgb_keeps_its_hue)
 {
@@ -82,7 +77,6 @@ START_TEST(rgb_keeps_its_hue)
     }
     assert_chain_turns("subtract-background radius=50", image, NULL, expected);
 }
-END_TEST
 
 START_TEST(the_paraboloid_slides_past_nan_and_infinity)
 {
@@ -100,14 +94,12 @@ START_TEST(the_paraboloid_slides_past_nan_and_infinity)
         "subtract-background paraboloid=true smooth=false radius=2000 + formula value=floor(a+0.5)",
         image, NULL, expected);
 }
-END_TEST
 
 START_TEST(a_radius_past_the_limits_is_refused)
 {
     assert_refused("subtract-background radius=0", NULL, "radius");
     assert_refused("subtract-background radius=2001", NULL, "radius");
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -7,19 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Frees both images. */
-static void assert_makes(const char *chain, memory_image *mask, const char *roi,
-                         memory_image *expected)
-{
-    chain_result result = run_chain(chain, mask, roi);
-    char what[160];
-    snprintf(what, sizeof what, "%s on %d x %d", chain, width_of(mask), height_of(mask));
-    assert_same_image(result.image, expected, what);
-    chain_result_free(&result);
-    memory_image_free(mask);
-    memory_image_free(expected);
-}
-
 START_TEST(morphology_matches_the_plain_version)
 {
     static const char *const names[] = {"erode", "dilate", "open", "close"};
@@ -43,7 +30,7 @@ START_TEST(morphology_matches_the_plain_version)
         char chain[64], roi[64];
         snprintf(chain, sizeof chain, "%s iterations=%d count=%d", names[kind], iterations, count);
         snprintf(roi, sizeof roi, "%d,%d,%d,%d", area.x, area.y, area.width, area.height);
-        assert_makes(chain, mask, round % 3 == 0 ? roi : NULL, expected);
+        assert_chain_turns(chain, mask, round % 3 == 0 ? roi : NULL, expected);
     }
 }
 
@@ -58,8 +45,8 @@ static const struct {
 
 static void assert_matches_plain(int filter, memory_image *mask)
 {
-    assert_makes(whole_image_filters[filter].name, mask, NULL,
-                 whole_image_filters[filter].plain(mask));
+    assert_chain_turns(whole_image_filters[filter].name, mask, NULL,
+                       whole_image_filters[filter].plain(mask));
 }
 
 START_TEST(random_masks_match_the_plain_version)
@@ -85,7 +72,7 @@ START_TEST(distances_saturate_however_far_the_background_is)
     for (int tall = 0; tall < 2; tall++) {
         memory_image *line = filled_mask(tall ? 1 : 70000, tall ? 70000 : 1);
         set_sample(line, 0, 0, 0, 0);
-        assert_makes("distance-map", line, NULL, plain_distance_map(line));
+        assert_chain_turns("distance-map", line, NULL, plain_distance_map(line));
     }
 }
 
@@ -97,7 +84,7 @@ START_TEST(watershed_cuts_an_object_that_fills_the_image)
     set_sample(mask, 310, 210, 0, 0);
     memory_image *expected = plain_watershed(mask);
     ck_assert_int_lt(count_foreground(expected), count_foreground(mask) - 200);
-    assert_makes("watershed", mask, NULL, expected);
+    assert_chain_turns("watershed", mask, NULL, expected);
 }
 
 /* An object of over a million pixels is flooded by all threads, or by a whole GPU. */
@@ -124,7 +111,7 @@ START_TEST(watershed_of_noise_matches_the_plain_version)
     random_state r = {3};
     for (size_t i = 0; i < sizeof densities / sizeof *densities; i++) {
         memory_image *mask = noise_mask(&r, 260, densities[i]);
-        assert_makes("watershed", mask, NULL, plain_watershed(mask));
+        assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
     }
 }
 
@@ -140,7 +127,7 @@ START_TEST(small_objects_are_split_alike_beside_a_large_one)
             for (int x = 0; x < width_of(mask); x++)
                 if (is_foreground(small, x, y) || (x > SIDE && y < SQUARE))
                     set_sample(mask, x, y, 0, 255);
-        assert_makes("watershed", mask, NULL, plain_watershed(mask));
+        assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
         memory_image_free(small);
     }
 }
@@ -153,7 +140,7 @@ START_TEST(watershed_splits_many_slanting_objects)
         for (int x = 0; x < width_of(mask); x++)
             if ((x + y) % 7 < (y % 16 < 6 ? 5 : 3))
                 set_sample(mask, x, y, 0, 255);
-    assert_makes("watershed", mask, NULL, plain_watershed(mask));
+    assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
 }
 
 static memory_image *spiral_with_a_head(int side)
@@ -175,7 +162,7 @@ START_TEST(watershed_floods_a_long_spiral_from_one_end)
     memory_image_free(mask);
 
     mask = spiral_with_a_head(41);
-    assert_makes("watershed", mask, NULL, plain_watershed(mask));
+    assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
 }
 
 /* It takes several rounds of passes, in which only some of the tiles change. */
@@ -183,7 +170,7 @@ START_TEST(a_thick_object_thins_across_tiles)
 {
     memory_image *mask = filled_mask(230, 131);
     set_sample(mask, 190, 40, 0, 0);
-    assert_makes("skeletonize", mask, NULL, plain_skeletonize(mask));
+    assert_chain_turns("skeletonize", mask, NULL, plain_skeletonize(mask));
 }
 
 START_TEST(expand_labels_matches_the_plain_version)
@@ -203,7 +190,7 @@ START_TEST(expand_labels_matches_the_plain_version)
         char chain[64];
         snprintf(chain, sizeof chain, "expand-labels distance=%g ring=%s", distance,
                  ring ? "true" : "false");
-        assert_makes(chain, labels, NULL, plain_expand_labels(labels, distance, ring));
+        assert_chain_turns(chain, labels, NULL, plain_expand_labels(labels, distance, ring));
     }
 }
 
@@ -233,15 +220,18 @@ START_TEST(labels_that_floats_cannot_tell_apart_are_not_expanded)
 
 START_TEST(enlarge_shrinks_objects_from_the_border_too)
 {
-    assert_makes("enlarge distance=-1", filled_mask(4, 3), NULL, drawn_mask("....|.##.|....|"));
-    assert_makes("enlarge distance=0", drawn_mask("#..|.#.|"), NULL, drawn_mask("#..|.#.|"));
-    assert_makes("enlarge distance=254", drawn_mask("...|...|"), NULL, drawn_mask("...|...|"));
+    assert_chain_turns("enlarge distance=-1", filled_mask(4, 3), NULL,
+                       drawn_mask("....|.##.|....|"));
+    assert_chain_turns("enlarge distance=0", drawn_mask("#..|.#.|"), NULL, drawn_mask("#..|.#.|"));
+    assert_chain_turns("enlarge distance=254", drawn_mask("...|...|"), NULL,
+                       drawn_mask("...|...|"));
 }
 
 START_TEST(outline_leaves_the_outermost_pixels)
 {
-    assert_makes("outline edge=inner", filled_mask(4, 3), NULL, drawn_mask("####|#..#|####|"));
-    assert_makes("outline", drawn_mask("#.#|"), NULL, drawn_mask("#.#|"));
+    assert_chain_turns("outline edge=inner", filled_mask(4, 3), NULL,
+                       drawn_mask("####|#..#|####|"));
+    assert_chain_turns("outline", drawn_mask("#.#|"), NULL, drawn_mask("#.#|"));
 }
 
 /* The terrain is one object, too large for the GPU's smaller block. */
@@ -254,31 +244,32 @@ START_TEST(voronoi_draws_the_line_halfway_between_two_objects)
         set_sample(mask, 400, y, 0, 255);
         set_sample(expected, 200, y, 0, 200);
     }
-    assert_makes("voronoi type=gray16", mask, NULL, expected);
+    assert_chain_turns("voronoi type=gray16", mask, NULL, expected);
 }
 
 START_TEST(voronoi_of_a_mask_of_one_value_is_black)
 {
-    assert_makes("voronoi", new_image(IMF_U8, 40, 3, 1), NULL, new_image(IMF_U8, 40, 3, 1));
-    assert_makes("voronoi", filled_mask(40, 3), NULL, new_image(IMF_U8, 40, 3, 1));
+    assert_chain_turns("voronoi", new_image(IMF_U8, 40, 3, 1), NULL, new_image(IMF_U8, 40, 3, 1));
+    assert_chain_turns("voronoi", filled_mask(40, 3), NULL, new_image(IMF_U8, 40, 3, 1));
 }
 
 START_TEST(a_spiral_has_no_hole_until_it_is_closed)
 {
-    assert_makes("fill-holes", spiral_mask(1001), NULL, spiral_mask(1001));
+    assert_chain_turns("fill-holes", spiral_mask(1001), NULL, spiral_mask(1001));
     memory_image *closed = spiral_mask(1001);
     set_sample(closed, 0, 1, 0, 255);
-    assert_makes("fill-holes", closed, NULL, filled_mask(1001, 1001));
+    assert_chain_turns("fill-holes", closed, NULL, filled_mask(1001, 1001));
 }
 
 START_TEST(a_hole_does_not_leak_through_a_corner)
 {
-    assert_makes("fill-holes", drawn_mask(".#..|#.#.|.#..|"), NULL, drawn_mask(".#..|###.|.#..|"));
+    assert_chain_turns("fill-holes", drawn_mask(".#..|#.#.|.#..|"), NULL,
+                       drawn_mask(".#..|###.|.#..|"));
 }
 
 START_TEST(nothing_changes_beside_a_selection_that_stops_just_short_of_the_border)
 {
-    assert_makes("dilate", drawn_mask("...|.#.|...|"), "0,0,2,2", drawn_mask("##.|##.|...|"));
+    assert_chain_turns("dilate", drawn_mask("...|.#.|...|"), "0,0,2,2", drawn_mask("##.|##.|...|"));
 }
 
 START_TEST(what_is_no_mask_is_refused)

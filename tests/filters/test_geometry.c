@@ -47,7 +47,6 @@ START_TEST(resize_equals_the_plain_one)
         check_resize(input, how);
     }
 }
-END_TEST
 
 /* Sides over 65,536 are done in parts, and a tall image is averaged in strips of columns. */
 START_TEST(resize_has_no_seams)
@@ -65,7 +64,6 @@ START_TEST(resize_has_no_seams)
                                              PLAIN_BICUBIC, sizes[i].average});
     }
 }
-END_TEST
 
 /* The images are large enough for several of the CPU's runs and bands. */
 START_TEST(rotate_by_equals_the_plain_one)
@@ -84,7 +82,6 @@ START_TEST(rotate_by_equals_the_plain_one)
         assert_chain_turns(chain, input, NULL, plain_rotate(input, angle, i % 3));
     }
 }
-END_TEST
 
 /* The CPU finds the median of up to 125 samples in one way, and of more in another. */
 START_TEST(bin_equals_the_plain_one)
@@ -101,7 +98,6 @@ START_TEST(bin_equals_the_plain_one)
         }
     }
 }
-END_TEST
 
 static void assert_size(const char *chain, const char *roi, int width, int height)
 {
@@ -124,7 +120,6 @@ START_TEST(sides_that_are_left_out_follow_from_the_others)
     assert_size("crop", "5,5,10,20", 10, 20);
     assert_size("rotate angle=180 + resize width=3", "5,5,10,20", 3, 2);
 }
-END_TEST
 
 /* Pixel (x, y) of `area` comes from (x0 + xx * x + xy * y, y0 + yx * x + yy * y). */
 typedef struct movement {
@@ -175,7 +170,6 @@ START_TEST(rotate_moves_each_pixel)
         check_rotation(tall, angle);
     }
 }
-END_TEST
 
 START_TEST(flip_mirrors_the_selection_in_place)
 {
@@ -191,7 +185,6 @@ START_TEST(flip_mirrors_the_selection_in_place)
                        i % 2 ? across : down);
     }
 }
-END_TEST
 
 START_TEST(crop_keeps_the_rectangle)
 {
@@ -207,7 +200,6 @@ START_TEST(crop_keeps_the_rectangle)
             (movement){a.width, a.height, {0, 0, a.width, a.height}, a.x, 1, 0, a.y, 0, 1});
     }
 }
-END_TEST
 
 START_TEST(alpha_moves_with_the_colours)
 {
@@ -234,7 +226,6 @@ START_TEST(alpha_moves_with_the_colours)
     }
     memory_image_free(input);
 }
-END_TEST
 
 /* Of a 40 x 20 image at 300 x 150 dpi, whose pixels are 0.5 um by 2 s. */
 static void assert_calibration(const char *chain, const char *roi, double origin_x,
@@ -272,7 +263,6 @@ START_TEST(calibration_follows_the_pixels)
     assert_calibration("rotate angle=-90", NULL, 8, "2 s by 0.5 um from 4,31 at 150,300");
     assert_calibration("crop x=10 + flip + rotate", NULL, 0, "2 s by 0.5 um from 0,0 at 150,300");
 }
-END_TEST
 
 START_TEST(impossible_requests_are_refused_with_the_reason)
 {
@@ -285,7 +275,6 @@ START_TEST(impossible_requests_are_refused_with_the_reason)
     assert_refused("crop y=5 height=2147483647", NULL, "there is room for 20 x 5");
     assert_refused("rotate angle=45", NULL, "angle");
 }
-END_TEST
 
 /* Each colour is flat where it can be seen, and noise where alpha is 0. */
 START_TEST(transparent_pixels_add_no_colour_to_a_resized_image)

@@ -237,7 +237,6 @@ START_TEST(outputs_follow_from_the_centers)
         check_outputs(make_trial(&r, width, height, random_between(&r, 1, 13)), fitting);
     }
 }
-END_TEST
 
 START_TEST(odd_sizes_and_many_clusters)
 {
@@ -249,7 +248,6 @@ START_TEST(odd_sizes_and_many_clusters)
         check_outputs(t, i % 2 ? "init=spaced iterations=3" : "restarts=1 iterations=3");
     }
 }
-END_TEST
 
 /* Returns false if there is nothing to compare, because the plain version lost a cluster. */
 static bool compare_with_lloyd(const trial *t, int steps)
@@ -295,7 +293,6 @@ START_TEST(spaced_start_agrees_with_plain_lloyd)
     }
     ck_assert_int_ge(compared, 25);
 }
-END_TEST
 
 /* With this many pixels and clusters, 8-bit RGB is fitted through its list of colours. The same
  * values in 16 bits are not, and since the sums are exact, must give the same labels. */
@@ -328,7 +325,6 @@ START_TEST(listing_the_colors_changes_no_label)
     memory_image_free(narrow);
     memory_image_free(wide);
 }
-END_TEST
 
 /* Runs kmeans on a flat image with a few odd pixels, and expects it back unchanged. */
 static void expect_every_value_found(imf_type type, const float *values, int count,
@@ -362,7 +358,6 @@ START_TEST(few_colors_give_that_many_clusters)
         expect_every_value_found(IMF_F32, (const float[]){3e38f, -3e38f, 1e38f}, 3, chains[i]);
     }
 }
-END_TEST
 
 START_TEST(an_image_of_nan_has_no_clusters)
 {
@@ -375,7 +370,6 @@ START_TEST(an_image_of_nan_has_no_clusters)
     chain_result_free(&result);
     memory_image_free(image);
 }
-END_TEST
 
 /* The worst case for a sum: as many patches as are allowed, each adding the most a word takes. */
 START_TEST(sums_hold_four_gigapixels)
@@ -388,7 +382,6 @@ START_TEST(sums_hold_four_gigapixels)
         ck_assert_double_eq(sum_of(words, SLOT_ERROR), (double)values[i] * (MAX_ADDENDS - 1));
     }
 }
-END_TEST
 
 START_TEST(lab_is_within_a_thousandth_of_its_definition)
 {
@@ -408,7 +401,6 @@ START_TEST(lab_is_within_a_thousandth_of_its_definition)
     ck_assert_double_lt(worst, 1e-3);
     memory_image_free(image);
 }
-END_TEST
 
 /* The kernel's own shared arrays take well under the kilobyte that is left for them. */
 START_TEST(the_search_for_the_most_clusters_fits_any_gpus_shared_memory)

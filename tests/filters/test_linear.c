@@ -26,7 +26,6 @@ START_TEST(gaussian_equals_the_plain_one)
         check_gaussian(random_image(&r, 200), sigma);
     }
 }
-END_TEST
 
 /* The share that a line's last sample gets changes at a length of twice the radius. */
 START_TEST(gaussian_is_right_at_every_short_length)
@@ -36,7 +35,6 @@ START_TEST(gaussian_is_right_at_every_short_length)
         check_gaussian(noise_image(IMF_F32, 2 * length + 30, 120 - 2 * length, 1), 10);
     }
 }
-END_TEST
 
 START_TEST(gaussian_has_no_seams)
 {
@@ -46,14 +44,12 @@ START_TEST(gaussian_has_no_seams)
         check_gaussian(noise_image(IMF_U8 + i % 3, 21, 2307, 1), sigmas[i]);
     }
 }
-END_TEST
 
 START_TEST(gaussian_takes_an_image_too_tall_for_one_grid_or_one_strip)
 {
     check_gaussian(noise_image(IMF_U8, 3, 70001, 1), 1);
     check_gaussian(noise_image(IMF_U8, 65, 70001, 1), 9);
 }
-END_TEST
 
 START_TEST(gaussian_of_sigma_zero_changes_nothing)
 {
@@ -61,7 +57,6 @@ START_TEST(gaussian_of_sigma_zero_changes_nothing)
     assert_chain_turns("gaussian sigma=0", image_of(IMF_F32, 3, 2, samples), NULL,
                        image_of(IMF_F32, 3, 2, samples));
 }
-END_TEST
 
 START_TEST(unsharp_equals_the_plain_one)
 {
@@ -74,7 +69,6 @@ START_TEST(unsharp_equals_the_plain_one)
         assert_chain_turns(chain, input, NULL, plain_unsharp(input, sigma, (float)weight));
     }
 }
-END_TEST
 
 START_TEST(three_by_three_filters_equal_the_plain_ones)
 {
@@ -85,7 +79,6 @@ START_TEST(three_by_three_filters_equal_the_plain_ones)
         assert_chain_turns(names[i % 3], input, NULL, plain_three_by_three(input, names[i % 3]));
     }
 }
-END_TEST
 
 /* Whole-number weights are summed in floats where that is exact, and others in doubles. */
 static void check_convolve(memory_image *input, int width, int height, random_state *r)
@@ -116,7 +109,6 @@ START_TEST(convolve_equals_the_plain_one)
     check_convolve(noise_image(IMF_F32, 70, 35, 1), 255, 9, &r);
     check_convolve(noise_image(IMF_U8, 5, 40, 1), 3, 255, &r);
 }
-END_TEST
 
 /* The chain is split at spaces, so tabs and no-break spaces stand for them. */
 START_TEST(kernels_are_read_as_people_type_them)
@@ -139,7 +131,6 @@ START_TEST(kernels_are_read_as_people_type_them)
         assert_chain_turns(chain, input, NULL, plain_convolve(input, kernel, true));
     }
 }
-END_TEST
 
 START_TEST(bad_kernels_are_refused_with_the_reason)
 {
@@ -165,7 +156,6 @@ START_TEST(bad_kernels_are_refused_with_the_reason)
     memset(strchr(chain, '=') + 1, 'x', 520);
     assert_refused(chain, NULL, "is not a number");
 }
-END_TEST
 
 static bool is_in(imf_rect area, int x, int y)
 {
@@ -200,7 +190,6 @@ START_TEST(a_selection_is_fed_by_the_pixels_around_it)
         check_selection(chains[i], noise_image(IMF_U16, 120, 50, 1), "0,0,3,2", corner, corner);
     }
 }
-END_TEST
 
 /* The short lines then start at the selection, so the pixels are nearly those of the whole. */
 START_TEST(a_large_sigma_blurs_a_selection_nearly_as_it_does_the_whole)
@@ -218,7 +207,6 @@ START_TEST(a_large_sigma_blurs_a_selection_nearly_as_it_does_the_whole)
     }
     memory_image_free(input);
 }
-END_TEST
 
 START_TEST(a_rectangle_one_pixel_short_of_the_border_is_overrun_as_in_imagej)
 {
@@ -228,7 +216,6 @@ START_TEST(a_rectangle_one_pixel_short_of_the_border_is_overrun_as_in_imagej)
     check_selection("sharpen", noise_image(IMF_U8, 20, 10, 1), "4,3,15,6", area, area);
     check_selection("edges", noise_image(IMF_U16, 20, 10, 1), "4,3,15,6", area, area);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -104,7 +104,6 @@ START_TEST(random_filters_equal_the_plain_ones)
         check_part(image, step, area, area);
     }
 }
-END_TEST
 
 /* Each has a sorting network of its own, or its own filling of a larger one. */
 START_TEST(small_discs_have_the_right_median)
@@ -113,7 +112,6 @@ START_TEST(small_discs_have_the_right_median)
         check_whole(textured(NOISE, _i, 7, 38),
                     (rank_step){.kind = MEDIAN, .radius = sqrt(limit - 0.5)});
 }
-END_TEST
 
 /* A GPU reads the middle of a row in another way than its ends, and pairs pixels from an even x. */
 START_TEST(networks_are_right_far_from_the_ends_and_from_an_odd_column)
@@ -123,7 +121,6 @@ START_TEST(networks_are_right_far_from_the_ends_and_from_an_odd_column)
         check_part(textured(NOISE, _i, 281, 9), (rank_step){.kind = MEDIAN, .radius = radius}, area,
                    area);
 }
-END_TEST
 
 START_TEST(nan_and_infinity_are_treated_as_in_the_plain_filters)
 {
@@ -132,7 +129,6 @@ START_TEST(nan_and_infinity_are_treated_as_in_the_plain_filters)
         check_whole(textured(EXTREMES, IMF_F32, 270, 26),
                     (rank_step){.kind = _i, .radius = radii[i], .threshold = 100});
 }
-END_TEST
 
 START_TEST(long_rows_and_columns_have_no_seams)
 {
@@ -141,7 +137,6 @@ START_TEST(long_rows_and_columns_have_no_seams)
         check_whole(textured(NOISE, type, 4200, 3), step);
     check_whole(textured(NOISE, IMF_U8 + _i % 3, 1, 66000), step);
 }
-END_TEST
 
 /* The plain filter is too slow for all of it; the pixels checked lie where tiles meet. */
 START_TEST(large_medians_equal_the_plain_ones)
@@ -156,7 +151,6 @@ START_TEST(large_medians_equal_the_plain_ones)
     check_part(image, (rank_step){.kind = MEDIAN, .radius = sizes[_i / 3].radius}, all_of(image),
                (imf_rect){corner, corner, 4, 4});
 }
-END_TEST
 
 /* Nearly white images take the sums past 32 bits. */
 START_TEST(large_windows_equal_the_plain_ones)
@@ -169,7 +163,6 @@ START_TEST(large_windows_equal_the_plain_ones)
     check_whole(textured(NOISE, IMF_U8 + (_i + 1) % 3, 2, 1),
                 (rank_step){.kind = _i, .radius = 1000});
 }
-END_TEST
 
 START_TEST(discs_have_imagejs_sizes)
 {
@@ -189,7 +182,6 @@ START_TEST(discs_have_imagejs_sizes)
     chain_result_free(&grown);
     memory_image_free(dot);
 }
-END_TEST
 
 START_TEST(an_outlier_is_strictly_beyond_the_threshold)
 {
@@ -198,7 +190,6 @@ START_TEST(an_outlier_is_strictly_beyond_the_threshold)
     assert_chain_turns("remove-outliers radius=1 threshold=50", image_of(IMF_U8, 9, 1, before),
                        NULL, image_of(IMF_U8, 9, 1, after));
 }
-END_TEST
 
 /* The variances are 0 and 400, so only the unselected 1000 can become white. */
 START_TEST(variance_sets_the_range_of_the_whole_result)
@@ -208,7 +199,6 @@ START_TEST(variance_sets_the_range_of_the_whole_result)
     assert_chain_turns("variance radius=0 + convert type=gray8", image_of(IMF_U16, 5, 1, before),
                        "0,0,3,1", image_of(IMF_U8, 5, 1, after));
 }
-END_TEST
 
 START_TEST(variance_in_a_shape_sets_the_range_as_enhance_contrast_would)
 {
@@ -224,7 +214,6 @@ START_TEST(variance_in_a_shape_sets_the_range_as_enhance_contrast_would)
     chain_result_free(&filtered);
     memory_image_free(image);
 }
-END_TEST
 
 /* Wider than a tile of either device. At the last radius the squares' sums pass 32 bits. */
 START_TEST(sauvola_follows_the_mean_and_variance_of_floats)
@@ -251,7 +240,6 @@ START_TEST(sauvola_follows_the_mean_and_variance_of_floats)
     chain_result_free(&means);
     chain_result_free(&variances);
 }
-END_TEST
 
 START_TEST(a_local_threshold_refuses_what_its_method_would_ignore)
 {
@@ -260,7 +248,6 @@ START_TEST(a_local_threshold_refuses_what_its_method_would_ignore)
     assert_refused("local-threshold method=median k=0.3", NULL, "k= is for niblack");
     assert_refused("local-threshold method=niblack r=100", NULL, "r= is for phansalkar");
 }
-END_TEST
 
 START_TEST(values_past_the_limits_are_refused)
 {
@@ -272,7 +259,6 @@ START_TEST(values_past_the_limits_are_refused)
     assert_refused("remove-outliers radius=101", NULL, "radius");
     assert_refused("remove-outliers threshold=-1", NULL, "threshold");
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -52,7 +52,6 @@ START_TEST(a_filter_gets_the_layout_it_asks_for)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(alpha_passes_and_follows_a_change_of_type)
 {
@@ -68,7 +67,6 @@ START_TEST(alpha_passes_and_follows_a_change_of_type)
     chain_result_free(&wider);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_selection_confines_a_filter_until_a_step_ends_it)
 {
@@ -88,7 +86,6 @@ START_TEST(a_selection_confines_a_filter_until_a_step_ends_it)
     chain_result_free(&whole);
     memory_image_free(in);
 }
-END_TEST
 
 static void assert_range(const char *text, memory_image *in, double low, double high)
 {
@@ -109,7 +106,6 @@ START_TEST(the_range_is_carried_until_a_step_resets_it)
     assert_range("ramp + tell-range", in, 5, 50);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_table_has_every_slice_though_a_later_step_skips_some)
 {
@@ -124,7 +120,6 @@ START_TEST(a_table_has_every_slice_though_a_later_step_skips_some)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_second_image_may_have_another_size_if_the_filter_says_so)
 {
@@ -140,7 +135,6 @@ START_TEST(a_second_image_may_have_another_size_if_the_filter_says_so)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

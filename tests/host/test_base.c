@@ -52,7 +52,6 @@ START_TEST(numbers_read_back_exactly_from_the_fewest_digits)
     ck_assert_str_eq(single.text, "0.1");
     ck_assert_str_eq(whole.text, "-1200000");
 }
-END_TEST
 
 START_TEST(text_stays_text_in_json_and_on_a_terminal)
 {
@@ -67,7 +66,6 @@ START_TEST(text_stays_text_in_json_and_on_a_terminal)
                            "a\"\\\\x0a\\x1b[2J \xc2\xb5 \\xc2\\x9b \\xff");
     free(text);
 }
-END_TEST
 
 START_TEST(a_text_buffer_grows)
 {
@@ -81,7 +79,6 @@ START_TEST(a_text_buffer_grows)
     ck_assert_str_eq(b.text + b.size - 8, "89988999");
     free(b.text);
 }
-END_TEST
 
 enum { OUTER = 37, INNER = 101, THREADS = 5 };
 
@@ -114,7 +111,6 @@ START_TEST(nested_loops_visit_each_index_once)
             ck_assert_int_eq(tallies[i].visits[k], 1);
     }
 }
-END_TEST
 
 static int entries_in(const char *folder)
 {
@@ -153,7 +149,6 @@ START_TEST(a_file_is_replaced_whole_through_its_link_and_keeps_its_mode)
     ck_assert_int_eq(found.st_mode & 0777, 0640);
     ck_assert_int_eq(entries_in(folder), 2);
 }
-END_TEST
 
 /* As on a file system that has no unnamed files. */
 START_TEST(a_named_temporary_is_removed_only_once_its_writer_is_gone)
@@ -175,7 +170,6 @@ START_TEST(a_named_temporary_is_removed_only_once_its_writer_is_gone)
     close(living_fd);
     close(next_fd);
 }
-END_TEST
 
 START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
 {
@@ -202,7 +196,6 @@ START_TEST(the_pool_reuses_blocks_within_a_stream_and_its_limit)
     pool_give(all);
     cpu->ops->close(cpu);
 }
-END_TEST
 
 START_TEST(a_stream_that_has_finished_frees_only_its_own_blocks_for_others)
 {
@@ -224,7 +217,6 @@ START_TEST(a_stream_that_has_finished_frees_only_its_own_blocks_for_others)
         pool_give(blocks[i]);
     cpu->ops->close(cpu);
 }
-END_TEST
 
 START_TEST(the_pool_counts_all_of_a_block_that_is_larger_than_was_asked)
 {
@@ -240,7 +232,6 @@ START_TEST(the_pool_counts_all_of_a_block_that_is_larger_than_was_asked)
     ck_assert_uint_eq(p->used_bytes, 0);
     cpu->ops->close(cpu);
 }
-END_TEST
 
 static void (*cpu_deallocate)(pool *p, void *data);
 static int blocks_freed;
@@ -264,7 +255,6 @@ START_TEST(a_device_may_use_the_pool_while_it_frees_a_block)
     ck_assert_int_eq(blocks_freed, 1);
     cpu->ops->close(cpu);
 }
-END_TEST
 
 static atomic_int blocks_reused;
 
@@ -286,7 +276,6 @@ START_TEST(a_disabled_pool_never_reuses_a_block_whatever_the_threads)
     ck_assert_int_eq(blocks_reused, 0);
     cpu->ops->close(cpu);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

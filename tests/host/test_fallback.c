@@ -38,7 +38,6 @@ START_TEST(a_chain_uploads_once_and_downloads_once)
     ck_assert_int_eq(gpu->image_uploads, 1);
     ck_assert_int_eq(gpu->image_downloads, 1);
 }
-END_TEST
 
 START_TEST(the_download_takes_the_block_that_the_upload_left)
 {
@@ -46,7 +45,6 @@ START_TEST(the_download_takes_the_block_that_the_upload_left)
     assert_same_as_on_cpu(&own, "invert", picture);
     ck_assert_uint_eq(both.cpu->memory.peak_bytes, (size_t)picture->planes.stride);
 }
-END_TEST
 
 START_TEST(the_input_comes_back_for_a_later_step_that_falls_to_the_cpu)
 {
@@ -54,7 +52,6 @@ START_TEST(the_input_comes_back_for_a_later_step_that_falls_to_the_cpu)
     assert_same_as_on_cpu(&own, "invert + calculate op=subtract with=@input", picture);
     ck_assert_int_eq(both.notice_count, 1);
 }
-END_TEST
 
 START_TEST(the_range_is_measured_only_for_a_step_that_reads_it)
 {
@@ -64,7 +61,6 @@ START_TEST(the_range_is_measured_only_for_a_step_that_reads_it)
     assert_same_as_on_cpu(&own, "ramp + invert + ramp + tell-range + tell-range", picture);
     ck_assert_int_eq(gpu->extremes_launches, 1);
 }
-END_TEST
 
 START_TEST(auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once)
 {
@@ -73,7 +69,6 @@ START_TEST(auto_finishes_on_the_cpu_what_does_not_fit_and_writes_each_row_once)
     ck_assert_int_eq(gpu->image_downloads, 2);
     ck_assert_int_eq(both.notice_count, 1);
 }
-END_TEST
 
 START_TEST(auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu)
 {
@@ -84,7 +79,6 @@ START_TEST(auto_runs_on_the_cpu_a_plugin_with_no_module_for_the_gpu)
     ck_assert_int_eq(gpu->image_uploads, 0);
     ck_assert_int_eq(both.notice_count, 1);
 }
-END_TEST
 
 START_TEST(cuda_never_falls_back)
 {
@@ -93,7 +87,6 @@ START_TEST(cuda_never_falls_back)
     gpu->has_no_module = true;
     assert_fails("invert", IMF_ERR_DEVICE, "invert.so has no code that cuda:0");
 }
-END_TEST
 
 START_TEST(a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait)
 {
@@ -102,7 +95,6 @@ START_TEST(a_fault_is_not_hidden_and_names_the_kernels_since_the_last_wait)
                  "image: a fault; launched since the last wait: kernel add_place of ramp, kernel "
                  "invert of invert");
 }
-END_TEST
 
 START_TEST(auto_keeps_small_jobs_from_the_gpu)
 {
@@ -111,7 +103,6 @@ START_TEST(auto_keeps_small_jobs_from_the_gpu)
     ck_assert_int_eq(gpu->image_uploads, 0);
     ck_assert(devices_favour_gpu(&both, DEVICE_AUTO, &(gpu_estimate){.work = 1e12, .bytes = 1e6}));
 }
-END_TEST
 
 /* At this radius a tile outgrows the fake's shared memory, so the planes share out a workspace. */
 START_TEST(a_median_takes_more_frames_at_once_than_it_has_workspaces)
@@ -124,7 +115,6 @@ START_TEST(a_median_takes_more_frames_at_once_than_it_has_workspaces)
     assert_same_as_on_cpu(&own, "median radius=13", movie);
     memory_image_free(movie);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -102,7 +102,9 @@ START_TEST(pixels_cross_the_bus_only_where_the_host_codes_them)
 
 START_TEST(a_png_is_staged_and_read_on_the_gpu)
 {
-    assert_same_as_on_the_cpu("invert", write_input("in.png", WIDTH, HEIGHT), "out.tif", on_cuda);
+    const char *in = write_input("in.png", WIDTH, HEIGHT);
+    const outcome seen = assert_same_as_on_the_cpu("invert", in, "out.tif", on_cuda);
+    ck_assert_int_eq(seen.gpu.image_uploads, 0);
 }
 
 static const struct {

@@ -69,7 +69,6 @@ START_TEST(a_slice_is_computed_once_under_three_filters_that_each_read_five)
         run_chain("volume-sum whole=1 + volume-sum whole=1 + volume-sum whole=1", in, NULL));
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_volume_is_one_colour_of_one_channel_and_frame)
 {
@@ -85,7 +84,6 @@ START_TEST(a_volume_is_one_colour_of_one_channel_and_frame)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(branches_and_a_table_share_each_slice)
 {
@@ -105,7 +103,6 @@ START_TEST(branches_and_a_table_share_each_slice)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(slices_that_nobody_reads_are_not_computed)
 {
@@ -116,7 +113,6 @@ START_TEST(slices_that_nobody_reads_are_not_computed)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 /* Without a folder for them, the slices that do not fit are made again. */
 START_TEST(a_scan_keeps_or_spills_its_input)
@@ -142,7 +138,6 @@ START_TEST(a_scan_keeps_or_spills_its_input)
     queues_close(&q);
     devices_close(&cpu);
 }
-END_TEST
 
 START_TEST(a_stack_streams)
 {
@@ -162,7 +157,6 @@ START_TEST(a_stack_streams)
     queues_close(&q);
     devices_close(&cpu);
 }
-END_TEST
 
 START_TEST(lasting_memory_follows_a_filter_to_the_cpu)
 {
@@ -180,7 +174,6 @@ START_TEST(lasting_memory_follows_a_filter_to_the_cpu)
     queues_close(&q);
     devices_close(&both);
 }
-END_TEST
 
 START_TEST(a_movie_gives_the_same_however_its_frames_are_grouped)
 {
@@ -202,7 +195,6 @@ START_TEST(a_movie_gives_the_same_however_its_frames_are_grouped)
     assert_same_results(together, run_with(NULL, chains[_i], in, alone));
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(each_channel_has_the_range_of_all_its_slices)
 {
@@ -221,7 +213,6 @@ START_TEST(each_channel_has_the_range_of_all_its_slices)
     chain_result_free(&reset);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_range_that_is_reset_costs_no_second_computation)
 {
@@ -232,7 +223,6 @@ START_TEST(a_range_that_is_reset_costs_no_second_computation)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_filter_that_splits_reads_each_slice_once)
 {
@@ -250,7 +240,6 @@ START_TEST(a_filter_that_splits_reads_each_slice_once)
     chain_result_free(&one);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(each_channel_of_a_split_has_its_own_range)
 {
@@ -265,7 +254,6 @@ START_TEST(each_channel_of_a_split_has_its_own_range)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 START_TEST(a_second_image_is_repeated_along_what_it_lacks)
 {
@@ -287,7 +275,6 @@ START_TEST(a_second_image_is_repeated_along_what_it_lacks)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 static const char *const REARRANGEMENTS[] = {
     "substack slices=6,1-5-2,1",
@@ -309,7 +296,6 @@ START_TEST(rearranging_copies_no_pixels)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 /* The first slice is always made, since it is where a filter may set the display range. */
 START_TEST(a_substack_computes_only_what_it_keeps)
@@ -321,7 +307,6 @@ START_TEST(a_substack_computes_only_what_it_keeps)
     chain_result_free(&out);
     memory_image_free(in);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -89,7 +89,6 @@ START_TEST(takes_the_best_module_that_loads)
     for (int i = 0; i < l.passed_count; i++)
         ck_assert_str_ne(l.passed[i].reason, "");
 }
-END_TEST
 
 START_TEST(gives_every_reason_when_nothing_loads)
 {
@@ -104,7 +103,6 @@ START_TEST(gives_every_reason_when_nothing_loads)
                                   "cubin:sm_80: it is for an older family of GPUs; "
                                   "ptx:compute_75: the driver refused it");
 }
-END_TEST
 
 START_TEST(passes_over_a_kind_from_the_future)
 {
@@ -114,7 +112,6 @@ START_TEST(passes_over_a_kind_from_the_future)
     ladder_climb(&l, &p, &(gpu_facts){.major = 9}, 0, load_unless_broken, NULL);
     ck_assert_ptr_eq(l.chosen, &modules[1]);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

@@ -79,7 +79,6 @@ START_TEST(the_far_end_is_filtered_like_a_short_image)
 {
     assert_same_far_end(chains[_i], chains[_i]);
 }
-END_TEST
 
 START_TEST(the_far_end_is_cropped_and_resized_like_a_short_image)
 {
@@ -90,7 +89,6 @@ START_TEST(the_far_end_is_cropped_and_resized_like_a_short_image)
     snprintf(for_short, sizeof for_short, "%s%d", beginnings[_i], SHORT_HEIGHT / 2);
     assert_same_far_end(for_tall, for_short);
 }
-END_TEST
 
 START_TEST(the_far_end_is_measured)
 {
@@ -103,7 +101,6 @@ START_TEST(the_far_end_is_measured)
     chain_result_free(&expected);
     memory_image_free(low);
 }
-END_TEST
 
 void add_tests(TCase *tests)
 {

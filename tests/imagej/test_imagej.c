@@ -101,7 +101,6 @@ START_TEST(gives_imagejs_answer)
     chain_result_free(&result);
     memory_image_free(input);
 }
-END_TEST
 
 static bool is_asked_for(const char *id, char **prefixes)
 {
