@@ -108,12 +108,6 @@ static bool fits_row_kernels(const copy *c)
            planes_row_bytes(&c->planes->colors) * samples_of(c) <= INT32_MAX - 8 * CHUNK_BYTES;
 }
 
-/* A row of the array may begin in the middle of a chunk. */
-static int32_t chunks_written(int32_t row_bytes)
-{
-    return (int32_t)divide_up(row_bytes, CHUNK_BYTES) + 1;
-}
-
 static int32_t row_groups(imf_buffer planes)
 {
     return (int32_t)divide_up(planes.height, ITEM_ROWS);
@@ -123,18 +117,22 @@ static void launch_rows(const imf_job *job, bool is_inward, array_part part, imf
 {
     planes.width = (int32_t)planes_row_bytes(&planes);
     planes.type = IMF_U8;
-    const int32_t chunks =
-        is_inward ? (int32_t)divide_up(planes.width, CHUNK_BYTES) : chunks_written(planes.width);
+    /* A row of the array may begin in the middle of a chunk. */
+    const int32_t chunks = (int32_t)divide_up(planes.width, CHUNK_BYTES) + !is_inward;
     imf_launch(job, is_inward ? "array_read_rows" : "array_write_rows",
                imf_over_size(chunks, row_groups(planes), planes.depth), part, planes);
 }
 
 static void launch_rgb8(const imf_job *job, bool is_inward, array_part part, imf_buffer planes)
 {
-    const int32_t items = is_inward ? (int32_t)divide_up(planes.width, sizeof(uint32_t))
-                                    : chunks_written(3 * planes.width);
-    imf_launch(job, is_inward ? "array_read_rgb8" : "array_write_rgb8",
-               imf_over_size(items, row_groups(planes), planes.depth / 3), part, planes);
+    const int32_t slices = planes.depth / 3;
+    const int32_t words = (int32_t)divide_up(planes.width, sizeof(uint32_t));
+    if (is_inward)
+        imf_launch(job, "array_read_rgb8", imf_over_size(words, row_groups(planes), slices), part,
+                   planes);
+    else
+        imf_launch(job, "array_write_rgb8", imf_over_size(planes.width, planes.height, slices),
+                   part, planes);
 }
 
 /* The colours, or the alpha that follows `first_sample` colours. */

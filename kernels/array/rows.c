@@ -153,13 +153,6 @@ IMF_KERNEL(array_write_rows, (array_part, to), (imf_src_u8, src))
 
 /* Interleaved 8-bit RGB. `red` is the first of three planes, which are `stride` apart. */
 
-IMF_FN item_rows rgb_rows_of_array(const array_part *part, item_rows red, int slice)
-{
-    const item_rows rows = {array_pixel(part, 0, 0, slice), part->strides[AXIS_Y], red.last,
-                            3 * red.bytes};
-    return rows;
-}
-
 IMF_FN void split_words(item_rows red, int64_t stride, item_rows from, int x, bool near_end)
 {
     uint32_t pixels[ITEM_ROWS][3];
@@ -179,56 +172,10 @@ IMF_KERNEL(array_read_rgb8, (array_part, from), (imf_dst_u8, dst))
 {
     const int slice = dst.depth / 3 - 1 - z;
     const item_rows red = ROWS_OF_PLANE(dst, y, 3 * slice);
-    const item_rows pixels = rgb_rows_of_array(&from, red, slice);
+    const item_rows pixels = {array_pixel(&from, 0, 0, slice), from.strides[AXIS_Y], red.last,
+                              3 * red.bytes};
     if (is_near_end(x, 4, dst.width))
         split_words(red, dst.stride, pixels, x, true);
     else
         split_words(red, dst.stride, pixels, x, false);
-}
-
-/* The chunk that would begin at byte `first` of a row, were its colours interleaved. */
-IMF_FN chunk joined_chunk(row_view red, int64_t stride, int first)
-{
-    /* The pixel that has that byte, rounded down for a negative one too. */
-    const int pixel = (int)((unsigned)(first + 3 * CHUNK_BYTES) / 3) - CHUNK_BYTES;
-    row_view green = red, blue = red;
-    green.start += stride;
-    blue.start += 2 * stride;
-    uint32_t r[2], g[2], b[2];
-    load_words(r, 2, red, pixel);
-    load_words(g, 2, green, pixel);
-    load_words(b, 2, blue, pixel);
-
-    const uint32_t joined[CHUNK_WORDS + 1] = {
-        pick_bytes(pick_bytes(r[0], g[0], 0x1040), b[0], 0x3410),
-        pick_bytes(pick_bytes(r[0], g[0], 0x6205), b[0], 0x3250),
-        pick_bytes(pick_bytes(r[0], g[0], 0x0730), b[0], 0x7216),
-        pick_bytes(pick_bytes(r[1], g[1], 0x1040), b[1], 0x3410), pick_bytes(g[1], b[1], 0x51)};
-    chunk c;
-    IMF_UNROLL
-    for (int i = 0; i < CHUNK_WORDS; i++)
-        c.words[i] = shifted(joined[i], joined[i + 1], first - 3 * pixel);
-    return c;
-}
-
-IMF_FN void join_chunks(item_rows to, item_rows red, int64_t stride, int x, bool near_end)
-{
-    chunk chunks[ITEM_ROWS];
-    FOR_ROWS (i)
-        chunks[i] =
-            joined_chunk(row_at(red, i, near_end), stride, chunk_start(row_at(to, i, near_end), x));
-    FOR_ROWS (i)
-        store_chunk(row_at(to, i, near_end), x, chunks[i]);
-}
-
-/* The extent's width counts the chunks of the array's row. */
-IMF_KERNEL(array_write_rgb8, (array_part, to), (imf_src_u8, src))
-{
-    const int slice = src.depth / 3 - 1 - z;
-    const item_rows red = ROWS_OF_PLANE(src, y, 3 * slice);
-    const item_rows pixels = rgb_rows_of_array(&to, red, slice);
-    if (is_near_end(x, CHUNK_BYTES, pixels.bytes))
-        join_chunks(pixels, red, src.stride, x, true);
-    else
-        join_chunks(pixels, red, src.stride, x, false);
 }

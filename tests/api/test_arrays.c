@@ -10,7 +10,7 @@ typedef struct layout {
     int64_t shape[6], strides[6], first;
 } layout;
 
-enum { BUFFER_ELEMENTS = 40000 };
+enum { BUFFER_ELEMENTS = 60000 };
 
 static const layout layouts[] = {
     {"YX", {9, 64}, {64, 1}, 0},     /* used where it lies */
@@ -24,8 +24,9 @@ static const layout layouts[] = {
     {"XY", {37, 9}, {9, 1}, 0},
     {"YXS", {9, 36, 3}, {108, 3, 1}, 0},
     {"YXS", {9, 37, 3}, {111, 3, 1}, 0},
-    {"YXS", {9, 36, 3}, {108, 3, -1}, 2}, /* BGR */
-    {"YXS", {9, 36, 3}, {144, 4, 1}, 0},  /* RGBA without its alpha */
+    {"YXS", {17, 1031, 3}, {3093, 3, 1}, 0}, /* several pieces, at every alignment */
+    {"YXS", {9, 36, 3}, {108, 3, -1}, 2},    /* BGR */
+    {"YXS", {9, 36, 3}, {144, 4, 1}, 0},     /* RGBA without its alpha */
     {"YXS", {9, 37, 4}, {148, 4, 1}, 0},
     {"YXS", {9, 37, 2}, {74, 2, 1}, 0},
     {"SYX", {3, 9, 64}, {576, 64, 1}, 0},

@@ -93,9 +93,9 @@ def test_any_strides(gpu, view):
 
 @pytest.mark.parametrize("tail", [(), (3,)], ids=["gray", "rgb"])
 def test_rows_of_any_length_and_alignment(gpu, tail):
-    image = noise((2, 19, 70, *tail), "uint8")
+    image = noise((2, 19, 1100, *tail), "uint8")
     given, axes = gpu.upload(image), "ZYXS"[: image.ndim]
-    for width in range(1, 67):
+    for width in *range(1, 67), *range(508, 520), 1024, 1091:
         part = np.s_[:, :, width % 4 : width % 4 + width]
         assert_same(gpu.download(imgfilter.invert(given[part], axes=axes)), 255 - image[part])
 
