@@ -152,7 +152,9 @@ static double traced_perimeter(const vertex *p, int count, double u, double v)
                        dy = imf_trunc(fabsf(p[i].y - p[before].y));
         sides.horizontal += dx;
         sides.vertical += dy;
-        has_just_cut = count_side(&sides, dx + dy, has_just_cut);
+        /* In a staircase of single steps, ImageJ cuts only every other corner. */
+        has_just_cut = dx + dy > 1 || !has_just_cut;
+        sides.cut_corners += has_just_cut;
     }
     return perimeter_of(sides, u, v);
 }
