@@ -50,21 +50,35 @@ IMF_POINT_KERNEL(mark_candidates, (const float *, heights), (float, least), (imf
     IMF_AT(mask, x, y, 0) = is_peak ? 255 : 0;
 }
 
-/* Over basins: lists the selected points in no particular order. */
-IMF_KERNEL(list_points, (const summit_region *, regions), (imf_src_u8, selected),
-           (summit_point *, points), (uint32_t *, count))
+IMF_FN bool is_selected_point(int at, imf_src_u8 selected)
 {
-    const int at = regions[x].point;
-    const summit_point point = {regions[x].origin, column_of(at, selected.width),
-                                row_of(at, selected.width)};
-    if (at != 0 && IMF_AT(selected, point.x, point.y, 0))
-        points[imf_atomic_add(count, 1)] = point;
+    return at != 0 &&
+           IMF_AT(selected, column_of(at, selected.width), row_of(at, selected.width), 0);
 }
 
-/* Over points. */
-IMF_KERNEL(show_points, (const summit_point *, points), (imf_dst_u8, dst))
+/* Over basins: lists the origins of the selected points, in no particular order, and leaves each
+ * point at its origin's pixel in `point_of`. */
+IMF_KERNEL(list_origins, (const summit_region *, regions), (imf_src_u8, selected),
+           (uint64_t *, origins), (int32_t *, point_of), (uint32_t *, count))
 {
-    IMF_AT(dst, points[x].x, points[x].y, 0) = 255;
+    if (!is_selected_point(regions[x].point, selected))
+        return;
+    origins[imf_atomic_add(count, 1)] = regions[x].origin;
+    point_of[(int32_t)regions[x].origin] = regions[x].point;
+}
+
+/* Over origins, which become their points. */
+IMF_KERNEL(look_up_points, (const int32_t *, point_of), (uint64_t *, origins))
+{
+    origins[x] = (uint64_t)point_of[(int32_t)origins[x]];
+}
+
+/* Over basins. */
+IMF_KERNEL(show_points, (const summit_region *, regions), (imf_src_u8, selected), (imf_dst_u8, dst))
+{
+    const int at = regions[x].point;
+    if (is_selected_point(at, selected))
+        IMF_AT(dst, column_of(at, dst.width), row_of(at, dst.width), 0) = 255;
 }
 
 IMF_POINT_KERNEL(show_summits, (const float *, heights), (imf_src_u8, selected), (imf_dst_u8, dst))

@@ -22,10 +22,10 @@ IMF_FN float first_with_key(summit_rules rules, float top)
     return ordered_value(high);
 }
 
-/* Returns the region that a basin begins as. */
+/* Returns the region that a basin begins as. Number 0 is never judged. */
 IMF_FN summit_region lone_region(uint32_t number, float top, float lowest_rival)
 {
-    const summit_region alone = {number, top, lowest_rival, 0, 0, 0, 0, 0, 0};
+    const summit_region alone = {number, top, {number > 0 ? lowest_rival : 0}, 0, 0, 0, {0}};
     return alone;
 }
 
@@ -95,6 +95,7 @@ IMF_FN region_verdict judge_region(uint32_t number, const float *heights, summit
 {
     summit_region *own = &regions[number];
     point_at_root(forest_of(&regions->parent, sizeof *regions), number);
+    own->point = 0;
     const bool is_in_doubt =
         own->origin ? own->flags & REGION_IN_DOUBT : may_be_risen_to(rules, own->top);
     own->flags &= ~REGION_IN_DOUBT;

@@ -51,11 +51,16 @@ IMF_FN float lowest_rival(summit_rules rules, const uint32_t *table, float top)
     return first_with_key(rules, top);
 }
 
-/* Over basins, from number 0. */
-IMF_KERNEL(start_regions, (const basin *, basins), (summit_rules, rules), (const uint32_t *, table),
+/* Over basins, from number 0, like the next. */
+IMF_KERNEL(take_cluster_tops, (const basin *, basins), (float *, tops))
+{
+    tops[x] = cluster_top(basins, x);
+}
+
+IMF_KERNEL(start_regions, (const float *, tops), (summit_rules, rules), (const uint32_t *, table),
            (summit_region *, regions))
 {
-    const float top = cluster_top(basins, x);
+    const float top = tops[x];
     regions[x] =
         lone_region(x, top, x > 0 && top < IMF_INFINITY ? lowest_rival(rules, table, top) : top);
 }
@@ -93,9 +98,10 @@ IMF_KERNEL(judge_regions, (const float *, heights), (summit_rules, rules),
         imf_atomic_add(&counts->doubts, 1);
     if (verdict != VERDICT_SEARCH)
         return;
-    regions[x].queue_start = imf_atomic_add(&counts->searched_area, regions[x].area);
+    const uint32_t area = regions[x].area;
+    regions[x].queue_start = imf_atomic_add(&counts->searched_area, area);
     searches[imf_atomic_add(&counts->searches, 1)] = x;
-    raise_to(&counts->largest_search, regions[x].area);
+    raise_to(&counts->largest_search, area);
 }
 
 /* Returns the object whose list holds the pixel with this index. */

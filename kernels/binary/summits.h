@@ -33,18 +33,24 @@ typedef struct summit_rules {
 enum { REGION_BARRED = 1 << 0, REGION_IN_DOUBT = 1 << 1 };
 
 /* Each basin has one of these. A region is the connected pixels within the tolerance of their
- * cluster's top. It is named by its first basin, which holds its fields. */
+ * cluster's top. It is named by its first basin, which holds its fields. A quarter of the pixels
+ * may be basins, so the unions save room: each has its second meaning once the region is judged. */
 typedef struct summit_region {
-    uint32_t parent;    /* in a union-find, and then the basin's summit_region */
-    float top;          /* of the basin's cluster */
-    float lowest_rival; /* no rival of that top is lower */
+    uint32_t parent; /* in a union-find, and then the basin's summit_region */
+    float top;       /* of the basin's cluster */
+    union {
+        float lowest_rival; /* no rival of that top is lower */
+        int32_t point;      /* 0 unless it names a summit */
+    };
 
     /* Of a region. */
     uint32_t flags;
-    uint64_t origin;          /* the precedence of its first candidate with the top's key, or 0 */
-    uint32_t area, top_count; /* of all its pixels, and of those as high as `top` */
-    uint32_t queue_start;     /* where a search within it may list its pixels */
-    int32_t point;            /* 0 unless it is a summit */
+    uint64_t origin;    /* the precedence of its first candidate with the top's key, or 0 */
+    uint32_t top_count; /* of its pixels that are as high as `top` */
+    union {
+        uint32_t area;
+        uint32_t queue_start; /* where a search within it may list its pixels */
+    };
 } summit_region;
 
 /* What the host needs to know of the regions. */
@@ -54,11 +60,6 @@ typedef struct region_counts {
     uint32_t searches, searched_area; /* within summits */
     uint32_t largest_search;          /* the area of a summit or object that must be searched */
 } region_counts;
-
-typedef struct summit_point {
-    uint64_t origin; /* ImageJ finds the summit with the greater one first */
-    int32_t x, y;
-} summit_point;
 
 /* The words in a table that has a bit for each candidate's height. Heights may share a bit. */
 enum { HEIGHT_TABLE_WORDS = 1 << 17 };

@@ -4,11 +4,10 @@
 
 #include "../common/integers.h"
 #include "../common/refusals.h"
+#include "../common/sort.h"
 #include "binary/maxima.h"
 
-#include <stdlib.h>
-
-enum { OUTPUT_POINTS, OUTPUT_TOLERANCE, OUTPUT_SEGMENTED };
+enum { OUTPUT_POINTS, OUTPUT_TOLERANCE, OUTPUT_SEGMENTED, OUTPUT_NOTHING };
 
 typedef struct maxima_params {
     double prominence, lower;
@@ -35,10 +34,15 @@ static const imf_column columns[] = {
     {"Y", "Row of the maximum, in pixels from 0"},
 };
 
+typedef struct maxima_search {
+    imf_rect area;
+    bool excludes_edges, makes_table;
+    int32_t output;
+} maxima_search;
+
 /* An image as a terrain, and its maxima within some area. */
 typedef struct maxima {
     terrain land;
-    imf_buffer inside; /* a mask of the terrain's pixels */
     sample_range range;
     double threshold; /* the lowest value to be segmented */
     summits found;
@@ -64,11 +68,13 @@ static imf_status make_terrain(const imf_job *job, maxima *m)
     const imf_buffer table = rules.is_calibrated
                                  ? imf_upload(job, IMF_F32, job->in->values, sample_count)
                                  : imf_alloc_array(job, IMF_F32, 1);
-    m->inside = alloc_mask(job);
+    const imf_buffer inside = alloc_mask(job);
     m->land.values = alloc_heights(job);
-    imf_launch(job, "take_heights", imf_over(m->inside), job->src, rules, table, m->land.values,
-               m->inside);
-    return list_terrain(job, m->inside, &m->land);
+    imf_launch(job, "take_heights", imf_over(inside), job->src, rules, table, m->land.values,
+               inside);
+    list_terrain(job, inside, &m->land);
+    imf_release(job, inside);
+    return job_status(job);
 }
 
 static float round_up_to_float(double value)
@@ -84,30 +90,29 @@ static imf_rect without_border(const imf_job *job, imf_rect area)
     return (imf_rect){left, top, right - left, bottom - top};
 }
 
-static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_edges,
-                              bool wants_points, maxima *m)
+static imf_status find_maxima(const imf_job *job, maxima_search search, maxima *m)
 {
     const maxima_params *p = job->params;
-    m->range = find_height_range(job, m->land.values, area);
+    m->range = find_height_range(job, m->land.values, search.area);
     const float span = m->range.high - m->range.low;
     m->threshold = isnan(p->lower) ? m->range.low : p->lower - span * 1e-6;
 
     summit_rules rules = {
         .width = job->in->width,
         .height = job->in->height,
-        .candidate_area = area,
+        .candidate_area = search.area,
         .least_candidate =
             fmaxf(nextafterf(m->range.low, INFINITY), round_up_to_float(m->threshold)),
         .tolerance = (float)p->prominence,
         .rise = job->in->type == IMF_F32 ? 1.1f * (span / SORT_KEY_RANGE) : 0,
         .key_offset = m->range.low,
         .key_scale = (float)((double)SORT_KEY_RANGE / span),
-        .wants_points = wants_points,
+        .wants_points = search.makes_table || search.output == OUTPUT_POINTS,
     };
     if (p->strict && span <= p->prominence)
         rules.least_candidate = INFINITY;
-    if (excludes_edges) {
-        rules.candidate_area = without_border(job, area);
+    if (search.excludes_edges) {
+        rules.candidate_area = without_border(job, search.area);
         rules.border = p->strict ? BORDER_BARS_ANY : BORDER_BARS_TOP;
     }
     m->found = (summits){.rules = rules, .heights = m->land.values};
@@ -116,72 +121,60 @@ static imf_status find_maxima(const imf_job *job, imf_rect area, bool excludes_e
     return find_summits(job, &m->land, &m->found);
 }
 
-static int found_earlier(const void *a, const void *b)
+/* ImageJ finds the summit with the greatest origin first. */
+static imf_status add_rows(const imf_job *job, imf_buffer origins, imf_buffer point_of)
 {
-    const summit_point *first = a, *second = b;
-    return (first->origin < second->origin) - (first->origin > second->origin);
-}
-
-static imf_status add_rows(const imf_job *job, imf_buffer list, int32_t count)
-{
-    summit_point *points = imf_memory(job, (uint64_t)list.width * list.height);
-    imf_cell *cells = imf_memory(job, 2 * sizeof *cells * count);
-    if (!points || !cells)
-        return IMF_ERR_MEMORY;
-    const imf_status status = imf_read(job, list, points);
-    if (status != IMF_OK)
-        return status;
-    qsort(points, count, sizeof *points, found_earlier);
-    for (int64_t i = 0; i < count; i++) {
-        cells[2 * i] = (imf_cell){.number = points[i].x};
-        cells[2 * i + 1] = (imf_cell){.number = points[i].y};
+    enum { ROWS_AT_ONCE = 1024 };
+    origins = sort_items(job, origins, 0, 64);
+    imf_launch(job, "look_up_points", over_items(origins.width), point_of, origins);
+    const uint64_t *points = host_view(job, origins);
+    imf_status status = job_status(job);
+    for (int32_t left = origins.width; status == IMF_OK && left > 0;) {
+        imf_cell cells[ROWS_AT_ONCE][2];
+        const int rows = imf_min(left, ROWS_AT_ONCE);
+        for (int i = 0; i < rows; i++) {
+            const int at = (int)points[--left];
+            cells[i][0] = (imf_cell){.number = column_of(at, job->in->width)};
+            cells[i][1] = (imf_cell){.number = row_of(at, job->in->width)};
+        }
+        status = imf_add_rows(job, cells[0], rows);
     }
-    return imf_add_rows(job, cells, count);
-}
-
-/* Makes the table, and if they are the output, draws the points on a cleared dst. */
-static imf_status report_points(const imf_job *job, const summits *found, imf_buffer selected)
-{
-    const maxima_params *p = job->params;
-    if (found->counts.possible_summits == 0)
-        return IMF_OK;
-    const imf_buffer list = alloc_records(job, summit_point, found->counts.possible_summits);
-    const imf_buffer counter = alloc_zeroed(job, IMF_U32, 1);
-    imf_launch(job, "list_points", over_basins(found->basin_count), found->regions, selected, list,
-               counter);
-    int32_t count;
-    imf_status status = imf_read(job, counter, &count);
-    if (status != IMF_OK || count == 0)
-        return status;
-    if (p->output == OUTPUT_POINTS)
-        status = imf_launch(job, "show_points", over_items(count), list, job->dst);
-    if (job->wants & IMF_WANT_TABLE)
-        status = add_rows(job, list, count);
+    imf_release(job, origins);
     return status;
 }
 
-/* As in ImageJ, every pixel counts as a summit if there is no candidate for one. */
-static imf_status show_summits(const imf_job *job, const maxima *m, imf_buffer selected)
+static imf_status make_table(const imf_job *job, const summits *found, imf_buffer selected)
 {
-    if (m->found.counts.has_candidates)
-        raise_summits(job, &m->land, &m->found);
-    else
-        imf_launch(job, "cut_off_low_ground", imf_over(m->inside), m->land.values, -INFINITY, 1,
-                   m->inside);
-    return imf_launch(job, "show_summits", imf_over(job->dst), m->land.values, selected, job->dst);
+    if (found->counts.possible_summits == 0)
+        return IMF_OK;
+    imf_buffer origins = imf_alloc_array(job, IMF_U64, (int32_t)found->counts.possible_summits);
+    const imf_buffer point_of = imf_alloc_array(job, IMF_I32, framed_area(job));
+    const imf_buffer count = alloc_zeroed(job, IMF_U32, 1);
+    imf_launch(job, "list_origins", over_basins(found->basin_count), found->regions, selected,
+               origins, point_of, count);
+    imf_status status = imf_read(job, count, &origins.width);
+    if (status == IMF_OK && origins.width > 0)
+        status = add_rows(job, origins, point_of);
+    imf_release(job, point_of);
+    return status;
 }
 
-static imf_status show_segments(const imf_job *job, maxima *m)
+/* Puts the pixels below `least` outside the terrain, and raises the summits among the others. As in
+ * ImageJ, every pixel counts as a summit if there is no candidate for one. Returns their mask. */
+static imf_buffer cut_and_raise(const imf_job *job, const maxima *m, float least)
+{
+    const imf_buffer inside = alloc_mask(job);
+    imf_launch(job, "cut_off_low_ground", imf_over(inside), m->land.values, least,
+               m->found.counts.has_candidates ? 0 : 1, inside);
+    raise_summits(job, &m->land, &m->found);
+    return inside;
+}
+
+static imf_status show_segments(const imf_job *job, maxima *m, imf_buffer inside)
 {
     const maxima_params *p = job->params;
-    imf_launch(job, "cut_off_low_ground", imf_over(m->inside), m->land.values,
-               round_up_to_float(m->threshold), m->found.counts.has_candidates ? 0 : 1, m->inside);
-    imf_status status = raise_summits(job, &m->land, &m->found);
-    imf_release(job, m->found.regions);
-    if (!isnan(p->lower)) {
-        release_terrain(job, &m->land);
-        status = list_terrain(job, m->inside, &m->land);
-    }
+    imf_status status = list_terrain(job, inside, &m->land);
+    imf_release(job, inside);
     if (status != IMF_OK || m->land.area == 0)
         return status;
 
@@ -194,6 +187,43 @@ static imf_status show_segments(const imf_job *job, maxima *m)
     if (p->exclude_edges)
         status = clear_border_segments(job, &m->land, job->dst);
     return status;
+}
+
+/* A quarter of the pixels may be maxima, so the terrain's lists go before the outputs are made. */
+static imf_status find_and_show(const imf_job *job, maxima_search search)
+{
+    maxima m = {0};
+    imf_status status = make_terrain(job, &m);
+    if (status != IMF_OK || m.land.area == 0)
+        return imf_fill(job, job->dst, 0);
+    status = find_maxima(job, search, &m);
+    if (status != IMF_OK)
+        return status;
+
+    imf_buffer inside = {0};
+    if (search.output == OUTPUT_SEGMENTED)
+        inside = cut_and_raise(job, &m, round_up_to_float(m.threshold));
+    else if (search.output == OUTPUT_TOLERANCE)
+        imf_release(job, cut_and_raise(job, &m, -INFINITY));
+    release_terrain(job, &m.land);
+    const imf_buffer selected = selection_as_mask(job);
+    if (search.makes_table)
+        status = make_table(job, &m.found, selected);
+    if (status != IMF_OK)
+        return status;
+
+    if (search.output != OUTPUT_NOTHING)
+        imf_fill(job, job->dst, 0);
+    if (search.output == OUTPUT_POINTS && m.found.counts.possible_summits > 0)
+        imf_launch(job, "show_points", over_basins(m.found.basin_count), m.found.regions, selected,
+                   job->dst);
+    imf_release(job, m.found.regions);
+    if (search.output == OUTPUT_TOLERANCE)
+        imf_launch(job, "show_summits", imf_over(job->dst), m.land.values, selected, job->dst);
+    if (search.output == OUTPUT_SEGMENTED)
+        show_segments(job, &m, inside);
+    imf_release(job, m.land.values);
+    return job_status(job);
 }
 
 static imf_status validate(const imf_job *job)
@@ -230,32 +260,20 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_status run(const imf_job *job)
 {
     const maxima_params *p = job->params;
-    maxima m = {0};
-    imf_fill(job, job->dst, 0);
-    imf_status status = make_terrain(job, &m);
-    if (status != IMF_OK || m.land.area == 0)
-        return status;
-
-    const bool wants_points = job->wants & IMF_WANT_TABLE || p->output == OUTPUT_POINTS;
-    const bool is_searched = wants_points || p->output == OUTPUT_TOLERANCE;
-    if (p->output == OUTPUT_POINTS)
-        imf_release(job, m.inside);
-    const imf_buffer selected = selection_as_mask(job);
-    if (is_searched)
-        status = find_maxima(job, job->selection, p->exclude_edges, wants_points, &m);
-    if (status == IMF_OK && wants_points)
-        status = report_points(job, &m.found, selected);
-    if (status != IMF_OK || p->output == OUTPUT_POINTS || !(job->wants & IMF_WANT_IMAGE))
-        return status;
-    if (p->output == OUTPUT_TOLERANCE)
-        return show_summits(job, &m, selected);
+    maxima_search search = {.area = job->selection,
+                            .excludes_edges = p->exclude_edges,
+                            .makes_table = job->wants & IMF_WANT_TABLE,
+                            .output = job->wants & IMF_WANT_IMAGE ? p->output : OUTPUT_NOTHING};
+    if (search.output != OUTPUT_SEGMENTED || !(job->has_selection || p->exclude_edges))
+        return find_and_show(job, search);
 
     /* The segments grow from all the image's maxima, whatever the table leaves out. */
-    if (!is_searched || job->has_selection || p->exclude_edges)
-        status = find_maxima(job, whole_image(job), false, false, &m);
+    search.output = OUTPUT_NOTHING;
+    const imf_status status = search.makes_table ? find_and_show(job, search) : IMF_OK;
     if (status != IMF_OK)
         return status;
-    return show_segments(job, &m);
+    return find_and_show(job,
+                         (maxima_search){.area = whole_image(job), .output = OUTPUT_SEGMENTED});
 }
 
 const imf_filter find_maxima_filter = {

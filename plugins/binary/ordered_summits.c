@@ -8,7 +8,7 @@
 enum { MOST_THREADS = 2 };
 
 /* Noise has about half as many candidates. Plateaus have more, which would take too much memory. */
-enum { PIXELS_PER_CANDIDATE = 4 };
+enum { PIXELS_PER_CANDIDATE = 5 };
 
 /* Lists the candidates' pixels in raster order. Returns their number, or 0 if they may not fit. */
 static int32_t list_candidates(imf_rect area, imf_buffer mask, imf_buffer list)

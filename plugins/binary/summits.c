@@ -125,14 +125,19 @@ static imf_status start_regions(const imf_job *job, const terrain *land, summits
     if (status != IMF_OK)
         return status;
 
+    /* There is no room for the basins and the regions at once. */
+    const imf_buffer tops = imf_alloc_array(job, IMF_F32, merged.count + 1);
+    imf_launch(job, "take_cluster_tops", over_items(tops.width), merged.records, tops);
+    imf_release(job, merged.records);
+
     const imf_buffer table = alloc_zeroed(job, IMF_U32, HEIGHT_TABLE_WORDS);
     found->basin_count = merged.count;
     found->regions = alloc_records(job, summit_region, merged.count + 1);
     imf_launch(job, "note_candidates", over_items(land->area), land->pixels, land->values,
                found->heights, found->rules, table, counts);
-    status = imf_launch(job, "start_regions", over_items(merged.count + 1), merged.records,
-                        found->rules, table, found->regions);
-    imf_release(job, merged.records);
+    status = imf_launch(job, "start_regions", over_items(tops.width), tops, found->rules, table,
+                        found->regions);
+    imf_release(job, tops);
     return status;
 }
 
@@ -159,13 +164,13 @@ imf_status find_summits(const imf_job *job, const terrain *land, summits *found)
                    counts);
         status = imf_read(job, counts, &found->counts);
     }
-    if (status != IMF_OK || found->counts.largest_search == 0)
-        return status;
-
-    if (job->device == IMF_DEVICE_CUDA &&
-        found->counts.largest_search <= largest_search_for_a_gpu(job))
-        return search_on_gpu(job, land, found, lists);
-    return search_on_host(job, land, found, lists);
+    if (status == IMF_OK && found->counts.largest_search > 0) {
+        const bool stays_on_gpu = job->device == IMF_DEVICE_CUDA &&
+                                  found->counts.largest_search <= largest_search_for_a_gpu(job);
+        status = (stays_on_gpu ? search_on_gpu : search_on_host)(job, land, found, lists);
+    }
+    imf_release(job, lists.summits);
+    return status;
 }
 
 imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found)

@@ -114,6 +114,7 @@ MEMORY = [
     RunMemory("watershed", "mask", bytes_per_pixel=24),
     RunMemory("particles", "mask", bytes_per_pixel=24),
     RunMemory("particles type=gray32 redirect=$gray32", "dots", bytes_per_pixel=24),
+    RunMemory("find-maxima", "dots", bytes_per_pixel=24),
     RunMemory("particles-3d", "blobs", bytes_per_pixel=24),
     RunMemory("watershed-3d", "blobs", bytes_per_pixel=24),
     RunMemory("gaussian", "stack of 2 GB", megabytes=500),
