@@ -5,8 +5,7 @@
 #include "sampling.h"
 
 typedef struct average_table {
-    void *host; /* where it is prepared */
-    imf_buffer device;
+    imf_buffer spans;
     int32_t taps;
 } average_table;
 

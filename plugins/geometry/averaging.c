@@ -33,10 +33,22 @@ static imf_buffer first_columns(imf_buffer buffer, int count)
     return imf_crop(buffer, (imf_rect){0, 0, count, buffer.height});
 }
 
+static void average_across(const imf_job *job, imf_buffer src, imf_buffer dst,
+                           const average_table *table)
+{
+    if (job->device != IMF_DEVICE_CPU && table->taps >= WIDE_SPAN_TAPS) {
+        imf_launch(job, "average_wide_spans", imf_over(dst), src, dst, table->spans, table->taps);
+        return;
+    }
+    const imf_extent items =
+        imf_over_size(dst.width, (dst.height - 1) / AVERAGE_ROWS + 1, dst.depth);
+    imf_launch(job, "average_across", items, src, dst, table->spans, table->taps);
+}
+
 static imf_status average_down(const imf_job *job, imf_buffer src, imf_buffer dst,
                                const average_table *table)
 {
-    return imf_launch(job, "average_down", imf_over(dst), src, dst, table->device, table->taps);
+    return imf_launch(job, "average_down", imf_over(dst), src, dst, table->spans, table->taps);
 }
 
 static imf_status average_strip(const imf_job *job, const averaging *a, imf_buffer src,
@@ -46,9 +58,7 @@ static imf_status average_strip(const imf_job *job, const averaging *a, imf_buff
     const interval read =
         fill_average_table(job, &a->across, a->how->across, a->how->interpolation, columns);
     const imf_rect source = {read.first, a->source_rows.first, read.count, a->source_rows.count};
-    imf_launch(job, "average_across",
-               imf_over_size(columns.count, (source.height - 1) / AVERAGE_ROWS + 1, src.depth),
-               imf_crop(src, source), a->narrow, a->across.device, a->across.taps);
+    average_across(job, imf_crop(src, source), first_columns(a->narrow, columns.count), &a->across);
 
     const imf_buffer out = imf_crop(dst, (imf_rect){targets.first, 0, targets.count, dst.height});
     if (!a->grows)
@@ -105,6 +115,11 @@ static imf_status average_in_strips(const imf_job *job, const resizing *how, imf
     imf_status status = IMF_OK;
     for (int x = 0; x < dst.width && status == IMF_OK; x += width)
         status = average_strip(job, &a, src, dst, (interval){x, imf_min(width, dst.width - x)});
+    /* A montage resizes all of a stack in one call. */
+    const imf_buffer used[] = {a.narrow,       a.reduced,    a.sampled,
+                               a.across.spans, a.down.spans, a.unchanged.spans};
+    for (size_t i = 0; i < sizeof used / sizeof *used; i++)
+        imf_release(job, used[i]);
     return status;
 }
 
