@@ -37,9 +37,10 @@ struct source_square {
     imf_type type;
     int left, top;
 
+    /* It is odd, or all of a column would lie in one bank. */
     __device__ int row_vectors() const
     {
-        return (SQUARE_SIDE * imf_type_size(type) + 2 * VECTOR_BYTES - 2) / VECTOR_BYTES;
+        return (SQUARE_SIDE * imf_type_size(type) + 2 * VECTOR_BYTES - 2) / VECTOR_BYTES | 1;
     }
     __device__ int pitch() const
     {
@@ -56,7 +57,7 @@ struct source_square {
 /* The source must have two rows and two columns at least. */
 IMF_FN source_square copy_square(imf_src src, position_bounds read, int z)
 {
-    __shared__ uint4 vectors[SQUARE_SIDE * (SQUARE_SIDE * sizeof(float) / VECTOR_BYTES + 1)];
+    __shared__ uint4 vectors[SQUARE_SIDE * (SQUARE_SIDE * sizeof(float) / VECTOR_BYTES + 2)];
     const int length = VECTOR_BYTES / imf_type_size(src.type);
     double unused;
     const source_square square = {vectors, src.type,
