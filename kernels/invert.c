@@ -1,9 +1,10 @@
-#include <imgfilter/kernel.h>
+#include "common/map.h"
 
-IMF_POINT_KERNEL(invert, (imf_src, src), (imf_dst, dst), (float, low), (float, high))
+MAP_KERNEL(invert, (imf_src, src), (imf_dst, dst), (float, low), (float, high))
 {
+    const uint32_t ends = src.type == IMF_F32 ? 0 : (uint32_t)(low + high);
     if (src.type == IMF_F32)
-        imf_put(dst, x, y, z, high - (imf_get(src, x, y, z) - low));
+        MAP(dst, float_sample(high - (imf_float_from_bits(in[0]) - low)), src);
     else
-        imf_put_raw(dst, x, y, z, (int)(low + high) - imf_get_raw(src, x, y, z));
+        MAP(dst, ends - in[0], src);
 }

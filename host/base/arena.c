@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SMALL_BYTES = 1000 };
+
 struct arena_item {
     struct arena_item *next;
     max_align_t data[];
@@ -12,9 +14,14 @@ void *arena_alloc(arena *a, size_t count, size_t size)
 {
     if (size && count > (SIZE_MAX - sizeof(struct arena_item)) / size)
         return NULL;
-    struct arena_item *item = calloc(1, sizeof *item + count * size);
+    /* glibc's calloc passes by the thread's cache of small blocks, and a run makes dozens. */
+    const size_t bytes = count * size;
+    const bool is_small = bytes < SMALL_BYTES;
+    struct arena_item *item = is_small ? malloc(sizeof *item + bytes) : calloc(1, sizeof *item + bytes);
     if (!item)
         return NULL;
+    if (is_small)
+        memset(item->data, 0, bytes);
     item->next = a->items;
     a->items = item;
     return item->data;
