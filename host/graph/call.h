@@ -23,7 +23,10 @@ typedef bool fetch_fn(call *c, const edge *e, int32_t index, queues *q, frame *o
 /* What a call may ask of the nodes that it reads. */
 typedef struct upstream {
     fetch_fn *fetch;
-    bool (*opening_range)(node *n, int32_t channel, display_range *out, queues *q, error *err);
+    /* Computes what imf_fetch_needed may give. The caller releases and frees the frames. */
+    bool (*fetch_needed)(call *c, int32_t from, queues *q, call_input *out, error *err);
+    /* Finds the opening range of a channel, and leaves it among the node's ranges. */
+    bool (*opening_range)(const call *c, node *of, int32_t channel, queues *q, error *err);
 } upstream;
 
 struct call {

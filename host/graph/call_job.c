@@ -104,7 +104,7 @@ static bool fetch_frame(call_job *cj, const edge *e, int32_t index, frame *out)
     const call_input *input = e ? &c->inputs[e - c->node->edges] : NULL;
     const bool is_one_slice = e && imf_slice_count(e->shape) == 1;
     const bool is_joined = input && input->count > 1 && !is_one_slice && index == input->first &&
-                           (c->node->plan.flags & IMF_PLAN_JOINS_IMAGES);
+                           node_joins_slices(c->node);
     if (is_joined || (input && input->count > 0 && c->node->plan.volume)) {
         *out = (frame){.colors = call_job_join(cj, input)};
     } else if (input && input->count > 0 &&
@@ -154,6 +154,47 @@ static bool fetch(job *j, const imf_image *image, int32_t index, imf_buffer *col
     return job_ok(j);
 }
 
+static void release_needed(call_job *cj)
+{
+    frames_release(cj->needed.frames, cj->needed.count);
+    free(cj->needed.frames);
+    cj->needed = (call_input){0};
+}
+
+static bool fetch_needed(job *j, int32_t from, imf_buffer *colors)
+{
+    call_job *cj = (call_job *)j;
+    call *c = cj->call;
+    const node *n = c->node;
+    if (!n->plan.whole_stack || n->edges->pattern != READS_DECLARED || c->scan != NO_SCAN)
+        return fail(&j->err, IMF_ERR_FILTER,
+                    "imf_fetch_needed: it is for the run() of a whole_stack filter with needs()");
+    if (from < 0 || from >= reads_of(n, n->edges, c->slice).count || (from > 0 && c->count > 1))
+        return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_needed: this call cannot start from %d",
+                    from);
+
+    call_input *held = &cj->needed;
+    if (from < held->first || from - held->first >= held->count) {
+        release_needed(cj);
+        lock_graph(cj);
+        c->upstream_failed = !c->upstream->fetch_needed(c, from, cj->queues, held, &j->err);
+        unlock_graph(cj, true);
+        cj->has_fetched = true;
+    }
+    if (!job_ok(j))
+        return false;
+    if (c->count > 1) {
+        view all = call_job_join(cj, held);
+        *colors = call_job_lend(cj, all, false);
+        view_release(&all);
+    } else {
+        const int32_t passed = from - held->first;
+        const spaced_view some = frames_evenly_spaced(held->frames + passed, held->count - passed);
+        *colors = spaced_planes(some, call_job_lend(cj, some.span, false));
+    }
+    return job_ok(j);
+}
+
 static bool opening_range(job *j, const imf_image *image, int32_t channel, imf_range *range)
 {
     call_job *cj = (call_job *)j;
@@ -164,13 +205,14 @@ static bool opening_range(job *j, const imf_image *image, int32_t channel, imf_r
     if (!e || channel < 0 || channel >= image->channels)
         return fail(&j->err, IMF_ERR_FILTER, "imf_opening_range: this job has no such channel");
 
-    display_range found = {0};
     channel %= e->from->info.shape.channels;
+    const display_range *found = &e->from->ranges[channel].opening;
     lock_graph(cj);
-    const bool was_known = e->from->ranges[channel].opening.known;
-    c->upstream_failed = !c->upstream->opening_range(e->from, channel, &found, cj->queues, &j->err);
+    const bool was_known = found->known;
+    if (!was_known)
+        c->upstream_failed = !c->upstream->opening_range(c, e->from, channel, cj->queues, &j->err);
+    *range = (imf_range){found->low, found->high};
     unlock_graph(cj, !was_known);
-    *range = (imf_range){found.low, found.high};
     return job_ok(j);
 }
 
@@ -272,14 +314,15 @@ static uint32_t wants_of(const call *c)
 
 void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
 {
-    static const job_services services = {fetch, add_rows, alloc_lasting, begin_plane,
-                                          opening_range};
+    static const job_services services = {fetch,         fetch_needed, add_rows,
+                                          alloc_lasting, begin_plane,  opening_range};
     const node *n = c->node;
     cj->call = c;
     cj->queues = q;
     cj->place = 0;
     cj->rows_seen = 0;
     cj->has_fetched = false;
+    cj->needed = (call_input){0};
 
     job *j = &cj->job;
     job_init(j, n->setup.filter, n->setup.abi.params, n->setup.host_memory);
@@ -293,6 +336,7 @@ void call_job_begin(call_job *cj, call *c, queues *q, queue *on)
     *abi = n->setup.abi;
     abi->wants = wants_of(c);
     abi->slice = c->slice;
+    abi->slices = (imf_slices){c->slice, c->count > 1 ? c->slices[1] - c->slice : 1, c->count};
     abi->scan = c->scan > 0 ? c->scan : 0;
     abi->device = on->device->kind;
     abi->max_shared_bytes = on->device->gpu.max_shared_bytes;
@@ -312,5 +356,6 @@ bool call_job_finish(call_job *cj, error *err)
     if (cj->has_fetched && cj->call->node->run->is_threaded && job_ok(&cj->job))
         queues_wait(cj->queues, &cj->job.err);
     keep_notes(cj);
+    release_needed(cj);
     return job_finish(&cj->job, err);
 }

@@ -11,6 +11,7 @@ typedef struct call_job {
     int32_t place; /* among the call's slices, of the one that rows and notes are about */
     int64_t rows_seen;
     bool has_fetched;
+    call_input needed; /* for imf_fetch_needed; `first` is a place in what needs() names */
 } call_job;
 
 /* The job starts with the host's own kernels as its program. */

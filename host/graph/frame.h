@@ -70,4 +70,17 @@ static inline slice frame_on(const frame *f, int32_t device_kind)
 /* How many of these frames, from the first, have their colours one after another in memory. */
 int32_t frames_adjoining(const frame *frames, int32_t count);
 
+/* Slices that lie at even distances among some planes. */
+typedef struct spaced_view {
+    view span; /* from the first slice to the last; not a reference of its own */
+    int32_t slices;
+    int32_t spacing; /* in slices; only gray ones can be further apart than 1 */
+} spaced_view;
+
+/* The colours of as many of these frames, from the first, as one buffer can show. */
+spaced_view frames_evenly_spaced(const frame *frames, int32_t count);
+
+/* Picks the slices' planes from those of the span. */
+imf_buffer spaced_planes(spaced_view v, imf_buffer span);
+
 #endif

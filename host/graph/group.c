@@ -46,17 +46,32 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     return true;
 }
 
+/* Whether the slices need equally many of the input's, and so all of them fit in a group. */
+static bool needs_alike(const group *g)
+{
+    const node *n = g->node;
+    const int32_t each = reads_of(n, n->edges, 0).count;
+    for (int32_t i = 0; i < g->count; i++)
+        if (reads_of(n, n->edges, g->slices[i]).count != each)
+            return false;
+    return each > 0;
+}
+
 /* Whether an edge's slices can be one buffer. On the CPU they must adjoin: a copy would not pay. */
 static bool can_join_edge(const group *g, int index)
 {
     const node *n = g->node;
     const edge *e = &n->edges[index];
     const bool is_second_image = index > 0;
-    if (is_second_image && (!(n->plan.flags & IMF_PLAN_JOINS_IMAGES) || e == n->selection_edge ||
-                            e->pattern != READS_MATCHING))
+    if (image_has_alpha(e->shape) || e == n->selection_edge)
         return false;
-    if (image_has_alpha(e->shape))
+    if (is_second_image && !node_joins_slices(n))
         return false;
+    if (!is_second_image && n->plan.whole_stack && g->scan == NO_SCAN)
+        return needs_alike(g);
+    for (int32_t place = 0; place < g->read_count; place++)
+        if (g->reads[index].slices[place] == NO_SLICE)
+            return false;
     return n->wants_gpu || imf_slice_count(e->shape) == 1 ||
            frames_adjoining(g->reads[index].frames, g->read_count) == g->read_count;
 }
@@ -70,20 +85,35 @@ static bool shares_one_range(const group *g)
     return node_input(g->node)->channels == 1 && g->node->info.shape.channels == 1;
 }
 
+static bool is_evenly_spaced(const group *g)
+{
+    for (int32_t i = 2; i < g->count; i++)
+        if (g->slices[i] - g->slices[i - 1] != g->slices[1] - g->slices[0])
+            return false;
+    return g->count == 1 || g->slices[1] > g->slices[0];
+}
+
+/* Whether the plan's flags let one call take all the slices. */
+static bool filter_takes_group(const group *g)
+{
+    const node *n = g->node;
+    if (node_joins_slices(n))
+        return is_evenly_spaced(g);
+    const bool has_like_planes = node_input(n)->colors == n->info.shape.colors || g->split > 1;
+    return (n->plan.flags & IMF_PLAN_PLANE_BY_PLANE) && g->scan == NO_SCAN && !n->selection &&
+           !n->plan.whole_stack && has_like_planes;
+}
+
 /* Whether one call can take all the slices as its planes. */
 static bool can_join(const group *g)
 {
     const node *n = g->node;
-    const imf_plan *plan = &n->plan;
-    const imf_image *in = node_input(n);
-    const bool has_like_planes = in->colors == n->info.shape.colors || g->split > 1;
-    const bool is_plain = !n->selection && !plan->whole_stack && !node_rearranges(n) &&
-                          plan->layout == IMF_LAYOUT_PITCHED && has_like_planes;
     const bool has_ranges =
-        ((plan->range & IMF_RANGE_READ) || range_is_measured_early(n)) && !shares_one_range(g);
-    if (!(plan->flags & IMF_PLAN_PLANE_BY_PLANE) || g->scan != NO_SCAN || !is_plain || has_ranges)
+        ((n->plan.range & IMF_RANGE_READ) || range_is_measured_early(n)) && !shares_one_range(g);
+    if (!filter_takes_group(g) || node_rearranges(n) || n->plan.layout != IMF_LAYOUT_PITCHED ||
+        has_ranges)
         return false;
-    for (int32_t i = 0; i < g->count; i++)
+    for (int32_t i = 0; g->scan == NO_SCAN && i < g->count; i++)
         if (n->states[g->slices[i]] & SLICE_COMPUTED)
             return false; /* its rows must not come twice */
     for (int i = 0; i < n->edge_count; i++)

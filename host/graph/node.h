@@ -64,6 +64,7 @@ struct node {
     edge *selection_edge;       /* a mask that the chain computes; or NULL */
     bool inverts_selection;
     const char *unfit_for_volumes; /* from this filter's plan, or an earlier one's */
+    int32_t group_size;            /* the run's, or fewer if one call fetches all that they need */
     int32_t part_depth;            /* for volumes: the output slices of one call */
     view lasting[IMF_LASTING_SLOTS];
     bool is_scanned;
@@ -130,6 +131,11 @@ static inline const imf_image *node_input(const node *n)
 static inline bool node_rearranges(const node *n)
 {
     return (n->plan.flags & IMF_PLAN_REARRANGES) != 0;
+}
+
+static inline bool node_joins_slices(const node *n)
+{
+    return (n->plan.flags & IMF_PLAN_JOINS_SLICES) != 0;
 }
 
 /* How many slices it makes at once of each of its input's. */

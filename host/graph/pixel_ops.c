@@ -153,23 +153,47 @@ static imf_buffer zeroed_words(job *j, int count)
     return words;
 }
 
-display_range pixel_ops_measure_range(job *j, imf_buffer planes)
+/* How many keys partial_extremes leaves. */
+static int64_t key_count(imf_buffer planes)
 {
-    if (planes.type == IMF_U8)
-        return (display_range){true, 0, 255};
-    const int64_t count =
-        2 * extremes_tiles_before(planes.width, planes.height, 0, 0, planes.depth);
-    const imf_buffer found = job_alloc_for_reading(j, IMF_U32, count);
-    imf_launch(&j->abi, "partial_extremes", imf_over(planes), planes, found);
-    uint32_t *partial = imf_memory(&j->abi, planes_bytes(&found));
+    return 2 * extremes_tiles_before(planes.width, planes.height, 0, 0, planes.depth);
+}
+
+static display_range range_of_keys(const uint32_t *partial, int64_t count)
+{
     uint32_t keys[2] = {0};
-    if (partial && imf_read(&j->abi, found, partial) == IMF_OK) {
-        for (int64_t i = 0; i < count; i += 2) {
-            keys[0] = (uint32_t)larger(keys[0], partial[i]);
-            keys[1] = (uint32_t)larger(keys[1], partial[i + 1]);
-        }
+    for (int64_t i = 0; i < count; i += 2) {
+        keys[0] = (uint32_t)larger(keys[0], partial[i]);
+        keys[1] = (uint32_t)larger(keys[1], partial[i + 1]);
     }
     return (display_range){true, extremes_low(keys), extremes_high(keys)};
+}
+
+void pixel_ops_measure_ranges(job *j, const imf_buffer *planes, int count, display_range *out)
+{
+    int64_t total = 0;
+    for (int i = 0; i < count; i++)
+        total += key_count(planes[i]);
+    const imf_buffer found = job_alloc_for_reading(j, IMF_U32, total);
+    imf_rect part = {.height = 1};
+    for (int i = 0; i < count; i++, part.x += part.width) {
+        part.width = (int32_t)key_count(planes[i]);
+        imf_launch(&j->abi, "partial_extremes", imf_over(planes[i]), planes[i],
+                   imf_crop(found, part));
+    }
+    uint32_t *partial = imf_memory(&j->abi, planes_bytes(&found));
+    if (!partial || imf_read(&j->abi, found, partial) != IMF_OK)
+        return;
+    for (int i = 0; i < count; partial += key_count(planes[i++]))
+        out[i] = range_of_keys(partial, key_count(planes[i]));
+}
+
+display_range pixel_ops_measure_range(job *j, imf_buffer planes)
+{
+    display_range range = {true, 0, UINT8_MAX};
+    if (planes.type != IMF_U8)
+        pixel_ops_measure_ranges(j, &planes, 1, &range);
+    return range;
 }
 
 static imf_extent over_chunks(imf_buffer mask)

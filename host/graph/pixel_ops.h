@@ -35,6 +35,9 @@ void pixel_ops_put_back_unselected(job *j, imf_buffer dst, imf_buffer src, imf_r
 /* The display range that ImageJ gives these planes on opening them. */
 display_range pixel_ops_measure_range(job *j, imf_buffer planes);
 
+/* Finds the extremes of each of several buffers, with one wait. A failure leaves `out` as it is. */
+void pixel_ops_measure_ranges(job *j, const imf_buffer *planes, int count, display_range *out);
+
 /* Fails the job unless every sample is 0 or 255. */
 void pixel_ops_require_mask(job *j, imf_buffer planes);
 

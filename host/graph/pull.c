@@ -39,7 +39,7 @@ bool pull_series(node *n, imf_slices slices, queues *q, error *err)
 
 /* Display ranges */
 
-/* Slices that adjoin are measured as one, since only their channel's extremes are kept. */
+/* Slices in one buffer are measured as one, since only their channel's extremes are kept. */
 static bool measure_slices(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
 {
     frame *frames = calloc((size_t)count, sizeof *frames);
@@ -47,11 +47,10 @@ static bool measure_slices(node *n, const int32_t *slices, int32_t count, queues
         return fail_memory(err);
     bool ok = pull_slices(n, slices, count, frames, q, err);
     for (int32_t i = 0; ok && i < count;) {
-        const int32_t end = i + frames_adjoining(frames + i, count - i);
-        view planes = frames[i].colors;
-        planes.count *= end - i;
+        const spaced_view planes = frames_evenly_spaced(frames + i, count - i);
+        const int32_t end = i + planes.slices;
         display_range extremes;
-        ok = range_measure(n, planes, q, &extremes, err);
+        ok = range_measure(n, &planes, 1, q, &extremes, err);
         for (; ok && i < end; i++)
             range_add_extremes(n, slices[i], extremes);
     }
@@ -107,35 +106,69 @@ bool pull_range(range_find_fn *find, node *n, int32_t channel, display_range *ou
     return true;
 }
 
-/* Follows a slice back to the node that set its range, or that last reset it. */
-static bool pull_slice_range(node *n, int32_t index, display_range *out, queues *q, error *err)
+/* Opening ranges */
+
+/* The slices whose extremes are opening ranges. They share one wait for the GPU. */
+typedef struct openings {
+    int count;
+    display_range *ranges[RANGES_AT_ONCE];
+    spaced_view planes[RANGES_AT_ONCE];
+} openings;
+
+/* Follows a channel's first slice back to the node that set its range, or that last reset it. If
+ * the range is then that slice's extremes, it joins those to be measured. */
+static bool trace_opening(openings *o, node *n, int32_t index, queues *q, error *err)
 {
-    for (;; n = range_origin(n, &index)) {
+    display_range *out = &n->ranges[index].opening;
+    for (int i = 0; i < o->count; i++)
+        if (o->ranges[i] == out)
+            return true;
+    for (; !out->known; n = range_origin(n, &index)) {
         if (!pull_range(range_find_own, n, index % n->info.shape.channels, out, q, err))
             return false;
-        if (out->known)
-            return true;
         if (range_starts_at(n))
             break;
     }
-    *out = (display_range){true, 0, UINT8_MAX};
-    if (n->info.shape.type == IMF_U8)
+    if (!out->known && n->info.shape.type == IMF_U8)
+        *out = (display_range){true, 0, UINT8_MAX};
+    if (out->known)
         return true;
     frame f = {0};
-    bool ok = pull_slices(n, &index, 1, &f, q, err);
-    if (ok)
-        ok = range_measure(n, f.colors, q, out, err);
-    frame_release(&f);
+    const bool ok = pull_slices(n, &index, 1, &f, q, err);
+    view_release(&f.alpha);
+    o->ranges[o->count] = out;
+    o->planes[o->count++] = (spaced_view){f.colors, 1, 1};
     return ok;
 }
 
-static bool opening_range(node *n, int32_t channel, display_range *out, queues *q, error *err)
+/* A filter that asks for one is likely to ask for those of all the channels that it reads. */
+static bool trace_read_channels(openings *o, const call *c, queues *q, error *err)
 {
-    *out = n->ranges[channel].opening;
-    if (!out->known && !pull_slice_range(n, channel, out, q, err))
-        return false;
-    n->ranges[channel].opening = *out;
+    const node *n = c->node;
+    for (const edge *e = n->edges; e < n->edges + n->edge_count && e != n->selection_edge; e++) {
+        const imf_slices reads = reads_of(n, e, c->slice);
+        const int32_t channels = e->from->info.shape.channels;
+        for (int32_t k = 0; k < reads.count && k < channels && o->count < RANGES_AT_ONCE; k++)
+            if (!trace_opening(o, e->from, edge_slice(e, slices_at(reads, k)) % channels, q, err))
+                return false;
+    }
     return true;
+}
+
+static bool opening_range(const call *c, node *of, int32_t channel, queues *q, error *err)
+{
+    openings o = {0};
+    display_range found[RANGES_AT_ONCE];
+    bool ok = trace_opening(&o, of, channel, q, err);
+    if (ok && o.count > 0)
+        ok = trace_read_channels(&o, c, q, err) &&
+             range_measure(of, o.planes, o.count, q, found, err);
+    for (int i = 0; i < o.count; i++) {
+        if (ok)
+            *o.ranges[i] = found[i];
+        view_release(&o.planes[i].span);
+    }
+    return ok;
 }
 
 /* Slices that a filter fetches by itself */
@@ -158,11 +191,16 @@ static bool fetch_declared(call *c, const edge *e, imf_slices declared, queues *
     return true;
 }
 
+static bool has_counted_reads(const call *c)
+{
+    return c->is_first && (c->node->states[c->slice] & SLICE_NEEDED);
+}
+
 static bool fetch(call *c, const edge *e, int32_t index, queues *q, frame *out, error *err)
 {
     const node *n = c->node;
-    const bool is_counted = c->is_first && (n->states[c->slice] & SLICE_NEEDED);
-    const imf_slices declared = e && is_counted ? reads_of(n, e, c->slice) : (imf_slices){0};
+    const imf_slices declared =
+        e && has_counted_reads(c) ? reads_of(n, e, c->slice) : (imf_slices){0};
     const int32_t done = e ? c->inputs[e - n->edges].reads_done : 0;
     /* The other threads wait for the graph's lock meanwhile, so this thread may use every core. */
     const bool was_alone = parallel_work_alone(false);
@@ -177,6 +215,45 @@ static bool fetch(call *c, const edge *e, int32_t index, queues *q, frame *out, 
         ok = pull_slices(from, &index, 1, out, q, err);
     }
     parallel_work_alone(was_alone);
+    return ok;
+}
+
+/* Lists `each` of the input's slices for every slice of the call. The caller frees the list. */
+static int32_t *list_needed(const call *c, int32_t from, int32_t each)
+{
+    const edge *input = c->node->edges;
+    int32_t *list = malloc((size_t)c->count * each * sizeof *list);
+    for (int32_t i = 0; list && i < c->count; i++) {
+        const imf_slices needed = reads_of(c->node, input, c->slices[i]);
+        for (int32_t k = 0; k < each; k++)
+            list[i * each + k] = edge_slice(input, slices_at(needed, from + k));
+    }
+    return list;
+}
+
+static bool fetch_needed(call *c, int32_t from, queues *q, call_input *out, error *err)
+{
+    const node *n = c->node;
+    const int32_t left = reads_of(n, n->edges, c->slice).count - from;
+    const int32_t each = (int32_t)smaller(left, n->run->group_size);
+    int32_t *list = list_needed(c, from, each);
+    frame *frames = list ? calloc((size_t)c->count * each, sizeof *frames) : NULL;
+    if (!frames) {
+        free(list);
+        return fail_memory(err);
+    }
+    *out = (call_input){.frames = frames, .count = c->count * each, .first = from};
+    const bool was_alone = parallel_work_alone(false);
+    const bool ok = pull_slices(n->edges->from, list, out->count, frames, q, err);
+    parallel_work_alone(was_alone);
+
+    /* A long series streams, so its reads cannot wait for the end of the call to be counted. */
+    if (ok && c->count == 1 && has_counted_reads(c) && from == c->inputs->reads_done) {
+        for (int32_t k = 0; k < each; k++)
+            cache_count_read(&n->edges->from->cache, list[k]);
+        c->inputs->reads_done += each;
+    }
+    free(list);
     return ok;
 }
 
@@ -205,7 +282,7 @@ static bool prepare_group(group *g, node *n, int32_t scan, const int32_t *slices
         if (!pull_range(range_find, n->edges[0].from, channel, &range, q, err))
             return false;
     }
-    static const upstream up = {fetch, opening_range};
+    static const upstream up = {fetch, fetch_needed, opening_range};
     return group_make_calls(g, &up, err);
 }
 
@@ -214,25 +291,32 @@ typedef struct scan_progress {
     int64_t shown, counted;
 } scan_progress;
 
+static void count_shown(const group *g, int32_t place, scan_progress *progress)
+{
+    node *n = g->node;
+    if (progress->shown++ < progress->counted)
+        return;
+    progress->counted++;
+    n->run->slices_done++;
+    for (int i = 0; i < n->edge_count; i++)
+        if (g->reads[i].slices[place] != NO_SLICE)
+            cache_count_read(&n->edges[i].from->cache, g->reads[i].slices[place]);
+}
+
 static bool show_group(group *g, scan_progress *progress, queues *q, error *err)
 {
     node *n = g->node;
-    for (int32_t place = 0; place < g->call_count; place++) {
-        if (!dispatch_scan(&g->calls[place], q, err))
+    for (call *c = g->calls; c < g->calls + g->call_count; c++) {
+        if (!dispatch_scan(c, q, err))
             return false;
-        if (!g->calls[place].is_done) {
+        if (!c->is_done) {
             progress->shown = 0;
             for (int slot = 0; slot < IMF_LASTING_SLOTS; slot++)
                 view_release(&n->lasting[slot]);
             return true;
         }
-        if (progress->shown++ < progress->counted)
-            continue;
-        progress->counted++;
-        n->run->slices_done++;
-        for (int i = 0; i < n->edge_count; i++)
-            if (g->reads[i].slices[place] != NO_SLICE)
-                cache_count_read(&n->edges[i].from->cache, g->reads[i].slices[place]);
+        for (int32_t i = 0; i < c->count; i++)
+            count_shown(g, (int32_t)(c->slices - g->slices) + i, progress);
     }
     report_progress(n->run);
     return true;
@@ -303,7 +387,7 @@ static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32
 {
     const int32_t split = node_split(n);
     int32_t listed = 0;
-    for (int32_t i = 0; i < count && i < n->run->group_size; i++) {
+    for (int32_t i = 0; i < count && i < n->group_size; i++) {
         const int32_t index = wanted[i];
         if (index == NO_SLICE || cache_has(&n->cache, index) || (n->states[index] & SLICE_LISTED))
             continue;
@@ -336,7 +420,7 @@ static bool supply(node *n, const int32_t *wanted, int32_t count, queues *q, err
     if (n->cache.slots[wanted[0]].is_spilled)
         return cache_reload(&n->cache, wanted[0], q, err);
     const int64_t most =
-        n->plan.volume ? n->part_depth : smaller(count, n->run->group_size) * node_split(n);
+        n->plan.volume ? n->part_depth : smaller(count, n->group_size) * node_split(n);
     int32_t *list = calloc((size_t)most, sizeof *list);
     if (!list)
         return fail_memory(err);

@@ -153,25 +153,31 @@ void range_add_extremes(node *n, int32_t index, display_range extremes)
     n->states[index] |= SLICE_MEASURED;
 }
 
-static bool measure_on(queue *on, view colors, queues *q, display_range *out, error *err)
+static bool measure_on(queue *on, const spaced_view *views, int count, queues *q,
+                       display_range *out, error *err)
 {
-    if (!view_bring(colors, q, on->device->kind, err))
-        return false;
-    const imf_buffer planes = view_on(colors, on->device->kind);
+    imf_buffer planes[RANGES_AT_ONCE];
     job j;
     pixel_ops_begin_job(&j, on, &q->devices->cpu->memory);
-    if (job_lend(&j, &planes, false, NULL, NULL))
-        *out = pixel_ops_measure_range(&j, planes);
+    for (int i = 0; i < count && job_ok(&j); i++) {
+        if (!view_bring(views[i].span, q, on->device->kind, &j.err))
+            break;
+        planes[i] = view_on(views[i].span, on->device->kind);
+        job_lend(&j, &planes[i], false, NULL, NULL);
+        planes[i] = spaced_planes(views[i], planes[i]);
+    }
+    if (job_ok(&j))
+        pixel_ops_measure_ranges(&j, planes, count, out);
     return job_finish(&j, err);
 }
 
-bool range_measure(const node *n, view planes, queues *q, display_range *out, error *err)
+bool range_measure(const node *n, const spaced_view *planes, int count, queues *q,
+                   display_range *out, error *err)
 {
     /* If the GPU cannot do it, the filter that comes next meets the same trouble and reports it. */
     error unreported;
-    *out = (display_range){0};
     queue *gpu = n->run->wants_gpu ? queues_gpu(q, &unreported) : NULL;
-    if (gpu && measure_on(gpu, planes, q, out, &unreported))
+    if (gpu && measure_on(gpu, planes, count, q, out, &unreported))
         return true;
-    return measure_on(&q->cpu, planes, q, out, err);
+    return measure_on(&q->cpu, planes, count, q, out, err);
 }

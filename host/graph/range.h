@@ -43,7 +43,10 @@ static inline bool range_is_measured_early(const node *n)
 /* Takes a slice's extremes into its channel's. */
 void range_add_extremes(node *n, int32_t index, display_range extremes);
 
-/* Finds the extremes of some planes of a node's slices. */
-bool range_measure(const node *n, view planes, queues *q, display_range *out, error *err);
+enum { RANGES_AT_ONCE = 8 };
+
+/* Finds the extremes of each of `count` views, which is RANGES_AT_ONCE at most. */
+bool range_measure(const node *n, const spaced_view *planes, int count, queues *q,
+                   display_range *out, error *err);
 
 #endif

@@ -154,6 +154,14 @@ static int32_t group_size(const run *r)
     return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
 }
 
+static int32_t node_group_size(const node *n)
+{
+    const int32_t most = n->run->group_size;
+    if (!n->plan.whole_stack || !node_joins_slices(n))
+        return most;
+    return (int32_t)larger(1, most / larger(1, reads_of(n, n->edges, 0).count));
+}
+
 /* A part is no thinner than the filter's reach, or most of what it reads would be margin. */
 static int32_t part_depth(const node *n)
 {
@@ -203,6 +211,7 @@ bool resources_assign(run *r, bool is_whole_plan, error *err)
     for (node *n = r->last_node; n; n = n->earlier) {
         if (n->reader)
             n->reader->feeds_gpu = r->wants_gpu;
+        n->group_size = node_group_size(n);
         if (n->plan.volume)
             n->part_depth = part_depth(n);
         if (!add_cache(n, err))

@@ -88,7 +88,7 @@ static bool call_setup(node *n, const void *params, error *err)
 static bool has_valid_values(const imf_plan *plan)
 {
     const uint32_t flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_REARRANGES |
-                           IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_IMAGES | IMF_PLAN_SPLITS;
+                           IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_SLICES | IMF_PLAN_SPLITS;
     return (uint32_t)plan->output <= IMF_OUTPUT_MASK &&
            (uint32_t)plan->layout <= IMF_LAYOUT_INTERLEAVED &&
            (uint32_t)plan->alpha <= IMF_ALPHA_WRITTEN &&
@@ -153,6 +153,8 @@ static const char *plan_fault(const node *n)
         return "a scan, and the filter has no scan()";
     if (plan->output == IMF_OUTPUT_MASK && image_type_bit(out) != IMF_GRAY8)
         return "a mask that is not gray8";
+    if (node_joins_slices(n) && (plan->volume || (plan->flags & IMF_PLAN_SPLITS)))
+        return "to join slices, with volumes or splitting";
     if (plan->flags & IMF_PLAN_SPLITS)
         return split_fault(n);
     return plan->volume ? volume_fault(n) : NULL;

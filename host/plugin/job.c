@@ -218,6 +218,15 @@ static imf_status host_fetch(const imf_job *abi, const imf_image *image, int32_t
     return status_of(abi);
 }
 
+static imf_status host_fetch_needed(const imf_job *abi, int32_t from, imf_buffer *colors)
+{
+    job *j = running(abi, "imf_fetch_needed");
+    if (j)
+        j->services->fetch_needed(j, from, colors);
+    last_entered = job_of(abi)->filter->name;
+    return status_of(abi);
+}
+
 static imf_status host_add_rows(const imf_job *abi, const imf_cell *cells, int64_t rows)
 {
     job *j = running(abi, "imf_add_rows");
@@ -314,6 +323,7 @@ void job_init(job *j, const imf_filter *f, const void *params, pool *memory)
         .set_columns = host_set_columns,
         .begin_plane = host_begin_plane,
         .opening_range = host_opening_range,
+        .fetch_needed = host_fetch_needed,
     };
     *j = (job){.abi = {.struct_size = sizeof(imf_job), .host = &host, .params = params},
                .filter = f,

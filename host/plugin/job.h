@@ -19,6 +19,7 @@ typedef struct job job;
 typedef struct job_services {
     bool (*fetch)(job *j, const imf_image *image, int32_t index, imf_buffer *colors,
                   imf_buffer *alpha);
+    bool (*fetch_needed)(job *j, int32_t from, imf_buffer *colors);
     bool (*add_rows)(job *j, const imf_cell *cells, int64_t rows);
     bool (*alloc_lasting)(job *j, int32_t slot, imf_buffer *buffer);
     bool (*begin_plane)(job *j, int32_t z);

@@ -1,7 +1,5 @@
 #include "add_channels.h"
 
-#include "common/map.h"
-
 /* A thread loads all of its vectors of a channel before it looks any up, which keeps the memory bus
  * full. It writes as many of each colour. */
 IMF_TUNED_KERNEL(ADD_CHANNELS)
@@ -19,18 +17,20 @@ IMF_TUNED_KERNEL(ADD_CHANNELS)
     uint32_t sums[SAMPLES];
     IMF_UNROLL
     for (int c = 0; c < MAX_CHANNELS; c++) {
-        if (c > 0 && c >= count)
+        if (c > 0 && c >= looks.count)
             break;
         sample_vector loaded[SAMPLES / 4];
         IMF_UNROLL
         for (int r = 0; r < SAMPLES / length; r++)
-            loaded[r] =
-                load_vector(channels[c], x, imf_min(top + r * y_step, tile.y1 - 1), 0, length);
-        const channel_look *look = (const channel_look *)looks + c;
+            loaded[r] = load_vector(channels[c], x, imf_min(top + r * y_step, tile.y1 - 1),
+                                    map_source_plane(channels[c], tile.z), length);
+        const channel_look &look = looks.of[c];
+        const uint32_t *table = tables + c * COLOR_TABLE_SIZE;
         IMF_UNROLL
         for (int i = 0; i < SAMPLES; i++) {
             const uint32_t raw = vector_sample(loaded[i / length], c1.type, i % length);
-            const uint32_t shown = __ldg(&look->colors[index_of_sample(c1.type, raw, look->line)]);
+            const uint32_t index = index_of_sample(c1.type, raw, look.line);
+            const uint32_t shown = look.ramp ? index * look.ramp : __ldg(table + index);
             sums[i] = c == 0 ? shown : add_colors(sums[i], shown);
         }
     }
@@ -45,7 +45,7 @@ IMF_TUNED_KERNEL(ADD_CHANNELS)
             IMF_UNROLL
             for (int i = 0; i < length; i++)
                 add_to_vector(components, IMF_U8, i, component_of(sums[r * length + i], color));
-            store_vector(dst, x, top + r * y_step, color, length, components);
+            store_vector(dst, x, top + r * y_step, 3 * tile.z + color, length, components);
         }
     }
 }

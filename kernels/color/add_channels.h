@@ -2,27 +2,36 @@
 #ifndef KERNELS_COLOR_ADD_CHANNELS_H
 #define KERNELS_COLOR_ADD_CHANNELS_H
 
-#include "common/samples.h"
+#include "common/map.h"
 
 enum { MAX_CHANNELS = 7 };
 
 /* A packed colour has red, green and blue this many bits apart, which leaves room for a carry. */
 enum { COLOR_SHIFT = 10, COLOR_CARRIES = 256 << 2 * COLOR_SHIFT | 256 << COLOR_SHIFT | 256 };
 
+enum { COLOR_TABLE_SIZE = 256 };
+
 /* How one channel is shown. */
 typedef struct channel_look {
     scaling line; /* from a sample to an index. A gray8 sample is its own index. */
-    uint32_t colors[256];
+    /* If not 0, the packed colour is the index times this, as for red or gray. It needs no table.
+     */
+    uint32_t ramp;
 } channel_look;
+
+typedef struct channel_looks {
+    int32_t count;
+    channel_look of[MAX_CHANNELS];
+} channel_looks;
 
 enum { COMPOSITE_THREADS = 256, COMPOSITE_WIDTH = 512, COMPOSITE_HEIGHT = 8 };
 
-/* `looks` has a channel_look for each of the first `count` channels, and the rest are not read.
- * Launch it over whole rows of aligned buffers, with a depth of 1. */
+/* `tables` has the packed colours of each channel in turn. Launch it over whole rows of aligned
+ * buffers, with a plane for each slice of `rgb`. A channel of one plane serves them all. */
 #define ADD_CHANNELS                                                                               \
     add_channels, IMF_BLOCK(COMPOSITE_THREADS, 1), IMF_TILE(COMPOSITE_WIDTH, COMPOSITE_HEIGHT),    \
         (imf_src, c1), (imf_src, c2), (imf_src, c3), (imf_src, c4), (imf_src, c5), (imf_src, c6),  \
-        (imf_src, c7), (int, count), (const void *, looks), (imf_dst_u8, rgb)
+        (imf_src, c7), (channel_looks, looks), (const uint32_t *, tables), (imf_dst_u8, rgb)
 
 IMF_FN uint32_t index_of_sample(imf_type type, uint32_t raw, scaling line)
 {

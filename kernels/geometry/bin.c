@@ -3,7 +3,6 @@
  * run is one bin. */
 #include "bin.h"
 
-#include "common/samples.h"
 #include "common/warp.h"
 
 enum { RUN = IMF_GPU ? 1 : 32 };
@@ -28,7 +27,8 @@ typedef struct bin_run {
              run.x += WARP_SIZE * run.length)
 
 #define FOR_BIN(run)                                                                               \
-    for (int plane = run.z; plane < run.z + run.bin.depth * run.dst.depth; plane += run.dst.depth) \
+    for (int slice = 0, plane = first_plane_for(run.bin.slices, run.z);                            \
+         slice < run.bin.slices.size; slice++, plane += run.bin.slices.colors)                     \
         for (int row = run.y * run.bin.height; row < (run.y + 1) * run.bin.height; row++)          \
             for (int column = 0; column < run.bin.width; column++)
 
@@ -77,14 +77,6 @@ BIN_KERNEL(bin_extreme, (float, sign))
     }
 }
 
-enum { GREATEST_KEY = 0x7fffffff };
-
-/* Positive floats are ordered as their bits are. Any other sample counts as 0. */
-IMF_FN int positive_key(imf_type type, uint32_t raw)
-{
-    return type != IMF_F32 || imf_float_from_bits(raw) > 0 ? (int)raw : 0;
-}
-
 /* Each pass halves the range that the sample lies in, and then shrinks the range to the samples in
  * it. */
 IMF_FN int rank_by_halving(bin_run run, int i, int64_t rank)
@@ -97,17 +89,11 @@ IMF_FN int rank_by_halving(bin_run run, int i, int64_t rank)
     }
     while (low < high) {
         const int middle = high - (high - low) / 2;
-        int64_t reaching = 0;
-        int above = high, below = low;
-        FOR_BIN (run) {
-            const int key = positive_key(run.src.type, RAW_OF_BIN(run, i));
-            const int reaches = -(key >= middle);
-            reaching -= reaches;
-            above = imf_min(above, key | (~reaches & GREATEST_KEY));
-            below = imf_max(below, key & ~reaches);
-        }
-        low = reaching >= rank ? above : low;
-        high = reaching >= rank ? high : below;
+        key_split split = {0, high, low};
+        FOR_BIN (run)
+            split_key(&split, positive_key(run.src.type, RAW_OF_BIN(run, i)), middle);
+        low = split.reaching >= rank ? split.above : low;
+        high = split.reaching >= rank ? high : split.below;
     }
     return low;
 }

@@ -190,13 +190,13 @@ IMF_TUNED_KERNEL(CLAHE_EACH_PIXEL)
     }
 }
 
-/* Scales the samples as their level was; RGB has one plane of levels. Those of 16 or 32 bits are
- * taken from `low`, the start of the display range. The sums that cancel are Fiji's, and round as
- * they do. */
+/* Scales the samples as their level was; 8-bit RGB has one plane of levels for each slice. Those of
+ * 16 or 32 bits are taken from `low`, the start of the display range. The sums that cancel are
+ * Fiji's, and round as they do. */
 IMF_POINT_KERNEL(clahe_scale, (imf_src, src), (imf_dst, dst), (imf_src_u8, levels),
                  (imf_src_u8, equalized), (float, low))
 {
-    const int plane = levels.depth == 1 ? 0 : z;
+    const int plane = levels.depth < src.depth ? z / 3 : z;
     const int level = IMF_LOAD_(&IMF_AT(levels, x, y, plane));
     const int raised = IMF_LOAD_(&IMF_AT(equalized, x, y, plane));
     const float gain = (float)(raised * (level != 0) + (level == 0)) / (float)imf_max(level, 1);

@@ -1,6 +1,7 @@
 /* The methods of local-threshold that compare a pixel with what the rank filters have found. */
 #include "local_threshold.h"
 
+#include "common/extremes.h"
 #include "common/map.h"
 
 /* For median, `low` and `high` are both the median. */
@@ -20,6 +21,23 @@ MAP_KERNEL(mask_by_ranks, (imf_src, src), (imf_src, low), (imf_src, high), (imf_
     if (src.type == IMF_U8)
         MAP(dst, mask_value(rule, is_above_ranks((int)in[0], (int)in[1], (int)in[2], rule)), src,
             low, high);
+}
+
+/* A table for each plane, from the keys of its extremes. A flat plane is not stretched. */
+IMF_KERNEL(normalizing_tables, (const uint32_t *, keys), (imf_dst_f32, tables))
+{
+    const uint32_t *own = keys + 2 * (int64_t)z;
+    const double low = extremes_low(own), high = extremes_high(own);
+    const int stretched =
+        low < high ? imf_clamp(imf_trunc((x - low) / (high - low) * 255), 0, 255) : x;
+    IMF_AT(tables, x, y, z) = (float)stretched * (float)(1.0 / 255);
+}
+
+MAP_KERNEL(look_up_by_plane, (imf_src_u8, bytes), (imf_dst_f32, dst), (imf_src_f32, tables))
+{
+    const imf_src src = PLANES_AS(IMF_U8, bytes);
+    const float *table = IMF_ROW(tables, 0, tile.z);
+    MAP_TO(IMF_F32, dst, imf_float_bits(table[in[0]]), src);
 }
 
 IMF_KERNEL(mask_by_phansalkar, (imf_src_f32, values), (imf_src_f32, means),

@@ -1,29 +1,42 @@
 /* The kernels of bleach-correction. `shift` takes the background off, as `math op=subtract` does,
  * and `zero` is the sample that stands for 0. */
-#include "common/map.h"
-#include "common/warp.h"
+#include "pixel_runs.h"
+
+/* A thread adds up SUM_ROWS rows. */
+enum { SUM_THREADS = 256, SUM_ROWS = 16, SUM_HEIGHT = SUM_THREADS / GPU_WARP_SIZE * SUM_ROWS };
 
 IMF_FN int above_background(imf_type type, uint32_t raw, int shift)
 {
     return imf_clamp((int)raw + shift, 0, greatest_sample(type));
 }
 
-/* Adds the selected samples of `rows` rows from `top` to the sum and the count. */
-IMF_FN void add_rows(uint64_t *sum, uint64_t *count, imf_tile tile, imf_src src, imf_src_u8 mask,
-                     bool masked, int shift, int top, int rows)
+/* Adds the selected samples of a run's columns, from its row down, to the sum and the count. */
+IMF_FN void add_columns(uint64_t *sum, uint64_t *count, imf_tile tile, pixel_run run, int left,
+                        imf_src src, imf_src mask, bool masked, int shift)
 {
-    for (int x = tile.x0 + THREAD_INDEX; x < tile.x1; x += BLOCK_SIZE) {
-        uint32_t column_sum = 0, column_count = 0;
-        for (int row = 0; row < rows; row++) {
-            const int y = top + row;
-            const int is_selected = !masked || IMF_AT(mask, x, y, 0);
-            column_sum +=
-                is_selected * above_background(src.type, imf_get_raw(src, x, y, tile.z), shift);
-            column_count += is_selected;
+    uint32_t sums[RUN], counts[RUN];
+    FOR_PIXELS (i, run)
+        sums[i] = counts[i] = 0;
+    const int rows = imf_min(SUM_ROWS, tile.y1 - run.y);
+    OVERLAP_READS
+    for (int y = run.y; y < run.y + rows; y++) {
+        const run_samples samples = read_run(src, run.x, y, tile.z);
+        const run_samples selected = masked ? read_run(mask, run.x, y, 0) : samples;
+        FOR_PIXELS (i, run) {
+            const int is_selected = !masked || run_sample(selected, IMF_U8, i);
+            sums[i] +=
+                is_selected * above_background(src.type, run_sample(samples, src.type, i), shift);
+            counts[i] += masked && is_selected;
         }
-        *sum += column_sum;
-        *count += column_count;
     }
+    uint32_t run_sum = 0, run_count = 0;
+    FOR_PIXELS (i, run) {
+        const int is_inside = (run.x + i >= left) & (i < run.length);
+        run_sum += is_inside * sums[i];
+        run_count += is_inside * (masked ? counts[i] : (uint32_t)rows);
+    }
+    *sum += run_sum;
+    *count += run_count;
 }
 
 /* Additions to one address wait for each other, so a GPU's block makes only one to each. Its tile
@@ -48,33 +61,41 @@ IMF_FN void add_to_totals(uint64_t totals[2], uint64_t sum, uint64_t count)
 }
 
 /* Adds up the selected samples of each plane, and counts them: `totals` has the two for each.
- * Integers give the same sum in any order. */
-IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(256, 1), IMF_TILE(256, 64), (imf_src, src),
-                 (imf_src_u8, mask), (int, masked), (int, shift), (uint64_t *, totals))
+ * Integers give the same sum in any order. The columns before `left` only align the runs. */
+IMF_TUNED_KERNEL(sum_selected, IMF_BLOCK(SUM_THREADS, 1), IMF_TILE(RUNS_WIDTH, SUM_HEIGHT),
+                 (imf_src, src), (imf_src_u8, selection), (int, masked), (int, left), (int, shift),
+                 (uint64_t *, totals))
 {
-    enum { ROWS = IMF_GPU ? 16 : 1 }; /* whose loads are in flight at once */
     if (src.type == IMF_F32)
         return;
+    const imf_src mask = PLANES_AS(IMF_U8, selection);
     uint64_t sum = 0, count = 0;
-    int y = tile.y0;
-    for (; !masked && tile.y1 - y >= ROWS; y += ROWS)
-        add_rows(&sum, &count, tile, src, mask, false, shift, y, ROWS);
-    for (; y < tile.y1; y++)
-        add_rows(&sum, &count, tile, src, mask, masked, shift, y, 1);
-    add_to_totals(totals + 2 * tile.z, sum, count);
+    FOR_RUNS (run, SUM_ROWS) {
+        if (masked)
+            add_columns(&sum, &count, tile, run, left, src, mask, true, shift);
+        else
+            add_columns(&sum, &count, tile, run, left, src, mask, false, shift);
+    }
+    add_to_totals(totals + 2 * (int64_t)tile.z, sum, count);
 }
 
 IMF_FN uint32_t corrected(imf_type type, uint32_t raw, int shift, int zero, double ratio)
 {
-    const double value = floor((above_background(type, raw, shift) - zero) * ratio + 0.5);
-    /* A GPU's conversion stops at the ends of an int by itself. */
-    const int sample = IMF_GPU ? (int)(value + zero) : imf_trunc(value + zero);
-    return imf_clamp(sample, 0, greatest_sample(type));
+    const double value = (above_background(type, raw, shift) - zero) * ratio + 0.5;
+#if IMF_GPU
+    const int rounded = __double2int_rd(value); /* which stops at the ends of an int */
+#else
+    const int rounded = imf_trunc(floor(value));
+#endif
+    return imf_clamp(rounded, -zero, greatest_sample(type) - zero) + zero;
 }
 
+/* `ratios` has one for each colour of every slice from src's first on, and src has every `step`th
+ * of those slices. */
 MAP_KERNEL(correct_bleaching, (imf_src, src), (imf_dst, dst), (int, shift), (int, zero),
-           (double, ratio))
+           (const double *, ratios), (int, colors), (int, step))
 {
+    const double ratio = ratios[(int64_t)(tile.z / colors) * step * colors + tile.z % colors];
     if (src.type != IMF_F32)
         MAP(dst, corrected(src.type, in[0], shift, zero, ratio), src);
 }

@@ -3,6 +3,7 @@
 IMF_TUNED_KERNEL(MEDIAN_OF_SLICES)
 {
     const int x = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y;
+    const int first = first_plane_for(groups, tile.z);
     if (x < tile.x1 && y < tile.y1)
-        put_medians({slices, x, y, tile.z, dst.depth, slices.depth / dst.depth}, dst, 1, zero);
+        put_medians({slices, x, y, tile.z, first, groups.colors, groups.size}, dst, 1, zero);
 }

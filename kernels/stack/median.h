@@ -4,11 +4,12 @@
 #define KERNELS_STACK_MEDIAN_H
 
 #include "common/extremes.h"
+#include "common/slice_groups.h"
 
-/* `slices` holds dst's planes for each slice in turn. `zero` is taken from the result. */
+/* `zero` is taken from the result. */
 #define MEDIAN_OF_SLICES                                                                           \
     median_of_slices, IMF_BLOCK(64, 4), IMF_TILE(64, 4), (imf_src, slices), (imf_dst_f32, dst),    \
-        (float, zero)
+        (slice_groups, groups), (float, zero)
 
 /* The pixels that one thread does at once; on the CPU, it has scratch for all of their keys. */
 enum { MEDIAN_LANES = IMF_GPU ? 1 : 32 };
@@ -30,16 +31,17 @@ IMF_FN float median_value(imf_type type, int32_t key)
     return type == IMF_F32 ? ordered_value((uint32_t)key ^ 0x80000000) : (float)key;
 }
 
-/* The samples of MEDIAN_LANES pixels, from (x, y) in plane z of the output. */
+/* The samples of MEDIAN_LANES pixels, from (x, y) on, for plane z of the output. */
 typedef struct pixel_columns {
     imf_src slices;
-    int x, y, z, colors, count;
+    int x, y, z;
+    int first_plane, colors, count;
     const int32_t *keys; /* on the CPU: each slice's lanes in turn */
 } pixel_columns;
 
 IMF_FN int32_t column_key(pixel_columns c, int slice, int lane)
 {
-    return IMF_GPU ? median_key(c.slices, c.x, c.y, slice * c.colors + c.z)
+    return IMF_GPU ? median_key(c.slices, c.x, c.y, c.first_plane + slice * c.colors)
                    : c.keys[(int64_t)slice * MEDIAN_LANES + lane];
 }
 

@@ -1,5 +1,42 @@
-/* Projections that take the slices one at a time, and keep a running result for each pixel. */
-#include "common/map.h"
+/* Projections that take the slices in order, some at a time, and keep a running result for each
+ * pixel. With `is_first`, what that result holds is disregarded. */
+#include "running.h"
+
+#include "pixel_runs.h"
+
+#define RUNNING_KERNEL(name, ...)                                                                  \
+    IMF_TUNED_KERNEL(name, IMF_BLOCK(4 * GPU_WARP_SIZE, 1), IMF_TILE(RUNS_WIDTH, 4),               \
+                     (imf_src, src), (slice_groups, groups), (int, is_first), __VA_ARGS__)
+
+/* Runs `statement` for pixel i of the run in each slice, where `raw` is its sample. */
+#define FOR_SLICES(run, statement)                                                                 \
+    do {                                                                                           \
+        const int first = first_plane_for(groups, tile.z);                                         \
+        OVERLAP_READS                                                                              \
+        for (int slice = 0; slice < groups.size; slice++) {                                        \
+            const run_samples samples =                                                            \
+                read_run(src, (run).x, (run).y, first + slice * groups.colors);                    \
+            FOR_PIXELS (i, run) {                                                                  \
+                const uint32_t raw = run_sample(samples, src.type, i);                             \
+                statement;                                                                         \
+            }                                                                                      \
+        }                                                                                          \
+    } while (0)
+
+/* Fills `raw` with `start`, or else with what the planes hold. */
+IMF_FN void resume_run(uint32_t raw[RUN], imf_dst planes, pixel_run run, int z, bool is_first,
+                       uint32_t start)
+{
+    if (is_first) {
+        FOR_PIXELS (i, run)
+            raw[i] = start;
+        return;
+    }
+    const imf_src so_far = PLANES_AS(planes.type, planes);
+    const run_samples samples = read_run(so_far, run.x, run.y, z);
+    FOR_PIXELS (i, run)
+        raw[i] = run_sample(samples, planes.type, i);
+}
 
 IMF_FN uint32_t extreme_sample(imf_type type, uint32_t so_far, uint32_t raw, bool greatest)
 {
@@ -9,28 +46,35 @@ IMF_FN uint32_t extreme_sample(imf_type type, uint32_t so_far, uint32_t raw, boo
     return imf_float_bits(greatest ? imf_maxf(a, b) : imf_minf(a, b));
 }
 
-/* With `first`, what dst holds is disregarded. */
-MAP_KERNEL(keep_extreme, (imf_src, src), (imf_dst, dst), (int, greatest), (int, first))
+RUNNING_KERNEL(keep_extreme, (imf_dst, dst), (int, greatest))
 {
-    const imf_src so_far = PLANES_AS(dst.type, dst);
     const bool floats = dst.type == IMF_F32;
     const uint32_t least = floats ? imf_float_bits(-IMF_FLOAT_MAX) : 0;
     const uint32_t most =
         floats ? imf_float_bits(IMF_FLOAT_MAX) : (uint32_t)greatest_sample(dst.type);
-    if (first)
-        MAP(dst, extreme_sample(dst.type, greatest ? least : most, in[0], greatest), src);
-    else if (greatest)
-        MAP(dst, extreme_sample(dst.type, in[1], in[0], true), src, so_far);
-    else
-        MAP(dst, extreme_sample(dst.type, in[1], in[0], false), src, so_far);
+    FOR_RUNS (run, 1) {
+        uint32_t kept[RUN];
+        resume_run(kept, dst, run, tile.z, is_first, greatest ? least : most);
+        if (greatest)
+            FOR_SLICES(run, kept[i] = extreme_sample(dst.type, kept[i], raw, true));
+        else
+            FOR_SLICES(run, kept[i] = extreme_sample(dst.type, kept[i], raw, false));
+        write_run(dst, run, tile.z, kept);
+    }
 }
 
-MAP_KERNEL(add_slice, (imf_src, src), (imf_dst_f32, sums), (float, zero))
+RUNNING_KERNEL(add_slices, (imf_dst_f32, totals), (float, zero))
 {
-    const imf_src so_far = PLANES_AS(IMF_F32, sums);
-    MAP_TO(IMF_F32, sums,
-           float_sample(imf_float_from_bits(in[1]) + (sample_value(src.type, in[0]) - zero)), src,
-           so_far);
+    const imf_dst dst = PLANES_AS(IMF_F32, totals);
+    FOR_RUNS (run, 1) {
+        uint32_t sums[RUN];
+        resume_run(sums, dst, run, tile.z, is_first, 0);
+        FOR_SLICES(run, sums[i] = imf_float_bits(imf_float_from_bits(sums[i]) +
+                                                 (sample_value(src.type, raw) - zero)));
+        FOR_PIXELS (i, run)
+            sums[i] = float_sample(imf_float_from_bits(sums[i]));
+        write_run(dst, run, tile.z, sums);
+    }
 }
 
 MAP_KERNEL(round_quotient, (imf_src_f32, sums), (imf_dst, dst), (float, divisor))
@@ -48,38 +92,69 @@ MAP_KERNEL(product_to_bytes, (imf_src_f32, sums), (imf_dst_u8, dst), (float, fac
     MAP_TO(IMF_U8, dst, scaled(imf_float_from_bits(in[0]) * factor, line), src);
 }
 
-/* The remaining kernels keep doubles, in arrays with an element for each sample and no padding. */
+/* The remaining kernels keep doubles, in arrays of totals. */
 
-#define DENSE_INDEX(planes) (((int64_t)z * (planes).height + y) * (planes).width + x)
+#define TOTAL_INDEX(planes, x, y, z) total_index((planes).width, (planes).height, x, y, z)
 
-IMF_KERNEL(add_numbers, (imf_src_f32, src), (double *, sums), (int32_t *, counts))
+IMF_FN void add_number(double *sum, int32_t *count, float v)
 {
-    const float v = IMF_AT(src, x, y, z);
-    const int64_t i = DENSE_INDEX(src);
-    const int32_t count = counts[i] + !imf_is_nan(v);
-    sums[i] += imf_is_nan(v) ? 0.0f : v;
-    counts[i] = count;
+    *count += !imf_is_nan(v);
+    *sum += imf_is_nan(v) ? 0.0f : v;
+}
+
+RUNNING_KERNEL(add_numbers, (double *, all_sums), (int32_t *, all_counts))
+{
+    if (src.type != IMF_F32)
+        return;
+    FOR_RUNS (run, 1) {
+        const int64_t at = TOTAL_INDEX(src, run.x, run.y, tile.z);
+        double sums[RUN];
+        int32_t counts[RUN];
+        FOR_PIXELS (i, run) {
+            sums[i] = is_first ? 0 : all_sums[at + i];
+            counts[i] = is_first ? 0 : all_counts[at + i];
+        }
+        FOR_SLICES(run, add_number(&sums[i], &counts[i], imf_float_from_bits(raw)));
+        FOR_PIXELS (i, run) {
+            all_sums[at + i] = sums[i];
+            all_counts[at + i] = counts[i];
+        }
+    }
 }
 
 IMF_KERNEL(mean_of_numbers, (const double *, sums), (const int32_t *, counts), (imf_dst_f32, dst))
 {
-    const int64_t i = DENSE_INDEX(dst);
+    const int64_t i = TOTAL_INDEX(dst, x, y, z);
     IMF_AT(dst, x, y, z) = imf_canonical((float)(sums[i] / counts[i]));
 }
 
-IMF_KERNEL(add_moments, (imf_src, src), (double *, sums), (double *, squares))
+IMF_FN void add_moment(double *sum, double *squares, double v)
 {
-    const double v = sample_double(src.type, imf_get_raw(src, x, y, z));
-    const int64_t i = DENSE_INDEX(src);
-    const double square_sum = squares[i] + v * v;
-    sums[i] += v;
-    squares[i] = square_sum;
+    *sum += v;
+    *squares += v * v;
+}
+
+RUNNING_KERNEL(add_moments, (double *, all_sums), (double *, all_squares))
+{
+    FOR_RUNS (run, 1) {
+        const int64_t at = TOTAL_INDEX(src, run.x, run.y, tile.z);
+        double sums[RUN], squares[RUN];
+        FOR_PIXELS (i, run) {
+            sums[i] = is_first ? 0 : all_sums[at + i];
+            squares[i] = is_first ? 0 : all_squares[at + i];
+        }
+        FOR_SLICES(run, add_moment(&sums[i], &squares[i], sample_double(src.type, raw)));
+        FOR_PIXELS (i, run) {
+            all_sums[at + i] = sums[i];
+            all_squares[at + i] = squares[i];
+        }
+    }
 }
 
 IMF_KERNEL(deviation_of_moments, (const double *, sums), (const double *, squares),
            (imf_dst_f32, dst), (double, n))
 {
-    const int64_t i = DENSE_INDEX(dst);
+    const int64_t i = TOTAL_INDEX(dst, x, y, z);
     const double spread = (n * squares[i] - sums[i] * sums[i]) / n;
     IMF_AT(dst, x, y, z) = (float)sqrt(spread > 0 ? spread / (n - 1) : 0);
 }

@@ -1,5 +1,6 @@
 /* ImageJ's BackgroundSubtracter. The background is the surface that a ball (ball.c) or a paraboloid
  * (paraboloid.c) sweeps under the image. This file has the parameters, and handles colour. */
+#include "../common/arrays.h"
 #include "../common/integers.h"
 #include "estimate.h"
 
@@ -27,27 +28,32 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->work *= p->paraboloid ? 60 : ball_work(p->radius);
     if (p->paraboloid)
         plan->bytes_per_sample = 3.0 * sizeof(float) / job->in->colors;
+    else
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     return IMF_OK;
 }
 
-static imf_status filter_plane(const imf_job *job, imf_buffer src, imf_buffer dst)
+static imf_status filter_planes(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
     const background_params *p = job->params;
     const surface_use use = {p->light != has_inverting_lut(job->in) ? -1 : 1, p->create};
     const background_plan plan = {p->radius, p->smooth, use};
-    if (p->paraboloid)
-        return slide_paraboloid(job, src, dst, plan);
-    return roll_ball(job, src, dst, plan);
+    if (!p->paraboloid)
+        return roll_ball(job, src, dst, plan);
+    for (int z = 0; z < src.depth; z++)
+        slide_paraboloid(job, imf_plane(src, z), imf_plane(dst, z), plan);
+    return job_status(job);
 }
 
-/* Two planes of dst serve as its working space. */
+/* Two colours of dst serve as its working space. */
 static imf_status filter_brightness(const imf_job *job)
 {
-    const imf_buffer brightness = imf_plane(job->dst, 1), corrected = imf_plane(job->dst, 0);
+    const imf_buffer brightness = every_nth_plane(job->dst, 1, 3);
+    const imf_buffer corrected = every_nth_plane(job->dst, 0, 3);
     imf_launch(job, "take_brightness", imf_over(brightness), job->src, brightness);
-    filter_plane(job, brightness, corrected);
+    filter_planes(job, brightness, corrected);
     return imf_launch(job, "restore_color", imf_over(corrected), job->src, job->dst);
 }
 
@@ -56,11 +62,7 @@ static imf_status run(const imf_job *job)
     const background_params *p = job->params;
     if (is_rgb8(job->in) && !p->separate)
         return filter_brightness(job);
-
-    imf_status status = IMF_OK;
-    for (int z = 0; z < job->src.depth; z++)
-        status = filter_plane(job, imf_plane(job->src, z), imf_plane(job->dst, z));
-    return status;
+    return filter_planes(job, job->src, job->dst);
 }
 
 static const imf_filter subtract_background = {

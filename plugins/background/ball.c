@@ -3,10 +3,12 @@
  * ball, and the pieces that the image is done in. */
 #include "background/ball.h"
 
+#include "../common/arrays.h"
 #include "common/rounding.h"
 #include "estimate.h"
 
-/* The image is done in pieces of at most this many cells each way, to bound the memory. */
+/* The image is done in pieces of at most this many cells each way, to bound the memory. Small
+ * planes are done together, in no more cells than such a piece has. */
 enum { CPU_PIECE_CELLS = 1024, GPU_PIECE_CELLS = 4096 };
 
 typedef struct rolling_ball {
@@ -49,9 +51,10 @@ static int cells_for(int pixels, int shift)
     return ((pixels - 1) >> shift) + 1;
 }
 
-static imf_buffer alloc_rolled(const imf_job *job, int width, int height)
+static imf_buffer alloc_rolled(const imf_job *job, int width, int height, int depth)
 {
-    return imf_alloc(job, IMF_F32, round_up(width, ROLL_COLUMNS), round_up(height, ROLL_ROWS), 1);
+    return imf_alloc(job, IMF_F32, round_up(width, ROLL_COLUMNS), round_up(height, ROLL_ROWS),
+                     depth);
 }
 
 /* Rolls the ball over `from`, which it then releases. */
@@ -80,20 +83,34 @@ static imf_status subtract_piece(const imf_job *job, imf_buffer src, imf_buffer 
     cell_grid outer = inner;
     outer.x -= margin;
     outer.y -= margin;
-    const imf_buffer surface =
-        alloc_rolled(job, cells_for(piece.width, shift) + 2, cells_for(piece.height, shift) + 2);
-    const imf_buffer centres = alloc_rolled(job, surface.width + margin, surface.height + margin);
+    const imf_buffer surface = alloc_rolled(job, cells_for(piece.width, shift) + 2,
+                                            cells_for(piece.height, shift) + 2, src.depth);
+    const imf_buffer centres =
+        alloc_rolled(job, surface.width + margin, surface.height + margin, src.depth);
     const imf_buffer shrunk =
-        imf_alloc(job, IMF_F32, centres.width + margin, centres.height + margin, 1);
+        imf_alloc(job, IMF_F32, centres.width + margin, centres.height + margin, src.depth);
 
     imf_launch(job, plan.smooths ? "ball_shrink" : "ball_shrink_unsmoothed", imf_over(shrunk), src,
                shrunk, outer);
     roll(job, shrunk, centres, ball);
     roll(job, centres, surface, ball);
     const imf_status status =
-        imf_launch(job, "ball_subtract", imf_over_rect(piece, 1), src, dst, surface, inner);
+        imf_launch(job, "ball_subtract", imf_over_rect(piece, src.depth), src, dst, surface, inner);
     imf_release(job, surface);
     return status;
+}
+
+static void subtract_pieces(const imf_job *job, imf_buffer src, imf_buffer dst, int side,
+                            const rolling_ball *ball, background_plan plan)
+{
+    imf_status status = IMF_OK;
+    for (int64_t y = 0; y < src.height && status == IMF_OK; y += side) {
+        for (int64_t x = 0; x < src.width && status == IMF_OK; x += side) {
+            const imf_rect piece = {(int)x, (int)y, imf_min(side, (int)(src.width - x)),
+                                    imf_min(side, (int)(src.height - y))};
+            status = subtract_piece(job, src, dst, piece, ball, plan);
+        }
+    }
 }
 
 imf_status roll_ball(const imf_job *job, imf_buffer src, imf_buffer dst, background_plan plan)
@@ -101,14 +118,14 @@ imf_status roll_ball(const imf_job *job, imf_buffer src, imf_buffer dst, backgro
     rolling_ball ball = ball_of(plan.radius);
     ball.heights = upload_heights(job, &ball);
     const int cells = job->device == IMF_DEVICE_CPU ? CPU_PIECE_CELLS : GPU_PIECE_CELLS;
-    const int side = cells << ball.shift;
-    imf_status status = IMF_OK;
-    for (int64_t y = 0; y < src.height && status == IMF_OK; y += side) {
-        for (int64_t x = 0; x < src.width && status == IMF_OK; x += side) {
-            const imf_rect piece = {(int)x, (int)y, imf_min(side, (int)(src.width - x)),
-                                    imf_min(side, (int)(src.height - y))};
-            status = subtract_piece(job, src, dst, piece, &ball, plan);
-        }
+    const double margin = 4 * ball.reach + 2 * ROLL_COLUMNS;
+    const double plane_cells =
+        (cells_for(src.width, ball.shift) + margin) * (cells_for(src.height, ball.shift) + margin);
+    const int at_once = (int)fmax(1, (double)cells * cells / plane_cells);
+    for (int z = 0; z < src.depth; z += at_once) {
+        const int count = imf_min(at_once, src.depth - z);
+        subtract_pieces(job, planes_from(src, z, count), planes_from(dst, z, count),
+                        cells << ball.shift, &ball, plan);
     }
-    return status;
+    return job_status(job);
 }

@@ -1,5 +1,6 @@
 #include "composite.h"
 
+#include "../common/arrays.h"
 #include "../common/lookup.h"
 
 static int nearest_calibrated_sample(const imf_image *image, double value)
@@ -47,29 +48,45 @@ void plan_composite(imf_plan *plan, int channels)
     plan->out->channels = 1;
     plan->range = IMF_RANGE_RESET;
     plan->selection = IMF_SELECTION_IGNORED;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_JOINS_SLICES;
     plan->work *= channels;
 }
 
-void composite_add(const imf_job *job, composite *c, const imf_image *image, int32_t slice,
-                   const imf_lut *lut, imf_range range)
+/* Returns the step by which the colours rise from black, or 0 if they do otherwise. */
+static uint32_t ramp_of(const uint32_t table[COLOR_TABLE_SIZE])
 {
-    channel_look *look = &c->looks[c->count];
-    look->line = scaling_to_bytes(image->type, range.low, range.high);
-    for (int i = 0; i < IMF_LUT_SIZE; i++) {
-        const int entry = image->type == IMF_U8 ? lut_index_of_byte(i, range.low, range.high) : i;
-        look->colors[i] = lut->red[entry] | lut->green[entry] << COLOR_SHIFT |
-                          lut->blue[entry] << 2 * COLOR_SHIFT;
-    }
-    imf_fetch(job, image, slice, &c->channels[c->count++], NULL);
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < COLOR_TABLE_SIZE; i++)
+        differences |= table[i] ^ i * table[1];
+    return differences ? 0 : table[1];
+}
+
+void composite_add(composite *c, imf_buffer planes, const imf_lut *lut, imf_range range)
+{
+    const int channel = c->looks.count++;
+    uint32_t colors[COLOR_TABLE_SIZE], *table = c->tables[channel];
+    for (int i = 0; i < COLOR_TABLE_SIZE; i++)
+        colors[i] = lut->red[i] | lut->green[i] << COLOR_SHIFT | lut->blue[i] << 2 * COLOR_SHIFT;
+    memcpy(table, colors, sizeof colors);
+    for (int i = 0; planes.type == IMF_U8 && i < COLOR_TABLE_SIZE; i++)
+        table[i] = colors[lut_index_of_byte(i, range.low, range.high)];
+    c->looks.of[channel] =
+        (channel_look){scaling_to_bytes(planes.type, range.low, range.high), ramp_of(table)};
+    c->needs_tables |= !c->looks.of[channel].ramp;
+    c->channels[channel] = planes;
 }
 
 imf_status composite_draw(const imf_job *job, const composite *c)
 {
     /* A launch needs a buffer for every parameter, so the last channel is repeated. */
+    const int count = c->looks.count;
     imf_buffer in[MAX_CHANNELS];
     for (int i = 0; i < MAX_CHANNELS; i++)
-        in[i] = c->channels[imf_min(i, c->count - 1)];
-    return imf_launch(
-        job, "add_channels", imf_over(in[0]), in[0], in[1], in[2], in[3], in[4], in[5], in[6],
-        c->count, imf_upload(job, IMF_U8, c->looks, c->count * (int)sizeof *c->looks), job->dst);
+        in[i] = c->channels[imf_min(i, count - 1)];
+    const imf_buffer tables = imf_alloc_array(job, IMF_U32, (int64_t)count * COLOR_TABLE_SIZE);
+    if (c->needs_tables)
+        imf_write(job, tables, c->tables);
+    return imf_launch(job, "add_channels",
+                      imf_over_size(job->dst.width, job->dst.height, job->slices.count), in[0],
+                      in[1], in[2], in[3], in[4], in[5], in[6], c->looks, tables, job->dst);
 }

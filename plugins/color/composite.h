@@ -16,16 +16,16 @@ imf_range range_in_composite(const imf_job *job, const imf_image *image, int32_t
 /* Plans RGB from gray, with one channel. */
 void plan_composite(imf_plan *plan, int channels);
 
-/* The channels of one slice. It starts zeroed. */
+/* The channels of a call's slices. It starts zeroed. */
 typedef struct composite {
-    int count;
+    channel_looks looks;
     imf_buffer channels[MAX_CHANNELS];
-    channel_look looks[MAX_CHANNELS];
+    bool needs_tables;
+    uint32_t tables[MAX_CHANNELS][COLOR_TABLE_SIZE];
 } composite;
 
-/* Adds a slice of `image`, which is job->in or an image parameter. */
-void composite_add(const imf_job *job, composite *c, const imf_image *image, int32_t slice,
-                   const imf_lut *lut, imf_range range);
+/* `planes` has one for each of the call's slices, or one for them all. */
+void composite_add(composite *c, imf_buffer planes, const imf_lut *lut, imf_range range);
 
 /* Writes the sum of the channels' colours to job->dst. */
 imf_status composite_draw(const imf_job *job, const composite *c);

@@ -40,19 +40,19 @@ static uint8_t component(int table, int color, int entry)
         return (uint8_t)between_knots(fire[color], entry);
     case LUT_ICE:
         return (uint8_t)between_knots(ice[color], entry);
-    case LUT_SPECTRUM:
-        return (uint8_t)color_of_hsb((float)entry / 255, 1, 1, color);
     default:
-        return (uint8_t)(slot_colors[table][color] * entry);
+        return (uint8_t)color_of_hsb((float)entry / 255, 1, 1, color);
     }
 }
 
 void fill_lut(imf_lut *lut, int table)
 {
-    for (int entry = 0; entry < IMF_LUT_SIZE; entry++) {
-        lut->red[entry] = component(table, 0, entry);
-        lut->green[entry] = component(table, 1, entry);
-        lut->blue[entry] = component(table, 2, entry);
+    uint8_t *const colors[] = {lut->red, lut->green, lut->blue};
+    for (int color = 0; color < 3; color++) {
+        const bool has_color = table < SLOT_COUNT && slot_colors[table][color];
+        for (int entry = 0; entry < IMF_LUT_SIZE; entry++)
+            colors[color][entry] =
+                table < SLOT_COUNT ? (uint8_t)(has_color * entry) : component(table, color, entry);
     }
 }
 

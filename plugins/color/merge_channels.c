@@ -1,6 +1,6 @@
 /* ImageJ's RGBStackMerge. A composite only interleaves the slices of its sources. */
+#include "../common/arrays.h"
 #include "../common/calibration.h"
-#include "../common/copying.h"
 #include "../common/image_types.h"
 #include "composite.h"
 #include "filters.h"
@@ -85,7 +85,6 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (p->rgb) {
         plan_composite(plan, state->count);
         plan->range |= IMF_RANGE_OPENING;
-        plan->flags = IMF_PLAN_REENTRANT;
         return IMF_OK;
     }
     plan->out->channels = state->count;
@@ -104,34 +103,39 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
 
 /* ImageJ makes gray8 images in the first three slots the colours as they are, whatever their
  * ranges. */
+static bool takes_bytes_as_they_are(const imf_job *job)
+{
+    const merge_state *state = job->state;
+    return job->in->type == IMF_U8 && state->slots[state->count - 1] < 3;
+}
+
 static imf_status copy_colors(const imf_job *job)
 {
     const merge_state *state = job->state;
-    imf_status status = IMF_OK;
-    for (int color = 0, i = 0; color < 3 && status == IMF_OK; color++) {
-        const imf_buffer plane = imf_plane(job->dst, color);
-        if (i < state->count && state->slots[i] == color) {
-            imf_buffer gray = {0};
-            imf_fetch(job, state->images[i++], job->slice, &gray, NULL);
-            status = copy_whole_rows(job, plane, gray);
-        } else {
-            status = imf_fill(job, plane, 0);
-        }
+    for (int color = 0, i = 0; color < 3; color++) {
+        const imf_buffer planes = every_nth_plane(job->dst, color, 3);
+        if (i < state->count && state->slots[i] == color)
+            imf_copy(job, planes,
+                     repeated_plane(fetch_matching(job, state->images[i++]), planes.depth));
+        else
+            imf_fill(job, planes, 0);
     }
-    return status;
+    return job_status(job);
 }
 
 static imf_status run(const imf_job *job)
 {
     const merge_state *state = job->state;
-    if (job->in->type == IMF_U8 && state->slots[state->count - 1] < 3)
+    const bool is_plain = takes_bytes_as_they_are(job);
+    if (is_plain && job->device == IMF_DEVICE_CPU) /* a GPU would copy plane by plane */
         return copy_colors(job);
     composite sum = {0};
     for (int i = 0; i < state->count; i++) {
-        const imf_range range = range_in_composite(job, state->images[i], 0);
+        const imf_range range =
+            is_plain ? (imf_range){0, UINT8_MAX} : range_in_composite(job, state->images[i], 0);
         imf_lut lut;
         fill_lut(&lut, state->slots[i]);
-        composite_add(job, &sum, state->images[i], job->slice, &lut, range);
+        composite_add(&sum, fetch_matching(job, state->images[i]), &lut, range);
     }
     return composite_draw(job, &sum);
 }

@@ -1,5 +1,6 @@
 /* ImageJ's RGBStackConverter: each channel goes through its display range and its lookup table,
  * and the colours are added. */
+#include "../common/arrays.h"
 #include "../common/number_lists.h"
 #include "composite.h"
 #include "filters.h"
@@ -108,7 +109,6 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (c.range_count == 0)
         plan->range |= IMF_RANGE_OPENING;
     plan->whole_stack = in->channels > 1;
-    plan->flags = IMF_PLAN_REENTRANT;
     return IMF_OK;
 }
 
@@ -129,12 +129,21 @@ static imf_range range_of_channel(const imf_job *job, int channel)
 
 static imf_status run(const imf_job *job)
 {
-    const to_rgb_state *state = job->state;
-    const imf_image *in = job->in;
+    const imf_lut *luts = ((const to_rgb_state *)job->state)->luts;
+    const int32_t channels = job->in->channels;
+    imf_range ranges[SLOT_COUNT];
+    for (int channel = 0; channel < channels; channel++)
+        ranges[channel] = range_of_channel(job, channel);
+
     composite sum = {0};
-    for (int i = 0; i < in->channels; i++)
-        composite_add(job, &sum, in, job->slice * in->channels + i, &state->luts[i],
-                      range_of_channel(job, i));
+    for (int channel = 0; channel < channels;) {
+        const imf_buffer planes = channels == 1 ? job->src : imf_fetch_needed(job, channel);
+        if (!planes.data)
+            return job_status(job);
+        const int32_t count = planes.depth / job->slices.count;
+        for (int32_t i = 0; i < count; i++, channel++)
+            composite_add(&sum, every_nth_plane(planes, i, count), &luts[channel], ranges[channel]);
+    }
     return composite_draw(job, &sum);
 }
 

@@ -22,6 +22,31 @@ static inline imf_rect whole_image(const imf_job *job)
     return (imf_rect){0, 0, job->in->width, job->in->height};
 }
 
+static inline imf_buffer planes_from(imf_buffer planes, int32_t first, int32_t count)
+{
+    planes = imf_plane(planes, first);
+    planes.depth = count;
+    return planes;
+}
+
+/* Views the planes first, first + n, and so on. */
+static inline imf_buffer every_nth_plane(imf_buffer planes, int32_t first, int32_t n)
+{
+    planes = planes_from(planes, first, planes.depth / n);
+    planes.stride *= n;
+    return planes;
+}
+
+/* Views one plane as `count` that are alike, for reading. More planes are left as they are. */
+static inline imf_buffer repeated_plane(imf_buffer plane, int32_t count)
+{
+    if (plane.depth == 1) {
+        plane.stride = 0;
+        plane.depth = count;
+    }
+    return plane;
+}
+
 /* Views planes as bytes, for a kernel that takes planes of several types in one launch. */
 static inline imf_buffer as_bytes(imf_buffer planes)
 {

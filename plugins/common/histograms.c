@@ -1,5 +1,6 @@
 #include "histograms.h"
 
+#include "arrays.h"
 #include "integers.h"
 
 int bin_count(const sample_histogram *h)
@@ -37,6 +38,9 @@ static int scan_count(const imf_job *job)
 imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histogram *h)
 {
     plan->scans = scan_count(job);
+    const bool takes_many = plan->flags & IMF_PLAN_PLANE_BY_PLANE;
+    if (takes_many && job->in->colors == 1 && !job->has_selection)
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     h->type = job->in->type;
     h->counts = imf_memory(job, bin_count(h) * sizeof *h->counts);
     return h->counts ? IMF_OK : IMF_ERR_MEMORY;
@@ -44,12 +48,28 @@ imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histo
 
 bool ends_stack_histogram(const imf_job *job)
 {
-    return job->scan == scan_count(job) - 1 && job->slice == imf_slice_count(job->in) - 1;
+    return job->scan == scan_count(job) - 1 &&
+           job->slice + job->src.depth / job->in->colors == imf_slice_count(job->in);
+}
+
+/* The gray samples of a call's slices. Several have no selection, and become one tall plane. */
+static region scanned_region(const imf_job *job)
+{
+    imf_buffer planes = job->src;
+    if (planes.depth == job->in->colors)
+        return gray_region(job, selected_region(job));
+    if (planes.stride != planes.pitch * planes.height) {
+        planes = imf_alloc(job, planes.type, planes.width, planes.height, planes.depth);
+        imf_copy(job, planes, job->src);
+    }
+    planes.height *= planes.depth;
+    planes.depth = 1;
+    return whole_region(planes);
 }
 
 imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h)
 {
-    const region gray = gray_region(job, selected_region(job));
+    const region gray = scanned_region(job);
     const bool is_first = job->slice == 0;
     if (job->scan < scan_count(job) - 1) {
         const sample_sums finite = sum_samples(job, gray, 0);

@@ -20,7 +20,8 @@ int bin_count(const sample_histogram *h);
 sample_histogram region_histogram(const imf_job *job, region pixels);
 
 /* A filter that needs one histogram of its selection in all slices keeps `h` in its state, and
- * calls these from setup() and from scan(). The scan uses the first slot of imf_alloc_lasting. */
+ * calls these from setup() and from scan(). The scan uses the first slot of imf_alloc_lasting.
+ * If the plan already says IMF_PLAN_PLANE_BY_PLANE, the scan too may take many slices at once. */
 imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histogram *h);
 imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h);
 

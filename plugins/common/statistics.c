@@ -18,9 +18,9 @@ region gray_region(const imf_job *job, region colors)
     const imf_buffer src = colors.planes;
     if (src.depth == 1)
         return colors;
-    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, 1);
+    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, src.depth / 3);
     const imf_rect rows = {0, colors.bounds.y, src.width, colors.bounds.height};
-    imf_launch(job, "brightness", imf_over_rect(rows, 1), src, gray);
+    imf_launch(job, "brightness", imf_over_rect(rows, gray.depth), src, gray);
     return (region){gray, colors.bounds, colors.mask};
 }
 

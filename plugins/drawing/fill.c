@@ -41,10 +41,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan_black_and_white(job, plan);
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
-    /* Beside colour, the planes of several masks would not match those of src. */
-    if (job->in->colors == 1 || (p->with && imf_slice_count(p->with) == 1))
-        plan->flags |= IMF_PLAN_JOINS_IMAGES;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 0.3;
     return check_paint_value(job, p->value);
 }
@@ -76,7 +73,13 @@ static void paint_planes(const imf_job *job, imf_buffer src, imf_buffer dst, imf
                          float sample, int outside)
 {
     if (mask.data) {
-        imf_launch(job, "paint_masked", imf_over(dst), src, mask, dst, sample, outside);
+        /* With a mask for each slice, the colours go one by one. */
+        const int32_t step = mask.depth == 1 ? 1 : dst.depth / mask.depth;
+        for (int32_t color = 0; color < step; color++) {
+            const imf_buffer painted = every_nth_plane(dst, color, step);
+            imf_launch(job, "paint_masked", imf_over(painted), every_nth_plane(src, color, step),
+                       mask, painted, sample, outside);
+        }
         return;
     }
     if (job->has_selection)

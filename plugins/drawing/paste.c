@@ -27,6 +27,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
                         slices, imf_slice_count(job->in));
     plan->alpha = IMF_ALPHA_WRITTEN;
     plan->selection = IMF_SELECTION_IGNORED;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 0.2;
     return check_same_type(job, with, "with");
 }
@@ -38,7 +39,8 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return (imf_slices){slice, 1, 1};
 }
 
-/* Copies all of src but `hole`. Rows that it does not touch are copied whole, which is faster. */
+/* Copies all of src but `hole`. Rows that it does not touch are copied whole, which is faster,
+ * but takes a GPU a call for each plane. */
 static void copy_around(const imf_job *job, imf_buffer dst, imf_buffer src, imf_rect hole)
 {
     const int32_t right = hole.x + hole.width, bottom = hole.y + hole.height;
@@ -47,11 +49,24 @@ static void copy_around(const imf_job *job, imf_buffer dst, imf_buffer src, imf_
                               {0, hole.y, hole.x, hole.height},
                               {right, hole.y, src.width - right, hole.height}};
     for (const imf_rect *part = parts; part < parts + 4; part++) {
-        if (part->width == src.width && part->height > 0)
+        if (part->width == src.width && part->height > 0 && job->slices.count == 1)
             copy_whole_rows(job, imf_crop(dst, *part), imf_crop(src, *part));
         else
             place(job, dst, imf_crop(src, *part), part->x, part->y);
     }
+}
+
+/* Returns the part of dst that was covered. `with` has the call's slices, or one for them all. */
+static imf_rect place_in_each(const imf_job *job, imf_buffer with)
+{
+    const paste_params *p = job->params;
+    if (with.depth == job->dst.depth)
+        return place(job, job->dst, with, p->x, p->y);
+    imf_rect covered = {0};
+    for (int color = 0; color < with.depth; color++)
+        covered = place(job, every_nth_plane(job->dst, color, with.depth),
+                        repeated_plane(imf_plane(with, color), job->slices.count), p->x, p->y);
+    return covered;
 }
 
 static imf_status run(const imf_job *job)
@@ -59,7 +74,7 @@ static imf_status run(const imf_job *job)
     const paste_params *p = job->params;
     imf_buffer colors = {0}, alpha = {0};
     imf_fetch(job, p->with, job->slice, &colors, &alpha);
-    const imf_rect covered = place(job, job->dst, colors, p->x, p->y);
+    const imf_rect covered = place_in_each(job, colors);
     copy_around(job, job->dst, job->src, covered);
     if (job->dst_alpha.data) {
         copy_around(job, job->dst_alpha, job->src_alpha, covered);

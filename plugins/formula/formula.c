@@ -93,6 +93,20 @@ static double estimate_work(const tree *formula)
     return work + __builtin_popcount(formula->variables >> FIRST_STATISTIC);
 }
 
+/* Returns the flags that let one call make several slices, which then share their variables. */
+static uint32_t ways_to_join(const imf_job *job, const tree *formula, const imf_image *out)
+{
+    if (formula->variables & (1 << VARIABLE_Z | 1 << VARIABLE_T) || out->colors != job->in->colors)
+        return 0;
+    /* Beside colour, the planes of several gray slices would not match those of src. */
+    if (out->colors > 1)
+        return uses_statistics(formula) ? 0 : IMF_PLAN_PLANE_BY_PLANE;
+    for (int index = 0; index < NAMED_IMAGES; index++)
+        if (statistics_of(formula, index) && imf_slice_count(named_image(job, index)) > 1)
+            return 0;
+    return IMF_PLAN_JOINS_SLICES;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     tree *formula = job->state;
@@ -104,15 +118,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
             check_palette_decided(job, named_image(job, index));
     const imf_status planned = plan_output(job, formula, plan->out);
 
-    const uint32_t size_variables = 1 << VARIABLE_WIDTH | 1 << VARIABLE_HEIGHT;
-    const bool treats_planes_alike =
-        !(formula->variables & ~size_variables) && plan->out->colors == job->in->colors;
-    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES;
-    if (treats_planes_alike)
-        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
-    /* Beside colour, the planes of several gray slices would not match those of src. */
-    if (treats_planes_alike && plan->out->colors == 1)
-        plan->flags |= IMF_PLAN_JOINS_IMAGES;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES | ways_to_join(job, formula, plan->out);
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->work = (double)job->in->width * job->in->height * plan->out->colors;
@@ -189,8 +195,10 @@ static imf_status run(const imf_job *job)
 {
     const tree *formula = job->state;
     bindings bound = bind_slice(job, formula);
-    if (!uses_statistics(formula))
+    if (!uses_statistics(formula) || job->out->colors == 1) {
+        bind_statistics(job, formula, 0, &bound);
         return evaluate(job, &bound, job->dst, 0);
+    }
     for (int color = 0; color < job->dst.depth; color++) {
         bind_statistics(job, formula, color, &bound);
         evaluate(job, &bound, imf_plane(job->dst, color), color);

@@ -1,6 +1,8 @@
 /* ImageJ's Binner. Each slice is binned by itself, and the stored results are then binned along the
  * stack in the same way. */
+#include "../common/arrays.h"
 #include "../common/integers.h"
+#include "../common/needed_slices.h"
 #include "../common/series.h"
 #include "filters.h"
 
@@ -59,6 +61,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (p->z > 1) {
         plan_series_groups(out, p->z);
         plan->whole_stack = true;
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     } else {
         plan_alpha(job, plan, mixes_pixels(p));
     }
@@ -75,51 +78,63 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
     return series_group(image, ((const bin_params *)job->params)->z, slice);
 }
 
+static bool takes_a_block_each(const imf_job *job, bin_shape bin)
+{
+    const int64_t samples = (int64_t)bin.width * bin.height;
+    return job->device != IMF_DEVICE_CPU && samples >= 1024 && samples < 1 << 30;
+}
+
 static imf_status add_blocks(const imf_job *job, bin_shape bin, imf_buffer src, imf_buffer dst,
                              float divisor, float zero)
 {
-    if (bin.width == 2 && bin.height == 2 && bin.depth == 1)
+    if (bin.width == 2 && bin.height == 2)
         return imf_launch(job, "bin_sum_of_four", imf_over(dst), src, dst, divisor, zero);
-    return imf_launch(job, "bin_sum", imf_over(dst), src, dst, bin, divisor, zero);
+    return imf_launch(job, takes_a_block_each(job, bin) ? "large_bin_sum" : "bin_sum",
+                      imf_over(dst), src, dst, bin, divisor, zero);
 }
 
+/* A bin lies either within a slice or across slices. */
 static imf_status bin_blocks(const imf_job *job, bin_shape bin, imf_buffer src, imf_buffer dst)
 {
     const int method = ((const bin_params *)job->params)->method;
-    const int64_t count = (int64_t)bin.width * bin.height * bin.depth;
+    const int64_t count = (int64_t)bin.width * bin.height * bin.slices.size;
+    const bool is_large = takes_a_block_each(job, bin);
     switch (method) {
     case BIN_MEAN:
         return add_blocks(job, bin, src, dst, (float)count, 0);
     case BIN_SUM:
         return add_blocks(job, bin, src, dst, 1, (float)zero_sample(job->in));
     case BIN_MEDIAN:
-        return imf_launch(job, "bin_rank", imf_over(dst), src, dst, bin, count / 2 + 2);
+        return imf_launch(job, is_large ? "large_bin_rank" : "bin_rank", imf_over(dst), src, dst,
+                          bin, count / 2 + 2);
     default:
-        return imf_launch(job, "bin_extreme", imf_over(dst), src, dst, bin,
-                          method == BIN_MAX ? 1.0f : -1.0f);
+        return imf_launch(job, is_large ? "large_bin_extreme" : "bin_extreme", imf_over(dst), src,
+                          dst, bin, method == BIN_MAX ? 1.0f : -1.0f);
     }
 }
 
 static imf_status bin_planes(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
     const bin_params *p = job->params;
-    return bin_blocks(job, (bin_shape){p->x, p->y, 1}, src, dst);
+    return bin_blocks(job, (bin_shape){p->x, p->y, {1, 1}}, src, dst);
 }
 
-static imf_status bin_slices(const imf_job *job)
+/* Returns all the slices that the call needs, each binned by itself. */
+static imf_buffer binned_slices(const imf_job *job)
 {
-    const imf_slices slices = needs(job, job->in, job->slice);
+    const bin_params *p = job->params;
     const imf_buffer dst = job->dst;
-    const imf_buffer binned =
-        imf_alloc(job, dst.type, dst.width, dst.height, slices.count * dst.depth);
-    for (int i = 0; i < slices.count; i++) {
-        imf_buffer src = {0}, part = imf_plane(binned, i * dst.depth);
-        part.depth = dst.depth;
-        imf_fetch(job, job->in, slices.first + i * slices.step, &src, NULL);
-        bin_planes(job, src, part);
-        imf_release(job, src);
+    if (p->x == 1 && p->y == 1) {
+        const imf_buffer first = imf_fetch_needed(job, 0);
+        if (first.depth == p->z * dst.depth)
+            return first;
+        imf_release(job, first);
     }
-    return bin_blocks(job, (bin_shape){1, 1, slices.count}, binned, dst);
+    const imf_buffer binned = imf_alloc(job, dst.type, dst.width, dst.height, p->z * dst.depth);
+    for (needed_slices some = {0}; fetch_more(job, p->z, &some);)
+        bin_planes(job, some.planes,
+                   planes_from(binned, some.first * job->in->colors, some.planes.depth));
+    return binned;
 }
 
 static imf_status run(const imf_job *job)
@@ -132,7 +147,8 @@ static imf_status run(const imf_job *job)
         imf_set_range(job, job->range_low, fmax(high, job->range_low));
     }
     if (p->z > 1)
-        return bin_slices(job);
+        return bin_blocks(job, (bin_shape){1, 1, {p->z, job->in->colors}}, binned_slices(job),
+                          job->dst);
     return on_weighted_colors(job, bin_planes, mixes_pixels(p));
 }
 

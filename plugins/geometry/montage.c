@@ -1,9 +1,11 @@
-/* ImageJ's MontageMaker, without labels. Each channel's planes are fetched one at a time, resized,
- * and placed in a grid. */
+/* ImageJ's MontageMaker, without labels. Each channel's planes are fetched a few at a time,
+ * resized, and placed in a grid. */
 #include "../common/arrays.h"
-#include "../common/painting.h"
+#include "../common/needed_slices.h"
 #include "filters.h"
 #include "resizing.h"
+
+#include "geometry/grid.h"
 
 /* ImageJ judges a picture's background by the commonest value in its last rows, and averages only
  * narrow tiles. */
@@ -143,28 +145,37 @@ static void paint_gaps(const imf_job *job, imf_buffer first)
                mark_borders(job, dst.height, g->tile_height), line, empty);
 }
 
+static void place_tiles(const imf_job *job, imf_buffer tiles, int32_t first)
+{
+    const grid *g = job->state;
+    const int border = ((const montage_params *)job->params)->border;
+    const tile_grid places = {g->columns, g->tile_width + border, g->tile_height + border};
+    imf_launch(job, "place_tiles", imf_over(tiles), tiles, job->dst, places, first);
+}
+
+static void place_scaled(const imf_job *job, imf_buffer planes, int32_t first)
+{
+    const grid *g = job->state;
+    const resize_method method = {whole_image(job), INTERPOLATE_BILINEAR,
+                                  g->tile_width < NARROW_TILE};
+    const imf_buffer tiles =
+        imf_alloc(job, planes.type, g->tile_width, g->tile_height, planes.depth);
+    resize_planes(job, &method, planes, tiles);
+    place_tiles(job, tiles, first);
+    imf_release(job, tiles);
+}
+
 static imf_status run(const imf_job *job)
 {
     const grid *g = job->state;
     const imf_image *in = job->in;
-    const int border = ((const montage_params *)job->params)->border;
-    const resize_method method = {whole_image(job), INTERPOLATE_BILINEAR,
-                                  g->tile_width < NARROW_TILE};
-    const bool is_scaled = g->tile_width != in->width || g->tile_height != in->height;
-    const imf_buffer tile =
-        is_scaled ? imf_alloc(job, in->type, g->tile_width, g->tile_height, in->colors)
-                  : (imf_buffer){0};
-    for (int i = 0; i < g->planes; i++) {
-        imf_buffer plane = {0};
-        if (imf_fetch(job, in, job->slice + i * in->channels, &plane, NULL) != IMF_OK)
-            break;
-        if (i == 0 && has_gaps(job))
-            paint_gaps(job, plane);
-        if (is_scaled)
-            resize_planes(job, &method, plane, tile);
-        place(job, job->dst, is_scaled ? tile : plane, i % g->columns * (g->tile_width + border),
-              i / g->columns * (g->tile_height + border));
-        imf_release(job, plane);
+    for (needed_slices some = {0}; fetch_more(job, g->planes, &some);) {
+        if (some.first == 0 && has_gaps(job))
+            paint_gaps(job, planes_from(some.planes, 0, in->colors));
+        if (g->tile_width == in->width && g->tile_height == in->height)
+            place_tiles(job, some.planes, some.first);
+        else
+            place_scaled(job, some.planes, some.first);
     }
     return job_status(job);
 }

@@ -34,8 +34,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->work *= p->fast ? 3 + curve_work : 2.0 * (p->bins + p->block);
     if (job->in->type != IMF_U8)
         plan->range = IMF_RANGE_READ;
-    if (!is_rgb8(job->in))
-        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     return IMF_OK;
 }
 

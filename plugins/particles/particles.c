@@ -100,8 +100,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
-    if (takes_many_planes(p))
-        plan->flags |= IMF_PLAN_PLANE_BY_PLANE | IMF_PLAN_JOINS_IMAGES;
+    if (takes_many_planes(p) && !job->has_selection)
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     plan->bytes_per_sample = bytes_of(stages_of(list->set));
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;

@@ -85,6 +85,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->selection = IMF_SELECTION_IGNORED;
     if (in->colors == out->colors)
         plan->flags = IMF_PLAN_PLANE_BY_PLANE;
+    else if (out->colors == 1)
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 0.5;
     return IMF_OK;
 }
@@ -163,7 +165,7 @@ static imf_status run(const imf_job *job)
                           (float)zero_sample(job->in));
     if (dst.type == src.type)
         return imf_launch(job, "brightness", imf_over(dst), src, dst);
-    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, 1);
+    const imf_buffer gray = imf_alloc(job, src.type, src.width, src.height, dst.depth);
     imf_launch(job, "brightness", imf_over(gray), src, gray);
     return convert_samples(job, gray, dst);
 }

@@ -1,5 +1,6 @@
 #include "discs.h"
 
+#include "../common/arrays.h"
 #include "../common/contrast_limits.h"
 #include "rank/fold.h"
 
@@ -57,14 +58,15 @@ imf_status filter_and_fit_range(const imf_job *job, imf_run_fn *filter)
     if (!(job->wants & IMF_WANT_RANGE) || job->src.type == IMF_U8)
         return filter(job);
 
-    /* The range is that of the whole result, which the host has yet to complete. */
+    /* The range is that of the whole first slice, which the host has yet to complete. */
     if (job->has_selection)
         imf_copy(job, job->dst, job->src);
     const imf_status status = filter(job);
     if (job->selection_mask.data)
         imf_launch(job, "keep_unselected", imf_over_rect(job->selection, job->src.depth), job->src,
                    job->dst, job->selection_mask);
-    const contrast_limits limits = find_contrast_limits(job, whole_region(job->dst), SATURATED);
+    const contrast_limits limits = find_contrast_limits(
+        job, whole_region(planes_from(job->dst, 0, job->in->colors)), SATURATED);
     if (!limits.found)
         return status;
     return imf_set_range(job, (float)limits.low, (float)limits.high);

@@ -3,7 +3,6 @@
 #include "rank/local_threshold.h"
 
 #include "../common/arrays.h"
-#include "../common/contrast_limits.h"
 #include "../common/refusals.h"
 #include "discs.h"
 #include "filters.h"
@@ -87,13 +86,12 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->output = IMF_OUTPUT_MASK;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= work_of(p->method, disc_of_radius(p->radius));
     if (p->method == LOCAL_PHANSALKAR || p->method == LOCAL_OTSU)
         plan->flags |= IMF_PLAN_DOUBLES;
-    if (p->method == LOCAL_PHANSALKAR) /* it normalizes each slice */
+    if (p->method == LOCAL_PHANSALKAR)
         plan->bytes_per_sample = 3 * sizeof(float);
-    else
-        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
     return check_palette_decided(job, job->in);
 }
 
@@ -114,19 +112,15 @@ static imf_buffer alloc_like_src(const imf_job *job, imf_type type)
     return imf_alloc(job, type, job->src.width, job->src.height, job->src.depth);
 }
 
-/* The slice stretched to 8 bits as by enhance-contrast, and then scaled to 0 to 1. */
+/* Each plane stretched to 8 bits as by enhance-contrast, and then scaled to 0 to 1. */
 static imf_buffer normalized(const imf_job *job)
 {
-    const contrast_limits limits = find_contrast_limits(job, whole_region(job->src), 0);
-    float table[UINT8_MAX + 1];
-    for (int v = 0; v <= UINT8_MAX; v++) {
-        const double share = (v - limits.low) / (limits.high - limits.low);
-        const int stretched = limits.found ? imf_clamp(imf_trunc(share * 255), 0, 255) : v;
-        table[v] = (float)stretched * (float)(1.0 / 255);
-    }
-    const imf_buffer values = alloc_like_src(job, IMF_F32);
-    imf_launch(job, "lookup_floats", imf_over(values), job->src, values,
-               imf_upload(job, IMF_F32, table, UINT8_MAX + 1));
+    const imf_buffer src = job->src, values = alloc_like_src(job, IMF_F32);
+    const imf_buffer keys = alloc_zeroed(job, IMF_U32, 2 * (int64_t)src.depth);
+    const imf_buffer tables = imf_alloc(job, IMF_F32, UINT8_MAX + 1, 1, src.depth);
+    imf_launch(job, "plane_extremes", imf_over(src), src, keys, 2);
+    imf_launch(job, "normalizing_tables", imf_over(tables), keys, tables);
+    imf_launch(job, "look_up_by_plane", imf_over(values), src, values, tables);
     return values;
 }
 

@@ -7,7 +7,7 @@ endforeach
 shipped_plugins += {'rank': {
   'sources': files('discs.c', 'local_threshold.c', 'medians.c', 'moment_masks.c', 'networks.c',
                    'rank.c', 'top_hat.c'),
-  'uses': ['statistics', 'lookup'],
+  'uses': ['statistics', 'extremes'],
   'kernels': rank_kernels,
   'tests': ['test_rank.c', 'plain_rank.c', 'plain_image.c'],
 }}

@@ -4,6 +4,8 @@
 #include "../common/integers.h"
 #include "filters.h"
 
+#include "stack/pixel_runs.h"
+
 typedef struct bleach_params {
     double background;
 } bleach_params;
@@ -14,10 +16,16 @@ static const imf_param params[] = {
              "subtracted first and is not added back"},
 };
 
+enum { TOTALS_SLOT, RATIOS_SLOT };
+
 typedef struct bleach_state {
-    int32_t planes; /* of one channel, in a time point */
-    double *means;  /* the sum of its planes' means, by time point, channel and colour */
+    double *ratios; /* for each plane; 0 or less if it would be blanked */
 } bleach_state;
+
+static int64_t plane_count(const imf_image *image)
+{
+    return (int64_t)imf_slice_count(image) * image->colors;
+}
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
@@ -25,20 +33,32 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     bleach_state *state = job->state;
     if (in->depth == 1 && in->frames == 1)
         return imf_fail(job, IMF_ERR_USAGE, "the image has only one time point");
-    state->planes = in->frames > 1 ? in->depth : 1;
-    state->means = imf_memory(job, sizeof(double) * imf_slice_count(in) * in->colors);
+    if (plane_count(in) > INT32_MAX / 2)
+        return imf_fail(job, IMF_ERR_USAGE, "the image has more than %d planes", INT32_MAX / 2);
+    state->ratios = imf_memory(job, sizeof(double) * plane_count(in));
     plan->scans = 1;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->flags = IMF_PLAN_REENTRANT;
-    return state->means ? IMF_OK : IMF_ERR_MEMORY;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_JOINS_SLICES;
+    return state->ratios ? IMF_OK : IMF_ERR_MEMORY;
 }
 
-/* Returns the summed means of the colours of a slice's channel and time point. */
-static double *means_of(const imf_job *job, int32_t slice)
+/* Returns the part of a lasting array, with `each` elements for a plane, from a slice on. */
+static imf_buffer lasting_from(const imf_job *job, int slot, imf_type type, int each, int32_t slice)
 {
-    const bleach_state *state = job->state;
-    const int64_t channels = job->in->channels, time = slice / channels / state->planes;
-    return state->means + (time * channels + slice % channels) * job->in->colors;
+    const int32_t length = (int32_t)plane_count(job->in) * each;
+    const int32_t first = slice * job->in->colors * each;
+    return imf_crop(imf_alloc_lasting(job, slot, type, length, 1, 1),
+                    (imf_rect){first, 0, length - first, 1});
+}
+
+static imf_buffer totals_from(const imf_job *job, int32_t slice)
+{
+    return lasting_from(job, TOTALS_SLOT, IMF_U64, 2, slice);
+}
+
+static imf_buffer ratios_from(const imf_job *job, int32_t slice)
+{
+    return lasting_from(job, RATIOS_SLOT, IMF_F64, 1, slice);
 }
 
 static int background_shift(const imf_job *job)
@@ -51,60 +71,78 @@ typedef struct plane_total {
     uint64_t sum, count;
 } plane_total;
 
-static imf_status find_means(const imf_job *job, imf_buffer on_device)
+/* Returns the mean of the means of `count` planes that are `step` apart. */
+static double mean_of(const imf_image *in, const plane_total *totals, int64_t step, int32_t count)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count * step; i += step)
+        sum += (double)totals[i].sum / (double)totals[i].count - zero_sample(in);
+    return sum / count;
+}
+
+static void find_ratios(const imf_image *in, const plane_total *totals, double *ratios)
+{
+    const int32_t depth = in->frames > 1 ? in->depth : 1;
+    const int64_t step = (int64_t)in->channels * in->colors;
+    for (int64_t color = 0; color < step; color++) {
+        const double first = mean_of(in, totals + color, step, depth);
+        for (int64_t at = color; at < plane_count(in); at += step * depth) {
+            const double mean = mean_of(in, totals + at, step, depth);
+            for (int32_t z = 0; z < depth; z++)
+                ratios[at + z * step] = mean > 0 ? first / mean : 1.0;
+        }
+    }
+}
+
+static imf_status finish_scan(const imf_job *job)
 {
     const imf_image *in = job->in;
-    const size_t planes = (size_t)imf_slice_count(in) * in->colors;
-    plane_total *totals = imf_memory(job, planes * sizeof *totals);
-    if (!totals || imf_read(job, on_device, totals) != IMF_OK)
+    const imf_buffer ratios_on_device = ratios_from(job, 0);
+    plane_total *totals = imf_memory(job, plane_count(in) * sizeof *totals);
+    if (!totals || imf_read(job, totals_from(job, 0), totals) != IMF_OK)
         return job_status(job);
-
-    memset(((bleach_state *)job->state)->means, 0, planes * sizeof(double));
-    for (size_t i = 0; i < planes; i++) {
-        const int32_t slice = (int32_t)(i / in->colors);
-        if (totals[i].count == 0)
+    for (int32_t slice = 0; slice < imf_slice_count(in); slice++)
+        if (totals[(int64_t)slice * in->colors].count == 0)
             return imf_fail(job, IMF_ERR_USAGE,
                             "the selection is empty on slice %d, so its fading is unknown; use one "
                             "selection for all slices",
                             slice + 1);
-        means_of(job, slice)[i % in->colors] +=
-            (double)totals[i].sum / (double)totals[i].count - zero_sample(in);
-    }
-    return IMF_OK;
+    double *ratios = ((bleach_state *)job->state)->ratios;
+    find_ratios(in, totals, ratios);
+    return imf_write(job, ratios_on_device, ratios);
 }
 
 /* The totals stay on the device until the last slice, so that no other waits for it. */
 static imf_status scan(const imf_job *job)
 {
-    const int32_t slices = imf_slice_count(job->in), colors = job->in->colors;
-    const imf_buffer totals = imf_alloc_lasting(job, 0, IMF_U64, 2 * colors, slices, 1);
+    const imf_buffer totals = totals_from(job, job->slice);
     if (job->slice == 0)
         imf_fill(job, totals, 0);
 
+    imf_rect aligned = job->selection;
+    aligned.x -= aligned.x % GPU_RUN;
+    aligned.width += job->selection.x - aligned.x;
     const int masked = job->selection_mask.data != NULL;
-    const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
-    imf_launch(job, "sum_selected", imf_over_rect(job->selection, colors), job->src, mask, masked,
-               background_shift(job), imf_crop(totals, (imf_rect){0, job->slice, totals.width, 1}));
-    if (job->slice < slices - 1)
+    imf_launch(job, "sum_selected", imf_over_rect(aligned, job->src.depth), job->src,
+               mask_or_dummy(job, job->selection_mask), masked, job->selection.x,
+               background_shift(job), totals);
+    if (job->slice + job->slices.count < imf_slice_count(job->in))
         return job_status(job);
-    return find_means(job, totals);
+    return finish_scan(job);
 }
 
 static imf_status run(const imf_job *job)
 {
-    const int32_t planes = ((const bleach_state *)job->state)->planes;
-    for (int color = 0; color < job->in->colors; color++) {
-        const double first = means_of(job, job->slice % job->in->channels)[color] / planes;
-        const double mean = means_of(job, job->slice)[color] / planes;
-        if (first <= 0 && mean > 0)
+    const int32_t colors = job->in->colors, step = job->slices.step;
+    const double *ratios = ((const bleach_state *)job->state)->ratios;
+    for (int32_t z = 0; z < job->src.depth; z++)
+        if (ratios[(job->slice + z / colors * step) * colors + z % colors] <= 0)
             return imf_fail(job, IMF_ERR_USAGE,
                             "the first time point has nothing above the background, so the others "
                             "would be blanked; drop it with substack");
-        const imf_buffer dst = imf_plane(job->dst, color);
-        imf_launch(job, "correct_bleaching", imf_over(dst), imf_plane(job->src, color), dst,
-                   background_shift(job), zero_sample(job->in), mean > 0 ? first / mean : 1.0);
-    }
-    return job_status(job);
+    return imf_launch(job, "correct_bleaching", imf_over(job->dst), job->src, job->dst,
+                      background_shift(job), zero_sample(job->in), ratios_from(job, job->slice),
+                      colors, step);
 }
 
 const imf_filter bleach_correction_filter = {

@@ -4,9 +4,10 @@
 
 #include <imgfilter/plugin.h>
 
-/* Writes all of `dst`, which is of the input's type for the greatest, the least and the mean, and
- * of floats for the others. A failure sticks to the job. */
-typedef void projection_fn(const imf_job *job, imf_slices slices, imf_buffer dst);
+/* Makes each of the call's slices from the `count` that it needs. `dst` is of the input's type for
+ * the greatest, the least and the mean, and of floats for the others. A failure sticks to the job.
+ */
+typedef void projection_fn(const imf_job *job, int32_t count, imf_buffer dst);
 
 projection_fn project_greatest, project_least, project_mean, project_sum, project_deviation,
     project_median;

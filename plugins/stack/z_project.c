@@ -1,4 +1,4 @@
-/* ImageJ's ZProjector and GroupedZProjector. Slices are folded into a running result one at a time;
+/* ImageJ's ZProjector and GroupedZProjector. Slices are folded into a running result;
  * projections.c has the methods, and this file the output's shape and type. */
 #include "filters.h"
 #include "projections.h"
@@ -58,6 +58,13 @@ static imf_type projected_type(const imf_image *in, const method *m)
     return m->gives_floats && !stays_8_bit ? IMF_F32 : in->type;
 }
 
+/* Whether the result is floats that go back to 8-bit RGB by their extremes. */
+static bool is_stretched(const imf_job *job)
+{
+    const method *m = method_of(job);
+    return m->gives_floats && !is_median(m) && projected_type(job->in, m) == IMF_U8;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const method *m = method_of(job);
@@ -73,6 +80,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan_series_groups(out, group_size(job));
     out->type = projected_type(in, m);
     plan->whole_stack = true;
+    if (!is_stretched(job))
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->selection = IMF_SELECTION_IGNORED;
     /* In ImageJ, this one result keeps the first slice's display range. */
     if (!(is_median(m) && in->type == IMF_F32 && imf_slice_count(out) == 1))
@@ -109,12 +118,12 @@ static imf_status run(const imf_job *job)
     const bool needs_converting = m->gives_floats && dst.type != IMF_F32;
     const imf_buffer projected =
         needs_converting ? imf_alloc(job, IMF_F32, dst.width, dst.height, dst.depth) : dst;
-    m->project(job, needs(job, job->in, job->slice), projected);
+    m->project(job, group_size(job), projected);
     if (!needs_converting)
         return IMF_OK;
-    if (is_median(m))
-        return imf_launch(job, "round_quotient", imf_over(dst), projected, dst, 1.0f);
-    return stretch_to_rgb(job, projected);
+    if (is_stretched(job))
+        return stretch_to_rgb(job, projected);
+    return imf_launch(job, "round_quotient", imf_over(dst), projected, dst, 1.0f);
 }
 
 const imf_filter z_project_filter = {
@@ -127,7 +136,7 @@ const imf_filter z_project_filter = {
         "A hyperstack is projected along its depth, or along its frames if it has no depth, and "
         "keeps its other dimensions. sum and std give floats, as does the median of 16 bits; "
         "8-bit RGB stays RGB. Alpha is dropped.\n\n"
-        "Slices are taken one at a time, so memory does not grow with the stack. Only the median "
+        "Slices are taken a few at a time, so memory does not grow with the stack. Only the median "
         "holds more: 128 MB, or an eighth of the slices it projects if that is larger. It reads "
         "them, and repeats the steps before it, up to eight times.",
     .example = "method=max",

@@ -22,7 +22,7 @@ static const pin pins[] = {
     FIELD(imf_plan, bytes_per_sample, 72, 8),
     FIELD(imf_plan, unfit_for_volumes, 80, 8),
 
-    GROWING(imf_job, 360),
+    GROWING(imf_job, 376),
     FIELD(imf_job, scan, 312, 4),
     FIELD(imf_job, volume_depth, 316, 4),
     FIELD(imf_job, src_z, 320, 4),
@@ -33,6 +33,7 @@ static const pin pins[] = {
     FIELD(imf_job, rois, 344, 8),
     FIELD(imf_job, roi_count, 352, 4),
     FIELD(imf_job, has_roi_list, 356, 4),
+    FIELD(imf_job, slices, 360, 12),
 
     GROWING(imf_filter, 136),
     FIELD(imf_filter, scan, 96, 8),
@@ -41,11 +42,12 @@ static const pin pins[] = {
     FIELD(imf_filter, keywords, 120, 8),
     FIELD(imf_filter, imagej, 128, 8),
 
-    GROWING(imf_host, 168),
+    GROWING(imf_host, 176),
     FIELD(imf_host, alloc_lasting, 136, 8),
     FIELD(imf_host, set_columns, 144, 8),
     FIELD(imf_host, begin_plane, 152, 8),
     FIELD(imf_host, opening_range, 160, 8),
+    FIELD(imf_host, fetch_needed, 168, 8),
 
     GROWING(imf_roi, 88),
     FIELD(imf_roi, struct_size, 0, 4),
@@ -94,7 +96,7 @@ static const pin pins[] = {
     VALUE(IMF_PLAN_PLANE_BY_PLANE, 2),
     VALUE(IMF_PLAN_REARRANGES, 4),
     VALUE(IMF_PLAN_DOUBLES, 8),
-    VALUE(IMF_PLAN_JOINS_IMAGES, 16),
+    VALUE(IMF_PLAN_JOINS_SLICES, 16),
     VALUE(IMF_PLAN_SPLITS, 32),
     VALUE(IMF_VOLUME_NONE, 0),
     VALUE(IMF_VOLUME_PARTS, 1),

@@ -83,14 +83,17 @@ START_TEST(rotate_by_equals_the_plain_one)
     }
 }
 
-/* The CPU finds the median of up to 125 samples in one way, and of more in another. */
+/* The CPU finds the median of up to 125 samples in one way, and of more in another. A GPU gives
+ * a bin of 1,024 or more a block of its own. */
 START_TEST(bin_equals_the_plain_one)
 {
-    static const int blocks[][2] = {{2, 2}, {3, 1}, {1, 4}, {3, 3}, {25, 5}, {9, 14}, {20, 20}};
+    static const int blocks[][2] = {{2, 2},  {3, 1},   {1, 4},   {3, 3},  {25, 5},
+                                    {9, 14}, {20, 20}, {300, 4}, {7, 150}};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) {
         const int width = blocks[i][0], height = blocks[i][1];
         for (int is_mean = 0; is_mean < 2; is_mean++) {
-            memory_image *input = noise_image(_i, 37 * width + 1, 9 * height, 1);
+            memory_image *input =
+                noise_image(_i, (width * height > 999 ? 3 : 37) * width + 1, 9 * height, 1);
             char chain[128];
             snprintf(chain, sizeof chain, "bin x=%d y=%d method=%s", width, height,
                      is_mean ? "mean" : "median");

@@ -1,3 +1,4 @@
+#include "test_joined_slices.h"
 #include "varied_images.h"
 
 #include <float.h>
@@ -176,4 +177,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, median_goes_through_a_large_stack_in_bands);
     tcase_add_test(tests, channel_matches_plain);
     tcase_add_test(tests, refusals_name_the_cause);
+    add_joined_slice_tests(tests);
 }

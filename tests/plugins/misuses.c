@@ -49,6 +49,7 @@ IN_RUN(unaligned_view, (buffer.type = IMF_U16, buffer.pitch = 1, imf_fill(job, b
 IN_RUN(unlike_copy, imf_copy(job, imf_alloc_array(job, IMF_U8, 1), job->src));
 IN_RUN(foreign_fetch, imf_fetch(job, job->out, 0, &buffer, NULL));
 IN_RUN(missing_slice, imf_fetch(job, job->in, 7, &buffer, NULL));
+IN_RUN(undeclared_needs, imf_fetch_needed(job, 0));
 IN_RUN(undeclared_rows, imf_add_rows(job, &(imf_cell){0}, 1));
 IN_RUN(long_note, imf_note(job, "a key that goes on for forty bytes or more", 0));
 IN_RUN(empty_palette, imf_set_palette(job, (const uint8_t[3]){0}, 0));
@@ -59,5 +60,5 @@ IN_RUN(crash_after_fetch, (imf_fetch(job, job->in, 0, &buffer, NULL), raise(SIGF
 IMF_PLUGIN("1", &unknown_layout, &two_colors, &no_width, &more_slices, &idle_split, &dense_split,
            &changed_after_all, &deep_mask, &early_alloc, &endless_memory, &no_run, &empty_alloc,
            &absent_buffer, &empty_view, &upside_down_view, &unaligned_view, &unlike_copy,
-           &foreign_fetch, &missing_slice, &undeclared_rows, &long_note, &empty_palette,
-           &silent_failure, &false_cancel, &crash_after_fetch);
+           &foreign_fetch, &missing_slice, &undeclared_needs, &undeclared_rows, &long_note,
+           &empty_palette, &silent_failure, &false_cancel, &crash_after_fetch);

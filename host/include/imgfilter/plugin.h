@@ -82,9 +82,11 @@ enum {
     IMF_PLAN_REARRANGES = 1 << 2,
     /* Most of `work` is arithmetic on doubles, at which many GPUs are slower than the CPU. */
     IMF_PLAN_DOUBLES = 1 << 3,
-    /* With IMF_PLAN_PLANE_BY_PLANE: a second image does not keep the slices apart. imf_fetch gives
-     * its planes for all the slices of src, or once if the image has only one slice. */
-    IMF_PLAN_JOINS_IMAGES = 1 << 4,
+    /* run() and scan() may be given several slices in one call, which job->slices names. src and
+     * dst hold their planes in turn, and so does what imf_fetch gives of an image parameter, unless
+     * that has only one slice. They share one selection. A whole_stack filter takes what they need
+     * with imf_fetch_needed. Rows and notes are as with IMF_PLAN_PLANE_BY_PLANE. */
+    IMF_PLAN_JOINS_SLICES = 1 << 4,
     /* The output has N times the input's channels, and run() makes the N slices that come of src
      * together: dst has their planes in turn, and job->slice is the first. src is slice
      * job->slice / N of the input. Alpha is dropped, and the selection puts nothing back. With
@@ -143,6 +145,11 @@ enum { IMF_DEVICE_CPU = 0, IMF_DEVICE_CUDA = 1 };
 /* What somebody will look at. A filter may leave out the rest. */
 enum { IMF_WANT_IMAGE = 1 << 0, IMF_WANT_TABLE = 1 << 1, IMF_WANT_RANGE = 1 << 2 };
 
+/* The slices first, first + step, and so on: `count` of them. This struct never grows. */
+typedef struct imf_slices {
+    int32_t first, step, count;
+} imf_slices;
+
 /* One call of a filter. It and all it points to belong to the host, and last until the call
  * returns. Only the calling thread may hand it to the host, except to imf_cancelled. */
 typedef struct imf_job {
@@ -184,6 +191,10 @@ typedef struct imf_job {
     /* Since ABI 2, from validate() on: the selection is a list of ROIs, to be measured one by one.
      */
     int32_t has_roi_list;
+
+    /* Since ABI 2, with IMF_PLAN_JOINS_SLICES or whole_stack: this call's slices, from `slice` on.
+     */
+    imf_slices slices;
 } imf_job;
 
 /* Refuses parameters that cannot go together. Called before any image is opened; image parameters
@@ -214,11 +225,6 @@ typedef imf_status imf_run_fn(const imf_job *job);
  *
  * Since ABI 2. */
 typedef imf_status imf_scan_fn(const imf_job *job);
-
-/* The slices first, first + step, and so on: `count` of them. This struct never grows. */
-typedef struct imf_slices {
-    int32_t first, step, count;
-} imf_slices;
 
 /* Says which slices of `image` run() will fetch, in that order, to make output slice `slice`.
  * `image` is job->in, for a whole_stack or rearranging filter, or an image parameter. The host

@@ -57,6 +57,7 @@ typedef struct imf_host {
     imf_status (*set_columns)(const imf_job *, const imf_column *, int32_t count);
     imf_status (*begin_plane)(const imf_job *, int32_t z);
     imf_status (*opening_range)(const imf_job *, const imf_image *, int32_t channel, imf_range *);
+    imf_status (*fetch_needed)(const imf_job *, int32_t from, imf_buffer *colors);
 } imf_host;
 
 /* Records why the job failed, and returns `status`. The host adds the filter's and file's names. */
@@ -112,8 +113,8 @@ static inline imf_buffer imf_alloc_lasting(const imf_job *job, int32_t slot, imf
     return buffer;
 }
 
-/* Gives back, before run() ends, what imf_alloc or imf_fetch gave. Kernels already launched may
- * still use it. */
+/* Gives back, before run() ends, what imf_alloc or a fetch gave. Kernels already launched may still
+ * use it. */
 static inline void imf_release(const imf_job *job, imf_buffer buffer)
 {
     job->host->release(job, &buffer);
@@ -198,12 +199,24 @@ static inline int32_t imf_slice_at(const imf_image *image, imf_position at)
 /* Brings a slice of job->in, job->chain_input or an image parameter to the job's device, as
  * read-only pitched planes of the image's own type. An image of one slice gives that one for
  * any `slice`, so job->slice finds the partner of the slice at hand. `alpha` may be NULL.
- * In a filter on volumes, or with IMF_PLAN_JOINS_IMAGES, an image parameter gives the planes that
+ * In a filter on volumes, or with IMF_PLAN_JOINS_SLICES, an image parameter gives the planes that
  * match those of src. */
 static inline imf_status imf_fetch(const imf_job *job, const imf_image *image, int32_t slice,
                                    imf_buffer *colors, imf_buffer *alpha)
 {
     return job->host->fetch(job, image, slice, colors, alpha);
+}
+
+/* For a whole_stack filter with needs(): brings several slices of job->in as one buffer, which has
+ * their planes in turn, so that one launch can take them. They are those that needs() names for
+ * job->slice, but for the first `from`: at least one, and as many as suits the host. In a call that
+ * makes several slices, `from` must be 0, and they are all that each needs. NULL data on failure.
+ * Since ABI 2. */
+static inline imf_buffer imf_fetch_needed(const imf_job *job, int32_t from)
+{
+    imf_buffer colors = {NULL, 0, 0, 0, 0, 0, 0};
+    job->host->fetch_needed(job, from, &colors);
+    return colors;
 }
 
 /* The opening range of a channel of job->in or an image parameter, with IMF_RANGE_OPENING; plugin.h

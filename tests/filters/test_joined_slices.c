@@ -1,0 +1,82 @@
+#include "test_joined_slices.h"
+
+#include "varied_images.h"
+
+#include "graph/run.h"
+
+#define STILL "keep as=movie + z-project method=max + keep as=still + use image=@movie + "
+
+enum { ANY = IMF_GRAY | IMF_RGB, INTEGERS = IMF_GRAY8 | IMF_GRAY16 | IMF_RGB8 | IMF_RGB16 };
+
+static const struct {
+    const char *text;
+    uint32_t types;
+    int most_channels;
+} chains[] = {
+    {"z-project method=min", ANY, 2},
+    {"z-project method=max group=3", ANY, 2},
+    {"z-project method=mean group=2", ANY, 2},
+    {"z-project method=std group=4", ANY, 2},
+    {"z-project method=median group=3", ANY, 2},
+    {"flip axis=vertical + z-project method=median", ANY, 2},
+    {"bin x=1 y=1 z=3 method=max", ANY, 2},
+    {"bin x=2 y=3 z=5 method=sum", ANY, 2},
+    {"bin x=33 y=32 method=min", ANY, 1},
+    {"montage columns=5 scale=1 border=2", ANY, 2},
+    {"montage scale=0.12", ANY, 2},
+    {"bleach-correction background=3", INTEGERS, 2},
+    {"select roi=oval:5,3,25,20 + bleach-correction + substack frames=2-12-3", INTEGERS, 2},
+    {"stack-to-rgb", IMF_GRAY, 3},
+    {"stack-to-rgb luts=fire", IMF_GRAY, 1},
+    {STILL "merge-channels c2=@still c3=@input rgb=true", IMF_GRAY, 1},
+    {STILL "invert + merge-channels slot=2 c4=@input c6=@still rgb=true", IMF_GRAY, 1},
+    {STILL "paste with=@still x=7 y=-9", ANY, 1},
+    {"invert + paste with=@input x=-3 y=4", ANY, 2},
+    {"select roi=3,4,20,9 + clear-outside", ANY, 2},
+    {"convert type=gray8 + threshold + keep as=mask + use image=@input + fill with=@mask", ANY, 1},
+    {STILL "formula value=a/b*mean(b) b=@still", IMF_GRAY, 1},
+    {"select roi=oval:5,3,25,20 + top-hat + convert type=gray8", ANY, 2},
+    {"subtract-background radius=12", ANY, 1},
+    {"select roi=3,4,20,9 + clahe block=9", ANY, 1},
+    {"local-threshold method=phansalkar radius=3", IMF_GRAY8, 1},
+    {"threshold stack-histogram=true", IMF_GRAY, 2},
+};
+
+static memory_image *random_movie(random_state *r, uint32_t types, int most_channels)
+{
+    image_info info = varied_shape(r);
+    while (!(image_type_bit(&info.shape) & types))
+        info = varied_shape(r);
+    info.shape.width = random_between(r, 33, 140);
+    info.shape.height = random_between(r, 32, 35);
+    info.shape.channels = info.shape.colors == 1 ? random_between(r, 1, most_channels) : 1;
+    info.shape.frames = 12;
+    if (types == INTEGERS) /* bleach-correction refuses a mean below 0 */
+        info.shape.flags &= ~IMF_IMAGE_SIGNED;
+    return varied_image(&info, false, r);
+}
+
+START_TEST(slices_taken_together_give_what_each_gives_alone)
+{
+    random_state r = {(uint64_t)_i + 1};
+    const char *text = chains[_i].text;
+    for (int trial = 0; trial < 5; trial++) {
+        memory_image *movie = random_movie(&r, chains[_i].types, chains[_i].most_channels);
+        chain_result together = run_chain(text, movie, NULL);
+        for (int most = 1; most <= 7; most += 6) {
+            chain_result fewer =
+                try_chain_with(NULL, text, movie, &(run_options){.most_slices_per_call = most});
+            assert_ok(fewer.image, fewer.err);
+            assert_same_image(together.image, fewer.image, text);
+            chain_result_free(&fewer);
+        }
+        chain_result_free(&together);
+        memory_image_free(movie);
+    }
+}
+
+void add_joined_slice_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, slices_taken_together_give_what_each_gives_alone, 0,
+                        COUNT_OF(chains));
+}
