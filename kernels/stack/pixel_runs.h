@@ -45,14 +45,6 @@ IMF_FN uint32_t run_sample(const run_samples &samples, imf_type type, int i)
     return vector_sample(samples, type, i);
 }
 
-IMF_FN void write_run(imf_dst planes, pixel_run run, int z, const uint32_t raw[RUN])
-{
-    sample_vector samples = {};
-    FOR_PIXELS (i, run)
-        add_to_vector(samples, planes.type, i, raw[i]);
-    store_vector(planes, run.x, run.y, z, RUN, samples);
-}
-
 #else
 
 #define FOR_PIXELS(i, run)                                                                         \
@@ -71,12 +63,6 @@ IMF_FN uint32_t run_sample(run_samples samples, imf_type type, int i)
 {
     const imf_src row = {samples, 0, 0, RUN, 1, 1, type};
     return imf_get_raw(row, i, 0, 0);
-}
-
-IMF_FN void write_run(imf_dst planes, pixel_run run, int z, const uint32_t raw[RUN])
-{
-    FOR_PIXELS (i, run)
-        imf_put_raw(planes, run.x + i, run.y, z, raw[i]);
 }
 
 #endif

@@ -23,20 +23,44 @@
         }                                                                                          \
     } while (0)
 
-/* Fills `raw` with `start`, or else with what the planes hold. */
-IMF_FN void resume_run(uint32_t raw[RUN], imf_dst planes, pixel_run run, int z, bool is_first,
-                       uint32_t start)
-{
-    if (is_first) {
-        FOR_PIXELS (i, run)
-            raw[i] = start;
-        return;
+/* Makes each sample of `dst` the `value` of `so_far` and `raw`, for one slice after another. A GPU
+ * keeps the result in registers meanwhile. The CPU is faster with it in dst, in its own type. */
+#if IMF_GPU
+#define FOLD(dst, start, value)                                                                    \
+    FOR_RUNS (run, 1) {                                                                            \
+        const imf_src before = PLANES_AS((dst).type, dst);                                         \
+        uint32_t kept[RUN];                                                                        \
+        sample_vector held = {};                                                                   \
+        if (!is_first)                                                                             \
+            held = read_run(before, run.x, run.y, tile.z);                                         \
+        FOR_PIXELS (i, run)                                                                        \
+            kept[i] = is_first ? (start) : run_sample(held, (dst).type, i);                        \
+        FOR_SLICES(run, const uint32_t so_far = kept[i]; kept[i] = (value));                       \
+        held = {};                                                                                 \
+        FOR_PIXELS (i, run)                                                                        \
+            add_to_vector(held, (dst).type, i, kept[i]);                                           \
+        store_vector(dst, run.x, run.y, tile.z, RUN, held);                                        \
     }
-    const imf_src so_far = PLANES_AS(planes.type, planes);
-    const run_samples samples = read_run(so_far, run.x, run.y, z);
-    FOR_PIXELS (i, run)
-        raw[i] = run_sample(samples, planes.type, i);
-}
+#else
+#define FOLD_PLANE(dst, plane, before, value)                                                      \
+    for (int y = tile.y0; y < tile.y1; y++) {                                                      \
+        IMF_INDEPENDENT                                                                            \
+        for (int x = tile.x0; x < tile.x1; x++) {                                                  \
+            const uint32_t so_far = (before), raw = imf_get_raw(src, x, y, plane);                 \
+            imf_put_raw(dst, x, y, tile.z, value);                                                 \
+        }                                                                                          \
+    }
+#define FOLD(dst, start, value)                                                                    \
+    for (int slice = 0; slice < groups.size; slice++) {                                            \
+        const imf_src kept = PLANES_AS((dst).type, dst);                                           \
+        const int plane = first_plane_for(groups, tile.z) + slice * groups.colors;                 \
+        if (is_first && slice == 0) {                                                              \
+            FOLD_PLANE(dst, plane, start, value)                                                   \
+        } else {                                                                                   \
+            FOLD_PLANE(dst, plane, imf_get_raw(kept, x, y, tile.z), value)                         \
+        }                                                                                          \
+    }
+#endif
 
 IMF_FN uint32_t extreme_sample(imf_type type, uint32_t so_far, uint32_t raw, bool greatest)
 {
@@ -52,29 +76,17 @@ RUNNING_KERNEL(keep_extreme, (imf_dst, dst), (int, greatest))
     const uint32_t least = floats ? imf_float_bits(-IMF_FLOAT_MAX) : 0;
     const uint32_t most =
         floats ? imf_float_bits(IMF_FLOAT_MAX) : (uint32_t)greatest_sample(dst.type);
-    FOR_RUNS (run, 1) {
-        uint32_t kept[RUN];
-        resume_run(kept, dst, run, tile.z, is_first, greatest ? least : most);
-        if (greatest)
-            FOR_SLICES(run, kept[i] = extreme_sample(dst.type, kept[i], raw, true));
-        else
-            FOR_SLICES(run, kept[i] = extreme_sample(dst.type, kept[i], raw, false));
-        write_run(dst, run, tile.z, kept);
+    if (greatest) {
+        FOLD(dst, least, extreme_sample(dst.type, so_far, raw, true));
+    } else {
+        FOLD(dst, most, extreme_sample(dst.type, so_far, raw, false));
     }
 }
 
-RUNNING_KERNEL(add_slices, (imf_dst_f32, totals), (float, zero))
+RUNNING_KERNEL(add_slices, (imf_dst_f32, sums), (float, zero))
 {
-    const imf_dst dst = PLANES_AS(IMF_F32, totals);
-    FOR_RUNS (run, 1) {
-        uint32_t sums[RUN];
-        resume_run(sums, dst, run, tile.z, is_first, 0);
-        FOR_SLICES(run, sums[i] = imf_float_bits(imf_float_from_bits(sums[i]) +
-                                                 (sample_value(src.type, raw) - zero)));
-        FOR_PIXELS (i, run)
-            sums[i] = float_sample(imf_float_from_bits(sums[i]));
-        write_run(dst, run, tile.z, sums);
-    }
+    const imf_dst dst = PLANES_AS(IMF_F32, sums);
+    FOLD(dst, 0, float_sample(imf_float_from_bits(so_far) + (sample_value(src.type, raw) - zero)));
 }
 
 MAP_KERNEL(round_quotient, (imf_src_f32, sums), (imf_dst, dst), (float, divisor))
