@@ -164,8 +164,6 @@ static bool publish(output_file *file, error *err)
         return false;
     if (!temporary_publish(&file->temporary, fd, file->target))
         return output_file_fail(file, err);
-    if (options->writes_back)
-        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     if (options->durable && !sync_folder_of(file->target))
         return output_file_fail(file, err);
     return true;

@@ -9,9 +9,8 @@
 #include <sys/stat.h>
 
 typedef struct output_options {
-    bool durable;     /* the file and its name are on the disk when commit returns */
-    bool writes_back; /* commit starts them on their way there, and does not wait */
-    bool is_text;     /* a table or a report, which may replace only text */
+    bool durable; /* the file and its name are on the disk when commit returns */
+    bool is_text; /* a table or a report, which may replace only text */
 
     /* May be NULL. Called by commit when the file is complete, with its size and time, just before
      * it takes its name; false fails the commit. It is not called for a device or a pipe. */

@@ -45,10 +45,15 @@ static bool count_output(flush *f, const char *path)
     return true;
 }
 
+static int open_output(const char *path)
+{
+    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
 /* An output that somebody has taken away is no concern, since its stamp no longer matches. */
 static bool sync_path(const char *path)
 {
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const int fd = open_output(path);
     if (fd < 0)
         return errno == ENOENT;
     const int cause = fsync(fd) == 0 ? 0 : errno;
@@ -77,19 +82,45 @@ static bool flush_all(flush *f)
     return for_each_output(f, sync_with_folder);
 }
 
-bool flush_outputs(const batch_plan *plan, const char *journal_path, int64_t start, int64_t end)
+static bool start_writing(flush *f, const char *path)
 {
-    if (!plan->options->output_folder)
-        return true;
+    (void)f;
+    const int fd = open_output(path);
+    if (fd >= 0) {
+        sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        close(fd);
+    }
+    return true;
+}
+
+static bool start_writing_all(flush *f)
+{
+    return for_each_output(f, start_writing);
+}
+
+static bool with_records(const batch_plan *plan, const char *journal_path, int64_t start,
+                         int64_t end, bool (*act)(flush *))
+{
     /* The journal is opened anew, because a child shares its parent's position in a file. */
     flush f = {
         .plan = plan, .reader = {.in = fopen(journal_path, "re"), .end = end}, .start = start};
     if (!f.reader.in)
         return errno == ENOENT; /* somebody has deleted the records, and the batch can go on */
-    const bool ok = flush_all(&f);
+    const bool ok = act(&f);
     const int cause = errno;
     record_reader_free(&f.reader);
     fclose(f.reader.in);
     errno = cause;
     return ok;
+}
+
+bool flush_outputs(const batch_plan *plan, const char *journal_path, int64_t start, int64_t end)
+{
+    return !plan->options->output_folder || with_records(plan, journal_path, start, end, flush_all);
+}
+
+void flush_outputs_begin(const batch_plan *plan, const char *journal_path, int64_t start,
+                         int64_t end)
+{
+    with_records(plan, journal_path, start, end, start_writing_all);
 }

@@ -209,6 +209,7 @@ void journal_stop_syncing(journal *j)
     if (j->syncer)
         child_end(j->syncer);
     j->syncer = 0;
+    write_back_stop(&j->write_back);
 }
 
 void journal_close(journal *j)
@@ -240,6 +241,8 @@ bool journal_add(journal *j, size_t index, const record *r, error *err)
         return fail_back_to(j, j->size, err);
     j->offsets[index] = j->size;
     j->size = ftello(j->file);
+    if (j->plan->options->output_folder)
+        write_back_add(&j->write_back, j->plan, j->name, j->offsets[index], j->size);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "batch/plan.h"
 #include "batch/records.h"
 #include "batch/state_folder.h"
+#include "batch/write_back.h"
 
 typedef struct journal {
     const batch_plan *plan;
@@ -21,6 +22,7 @@ typedef struct journal {
     pid_t syncer;
     int64_t syncing_size;
     double sync_started_ms;
+    write_back write_back;
     arena memory;
 } journal;
 
@@ -44,7 +46,7 @@ const record *journal_read(journal *j, size_t index, error *err);
  * disk, and then marks their records as synced. */
 bool journal_sync_in_background(journal *j, error *err);
 
-/* Ends that child, if there is one. */
+/* Ends the children that work for the disk. */
 void journal_stop_syncing(journal *j);
 
 /* Waits until all the outputs and records are on the disk. */

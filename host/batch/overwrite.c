@@ -174,5 +174,5 @@ output_guard overwrite_guard_for_tables(output_log *log)
 
 output_options overwrite_guard_options(output_guard *guard)
 {
-    return (output_options){.writes_back = true, .before_commit = guard_output, .context = guard};
+    return (output_options){.before_commit = guard_output, .context = guard};
 }

@@ -106,6 +106,7 @@ static void close_sink(image_sink *sink)
 {
     encoder *e = (encoder *)sink;
     output_file_discard(&e->file);
+    free(e->stream_buffer);
     arena_free(&e->memory);
     free(e);
 }
@@ -156,6 +157,18 @@ static void plan_appearance(encoder *e, const imf_image *source, const char *nam
         e->info.icc_profile = (blob){0}; /* it describes gray, and the file has colours */
 }
 
+/* The page cache keeps large, aligned writes in large pieces, which reach the disk faster. A TIFF
+ * is not written in one pass, and a small image does not repay the buffer. */
+static void gather_writes(encoder *e)
+{
+    enum { WRITE_BYTES = 1 << 20, LEAST_IMAGE_BYTES = 16 * WRITE_BYTES };
+    if (e->class->holds_everything || image_slice_bytes(&e->info.shape) < LEAST_IMAGE_BYTES)
+        return;
+    e->stream_buffer = malloc(WRITE_BYTES);
+    if (e->stream_buffer)
+        setvbuf(e->file.stream, e->stream_buffer, _IOFBF, WRITE_BYTES);
+}
+
 /* Only the host can work a lookup table or alpha into the colours. */
 static void offer_device_writing(encoder *e)
 {
@@ -195,6 +208,7 @@ image_sink *encoder_create(const encoder_class *class, const char *path, const i
     } else if (output_file_open(&e->file, path, &options->file, err)) {
         if (!class->holds_everything)
             plan_appearance(e, &info->shape, name);
+        gather_writes(e);
         offer_device_writing(e);
         return &e->sink;
     }

@@ -14,6 +14,7 @@ typedef struct encoder {
     image_info info; /* as it is to be stored: stripped if asked, and its EXIF up to date */
     write_options options;
     output_file file;
+    char *stream_buffer; /* may be NULL */
     arena memory;
     int32_t slices_written;
     /* What must be done to each slice, on the host, before the format can hold it. */
