@@ -35,19 +35,37 @@ static bool allocate(array_sink *s, queue *on, error *err)
     return true;
 }
 
-/* `from` holds `count` slices, from `first` on. */
-static bool copy_slices(array_sink *s, const frame *from, int32_t first, int32_t count, queues *q,
+/* `places` says which of the result's slices they are. */
+static bool copy_slices(array_sink *s, spaced_view colors, view alpha, imf_slices places, queues *q,
                         error *err)
 {
+    const frame span = {.colors = colors.span, .alpha = alpha};
     queue *on = target_queue(s, q, err);
-    if (!on || !frame_bring(from, q, s->device, err))
+    if (!on || !frame_bring(&span, q, s->device, err))
         return false;
     if (!s->result->pixels && !allocate(s, on, err))
         return false;
     array_part part = array_dense(&s->result->axes, shape_of(s), s->result->pixels->data);
-    part.first = first;
-    const slice planes = frame_on(from, s->device);
-    return array_copy_out(&part, count, &planes, q, on, err);
+    part.first = places.first;
+    part.step = places.step;
+    slice planes = frame_on(&span, s->device);
+    planes.colors = spaced_planes(colors, planes.colors);
+    return array_copy_out(&part, places.count, &planes, q, on, err);
+}
+
+/* Copies every `step`-th frame from `first` on, as many at once as lie evenly in memory. */
+static bool copy_series(array_sink *s, const frame *frames, int32_t first, int32_t step,
+                        int32_t end, queues *q, error *err)
+{
+    while (first < end) {
+        const int32_t count = frames[first].alpha.pixels ? 1 : (end - first - 1) / step + 1;
+        const spaced_view colors = frames_evenly_spaced(frames + first, count, step);
+        const imf_slices places = {s->slices_written + first, step, colors.slices};
+        if (!copy_slices(s, colors, frames[first].alpha, places, q, err))
+            return false;
+        first += colors.slices * step;
+    }
+    return true;
 }
 
 static bool may_take_over(const array_sink *s, const frame *f)
@@ -65,16 +83,19 @@ static bool write_frames(frame_sink *sink, const frame *frames, int32_t count, q
     array_sink *s = sink_of(sink);
     for (int32_t i = 0; i < count; i++)
         s->masks_written += frames[i].is_mask;
-    for (int32_t done = 0, joined; done < count; done += joined) {
-        frame all = frames[done];
-        joined = all.alpha.pixels ? 1 : frames_adjoining(frames + done, count - done);
-        all.colors.count *= joined;
-        if (joined == imf_slice_count(shape_of(s)) && may_take_over(s, &all))
-            s->held = frame_share(&all);
-        else if (!copy_slices(s, &all, s->slices_written, joined, q, err))
-            return false;
-        s->slices_written += joined;
+    const int32_t adjoining = frames_adjoining(frames, count);
+    frame all = frames[0];
+    all.colors.count *= adjoining;
+    if (adjoining == imf_slice_count(shape_of(s)) && may_take_over(s, &all)) {
+        s->held = frame_share(&all);
+    } else {
+        /* Channels that were merged or reordered each lie in a place of their own. */
+        const int32_t step = adjoining > 1 ? 1 : shape_of(s)->channels;
+        for (int32_t first = 0; first < step; first++)
+            if (!copy_series(s, frames, first, step, count, q, err))
+                return false;
     }
+    s->slices_written += count;
     /* So that a long sweep does not fill the GPU with images that are bound for the host. */
     if (!frame_bring(&s->held, q, s->device, err))
         return false;
@@ -119,8 +140,10 @@ static bool settle_held(array_sink *s, queues *q, error *err)
         return false;
     const pixels *p = s->held.colors.pixels;
     const block *there = p->copies[s->device];
-    if (p->references > 1 || !there || there->is_foreign)
-        return copy_slices(s, &s->held, 0, s->slices_written, q, err);
+    if (p->references > 1 || !there || there->is_foreign) {
+        const spaced_view all = {s->held.colors, s->slices_written, 1};
+        return copy_slices(s, all, (view){0}, (imf_slices){0, 1, all.slices}, q, err);
+    }
     take_over(s, on->device);
     return true;
 }

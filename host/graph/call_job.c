@@ -189,7 +189,8 @@ static bool fetch_needed(job *j, int32_t from, imf_buffer *colors)
         view_release(&all);
     } else {
         const int32_t passed = from - held->first;
-        const spaced_view some = frames_evenly_spaced(held->frames + passed, held->count - passed);
+        const spaced_view some =
+            frames_evenly_spaced(held->frames + passed, held->count - passed, 1);
         *colors = spaced_planes(some, call_job_lend(cj, some.span, false));
     }
     return job_ok(j);

@@ -147,27 +147,27 @@ bool frame_bring(const frame *f, queues *q, int32_t device_kind, error *err)
     return view_bring(f->alpha, q, device_kind, err);
 }
 
-static int32_t frames_at_spacing(const frame *frames, int32_t count, int32_t spacing)
+static int32_t frames_at_spacing(const frame *frames, int32_t count, int64_t step, int32_t spacing)
 {
     const view first = frames[0].colors;
     int32_t n = 1;
-    while (n < count && frames[n].colors.pixels == first.pixels &&
-           frames[n].colors.first == first.first + (int64_t)n * spacing * first.count)
+    while (n < count && frames[n * step].colors.pixels == first.pixels &&
+           frames[n * step].colors.first == first.first + (int64_t)n * spacing * first.count)
         n++;
     return n;
 }
 
 int32_t frames_adjoining(const frame *frames, int32_t count)
 {
-    return frames_at_spacing(frames, count, 1);
+    return frames_at_spacing(frames, count, 1, 1);
 }
 
-spaced_view frames_evenly_spaced(const frame *frames, int32_t count)
+spaced_view frames_evenly_spaced(const frame *frames, int32_t count, int32_t step)
 {
     spaced_view v = {.span = frames[0].colors, .spacing = 1};
-    if (count > 1 && v.span.count == 1 && frames[1].colors.first > v.span.first)
-        v.spacing = frames[1].colors.first - v.span.first;
-    v.slices = frames_at_spacing(frames, count, v.spacing);
+    if (count > 1 && v.span.count == 1 && frames[step].colors.first > v.span.first)
+        v.spacing = frames[step].colors.first - v.span.first;
+    v.slices = frames_at_spacing(frames, count, step, v.spacing);
     v.span.count *= (v.slices - 1) * v.spacing + 1;
     return v;
 }

@@ -77,8 +77,8 @@ typedef struct spaced_view {
     int32_t spacing; /* in slices; only gray ones can be further apart than 1 */
 } spaced_view;
 
-/* The colours of as many of these frames, from the first, as one buffer can show. */
-spaced_view frames_evenly_spaced(const frame *frames, int32_t count);
+/* Of `count` frames that are `step` apart, the colours of as many as one buffer can show. */
+spaced_view frames_evenly_spaced(const frame *frames, int32_t count, int32_t step);
 
 /* Picks the slices' planes from those of the span. */
 imf_buffer spaced_planes(spaced_view v, imf_buffer span);

@@ -47,7 +47,7 @@ static bool measure_slices(node *n, const int32_t *slices, int32_t count, queues
         return fail_memory(err);
     bool ok = pull_slices(n, slices, count, frames, q, err);
     for (int32_t i = 0; ok && i < count;) {
-        const spaced_view planes = frames_evenly_spaced(frames + i, count - i);
+        const spaced_view planes = frames_evenly_spaced(frames + i, count - i, 1);
         const int32_t end = i + planes.slices;
         display_range extremes;
         ok = range_measure(n, &planes, 1, q, &extremes, err);

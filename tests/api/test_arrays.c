@@ -109,6 +109,14 @@ START_TEST(slices_keep_their_places_in_any_order_of_axes)
     ck_assert_str_eq(out->axes, "TZYX");
     for (int i = 0; i < 12; i++)
         ck_assert_double_eq(element(out, i), 12 + i);
+
+    const imgfilter_array flat = ARRAY(.data = in.data, .device = _i, .type = IMGFILTER_UINT8,
+                                       SHAPE(24, 1, 1), .axes = "ZYX");
+    out = on_host(filtered("hyperstack channels=2 slices=12 order=zct", &flat, NULL));
+    ck_assert_str_eq(out->axes, "ZCYX");
+    for (int z = 0; z < 12; z++)
+        for (int c = 0; c < 2; c++)
+            ck_assert_double_eq(element(out, 2 * z + c), 12 * c + z);
 }
 
 START_TEST(axes_follow_from_the_shape_and_the_chain)

@@ -114,6 +114,15 @@ def test_axes_may_come_in_any_order(axes):
     assert_same(imgfilter.channel(image, index=2, axes=axes), image.take(1, axes.index("C")))
 
 
+def test_rearranged_slices_land_in_their_places():
+    image = noise((3, 101, 9, 7))
+    merged = imgfilter.run("keep as=a + flip + merge-channels c2=@a", image[0], axes="TYX").image
+    assert_same(merged, np.stack([image[0, ..., ::-1], image[0]], 1))
+    reordered = imgfilter.hyperstack(image.reshape(-1, 9, 7), channels=3, slices=101, order="zct")
+    assert_same(reordered, image.swapaxes(0, 1))
+    assert_same(imgfilter.channel(reordered, index=2, axes="ZCYX"), image[1])
+
+
 @pytest.mark.parametrize(("size", "area"), [(0.5, 0.25), ((0.5, 4), 2), ((9, 0.5, 4), 2)])
 def test_calibration_holds_for_second_arrays_too(size, area):
     image = discs((40, 40), [(20, 20)])
