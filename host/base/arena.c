@@ -17,7 +17,8 @@ void *arena_alloc(arena *a, size_t count, size_t size)
     /* glibc's calloc passes by the thread's cache of small blocks, and a run makes dozens. */
     const size_t bytes = count * size;
     const bool is_small = bytes < SMALL_BYTES;
-    struct arena_item *item = is_small ? malloc(sizeof *item + bytes) : calloc(1, sizeof *item + bytes);
+    struct arena_item *item =
+        is_small ? malloc(sizeof *item + bytes) : calloc(1, sizeof *item + bytes);
     if (!item)
         return NULL;
     if (is_small)

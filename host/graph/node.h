@@ -64,7 +64,7 @@ struct node {
     edge *selection_edge;       /* a mask that the chain computes; or NULL */
     bool inverts_selection;
     const char *unfit_for_volumes; /* from this filter's plan, or an earlier one's */
-    int32_t group_size;            /* the run's, or fewer if one call fetches all that they need */
+    int32_t group_size;            /* the run's, or fewer for a node that takes more room */
     int32_t part_depth;            /* for volumes: the output slices of one call */
     view lasting[IMF_LASTING_SLOTS];
     bool is_scanned;

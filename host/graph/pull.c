@@ -222,7 +222,7 @@ static bool fetch(call *c, const edge *e, int32_t index, queues *q, frame *out, 
 static int32_t *list_needed(const call *c, int32_t from, int32_t each)
 {
     const edge *input = c->node->edges;
-    int32_t *list = malloc((size_t)c->count * each * sizeof *list);
+    int32_t *list = calloc((size_t)c->count * each, sizeof *list);
     for (int32_t i = 0; list && i < c->count; i++) {
         const imf_slices needed = reads_of(c->node, input, c->slices[i]);
         for (int32_t k = 0; k < each; k++)
@@ -370,7 +370,7 @@ static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q
     while (wanted.count < count && slices[wanted.count] == slices_at(wanted, wanted.count))
         wanted.count++;
     slice_group read;
-    if (!reader_read(n->reader, wanted, n->run->group_size, q, &read, err))
+    if (!reader_read(n->reader, wanted, n->group_size, q, &read, err))
         return false;
     bool ok = true;
     for (int32_t i = 0; ok && i < read.slices.count; i++) {

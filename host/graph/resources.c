@@ -145,20 +145,34 @@ static int32_t limit_slices(const run *r, double slices)
     return (int32_t)(most ? fmin(slices, most) : slices);
 }
 
+static int32_t slices_that_fit(const run *r, double samples)
+{
+    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / samples;
+    return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
+}
+
+/* The stacks decide, if there are any. Or a montage would keep apart the frames that it reads. */
 static int32_t group_size(const run *r)
 {
-    double largest = 1;
-    for (const node *n = r->last_node; n; n = n->earlier)
-        largest = fmax(largest, slice_samples(&n->info.shape));
-    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / largest;
-    return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
+    double largest = 1, largest_in_stack = 0;
+    for (const node *n = r->last_node; n; n = n->earlier) {
+        const imf_image *shape = &n->info.shape;
+        largest = fmax(largest, slice_samples(shape));
+        if (node_slices(n) > shape->channels)
+            largest_in_stack = fmax(largest_in_stack, slice_samples(shape));
+    }
+    return slices_that_fit(r, largest_in_stack > 0 ? largest_in_stack : largest);
 }
 
 static int32_t node_group_size(const node *n)
 {
-    const int32_t most = n->run->group_size;
+    double largest = slice_samples(&n->info.shape);
+    for (const edge *e = n->edges; e && e < n->edges + n->edge_count; e++)
+        largest = fmax(largest, slice_samples(e->shape));
+    const int64_t most = smaller(n->run->group_size, slices_that_fit(n->run, largest));
     if (!n->plan.whole_stack || !node_joins_slices(n))
-        return most;
+        return (int32_t)most;
+    /* One call fetches all that its slices need. */
     return (int32_t)larger(1, most / larger(1, reads_of(n, n->edges, 0).count));
 }
 
@@ -223,7 +237,7 @@ bool resources_assign(run *r, bool is_whole_plan, error *err)
 static double node_peak_bytes(const node *n)
 {
     const imf_image *out = &n->info.shape;
-    const double group = (double)smaller(n->run->group_size, node_slices(n));
+    const double group = (double)smaller(n->group_size, node_slices(n));
     if (n->reader)
         return group * image_slice_bytes(out);
 

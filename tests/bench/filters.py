@@ -277,6 +277,10 @@ def other_parameters():
         yield Filter(chain, "gray8@2048x2048", repeats=5)
     for chain in ("gamma", "clahe", "auto-threshold", "stack-to-rgb", "bleach-correction"):
         yield Filter(chain, "movie", repeats=5)
+    for chain in ("subtract-background", "z-project method=max", "montage"):
+        yield Filter(chain, "movie", repeats=5)
+    for chain in ("rotate-by angle=90", "scale x=0.05", "bin x=128 y=128 method=median"):
+        yield Filter(chain, "gray32")
 
 
 OTHER_PARAMETERS = list(other_parameters())
