@@ -19,6 +19,22 @@ static queue *target_queue(const array_sink *s, queues *q, error *err)
     return s->device == IMF_DEVICE_CUDA ? queues_gpu(q, err) : &q->cpu;
 }
 
+/* Where the result's samples lie, given the layout of its planes if it keeps them. */
+static array_part layout_of(const array_sink *s, const imf_buffer *planes, void *data)
+{
+    const imf_image *shape = shape_of(s);
+    array_part part = array_dense(&s->result->axes, shape, data);
+    if (!s->keeps_planes)
+        return part;
+    part.strides[AXIS_X] = imf_type_size(shape->type);
+    part.strides[AXIS_Y] = planes->pitch;
+    part.strides[AXIS_S] = planes->stride;
+    part.strides[AXIS_C] = part.strides[AXIS_S] * image_plane_count(shape);
+    part.strides[AXIS_Z] = part.strides[AXIS_C] * shape->channels;
+    part.strides[AXIS_T] = part.strides[AXIS_Z] * shape->depth;
+    return part;
+}
+
 static bool allocate(array_sink *s, queue *on, error *err)
 {
     const imf_image *shape = shape_of(s);
@@ -30,8 +46,8 @@ static bool allocate(array_sink *s, queue *on, error *err)
     block *b = queue_alloc(on, bytes, err);
     if (!b)
         return false;
-    result_array_set_pixels(s->result, b, on->device,
-                            array_dense(&s->result->axes, shape, b->data).strides);
+    s->allocated = layout_of(s, &dense, b->data);
+    result_array_set_pixels(s->result, b, on->device, s->allocated.strides);
     return true;
 }
 
@@ -45,7 +61,7 @@ static bool copy_slices(array_sink *s, spaced_view colors, view alpha, imf_slice
         return false;
     if (!s->result->pixels && !allocate(s, on, err))
         return false;
-    array_part part = array_dense(&s->result->axes, shape_of(s), s->result->pixels->data);
+    array_part part = s->allocated;
     part.first = places.first;
     part.step = places.step;
     slice planes = frame_on(&span, s->device);
@@ -74,7 +90,7 @@ static bool may_take_over(const array_sink *s, const frame *f)
     if (f->colors.count != p->layout.depth || f->alpha.pixels || image_is_signed(shape_of(s)))
         return false;
     const array_part dense = array_dense(&s->result->axes, shape_of(s), NULL);
-    return s->takes_any_strides || array_has_layout(&dense, &s->result->axes, &p->layout);
+    return s->keeps_planes || array_has_layout(&dense, &s->result->axes, &p->layout);
 }
 
 static bool write_frames(frame_sink *sink, const frame *frames, int32_t count, queues *q,
@@ -117,18 +133,9 @@ frame_sink *array_sink_begin(array_sink *s)
 
 static void take_over(array_sink *s, const device *on)
 {
-    const imf_image *shape = shape_of(s);
     pixels *p = s->held.colors.pixels;
-    const int64_t slice_bytes = shape->colors * p->layout.stride;
-    const int64_t strides[AXIS_COUNT] = {[AXIS_T] = slice_bytes * shape->channels * shape->depth,
-                                         [AXIS_Z] = slice_bytes * shape->channels,
-                                         [AXIS_C] = slice_bytes,
-                                         [AXIS_S] = p->layout.stride,
-                                         [AXIS_Y] = p->layout.pitch,
-                                         [AXIS_X] = imf_type_size(shape->type)};
-    const array_part dense = array_dense(&s->result->axes, shape, NULL);
     result_array_set_pixels(s->result, p->copies[s->device], on,
-                            s->takes_any_strides ? strides : dense.strides);
+                            layout_of(s, &p->layout, NULL).strides);
     p->copies[s->device] = NULL;
 }
 

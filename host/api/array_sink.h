@@ -10,10 +10,11 @@
 typedef struct array_sink {
     result_array *result;
     int32_t device;
-    bool takes_any_strides;
+    bool keeps_planes; /* the array lies as planes do, whatever the order of its axes */
 
     frame_sink frames;
-    frame held; /* the whole image, if it may be taken over */
+    frame held;           /* the whole image, if it may be taken over */
+    array_part allocated; /* otherwise where the slices go */
     int32_t slices_written, masks_written;
 } array_sink;
 

@@ -16,7 +16,7 @@ static bool check_range(int64_t value, int64_t most, const char *field, error *e
 
 static bool read_options_struct(imgfilter_options *o, const imgfilter_options *given, error *err)
 {
-    enum { KNOWN_FLAGS = 2 * IMGFILTER_ANY_STRIDES - 1, BEST_QUALITY = 100 };
+    enum { KNOWN_FLAGS = 2 * IMGFILTER_COLOR_PLANES - 1, BEST_QUALITY = 100 };
     return entry_copy_struct(o, sizeof *o, given, "imgfilter_options", err) &&
            entry_check_flags(o->flags, KNOWN_FLAGS, err) &&
            check_range(o->on, IMGFILTER_ON_CUDA, "on", err) &&

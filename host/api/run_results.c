@@ -11,6 +11,14 @@ typedef struct gathered {
     column_table table;
 } gathered;
 
+static bool keeps_planes(const run_results *o, const axes *a)
+{
+    const uint32_t flags = o->options->flags;
+    const bool ends_in_colors = a->names[a->count - 1] == AXIS_S && a->lengths[a->count - 1] > 1;
+    return (flags & IMGFILTER_ANY_STRIDES) ||
+           ((flags & IMGFILTER_COLOR_PLANES) && o->device == IMF_DEVICE_CUDA && ends_in_colors);
+}
+
 static bool open_image(run_results *o, gathered *g, int32_t sweep_index, const image_info *image,
                        error *err)
 {
@@ -22,12 +30,13 @@ static bool open_image(run_results *o, gathered *g, int32_t sweep_index, const i
         if (!g->result.variant)
             return fail_memory(err);
     }
+    result_array *array = result_array_new(image, o->input_axes, o->context, o->workspace, err);
+    if (!array)
+        return false;
     g->image = (array_sink){
-        .result = result_array_new(image, o->input_axes, o->context, o->workspace, err),
-        .device = o->device,
-        .takes_any_strides = (o->options->flags & IMGFILTER_ANY_STRIDES) != 0};
-    g->result.image = g->image.result ? &g->image.result->array : NULL;
-    return g->result.image != NULL;
+        .result = array, .device = o->device, .keeps_planes = keeps_planes(o, &array->axes)};
+    g->result.image = &array->array;
+    return true;
 }
 
 static bool open_output(void *context, const file_output *output, variant v,

@@ -52,7 +52,7 @@ START_TEST(every_layout_comes_back_with_its_values)
         const imgfilter_array expected = laid_out(&layouts[_i], type, IMF_DEVICE_CPU);
         for (int32_t kind = IMF_DEVICE_CPU; kind <= IMF_DEVICE_CUDA; kind++) {
             const imgfilter_array in = laid_out(&layouts[_i], type, kind);
-            for (uint32_t flags = 0; flags <= IMGFILTER_ANY_STRIDES;
+            for (uint32_t flags = 0; flags <= IMGFILTER_COLOR_PLANES;
                  flags += IMGFILTER_ANY_STRIDES) {
                 const imgfilter_array *out = filtered(IDLE, &in, OPTIONS(.flags = flags));
                 ck_assert_int_eq(out->device, kind);
@@ -90,6 +90,24 @@ START_TEST(a_filter_sees_the_axes_as_they_are_named)
     int64_t dense = 1;
     for (int i = out->dimensions - 1; i >= 0; dense *= out->shape[i--])
         ck_assert_int_eq(out->strides[i], dense);
+}
+
+START_TEST(only_a_gpus_last_axis_of_colors_stays_in_planes)
+{
+    const layout *l = &layouts[_i];
+    const imgfilter_array on_cpu = laid_out(l, IMGFILTER_UINT8, IMF_DEVICE_CPU);
+    const imgfilter_array *expected = filtered("invert", &on_cpu, NULL);
+    const int last = on_cpu.dimensions - 1;
+    for (int32_t kind = IMF_DEVICE_CPU; kind <= IMF_DEVICE_CUDA; kind++) {
+        const imgfilter_array in = laid_out(l, IMGFILTER_UINT8, kind);
+        const imgfilter_array *out =
+            filtered("invert", &in, OPTIONS(.flags = IMGFILTER_COLOR_PLANES));
+        assert_same_values(out, expected);
+        if (kind == IMF_DEVICE_CUDA && l->axes[last] == 'S')
+            ck_assert(out->strides[last - 1] == 1 && out->strides[last] >= l->shape[last - 1]);
+        else
+            ck_assert_mem_eq(out->strides, expected->strides, in.dimensions * sizeof(int64_t));
+    }
 }
 
 START_TEST(slices_keep_their_places_in_any_order_of_axes)
@@ -245,6 +263,8 @@ void add_array_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_layout_comes_back_with_its_values, 0, COUNT_OF(layouts));
     tcase_add_loop_test(tests, a_filter_sees_the_axes_as_they_are_named, 0, COUNT_OF(layouts));
+    tcase_add_loop_test(tests, only_a_gpus_last_axis_of_colors_stays_in_planes, 0,
+                        COUNT_OF(layouts));
     tcase_add_loop_test(tests, slices_keep_their_places_in_any_order_of_axes, 0, 2);
     tcase_add_test(tests, axes_follow_from_the_shape_and_the_chain);
     tcase_add_loop_test(tests, other_types_keep_their_values, 0, 2);

@@ -54,7 +54,7 @@ CALLS = [
             (CallOnGpuArray, "gaussian sigma=2", "gray16@512x512"),
             (CallOnTensor, "gaussian sigma=2", "gray16@512x512"),
             (CallOnGpuArray, "median radius=5", "gray16"),
-            # These two are copied in and out, since filters work on planes with aligned rows.
+            # Filters work on planes with aligned rows, so these are copied in, and gray out too.
             (CallOnGpuArray, "gaussian sigma=2", "gray16@4001x4001"),
             (CallOnGpuArray, "gaussian sigma=2", "photo"),
         ]

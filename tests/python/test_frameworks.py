@@ -100,6 +100,16 @@ def test_rows_of_any_length_and_alignment(gpu, tail):
         assert_same(gpu.download(imgfilter.invert(given[part], axes=axes)), 255 - image[part])
 
 
+@pytest.mark.parametrize("shape", [(50, 70, 3), (50, 64, 3), (2, 50, 70, 4)], ids=str)
+def test_colours_come_back_as_planes(gpu, shape):
+    image = noise(shape, "uint8")
+    found = imgfilter.flip(gpu.upload(image))
+    strides = found.stride() if gpu.name == "torch" else found.strides
+    assert strides[-2] == 1
+    assert_same(gpu.download(found), image[..., ::-1, :])
+    assert_same(gpu.download(imgfilter.flip(found)), image)
+
+
 def test_negative_strides():
     cupy, image = CuPy(), noise((128, 192))
     found = imgfilter.gaussian(cupy.upload(image)[::-1, ::-2])

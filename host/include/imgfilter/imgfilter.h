@@ -175,6 +175,8 @@ enum {
     /* Images may come back as the filters left them, with padded rows and a plane for each colour,
      * which saves a copy. */
     IMGFILTER_ANY_STRIDES = 1 << 4,
+    /* The same, but only for images on a GPU whose last axis has a pixel's colours. */
+    IMGFILTER_COLOR_PLANES = 1 << 5,
 };
 
 enum { IMGFILTER_PALETTE_COLORS = 1, IMGFILTER_PALETTE_INDICES = 2 };
@@ -240,8 +242,9 @@ typedef struct imgfilter_result {
     /* If a parameter is swept, there is an image for each value, and this is the value: "k=3". One
      * table has the rows of them all. Otherwise NULL. */
     const char *variant;
-    /* NULL for a table. It is dense, and on the input's device. Its axes are the input's, without
-     * any that the chain has reduced to 1, and with any that it has added, placed as in TZCYXS. */
+    /* NULL for a table. It is on the input's device, and dense unless a flag says otherwise. Its
+     * axes are the input's, without any that the chain has reduced to 1, and with any that it has
+     * added, placed as in TZCYXS. */
     const imgfilter_array *image;
     const imgfilter_column *const *columns; /* those of the CSV file, but for File */
     int32_t column_count;

@@ -67,6 +67,7 @@ def positive(name: str, value: int | None) -> int:
 def options_for(device: str | None) -> _core.Options:
     """Options that choose a device, which is named as on the command line."""
     options = _core.Options()
+    options.flags = _core.COLOR_PLANES
     if device is None:
         return options
     name = str(device).lower()  # It may be a torch.device.

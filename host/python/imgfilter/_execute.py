@@ -77,7 +77,7 @@ def execute(
             stream = framework_of(described.array).current_stream(described.array)
 
     options = options_for(_DEFAULT_DEVICE if device is None and stream is None else device)
-    options.flags = flags
+    options.flags |= flags
     options.stream = stream or 0
     outputs, report = chain.run(inputs, options, wants_report)
 
@@ -102,7 +102,7 @@ def execute(
 @lru_cache(maxsize=32)
 def _options_for_image(device: str | None) -> _core.Options:
     options = options_for(device)
-    options.flags = _ONLY_IMAGE
+    options.flags |= _ONLY_IMAGE
     return options
 
 

@@ -53,7 +53,7 @@ def read(
     to_gpu = options.on == _core.ON_CUDA
     if framework == ("numpy" if to_gpu else "cupy"):
         raise ValueError(f"an array of {framework} cannot be on the device {device}")
-    options.flags = _core.TO_GPU if to_gpu else 0
+    options.flags |= _core.TO_GPU if to_gpu else 0
     chosen = gpu_framework() if to_gpu and not framework else framework_named(framework or "numpy")
     os.stat(path)  # Callers expect FileNotFoundError, and the library has no errno to give.
     return from_output(context().read(path, options), chosen)
