@@ -254,7 +254,12 @@ static int two_peaks(const double *heights, int length)
     return peaks == 2 ? places : 0;
 }
 
-static void smooth(double *restrict to, const double *restrict from, int length)
+/* Thousands of rounds wait for the divider, which AVX2 makes twice as wide. */
+#if IMF_X86
+__attribute__((target_clones("avx2", "default")))
+#endif
+static void
+smooth(double *restrict to, const double *restrict from, int length)
 {
     to[0] = (from[0] + from[1]) / 3;
     for (int i = 1; i + 1 < length; i++)
