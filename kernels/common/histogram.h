@@ -47,7 +47,7 @@ IMF_FN uint64_t *enter_plane(imf_tile tile, imf_src *src, uint64_t *counts)
  * not wait on one counter. */
 IMF_FN int histogram_copies(int group)
 {
-    return group == 256 ? 4 : 1;
+    return group == 256 ? 8 : 1;
 }
 
 IMF_FN int64_t histogram_scratch_bytes(int group)

@@ -28,6 +28,8 @@ MAP_KERNEL(lookup_floats, (imf_src, src), (imf_dst_f32, dst), (const float *, ta
 /* Spreads `low` to `high` over `levels` values. */
 IMF_KERNEL(stretch_table, (imf_dst, table), (double, low), (double, high), (int, levels))
 {
-    const int level = imf_trunc((x - low) / (high - low) * levels);
-    imf_put_raw(table, x, 0, 0, imf_clamp(level, 0, greatest_sample(table.type)));
+    /* Clamped as a double, which vectorises. NaN becomes 0. */
+    const double level = (x - low) / (high - low) * levels, most = greatest_sample(table.type);
+    const double positive = level > 0 ? level : 0;
+    imf_put_raw(table, x, 0, 0, (int)(positive < most ? positive : most));
 }

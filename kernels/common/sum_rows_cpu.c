@@ -41,3 +41,34 @@ IMF_TUNED_KERNEL(SUM_ROWS)
                             area.width);
     }
 }
+
+/* Adds the samples and their squares to the two `sums`, and merges their extremes into `keys`. */
+IMF_TUNED_KERNEL(sum_whole_numbers, IMF_BLOCK(1, 1), IMF_TILE(512, 4), (imf_src, src),
+                 (uint64_t *, sums), (uint32_t *, keys))
+{
+    enum { PIECE = 1 << 16 }; /* as many halves of a square as a word can add */
+    if (src.type == IMF_F32)
+        return;
+    uint64_t sum = 0, squares = 0;
+    uint16_t low = UINT16_MAX, high = 0;
+    for (int y = tile.y0; y < tile.y1; y++) {
+        for (int first = tile.x0, end = 0; first < tile.x1; first = end) {
+            end = first + imf_min(tile.x1 - first, PIECE);
+            uint32_t piece = 0, upper_halves = 0, wrapped_squares = 0;
+            for (int x = first; x < end; x++) {
+                const uint16_t v = (uint16_t)imf_get_raw(src, x, y, 0);
+                const uint32_t square = (uint32_t)v * v;
+                piece += v;
+                upper_halves += square >> 16;
+                wrapped_squares += square;
+                low = v < low ? v : low;
+                high = v > high ? v : high;
+            }
+            sum += piece;
+            squares += ((uint64_t)upper_halves << 16) + (wrapped_squares - (upper_halves << 16));
+        }
+    }
+    imf_atomic_add64(&sums[0], sum);
+    imf_atomic_add64(&sums[1], squares);
+    extremes_merge(keys, low, high);
+}

@@ -83,7 +83,7 @@ IMF_KERNEL(find_ranks, (const uint64_t *, items), (int, count), (imf_type, type)
 {
     const uint64_t item = items[x], object = item >> key_bits(type);
     const intensity_sums *sums = &intensities[object];
-    if (key_in(item, type) == NOT_FINITE_KEY)
+    if (key_in(item, type) == NOT_FINITE_KEY || (x > 0 && items[x - 1] == item))
         return;
     const uint64_t bin = binned(item, type, sums);
     if (x == 0 || items[x - 1] >> key_bits(type) != object)

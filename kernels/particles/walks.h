@@ -71,6 +71,35 @@ IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, doub
     }
 }
 
+#if !IMF_GPU
+/* Does for a run of integers what add_to_moments does, two sums at a time. */
+IMF_FN void add_whole_numbers(value_moments *sums, imf_src plane, imf_type type, pixel_run run,
+                              int zero)
+{
+    typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+    enum { PIECE = 64 };
+    plane.type = type;
+    pair low = {sums->powers[0], sums->powers[1]}, high = {sums->powers[2], sums->powers[3]};
+    pair weighted = {sums->weighted_x, sums->weighted_y}, place = {run.x0, run.y};
+    for (int x = run.x0, length = 0; x < run.x1; x += length) {
+        length = imf_min(run.x1 - x, PIECE);
+        double values[PIECE];
+        for (int i = 0; i < length; i++)
+            values[i] = (int)imf_get_raw(plane, x + i, run.y, 0) - zero;
+#pragma GCC unroll 2
+        for (int i = 0; i < length; i++, place += (pair){1, 0}) {
+            const pair p = {values[i], values[i]}, squares = p * p, powers = {p[0], squares[1]};
+            low += powers;
+            high += powers * squares;
+            weighted += place * p;
+        }
+    }
+    const value_moments after = {
+        {low[0], low[1], high[0], high[1]}, weighted[0], weighted[1], 0, 0};
+    *sums = after;
+}
+#endif
+
 IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, int count,
                                      imf_src image, float zero)
 {
@@ -78,6 +107,15 @@ IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, 
     for (int i = 0; i < count; i++) {
         pixel_run run = runs[i];
         const imf_src plane = enter_plane_of_run(image, &run);
+#if !IMF_GPU
+        if (image.type != IMF_F32) {
+            if (image.type == IMF_U8)
+                add_whole_numbers(&sums, plane, IMF_U8, run, (int)zero);
+            else
+                add_whole_numbers(&sums, plane, IMF_U16, run, (int)zero);
+            continue;
+        }
+#endif
         for (int x = run.x0; x < run.x1; x += AHEAD) {
             float values[AHEAD];
             IMF_UNROLL

@@ -3,6 +3,8 @@
 #include "arrays.h"
 #include "integers.h"
 
+#include <float.h>
+
 region whole_region(imf_buffer planes)
 {
     return (region){.planes = planes, .bounds = {0, 0, planes.width, planes.height}};
@@ -93,9 +95,29 @@ static sample_sums sum_floats(const imf_job *job, region gray)
     return sums;
 }
 
+/* Quicker than a histogram on the CPU. Returns false if sum_integers might round, and so differ. */
+static bool sum_exactly(const imf_job *job, imf_buffer plane, uint64_t zero, sample_sums *found)
+{
+    const imf_buffer totals = alloc_zeroed(job, IMF_U64, 2), keys = alloc_zeroed(job, IMF_U32, 2);
+    const uint64_t count = (uint64_t)plane.width * plane.height;
+    if (count > UINT32_MAX ||
+        imf_launch(job, "sum_whole_numbers", imf_over(plane), plane, totals, keys) != IMF_OK)
+        return false;
+    const uint64_t *raw = totals.data;
+    const uint64_t squares = raw[1] + count * zero * zero - 2 * zero * raw[0];
+    *found = (sample_sums){(double)count, (double)(int64_t)(raw[0] - count * zero), (double)squares,
+                           extremes_low(keys.data) - (double)zero,
+                           extremes_high(keys.data) - (double)zero};
+    return squares >> DBL_MANT_DIG == 0;
+}
+
 sample_sums sum_samples(const imf_job *job, region gray, int zero)
 {
     if (gray.planes.type == IMF_F32)
         return sum_floats(job, gray);
+    sample_sums sums;
+    if (job->device == IMF_DEVICE_CPU && !gray.mask.data &&
+        sum_exactly(job, imf_crop(gray.planes, gray.bounds), zero, &sums))
+        return sums;
     return sum_integers(job, gray, zero, 0, value_count(gray.planes.type) - 1);
 }

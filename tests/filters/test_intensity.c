@@ -176,6 +176,41 @@ START_TEST(normalize_matches_plain)
     }
 }
 
+/* stack-histogram counts every sample. In the second image, the rows that guide the search for the
+ * tails are the only ones with any contrast. */
+START_TEST(large_images_get_the_limits_of_a_whole_histogram)
+{
+    random_state r = {7};
+    memory_image *image = new_image(IMF_U16, 1101, 1000, 1);
+    FOR_EACH_SAMPLE (image, x, y, plane) {
+        const int spread = _i == 1 && y % 31 ? 50 : 5000;
+        set_sample(image, x, y, plane, (float)(9000 + random_between(&r, -spread, spread)));
+    }
+    const char *roi = _i == 2 ? "3,5,1090,990" : NULL;
+    chain_result whole =
+        run_chain("enhance-contrast normalize=true saturated=1 stack-histogram=true", image, roi);
+    chain_result quick = run_chain("enhance-contrast normalize=true saturated=1", image, roi);
+    assert_same_image(quick.image, whole.image, "enhance-contrast");
+    chain_result_free(&whole);
+    chain_result_free(&quick);
+    memory_image_free(image);
+}
+
+/* With a limit, the sums come from a histogram. Those of the taller image pass 2^53, and round. */
+START_TEST(bright_images_are_summed_as_by_a_histogram)
+{
+    random_state r = {8};
+    memory_image *image = new_image(IMF_U16, 70000, _i ? 36 : 2, 1);
+    FOR_EACH_SAMPLE (image, x, y, plane)
+        set_sample(image, x, y, plane, (float)random_between(&r, 65000, 65535));
+    chain_result counted = run_chain("measure lower=0", image, NULL);
+    chain_result summed = run_chain("measure", image, NULL);
+    ck_assert_str_eq(summed.table, counted.table);
+    chain_result_free(&counted);
+    chain_result_free(&summed);
+    memory_image_free(image);
+}
+
 START_TEST(contrast_may_change_only_the_range)
 {
     assert_chain_turns("enhance-contrast saturated=50", ROW(IMF_U16, 0, 100, 355, 9000), NULL,
@@ -265,6 +300,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, measure_matches_plain);
     tcase_add_test(tests, measure_names_the_unit_and_leaves_unknowns_empty);
     tcase_add_test(tests, normalize_matches_plain);
+    tcase_add_loop_test(tests, large_images_get_the_limits_of_a_whole_histogram, 0, 3);
+    tcase_add_loop_test(tests, bright_images_are_summed_as_by_a_histogram, 0, 2);
     tcase_add_test(tests, contrast_may_change_only_the_range);
     tcase_add_test(tests, threshold_matches_plain);
     tcase_add_test(tests, a_limit_may_stand_alone);
