@@ -29,12 +29,18 @@ static bool attach(run *r, const run_output *wanted, int count, error *err)
     return true;
 }
 
+static bool is_new_composite(const node *n)
+{
+    const imf_image *shape = &n->info.shape;
+    return shape->lut_count > 1 && shape->luts != n->run->input.node->info.shape.luts;
+}
+
 /* A file stores a range for all its channels or for none. A composite that the chain made needs
  * them, since ImageJ would show every channel in the first's range. */
 static bool settle_ranges(output *o, queues *q, error *err)
 {
     const imf_image *shape = &o->node->info.shape;
-    bool has_any = shape->lut_count > 1 && shape->luts != o->node->run->input.node->info.shape.luts;
+    bool has_any = is_new_composite(o->node);
     for (int32_t c = 0; c < shape->channels; c++) {
         if (!pull_range(range_find_stored, o->node, c, &o->ranges[c], q, err))
             return false;
@@ -52,7 +58,10 @@ static bool start_outputs(node *n, queues *q, error *err)
     if (n->earlier && !start_outputs(n->earlier, q, err))
         return false;
     for (output *o = n->outputs; o; o = o->next) {
-        if (o->sink && o->sink->stores_range && !settle_ranges(o, q, err))
+        /* Measured afterwards, a composite's slices would be made again for each channel. */
+        const bool needs_ranges =
+            o->sink ? o->sink->stores_range : o->frames && is_new_composite(n);
+        if (needs_ranges && !settle_ranges(o, q, err))
             return false;
         o->is_ready = true;
         if (!output_advance(o, q, err))
