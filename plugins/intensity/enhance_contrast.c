@@ -51,6 +51,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (!p->stack_histogram)
         return IMF_OK;
 
+    if ((p->normalize || p->equalize) && in->colors == 1 && in->channels == 1)
+        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
     contrast_state *state = job->state;
     if (p->equalize)
         state->equalizing_table = new_table(job);
@@ -146,7 +148,8 @@ static imf_status run(const imf_job *job)
     contrast_limits limits = ((const contrast_state *)job->state)->limits;
     if (!p->stack_histogram)
         limits = find_contrast_limits(job, selected_region(job), p->saturated);
-    if (limits.found) {
+    for (int32_t z = 0; limits.found && z < job->src.depth; z += job->in->colors) {
+        imf_begin_plane(job, z);
         imf_note(job, "lower", limits.low - zero_sample(job->in));
         imf_note(job, "upper", limits.high - zero_sample(job->in));
     }
