@@ -168,7 +168,7 @@ static bool fetch_needed(job *j, int32_t from, imf_buffer *colors)
     const node *n = c->node;
     if (!n->plan.whole_stack || n->edges->pattern != READS_DECLARED || c->scan != NO_SCAN)
         return fail(&j->err, IMF_ERR_FILTER,
-                    "imf_fetch_needed: it is for the run() of a whole_stack filter with needs()");
+                    "imf_fetch_needed: it is for a whole_stack filter's run(), with needs()");
     if (from < 0 || from >= reads_of(n, n->edges, c->slice).count || (from > 0 && c->count > 1))
         return fail(&j->err, IMF_ERR_FILTER, "imf_fetch_needed: this call cannot start from %d",
                     from);

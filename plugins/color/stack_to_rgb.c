@@ -131,7 +131,7 @@ static imf_status run(const imf_job *job)
 {
     const imf_lut *luts = ((const to_rgb_state *)job->state)->luts;
     const int32_t channels = job->in->channels;
-    imf_range ranges[SLOT_COUNT];
+    imf_range ranges[SLOT_COUNT] = {0};
     for (int channel = 0; channel < channels; channel++)
         ranges[channel] = range_of_channel(job, channel);
 

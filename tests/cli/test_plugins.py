@@ -87,7 +87,7 @@ MISUSES = {
     "unlike-copy": "imf_copy: the buffers differ: 30 x 20 x 1 of u8 into 1 x 1 x 1 of u8",
     "foreign-fetch": "imf_fetch: the image is not one of this job's",
     "missing-slice": "imf_fetch: there is no slice 7 among 2",
-    "undeclared-needs": "imf_fetch_needed: it is for the run() of a whole_stack filter with",
+    "undeclared-needs": "imf_fetch_needed: it is for a whole_stack filter's run(), with needs()",
     "undeclared-rows": "imf_add_rows: the filter declares no columns",
     "long-note": "imf_note: a slice has at most 16 notes, with keys of at most 39 bytes",
     "empty-palette": "imf_set_palette: a palette has 1 to 256 colours",
