@@ -180,6 +180,26 @@ START_TEST(segments_ignore_the_selection_that_the_table_keeps_to)
     memory_image_free(image);
 }
 
+/* The table is added in pieces, and these rows make several. */
+START_TEST(many_maxima_are_listed_from_the_highest_down)
+{
+    enum { ACROSS = 50, COUNT = ACROSS * ACROSS, STEP = 7 };
+    memory_image *image = new_image(IMF_U16, 2 * ACROSS, 2 * ACROSS, 1);
+    for (int rank = 0; rank < COUNT; rank++) {
+        const int dot = rank * STEP % COUNT;
+        set_sample(image, dot % ACROSS * 2, dot / ACROSS * 2, 0, (float)(5000 - rank));
+    }
+    chain_result result = run_chain("find-maxima", image, NULL);
+    ck_assert_int_eq(table_rows(result.table), COUNT);
+    for (int rank = 0; rank < COUNT; rank += 31) {
+        const int dot = rank * STEP % COUNT;
+        ck_assert_int_eq((int)table_number(result.table, rank, "X"), dot % ACROSS * 2);
+        ck_assert_int_eq((int)table_number(result.table, rank, "Y"), dot / ACROSS * 2);
+    }
+    chain_result_free(&result);
+    memory_image_free(image);
+}
+
 START_TEST(what_has_no_meaning_is_refused)
 {
     assert_refused("find-maxima light=true lower=3", NULL, "invert");
@@ -199,5 +219,6 @@ void add_maxima_tests(TCase *tests)
     tcase_add_test(tests, light_and_dark_are_what_the_lookup_table_shows);
     tcase_add_test(tests, the_prominence_and_the_threshold_are_calibrated_values);
     tcase_add_test(tests, segments_ignore_the_selection_that_the_table_keeps_to);
+    tcase_add_test(tests, many_maxima_are_listed_from_the_highest_down);
     tcase_add_test(tests, what_has_no_meaning_is_refused);
 }
