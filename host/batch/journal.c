@@ -13,7 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const double SYNC_INTERVAL_MS = 200;
+/* A sync can hold up those who make files meanwhile, and a power cut costs only this much work. */
+static const double SYNC_INTERVAL_MS = 1000;
 
 /* The copying of earlier records into a new journal. */
 typedef struct takeover {

@@ -42,7 +42,7 @@ bool journal_add(journal *j, size_t index, const record *r, error *err);
 /* Reads an input's record back. It lasts until the next call; NULL is a failure. */
 const record *journal_read(journal *j, size_t index, error *err);
 
-/* Call this often. Several times a second it starts a child that puts the outputs so far on the
+/* Call this often. Once a second it starts a child that puts the outputs so far on the
  * disk, and then marks their records as synced. */
 bool journal_sync_in_background(journal *j, error *err);
 

@@ -183,10 +183,11 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 }
 
 /* CUDA makes eight connections for kernels and as many for copies, and each adds about 10 ms to its
- * start and end. Only those for kernels can win that back, over many small files. */
+ * start and end. Only those for kernels can win that back, over many small files. They also take
+ * 17 MB, so the number changes only below the sizes of batch whose memory must be alike. */
 static void limit_connections(size_t file_count)
 {
-    enum { FILES_WORTH_EIGHT = 5000 };
+    enum { FILES_WORTH_EIGHT = 1000 };
     if (file_count < FILES_WORTH_EIGHT)
         setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
     setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);

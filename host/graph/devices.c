@@ -1,5 +1,6 @@
 #include "graph/devices.h"
 
+#include "base/allowance.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/parallel.h"
@@ -183,6 +184,11 @@ bool devices_expect_gpu(devices *d)
 {
     wait_while_starting(d, NO_DRIVER_MS);
     return d->is_gpu_starting || d->gpu != NULL;
+}
+
+bool devices_lend_core(devices *d)
+{
+    return d->is_gpu_starting && ++d->cores_lent < allowed_cpus();
 }
 
 device *devices_gpu(devices *d, error *err)

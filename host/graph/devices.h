@@ -36,6 +36,7 @@ typedef struct devices {
     background starting;
     atomic_bool gpu_asked_for, is_gpu_starting;
     double asked_at_ms;
+    atomic_int cores_lent;           /* while the GPU starts */
     atomic_int_least64_t forgone_ns; /* what a GPU would have saved so far, with IMAGES_UNKNOWN */
     device *gpu;
     error why_no_gpu;
@@ -78,6 +79,10 @@ static inline device *devices_started_gpu(const devices *d)
 {
     return d->gpu_asked_for && !d->is_gpu_starting ? d->gpu : NULL;
 }
+
+/* Whether the caller may do a codec's work while the GPU starts. One core is kept for the start,
+ * which takes twice as long if it must share. */
+bool devices_lend_core(devices *d);
 
 /* Starts the GPU if need be, and waits for it. If there is one that cannot be used and the CPU may
  * stand in, a notice says so. */

@@ -108,7 +108,7 @@ static codec_outcome read_on_gpu(reader *r, queues *q, error *err)
 {
     image_source *source = r->source;
     pool *host_memory = &r->cpu.device->memory;
-    if (source->stage_for_device && !devices_started_gpu(q->devices))
+    if (source->stage_for_device && devices_lend_core(q->devices))
         source->stage_for_device(source, 0, host_memory);
     error ignored;
     queue *gpu = queues_gpu(q, &ignored);

@@ -49,7 +49,7 @@ def has_synced_records(path):
     return path.exists() and int(re.search(r"synced (\d+)", path.read_text())[1]) > 0
 
 
-@pytest.mark.parametrize("seconds_after_a_sync", [0.05, 0.19])
+@pytest.mark.parametrize("seconds_after_a_sync", [0.05, 0.9])
 def test_no_file_counts_that_a_power_cut_took(imgfilter, tmp_path, disk, seconds_after_a_sync):
     save_numbered(tmp_path / "in", 150)
     chain = ("batch", mishap(imgfilter), "pause=15", "in", "--device=cpu")

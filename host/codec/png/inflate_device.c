@@ -5,6 +5,7 @@
 #include "codec/png/image_stream.h"
 #include "codec/png_read_inflate.h"
 
+#include <semaphore.h>
 #include <string.h>
 
 /* Positions in the stream are counts of bits in 32. */
@@ -19,6 +20,15 @@ enum { LEAST_SUITABLE_BYTES = 2 << 20, MOST_SUITABLE_RATIO = 10 };
 
 /* An estimate: one multiprocessor at 1 GHz inflates as fast as this many cores. */
 static const double CORES_PER_MULTIPROCESSOR = 0.12;
+
+/* A few streams fill a GPU. More would only all end together, and leave the disk idle till then. */
+enum { STREAMS_AT_ONCE = 6 };
+static sem_t turns;
+
+__attribute__((constructor)) static void make_turns(void)
+{
+    sem_init(&turns, 0, STREAMS_AT_ONCE);
+}
 
 bool inflating_suits_device(const device *d, const chunk_survey *survey, int64_t inflated_size)
 {
@@ -120,21 +130,30 @@ static bool inflate_chain(const imf_job *job, const device_stream *s, const plac
     return imf_read(job, totals, sums) == IMF_OK && !sums->reaches_before_start;
 }
 
+static bool inflate_stream(const imf_job *job, device_stream *s, imf_buffer rows)
+{
+    const measured_piece *pieces = measure_pieces(job, s);
+    placed_piece *chain = imf_memory(job, (size_t)s->segments * sizeof *chain);
+    if (!pieces || !chain)
+        return false;
+    const int32_t links = follow_chain(pieces, rows.width, chain);
+    inflate_totals sums;
+    if (links == 0 || !inflate_chain(job, s, chain, links, rows, &sums))
+        return false;
+    const uint64_t low = (sums.byte_sum + 1) % ADLER_MODULUS;
+    const uint64_t high = (sums.weighted_sum + (uint64_t)rows.width) % ADLER_MODULUS;
+    return (high << 16 | low) == pieces[chain[links - 1].segment].checksum;
+}
+
 bool inflate_on_device(const imf_job *job, const input_file *file, const chunk_survey *survey,
                        imf_buffer rows)
 {
     device_stream s;
     if (survey->image_bytes > MAX_STREAM_BYTES || !upload_stream(job, file, survey, &s))
         return false;
-    const measured_piece *pieces = measure_pieces(job, &s);
-    placed_piece *chain = imf_memory(job, (size_t)s.segments * sizeof *chain);
-    if (!pieces || !chain)
-        return false;
-    const int32_t links = follow_chain(pieces, rows.width, chain);
-    inflate_totals sums;
-    if (links == 0 || !inflate_chain(job, &s, chain, links, rows, &sums))
-        return false;
-    const uint64_t low = (sums.byte_sum + 1) % ADLER_MODULUS;
-    const uint64_t high = (sums.weighted_sum + (uint64_t)rows.width) % ADLER_MODULUS;
-    return (high << 16 | low) == pieces[chain[links - 1].segment].checksum;
+    while (sem_wait(&turns) != 0) /* a signal */
+        continue;
+    const bool ok = inflate_stream(job, &s, rows);
+    sem_post(&turns);
+    return ok;
 }
