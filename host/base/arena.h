@@ -6,6 +6,8 @@
 
 typedef struct arena {
     struct arena_item *items;
+    char *spare; /* what is left of the newest chunk */
+    size_t spare_bytes;
 } arena;
 
 /* Each returns NULL when memory runs out. */
