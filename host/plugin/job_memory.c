@@ -34,6 +34,22 @@ region *job_memory_find(const job_memory *memory, const void *data, bool host_me
     return NULL;
 }
 
+/* Regions overlap when one image is part of another, as a movie's first frame is of the movie. */
+region *job_memory_holding(const job_memory *memory, const imf_buffer *b)
+{
+    /* In doubles, which are exact for any real size and cannot overflow for a wild one. */
+    const double bytes = (double)b->stride * (b->depth - 1.0) +
+                         (double)b->pitch * (b->height - 1.0) + (double)planes_row_bytes(b);
+    for (size_t i = memory->count; i-- > 0;) {
+        region *item = &memory->items[i];
+        const uintptr_t offset = (uintptr_t)b->data - (uintptr_t)item->data;
+        if (item->kind != REGION_HOST_MEMORY && offset < item->size &&
+            (double)offset + bytes <= (double)item->size)
+            return item;
+    }
+    return NULL;
+}
+
 bool job_memory_check_shape(const imf_buffer *b, error *err)
 {
     if (element_type_name(b->type) && b->width > 0 && b->height > 0 && b->depth > 0)
@@ -46,8 +62,7 @@ bool job_memory_check(const job_memory *memory, const imf_buffer *b, bool writes
 {
     if (!b->data)
         return fail(err, IMF_ERR_FILTER, "the buffer has no data: this job does not have it");
-    const region *item = job_memory_find(memory, b->data, false);
-    if (!item)
+    if (!job_memory_find(memory, b->data, false))
         return fail(err, IMF_ERR_FILTER,
                     "the buffer points to host memory, or was released; a kernel's memory comes "
                     "from the job, imf_alloc or imf_upload");
@@ -60,11 +75,8 @@ bool job_memory_check(const job_memory *memory, const imf_buffer *b, bool writes
         return fail(err, IMF_ERR_FILTER, "the buffer is not aligned for %s",
                     element_type_name(b->type));
 
-    /* In doubles, which are exact for any real size and cannot overflow for a wild one. */
-    const double end = (double)((uintptr_t)b->data - (uintptr_t)item->data) +
-                       (double)b->stride * (b->depth - 1) + (double)b->pitch * (b->height - 1) +
-                       (double)planes_row_bytes(b);
-    if (end > (double)item->size)
+    const region *item = job_memory_holding(memory, b);
+    if (!item)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer, %d x %d x %d, reaches past the end of its memory", b->width,
                     b->height, b->depth);

@@ -26,6 +26,9 @@ bool job_memory_add(job_memory *memory, region item, error *err);
 /* The newest region that `data` lies in, of host memory or of buffers; or NULL. */
 region *job_memory_find(const job_memory *memory, const void *data, bool host_memory);
 
+/* The newest region that all of a buffer lies in; or NULL. */
+region *job_memory_holding(const job_memory *memory, const imf_buffer *buffer);
+
 /* Whether a buffer has a type and some elements. */
 bool job_memory_check_shape(const imf_buffer *buffer, error *err);
 
