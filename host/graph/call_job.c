@@ -48,6 +48,38 @@ imf_buffer call_job_lend(call_job *cj, view planes, bool writable)
     return buffer;
 }
 
+/* Whether slices lie in one buffer, but in so many pieces that one kernel beats copying each. */
+static bool is_shuffled(const call_input *input)
+{
+    enum { MOST_COPIES = 8 };
+    int32_t pieces = 0;
+    for (int32_t i = 0; i < input->count; pieces++) {
+        if (input->frames[i].colors.pixels != input->frames->colors.pixels)
+            return false;
+        i += frames_adjoining(input->frames + i, input->count - i);
+    }
+    return pieces > MOST_COPIES;
+}
+
+static void pick_slices(call_job *cj, const call_input *input, view all)
+{
+    job *j = &cj->job;
+    const view first = input->frames->colors;
+    int32_t *picks = imf_memory(&j->abi, (size_t)all.count * sizeof *picks);
+    for (int32_t z = 0; picks && z < all.count; z++)
+        picks[z] = input->frames[z / first.count].colors.first + z % first.count;
+    const imf_buffer source =
+        call_job_lend(cj, (view){first.pixels, 0, first.pixels->layout.depth}, false);
+    const imf_buffer target = call_job_lend(cj, all, true);
+    const program *filters = j->program;
+    j->program = pixel_ops_program();
+    imf_launch(&j->abi, "pick_planes", imf_over(target), source, target,
+               imf_upload(&j->abi, IMF_I32, picks, all.count));
+    j->program = filters;
+    imf_release(&j->abi, source);
+    imf_release(&j->abi, target);
+}
+
 view call_job_join(call_job *cj, const call_input *input)
 {
     job *j = &cj->job;
@@ -61,6 +93,10 @@ view call_job_join(call_job *cj, const call_input *input)
     const imf_buffer *like = &first.pixels->layout;
     const view all =
         view_new(j->queue, like->type, like->width, like->height, colors * input->count, &j->err);
+    if (job_ok(j) && is_shuffled(input)) {
+        pick_slices(cj, input, all);
+        return all;
+    }
     for (int32_t i = 0, count; job_ok(j) && i < input->count; i += count) {
         count = frames_adjoining(input->frames + i, input->count - i);
         const view from = input->frames[i].colors;

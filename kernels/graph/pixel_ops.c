@@ -77,3 +77,9 @@ IMF_KERNEL(find_bounds, (imf_src_u8, mask), (uint32_t *, edges))
             imf_atomic_max(&edges[EDGE_RIGHT], (uint32_t)i + 1);
     }
 }
+
+/* Plane z of `dst` is plane `picks[z]` of `src`. */
+IMF_POINT_KERNEL(pick_planes, (imf_src, src), (imf_dst, dst), (const int32_t *, picks))
+{
+    imf_put_raw(dst, x, y, z, imf_get_raw(src, x, y, picks[z]));
+}

@@ -93,18 +93,13 @@ static double estimate_work(const tree *formula)
     return work + __builtin_popcount(formula->variables >> FIRST_STATISTIC);
 }
 
-/* Returns the flags that let one call make several slices, which then share their variables. */
-static uint32_t ways_to_join(const imf_job *job, const tree *formula, const imf_image *out)
+/* Whether all slices have the same variables, so that one call can make several. */
+static bool shares_variables(const imf_job *job, const tree *formula)
 {
-    if (formula->variables & (1 << VARIABLE_Z | 1 << VARIABLE_T) || out->colors != job->in->colors)
-        return 0;
-    /* Beside colour, the planes of several gray slices would not match those of src. */
-    if (out->colors > 1)
-        return uses_statistics(formula) ? 0 : IMF_PLAN_PLANE_BY_PLANE;
     for (int index = 0; index < NAMED_IMAGES; index++)
         if (statistics_of(formula, index) && imf_slice_count(named_image(job, index)) > 1)
-            return 0;
-    return IMF_PLAN_JOINS_SLICES;
+            return false;
+    return !(formula->variables & (1 << VARIABLE_Z | 1 << VARIABLE_T));
 }
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
@@ -118,7 +113,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
             check_palette_decided(job, named_image(job, index));
     const imf_status planned = plan_output(job, formula, plan->out);
 
-    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES | ways_to_join(job, formula, plan->out);
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES;
+    if (shares_variables(job, formula))
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->work = (double)job->in->width * job->in->height * plan->out->colors;
@@ -172,8 +169,8 @@ static void bind_statistics(const imf_job *job, const tree *formula, int color, 
     }
 }
 
-/* Writes `dst`, whose first plane is plane `z` of the output. */
-static imf_status evaluate(const imf_job *job, const bindings *bound, imf_buffer dst, int z)
+/* Writes one of `colors` in each slice, or if that is 1, every plane. */
+static imf_status evaluate(const imf_job *job, const bindings *bound, int color, int colors)
 {
     formula_program compiled;
     const imf_status status = compile_formula(job, job->state, bound, &compiled);
@@ -182,8 +179,11 @@ static imf_status evaluate(const imf_job *job, const bindings *bound, imf_buffer
     imf_buffer images[IMAGES];
     for (int index = 0; index < IMAGES; index++) {
         const imf_buffer planes = bound->images[index];
-        images[index] = as_bytes(z > 0 && planes.depth > 1 ? imf_plane(planes, z) : planes);
+        const bool is_color = index != SELECTION_IMAGE && uses_image(job->state, index) &&
+                              named_image(job, index)->colors > 1;
+        images[index] = as_bytes(is_color ? every_nth_plane(planes, color, colors) : planes);
     }
+    const imf_buffer dst = every_nth_plane(job->dst, color, colors);
     const imf_buffer instructions = upload_records(job, compiled.instructions, compiled.length);
     imf_extent extent = imf_over(dst);
     extent.shared_bytes = extent.scratch_bytes = (int64_t)compiled.slots * SLOT_BYTES;
@@ -195,13 +195,11 @@ static imf_status run(const imf_job *job)
 {
     const tree *formula = job->state;
     bindings bound = bind_slice(job, formula);
-    if (!uses_statistics(formula) || job->out->colors == 1) {
-        bind_statistics(job, formula, 0, &bound);
-        return evaluate(job, &bound, job->dst, 0);
-    }
-    for (int color = 0; color < job->dst.depth; color++) {
+    /* Over several slices, the planes of a gray or a single image would not match those of dst. */
+    const int colors = uses_statistics(formula) || job->slices.count > 1 ? job->out->colors : 1;
+    for (int color = 0; color < colors; color++) {
         bind_statistics(job, formula, color, &bound);
-        evaluate(job, &bound, imf_plane(job->dst, color), color);
+        evaluate(job, &bound, color, colors);
     }
     return job_status(job);
 }

@@ -5,6 +5,8 @@
 #include "graph/run.h"
 
 #define STILL "keep as=movie + z-project method=max + keep as=still + use image=@movie + "
+/* This second image lies within the movie's own memory. */
+#define PART "substack frames=2 + keep as=part + use image=@input + "
 
 enum { ANY = IMF_GRAY | IMF_RGB, INTEGERS = IMF_GRAY8 | IMF_GRAY16 | IMF_RGB8 | IMF_RGB16 };
 
@@ -34,13 +36,20 @@ static const struct {
     {"invert + paste with=@input x=-3 y=4", ANY, 2},
     {"select roi=3,4,20,9 + clear-outside", ANY, 2},
     {"convert type=gray8 + threshold + keep as=mask + use image=@input + fill with=@mask", ANY, 1},
-    {STILL "formula value=a/b*mean(b) b=@still", IMF_GRAY, 1},
+    {STILL "formula value=a/b*mean(b) b=@still", ANY, 1},
+    {PART "formula value=a/b b=@part", ANY, 1},
+    {"convert type=gray8 + formula value=a+b b=@input", ANY, 1},
+    {PART "paste with=@part x=9", ANY, 1},
     {"select roi=oval:5,3,25,20 + top-hat + convert type=gray8", ANY, 2},
     {"subtract-background radius=12", ANY, 1},
     {"select roi=3,4,20,9 + clahe block=9", ANY, 1},
     {"local-threshold method=phansalkar radius=3", IMF_GRAY8, 1},
     {"threshold stack-histogram=true", IMF_GRAY, 2},
 };
+
+/* With keep_slices all lie in one buffer, as those of an array do. */
+static const run_options groupings[] = {
+    {.most_slices_per_call = 1}, {.most_slices_per_call = 7}, {.keep_slices = true}};
 
 static memory_image *random_movie(random_state *r, uint32_t types, int most_channels)
 {
@@ -63,12 +72,11 @@ START_TEST(slices_taken_together_give_what_each_gives_alone)
     for (int trial = 0; trial < 5; trial++) {
         memory_image *movie = random_movie(&r, chains[_i].types, chains[_i].most_channels);
         chain_result together = run_chain(text, movie, NULL);
-        for (int most = 1; most <= 7; most += 6) {
-            chain_result fewer =
-                try_chain_with(NULL, text, movie, &(run_options){.most_slices_per_call = most});
-            assert_ok(fewer.image, fewer.err);
-            assert_same_image(together.image, fewer.image, text);
-            chain_result_free(&fewer);
+        for (size_t i = 0; i < COUNT_OF(groupings); i++) {
+            chain_result other = try_chain_with(NULL, text, movie, &groupings[i]);
+            assert_ok(other.image, other.err);
+            assert_same_image(together.image, other.image, text);
+            chain_result_free(&other);
         }
         chain_result_free(&together);
         memory_image_free(movie);
