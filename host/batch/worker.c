@@ -183,14 +183,13 @@ static void watch_gpu_start(void *context, gpu_start_stage stage, int gpu_count)
 }
 
 /* CUDA makes eight connections for kernels and as many for copies, and each adds about 10 ms to its
- * start and end. Only those for kernels can win that back, over many small files. They also take
- * 17 MB, so the number changes only below the sizes of batch whose memory must be alike. */
+ * start and end. Only those for kernels win that back, over many files. They also take memory,
+ * which must not grow with the batch, so the numbers stay the same from a thousand files on. */
 static void limit_connections(size_t file_count)
 {
-    enum { FILES_WORTH_EIGHT = 1000 };
-    if (file_count < FILES_WORTH_EIGHT)
-        setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", false);
-    setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", "2", false);
+    const bool has_many = file_count >= 1000;
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", has_many ? "6" : "4", false);
+    setenv("CUDA_DEVICE_MAX_COPY_CONNECTIONS", has_many ? "1" : "2", false);
 }
 
 void worker_main(const worker_config *config)
