@@ -4,7 +4,8 @@ shipped_plugins += {'geometry': {
                    'rotate_by.c', 'sampling.c', 'scale.c', 'translate.c'),
   'uses': ['painting'],
   'kernels': [
-    'geometry/bin.c', 'geometry/large_bins.c', 'geometry/grid.c', 'geometry/mirror.c', 'geometry/weight.c',
+    'geometry/bin.c', 'geometry/large_bins.c', 'geometry/grid.c', 'geometry/mirror.c',
+    'geometry/weight.c',
     'geometry/affine.cu', 'geometry/affine_cpu.c',
     'geometry/turn.cu', 'geometry/turn_cpu.c',
     'geometry/sample.c', 'geometry/sample.cu', 'geometry/sample_cpu.c',
