@@ -31,7 +31,7 @@ def large(tmp_path):
     stack = np.tile(PIXELS, (4, 50, 40))
     (tmp_path / "large").mkdir()
     tifffile.imwrite(tmp_path / "large" / "stack.tif", stack, photometric="minisblack")
-    return stack, " + ".join(["invert"] * 21) + " --threads 1"
+    return stack, " + ".join(["invert"] * 81) + " --threads 1"
 
 
 def test_a_busy_card_is_passed_over_unless_it_is_named(on_cards, tmp_path):
