@@ -2,6 +2,7 @@
 
 #include "arrays.h"
 #include "integers.h"
+#include "volumes.h"
 
 int bin_count(const sample_histogram *h)
 {
@@ -62,9 +63,7 @@ static region scanned_region(const imf_job *job)
         planes = imf_alloc(job, planes.type, planes.width, planes.height, planes.depth);
         imf_copy(job, planes, job->src);
     }
-    planes.height *= planes.depth;
-    planes.depth = 1;
-    return whole_region(planes);
+    return whole_region(as_one_plane(planes));
 }
 
 imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h)

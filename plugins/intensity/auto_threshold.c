@@ -157,8 +157,8 @@ static imf_status choose_each_level(const imf_job *job, threshold_limits *limits
     };
     imf_status status = IMF_OK;
     for (int first = 0; first < job->src.depth && status == IMF_OK; first += at_once) {
-        imf_buffer planes = imf_plane(job->src, first);
-        planes.depth = counts.height = imf_min(at_once, job->src.depth - first);
+        counts.height = imf_min(at_once, job->src.depth - first);
+        const imf_buffer planes = planes_from(job->src, first, counts.height);
         imf_fill(job, counts, 0);
         imf_launch(job, "count_plane_values", imf_over_size(1, 1, planes.depth), planes, counts,
                    all.least);

@@ -45,9 +45,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_buffer some_planes(imf_buffer planes, int first, int most)
 {
-    imf_buffer some = imf_plane(planes, first);
-    some.depth = imf_min(most, planes.depth - first);
-    return some;
+    return planes_from(planes, first, imf_min(most, planes.depth - first));
 }
 
 static int planes_at_a_time(const imf_job *job, imf_buffer planes)
