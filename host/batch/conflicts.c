@@ -243,15 +243,16 @@ static bool check_planned_output(void *context, int n, const char *path, error *
     return conflicts_check_output(context, path, err);
 }
 
-/* In an empty folder, an output can meet only a table or the report. */
+/* In an empty folder, an output can be in the place only of a batch's table or of the report. */
 static bool check_planned_outputs(conflicts *c, error *err)
 {
     const batch_plan *plan = c->plan;
     const batch_options *o = plan->options;
-    bool has_rivals = o->report != NULL;
+    bool has_table_or_report = o->report != NULL;
     for (int i = 0; i < plan->outputs.count; i++)
-        has_rivals |= output_is_batch_table(&plan->outputs.items[i]);
-    if (!has_rivals && o->output_folder && path_folder_is_empty(outputs_root(o).text, NULL))
+        has_table_or_report |= output_is_batch_table(&plan->outputs.items[i]);
+    if (!has_table_or_report && o->output_folder &&
+        path_folder_is_empty(outputs_root(o).text, NULL))
         return true;
     for (size_t i = 0; i < plan->count; i++)
         if (!plan_each_output(plan, plan->files[i], check_planned_output, c, err))

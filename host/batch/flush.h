@@ -8,7 +8,7 @@
  * False, with the cause in errno, if they cannot be written. */
 bool flush_outputs(const batch_plan *plan, const char *journal_path, int64_t start, int64_t end);
 
-/* Only starts them on their way there. */
+/* Starts writing those records' outputs to the disk, and does not wait for them to arrive. */
 void flush_outputs_begin(const batch_plan *plan, const char *journal_path, int64_t start,
                          int64_t end);
 

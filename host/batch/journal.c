@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A sync can hold up those who make files meanwhile, and a power cut costs only this much work. */
+/* Syncing more often would hold up the workers. A power cut costs about this much work. */
 static const double SYNC_INTERVAL_MS = 1000;
 
 /* The copying of earlier records into a new journal. */

@@ -42,11 +42,11 @@ bool journal_add(journal *j, size_t index, const record *r, error *err);
 /* Reads an input's record back. It lasts until the next call; NULL is a failure. */
 const record *journal_read(journal *j, size_t index, error *err);
 
-/* Call this often. Once a second it starts a child that puts the outputs so far on the
- * disk, and then marks their records as synced. */
+/* Call this often. Once a second it starts a child that puts the outputs so far on the disk, and
+ * then marks their records as synced. */
 bool journal_sync_in_background(journal *j, error *err);
 
-/* Ends the children that work for the disk. */
+/* Ends the syncing child and the write-back child, if they are running. */
 void journal_stop_syncing(journal *j);
 
 /* Waits until all the outputs and records are on the disk. */

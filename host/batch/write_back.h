@@ -7,8 +7,7 @@
 
 typedef struct write_back {
     pid_t child;     /* 0 while there is none */
-    int added_bytes; /* an eventfd, which counts the journal's bytes that the child has yet to see
-                      */
+    int added_bytes; /* an eventfd: the journal's bytes that the child has yet to see */
 } write_back;
 
 /* Tells of the records between two offsets of a journal, which follow those told of before. It
