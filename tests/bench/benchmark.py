@@ -20,6 +20,7 @@ import batches
 import cv2
 import filters
 import limits
+import protocols
 import python_calls
 import runs
 from peers.imagej import ImageJ
@@ -32,6 +33,7 @@ from workloads import Workloads
 # In order of what users wait for, since a time limit costs the last.
 SECTIONS = {
     "batch": batches.BATCHES,
+    "protocols": protocols.PROTOCOLS,
     "movies": filters.MOVIES,
     "gpu": filters.ON_GPU,
     "volumes": filters.VOLUMES,
