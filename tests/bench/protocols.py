@@ -43,7 +43,7 @@ def contents(path):
 
 @dataclass
 class Protocol(Row):
-    """`files` gives the name of each sample in the plate, where {} is the well. The input is first."""
+    """`files` pairs a name in the plate, where {} is the well, with a sample: the input first."""
 
     device: str = "auto"
     files: tuple = (("{}_cells.tif", "cells.tif"),)

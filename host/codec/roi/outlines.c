@@ -16,7 +16,7 @@ typedef struct vertex {
     int32_t beside, above_or_below; /* the far ends of its horizontal and vertical sides */
     int32_t parent[SET_KINDS];
     bool is_under_label; /* its horizontal side is */
-    bool is_listed;
+    bool is_found;       /* its loop is, if this is the root of a chain */
 } vertex;
 
 /* The vertices whose sides run on to the next corner, by which side of them their label is on:
@@ -120,9 +120,24 @@ static bool make_room(tracer *t, int32_t more)
     return true;
 }
 
+/* Skips whole groups of corners at which no label begins or ends, which most are. */
+static int32_t skip_plain_corners(const tracer *t, int32_t x, int32_t width)
+{
+    enum { GROUP = 8 };
+    for (; x + GROUP <= width; x += GROUP) {
+        int changes = 0;
+        for (int i = 0; i < GROUP; i++)
+            changes +=
+                (t->upper[x + i - 1] != t->upper[x + i]) | (t->lower[x + i - 1] != t->lower[x + i]);
+        if (changes)
+            break;
+    }
+    return x;
+}
+
 static bool trace_row(tracer *t, int32_t y, int32_t width)
 {
-    for (int32_t x = 0, run_start = 0; x <= width; x++) {
+    for (int32_t x = 0, run_start = 0; x <= width; x = skip_plain_corners(t, x + 1, width)) {
         const float labels[4] = {t->upper[x - 1], t->upper[x], t->lower[x - 1], t->lower[x]};
         if (labels[0] == labels[1] && labels[2] == labels[3])
             continue;
@@ -213,31 +228,42 @@ static int32_t list_loop(tracer *t, int32_t lowest, imf_point *points)
     vertex *v = &t->vertices[lowest];
     if (!v->is_under_label)
         v = &t->vertices[v->beside];
-    for (; !v->is_listed; v = &t->vertices[count % 2 ? v->above_or_below : v->beside]) {
-        v->is_listed = true;
+    const vertex *first = v;
+    do {
         points[count++] = (imf_point){(float)v->x, (float)v->y};
+        v = &t->vertices[count % 2 ? v->above_or_below : v->beside];
+    } while (v != first);
+    return count;
+}
+
+/* Lists the last vertex of each loop, and returns how many there are. */
+static size_t find_loops(tracer *t, int32_t *lasts)
+{
+    size_t count = 0;
+    for (int32_t v = t->count - 1; v >= 0; v--) {
+        vertex *root = &t->vertices[root_of(t, OF_CHAIN, v)];
+        if (!root->is_found)
+            lasts[count++] = v;
+        root->is_found = true;
     }
     return count;
 }
 
 static bool list_objects(tracer *t, outline_fn *found, void *context, arena *memory, error *err)
 {
-    const size_t count = (size_t)t->count;
-    int32_t *order = arena_alloc(memory, count, sizeof *order);
-    int32_t *loop_ends = arena_alloc(memory, count / 4, sizeof *loop_ends);
-    imf_point *points = arena_alloc(memory, count, sizeof *points);
+    const size_t most_loops = (size_t)t->count / 4;
+    int32_t *order = arena_alloc(memory, most_loops, sizeof *order);
+    int32_t *loop_ends = arena_alloc(memory, most_loops, sizeof *loop_ends);
+    imf_point *points = arena_alloc(memory, (size_t)t->count, sizeof *points);
     if (!order || !loop_ends || !points)
         return fail_memory(err);
-    for (int32_t v = 0; v < t->count; v++)
-        order[v] = v;
+    const size_t count = find_loops(t, order);
     qsort_r(order, count, sizeof *order, compare_vertices, t->vertices);
 
     for (size_t at = 0; at < count;) {
         const float label = t->vertices[order[at]].label;
         int32_t listed = 0, loops = 0;
         for (; at < count && t->vertices[order[at]].label == label; at++) {
-            if (t->vertices[order[at]].is_listed)
-                continue;
             listed += list_loop(t, order[at], points + listed);
             loop_ends[loops++] = listed;
         }

@@ -10,15 +10,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* ImageJ's Create Selection makes a rectangle of one whose width and height add up to this. */
 enum { LEAST_RECTANGLE_SIDES = 8 };
 
 /* Setting up to deflate an entry takes longer than a small one is worth. */
 enum { LEAST_DEFLATED_BYTES = 512 };
-
-/* 1 January 1980, the first day that a zip knows, so that the same objects give the same file. */
-enum { DOS_DATE = 1 << 5 | 1 };
 
 /* A picture has more gray levels than a classifier has classes, and its noise gives each of them
  * many specks. */
@@ -30,6 +28,7 @@ typedef struct set_writer {
     output_file file;
     zip_source_t *bytes; /* the archive, in memory */
     zip_t *zip;
+    time_t entry_time;
     int32_t slice;
     int64_t objects, specks; /* in this slice; a speck is a loop around one pixel */
 } set_writer;
@@ -59,7 +58,7 @@ static bool add_entry(set_writer *w, const stored_roi *r, error *err)
     }
     const zip_int32_t method = size < LEAST_DEFLATED_BYTES ? ZIP_CM_STORE : ZIP_CM_DEFLATE;
     if (libzip->zip_set_file_compression(w->zip, (zip_uint64_t)added, method, 0) != 0 ||
-        libzip->zip_file_set_dostime(w->zip, (zip_uint64_t)added, 0, DOS_DATE, 0) != 0)
+        libzip->zip_file_set_mtime(w->zip, (zip_uint64_t)added, w->entry_time, 0) != 0)
         return fail_zip(w, libzip->zip_get_error(w->zip), err);
     return true;
 }
@@ -211,6 +210,9 @@ image_sink *roi_set_create(const char *path, const image_info *info, const outpu
     }
     *w = (set_writer){.sink = {.write = write_slice, .finish = finish, .close = close_writer},
                       .shape = info->shape};
+    /* The first day that a zip knows, so that the same objects give the same file. It is converted
+     * once, because mktime looks at the time zone's file under a lock that all threads share. */
+    w->entry_time = mktime(&(struct tm){.tm_year = 80, .tm_mday = 1, .tm_isdst = -1});
     if (output_file_open(&w->file, path, options, err) && open_archive(w, err))
         return &w->sink;
     close_writer(&w->sink);
