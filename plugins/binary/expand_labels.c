@@ -1,12 +1,15 @@
 /* expand-labels, which gives what scikit-image's expand_labels does; ImageJ has no such command.
- * binary/nearest.h says how each pixel finds its nearest label. */
+ * binary/near_labels.h and binary/nearest.h say how each pixel finds its nearest label. */
 #include "filters.h"
 
 #include "../common/find_extremes.h"
 #include "../common/integers.h"
 #include "../common/refusals.h"
+#include "binary/near_labels.h"
 #include "binary/nearest.h"
 #include "common/rounding.h"
+
+#include <imgfilter/window.h>
 
 typedef struct expand_params {
     double distance;
@@ -55,13 +58,36 @@ static imf_buffer find_sources(const imf_job *job, search_axis axis, nearest_pas
     }
 }
 
+static imf_status expand_far(const imf_job *job, nearest_pass pass, uint32_t least, float zero)
+{
+    const imf_buffer costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
+    const imf_buffer column_costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
+    imf_launch(job, "start_costs", imf_over(costs), job->src, zero, pass.too_far, costs);
+    const imf_buffer rows = find_sources(job, ALONG_COLUMNS, pass, costs, column_costs);
+    const imf_buffer columns = find_sources(job, ALONG_ROWS, pass, column_costs, costs);
+    return imf_launch(job, "copy_nearest_labels", imf_over(job->dst), job->src, rows, columns,
+                      costs, least, pass.too_far, zero, job->dst);
+}
+
+static imf_status expand_near(const imf_job *job, nearest_pass pass, uint32_t least, float zero)
+{
+    const imf_buffer column_keys = imf_alloc(job, IMF_F32, job->in->width, job->in->height, 1);
+    const imf_buffer keys = imf_alloc(job, IMF_F32, job->in->width, job->in->height, 1);
+    imf_launch_window(job, "find_near_rows", imf_over(keys), job->src, imf_rectangle(0, pass.reach),
+                      zero, column_keys);
+    imf_launch_window(job, "find_near_columns", imf_over(keys), column_keys,
+                      imf_rectangle(pass.reach, 0), keys);
+    return imf_launch(job, "copy_near_labels", imf_over(keys), job->src, keys, least, pass.too_far,
+                      zero, job->dst);
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const expand_params *p = job->params;
     /* Only a picture stays signed, and without that every label would be 32768 too high. */
     plan->output = job->in->flags & IMF_IMAGE_SIGNED ? IMF_OUTPUT_PICTURE : IMF_OUTPUT_VALUES;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->work *= 10 + 3 * log2(p->distance + 1);
+    plan->work *= fmin(5 + p->distance / 2, 10 + 3 * log2(p->distance + 1));
     plan->bytes_per_sample = 4 * sizeof(uint32_t);
     return check_palette_decided(job, job->in);
 }
@@ -79,13 +105,8 @@ static imf_status run(const imf_job *job)
     const nearest_pass pass = {.reach = (int32_t)p->distance,
                                .too_far = first_square_beyond(p->distance)};
     const float zero = (float)zero_sample(job->in);
-    const imf_buffer costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
-    const imf_buffer column_costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
-    imf_launch(job, "start_costs", imf_over(costs), job->src, zero, pass.too_far, costs);
-    const imf_buffer rows = find_sources(job, ALONG_COLUMNS, pass, costs, column_costs);
-    const imf_buffer columns = find_sources(job, ALONG_ROWS, pass, column_costs, costs);
-    return imf_launch(job, "copy_nearest_labels", imf_over(job->dst), job->src, rows, columns,
-                      costs, p->ring ? 1u : 0u, pass.too_far, zero, job->dst);
+    const uint32_t least = p->ring ? 1 : 0;
+    return (pass.reach <= SHORT_REACH ? expand_near : expand_far)(job, pass, least, zero);
 }
 
 const imf_filter expand_labels_filter = {

@@ -176,17 +176,17 @@ START_TEST(a_thick_object_thins_across_tiles)
 START_TEST(expand_labels_matches_the_plain_version)
 {
     static const imf_type types[] = {IMF_U8, IMF_U16, IMF_F32};
-    static const double distances[] = {0, 1, 1.5, 2.3, 5, 8, 17.5, 40000};
+    static const double distances[] = {0, 1, 1.5, 2.3, 5, 17.5, 31.9, 32, 45.5, 40000};
     random_state r = {4};
-    for (int round = 0; round < 48; round++) {
+    for (int round = 0; round < 60; round++) {
         const int width = random_between(&r, 1, 70), height = random_between(&r, 1, 70);
         memory_image *labels = new_image(types[round % 3], width, height, 1);
-        for (int i = random_between(&r, 0, round % 5 ? 6 : 100); i > 0; i--) {
+        for (int i = random_between(&r, 0, round % 7 ? 6 : 100); i > 0; i--) {
             const int x = random_between(&r, 0, width - 1), y = random_between(&r, 0, height - 1);
             set_sample(labels, x, y, 0, (float)i);
         }
-        const double distance = distances[round % 8];
-        const bool ring = round >= 24;
+        const double distance = distances[round % 10];
+        const bool ring = round >= 30;
         char chain[64];
         snprintf(chain, sizeof chain, "expand-labels distance=%g ring=%s", distance,
                  ring ? "true" : "false");
