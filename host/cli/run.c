@@ -11,9 +11,9 @@
 
 static const output_options TEXT = {.is_text = true};
 
+/* The header waits for the rows: alone in a pipe, it would pass for a table of no objects. */
 static bool open_tables(destinations *to, output_file *files, error *err)
 {
-    const invocation *inv = to->invocation;
     for (int i = 0; i < to->output_count; i++) {
         file_output *table = &to->outputs[i];
         if (!table->is_table)
@@ -22,17 +22,21 @@ static bool open_tables(destinations *to, output_file *files, error *err)
             return false;
         table->rows = files[i].stream;
         table->for_terminal = isatty(fileno(table->rows));
-        const csv_layout layout = file_run_layout(inv->chain, &inv->options.image.read, table);
-        csv_put_header(table->rows, &layout);
+        table->lacks_header = true;
     }
     return true;
 }
 
 static bool commit_tables(const destinations *to, output_file *files, report *r)
 {
+    const invocation *inv = to->invocation;
     for (int i = 0; i < to->output_count; i++) {
-        if (!to->outputs[i].is_table)
+        const file_output *table = &to->outputs[i];
+        if (!table->is_table)
             continue;
+        const csv_layout layout = file_run_layout(inv->chain, &inv->options.image.read, table);
+        if (table->lacks_header)
+            csv_put_header(table->rows, &layout);
         if (!output_file_commit(&files[i], &r->err) || !report_add_output(r, to->paths[i], &r->err))
             return false;
     }

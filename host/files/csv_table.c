@@ -103,6 +103,10 @@ static bool add_rows(table_sink *sink, const imf_image *shape, int32_t index, co
         return false;
     }
 
+    if (t->lacks_header && *t->lacks_header) {
+        csv_put_header(t->out, &t->layout);
+        *t->lacks_header = false;
+    }
     const slice_cells shared = cells_of_slice(t, shape, index);
     const int32_t columns = step_of(&t->layout)->column_count;
     for (const imf_cell *row = cells; row < cells + rows * columns; row += columns) {

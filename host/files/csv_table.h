@@ -23,6 +23,7 @@ typedef struct csv_rows {
     const char *file;
     variant variant;
     int64_t count;
+    bool *lacks_header; /* may be NULL; if true, the header is written before the next rows */
 } csv_rows;
 
 csv_rows csv_rows_begin(FILE *out, const csv_layout *layout, const char *file, variant v);

@@ -101,7 +101,7 @@ static bool open_sinks(const open_input *in, sinks *s, error *err)
         return fail_memory(err);
 
     for (int i = 0; i < f->output_count; i++) {
-        const file_output *output = &f->outputs[i];
+        file_output *output = &f->outputs[i];
         s->outputs[i] = (run_output){.step = output->step, .is_table = output->is_table};
         if (f->open_output) {
             if (!f->open_output(f->context, output, in->variant, run_image(in->run, output->step),
@@ -110,6 +110,7 @@ static bool open_sinks(const open_input *in, sinks *s, error *err)
         } else if (output->is_table) {
             const csv_layout layout = file_run_layout(in->report->chain, &f->options.read, output);
             s->tables[i] = csv_rows_begin(output->rows, &layout, in->report->input, in->variant);
+            s->tables[i].lacks_header = &output->lacks_header;
             s->outputs[i].table = &s->tables[i].sink;
         } else {
             s->outputs[i].image = create_image(in, output, &s->paths[i], err);

@@ -10,9 +10,10 @@ typedef struct file_output {
     int step;          /* that the image leaves, or that makes the table */
     const char *saved; /* the path as a save step gives it; NULL for the command's own output */
     bool is_table;
-    /* For a table: the caller opens the stream, and writes the header. */
+    /* For a table, which the caller opens. */
     FILE *rows;
     bool for_terminal;
+    bool lacks_header; /* the run then writes it, with the first rows */
 } file_output;
 
 /* The most that a chain can have: one for each save, and the command's own image and table. */
@@ -31,7 +32,7 @@ typedef struct image_target {
 } image_target;
 
 typedef struct file_run {
-    const file_output *outputs;
+    file_output *outputs;
     int output_count;
     run_options options;
     write_options write;

@@ -70,6 +70,15 @@ def test_a_file_name_stays_text_in_a_table(imgfilter, tmp_path, name, cell):
     assert [row["File"] for row in read_table(tmp_path / "t.csv")] == [cell]
 
 
+def test_only_a_run_that_succeeds_prints_a_table_of_no_objects(imgfilter):
+    for words in (["particles", "in.png"], ["measure", "missing.png"]):
+        failed = imgfilter("run", *words, status=None)
+        assert failed.returncode != 0
+        assert failed.stdout == ""
+    done = imgfilter("run", "threshold", "+", "particles", "min-size=1000000", "in.png")
+    assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["File"]
+
+
 def test_the_report_and_verbose_say_what_happened(imgfilter):
     words = ["gamma", "gamma=0.7", "+", "threshold", "method=mean", "in.png", "out.png"]
     done = imgfilter("run", *words, "--report", "-", "-v")
