@@ -213,7 +213,6 @@ bool attempt_call(call *c, queues *q, queue *on, error *err)
         make_output(&cj, &src);
     frame_release(&src);
 
-    c->set_range = cj.job.facts.range;
     c->is_done = call_job_finish(&cj, err);
     if (c->is_done)
         return true;

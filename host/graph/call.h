@@ -13,6 +13,12 @@ typedef struct call_input {
     int32_t reads_done; /* of the declared slices that it fetches one by one */
 } call_input;
 
+/* What a filter said of one slice. */
+typedef struct slice_findings {
+    slice_notes *notes; /* from malloc, or NULL */
+    display_range range;
+} slice_findings;
+
 enum { NO_SCAN = -1 }; /* a call of run() */
 
 typedef struct call call;
@@ -45,8 +51,8 @@ struct call {
     bool is_done;
     bool upstream_failed; /* the error is another node's, or a file's, and complete */
     frame out;            /* empty if the node passes frames on */
-    display_range set_range, extremes;
-    slice_notes **notes; /* for each slice: from malloc, or NULL */
+    display_range extremes;
+    slice_findings *findings; /* for each slice */
     int64_t rows_streamed;
 };
 

@@ -1,6 +1,7 @@
 #include "graph/call_job.h"
 
 #include "graph/pixel_ops.h"
+#include "graph/pixel_ops_kernels.h"
 #include "graph/table.h"
 
 #include <math.h>
@@ -48,28 +49,45 @@ imf_buffer call_job_lend(call_job *cj, view planes, bool writable)
     return buffer;
 }
 
-/* Whether slices lie in one buffer, but in so many pieces that one kernel beats copying each. */
-static bool is_shuffled(const call_input *input)
+enum { MOST_PICKED_BUFFERS = 16 };
+
+/* The buffers that an input's slices lie in. */
+typedef struct buffer_set {
+    pixels *items[MOST_PICKED_BUFFERS];
+    int count;
+} buffer_set;
+
+/* Whether slices lie in few buffers, but in so many pieces that a kernel for each buffer beats
+ * copying each piece. */
+static bool is_shuffled(const call_input *input, buffer_set *buffers)
 {
-    enum { MOST_COPIES = 8 };
+    enum { COPIES_FOR_A_KERNEL = 8 };
     int32_t pieces = 0;
+    buffers->count = 0;
     for (int32_t i = 0; i < input->count; pieces++) {
-        if (input->frames[i].colors.pixels != input->frames->colors.pixels)
+        int at = 0;
+        while (at < buffers->count && buffers->items[at] != input->frames[i].colors.pixels)
+            at++;
+        if (at == MOST_PICKED_BUFFERS)
             return false;
+        if (at == buffers->count)
+            buffers->items[buffers->count++] = input->frames[i].colors.pixels;
         i += frames_adjoining(input->frames + i, input->count - i);
     }
-    return pieces > MOST_COPIES;
+    return pieces > COPIES_FOR_A_KERNEL * buffers->count;
 }
 
-static void pick_slices(call_job *cj, const call_input *input, view all)
+/* Copies those of the slices that lie in one buffer to their places among `all`. */
+static void pick_slices(call_job *cj, const call_input *input, pixels *from, view all)
 {
     job *j = &cj->job;
-    const view first = input->frames->colors;
+    const int32_t colors = input->frames->colors.count;
     int32_t *picks = imf_memory(&j->abi, (size_t)all.count * sizeof *picks);
-    for (int32_t z = 0; picks && z < all.count; z++)
-        picks[z] = input->frames[z / first.count].colors.first + z % first.count;
-    const imf_buffer source =
-        call_job_lend(cj, (view){first.pixels, 0, first.pixels->layout.depth}, false);
+    for (int32_t z = 0; picks && z < all.count; z++) {
+        const view planes = input->frames[z / colors].colors;
+        picks[z] = planes.pixels == from ? planes.first + z % colors : NO_PLANE;
+    }
+    const imf_buffer source = call_job_lend(cj, (view){from, 0, from->layout.depth}, false);
     const imf_buffer target = call_job_lend(cj, all, true);
     const program *filters = j->program;
     j->program = pixel_ops_program();
@@ -93,8 +111,10 @@ view call_job_join(call_job *cj, const call_input *input)
     const imf_buffer *like = &first.pixels->layout;
     const view all =
         view_new(j->queue, like->type, like->width, like->height, colors * input->count, &j->err);
-    if (job_ok(j) && is_shuffled(input)) {
-        pick_slices(cj, input, all);
+    buffer_set buffers;
+    if (is_shuffled(input, &buffers)) {
+        for (int i = 0; job_ok(j) && i < buffers.count; i++)
+            pick_slices(cj, input, buffers.items[i], all);
         return all;
     }
     for (int32_t i = 0, count; job_ok(j) && i < input->count; i += count) {
@@ -287,9 +307,18 @@ static void keep_notes(call_job *cj)
     }
     kept->count = j->note_count;
     memcpy(kept->notes, j->notes, bytes);
-    free(cj->call->notes[cj->place]);
-    cj->call->notes[cj->place] = kept;
+    free(cj->call->findings[cj->place].notes);
+    cj->call->findings[cj->place].notes = kept;
     j->note_count = 0;
+}
+
+/* Moves on to a later slice. A range that was set holds for those that are passed over too. */
+static void advance_to(call_job *cj, int32_t place)
+{
+    keep_notes(cj);
+    for (; cj->place < place; cj->place++)
+        cj->call->findings[cj->place].range = cj->job.facts.range;
+    cj->job.facts.range = (display_range){0};
 }
 
 static bool begin_plane(job *j, int32_t z)
@@ -300,8 +329,7 @@ static bool begin_plane(job *j, int32_t z)
         return fail(&j->err, IMF_ERR_FILTER,
                     "imf_begin_plane: plane %d is not in src, or is of an earlier slice", z);
     if (place != cj->place)
-        keep_notes(cj);
-    cj->place = place;
+        advance_to(cj, place);
     return job_ok(j);
 }
 
@@ -392,7 +420,7 @@ bool call_job_finish(call_job *cj, error *err)
      * while kernels still read it. */
     if (cj->has_fetched && cj->call->node->run->is_threaded && job_ok(&cj->job))
         queues_wait(cj->queues, &cj->job.err);
-    keep_notes(cj);
+    advance_to(cj, cj->call->count);
     release_needed(cj);
     return job_finish(&cj->job, err);
 }

@@ -194,7 +194,8 @@ bool dispatch_runs(call *calls, int32_t count, queues *q, error *err)
             return false;
         waiting += q->gpu.waits != waits;
     }
-    if (count > 1 && may_use_threads(n) && has_all_inputs(calls) &&
+    /* A call that has many slices fills the device by itself. */
+    if (count > 1 && calls->count == node_split(n) && may_use_threads(n) && has_all_inputs(calls) &&
         !run_on_threads(calls, count, q, err))
         return false;
     for (call *c = calls; c < calls + count; c++)

@@ -21,6 +21,86 @@ static int32_t read_at(const group *g, const edge *e, int32_t place)
     return reads.count == 1 ? reads.first : NO_SLICE;
 }
 
+/* Some of a group's slices, in its order. */
+typedef struct stretch {
+    int32_t place, read_count; /* in the lists of reads */
+    const int32_t *slices;
+    int32_t count;
+} stretch;
+
+static stretch stretch_of(const group *g, int32_t place, int32_t read_count)
+{
+    const int32_t count = is_volume_part(g) ? g->count : read_count * g->split;
+    return (stretch){place, read_count, g->slices + (ptrdiff_t)place * g->split, count};
+}
+
+static bool is_evenly_spaced(stretch s)
+{
+    for (int32_t i = 2; i < s.count; i++)
+        if (s.slices[i] - s.slices[i - 1] != s.slices[1] - s.slices[0])
+            return false;
+    return true;
+}
+
+static int32_t input_channel(const group *g, int32_t index)
+{
+    return index / g->split % node_input(g->node)->channels;
+}
+
+/* A call is given the display range of one channel, and the extremes of one are measured. */
+static bool shares_ranges(const group *g, stretch s)
+{
+    const node *n = g->node;
+    const bool reads = n->plan.range & IMF_RANGE_READ;
+    const bool measures = g->scan == NO_SCAN && range_is_measured_early(n);
+    for (int32_t i = 1; (reads || measures) && i < s.count; i++) {
+        if (reads && input_channel(g, s.slices[i]) != input_channel(g, s.slices[0]))
+            return false;
+        if (measures && (s.slices[i] - s.slices[0]) % n->info.shape.channels != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool filter_takes_many(const group *g)
+{
+    const node *n = g->node;
+    if (node_rearranges(n) || n->plan.layout != IMF_LAYOUT_PITCHED || is_volume_part(g))
+        return false;
+    const bool has_like_planes = node_input(n)->colors == n->info.shape.colors || g->split > 1;
+    return node_joins_slices(n) || ((n->plan.flags & IMF_PLAN_PLANE_BY_PLANE) &&
+                                    g->scan == NO_SCAN && !n->plan.whole_stack && has_like_planes);
+}
+
+/* Whether a filter that takes many slices can take these. */
+static bool suits_one_call(const group *g, stretch s)
+{
+    return shares_ranges(g, s) && (!node_joins_slices(g->node) || is_evenly_spaced(s));
+}
+
+/* Slices that cannot all go in one call may go in one for each channel. That takes a copy of them,
+ * which pays only on a GPU. */
+static bool order_by_channel(group *g)
+{
+    if (!g->node->wants_gpu || g->scan != NO_SCAN || !filter_takes_many(g) ||
+        suits_one_call(g, stretch_of(g, 0, g->read_count)))
+        return true;
+    const size_t channels = (size_t)node_input(g->node)->channels;
+    int32_t *ordered = arena_alloc(&g->memory, (size_t)g->count, sizeof *ordered);
+    int32_t *next_place = arena_alloc(&g->memory, channels + 1, sizeof *next_place);
+    if (!ordered || !next_place)
+        return false;
+    for (int32_t i = 0; i < g->count; i++)
+        next_place[input_channel(g, g->slices[i]) + 1]++;
+    for (size_t channel = 1; channel < channels; channel++)
+        next_place[channel] += next_place[channel - 1];
+    for (int32_t i = 0; i < g->count; i++)
+        ordered[next_place[input_channel(g, g->slices[i])]++] = g->slices[i];
+    g->slices = ordered;
+    g->is_by_channel = true;
+    return true;
+}
+
 bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t count, error *err)
 {
     *g = (group){.node = n, .scan = scan, .slices = slices, .count = count};
@@ -29,7 +109,7 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
     if (is_volume_part(g))
         g->read_count = volume_part_of(n, slices[0]).src.count;
     g->reads = arena_alloc(&g->memory, (size_t)n->edge_count, sizeof *g->reads);
-    if (!g->reads)
+    if (!g->reads || !order_by_channel(g))
         return fail_memory(err);
 
     for (int i = 0; i < n->edge_count; i++) {
@@ -47,18 +127,17 @@ bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t 
 }
 
 /* Whether the slices need equally many of the input's, and so all of them fit in a group. */
-static bool needs_alike(const group *g)
+static bool needs_alike(const node *n, stretch s)
 {
-    const node *n = g->node;
     const int32_t each = reads_of(n, n->edges, 0).count;
-    for (int32_t i = 0; i < g->count; i++)
-        if (reads_of(n, n->edges, g->slices[i]).count != each)
+    for (int32_t i = 0; i < s.count; i++)
+        if (reads_of(n, n->edges, s.slices[i]).count != each)
             return false;
     return each > 0;
 }
 
 /* Whether an edge's slices can be one buffer. On the CPU they must adjoin: a copy would not pay. */
-static bool can_join_edge(const group *g, int index)
+static bool can_join_edge(const group *g, int index, stretch s)
 {
     const node *n = g->node;
     const edge *e = &n->edges[index];
@@ -68,56 +147,26 @@ static bool can_join_edge(const group *g, int index)
     if (is_second_image && !node_joins_slices(n))
         return false;
     if (!is_second_image && n->plan.whole_stack && g->scan == NO_SCAN)
-        return needs_alike(g);
-    for (int32_t place = 0; place < g->read_count; place++)
-        if (g->reads[index].slices[place] == NO_SLICE)
+        return needs_alike(n, s);
+    for (int32_t i = 0; i < s.read_count; i++)
+        if (g->reads[index].slices[s.place + i] == NO_SLICE)
             return false;
     return n->wants_gpu || imf_slice_count(e->shape) == 1 ||
-           frames_adjoining(g->reads[index].frames, g->read_count) == g->read_count;
-}
-
-/* A call is given, may set and measures the display range of its first slice's channel alone. */
-static bool shares_one_range(const group *g)
-{
-    for (int32_t i = 1; i < g->count; i++)
-        if (g->slices[i] == 0)
-            return false;
-    return node_input(g->node)->channels == 1 && g->node->info.shape.channels == 1;
-}
-
-static bool is_evenly_spaced(const group *g)
-{
-    for (int32_t i = 2; i < g->count; i++)
-        if (g->slices[i] - g->slices[i - 1] != g->slices[1] - g->slices[0])
-            return false;
-    return g->count == 1 || g->slices[1] > g->slices[0];
-}
-
-/* Whether the plan's flags let one call take all the slices. */
-static bool filter_takes_group(const group *g)
-{
-    const node *n = g->node;
-    if (node_joins_slices(n))
-        return is_evenly_spaced(g);
-    const bool has_like_planes = node_input(n)->colors == n->info.shape.colors || g->split > 1;
-    return (n->plan.flags & IMF_PLAN_PLANE_BY_PLANE) && g->scan == NO_SCAN && !n->selection &&
-           !n->plan.whole_stack && has_like_planes;
+           frames_adjoining(g->reads[index].frames + s.place, s.read_count) == s.read_count;
 }
 
 /* Whether one call can take all the slices as its planes. */
-static bool can_join(const group *g)
+static bool can_join(const group *g, stretch s)
 {
     const node *n = g->node;
-    const bool has_ranges =
-        ((n->plan.range & IMF_RANGE_READ) || range_is_measured_early(n)) && !shares_one_range(g);
-    if (!filter_takes_group(g) || node_rearranges(n) || n->plan.layout != IMF_LAYOUT_PITCHED ||
-        has_ranges)
+    if (!filter_takes_many(g) || !suits_one_call(g, s))
         return false;
-    for (int32_t i = 0; g->scan == NO_SCAN && i < g->count; i++)
-        if (n->states[g->slices[i]] & SLICE_COMPUTED)
-            return false; /* its rows must not come twice */
+    /* A slice that is made again must not give its rows again. */
+    for (int32_t i = 1; g->scan == NO_SCAN && i < s.count; i++)
+        if ((n->states[s.slices[i]] ^ n->states[s.slices[0]]) & SLICE_COMPUTED)
+            return false;
     for (int i = 0; i < n->edge_count; i++)
-        if (!can_join_edge(g, i))
+        if (!can_join_edge(g, i, s))
             return false;
     return true;
 }
@@ -146,42 +195,65 @@ static bool choose_src(call *c, error *err)
     return run_fail_at(n->run, n->step, err);
 }
 
-bool group_make_calls(group *g, const upstream *up, error *err)
+static bool add_call(group *g, stretch s, const upstream *up, error *err)
 {
     node *n = g->node;
-    const bool is_one_call = is_volume_part(g) || can_join(g);
-    const int32_t count = is_one_call ? 1 : g->read_count;
-    g->calls = arena_alloc(&g->memory, (size_t)count, sizeof(call));
-    call_input *inputs = arena_alloc(&g->memory, (size_t)count * n->edge_count, sizeof *inputs);
-    g->notes = arena_alloc(&g->memory, (size_t)g->count, sizeof(slice_notes *));
-    if (!g->calls || !inputs || !g->notes)
+    call *c = &g->calls[g->call_count++];
+    *c = (call){.node = n,
+                .scan = g->scan,
+                .slice = s.slices[0],
+                .count = s.count,
+                .slices = s.slices,
+                .findings = g->findings + (s.slices - g->slices),
+                .inputs = arena_alloc(&g->memory, (size_t)n->edge_count, sizeof(call_input)),
+                .upstream = up};
+    if (!c->inputs)
         return fail_memory(err);
-    g->call_count = count;
+    c->is_first = g->scan == NO_SCAN && !(n->states[c->slice] & SLICE_COMPUTED);
+    if (is_volume_part(g))
+        c->part = volume_part_of(n, c->slice);
+    if (n->plan.range & IMF_RANGE_READ)
+        c->range = n->edges[0].from->ranges[input_channel(g, c->slice)].found;
+    for (int i = 0; i < n->edge_count; i++)
+        if (g->reads[i].slices[s.place] != NO_SLICE)
+            c->inputs[i] = (call_input){.frames = g->reads[i].frames + s.place,
+                                        .count = s.read_count,
+                                        .first = read_at(g, &n->edges[i], s.place)};
+    return choose_src(c, err);
+}
 
-    for (int32_t place = 0; place < count; place++) {
-        call *c = &g->calls[place];
-        const int32_t first = place * g->split;
-        *c = (call){.node = n,
-                    .scan = g->scan,
-                    .slice = g->slices[first],
-                    .count = is_one_call ? g->count : g->split,
-                    .slices = g->slices + first,
-                    .notes = g->notes + first,
-                    .inputs = inputs + (ptrdiff_t)place * n->edge_count,
-                    .upstream = up};
-        c->is_first = g->scan == NO_SCAN && !(n->states[c->slice] & SLICE_COMPUTED);
-        if (is_volume_part(g))
-            c->part = volume_part_of(n, c->slice);
-        if (n->plan.range & IMF_RANGE_READ)
-            c->range =
-                n->edges[0].from->ranges[c->slice / g->split % node_input(n)->channels].found;
-        for (int i = 0; i < n->edge_count; i++)
-            if (g->reads[i].slices[place] != NO_SLICE)
-                c->inputs[i] = (call_input){.frames = g->reads[i].frames + place,
-                                            .count = is_one_call ? g->read_count : 1,
-                                            .first = read_at(g, &n->edges[i], place)};
-        if (!choose_src(c, err))
+/* The rest of the group from a place, or the rest of that channel if they go apart. */
+static stretch stretch_from(const group *g, int32_t place)
+{
+    const stretch rest = stretch_of(g, place, g->read_count - place);
+    if (!g->is_by_channel)
+        return rest;
+    int32_t count = 1;
+    while (count < rest.count &&
+           input_channel(g, rest.slices[count]) == input_channel(g, rest.slices[0]))
+        count++;
+    return stretch_of(g, place, count / g->split);
+}
+
+bool group_make_calls(group *g, const upstream *up, error *err)
+{
+    stretch s = stretch_from(g, 0);
+    bool is_joined = is_volume_part(g) || can_join(g, s);
+    const size_t most_calls = is_joined && s.count == g->count ? 1 : (size_t)g->read_count;
+    g->calls = arena_alloc(&g->memory, most_calls, sizeof(call));
+    g->findings = arena_alloc(&g->memory, (size_t)g->count, sizeof(slice_findings));
+    if (!g->calls || !g->findings)
+        return fail_memory(err);
+
+    for (int32_t place = 0; place < g->read_count;) {
+        if (place == s.place + s.read_count) {
+            s = stretch_from(g, place);
+            is_joined = can_join(g, s);
+        }
+        const stretch taken = is_joined ? s : stretch_of(g, place, 1);
+        if (!add_call(g, taken, up, err))
             return false;
+        place += taken.read_count;
     }
     return true;
 }
@@ -210,25 +282,26 @@ static void count_reads(const call *c, int32_t index)
 static bool keep_notes(call *c, int32_t place, error *err)
 {
     step_outcome *outcome = &c->node->outcome;
-    if (!c->notes[place] || !c->is_first)
+    slice_notes **notes = &c->findings[place].notes;
+    if (!*notes || !c->is_first)
         return true;
     if (!outcome->notes)
         outcome->notes =
             arena_alloc(&c->node->run->plan_memory, (size_t)outcome->slices, sizeof(slice_notes *));
     if (!outcome->notes)
         return fail_memory(err);
-    outcome->notes[c->slices[place]] = c->notes[place];
-    c->notes[place] = NULL;
+    outcome->notes[c->slices[place]] = *notes;
+    *notes = NULL;
     return true;
 }
 
 static bool finish_call(call *c, error *err)
 {
     node *n = c->node;
-    for (int32_t k = 0; k < node_split(n) && c->slice < n->info.shape.channels && c->is_first; k++)
-        n->ranges[c->slice + k].set = c->set_range;
     for (int32_t place = 0; place < c->count; place++) {
         const int32_t index = c->slices[place];
+        if (index < n->info.shape.channels && c->is_first)
+            n->ranges[index].set = c->findings[place].range;
         frame made = output_at(c, place);
         if (!cache_put(&n->cache, index, &made, err) || !keep_notes(c, place, err))
             return false;
@@ -261,8 +334,8 @@ void group_close(group *g)
 {
     for (call *c = g->calls; c && c < g->calls + g->call_count; c++)
         frame_release(&c->out);
-    for (int32_t i = 0; g->notes && i < g->count; i++)
-        free(g->notes[i]);
+    for (int32_t i = 0; g->findings && i < g->count; i++)
+        free(g->findings[i].notes);
     for (int i = 0; g->reads && i < g->node->edge_count; i++)
         if (g->reads[i].frames)
             frames_release(g->reads[i].frames, g->read_count);

@@ -14,20 +14,21 @@ typedef struct group_reads {
 
 typedef struct group {
     node *node;
-    int32_t scan; /* which one, or NO_SCAN */
-    const int32_t *slices;
+    int32_t scan;          /* which one, or NO_SCAN */
+    const int32_t *slices; /* ascending, or so within each channel */
     int32_t count;
+    bool is_by_channel;
     int32_t split;      /* how many of them in a row come of one slice of the input */
     group_reads *reads; /* for each edge */
     int32_t read_count; /* the length of each */
     call *calls;
     int32_t call_count;
-    slice_notes **notes; /* the calls', for each slice */
+    slice_findings *findings; /* the calls', for each slice */
     arena memory;
 } group;
 
-/* Lists what the slices read. For a scan they are the input's; for volumes, all of one part.
- * Close the group even after a failure. */
+/* Lists what the slices read. They ascend. For a scan they are the input's; for volumes, all of one
+ * part. Close the group even after a failure. */
 bool group_open(group *g, node *n, int32_t scan, const int32_t *slices, int32_t count, error *err);
 
 /* Once the frames are filled in, and the input's range has been found if the filter reads it. */

@@ -361,12 +361,9 @@ static bool compute(node *n, const int32_t *slices, int32_t count, queues *q, er
 }
 
 /* Reads at least the first of these slices, and those that follow it at an even step. */
-static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
+static bool read_series(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
 {
-    if (n->run->codes_on_gpu && !reader_try_gpu(n->reader, q, err))
-        return false;
-    imf_slices wanted = {slices[0], count > 1 && slices[1] > slices[0] ? slices[1] - slices[0] : 1,
-                         1};
+    imf_slices wanted = {slices[0], count > 1 ? slices[1] - slices[0] : 1, 1};
     while (wanted.count < count && slices[wanted.count] == slices_at(wanted, wanted.count))
         wanted.count++;
     slice_group read;
@@ -381,8 +378,23 @@ static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q
     return ok;
 }
 
+static bool read_source(node *n, const int32_t *slices, int32_t count, queues *q, error *err)
+{
+    if (n->run->codes_on_gpu && !reader_try_gpu(n->reader, q, err))
+        return false;
+    for (int32_t i = 0; i < count; i++)
+        if (!cache_has(&n->cache, slices[i]) && !read_series(n, slices + i, count - i, q, err))
+            return false;
+    return true;
+}
+
+static int compare_slices(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
 /* Lists, once each, the slices that are missing among the first group of those wanted, and any that
- * are made with them. */
+ * are made with them. They ascend, so that they are read and made in long runs. */
 static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32_t *list)
 {
     const int32_t split = node_split(n);
@@ -398,8 +410,13 @@ static int32_t list_missing(node *n, const int32_t *wanted, int32_t count, int32
             n->states[list[listed++]] |= SLICE_LISTED;
         }
     }
-    for (int32_t i = 0; i < listed; i++)
+    bool ascends = true;
+    for (int32_t i = 0; i < listed; i++) {
         n->states[list[i]] &= (uint8_t)~SLICE_LISTED;
+        ascends = ascends && (i == 0 || list[i - 1] < list[i]);
+    }
+    if (!ascends)
+        qsort(list, (size_t)listed, sizeof *list, compare_slices);
     return listed;
 }
 

@@ -1,6 +1,7 @@
 /* What the host does to pixels around a filter. */
 #include "pixel_ops_kernels.h"
 
+#include "common/map.h"
 #include "common/warp.h"
 
 IMF_POINT_KERNEL(to_float, (imf_src, src), (imf_dst_f32, dst), (float, divisor))
@@ -78,8 +79,9 @@ IMF_KERNEL(find_bounds, (imf_src_u8, mask), (uint32_t *, edges))
     }
 }
 
-/* Plane z of `dst` is plane `picks[z]` of `src`. */
-IMF_POINT_KERNEL(pick_planes, (imf_src, src), (imf_dst, dst), (const int32_t *, picks))
+/* Plane z of `dst` becomes plane `picks[z]` of `src`, unless that is NO_PLANE. */
+MAP_KERNEL(pick_planes, (imf_src, src), (imf_dst, dst), (const int32_t *, picks))
 {
-    imf_put_raw(dst, x, y, z, imf_get_raw(src, x, y, picks[z]));
+    if (picks[tile.z] != NO_PLANE)
+        MAP(dst, in[0], color_plane(src, picks[tile.z]));
 }

@@ -165,6 +165,16 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
     return state();
 }
 
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *box, cudaStream_t stream)
+{
+    const struct cudaPitchedPtr to = box->dstPtr, from = box->srcPtr;
+    for (size_t z = 0; z < box->extent.depth; z++)
+        cudaMemcpy2DAsync((char *)to.ptr + z * to.ysize * to.pitch, to.pitch,
+                          (char *)from.ptr + z * from.ysize * from.pitch, from.pitch,
+                          box->extent.width, box->extent.height, box->kind, stream);
+    return state();
+}
+
 cudaError_t cudaMemsetAsync(void *to, int byte, size_t bytes, cudaStream_t stream)
 {
     return cudaErrorNotSupported;

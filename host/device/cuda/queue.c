@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_PINNED = 64 << 10 };
+enum { SMALLEST_PINNED = 64 << 10, MOST_SEPARATE_COPIES = 3 };
 
 /* A read into pageable memory holds up every other thread's calls until its stream is done. A
  * queue that makes many small ones therefore gets a pinned buffer to read into. */
@@ -137,6 +137,29 @@ static bool may_use_read_buffer(queue *q, const imf_buffer *to)
     return q->read_buffer != NULL;
 }
 
+/* Whether one call can take planes that do not adjoin, as a box of whole rows. */
+static bool is_box(const imf_buffer *planes)
+{
+    return planes->pitch > 0 && planes->stride % planes->pitch == 0 &&
+           planes->stride / planes->pitch >= planes->height;
+}
+
+static struct cudaPitchedPtr box_of(const imf_buffer *planes)
+{
+    return (struct cudaPitchedPtr){planes->data, (size_t)planes->pitch, (size_t)planes->pitch,
+                                   (size_t)(planes->stride / planes->pitch)};
+}
+
+static bool start_box_copy(queue *q, const imf_buffer *to, const imf_buffer *from, error *err)
+{
+    const struct cudaMemcpy3DParms box = {
+        .srcPtr = box_of(from),
+        .dstPtr = box_of(to),
+        .extent = {(size_t)planes_row_bytes(to), (size_t)to->height, (size_t)to->depth},
+        .kind = cudaMemcpyDeviceToDevice};
+    return cuda_check(q->device, cudaMemcpy3DAsync(&box, q->stream), "copy", err);
+}
+
 static bool start_copy(queue *q, const imf_buffer *to, const imf_buffer *from,
                        copy_direction direction, error *err)
 {
@@ -144,6 +167,8 @@ static bool start_copy(queue *q, const imf_buffer *to, const imf_buffer *from,
                                                 [COPY_TO_DEVICE] = cudaMemcpyHostToDevice,
                                                 [COPY_TO_HOST] = cudaMemcpyDeviceToHost};
     const row_runs r = runs_of(to, from);
+    if (direction == COPY_WITHIN && r.count > MOST_SEPARATE_COPIES && is_box(to) && is_box(from))
+        return start_box_copy(q, to, from, err);
     for (int32_t z = 0; z < r.count; z++) {
         void *target = imf_plane(*to, z).data;
         const void *source = imf_plane(*from, z).data;
