@@ -27,19 +27,26 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->range = IMF_RANGE_RESET;
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
     }
-    if (!uses_extremes(job))
-        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
+    plan->flags = uses_extremes(job) ? IMF_PLAN_JOINS_SLICES : IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= 0.3;
     return IMF_OK;
 }
 
+static imf_status invert_within_extremes(const imf_job *job)
+{
+    const imf_buffer keys = alloc_zeroed(job, IMF_U32, 2 * (int64_t)job->src.depth);
+    imf_launch(job, "plane_extremes", imf_over(job->src), job->src, keys, 2);
+    return imf_launch(job, "invert_within_extremes", imf_over(job->dst), job->src, job->dst, keys,
+                      job->in->colors);
+}
+
 static imf_status run(const imf_job *job)
 {
+    if (uses_extremes(job))
+        return invert_within_extremes(job);
     sample_range range = {0, imf_white(job->in->type)};
     if (job->in->type == IMF_F32)
         range = (sample_range){(float)job->range_low, (float)job->range_high};
-    else if (uses_extremes(job))
-        range = find_extremes(job, job->src);
     return imf_launch(job, "invert", imf_over(job->dst), job->src, job->dst, range.low, range.high);
 }
 

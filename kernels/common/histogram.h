@@ -25,9 +25,10 @@ typedef struct binning {
     int32_t rule;
 } binning;
 
-/* Adds to `counts` the samples, or if `masked` those where `mask` is not 0. Layer z of the launch
- * does the z-th group of `group` bins, which is how 65,536 of them fit in a GPU's shared memory.
- * If src has several planes, layer z does plane z instead, into the z-th counts_and_extremes. */
+/* Adds to `counts` the samples, or if `masked` those where `mask` is not 0. A mask with fewer rows
+ * than src is repeated. Layer z of the launch does the z-th group of `group` bins, which is how
+ * 65,536 of them fit in a GPU's shared memory. If src has several planes, layer z does plane z
+ * instead, into the z-th counts_and_extremes. */
 #define HISTOGRAM                                                                                  \
     histogram, IMF_BLOCK(32, 32), IMF_TILE(512, 256), (imf_src, src), (imf_src_u8, mask),          \
         (int, masked), (binning, bins), (int, group), (uint64_t *, counts)

@@ -13,9 +13,11 @@ IMF_FN void find_bins(imf_src src, imf_src_u8 mask, binning bins, uint32_t group
         for (int i = 0; i < length; i++)
             found[i] = imf_get_raw(src, x + i, y, 0);
     }
-    if (mask.data)
-        for (int i = 0; i < length; i++)
-            found[i] = IMF_AT(mask, x + i, y, 0) ? found[i] : group;
+    if (!mask.data)
+        return;
+    const uint8_t *inside = &IMF_AT(mask, x, y % mask.height, 0);
+    for (int i = 0; i < length; i++)
+        found[i] = inside[i] ? found[i] : group;
 }
 
 /* `bins` has elements of `size` bytes. */

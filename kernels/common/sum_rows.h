@@ -1,7 +1,7 @@
-/* Sums and extremes of the finite samples in each row of a float plane.
+/* Sums and extremes of the finite samples in each row of float planes, or in integer planes.
  *
- * The order is fixed, so that every device rounds alike: sample i of a row goes to lane i mod 32,
- * and the upper half of the lanes is then added to the lower until one is left. */
+ * The order of floats is fixed, so that every device rounds alike: sample i of a row goes to lane i
+ * mod 32, and the upper half of the lanes is then added to the lower until one is left. */
 #ifndef KERNELS_COMMON_SUM_ROWS_H
 #define KERNELS_COMMON_SUM_ROWS_H
 
@@ -14,11 +14,21 @@ typedef struct sample_sums {
     double low, high; /* infinite if there is no sample */
 } sample_sums;
 
-/* Launched over one column: row y of the launch is row y of `area`. If `masked`, only the samples
- * where `mask` is not 0 count. */
+/* Launched over one column: row y of the launch is row y of `area`, and `rows` has the planes in
+ * turn. If `masked`, only the samples where `mask` is not 0 count. */
 #define SUM_ROWS                                                                                   \
     sum_rows, IMF_BLOCK(SUM_LANES, 4), IMF_TILE(1, 4), (imf_src_f32, src), (imf_src_u8, mask),     \
         (int, masked), (imf_rect, area), (sample_sums *, rows)
+
+typedef struct whole_sums {
+    uint64_t count, sum, squares;
+    uint32_t keys[2]; /* as the kernel `extremes` leaves them */
+} whole_sums;
+
+/* Adds the integer samples of plane z to sums[z], which starts as zeros. */
+#define SUM_WHOLE_NUMBERS                                                                          \
+    sum_whole_numbers, IMF_BLOCK(32, 8), IMF_TILE(512, 32), (imf_src, src), (imf_src_u8, mask),    \
+        (int, masked), (whole_sums *, sums)
 
 IMF_FN sample_sums no_samples(void)
 {

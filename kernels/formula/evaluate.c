@@ -176,17 +176,19 @@ IMF_FN void execute(instruction step, double *accumulator, const image_set *imag
 }
 
 /* The images and the output may all differ in type, so they come as bytes. Launch it over whole
- * rows of aligned buffers, with SLOT_BYTES of scratch for each slot. */
+ * rows of aligned buffers, with SLOT_BYTES of scratch for each slot. Each plane's program is
+ * `program_step` instructions after the last's. */
 IMF_TUNED_KERNEL(evaluate, IMF_BLOCK(RUN_THREADS, 1), IMF_TILE(CPU_RUN_WIDTH, 4),
-                 (const instruction *, program), (int, length), (imf_src_u8, a), (imf_src_u8, b),
-                 (imf_src_u8, c), (imf_src_u8, d), (imf_src_u8, selection), (imf_dst_u8, dst),
-                 (int, dst_type))
+                 (const instruction *, program), (int, length), (int, program_step),
+                 (imf_src_u8, a), (imf_src_u8, b), (imf_src_u8, c), (imf_src_u8, d),
+                 (imf_src_u8, selection), (imf_dst_u8, dst), (int, dst_type))
 {
 #if IMF_GPU
     const int first_x = tile.x0 + threadIdx.x * RUN_WIDTH;
 #else
     const int first_x = tile.x0;
 #endif
+    program += (int64_t)tile.z * program_step;
     const image_set images = {a, b, c, d, selection};
     double *slots = (double *)tile.scratch;
     for (int64_t y = tile.y0; y < tile.y1; y += RUN_HEIGHT) {

@@ -1,5 +1,6 @@
 /* What threshold and enhance-contrast do to pixels, once they have their limits. */
 #include "common/map.h"
+#include "common/stretch.h"
 
 /* Compares in the sample's own width, so that a vector does many at once. */
 IMF_FN bool is_within(imf_type type, uint32_t offset, int span)
@@ -49,8 +50,19 @@ IMF_FN float normalized(float v, double low, double factor)
     return imf_minf((float)((above < 0 ? 0 : above) * factor), 1);
 }
 
-MAP_KERNEL(normalize_floats, (imf_src, src), (imf_dst, dst), (double, low), (double, factor))
+/* The next two have a low and a high limit for each plane. If they are NaN it stays as it is. */
+MAP_KERNEL(normalize_floats, (imf_src, src), (imf_dst, dst), (const double *, limits))
 {
-    if (src.type == IMF_F32)
+    const double low = limits[2 * tile.z], factor = 1 / (limits[2 * tile.z + 1] - low);
+    if (src.type == IMF_F32 && low != low)
+        MAP(dst, in[0], src);
+    else if (src.type == IMF_F32)
         MAP(dst, float_sample(normalized(imf_float_from_bits(in[0]), low, factor)), src);
+}
+
+IMF_KERNEL(stretch_tables, (imf_dst, tables), (const double *, limits), (int, levels))
+{
+    const double low = limits[2 * z], high = limits[2 * z + 1];
+    const uint32_t level = stretched(tables.type, x, low, high, levels);
+    imf_put_raw(tables, x, 0, z, low != low ? (uint32_t)x : level);
 }

@@ -12,7 +12,7 @@ static contrast_limits limits_of_bins(const uint64_t *counts, int bins, double s
     uint64_t total = 0;
     for (int bin = 0; bin < bins; bin++)
         total += counts[bin];
-    const uint64_t left_out = (uint64_t)((double)total * saturated / 200);
+    const uint64_t left_out = saturated_at_each_end(total, saturated);
 
     int low = 0, high = bins - 1;
     for (uint64_t below = counts[low]; below <= left_out && low < high;)
@@ -22,15 +22,18 @@ static contrast_limits limits_of_bins(const uint64_t *counts, int bins, double s
     return (contrast_limits){low < high, low, high};
 }
 
+contrast_limits limits_at_bins(const sample_histogram *h, int low, int high)
+{
+    if (h->type != IMF_F32)
+        return (contrast_limits){low < high, low, high};
+    const double bin_width = (h->high - h->low) / FLOAT_BINS;
+    return (contrast_limits){low < high, h->low + low * bin_width, h->low + high * bin_width};
+}
+
 contrast_limits contrast_limits_of(const sample_histogram *h, double saturated)
 {
-    contrast_limits limits = limits_of_bins(h->counts, bin_count(h), saturated);
-    if (h->type == IMF_F32) {
-        const double bin_width = (h->high - h->low) / FLOAT_BINS;
-        limits.low = h->low + limits.low * bin_width;
-        limits.high = h->low + limits.high * bin_width;
-    }
-    return limits;
+    const contrast_limits bins = limits_of_bins(h->counts, bin_count(h), saturated);
+    return limits_at_bins(h, (int)bins.low, (int)bins.high);
 }
 
 /* Finds the same limits sooner on the CPU, or none. Some rows show about where they lie, and only

@@ -9,7 +9,7 @@ int bin_count(const sample_histogram *h)
     return h->type == IMF_F32 ? FLOAT_BINS : value_count(h->type);
 }
 
-static binning binning_of(const sample_histogram *h)
+binning binning_of(const sample_histogram *h)
 {
     if (h->type != IMF_F32)
         return (binning){.rule = BIN_EACH_VALUE};
@@ -39,9 +39,7 @@ static int scan_count(const imf_job *job)
 imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histogram *h)
 {
     plan->scans = scan_count(job);
-    const bool takes_many = plan->flags & IMF_PLAN_PLANE_BY_PLANE;
-    if (takes_many && job->in->colors == 1 && !job->has_selection)
-        plan->flags |= IMF_PLAN_JOINS_SLICES;
+    plan->flags |= IMF_PLAN_JOINS_SLICES;
     h->type = job->in->type;
     h->counts = imf_memory(job, bin_count(h) * sizeof *h->counts);
     return h->counts ? IMF_OK : IMF_ERR_MEMORY;
@@ -50,37 +48,48 @@ imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histo
 bool ends_stack_histogram(const imf_job *job)
 {
     return job->scan == scan_count(job) - 1 &&
-           job->slice + job->src.depth / job->in->colors == imf_slice_count(job->in);
+           job->slice + job->slices.count == imf_slice_count(job->in);
 }
 
-/* The gray samples of a call's slices. Several have no selection, and become one tall plane. */
-static region scanned_region(const imf_job *job)
+/* Makes one tall plane of several, down which the selection is repeated. */
+static region as_one_region(const imf_job *job, region gray)
 {
-    imf_buffer planes = job->src;
-    if (planes.depth == job->in->colors)
-        return gray_region(job, selected_region(job));
+    imf_buffer planes = gray.planes;
+    if (planes.depth == 1)
+        return gray;
     if (planes.stride != planes.pitch * planes.height) {
         planes = imf_alloc(job, planes.type, planes.width, planes.height, planes.depth);
-        imf_copy(job, planes, job->src);
+        imf_copy(job, planes, gray.planes);
     }
-    return whole_region(as_one_plane(planes));
+    region tall = whole_region(as_one_plane(planes));
+    if (job->has_selection)
+        tall.mask = selection_as_mask(job);
+    return tall;
+}
+
+static imf_status widen_range(const imf_job *job, region gray, sample_histogram *h)
+{
+    const sample_sums *finite = sum_planes(job, gray, 0);
+    if (!finite)
+        return IMF_ERR_MEMORY;
+    for (int32_t z = 0; z < gray.planes.depth; z++) {
+        const bool is_first = job->slice + z == 0;
+        h->low = is_first ? finite[z].low : fmin(h->low, finite[z].low);
+        h->high = is_first ? finite[z].high : fmax(h->high, finite[z].high);
+    }
+    return IMF_OK;
 }
 
 imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h)
 {
-    const region gray = scanned_region(job);
-    const bool is_first = job->slice == 0;
-    if (job->scan < scan_count(job) - 1) {
-        const sample_sums finite = sum_samples(job, gray, 0);
-        h->low = is_first ? finite.low : fmin(h->low, finite.low);
-        h->high = is_first ? finite.high : fmax(h->high, finite.high);
-        return IMF_OK;
-    }
+    const region gray = selected_gray(job);
+    if (job->scan < scan_count(job) - 1)
+        return widen_range(job, gray, h);
 
     const imf_buffer counts = imf_alloc_lasting(job, 0, IMF_U64, bin_count(h), 1, 1);
-    if (is_first)
+    if (job->slice == 0)
         imf_fill(job, counts, 0);
-    const imf_status status = add_to_bins(job, gray, binning_of(h), counts);
+    const imf_status status = add_to_bins(job, as_one_region(job, gray), binning_of(h), counts);
     if (status != IMF_OK || !ends_stack_histogram(job))
         return status;
     return imf_read(job, counts, h->counts);

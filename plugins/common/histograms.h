@@ -15,13 +15,14 @@ typedef struct sample_histogram {
 enum { FLOAT_BINS = 256 };
 
 int bin_count(const sample_histogram *h);
+binning binning_of(const sample_histogram *h);
 
 /* Returns a region's histogram, whose counts are in the job's memory. */
 sample_histogram region_histogram(const imf_job *job, region pixels);
 
 /* A filter that needs one histogram of its selection in all slices keeps `h` in its state, and
  * calls these from setup() and from scan(). The scan uses the first slot of imf_alloc_lasting.
- * If the plan already says IMF_PLAN_PLANE_BY_PLANE, the scan too may take many slices at once. */
+ * The plan gains IMF_PLAN_JOINS_SLICES, so run() too must take many slices at once. */
 imf_status plan_stack_histogram(const imf_job *job, imf_plan *plan, sample_histogram *h);
 imf_status scan_stack_histogram(const imf_job *job, sample_histogram *h);
 

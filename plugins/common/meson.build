@@ -34,10 +34,15 @@ common_parts = {
     'sources': files('threshold_bounds.c', 'threshold_entropy.c', 'threshold_methods.c',
                      'thresholds.c'),
   },
+  'ranked_samples': {
+    'uses': ['statistics'],
+    'sources': files('ranked_samples.c'),
+    'kernels': ['common/rank_choice.c', 'common/rank_search.cu', 'common/rank_search_cpu.c'],
+  },
   'statistics': {
     'uses': ['brightness'],
     'sources': files('contrast_limits.c', 'histograms.c', 'statistics.c'),
-    'kernels': ['common/histogram.cu', 'common/histogram_cpu.c',
+    'kernels': ['common/add_row_sums.c', 'common/histogram.cu', 'common/histogram_cpu.c',
                 'common/sum_rows.cu', 'common/sum_rows_cpu.c'],
   },
   'to_bytes': {'kernels': ['common/to_bytes.c']},

@@ -26,6 +26,11 @@ region gray_region(const imf_job *job, region colors)
     return (region){gray, colors.bounds, colors.mask};
 }
 
+region selected_gray(const imf_job *job)
+{
+    return job->in->colors > 1 ? gray_region(job, selected_region(job)) : selected_region(job);
+}
+
 static int count_of_bins(region gray, binning bins)
 {
     return bins.rule == BIN_EACH_VALUE ? value_count(gray.planes.type) : SCALED_BINS;
@@ -95,29 +100,74 @@ static sample_sums sum_floats(const imf_job *job, region gray)
     return sums;
 }
 
-/* Quicker than a histogram on the CPU. Returns false if sum_integers might round, and so differ. */
-static bool sum_exactly(const imf_job *job, imf_buffer plane, uint64_t zero, sample_sums *found)
+static region plane_of(region gray, int32_t z)
 {
-    const imf_buffer totals = alloc_zeroed(job, IMF_U64, 2), keys = alloc_zeroed(job, IMF_U32, 2);
-    const uint64_t count = (uint64_t)plane.width * plane.height;
-    if (count > UINT32_MAX ||
-        imf_launch(job, "sum_whole_numbers", imf_over(plane), plane, totals, keys) != IMF_OK)
-        return false;
-    const uint64_t *raw = totals.data;
-    const uint64_t squares = raw[1] + count * zero * zero - 2 * zero * raw[0];
-    *found = (sample_sums){(double)count, (double)(int64_t)(raw[0] - count * zero), (double)squares,
-                           extremes_low(keys.data) - (double)zero,
-                           extremes_high(keys.data) - (double)zero};
-    return squares >> DBL_MANT_DIG == 0;
+    return (region){imf_plane(gray.planes, z), gray.bounds, gray.mask};
+}
+
+/* A GPU's thread adds a plane's rows more slowly than the host does, but the planes go at once. */
+static void sum_float_planes(const imf_job *job, region gray, sample_sums *sums)
+{
+    enum { MOST_PLANES_IN_TURN = 3 };
+    const int32_t planes = gray.planes.depth, height = gray.bounds.height;
+    if (planes <= MOST_PLANES_IN_TURN) {
+        for (int32_t z = 0; z < planes; z++)
+            sums[z] = sum_floats(job, plane_of(gray, z));
+        return;
+    }
+    const imf_buffer rows = alloc_records(job, sample_sums, (int64_t)height * planes);
+    const imf_buffer on_device = alloc_records(job, sample_sums, planes);
+    imf_launch(job, "sum_rows", imf_over_size(1, height, planes), gray.planes,
+               mask_or_dummy(job, gray.mask), gray.mask.data != NULL, gray.bounds, rows);
+    imf_launch(job, "add_row_sums", over_items(planes), rows, height, on_device);
+    imf_read(job, on_device, sums);
+    imf_release(job, rows);
+}
+
+/* Returns false if sum_integers might round, and so differ. */
+static bool convert_exactly(whole_sums raw, uint64_t zero, sample_sums *found)
+{
+    const uint64_t squares = raw.squares + raw.count * zero * zero - 2 * zero * raw.sum;
+    *found = (sample_sums){(double)raw.count, (double)(int64_t)(raw.sum - raw.count * zero),
+                           (double)squares, extremes_low(raw.keys) - (double)zero,
+                           extremes_high(raw.keys) - (double)zero};
+    if (raw.count == 0)
+        *found = no_samples();
+    return raw.count <= UINT32_MAX && squares >> DBL_MANT_DIG == 0;
+}
+
+/* Adding whole numbers is quicker than a histogram. Only with one plane on a GPU does it gain too
+ * little to risk needing both. */
+static void sum_integer_planes(const imf_job *job, region gray, int zero, sample_sums *sums)
+{
+    const int32_t planes = gray.planes.depth;
+    const whole_sums *raw = NULL;
+    if (planes > 1 || job->device == IMF_DEVICE_CPU) {
+        const imf_buffer on_device = alloc_zeroed_records(job, whole_sums, planes);
+        if (imf_launch(job, "sum_whole_numbers", imf_over_rect(gray.bounds, planes), gray.planes,
+                       mask_or_dummy(job, gray.mask), gray.mask.data != NULL, on_device) == IMF_OK)
+            raw = host_view(job, on_device);
+    }
+    for (int32_t z = 0; z < planes; z++)
+        if (!raw || !convert_exactly(raw[z], zero, &sums[z]))
+            sums[z] =
+                sum_integers(job, plane_of(gray, z), zero, 0, greatest_sample(gray.planes.type));
+}
+
+const sample_sums *sum_planes(const imf_job *job, region gray, int zero)
+{
+    sample_sums *sums = imf_memory(job, gray.planes.depth * sizeof *sums);
+    if (!sums)
+        return NULL;
+    if (gray.planes.type == IMF_F32)
+        sum_float_planes(job, gray, sums);
+    else
+        sum_integer_planes(job, gray, zero, sums);
+    return job_status(job) == IMF_OK ? sums : NULL;
 }
 
 sample_sums sum_samples(const imf_job *job, region gray, int zero)
 {
-    if (gray.planes.type == IMF_F32)
-        return sum_floats(job, gray);
-    sample_sums sums;
-    if (job->device == IMF_DEVICE_CPU && !gray.mask.data &&
-        sum_exactly(job, imf_crop(gray.planes, gray.bounds), zero, &sums))
-        return sums;
-    return sum_integers(job, gray, zero, 0, value_count(gray.planes.type) - 1);
+    const sample_sums *sums = sum_planes(job, gray, zero);
+    return sums ? *sums : no_samples();
 }

@@ -23,6 +23,9 @@ region selected_region(const imf_job *job);
  * same type. The functions below take gray regions. */
 region gray_region(const imf_job *job, region colors);
 
+/* The job's selection of a gray plane for each slice of its src. */
+region selected_gray(const imf_job *job);
+
 /* Adds the region's samples to `counts`, an IMF_U64 array on the device. */
 imf_status add_to_bins(const imf_job *job, region gray, binning bins, imf_buffer counts);
 
@@ -34,6 +37,9 @@ uint64_t *count_values(const imf_job *job, region gray);
 
 /* Sums the finite samples, with `zero` taken from each. After a failure the count is 0. */
 sample_sums sum_samples(const imf_job *job, region gray, int zero);
+
+/* Does what sum_samples does for each plane by itself, in the job's memory; NULL on failure. */
+const sample_sums *sum_planes(const imf_job *job, region gray, int zero);
 
 /* Does what sum_samples does for only the integer samples from `lowest` to `highest`, which the
  * type must hold. */

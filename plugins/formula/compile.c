@@ -3,10 +3,10 @@
 #include "compile.h"
 
 typedef struct compiler {
-    term *terms; /* with no variables, and no operations on numbers alone */
-    int *slots;  /* how many each term needs */
+    const term *terms;
+    const int *slots;
     const bindings *bound;
-    formula_program *out;
+    formula_programs *out;
 } compiler;
 
 static double calculate(int op, double u, double v)
@@ -93,20 +93,26 @@ static void emit(compiler *c, int at, int slot)
     append(c, t->index, step);
 }
 
-imf_status compile_formula(const imf_job *job, const tree *formula, const bindings *bound,
-                           formula_program *compiled)
+imf_status open_programs(const imf_job *job, const tree *formula, int count, formula_programs *out)
 {
-    const int count = formula->count;
-    compiler c = {imf_memory(job, count * sizeof(term)), imf_memory(job, count * sizeof(int)),
-                  bound, compiled};
+    const uint64_t terms = formula->count;
     /* An operation may be preceded by OP_SAVE. */
-    *compiled = (formula_program){.instructions = imf_memory(job, sizeof(instruction) * 2 * count)};
-    if (!c.terms || !c.slots || !compiled->instructions)
-        return IMF_ERR_MEMORY;
-    for (int at = 0; at < count; at++) {
-        c.terms[at] = simplified(&c, formula->terms[at]);
-        c.slots[at] = compiled->slots = slots_needed(&c, c.terms[at]);
+    *out = (formula_programs){
+        .instructions = imf_memory(job, sizeof(instruction) * 2 * terms * count),
+        .formula = formula,
+        .terms = imf_memory(job, terms * sizeof(term)),
+        .term_slots = imf_memory(job, terms * sizeof(int)),
+    };
+    return out->instructions && out->terms && out->term_slots ? IMF_OK : IMF_ERR_MEMORY;
+}
+
+void add_program(formula_programs *programs, const bindings *bound)
+{
+    const tree *formula = programs->formula;
+    compiler c = {programs->terms, programs->term_slots, bound, programs};
+    for (int at = 0; at < formula->count; at++) {
+        programs->terms[at] = simplified(&c, formula->terms[at]);
+        programs->term_slots[at] = programs->slots = slots_needed(&c, c.terms[at]);
     }
-    emit(&c, count - 1, 0);
-    return IMF_OK;
+    emit(&c, formula->count - 1, 0);
 }

@@ -1,6 +1,6 @@
 /* formula, which does the job of ImageJ's Process > Math > Macro. setup() parses the text into a
- * tree. For each slice, run() measures the statistics that it names, compiles it with them as
- * constants, and has one kernel interpret it. */
+ * tree. For each plane, run() measures the statistics that it names and compiles it with them as
+ * constants. One kernel interprets the programs. */
 #include "../common/arrays.h"
 #include "../common/image_types.h"
 #include "../common/lookup.h"
@@ -8,6 +8,8 @@
 #include "compile.h"
 #include "parse.h"
 #include "slice_statistics.h"
+
+#include <string.h>
 
 enum { FLOAT_TYPE = -1 };
 
@@ -41,9 +43,10 @@ static bool uses_image(const tree *formula, int index)
     return formula->images >> index & 1;
 }
 
-static bool uses_statistics(const tree *formula)
+/* Whether the variables that it uses may differ from one plane to the next. */
+static bool varies_by_plane(const tree *formula)
 {
-    return formula->variables >> FIRST_STATISTIC != 0;
+    return formula->variables & ~(1u << VARIABLE_WIDTH | 1u << VARIABLE_HEIGHT);
 }
 
 static imf_status parse(const imf_job *job, tree *formula)
@@ -93,15 +96,6 @@ static double estimate_work(const tree *formula)
     return work + __builtin_popcount(formula->variables >> FIRST_STATISTIC);
 }
 
-/* Whether all slices have the same variables, so that one call can make several. */
-static bool shares_variables(const imf_job *job, const tree *formula)
-{
-    for (int index = 0; index < NAMED_IMAGES; index++)
-        if (statistics_of(formula, index) && imf_slice_count(named_image(job, index)) > 1)
-            return false;
-    return !(formula->variables & (1 << VARIABLE_Z | 1 << VARIABLE_T));
-}
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     tree *formula = job->state;
@@ -113,9 +107,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
             check_palette_decided(job, named_image(job, index));
     const imf_status planned = plan_output(job, formula, plan->out);
 
-    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES;
-    if (shares_variables(job, formula))
-        plan->flags |= IMF_PLAN_JOINS_SLICES;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_DOUBLES | IMF_PLAN_JOINS_SLICES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     plan->work = (double)job->in->width * job->in->height * plan->out->colors;
@@ -136,72 +128,94 @@ static void bind_image(const imf_job *job, int index, bindings *bound)
     }
 }
 
-static bindings bind_slice(const imf_job *job, const tree *formula)
+/* What the names stand for in one call. */
+typedef struct call_bindings {
+    bindings bound;
+    const plane_statistics *statistics[NAMED_IMAGES]; /* for each plane of the image; or NULL */
+} call_bindings;
+
+static imf_status bind_call(const imf_job *job, const tree *formula, call_bindings *all)
 {
-    const imf_image *in = job->in;
-    const imf_position at = imf_position_of(in, job->slice);
-    bindings bound = {.variables = {[VARIABLE_Z] = in->depth > 1 ? at.z : at.frame,
-                                    [VARIABLE_T] = at.frame,
-                                    [VARIABLE_WIDTH] = in->width,
-                                    [VARIABLE_HEIGHT] = in->height}};
+    bindings *bound = &all->bound;
+    bound->variables[VARIABLE_WIDTH] = job->in->width;
+    bound->variables[VARIABLE_HEIGHT] = job->in->height;
     for (int index = 0; index < IMAGES; index++) {
         if (!uses_image(formula, index))
-            bound.images[index] = job->src; /* a launch needs some buffer */
+            bound->images[index] = job->src; /* a launch needs some buffer */
         else if (index == SELECTION_IMAGE)
-            bound.images[index] = selection_as_mask(job);
+            bound->images[index] = selection_as_mask(job);
         else
-            bind_image(job, index, &bound);
+            bind_image(job, index, bound);
     }
-    return bound;
+    for (int index = 0; index < NAMED_IMAGES; index++) {
+        const region gray = {bound->images[index], job->selection, job->selection_mask};
+        const uint32_t wanted = statistics_of(formula, index);
+        if (wanted)
+            all->statistics[index] = find_statistics(job, gray, bound->zeros[index], wanted);
+    }
+    return job_status(job);
 }
 
-/* A gray image's statistics serve every colour. */
-static void bind_statistics(const imf_job *job, const tree *formula, int color, bindings *bound)
+/* Sets the variables for plane z of dst. A gray image's statistics serve every colour, and a single
+ * image's every slice. */
+static void bind_plane(const imf_job *job, int32_t z, call_bindings *all)
 {
+    const imf_image *in = job->in;
+    const int32_t place = z / job->out->colors, color = z % job->out->colors;
+    const imf_position at = imf_position_of(in, job->slice + place * job->slices.step);
+    double *variables = all->bound.variables;
+    variables[VARIABLE_Z] = in->depth > 1 ? at.z : at.frame;
+    variables[VARIABLE_T] = at.frame;
     for (int index = 0; index < NAMED_IMAGES; index++) {
-        const uint32_t wanted = statistics_of(formula, index);
-        if (!wanted || color >= bound->images[index].depth)
+        if (!all->statistics[index])
             continue;
-        const region gray = {imf_plane(bound->images[index], color), job->selection,
-                             job->selection_mask};
-        find_statistics(job, gray, bound->zeros[index], wanted,
-                        &bound->variables[statistic_variable(index, 0)]);
+        const int32_t colors = named_image(job, index)->colors;
+        const int32_t plane = (place * colors + color % colors) % all->bound.images[index].depth;
+        memcpy(&variables[statistic_variable(index, 0)], all->statistics[index][plane].of,
+               sizeof(plane_statistics));
     }
 }
 
 /* Writes one of `colors` in each slice, or if that is 1, every plane. */
-static imf_status evaluate(const imf_job *job, const bindings *bound, int color, int colors)
+static imf_status evaluate(const imf_job *job, call_bindings *all, int color, int colors)
 {
-    formula_program compiled;
-    const imf_status status = compile_formula(job, job->state, bound, &compiled);
+    const tree *formula = job->state;
+    const imf_buffer dst = every_nth_plane(job->dst, color, colors);
+    const int32_t count = varies_by_plane(formula) ? dst.depth : 1;
+    formula_programs compiled;
+    const imf_status status = open_programs(job, formula, count, &compiled);
     if (status != IMF_OK)
         return status;
+    for (int32_t i = 0; i < count; i++) {
+        bind_plane(job, color + i * colors, all);
+        add_program(&compiled, &all->bound);
+    }
+
     imf_buffer images[IMAGES];
     for (int index = 0; index < IMAGES; index++) {
-        const imf_buffer planes = bound->images[index];
-        const bool is_color = index != SELECTION_IMAGE && uses_image(job->state, index) &&
+        const imf_buffer planes = all->bound.images[index];
+        const bool is_color = index != SELECTION_IMAGE && uses_image(formula, index) &&
                               named_image(job, index)->colors > 1;
         images[index] = as_bytes(is_color ? every_nth_plane(planes, color, colors) : planes);
     }
-    const imf_buffer dst = every_nth_plane(job->dst, color, colors);
-    const imf_buffer instructions = upload_records(job, compiled.instructions, compiled.length);
+    const int length = compiled.length / count;
     imf_extent extent = imf_over(dst);
     extent.shared_bytes = extent.scratch_bytes = (int64_t)compiled.slots * SLOT_BYTES;
-    return imf_launch(job, "evaluate", extent, instructions, compiled.length, images[0], images[1],
-                      images[2], images[3], images[SELECTION_IMAGE], as_bytes(dst), dst.type);
+    return imf_launch(job, "evaluate", extent,
+                      upload_records(job, compiled.instructions, compiled.length), length,
+                      count > 1 ? length : 0, images[0], images[1], images[2], images[3],
+                      images[SELECTION_IMAGE], as_bytes(dst), dst.type);
 }
 
 static imf_status run(const imf_job *job)
 {
-    const tree *formula = job->state;
-    bindings bound = bind_slice(job, formula);
+    call_bindings all = {0};
+    imf_status status = bind_call(job, job->state, &all);
     /* Over several slices, the planes of a gray or a single image would not match those of dst. */
-    const int colors = uses_statistics(formula) || job->slices.count > 1 ? job->out->colors : 1;
-    for (int color = 0; color < colors; color++) {
-        bind_statistics(job, formula, color, &bound);
-        evaluate(job, &bound, color, colors);
-    }
-    return job_status(job);
+    const int colors = job->slices.count > 1 ? job->out->colors : 1;
+    for (int color = 0; color < colors && status == IMF_OK; color++)
+        status = evaluate(job, &all, color, colors);
+    return status;
 }
 
 static const imf_filter formula_filter = {

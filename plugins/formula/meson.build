@@ -1,5 +1,5 @@
 shipped_plugins += {'formula': {
   'sources': files('compile.c', 'formula.c', 'parse.c', 'slice_statistics.c', 'tokens.c'),
-  'uses': ['statistics', 'lookup'],
-  'kernels': ['formula/digits.c', 'formula/evaluate.c'],
+  'uses': ['ranked_samples', 'lookup'],
+  'kernels': ['formula/evaluate.c'],
 }}

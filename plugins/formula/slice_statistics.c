@@ -1,80 +1,70 @@
 #include "slice_statistics.h"
 
 #include "../common/arrays.h"
-#include "common/sort_keys.h"
+#include "../common/ranked_samples.h"
 
-/* Returns the bin of the sample that has `*rank` others before it, and leaves in `*rank` how many
- * of those are in that bin. */
-static int bin_of_rank(const uint64_t *counts, uint64_t *rank)
+/* One histogram serves one plane of integers sooner than a search does. */
+static void find_counted_median(const imf_job *job, region gray, ranked_pair *middle)
 {
-    int bin = 0;
-    while (*rank >= counts[bin])
-        *rank -= counts[bin++];
-    return bin;
-}
-
-/* Counts the upper halves of the keys; or if `upper` is not negative, the lower halves of the keys
- * that begin with it. */
-static const uint64_t *count_digits(const imf_job *job, region floats, int upper)
-{
-    const imf_buffer src = floats.planes;
-    const region digits = {imf_alloc(job, IMF_U16, src.width, src.height, 1), floats.bounds,
-                           imf_alloc(job, IMF_U8, src.width, src.height, 1)};
-    const int masked = floats.mask.data != NULL;
-    imf_launch(job, "split_keys", imf_over_rect(floats.bounds, 1), src,
-               mask_or_dummy(job, floats.mask), masked, upper, digits.planes, digits.mask);
-    const uint64_t *counts = count_values(job, digits);
-    imf_release(job, digits.planes);
-    imf_release(job, digits.mask);
-    return counts;
-}
-
-/* The median of an even number of floats is the mean of the middle two. */
-static double median_of_floats(const imf_job *job, region floats, uint64_t count)
-{
-    const uint64_t *uppers = count_digits(job, floats, -1), *lowers = NULL;
-    double sum = 0;
-    int counted_upper = -1;
-    for (int middle = 0; middle < 2 && uppers; middle++) {
-        uint64_t rank = (count - 1 + middle) / 2;
-        const int upper = bin_of_rank(uppers, &rank);
-        if (upper != counted_upper)
-            lowers = count_digits(job, floats, upper);
-        counted_upper = upper;
-        if (!lowers)
-            return NAN;
-        const uint32_t key = (uint32_t)upper << 16 | bin_of_rank(lowers, &rank);
-        sum += imf_float_from_bits(raw_of(IMF_F32, key));
-    }
-    return (float)(sum / 2);
-}
-
-/* The median of an even number of integers is the upper middle one, as in ImageJ. */
-static double median_of(const imf_job *job, region gray, int zero, uint64_t count)
-{
-    if (gray.planes.type == IMF_F32)
-        return median_of_floats(job, gray, count);
     const uint64_t *counts = count_values(job, gray);
-    uint64_t rank = count / 2;
-    return counts ? (double)(bin_of_rank(counts, &rank) - zero) : NAN;
+    int bin = 0;
+    for (uint64_t rank = middle->ranks[1]; counts && rank >= counts[bin];)
+        rank -= counts[bin++];
+    middle->samples[1] = (float)bin;
 }
 
-void find_statistics(const imf_job *job, region gray, int zero, uint32_t wanted,
-                     double found[STATISTIC_COUNT])
+/* As in ImageJ, the median of an even number of floats is the mean of the middle two, and that of
+ * integers is the upper one. */
+static void find_medians(const imf_job *job, region gray, int zero, const sample_sums *sums,
+                         plane_statistics *found)
 {
-    const sample_sums sums = sum_samples(job, gray, zero);
+    const int32_t planes = gray.planes.depth;
+    const bool is_float = gray.planes.type == IMF_F32;
+    ranked_pair *middles = imf_memory(job, planes * sizeof *middles);
+    if (!middles)
+        return;
+    for (int32_t z = 0; z < planes; z++) {
+        const uint64_t count = (uint64_t)sums[z].count;
+        middles[z] = (ranked_pair){.ranks = {(count - is_float) / 2, count / 2}};
+    }
+    if (planes == 1 && !is_float && sums->count > 0)
+        find_counted_median(job, gray, middles);
+    else
+        find_ranked_samples(job, gray, middles);
+    for (int32_t z = 0; z < planes; z++) {
+        const double low = middles[z].samples[0], high = middles[z].samples[1];
+        if (sums[z].count > 0)
+            found[z].of[STATISTIC_MEDIAN] = is_float ? (float)((0 + low + high) / 2) : high - zero;
+    }
+}
+
+static plane_statistics statistics_from(sample_sums sums)
+{
+    plane_statistics found;
     const double n = sums.count;
     for (int which = 0; which < STATISTIC_COUNT; which++)
-        found[which] = NAN;
+        found.of[which] = NAN;
     if (n == 0)
-        return;
+        return found;
     /* Rounding in the sums must not give a flat image a spread, or move its mean. */
     const bool is_flat = sums.low == sums.high;
     const double squared_deviations = (n * sums.squares - sums.sum * sums.sum) / n;
-    found[STATISTIC_MEAN] = is_flat ? sums.low : sums.sum / n;
-    found[STATISTIC_STD] = is_flat ? 0 : sqrt(fmax(squared_deviations, 0) / (n - 1));
-    found[STATISTIC_MIN] = sums.low + 0.0; /* either zero may have been met first */
-    found[STATISTIC_MAX] = sums.high + 0.0;
+    found.of[STATISTIC_MEAN] = is_flat ? sums.low : sums.sum / n;
+    found.of[STATISTIC_STD] = is_flat ? 0 : sqrt(fmax(squared_deviations, 0) / (n - 1));
+    found.of[STATISTIC_MIN] = sums.low + 0.0; /* either zero may have been met first */
+    found.of[STATISTIC_MAX] = sums.high + 0.0;
+    return found;
+}
+
+const plane_statistics *find_statistics(const imf_job *job, region gray, int zero, uint32_t wanted)
+{
+    const sample_sums *sums = sum_planes(job, gray, zero);
+    plane_statistics *found = imf_memory(job, gray.planes.depth * sizeof *found);
+    if (!sums || !found)
+        return NULL;
+    for (int32_t z = 0; z < gray.planes.depth; z++)
+        found[z] = statistics_from(sums[z]);
     if (wanted >> STATISTIC_MEDIAN & 1)
-        found[STATISTIC_MEDIAN] = median_of(job, gray, zero, (uint64_t)n);
+        find_medians(job, gray, zero, sums, found);
+    return found;
 }

@@ -5,9 +5,12 @@
 #include "../common/statistics.h"
 #include "tree.h"
 
-/* Fills in at least the statistics whose bits are in `wanted`, of a gray region's finite samples
- * less `zero`. They are NaN if it has none. */
-void find_statistics(const imf_job *job, region gray, int zero, uint32_t wanted,
-                     double found[STATISTIC_COUNT]);
+typedef struct plane_statistics {
+    double of[STATISTIC_COUNT];
+} plane_statistics;
+
+/* Returns, for each plane of a gray region, at least the statistics whose bits are in `wanted`;
+ * NULL on failure. They are of the finite samples less `zero`, and NaN if there are none. */
+const plane_statistics *find_statistics(const imf_job *job, region gray, int zero, uint32_t wanted);
 
 #endif

@@ -155,13 +155,14 @@ static imf_status choose_each_level(const imf_job *job, threshold_limits *limits
         .widened = imf_memory(job, thread_bins * sizeof(uint64_t)),
         .workspaces = imf_memory(job, thread_bins * DISTRIBUTION_ARRAYS * sizeof(double)),
     };
+    const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
     imf_status status = IMF_OK;
     for (int first = 0; first < job->src.depth && status == IMF_OK; first += at_once) {
         counts.height = imf_min(at_once, job->src.depth - first);
         const imf_buffer planes = planes_from(job->src, first, counts.height);
         imf_fill(job, counts, 0);
-        imf_launch(job, "count_plane_values", imf_over_size(1, 1, planes.depth), planes, counts,
-                   all.least);
+        imf_launch(job, "count_plane_values", imf_over_size(1, 1, planes.depth), planes,
+                   job->selection, mask, job->selection_mask.data != NULL, counts, all.least);
         imf_read(job, counts, all.counts);
         all.limits = limits + first;
         status = imf_parallel(job, planes.depth, choose_plane_level, &all);

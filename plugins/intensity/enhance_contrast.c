@@ -1,8 +1,9 @@
 /* ImageJ's ContrastEnhancer. Both stretching and equalizing make a curve from a histogram, which
  * for an integer image is applied as a table. */
-#include "../common/contrast_limits.h"
+#include "../common/arrays.h"
 #include "../common/lookup.h"
 #include "filters.h"
+#include "slice_limits.h"
 
 typedef struct contrast_params {
     double saturated;
@@ -46,13 +47,11 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->output = IMF_OUTPUT_UNCHANGED;
     if (p->equalize || in->type == IMF_F32)
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
-    plan->flags = IMF_PLAN_REENTRANT;
+    plan->flags = p->equalize ? IMF_PLAN_REENTRANT : IMF_PLAN_REENTRANT | IMF_PLAN_JOINS_SLICES;
     plan->work *= 1.5;
     if (!p->stack_histogram)
         return IMF_OK;
 
-    if ((p->normalize || p->equalize) && in->colors == 1 && in->channels == 1)
-        plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
     contrast_state *state = job->state;
     if (p->equalize)
         state->equalizing_table = new_table(job);
@@ -126,38 +125,99 @@ static imf_status equalize(const imf_job *job)
     return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst, table);
 }
 
-static imf_status stretch(const imf_job *job, contrast_limits limits)
+/* The limits of a call's slices: one for each, or if `count` is 1, for all. */
+typedef struct call_limits {
+    const contrast_limits *each;
+    int32_t count;
+} call_limits;
+
+/* Gives the kernels a pair for each of `planes`, from slice `first` on. */
+static imf_buffer upload_limits(const imf_job *job, call_limits limits, int32_t first,
+                                int32_t planes)
 {
-    if (!limits.found)
-        return imf_copy(job, job->dst, job->src);
-    if (job->in->type == IMF_F32)
-        return imf_launch(job, "normalize_floats", imf_over(job->dst), job->src, job->dst,
-                          limits.low, 1 / (limits.high - limits.low));
+    double(*pairs)[2] = imf_memory(job, planes * sizeof *pairs);
+    for (int32_t z = 0; pairs && z < planes; z++) {
+        const contrast_limits of_slice = limits.each[(first + z) % limits.count];
+        pairs[z][0] = of_slice.found ? of_slice.low : NAN;
+        pairs[z][1] = of_slice.found ? of_slice.high : NAN;
+    }
+    return imf_upload(job, IMF_F64, pairs, 2 * planes);
+}
+
+/* Launches a kernel from src to dst for each colour of some slices. */
+static void map_colors(const imf_job *job, const char *kernel, int32_t first, int32_t count,
+                       imf_buffer argument)
+{
+    const int32_t colors = job->in->colors;
+    const imf_buffer src = planes_from(job->src, first * colors, count * colors);
+    const imf_buffer dst = planes_from(job->dst, first * colors, count * colors);
+    for (int32_t color = 0; color < colors; color++)
+        imf_launch(job, kernel, imf_over(every_nth_plane(dst, color, colors)),
+                   every_nth_plane(src, color, colors), every_nth_plane(dst, color, colors),
+                   argument);
+}
+
+static void stretch_by_tables(const imf_job *job, call_limits limits, int levels)
+{
+    /* The CPU's tables stay in its cache. */
+    const int32_t most_entries = job->device == IMF_DEVICE_CPU ? 1 << 20 : 1 << 24;
+    const int32_t entries = value_count(job->in->type);
+    imf_buffer tables =
+        imf_alloc(job, job->in->type, entries, 1, imf_min(limits.count, most_entries / entries));
+    for (int32_t first = 0; first < limits.count; first += tables.depth) {
+        tables.depth = imf_min(tables.depth, limits.count - first);
+        imf_launch(job, "stretch_tables", imf_over(tables), tables,
+                   upload_limits(job, limits, first, tables.depth), levels);
+        map_colors(job, "lookup", first, tables.depth, tables);
+    }
+}
+
+static imf_status stretch(const imf_job *job, call_limits limits)
+{
+    const int32_t slices = job->slices.count;
     const int levels = is_rgb8(job->in) ? 256 : greatest_sample(job->in->type);
-    return stretch_integers(job, job->src, job->dst, limits.low, limits.high, levels);
+    if (job->in->type == IMF_F32)
+        map_colors(job, "normalize_floats", 0, slices, upload_limits(job, limits, 0, slices));
+    else if (limits.count > 1)
+        stretch_by_tables(job, limits, levels);
+    else if (limits.each->found)
+        stretch_integers(job, job->src, job->dst, limits.each->low, limits.each->high, levels);
+    else
+        imf_copy(job, job->dst, job->src);
+    return job_status(job);
+}
+
+static void report_limits(const imf_job *job, contrast_limits limits)
+{
+    const contrast_params *p = job->params;
+    if (p->normalize)
+        imf_set_range(job, 0, imf_white(job->in->type));
+    if (!limits.found)
+        return;
+    imf_note(job, "lower", limits.low - zero_sample(job->in));
+    imf_note(job, "upper", limits.high - zero_sample(job->in));
+    if (!job->dst.data)
+        imf_set_range(job, limits.low, limits.high);
 }
 
 static imf_status run(const imf_job *job)
 {
     const contrast_params *p = job->params;
-    if (p->normalize)
+    if (p->equalize && p->normalize)
         imf_set_range(job, 0, imf_white(job->in->type));
     if (p->equalize)
         return equalize(job);
 
-    contrast_limits limits = ((const contrast_state *)job->state)->limits;
+    call_limits limits = {&((const contrast_state *)job->state)->limits, 1};
     if (!p->stack_histogram)
-        limits = find_contrast_limits(job, selected_region(job), p->saturated);
-    for (int32_t z = 0; limits.found && z < job->src.depth; z += job->in->colors) {
-        imf_begin_plane(job, z);
-        imf_note(job, "lower", limits.low - zero_sample(job->in));
-        imf_note(job, "upper", limits.high - zero_sample(job->in));
+        limits = (call_limits){find_limits_of_slices(job, p->saturated), job->slices.count};
+    if (!limits.each)
+        return job_status(job);
+    for (int32_t i = 0; i < job->slices.count; i++) {
+        imf_begin_plane(job, i * job->in->colors);
+        report_limits(job, limits.each[i % limits.count]);
     }
-    if (job->dst.data)
-        return stretch(job, limits);
-    if (!limits.found)
-        return IMF_OK;
-    return imf_set_range(job, limits.low, limits.high);
+    return job->dst.data ? stretch(job, limits) : IMF_OK;
 }
 
 const imf_filter enhance_contrast_filter = {

@@ -1,7 +1,7 @@
 shipped_plugins += {'intensity': {
   'sources': files('auto_threshold.c', 'clahe.c', 'enhance_contrast.c', 'foreground.c',
-                   'plugin.c', 'threshold.c'),
-  'uses': ['thresholds', 'lookup', 'to_bytes'],
+                   'plugin.c', 'slice_limits.c', 'threshold.c'),
+  'uses': ['ranked_samples', 'thresholds', 'lookup', 'to_bytes'],
   'kernels': ['intensity/clahe.c', 'intensity/clahe_cpu.c', 'intensity/levels.c',
               'intensity/plane_values.c'],
   'tests': ['test_intensity.c', 'test_levels.c', 'varied_images.c'],

@@ -62,7 +62,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     };
     *(convolve_state *)job->state = (convolve_state){grid.weights, kernel};
 
-    plan->flags = IMF_PLAN_REENTRANT;
+    plan->flags = IMF_PLAN_REENTRANT | IMF_PLAN_PLANE_BY_PLANE;
     plan->range = job->has_selection ? 0 : IMF_RANGE_RESET;
     if (!kernel.fits_float)
         plan->flags |= IMF_PLAN_DOUBLES;

@@ -7,6 +7,7 @@
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->selection = IMF_SELECTION_SHAPE_ONLY; /* see apply() */
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work = 0.6 * job->in->width * job->in->height * job->in->colors;
     return IMF_OK;
 }

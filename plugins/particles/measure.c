@@ -89,6 +89,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
+    if (needs_only_sums(job) && !has_limit(job->params))
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     uint32_t stages = stages_of(list->set);
     if (!job->has_roi_list && can_count_values(job->in))
         stages &= ~STAGE_RANKS;
@@ -128,31 +130,39 @@ static void choose_limits(measuring *m)
     m->upper = (float)limits.upper;
 }
 
-/* With a limit, the selection must be a rectangle. */
-static sample_sums sum_selection(const measuring *m)
+/* The selection must be a rectangle. */
+static sample_sums sum_within_limits(const measuring *m)
 {
     const imf_job *job = m->job;
-    region pixels = {m->source.values, job->selection, job->selection_mask};
-    if (m->rows.has_limit && pixels.planes.type != IMF_F32)
+    region pixels = {.planes = m->source.values, .bounds = job->selection};
+    if (pixels.planes.type != IMF_F32)
         return sum_integers(job, pixels, m->source.zero, (int)m->lower, (int)m->upper);
-    if (m->rows.has_limit) {
-        pixels.mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
-        imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, 1), job->src, m->lower,
-                   m->upper, pixels.mask);
-    }
+    pixels.mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
+    imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, 1), job->src, m->lower,
+               m->upper, pixels.mask);
     return sum_samples(job, pixels, m->source.zero);
 }
 
-static void add_row_from_sums(measuring *m)
+static void add_row_from_sums(measuring *m, sample_sums sums)
 {
-    const imf_job *job = m->job;
-    const sample_sums sums = sum_selection(m);
     const measured_object object = {
         .values = {.sums = sums, .raw_mean = sums.sum / sums.count},
-        .pixels = (double)job->selection.width * job->selection.height,
+        .pixels = (double)m->job->selection.width * m->job->selection.height,
     };
     compute_row(&m->rows, &object);
     add_row(&m->rows);
+}
+
+static void add_row_for_each_slice(measuring *m)
+{
+    const imf_job *job = m->job;
+    const region pixels = {m->source.values, job->selection, job->selection_mask};
+    const sample_sums *sums = sum_planes(job, pixels, m->source.zero);
+    for (int32_t i = 0; sums && i < job->slices.count; i++) {
+        imf_begin_plane(job, i * job->in->colors);
+        add_row_from_sums(m, sums[i]);
+        flush_rows(&m->rows);
+    }
 }
 
 /* `roi` is NULL for a selection that is a mask or a plain rectangle, or for none. */
@@ -271,8 +281,10 @@ static imf_status run(const imf_job *job)
         choose_limits(&m);
 
     object_runs selected;
-    if (needs_only_sums(job) && !(m.rows.has_limit && job->selection_mask.data))
-        add_row_from_sums(&m);
+    if (needs_only_sums(job) && !m.rows.has_limit)
+        add_row_for_each_slice(&m);
+    else if (needs_only_sums(job) && !job->selection_mask.data)
+        add_row_from_sums(&m, sum_within_limits(&m));
     else if (job->has_roi_list || job->roi_count > 0)
         measure_rois(&m);
     else if (list_selection_runs(job, &selected) == IMF_OK)

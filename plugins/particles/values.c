@@ -18,7 +18,7 @@ measured_image prepare_image(const imf_job *job, const imf_image *image, imf_buf
     measured_image source = {image, samples, samples, zero_sample(image), samples};
     if (is_calibrated(image)) {
         source.weights = source.values =
-            imf_alloc(job, IMF_F32, planes.width, planes.height, planes.depth);
+            imf_alloc(job, IMF_F32, planes.width, planes.height, samples.depth);
         source.zero = 0;
         look_up_values(job, image, samples, source.values);
     } else if (is_color && stages & STAGE_MOMENTS) {

@@ -1,5 +1,6 @@
 /* ImageJ's ImageCalculator, and the Blitter classes behind it. One kernel combines integers and
  * clamps them, and another combines floats. */
+#include "../common/arrays.h"
 #include "../common/image_types.h"
 #include "../common/lookup.h"
 #include "filters.h"
@@ -40,14 +41,15 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->selection = IMF_SELECTION_IGNORED;
     if (plan->out->type != IMF_U8)
         plan->range = IMF_RANGE_RESET;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 0.5;
     return IMF_OK;
 }
 
-/* A slice of `image` as the floats that `convert type=gray32` would make. */
+/* Slices of `image` as the floats that `convert type=gray32` would make. */
 static imf_buffer values_of(const imf_job *job, const imf_image *image, imf_buffer samples)
 {
-    const imf_buffer values = imf_alloc(job, IMF_F32, samples.width, samples.height, 1);
+    const imf_buffer values = imf_alloc(job, IMF_F32, samples.width, samples.height, samples.depth);
     if (image->values)
         look_up_values(job, image, samples, values);
     else
@@ -55,26 +57,41 @@ static imf_buffer values_of(const imf_job *job, const imf_image *image, imf_buff
     return values;
 }
 
-static imf_status run(const imf_job *job)
+/* `a` and `b` are planes of the two images, and `b` may be one for all. */
+static imf_status combine(const imf_job *job, imf_buffer a, imf_buffer b, imf_buffer dst)
 {
     const calculate_params *p = job->params;
-    const imf_extent all = imf_over(job->src);
-    imf_buffer second;
-    imf_fetch(job, p->with, job->slice, &second, NULL);
+    const imf_extent all = imf_over(dst);
+    if (dst.type != IMF_F32)
+        return imf_launch(job, "calculate_integers", all, a, b, dst, p->op);
+    if (job->in->values || p->with->values)
+        return imf_launch(job, "calculate_floats", all, values_of(job, job->in, a),
+                          values_of(job, p->with, b), dst, p->op, 0.0f, 0.0f);
+    return imf_launch(job, "calculate_floats", all, a, b, dst, p->op, (float)zero_sample(job->in),
+                      (float)zero_sample(p->with));
+}
 
-    if (job->out->type != IMF_F32)
-        return imf_launch(job, "calculate_integers", all, job->src, second, job->dst, p->op);
-    if (job->in->values || p->with->values) {
-        const imf_buffer a = values_of(job, job->in, job->src), b = values_of(job, p->with, second);
-        return imf_launch(job, "calculate_floats", all, a, b, job->dst, p->op, 0.0f, 0.0f);
-    }
-    if (!is_rgb8(job->in))
-        return imf_launch(job, "calculate_floats", all, job->src, second, job->dst, p->op,
-                          (float)zero_sample(job->in), (float)zero_sample(p->with));
+/* With a single colour image for many slices, the colours go one by one. */
+static imf_status combine_slices(const imf_job *job, imf_buffer dst)
+{
+    const imf_buffer second = fetch_matching(job, ((const calculate_params *)job->params)->with);
+    const int32_t step = second.depth == job->src.depth ? 1 : job->in->colors;
+    imf_status status = job_status(job);
+    for (int32_t color = 0; color < step && status == IMF_OK; color++)
+        status = combine(job, every_nth_plane(job->src, color, step),
+                         every_nth_plane(second, color, step), every_nth_plane(dst, color, step));
+    return status;
+}
+
+static imf_status run(const imf_job *job)
+{
+    const imf_buffer src = job->src;
+    if (job->out->colors == job->in->colors)
+        return combine_slices(job, job->dst);
 
     /* Asked for floats from 8-bit RGB, ImageJ calculates in RGB, and then converts to gray. */
-    const imf_buffer colors = imf_alloc(job, IMF_U8, job->in->width, job->in->height, 3);
-    imf_launch(job, "calculate_integers", all, job->src, second, colors, p->op);
+    const imf_buffer colors = imf_alloc(job, IMF_U8, src.width, src.height, src.depth);
+    combine_slices(job, colors);
     return imf_launch(job, "unrounded_brightness", imf_over(job->dst), colors, job->dst, 0.0f);
 }
 

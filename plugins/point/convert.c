@@ -1,5 +1,6 @@
 /* ImageJ's ImageConverter and TypeConverter. Colour becomes gray first, if it must, and then each
  * sample is scaled by the display range, kept as it is, or looked up in the calibration. */
+#include "../common/arrays.h"
 #include "../common/copying.h"
 #include "../common/image_types.h"
 #include "../common/lookup.h"
@@ -85,7 +86,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->selection = IMF_SELECTION_IGNORED;
     if (in->colors == out->colors)
         plan->flags = IMF_PLAN_PLANE_BY_PLANE;
-    else if (out->colors == 1)
+    else if (out->colors == 1 || !has_inverting_lut(in) || in->channels == 1)
         plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 0.5;
     return IMF_OK;
@@ -99,19 +100,15 @@ static imf_status apply_byte_range(const imf_job *job, imf_buffer src, imf_buffe
     return look_up_bytes(job, src, dst, table);
 }
 
-/* Converts src to the type of dst, which has at least as many planes. */
+/* Converts src to the type of dst, which has as many planes, or more if src has one. */
 static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer dst)
 {
     const double low = job->range_low, high = job->range_high;
     const imf_extent all = imf_over(dst);
     if (applies_range(job->in, job->out))
         return apply_byte_range(job, src, dst);
-    if (src.type == dst.type) {
-        imf_status status = IMF_OK;
-        for (int z = 0; z < dst.depth; z++)
-            status = copy_whole_rows(job, imf_plane(dst, z), imf_plane(src, z % src.depth));
-        return status;
-    }
+    if (src.type == dst.type)
+        return copy_whole_rows(job, dst, repeated_plane(src, dst.depth));
     if (dst.type == IMF_U8)
         return imf_launch(job, "to_bytes", all, src, dst, scaling_to_bytes(src.type, low, high));
     if (dst.type == IMF_F32 && job->in->values)
@@ -122,14 +119,18 @@ static imf_status convert_samples(const imf_job *job, imf_buffer src, imf_buffer
     return imf_launch(job, "to_16_bits", all, src, dst, line);
 }
 
-/* The CPU copies a plane sooner than it converts one again. A GPU prefers one launch. */
+/* The CPU copies a plane sooner than it converts one again. A GPU prefers few launches. */
 static imf_status convert_to_colors(const imf_job *job, imf_buffer gray, imf_buffer colors)
 {
-    if (job->device != IMF_DEVICE_CPU)
+    const bool is_cpu = job->device == IMF_DEVICE_CPU;
+    if (!is_cpu && gray.depth == 1)
         return convert_samples(job, gray, colors);
-    imf_status status = convert_samples(job, gray, imf_plane(colors, 0));
-    for (int z = 1; z < colors.depth && status == IMF_OK; z++)
-        status = imf_copy(job, imf_plane(colors, z), imf_plane(colors, 0));
+    const imf_buffer red = every_nth_plane(colors, 0, 3);
+    imf_status status = convert_samples(job, gray, red);
+    for (int color = 1; color < 3; color++) {
+        const imf_buffer planes = every_nth_plane(colors, color, 3);
+        status = is_cpu ? imf_copy(job, planes, red) : convert_samples(job, gray, planes);
+    }
     return status;
 }
 
@@ -138,10 +139,10 @@ static imf_status convert_as_shown(const imf_job *job)
 {
     const imf_lut *lut = imf_channel_lut(job->in, job->slice % job->in->channels);
     const uint8_t *const components[] = {lut->red, lut->green, lut->blue};
-    imf_status status = convert_samples(job, job->src, job->dst);
-    for (int z = 0; z < 3 && status == IMF_OK; z++) {
-        const imf_buffer plane = imf_plane(job->dst, z);
-        status = look_up_bytes(job, plane, plane, components[z]);
+    imf_status status = convert_to_colors(job, job->src, job->dst);
+    for (int color = 0; color < 3 && status == IMF_OK; color++) {
+        const imf_buffer planes = every_nth_plane(job->dst, color, 3);
+        status = look_up_bytes(job, planes, planes, components[color]);
     }
     return status;
 }

@@ -58,16 +58,22 @@ imf_status filter_and_fit_range(const imf_job *job, imf_run_fn *filter)
     if (!(job->wants & IMF_WANT_RANGE) || job->src.type == IMF_U8)
         return filter(job);
 
-    /* The range is that of the whole first slice, which the host has yet to complete. */
+    /* The range is that of a channel's whole first slice, which the host has yet to complete. */
     if (job->has_selection)
         imf_copy(job, job->dst, job->src);
-    const imf_status status = filter(job);
+    filter(job);
     if (job->selection_mask.data)
         imf_launch(job, "keep_unselected", imf_over_rect(job->selection, job->src.depth), job->src,
                    job->dst, job->selection_mask);
-    const contrast_limits limits = find_contrast_limits(
-        job, whole_region(planes_from(job->dst, 0, job->in->colors)), SATURATED);
-    if (!limits.found)
-        return status;
-    return imf_set_range(job, (float)limits.low, (float)limits.high);
+    const int32_t colors = job->in->colors;
+    for (int32_t i = 0; i < job->slices.count; i++) {
+        if (job->slice + i * job->slices.step >= job->in->channels)
+            break;
+        const contrast_limits limits = find_contrast_limits(
+            job, whole_region(planes_from(job->dst, i * colors, colors)), SATURATED);
+        imf_begin_plane(job, i * colors);
+        if (limits.found)
+            imf_set_range(job, (float)limits.low, (float)limits.high);
+    }
+    return job_status(job);
 }

@@ -59,7 +59,7 @@ static imf_status setup_variance(const imf_job *job, imf_plan *plan)
 {
     setup_mean(job, plan);
     plan->work *= 3;
-    plan->flags = 0; /* the display range that it sets is that of one slice */
+    plan->flags = IMF_PLAN_JOINS_SLICES; /* which filter_and_fit_range needs */
     return IMF_OK;
 }
 

@@ -22,9 +22,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const top_hat_params *p = job->params;
     plan->work *= 0.2 + 2 * extreme_work(disc_of_radius(p->radius), job->in->type);
     plan->bytes_per_sample = imf_type_size(job->in->type);
-    const bool sets_range = p->subtract && job->in->type != IMF_U8;
-    if (!sets_range || job->in->channels == 1) /* a call can set the range of only one */
-        plan->flags = IMF_PLAN_JOINS_SLICES;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     return IMF_OK;
 }
 

@@ -1,5 +1,6 @@
 /* One output of ImageJ's ChannelSplitter: a colour plane of RGB, or every n-th slice of a
  * hyperstack. */
+#include "../common/arrays.h"
 #include "../common/copying.h"
 #include "filters.h"
 
@@ -27,6 +28,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     if (of_colors) {
         plan->out->colors = 1;
         plan->range = IMF_RANGE_RESET;
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     } else {
         plan->out->channels = 1;
         plan->out->luts = imf_channel_lut(job->in, index - 1);
@@ -48,7 +50,7 @@ static imf_slices needs(const imf_job *job, const imf_image *image, int32_t slic
 static imf_status run(const imf_job *job)
 {
     const int color = ((const channel_params *)job->params)->index - 1;
-    return copy_whole_rows(job, job->dst, imf_plane(job->src, color));
+    return copy_whole_rows(job, job->dst, every_nth_plane(job->src, color, job->in->colors));
 }
 
 const imf_filter channel_filter = {

@@ -7,6 +7,7 @@
 #define STILL "keep as=movie + z-project method=max + keep as=still + use image=@movie + "
 /* This second image lies within the movie's own memory. */
 #define PART "substack frames=2 + keep as=part + use image=@input + "
+#define OVAL "select roi=oval:5,3,25,20 + "
 
 enum { ANY = IMF_GRAY | IMF_RGB, INTEGERS = IMF_GRAY8 | IMF_GRAY16 | IMF_RGB8 | IMF_RGB16 };
 
@@ -27,7 +28,7 @@ static const struct {
     {"montage columns=5 scale=1 border=2", ANY, 2},
     {"montage scale=0.12", ANY, 2},
     {"bleach-correction background=3", INTEGERS, 2},
-    {"select roi=oval:5,3,25,20 + bleach-correction + substack frames=2-12-3", INTEGERS, 2},
+    {OVAL "bleach-correction + substack frames=2-12-3", INTEGERS, 2},
     {"stack-to-rgb", IMF_GRAY, 3},
     {"stack-to-rgb luts=fire", IMF_GRAY, 1},
     {STILL "merge-channels c2=@still c3=@input rgb=true", IMF_GRAY, 1},
@@ -40,11 +41,34 @@ static const struct {
     {PART "formula value=a/b b=@part", ANY, 1},
     {"convert type=gray8 + formula value=a+b b=@input", ANY, 1},
     {PART "paste with=@part x=9", ANY, 1},
-    {"select roi=oval:5,3,25,20 + top-hat + convert type=gray8", ANY, 2},
+    {OVAL "top-hat + convert type=gray8", ANY, 2},
     {"subtract-background radius=12", ANY, 1},
-    {"select roi=3,4,20,9 + clahe block=9", ANY, 1},
+    {"select roi=3,4,20,9 + clahe block=9", ANY, 2},
     {"local-threshold method=phansalkar radius=3", IMF_GRAY8, 1},
     {"threshold stack-histogram=true", IMF_GRAY, 2},
+    {OVAL "threshold stack-histogram=true", IMF_GRAY, 2},
+    {OVAL "threshold method=mean", IMF_GRAY, 2},
+    {OVAL "auto-threshold method=otsu", IMF_GRAY8 | IMF_GRAY16, 2},
+    {"select roi=3,4,20,9 + nan-background stack-histogram=true", IMF_GRAY32, 2},
+    {"formula value=a*z+pow(a,t)", ANY, 2},
+    {"formula value=(a-median(a))/std(a)", ANY, 2},
+    {OVAL "invert + formula value=median(a)+mean(b)*min(a)-max(b) b=@input", ANY, 2},
+    {STILL "convert type=gray16 + formula value=mean(a)-median(b) b=@still", ANY, 1},
+    {"convert type=rgb", ANY, 2},
+    {"convert type=rgb32 + channel index=2", ANY, 1},
+    {"invert range=image + gamma + apply-lut", IMF_GRAY16, 3},
+    {"invert range=image + calculate op=difference with=@input", ANY, 2},
+    {STILL "calculate op=subtract with=@still float=true", ANY, 1},
+    {"enhance-contrast saturated=9 + convert type=gray8", ANY, 2},
+    {"enhance-contrast normalize=true", ANY, 2},
+    {OVAL "enhance-contrast normalize=true saturated=30", ANY, 2},
+    {OVAL "enhance-contrast normalize=true stack-histogram=true + convert type=gray8", ANY, 2},
+    {"variance + convert type=gray8", ANY, 3},
+    {OVAL "smooth + convolve kernel=1,2,1 + gaussian + median + flip axis=horizontal", ANY, 2},
+    {"select roi=3,4,20,9 + edges + max + math op=sqrt + gaussian sigma=9", ANY, 2},
+    {"threshold + select roi=3,4,20,9 + close + outline + fill-holes + skeletonize", IMF_GRAY, 2},
+    {"measure extra=integrated-density", IMF_GRAY | IMF_RGB8, 2},
+    {OVAL "measure", IMF_GRAY | IMF_RGB8, 2},
 };
 
 /* With keep_slices all lie in one buffer, as those of an array do. */
@@ -76,6 +100,7 @@ START_TEST(slices_taken_together_give_what_each_gives_alone)
             chain_result other = try_chain_with(NULL, text, movie, &groupings[i]);
             assert_ok(other.image, other.err);
             assert_same_image(together.image, other.image, text);
+            ck_assert_pstr_eq(together.table, other.table);
             chain_result_free(&other);
         }
         chain_result_free(&together);

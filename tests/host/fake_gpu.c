@@ -24,6 +24,7 @@ static bool wait_for(queue *q, error *err)
 static bool copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_direction direction,
                  block *host_block, error *err)
 {
+    fake.operations++;
     fake.image_uploads += direction == COPY_TO_DEVICE && to->height > 1;
     fake.image_downloads += direction == COPY_TO_HOST && to->height > 1;
     return cpu_ops->copy(q, to, from, direction, host_block, err) &&
@@ -32,6 +33,7 @@ static bool copy(queue *q, const imf_buffer *to, const imf_buffer *from, copy_di
 
 static bool run_launch(queue *q, const launch *l, error *err)
 {
+    fake.operations++;
     fake.extremes_launches += strcmp(l->kernel->name, "partial_extremes") == 0;
     queue_remember(q, l->filter, l->kernel->name);
     return cpu_ops->launch(q, l, err);

@@ -8,6 +8,7 @@
 typedef struct fake_gpu {
     int image_uploads, image_downloads; /* copies of more than one row */
     int extremes_launches;
+    int operations; /* copies and launches */
     bool has_no_module;
     const char *faulting_kernel; /* after this one, the next wait fails */
 } fake_gpu;

@@ -190,10 +190,42 @@ START_TEST(a_movie_gives_the_same_however_its_frames_are_grouped)
     parallel_set_threads(4);
     memory_image *in = stack_of(24, 1, 1, 1, 150);
     const chain_result together = run_chain(chains[_i], in, NULL);
-    /* A rectangle of the whole frame changes no result here, and keeps frames from being joined. */
-    const run_options alone = {.roi = _i == 0 ? "0,0,24,24" : NULL, .one_slice_at_a_time = true};
+    const run_options alone = {.most_slices_per_call = 1, .one_slice_at_a_time = true};
     assert_same_results(together, run_with(NULL, chains[_i], in, alone));
     memory_image_free(in);
+}
+
+static const char *const movie_chains[] = {
+    "gamma + math op=log + invert",
+    "invert + convert type=gray8 + convert type=rgb + channel index=2",
+    "z-project method=mean group=2 + convert type=gray8",
+    "gamma + bin x=1 y=1 z=2",
+    "formula value=z*a/median(a)+mean(b) b=@input",
+    "select roi=oval:2,1,6,5 + fill + enhance-contrast normalize=true + measure",
+    "enhance-contrast + apply-lut + calculate op=add with=@input",
+    "convert type=gray32 + nan-background stack-histogram=true",
+};
+
+START_TEST(a_longer_movie_of_two_channels_gives_a_gpu_no_more_operations)
+{
+    devices both;
+    error err;
+    assert_ok(devices_open(&both, &(device_options){.device = DEVICE_CUDA}, &err), err);
+    fake_gpu *gpu = fake_gpu_install(&both);
+    both.gpu->gpu.max_shared_bytes = 1 << 20; /* the CPU's histogram takes all its bins at once */
+    queues q = queues_open(&both);
+    int operations[2];
+    for (int i = 0; i < 2; i++) {
+        memory_image *in = stack_of(9, 1, 2, 1, 40 << i);
+        gpu->operations = 0;
+        assert_same_as_on_cpu(&q, movie_chains[_i], in);
+        operations[i] = gpu->operations;
+        memory_image_free(in);
+    }
+    ck_assert_msg(operations[0] == operations[1], "%s: %d, and then %d", movie_chains[_i],
+                  operations[0], operations[1]);
+    queues_close(&q);
+    devices_close(&both);
 }
 
 START_TEST(each_channel_has_the_range_of_all_its_slices)
@@ -321,6 +353,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stack_streams);
     tcase_add_loop_test(tests, lasting_memory_follows_a_filter_to_the_cpu, 0, 2);
     tcase_add_loop_test(tests, a_movie_gives_the_same_however_its_frames_are_grouped, 0, 7);
+    tcase_add_loop_test(tests, a_longer_movie_of_two_channels_gives_a_gpu_no_more_operations, 0,
+                        COUNT_OF(movie_chains));
     tcase_add_test(tests, each_channel_has_the_range_of_all_its_slices);
     tcase_add_loop_test(tests, a_range_that_is_reset_costs_no_second_computation, 0, 2);
     tcase_add_loop_test(tests, a_filter_that_splits_reads_each_slice_once, 0, 2);
