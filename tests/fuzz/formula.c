@@ -26,7 +26,7 @@ static imf_status count_failure(const imf_job *job, imf_status status, const cha
     return status;
 }
 
-static void check_program(const formula_program *p)
+static void check_program(const formula_programs *p)
 {
     fuzz_require(p->length > 0 && p->instructions[0].op == OP_LOAD, "a program begins with a load");
     fuzz_require(p->slots * SLOT_BYTES <= SHARED_BYTES_OF_ANY_GPU, "the slots fit on a GPU");
@@ -49,12 +49,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint32_t all_but_d = 7;
     char *text = fuzz_text(data, size);
     tree formula;
-    formula_program compiled;
+    formula_programs compiled;
     failures = 0;
     const bool is_sound = parse_formula(&job, text, all_but_d, &formula) == IMF_OK;
     fuzz_require(failures == !is_sound, "a refusal has one message");
-    if (is_sound && compile_formula(&job, &formula, &(bindings){0}, &compiled) == IMF_OK)
+    if (is_sound && open_programs(&job, &formula, 1, &compiled) == IMF_OK) {
+        add_program(&compiled, &(bindings){0});
         check_program(&compiled);
+    }
     while (block_count > 0)
         free(blocks[--block_count]);
     free(text);
