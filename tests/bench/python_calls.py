@@ -56,6 +56,7 @@ CALLS = [
             (CallOnGpuArray, "median radius=5", "gray16"),
             # Filters work on planes with aligned rows, so these are copied in, and gray out too.
             (CallOnGpuArray, "gaussian sigma=2", "gray16@4001x4001"),
+            (CallOnTensor, "gaussian sigma=2", "gray16@4001x4001"),
             (CallOnGpuArray, "gaussian sigma=2", "photo"),
         ]
     ],
