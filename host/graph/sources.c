@@ -51,9 +51,9 @@ run_source *sources_open(run *r, const image_ref *ref, bool is_labels, error *er
     if (!path)
         return NULL;
     for (run_source *s = r->input.next; s; s = s->next) {
-        const bool is_same_file =
-            s->is_bound == (bound != NULL) && s->is_labels == is_labels && !strcmp(s->path, path);
-        if (given ? s->reader.source == given : is_same_file)
+        const bool is_same_file = s->is_bound == (bound != NULL) && !strcmp(s->path, path);
+        const bool reads_alike = s->is_labels == is_labels || !s->reader.source->has_palette;
+        if (given ? s->reader.source == given : is_same_file && reads_alike)
             return s;
     }
 

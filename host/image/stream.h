@@ -46,6 +46,7 @@ typedef struct image_source {
     int32_t series_count;    /* how many separate images the file holds; 0 for memory */
     const char *series_name; /* what the file calls this one, or NULL */
     const char *dialect;     /* whose kind of TIFF it is, or NULL */
+    bool has_palette;        /* so its samples depend on what the palette is taken to mean */
     /* The paths of the other files that the image's planes or description come from. */
     const char *const *other_files;
     int32_t other_file_count;

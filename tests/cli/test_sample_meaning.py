@@ -119,6 +119,15 @@ def test_a_selection_takes_a_palettes_indices_unless_it_is_gray(imgfilter, tmp_p
     assert column(imgfilter, "Area", "--roi roi.png measure in.png") == [135 if is_gray else 25]
 
 
+@pytest.mark.parametrize("name", PALETTE_FILES)
+def test_one_chain_takes_a_palette_as_labels_and_as_a_picture(imgfilter, tmp_path, name):
+    Image.fromarray(objects()).save(tmp_path / "gray.png")
+    save_with_palette(tmp_path / name, objects(), LABEL_COLOURS)
+    chain = f"regions labels={name} + save to=areas.csv + use image={name} gray.png"
+    np.testing.assert_array_equal(samples(imgfilter, *chain.split()), LABEL_COLOURS[objects()])
+    assert numbers_in((tmp_path / "areas.csv").read_text(), "Area") == [9, 16]
+
+
 @pytest.mark.parametrize("dtype", ["u1", "u2", "f4"])
 def test_min_is_white_keeps_its_values_and_its_look(imgfilter, tmp_path, dtype):
     stored = objects(200, 200).astype(dtype)

@@ -128,6 +128,7 @@ static int load_palette(png_decoder *d)
 /* Leaves in d->palette the samples that each index is read as. */
 static void describe_palette(png_decoder *d, imf_image *shape)
 {
+    d->base.source.has_palette = true;
     const int count = load_palette(d);
     const palette_kind kind = palette_classify(d->palette, count, d->base.options.palette);
     palette_describe(kind, shape);

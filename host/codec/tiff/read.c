@@ -167,6 +167,7 @@ static bool describe_image(tiff_decoder *d, error *err)
     plane_table *planes = &d->layout.planes;
     imf_image *shape = &d->base.source.info.shape;
     *shape = d->first.shape;
+    d->base.source.has_palette = d->first.has_palette;
     d->base.orientation = d->first.orientation;
     d->base.leaves_sample_out = d->first.has_unused_sample;
     if (!planes->has_split_samples && shape->channels > 1 &&
