@@ -1,5 +1,6 @@
 #include "test_levels.h"
 
+#include "plain_clahe.h"
 #include "varied_images.h"
 
 #include "graph/run.h"
@@ -59,19 +60,48 @@ START_TEST(nan_background_keeps_what_threshold_selects)
     chain_result_free(&mask);
 }
 
-/* The image has more grid points than either device takes at once. A selection's bands start at
- * other rows, so a seam would show as a difference. */
+/* Each way of equalizing is taken with few bins and with many, over several patches or strips. */
+static const struct {
+    clahe_settings settings;
+    int width, height;
+} clahe_cases[] = {
+    {{3, 256, 3, true}, 400, 20},     {{3, 1000, 200, true}, 20, 110},
+    {{7, 256, 3, true}, 130, 90},     {{9, 100, 1, true}, 163, 100},
+    {{31, 256, 3, true}, 530, 125},   {{33, 257, 2, true}, 100, 70},
+    {{33, 2, 0.5f, true}, 20, 70},    {{301, 256, 3, true}, 420, 310},
+    {{4095, 600, 3, true}, 350, 200}, {{3, 256, 3, false}, 37, 35},
+    {{15, 256, 1.2f, false}, 35, 70}, {{41, 40, 3, false}, 50, 45},
+    {{9, 1024, 30, false}, 19, 35},   {{4095, 256, 3, false}, 33, 9},
+};
+
+START_TEST(clahe_equals_the_plain_one)
+{
+    const clahe_settings s = clahe_cases[_i].settings;
+    random_state r = {_i};
+    memory_image *image = new_image(IMF_U8, clahe_cases[_i].width, clahe_cases[_i].height, 1);
+    FOR_EACH_SAMPLE (image, x, y, z)
+        set_sample(image, x, y, z, (float)((x + y + random_between(&r, 0, x % 40)) % 256));
+    char text[80];
+    snprintf(text, sizeof text, "clahe block=%d bins=%d slope=%g fast=%d", s.block, s.bins, s.slope,
+             s.fast);
+    assert_chain_turns(text, image, NULL, plain_clahe(image, s));
+}
+
+/* A selection's patches, strips and bands start at other rows, so a seam would show as a
+ * difference. The last image has more grid points than the CPU takes at once. */
 START_TEST(clahe_has_no_seams)
 {
-    const char *text = _i ? "clahe block=5 bins=8 fast=false" : "clahe block=3 bins=8 slope=2";
+    static const char *const chains[] = {
+        "clahe block=3 bins=8 slope=2", "clahe block=5 bins=8 fast=false", "clahe block=15 bins=8"};
+    const char *text = chains[_i];
     random_state r = {3};
-    memory_image *image = new_image(IMF_U8, 700, 460, 1);
+    memory_image *image = _i < 2 ? new_image(IMF_U8, 700, 160, 1) : new_image(IMF_U8, 42000, 35, 1);
     fill_with_noise(image, &r);
     chain_result whole = run_chain(text, image, NULL);
     FOR_EACH_SAMPLE (image, x, y, z)
         if (x < 3 || y < 17)
             set_sample(whole.image, x, y, z, sample_at(image, x, y, z));
-    chain_result part = run_chain(text, image, "3,17,697,443");
+    chain_result part = run_chain(text, image, _i < 2 ? "3,17,697,143" : "3,17,41997,18");
     assert_same_image(part.image, whole.image, text);
     chain_result_free(&part);
     chain_result_free(&whole);
@@ -126,7 +156,8 @@ void add_level_tests(TCase *tests)
     tcase_add_loop_test(tests, a_level_does_not_depend_on_the_size_of_the_image, 0, 5);
     tcase_add_test(tests, few_values_need_no_method);
     tcase_add_loop_test(tests, nan_background_keeps_what_threshold_selects, 0, 3);
-    tcase_add_loop_test(tests, clahe_has_no_seams, 0, 2);
+    tcase_add_loop_test(tests, clahe_has_no_seams, 0, 3);
+    tcase_add_loop_test(tests, clahe_equals_the_plain_one, 0, COUNT_OF(clahe_cases));
     tcase_add_loop_test(tests, frames_taken_together_give_what_each_gives_alone, 0, 8);
     tcase_add_test(tests, clahe_does_deep_colour_by_channel);
 }
