@@ -6,16 +6,36 @@
 #ifndef KERNELS_RANK_FLOAT_MOMENTS_H
 #define KERNELS_RANK_FLOAT_MOMENTS_H
 
+#include "common/warp.h"
 #include "moments.h"
-
-/* Over an extent one wide: an item is a row's columns from `left` to before `right`. */
-#define DISC_FLOAT_MOMENTS                                                                         \
-    disc_float_moments, IMF_BLOCK(32, 4), IMF_TILE(1, 4), (imf_src, src), (imf_dst, dst),          \
-        (disc, window), (int, variance), (int, left), (int, right)
 
 typedef struct float_sums {
     double sum, squares;
 } float_sums;
+
+enum { WANTS_MEANS = 1, WANTS_VARIANCES = 2 };
+
+/* Both kernels go over an extent one wide, in which an item is a row's columns from `left` to
+ * before `right`. `starts` has the full sums at `left`, with a place for every row of src. */
+#define DISC_FLOAT_STARTS                                                                          \
+    disc_float_starts, IMF_BLOCK(32, 1), IMF_TILE(1, 32), (imf_src, src), (float_sums *, starts),  \
+        (disc, window), (int, left)
+
+enum { SLID_ROWS = 8 };
+#define DISC_FLOAT_MOMENTS                                                                         \
+    disc_float_moments, IMF_BLOCK(32, SLID_ROWS), IMF_TILE(1, SLID_ROWS), (imf_src, src),          \
+        (const float_sums *, starts), (imf_dst, means), (imf_dst, variances), (int, wanted),       \
+        (disc, window), (int, left), (int, right)
+
+IMF_FN int64_t start_index(imf_src src, int y, int z)
+{
+    return (int64_t)z * src.height + y;
+}
+
+typedef struct moment_planes {
+    imf_dst means, variances;
+    int wanted;
+} moment_planes;
 
 /* Two counts in one word. The low half counts the samples that are plus infinity, and the high
  * half those that are minus infinity. NaN counts in both. */
@@ -51,12 +71,15 @@ IMF_FN float_sums full_sums(imf_src src, disc window, int x, int y, int z)
     return total;
 }
 
-IMF_FN row_slide start_slide(imf_src src, disc window, int x, int y, int z)
+/* For one warp, which has the window's full sums in `total`. */
+IMF_FN row_slide start_slide(float_sums total, imf_src src, disc window, int x, int y, int z)
 {
-    row_slide slide = {full_sums(src, window, x, y, z), 0, false};
-    for (int dy = -window.reach; dy <= window.reach && !is_finite_sum(slide.total.sum); dy++)
-        for (int span = disc_span(window, dy), dx = -span; dx <= span; dx++)
-            slide.infinities += infinities_in(imf_get_clamped(src, x + dx, y + dy, z));
+    infinity_counts own = 0;
+    for (int dy = -window.reach; dy <= window.reach && !is_finite_sum(total.sum); dy++)
+        for (int span = disc_span(window, dy), dx = LANE - span; dx <= span; dx += WARP_SIZE)
+            own += infinities_in(imf_get_clamped(src, x + dx, y + dy, z));
+    const infinity_counts high = warp_sum((uint32_t)(own >> 32));
+    const row_slide slide = {total, (high << 32) + warp_sum((uint32_t)own), false};
     return slide;
 }
 
@@ -93,10 +116,22 @@ IMF_FN void step_over_non_finite(row_slide *slide, float_sums change, infinity_c
     slide->restart = !slide->restart && slide->total.sum != slide->total.sum;
 }
 
-IMF_FN float float_moment(float_sums total, disc window, bool variance)
+IMF_FN void put_mean(moment_planes to, int x, int y, int z, float_sums total, disc window)
 {
-    return variance ? variance_of(total.sum, total.squares, window)
-                    : (float)(total.sum / window.count);
+    imf_put(to.means, x, y, z, (float)(total.sum / window.count));
+}
+
+IMF_FN void put_variance(moment_planes to, int x, int y, int z, float_sums total, disc window)
+{
+    imf_put(to.variances, x, y, z, variance_of(total.sum, total.squares, window));
+}
+
+IMF_FN void put_moments(moment_planes to, int x, int y, int z, float_sums total, disc window)
+{
+    if (to.wanted & WANTS_MEANS)
+        put_mean(to, x, y, z, total, window);
+    if (to.wanted & WANTS_VARIANCES)
+        put_variance(to, x, y, z, total, window);
 }
 
 #endif

@@ -93,11 +93,26 @@ IMF_FN void take_steps(sums_run *run, row_slide *slide, imf_src src, disc window
     }
 }
 
-IMF_FN void filter_row(imf_src src, imf_dst dst, disc window, int left, int right, int y, int z,
-                       bool variance)
+IMF_FN void put_run(moment_planes to, const sums_run *run, disc window, bool variance)
 {
-    row_slide slide = start_slide(src, window, left, y, z);
-    imf_put(dst, left, y, z, float_moment(slide.total, window, variance));
+    if (to.wanted & WANTS_MEANS) {
+        IMF_INDEPENDENT
+        for (int i = 0; i < run->count; i++)
+            put_mean(to, run->x + i, run->y, run->z, (float_sums){run->sum[i], 0}, window);
+    }
+    if (variance) {
+        IMF_INDEPENDENT
+        for (int i = 0; i < run->count; i++)
+            put_variance(to, run->x + i, run->y, run->z, (float_sums){run->sum[i], run->squares[i]},
+                         window);
+    }
+}
+
+IMF_FN void filter_row(imf_src src, float_sums start, moment_planes to, disc window, int left,
+                       int right, int y, int z, bool variance)
+{
+    row_slide slide = start_slide(start, src, window, left, y, z);
+    put_moments(to, left, y, z, start, window);
 
     sums_run run;
     run.y = y;
@@ -111,22 +126,24 @@ IMF_FN void filter_row(imf_src src, imf_dst dst, disc window, int left, int righ
             find_changes(&run, src, window, variance);
             take_steps(&run, &slide, src, window, variance);
         }
-        IMF_INDEPENDENT
-        for (int i = 0; i < run.count; i++) {
-            const float_sums total = {run.sum[i], variance ? run.squares[i] : 0};
-            imf_put(dst, run.x + i, y, z, float_moment(total, window, variance));
-        }
+        put_run(to, &run, window, variance);
     }
+}
+
+IMF_TUNED_KERNEL(DISC_FLOAT_STARTS)
+{
+    for (int y = tile.y0; y < tile.y1 && src.type == IMF_F32; y++)
+        starts[start_index(src, y, tile.z)] = full_sums(src, window, left, y, tile.z);
 }
 
 IMF_TUNED_KERNEL(DISC_FLOAT_MOMENTS)
 {
-    if (src.type != IMF_F32)
-        return;
-    for (int y = tile.y0; y < tile.y1; y++) {
-        if (variance)
-            filter_row(src, dst, window, left, right, y, tile.z, true);
+    const moment_planes to = {means, variances, wanted};
+    for (int y = tile.y0; y < tile.y1 && src.type == IMF_F32; y++) {
+        const float_sums start = starts[start_index(src, y, tile.z)];
+        if (wanted & WANTS_VARIANCES)
+            filter_row(src, start, to, window, left, right, y, tile.z, true);
         else
-            filter_row(src, dst, window, left, right, y, tile.z, false);
+            filter_row(src, start, to, window, left, right, y, tile.z, false);
     }
 }

@@ -1,18 +1,10 @@
 /* A step down adds the sample below each of the disc's columns, and takes out the one at its top.
  * The four samples that a group of columns gives a pixel are gathered in a word, so that one dot
  * product sums them and another their squares. */
+#include "common/byte_products.h"
+#include "common/rounding.h"
+#include "common/warp.h"
 #include "local_moments.h"
-
-IMF_FN uint32_t add_byte_products(uint32_t a, uint32_t b, uint32_t sum)
-{
-#if __CUDA_ARCH__ >= 610
-    return __dp4a(a, b, sum);
-#else
-    for (int shift = 0; shift < 32; shift += 8)
-        sum += (a >> shift & 255) * (b >> shift & 255);
-    return sum;
-#endif
-}
 
 IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
 {
@@ -30,6 +22,69 @@ IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
             for (int i = 0; i < 4; i++)
                 four |= (uint32_t)row[imf_clamp(x + i, 0, src.width - 1)] << 8 * i;
         IMF_AT(padded, word, y, tile.z) = four;
+    }
+}
+
+IMF_FN int64_t first_start(sliding_disc slide, int width, int height, int strip, int z)
+{
+    return ((int64_t)z * divide_up(height, slide.strip) + strip) * width;
+}
+
+/* Adds to each thread's `v` those of the threads before it and `carry`, which takes in them all. */
+IMF_FN uint64_t add_earlier(uint64_t v, uint64_t &carry)
+{
+    __shared__ uint64_t of_warp[START_THREADS / WARP_SIZE];
+    for (int step = 1; step < WARP_SIZE; step *= 2) {
+        const uint64_t earlier = __shfl_up_sync(~0u, v, step);
+        v += LANE >= step ? earlier : 0;
+    }
+    __syncthreads();
+    if (LANE == WARP_SIZE - 1)
+        of_warp[WARP_INDEX] = v;
+    __syncthreads();
+    v += carry;
+    for (int warp = 0; warp < START_THREADS / WARP_SIZE; warp++) {
+        v += warp < WARP_INDEX ? of_warp[warp] : 0;
+        carry += of_warp[warp];
+    }
+    return v;
+}
+
+/* The window sets out from `reach` left of the image, where it sees only the first column. */
+IMF_TUNED_KERNEL(START_STRIPS)
+{
+    __shared__ int16_t spans[2 * DISC_MAX_REACH + 1];
+    const int reach = slide.window.reach, top = tile.y0 * slide.strip - 1 - reach;
+    const auto row = [&](int i) {
+        return IMF_ROW(src, imf_clamp(top + i, 0, src.height - 1), tile.z);
+    };
+    window_sums outside = {}, carry = {};
+    FOR_BLOCK (i, 2 * reach + 1) {
+        spans[i] = disc_span(slide.window, i - reach);
+        const uint32_t v = row(i)[0], sum = (2 * spans[i] + 1) * v;
+        outside = {outside.sum + sum, outside.squares + sum * v};
+    }
+    add_earlier(outside.sum, carry.sum);
+    add_earlier(outside.squares, carry.squares);
+
+    window_sums *own = starts + first_start(slide, src.width, src.height, tile.y0, tile.z);
+    for (int64_t first = 1 - reach; first < src.width; first += START_THREADS) {
+        const int64_t x = first + THREAD_INDEX;
+        int sum = 0, squares = 0;
+        if (x < src.width) {
+            const int at = (int)x, room = src.width - 1 - at;
+#pragma unroll 8
+            for (int i = 0; i <= 2 * reach; i++) {
+                const int came = __ldg(row(i) + max(at + min((int)spans[i], room), 0));
+                const int went = __ldg(row(i) + max(at - spans[i] - 1, 0));
+                sum += came - went;
+                squares += (came - went) * (came + went);
+            }
+        }
+        const window_sums sums = {add_earlier((int64_t)sum, carry.sum),
+                                  add_earlier((int64_t)squares, carry.squares)};
+        if (x >= 0 && x < src.width)
+            own[x] = sums;
     }
 }
 
@@ -71,25 +126,6 @@ IMF_FN void add_rows(word_sums &sums, int group, const uint32_t *first, uint32_t
     add_columns(sums, group, column);
 }
 
-IMF_FN void add_group(word_sums &sums, int group, const uint32_t *first, uint32_t pitch,
-                      column_group rows)
-{
-    uint32_t tallest = 0;
-    IMF_UNROLL
-    for (int j = 0; j < 4; j++)
-        tallest = max(tallest, rows.end[j] - rows.top[j]);
-#pragma unroll 4
-    for (uint32_t down = 0; down < tallest; down++) {
-        uint32_t column[4];
-        IMF_UNROLL
-        for (int j = 0; j < 4; j++) {
-            const uint32_t row = rows.top[j] + down;
-            column[j] = row < rows.end[j] ? load_word(first, pitch, row, j) : 0;
-        }
-        add_columns(sums, group, column);
-    }
-}
-
 /* Returns the total for pixel i of the word, with what the next lane has for it. */
 IMF_FN uint32_t pixel_total(const uint32_t (&sums)[7], int i)
 {
@@ -124,20 +160,14 @@ IMF_TUNED_KERNEL(MASK_BY_SLID_MOMENTS)
     const int words = (dst.width - 1) / 4 + 1, top = tile.y0 * slide.strip;
     const int word = imf_min((tile.x0 + threadIdx.y) * SLIDING_SPAN + threadIdx.x, words);
     const uint32_t pitch = (uint32_t)padded.pitch;
-    uint32_t sum[4] = {};
-    uint64_t squares[4] = {};
-#pragma unroll 1
-    for (int set = 0; set < slide.sets; set++) {
-        word_sums part = {};
-        IMF_UNROLL
-        for (int group = 0; group < 4; group++)
-            add_group(part, group, &IMF_AT(padded, word + 4 * set, top, tile.z), pitch,
-                      columns[4 * set + group]);
-        IMF_UNROLL
-        for (int i = 0; i < 4; i++) {
-            sum[i] += pixel_total(part.sum, i);
-            squares[i] += pixel_total(part.squares, i);
-        }
+    const window_sums *above = starts + first_start(slide, dst.width, dst.height, tile.y0, tile.z);
+    uint32_t sum[4];
+    uint64_t squares[4];
+    IMF_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const window_sums start = above[min(4u * word + i, dst.width - 1u)];
+        sum[i] = (uint32_t)start.sum;
+        squares[i] = start.squares;
     }
 
     for (int y = top; y < top + imf_min(slide.strip, dst.height - top); y++) {

@@ -2,7 +2,7 @@
 
 #include "../common/arrays.h"
 #include "../common/contrast_limits.h"
-#include "rank/fold.h"
+#include "rank/float_moments.h"
 
 /* The percentage of the pixels that ImageJ leaves outside the range of a variance or a top hat. */
 static const double SATURATED = 0.5;
@@ -31,16 +31,32 @@ imf_status filter_by_extreme(const imf_job *job, imf_buffer src, imf_buffer dst,
                       greatest);
 }
 
+static imf_status slide_over_floats(const imf_job *job, imf_buffer src, imf_buffer means,
+                                    imf_buffer variances, int wanted, imf_rect area, disc window)
+{
+    imf_extent rows = imf_over_rect(area, src.depth);
+    rows.area.width = 1;
+    const imf_buffer starts = alloc_records(job, float_sums, (int64_t)src.height * src.depth);
+    imf_launch(job, "disc_float_starts", rows, src, starts, window, area.x);
+    return imf_launch(job, "disc_float_moments", rows, src, starts, means, variances, wanted,
+                      window, area.x, area.x + area.width);
+}
+
 imf_status filter_by_moment(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
                             disc window, int variance)
 {
-    if (src.type != IMF_F32)
-        return imf_launch(job, variance ? "disc_variance" : "disc_mean",
-                          over_fold(area, src.depth, window), src, dst, window);
-    imf_extent rows = imf_over_rect(area, src.depth);
-    rows.area.width = 1;
-    return imf_launch(job, "disc_float_moments", rows, src, dst, window, variance, area.x,
-                      area.x + area.width);
+    if (src.type == IMF_F32)
+        return slide_over_floats(job, src, dst, dst, variance ? WANTS_VARIANCES : WANTS_MEANS, area,
+                                 window);
+    return imf_launch(job, variance ? "disc_variance" : "disc_mean",
+                      over_fold(area, src.depth, window), src, dst, window);
+}
+
+imf_status find_float_moments(const imf_job *job, imf_buffer src, imf_buffer means,
+                              imf_buffer variances, disc window)
+{
+    return slide_over_floats(job, src, means, variances, WANTS_MEANS | WANTS_VARIANCES,
+                             whole_image(job), window);
 }
 
 double extreme_work(disc window, imf_type type)

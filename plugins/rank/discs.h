@@ -21,6 +21,10 @@ imf_status filter_by_extreme(const imf_job *job, imf_buffer src, imf_buffer dst,
 imf_status filter_by_moment(const imf_job *job, imf_buffer src, imf_buffer dst, imf_rect area,
                             disc window, int variance);
 
+/* Takes both in one pass, over the whole of a float image. */
+imf_status find_float_moments(const imf_job *job, imf_buffer src, imf_buffer means,
+                              imf_buffer variances, disc window);
+
 /* Nanoseconds for each sample, on one core. */
 double extreme_work(disc window, imf_type type);
 double mean_work(disc window, imf_type type);

@@ -128,8 +128,7 @@ static imf_status mask_by_phansalkar(const imf_job *job, disc window, local_rule
 {
     const imf_buffer values = normalized(job);
     const imf_buffer means = alloc_like_src(job, IMF_F32), variances = alloc_like_src(job, IMF_F32);
-    filter_by_moment(job, values, means, whole_image(job), window, false);
-    filter_by_moment(job, values, variances, whole_image(job), window, true);
+    find_float_moments(job, values, means, variances, window);
     return imf_launch(job, "mask_by_phansalkar", imf_over(job->dst), values, means, variances,
                       job->dst, rule);
 }

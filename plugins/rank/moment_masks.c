@@ -3,7 +3,7 @@
 #include "../common/arrays.h"
 #include "common/rounding.h"
 
-/* So many warps fill a large GPU. Starting a strip costs about as much as `reach` rows of it, so
+/* So many warps fill a large GPU. Starting a strip costs about as much as a few rows of it, so
  * there should be no more. */
 enum { WANTED_WARPS = 3072, SHORTEST_STRIP = 8, LONGEST_STRIP = 256 };
 
@@ -58,6 +58,10 @@ imf_status mask_by_moments(const imf_job *job, disc window, local_rule rule)
     const imf_buffer padded = imf_alloc(job, IMF_U32, words + 4 * slide.sets,
                                         src.height + 2 * window.reach + 1, src.depth);
     imf_launch(job, "pad_for_sliding", imf_over(padded), src, padded, slide);
-    const imf_extent strips = imf_over_size(spans, divide_up(src.height, slide.strip), src.depth);
-    return imf_launch(job, "mask_by_slid_moments", strips, padded, dst, columns, slide, rule);
+    const int strips = divide_up(src.height, slide.strip);
+    const imf_buffer starts =
+        alloc_records(job, window_sums, (int64_t)src.width * strips * src.depth);
+    imf_launch(job, "start_strips", imf_over_size(1, strips, src.depth), src, starts, slide);
+    return imf_launch(job, "mask_by_slid_moments", imf_over_size(spans, strips, src.depth), padded,
+                      dst, columns, starts, slide, rule);
 }

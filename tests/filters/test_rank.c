@@ -241,6 +241,88 @@ START_TEST(sauvola_follows_the_mean_and_variance_of_floats)
     chain_result_free(&variances);
 }
 
+/* Taller than the rows whose first sums a GPU takes together. The image spans 0 to 255 already. */
+START_TEST(phansalkar_follows_the_mean_and_variance_of_floats)
+{
+    static const int radii[] = {1, 3, 15, 140};
+    enum { WIDTH = 420, HEIGHT = 41 };
+    memory_image *image = textured(NOISE, IMF_U8, WIDTH, HEIGHT);
+    memory_image *scaled = new_image(IMF_F32, WIDTH, HEIGHT, 1);
+    set_sample(image, 0, 0, 0, 0);
+    set_sample(image, 1, 0, 0, 255);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            set_sample(scaled, x, y, 0, sample_at(image, x, y, 0) * (float)(1.0 / 255));
+    char chain[80];
+    snprintf(chain, sizeof chain, "mean radius=%d", radii[_i]);
+    chain_result means = run_chain(chain, scaled, NULL);
+    snprintf(chain, sizeof chain, "variance radius=%d", radii[_i]);
+    chain_result variances = run_chain(chain, scaled, NULL);
+
+    memory_image *expected = new_image(IMF_U8, WIDTH, HEIGHT, 1);
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            const double mean = sample_at(means.image, x, y, 0);
+            const double deviation = sqrtf(sample_at(variances.image, x, y, 0));
+            const double level = mean * (1 + 2 * exp(-10 * mean) + 0.25 * (deviation / 0.5 - 1));
+            set_sample(expected, x, y, 0, sample_at(scaled, x, y, 0) > level ? 255 : 0);
+        }
+    }
+    snprintf(chain, sizeof chain, "local-threshold method=phansalkar radius=%d", radii[_i]);
+    assert_chain_turns(chain, image, NULL, expected);
+    chain_result_free(&means);
+    chain_result_free(&variances);
+    memory_image_free(scaled);
+}
+
+static int plain_otsu_level(const memory_image *image, int x, int y, int radius)
+{
+    int counts[256] = {0}, total = 0;
+    for (int v = 0; v < shape_of(image)->height; v++) {
+        for (int u = 0; u < shape_of(image)->width; u++) {
+            const double dx = u - x + 0.5, dy = v - y + 0.5;
+            if (dx * dx + dy * dy <= radius * radius) {
+                counts[(int)sample_at(image, u, v, 0)]++;
+                total++;
+            }
+        }
+    }
+    double mean = 0, share = 0, moment = 0, greatest = 0;
+    for (int bin = 0; bin < 256; bin++)
+        mean += bin * (1.0 / total * counts[bin]);
+    int best = 0;
+    for (int bin = 0; bin < 256; bin++) {
+        share += 1.0 / total * counts[bin];
+        moment += bin * (1.0 / total * counts[bin]);
+        const double gap = mean * share - moment, variance = gap * (gap / (share * (1 - share)));
+        if (variance > greatest) {
+            greatest = variance;
+            best = bin;
+        }
+    }
+    return best;
+}
+
+/* A few evenly spaced levels make many ties, which only the rounding of doubles decides. */
+START_TEST(otsu_equals_the_plain_one)
+{
+    static const int radii[] = {1, 2, 9, 100};
+    enum { WIDTH = 21, HEIGHT = 70 };
+    const int radius = radii[_i / TEXTURES];
+    memory_image *image = textured(_i % TEXTURES, IMF_U8, WIDTH, HEIGHT);
+    memory_image *expected = new_image(IMF_U8, WIDTH, HEIGHT, 1);
+    for (int y = 0; y < HEIGHT; y++) {
+        for (int x = 0; x < WIDTH; x++) {
+            const int v = (int)sample_at(image, x, y, 0);
+            set_sample(expected, x, y, 0,
+                       v == 255 || v > plain_otsu_level(image, x, y, radius) ? 255 : 0);
+        }
+    }
+    char chain[80];
+    snprintf(chain, sizeof chain, "local-threshold method=otsu radius=%d", radius);
+    assert_chain_turns(chain, image, NULL, expected);
+}
+
 START_TEST(a_local_threshold_refuses_what_its_method_would_ignore)
 {
     assert_refused("local-threshold method=sauvola offset=3", NULL, "offset= is for mean");
@@ -276,6 +358,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, variance_in_a_shape_sets_the_range_as_enhance_contrast_would,
                         IMF_U16, IMF_F32 + 1);
     tcase_add_loop_test(tests, sauvola_follows_the_mean_and_variance_of_floats, 0, 3);
+    tcase_add_loop_test(tests, phansalkar_follows_the_mean_and_variance_of_floats, 0, 4);
+    tcase_add_loop_test(tests, otsu_equals_the_plain_one, 0, 4 * TEXTURES);
     tcase_add_test(tests, a_local_threshold_refuses_what_its_method_would_ignore);
     tcase_add_test(tests, values_past_the_limits_are_refused);
 }
