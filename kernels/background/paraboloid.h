@@ -21,17 +21,19 @@ IMF_FN int line_count(int width, int height, int direction)
 
 /* A worker is a warp that slides one line after another. `candidates` has two planes with a row for
  * each worker, SEARCH_CHUNK longer than any line. */
-enum { SEARCH_CHUNK = 64, SLIDE_WARPS = 4 };
+enum { SEARCH_CHUNK = 64, SLIDE_WARPS = 8 };
 
 /* Over the workers. */
 #define PARABOLOID_SLIDE                                                                           \
     paraboloid_slide, IMF_BLOCK(32 * SLIDE_WARPS, 1), IMF_TILE(SLIDE_WARPS, 1),                    \
         (imf_dst_f32, surface), (imf_dst_u32, candidates), (int, direction), (curvatures, curves)
 
-/* Over one worker. An object in a corner would stay in the background, so this lowers each corner
- * to where the lines that meet there suggest. */
+/* Over an extent of one item in each plane, which has CORNER_WARPS workers on a GPU. An object in a
+ * corner would stay in the background, so this lowers each corner to where the lines that meet
+ * there suggest. */
+enum { CORNER_WARPS = 4 };
 #define PARABOLOID_CORNERS                                                                         \
-    paraboloid_corners, IMF_BLOCK(32, 1), IMF_TILE(1, 1), (imf_dst_f32, surface),                  \
+    paraboloid_corners, IMF_BLOCK(32 * CORNER_WARPS, 1), IMF_TILE(1, 1), (imf_dst_f32, surface),   \
         (imf_dst_u32, candidates), (curvatures, curves)
 
 #endif

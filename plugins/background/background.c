@@ -28,8 +28,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->work *= p->paraboloid ? 60 : ball_work(p->radius);
     if (p->paraboloid)
         plan->bytes_per_sample = 3.0 * sizeof(float) / job->in->colors;
-    else
-        plan->flags = IMF_PLAN_JOINS_SLICES;
+    plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->range = IMF_RANGE_RESET;
     return IMF_OK;
@@ -40,11 +39,7 @@ static imf_status filter_planes(const imf_job *job, imf_buffer src, imf_buffer d
     const background_params *p = job->params;
     const surface_use use = {p->light != has_inverting_lut(job->in) ? -1 : 1, p->create};
     const background_plan plan = {p->radius, p->smooth, use};
-    if (!p->paraboloid)
-        return roll_ball(job, src, dst, plan);
-    for (int z = 0; z < src.depth; z++)
-        slide_paraboloid(job, imf_plane(src, z), imf_plane(dst, z), plan);
-    return job_status(job);
+    return (p->paraboloid ? slide_paraboloid : roll_ball)(job, src, dst, plan);
 }
 
 /* Two colours of dst serve as its working space. */

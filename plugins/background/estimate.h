@@ -1,5 +1,5 @@
 /* The two ways to estimate a background. Each fills dst with the background, or with the image
- * less it. The paraboloid takes only one plane. */
+ * less it. */
 #ifndef PLUGINS_BACKGROUND_ESTIMATE_H
 #define PLUGINS_BACKGROUND_ESTIMATE_H
 

@@ -95,6 +95,27 @@ START_TEST(the_paraboloid_slides_past_nan_and_infinity)
         image, NULL, expected);
 }
 
+/* The paraboloid touches nearly every pixel of these hills, and passes under the spots. */
+START_TEST(the_paraboloid_follows_gentle_hills)
+{
+    enum { WIDTH = 330, HEIGHT = 140 };
+    memory_image *image = new_image(IMF_F32, WIDTH, HEIGHT, 1);
+    for (int y = 0; y < HEIGHT; y++)
+        for (int x = 0; x < WIDTH; x++)
+            set_sample(image, x, y, 0,
+                       (float)(200 + 9 * cos(x / 40.0) + 4 * sin(y / 30.0) +
+                               50 * (x % 47 == 9 && y % 31 == 9)));
+    chain_result result =
+        run_chain("subtract-background paraboloid=true smooth=false radius=20", image, NULL);
+    for (int y = 4; y < HEIGHT - 4; y++)
+        for (int x = 4; x < WIDTH - 4; x++)
+            if (fabsf(sample_at(result.image, x, y, 0) - (x % 47 == 9 && y % 31 == 9 ? 50.0f : 0)) >
+                0.2f)
+                ck_abort_msg("%g is left at %d, %d", sample_at(result.image, x, y, 0), x, y);
+    chain_result_free(&result);
+    memory_image_free(image);
+}
+
 START_TEST(a_radius_past_the_limits_is_refused)
 {
     assert_refused("subtract-background radius=0", NULL, "radius");
@@ -110,5 +131,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_narrow_image_loses_its_background);
     tcase_add_loop_test(tests, rgb_keeps_its_hue, 0, 4);
     tcase_add_test(tests, the_paraboloid_slides_past_nan_and_infinity);
+    tcase_add_test(tests, the_paraboloid_follows_gentle_hills);
     tcase_add_test(tests, a_radius_past_the_limits_is_refused);
 }

@@ -43,6 +43,7 @@ static const struct {
     {PART "paste with=@part x=9", ANY, 1},
     {OVAL "top-hat + convert type=gray8", ANY, 2},
     {"subtract-background radius=12", ANY, 1},
+    {"subtract-background paraboloid=true", ANY, 2},
     {"select roi=3,4,20,9 + clahe block=9", ANY, 2},
     {"local-threshold method=phansalkar radius=3", IMF_GRAY8, 1},
     {"threshold stack-histogram=true", IMF_GRAY, 2},
