@@ -271,6 +271,12 @@ def other_parameters():
     yield Filter("top-hat radius=15", peers=(CuPy,))
     for chain in ("clahe block=15", "subtract-background paraboloid=true", "auto-threshold"):
         yield Filter(chain)
+    for chain in ("clahe block=3", "clahe block=4095", "subtract-background radius=10"):
+        yield Filter(chain, repeats=5)
+    for image in ("gray16@2048x2048", "gray32@2048x2048"):
+        yield Filter("variance radius=100", image, repeats=5)
+    for method in ("sauvola", "phansalkar"):
+        yield Filter(f"local-threshold method={method} radius=200", "gray8@2048x2048", repeats=5)
     for method in ("bernsen", "phansalkar"):
         yield Filter(f"local-threshold method={method}", "gray8")
     for chain in ("local-threshold method=otsu", "clahe fast=false"):
