@@ -63,17 +63,20 @@ IMF_FN uint64_t top_bit_where_not_zero(uint64_t bytes)
     return (((bytes & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | bytes) & EACH_BYTE(0x80);
 }
 
+/* Gathers the top bits of eight bytes, whose other bits are clear. The product lines them up. */
+IMF_FN uint32_t pack_top_bits(uint64_t bytes)
+{
+    return (uint32_t)(bytes * 0x0002040810204081ull >> 56);
+}
+
 /* Returns a word of bits for 32 pixels of a mask. */
 IMF_FN uint32_t pack_word(imf_src_u8 mask, int word, int y)
 {
     const eight_pixels *pixels = (const eight_pixels *)IMF_ROW(mask, y, 0) + 4 * word;
     uint32_t packed = 0;
     IMF_UNROLL
-    for (int i = 0; i < 4; i++) {
-        /* The product lines the eight top bits up in its top byte. */
-        const uint64_t gathered = top_bit_where_not_zero(pixels[i]) * 0x0002040810204081ull;
-        packed |= (uint32_t)(gathered >> 56) << 8 * i;
-    }
+    for (int i = 0; i < 4; i++)
+        packed |= pack_top_bits(top_bit_where_not_zero(pixels[i])) << 8 * i;
     return packed;
 }
 

@@ -23,13 +23,18 @@ IMF_FN int enter_row(imf_src_u8 *mask, int y)
     return row;
 }
 
+/* Returns eight pixels of a mask. */
+IMF_FN uint64_t unpack_byte(uint8_t bits)
+{
+    const uint64_t own_bit = EACH_BYTE(bits) & 0x8040201008040201ull;
+    return (top_bit_where_not_zero(own_bit) >> 7) * 255;
+}
+
 IMF_FN void unpack_word(uint8_t *pixels, uint32_t word)
 {
     IMF_UNROLL
-    for (int i = 0; i < 4; i++) {
-        const uint64_t own_bit = EACH_BYTE(word >> 8 * i & 0xff) & 0x8040201008040201ull;
-        ((eight_pixels *)pixels)[i] = (top_bit_where_not_zero(own_bit) >> 7) * 255;
-    }
+    for (int i = 0; i < 4; i++)
+        ((eight_pixels *)pixels)[i] = unpack_byte((uint8_t)(word >> 8 * i));
 }
 
 #endif

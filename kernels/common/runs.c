@@ -84,6 +84,12 @@ IMF_TUNED_KERNEL(name_objects, OVER_CHUNKS, (pixel_run *, runs), (int, count),
     }
 }
 
+/* Over runs. */
+IMF_KERNEL(measure_run_lengths, (const pixel_run *, runs), (uint32_t *, lengths))
+{
+    lengths[x] = runs[x].x1 - runs[x].x0;
+}
+
 /* Over lanes: gives each object's pixels its value, a raw sample, unless that is 0. If
  * dst has several planes, the runs are those of a tall mask. */
 IMF_KERNEL(paint_objects, (const pixel_run *, runs), (const uint32_t *, values), (imf_dst, dst))

@@ -18,12 +18,6 @@ IMF_FN float sample_in(uint64_t item, imf_type type)
     return type == IMF_F32 ? ordered_value(key_in(item, type)) : (float)key_in(item, type);
 }
 
-/* Over runs. */
-IMF_KERNEL(measure_run_lengths, (const pixel_run *, runs), (uint32_t *, lengths))
-{
-    lengths[x] = runs[x].x1 - runs[x].x0;
-}
-
 /* Over lanes. `earlier` counts the pixels before each run. */
 IMF_KERNEL(list_samples, (const pixel_run *, runs), (const uint32_t *, earlier), (imf_src, image),
            (uint64_t *, items))
