@@ -5,9 +5,15 @@
 IMF_KERNEL(link_uphill, (const int32_t *, pixels), (const float *, heights), (int, width),
            (float, tolerance), (uint32_t *, basin_of), (uint8_t *, flags), (uint32_t *, peak_count))
 {
-    prefetch(heights, pixels, x, width + 2);
-    prefetch(basin_of, pixels, x, 0);
-    flags[x] = link_pixel(pixels[x], heights, width, tolerance, basin_of, peak_count);
+    prefetch(heights, pixels, x, y + 1, width);
+    prefetch(basin_of, pixels, x, y, width);
+    const int at = listed_pixel(pixels, x, y, width);
+    if (imf_is_nan(heights[at])) {
+        basin_of[at] = 0;
+        flags[y * width + x] = PIXEL_OUTSIDE;
+    } else {
+        flags[y * width + x] = link_pixel(at, heights, width, tolerance, basin_of, peak_count);
+    }
 }
 
 /* Over basins, from number 0. */
@@ -18,21 +24,23 @@ IMF_KERNEL(start_clusters, (basin *, basins))
 
 /* Over pixels. */
 IMF_KERNEL(name_basins, (const int32_t *, pixels), (const uint8_t *, flags),
-           (const float *, heights), (uint32_t *, basin_of), (basin *, basins))
+           (const float *, heights), (int, width), (uint32_t *, basin_of), (basin *, basins))
 {
-    prefetch(basin_of, pixels, x, 0);
-    if (!(flags[x] & PIXEL_STEEP))
-        name_basin(pixels[x], heights, basin_of, basins);
+    prefetch(basin_of, pixels, x, y, width);
+    if (!flags[y * width + x])
+        name_basin(listed_pixel(pixels, x, y, width), heights, basin_of, basins);
 }
 
 /* Over pixels. */
 IMF_KERNEL(find_exits, (const int32_t *, pixels), (const float *, heights), (int, width),
            (float, tolerance), (const uint32_t *, basin_of), (basin *, basins), (uint8_t *, flags))
 {
-    prefetch(heights, pixels, x, 0);
-    prefetch(basin_of, pixels, x, width + 2);
-    if (!flags[x])
-        find_exit(pixels[x], heights, width, tolerance, basin_of, basins, &flags[x]);
+    prefetch(heights, pixels, x, y, width);
+    prefetch(basin_of, pixels, x, y + 1, width);
+    uint8_t *own = &flags[y * width + x];
+    if (!*own)
+        find_exit(listed_pixel(pixels, x, y, width), heights, width, tolerance, basin_of, basins,
+                  own);
 }
 
 /* Over basins. `last_merge` becomes `round` if any clusters merge. */

@@ -18,8 +18,8 @@
 
 enum { STEEP_BASIN = 1 };
 
-/* Flags for each entry in the list of pixels. */
-enum { PIXEL_STEEP = 1 << 0, PIXEL_HAS_NO_EXIT = 1 << 1 };
+/* Flags for each item of a kernel over pixels. A pixel with any of them needs no more work. */
+enum { PIXEL_STEEP = 1 << 0, PIXEL_HAS_NO_EXIT = 1 << 1, PIXEL_OUTSIDE = 1 << 2 };
 
 /* Basins are numbered from 1. A cluster is named by its first basin, which holds its fields. */
 typedef struct basin {

@@ -2,6 +2,7 @@
 
 #include "basin_steps.h"
 #include "common/labelling.h"
+#include "cutout_flood.h"
 #include "ridges.h"
 #include "search.h"
 #include "summit_steps.h"
@@ -191,12 +192,12 @@ IMF_FN void flood_in_block(cutout c, level_scale levels)
     merge_basins_in_block(c, c.values, IMF_INFINITY);
     FOR_BLOCK (i, c.area) {
         const int at = c.pixels[i];
-        c.words[at] = flattened_cell(at, c.words[at], c.values, c.basins, c.bounds.width, levels);
+        const int level = flattened_level(c.values[at], c.words[at], c.basins, levels);
+        c.words[at] = cell_of_pixel(at, level, c.values, c.bounds.width);
     }
     block_sync();
-    const flood_object object = {c.words,  c.bounds.width, c.area, c.pixels,
-                                 c.sorted, c.queue,        false};
-    flood(object, &counters, NO_PASS_LIMIT);
+    const flood_object object = {c.words, c.bounds.width, c.area, c.pixels, c.sorted, c.queue};
+    flood_cutout(object, &counters);
     block_sync();
 }
 

@@ -1,193 +1,75 @@
-/* Grows an object's summits downhill, level by level, without letting any two meet.
+/* Grows a terrain's summits downhill, level by level, without letting any two meet.
  *
- * A level is flooded in passes, each of which grows the set pixels in one of eight directions.
- * ImageJ looks at every waiting pixel in every pass, which on a thin object takes its length
- * squared. Here a pixel that no pass could set leaves the queue until a neighbour is set.
+ * A pixel waits at its own level, and on the terrain's rim at the lower ones too. A level is
+ * flooded in passes, which take the eight directions in turn until no pixel can be set. A pass
+ * sets, all at once, each waiting pixel that has a set neighbour behind it and joins no two groups
+ * of them.
  *
- * One block floods an object. Objects do not affect each other, because the flood starts each level
- * in the same direction and runs it until nothing more can change. */
+ * Here a row of pixels is a word of bits, and a tile takes a step of eight passes without hearing
+ * from the others. For that it is padded on each side with a halo of one pixel for each pass.
+ * cutout_flood.h gets the same result for a small object, from a queue of its pixels. */
 #ifndef KERNELS_BINARY_FLOOD_H
 #define KERNELS_BINARY_FLOOD_H
 
-#include "common/atomics.h"
-#include "common/bits.h"
-#include "common/warp.h"
-#include "terrain.h"
+#include "levels.h"
 
-/* Levels run from 1 to TOP_LEVEL. */
-enum { TOP_LEVEL = 254 };
-
-/* A pixel's state. It is 0 outside the terrain, and is never written there. */
+enum { STEP_PASSES = 8, FLOOD_HALO = STEP_PASSES };
+enum { PADDED_WIDTH = 64, PADDED_HEIGHT = 128 };
 enum {
-    CELL_LEVEL = 0xff,
-    CELL_SUMMIT = 1 << 8,
-    CELL_RIM = 1 << 9,        /* has a neighbour outside the terrain */
-    CELL_CONSTANT = 0x3ff,    /* the bits above, which the flood does not change */
-    CELL_QUEUED = 1 << 10,    /* stays so once the pixel is set */
-    CELL_SET = 1 << 11,       /* is in the result */
-    CELL_NEIGHBORS_SHIFT = 16 /* a bit for each direction in which the neighbour is set */
+    FLOOD_TILE_WIDTH = PADDED_WIDTH - 2 * FLOOD_HALO,
+    FLOOD_TILE_HEIGHT = PADDED_HEIGHT - 2 * FLOOD_HALO,
 };
 
-/* An object with more pixels than this gets the larger block. */
-enum { SMALL_OBJECT_AREA = 1 << 15 };
+/* The bits of a padded row that are the tile's own. */
+#define TILE_BITS (~0ull >> 2 * FLOOD_HALO << FLOOD_HALO)
 
-/* Over objects. The three lists are laid out alike, from `starts`. An object that takes more than
- * `most_passes` is left unfinished, and `gave_up` is set. */
-#define FLOOD_PARAMS                                                                               \
-    (uint32_t *, cells), (int, width), (const uint32_t *, starts), (const int32_t *, pixels),      \
-        (int32_t *, sorted), (int32_t *, queues), (int64_t, most_passes), (uint32_t *, gave_up)
-#define FLOOD_SMALL_OBJECTS flood_small_objects, IMF_BLOCK(128, 1), IMF_TILE(1, 1), FLOOD_PARAMS
-#define FLOOD_LARGE_OBJECTS flood_large_objects, IMF_BLOCK(1024, 1), IMF_TILE(1, 1), FLOOD_PARAMS
+/* The tiles are numbered down each column in turn. */
+typedef struct flood_grid {
+    int32_t across, down;
+} flood_grid;
 
-typedef struct flood_object {
-    uint32_t *cells;
-    int32_t width, area;
-    const int32_t *pixels;
-    int32_t *sorted, *queue; /* with room for `area` pixels */
-    bool is_shared;          /* other blocks or threads flood it too */
-} flood_object;
+typedef struct level_set {
+    uint32_t words[(SUMMIT_LEVEL + 1) / 32];
+} level_set;
 
-/* What the threads of a block share. */
-typedef struct flood_counters {
-    uint32_t level_ends[TOP_LEVEL + 2]; /* in `sorted`; the summits come first, as the top level */
-    uint32_t queued, set;               /* how many pixels have ever been added to each list */
-} flood_counters;
+typedef struct flood_tile {
+    level_set levels; /* those in it and its halo */
+    uint32_t due;     /* the last step for which a change in it or its halo calls */
+    int32_t level;    /* that its `waiting` is for */
+} flood_tile;
 
-/* A list that the block's threads add to at once. Its counter only grows, so that emptying the list
- * takes no barrier. */
-typedef struct block_list {
-    int32_t *items;
-    uint32_t *counter;
-    uint32_t base; /* the counter when the list was last emptied */
-} block_list;
+/* The outermost pixels never wait, since the tile cannot see all their neighbours. */
+typedef struct padded_tile {
+    uint64_t level_bits[LEVEL_BITS][PADDED_HEIGHT];
+    uint64_t rim[PADDED_HEIGHT];
+    uint64_t waiting[PADDED_HEIGHT]; /* or already set */
+} padded_tile;
 
-IMF_FN void add_to_list(block_list list, int at)
+/* The device moves from level to level by itself, so that a GPU need not be waited for after each
+ * step. A step writes the elements for its own parity, and reads the others. */
+typedef struct flood_progress {
+    level_set levels;     /* all that occur */
+    int32_t level[2];     /* 0 once the flood is done */
+    uint32_t repeated[2]; /* the step that must take that level again */
+} flood_progress;
+
+/* The set pixels are held in strips: a word for each row of a column of padded tiles, with only its
+ * TILE_BITS. There is a strip of zeros at either side. */
+IMF_FN int strip_length(flood_grid grid)
 {
-    list.items[shared_add(list.counter, 1) - list.base] = at;
+    return grid.down * FLOOD_TILE_HEIGHT + 2 * FLOOD_HALO;
 }
 
-/* Empties a list and returns the length that it had. Its items stay until they are overwritten.
- * There must be a barrier before the next addition. */
-IMF_FN int take_list(block_list *list)
+/* Returns the index of the word for row `y` of the image. */
+IMF_FN int strip_word(flood_grid grid, int column, int y)
 {
-    block_sync();
-    const uint32_t length = *list->counter - list->base;
-    list->base += length;
-    return (int)length;
+    return (column + 1) * strip_length(grid) + FLOOD_HALO + y;
 }
 
-IMF_FN uint32_t load_cell(flood_object object, int at)
+/* Returns a word of the strips, with the halo that those beside it hold. */
+IMF_FN uint64_t padded_row(const uint64_t *word, int length)
 {
-    return object.is_shared ? load_shared_word(&object.cells[at]) : object.cells[at];
-}
-
-/* Sets bits in a cell, and returns what the cell held; or anything, if there are none to set. */
-IMF_FN uint32_t add_to_cell(flood_object object, int at, uint32_t bits)
-{
-    uint32_t *cell = &object.cells[at];
-#if IMF_GPU
-    return atomicOr(cell, bits);
-#else
-    /* A cell outside may lie beside another thread's object. Were this to return 0, GCC 12 could
-     * give `bits` and the result one register, and its atomic OR would then set nothing. */
-    if (bits == 0)
-        return UINT32_MAX;
-    if (object.is_shared)
-        return __atomic_fetch_or(cell, bits, __ATOMIC_RELAXED);
-    const uint32_t held = *cell;
-    *cell = held | bits;
-    return held;
-#endif
-}
-
-/* Asks a CPU for the cell at `offset` from a pixel further down a list. In a large object the
- * pixels of a level lie far apart. */
-IMF_FN void prefetch_cell(const uint32_t *cells, const int32_t *list, int index, int count,
-                          int offset)
-{
-#if !IMF_GPU
-    enum { AHEAD = 16 };
-    if (index + AHEAD < count)
-        __builtin_prefetch(&cells[list[index + AHEAD] + offset], 1);
-#endif
-}
-
-IMF_FN int level_of(uint32_t cell)
-{
-    return (int)(cell & CELL_LEVEL);
-}
-
-IMF_FN uint32_t set_neighbors(uint32_t cell)
-{
-    return cell >> CELL_NEIGHBORS_SHIFT;
-}
-
-/* Returns whether a pixel has set neighbours, and setting it would join no two groups of them. */
-IMF_FN bool may_be_set(uint32_t cell)
-{
-    /* The ring is written twice so that shifts wrap round it. A set side also fills the corners
-     * next to it, and then there must be a single arc. */
-    const uint32_t twice = set_neighbors(cell) * 0x101, sides = twice & 0x5555;
-    const uint32_t ring = twice | sides << 1 | sides >> 1;
-    const uint32_t arc_ends = ring & ~(ring >> 1) & 0xff;
-    return (twice != 0) & ((arc_ends & (arc_ends - 1)) == 0);
-}
-
-/* A pixel waits at its own level. Only on the rim does it go on waiting at lower ones. */
-IMF_FN bool waits_at(uint32_t cell, int level)
-{
-    const uint32_t levels_waited = level_of(cell) - level; /* wraps round for a lower one */
-    return levels_waited <= (cell & CELL_RIM ? CELL_LEVEL : 0);
-}
-
-/* Undoes any earlier attempt, sets the summits, and returns a level above all of the object's. */
-IMF_FN int start_cells(flood_object object)
-{
-    int top = 0;
-    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
-        const uint32_t cell = object.cells[object.pixels[i]] & CELL_CONSTANT;
-        object.cells[object.pixels[i]] = cell | (cell & CELL_SUMMIT ? CELL_SET | CELL_QUEUED : 0);
-        top = imf_max(top, level_of(cell) + 1);
-    }
-    return (int)block_max64(top);
-}
-
-/* Sorts the pixels from the highest level down. */
-IMF_FN void sort_by_level(flood_object object, int top, uint32_t *ends)
-{
-    for (int level = THREAD_INDEX; level <= top; level += BLOCK_SIZE)
-        ends[level] = 0;
-    block_sync();
-    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
-        const uint32_t cell = object.cells[object.pixels[i]];
-        shared_add(&ends[cell & CELL_SUMMIT ? top : level_of(cell)], 1);
-    }
-    block_sync();
-    for (int level = top, start = 0; THREAD_INDEX == 0 && level >= 0; level--) {
-        const int count = (int)ends[level];
-        ends[level] = start;
-        start += count;
-    }
-    block_sync();
-    for (int i = THREAD_INDEX; i < object.area; i += BLOCK_SIZE) {
-        const int at = object.pixels[i];
-        const uint32_t cell = object.cells[at];
-        object.sorted[shared_add(&ends[cell & CELL_SUMMIT ? top : level_of(cell)], 1)] = at;
-    }
-    block_sync();
-}
-
-IMF_FN void queue_pixels(uint32_t *cells, const int32_t *pixels, int count, block_list queue)
-{
-    block_sync();
-    FOR_BLOCK (i, count) {
-        prefetch_cell(cells, pixels, i, count, 0);
-        const int at = pixels[i];
-        if (!may_be_set(cells[at]))
-            continue;
-        cells[at] |= CELL_QUEUED;
-        add_to_list(queue, at);
-    }
+    return word[-length] >> FLOOD_TILE_WIDTH | word[0] | word[length] << FLOOD_TILE_WIDTH;
 }
 
 /* Returns the direction of pass 0 to 7: ImageJ's order, as hexadecimal digits from the right. */
@@ -196,97 +78,32 @@ IMF_FN int direction_of_pass(int pass)
     return 0x62405137 >> 4 * pass & 7;
 }
 
-IMF_FN void try_to_set(uint32_t *cells, int at, uint32_t cell, int direction, block_list queue,
-                       block_list newly_set)
+/* The set pixels of a row, and of those above and below it. */
+typedef struct three_rows {
+    uint64_t above, own, below;
+} three_rows;
+
+/* Returns the pixels of the row whose neighbour in `direction` is set. */
+IMF_FN uint64_t set_toward(three_rows set, int direction)
 {
-    if (!may_be_set(cell)) {
-        cells[at] = cell & ~CELL_QUEUED;
-    } else if (set_neighbors(cell) >> opposite(direction) & 1) {
-        cells[at] = cell | CELL_SET;
-        add_to_list(newly_set, at);
-    } else {
-        add_to_list(queue, at);
-    }
+    const int dx = step_across(direction), dy = step_down(direction);
+    const uint64_t row = dy < 0 ? set.above : dy > 0 ? set.below : set.own;
+    return dx < 0 ? row << 1 : dx > 0 ? row >> 1 : row;
 }
 
-/* Goes through the `count` pixels that the queue held, and puts back those that another direction
- * may set. Each decides from the state before the pass, as its neighbours are told afterwards. */
-IMF_FN void flood_pass(flood_object object, int direction, int count, block_list queue,
-                       block_list newly_set)
+/* Returns the unset pixels whose set neighbours form one group. A set side also fills the corners
+ * next to it, so each group ends before an unset side, unless it is the whole ring. */
+IMF_FN uint64_t settable_pixels(three_rows set)
 {
-    for (int i = THREAD_INDEX; i - THREAD_INDEX < count; i += BLOCK_SIZE) {
-        prefetch_cell(object.cells, queue.items, i, count, 0);
-        const int at = i < count ? queue.items[i] : 0;
-        const uint32_t cell = object.cells[at];
-        block_sync();
-        if (at != 0)
-            try_to_set(object.cells, at, cell, direction, queue, newly_set);
+    uint64_t one_end = 0, two_ends = 0;
+    IMF_UNROLL
+    for (int side = 0; side < 8; side += 2) {
+        const uint64_t end =
+            (set_toward(set, side) | set_toward(set, side + 1)) & ~set_toward(set, (side + 2) % 8);
+        two_ends |= one_end & end;
+        one_end |= end;
     }
-}
-
-/* Returns the bits to add to a cell that lies in `direction` from a pixel just set. */
-IMF_FN uint32_t bits_for_neighbor(uint32_t cell, int direction, int level)
-{
-    const uint32_t neighbor = cell ? 1u << (CELL_NEIGHBORS_SHIFT + opposite(direction)) : 0;
-    return neighbor | (waits_at(cell, level) ? CELL_QUEUED : 0);
-}
-
-/* Each step is made in all directions before the next, and without branches, so that a GPU waits
- * for memory once and not eight times. */
-IMF_FN void tell_neighbors(flood_object object, const int32_t *newly_set, int count, int level,
-                           block_list queue)
-{
-    FOR_BLOCK (i, count) {
-        for (int row = -1; row <= 1; row++)
-            prefetch_cell(object.cells, newly_set, i, count, row * (object.width + 2));
-        const int at = newly_set[i];
-        uint32_t added[8], held[8], queued = 0;
-        IMF_UNROLL
-        for (int direction = 0; direction < 8; direction++)
-            added[direction] = bits_for_neighbor(
-                load_cell(object, neighbor_of(at, direction, object.width)), direction, level);
-        IMF_UNROLL
-        for (int direction = 0; direction < 8; direction++)
-            held[direction] =
-                add_to_cell(object, neighbor_of(at, direction, object.width), added[direction]);
-        IMF_UNROLL
-        for (int direction = 0; direction < 8; direction++)
-            queued |= (added[direction] & ~held[direction] & CELL_QUEUED) / CELL_QUEUED
-                      << direction;
-        if (!queued)
-            continue;
-        int32_t *place = queue.items + (shared_add(queue.counter, count_bits(queued)) - queue.base);
-        for (; queued; queued &= queued - 1)
-            *place++ = neighbor_of(at, lowest_bit(queued), object.width);
-    }
-}
-
-#define NO_PASS_LIMIT (-1)
-
-/* Returns false if it gave up after `most_passes`. */
-IMF_FN bool flood(flood_object object, flood_counters *shared, int64_t most_passes)
-{
-    const uint32_t *ends = shared->level_ends;
-    if (THREAD_INDEX == 0)
-        shared->queued = shared->set = 0;
-    const int top = start_cells(object);
-    sort_by_level(object, top, shared->level_ends);
-
-    /* Only pixels of levels already queued can be set, so their part of `sorted` has room. */
-    block_list queue = {object.queue, &shared->queued, 0};
-    block_list newly_set = {object.sorted, &shared->set, 0};
-    tell_neighbors(object, object.sorted, (int)ends[top], top, queue);
-    for (int level = top - 1; level > 0; level--) {
-        queue_pixels(object.cells, object.sorted + ends[level + 1],
-                     (int)(ends[level] - ends[level + 1]), queue);
-        for (int pass = 0, count; (count = take_list(&queue)) > 0; pass = (pass + 1) % 8) {
-            if (most_passes-- == 0)
-                return false;
-            flood_pass(object, direction_of_pass(pass), count, queue, newly_set);
-            tell_neighbors(object, newly_set.items, take_list(&newly_set), level, queue);
-        }
-    }
-    return true;
+    return (one_end | set.above) & ~(two_ends | set.own);
 }
 
 #endif

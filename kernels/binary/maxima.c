@@ -17,26 +17,24 @@ IMF_FN float height_of_pixel(imf_src src, int x, int y, height_rules rules, cons
     return (rules.is_inverted ? imf_white(src.type) - sample : sample) - rules.zero;
 }
 
-/* Pixels that are not finite are left outside, and `inside` is a mask of the others. */
+/* Pixels that are not finite are left outside. */
 IMF_POINT_KERNEL(take_heights, (imf_src, src), (height_rules, rules), (const float *, table),
-                 (float *, heights), (imf_dst_u8, inside))
+                 (float *, heights))
 {
     const float height = height_of_pixel(src, x, y, rules, table);
     heights[framed_index(x, y, src.width)] = imf_is_finite(height) ? height : IMF_NAN;
-    IMF_AT(inside, x, y, 0) = imf_is_finite(height) ? 255 : 0;
 }
 
 /* Puts the pixels below `least` outside. The others become summits if `raises_all`. */
-IMF_POINT_KERNEL(cut_off_low_ground, (float *, heights), (float, least), (int, raises_all),
-                 (imf_dst_u8, inside))
+IMF_POINT_KERNEL(cut_off_low_ground, (float *, heights), (int, width), (float, least),
+                 (int, raises_all))
 {
-    float *height = &heights[framed_index(x, y, inside.width)];
+    float *height = &heights[framed_index(x, y, width)];
     const bool stays = *height >= least;
     if (raises_all)
         *height = SUMMIT_HEIGHT;
     if (!stays)
         *height = IMF_NAN;
-    IMF_AT(inside, x, y, 0) = stays ? 255 : 0;
 }
 
 /* Marks the pixels that are as high as `least` and as all their neighbours. */

@@ -11,5 +11,5 @@ IMF_TUNED_KERNEL(SEARCH_OBJECTS)
 {
     const search s = {rules, values, heights, basin_of, regions, marks};
     const int start = starts[tile.x0], area = starts[tile.x0 + 1] - start;
-    search_object(s, doubts[tile.x0], pixels + start, area, candidates + start, queues + start);
+    search_object(s, doubts[tile.x0], pixels + start, area, candidates + start, pixels + start);
 }

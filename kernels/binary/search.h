@@ -28,11 +28,11 @@ typedef struct search {
     search_summits, IMF_BLOCK(1, 1), IMF_TILE(1, 1), SEARCH_PARAMS, (const uint32_t *, searches),  \
         (int32_t *, queues)
 
-/* Over objects, a warp to each. The last three lists are laid out alike, from `starts`. */
+/* Over objects, a warp to each. The last two lists are laid out alike, from `starts`. */
 #define SEARCH_OBJECTS                                                                             \
     search_objects, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(1, 1), SEARCH_PARAMS,                    \
-        (const uint32_t *, doubts), (const uint32_t *, starts), (const int32_t *, pixels),         \
-        (int32_t *, candidates), (int32_t *, queues)
+        (const uint32_t *, doubts), (const uint32_t *, starts), (int32_t *, pixels),               \
+        (int32_t *, candidates)
 
 IMF_FN summit_region *region_at(search s, int at)
 {
@@ -199,7 +199,7 @@ IMF_FN void sort_candidates(search s, int count, int32_t **sorted, int32_t **spa
 }
 
 /* `doubt` is the complement of the least key of the object's summits that are in doubt, or 0. The
- * two lists have room for `area` pixels. */
+ * two lists have room for `area` pixels, and `queue` may be `pixels`. */
 IMF_FN void search_object(search s, uint32_t doubt, const int32_t *pixels, int area,
                           int32_t *candidates, int32_t *queue)
 {

@@ -5,11 +5,11 @@
 #include "distance.h"
 #include "levels.h"
 
-IMF_POINT_KERNEL(classify_cells, (const uint32_t *, cells), (int, width), (uint8_t *, segments))
+IMF_POINT_KERNEL(classify_pixels, (imf_src_u8, levels), (imf_src_u8, set), (uint8_t *, segments))
 {
-    const int at = framed_index(x, y, width);
-    const uint8_t if_unset = cells[at] ? SEGMENT_LINE : SEGMENT_BACKGROUND;
-    segments[at] = cells[at] & CELL_SET ? (uint8_t)SEGMENT_SET : if_unset;
+    const uint8_t if_unset = IMF_AT(levels, x, y, 0) ? SEGMENT_LINE : SEGMENT_BACKGROUND;
+    segments[framed_index(x, y, set.width)] =
+        IMF_AT(set, x, y, 0) ? (uint8_t)SEGMENT_SET : if_unset;
 }
 
 IMF_POINT_KERNEL(mark_loose_ends, (const uint8_t *, segments), (int, width), (uint8_t *, marked))
@@ -25,15 +25,17 @@ IMF_POINT_KERNEL(show_segments, (const uint8_t *, segments), (imf_dst_u8, dst))
 }
 
 /* Over the segments' runs: `values` becomes 255 for those with a summit pixel on the border. */
-IMF_KERNEL(find_border_summits, (const pixel_run *, runs), (const uint32_t *, cells), (int, width),
-           (int, height), (uint32_t *, values))
+IMF_KERNEL(find_border_summits, (const pixel_run *, runs), (imf_src_u8, levels),
+           (uint32_t *, values))
 {
     const pixel_run run = runs[x];
-    const uint32_t *row = cells + framed_index(0, run.y, width);
-    uint32_t on_border = (run.x0 == 0 ? row[0] : 0) | (run.x1 == width ? row[width - 1] : 0);
-    for (int column = run.x0; (run.y == 0 || run.y == height - 1) && column < run.x1; column++)
-        on_border |= row[column];
-    if (on_border & CELL_SUMMIT)
+    const uint8_t *row = IMF_ROW(levels, run.y, 0);
+    const int last = levels.width - 1;
+    int highest = imf_max(run.x0 == 0 ? row[0] : 0, run.x1 > last ? row[last] : 0);
+    if (run.y == 0 || run.y == levels.height - 1)
+        for (int column = run.x0; column < run.x1; column++)
+            highest = imf_max(highest, row[column]);
+    if (highest == SUMMIT_LEVEL)
         raise_to(&values[run.object], 255);
 }
 
@@ -49,14 +51,6 @@ IMF_POINT_KERNEL(negate_distances, (uint32_t *, map), (int, width))
     const int at = framed_index(x, y, width);
     const float distance = distance_from_square(map[at]);
     map[at] = imf_float_bits(distance > 0 ? -distance : SUMMIT_HEIGHT);
-}
-
-/* For a terrain that fills the image and has no false peaks. */
-IMF_POINT_KERNEL(assign_levels, (const float *, values), (int, width), (level_scale, levels),
-                 (uint32_t *, cells))
-{
-    const int at = framed_index(x, y, width);
-    cells[at] = cell_of_pixel(at, values[at], values, width, levels);
 }
 
 IMF_POINT_KERNEL(show_voronoi_lines, (const uint8_t *, segments), (const float *, heights),

@@ -26,10 +26,11 @@ IMF_KERNEL(note_candidates, (const int32_t *, pixels), (const float *, values),
            (const float *, heights), (summit_rules, rules), (uint32_t *, table),
            (region_counts *, counts))
 {
-    prefetch(heights, pixels, x, rules.width + 2);
-    prefetch(values, pixels, x, rules.width + 2);
-    const int at = pixels[x];
-    if (may_be_in_table(table, heights[at]) || !is_candidate(rules, values, heights, at))
+    prefetch(heights, pixels, x, y + 1, rules.width);
+    prefetch(values, pixels, x, y + 1, rules.width);
+    const int at = listed_pixel(pixels, x, y, rules.width);
+    if (imf_is_nan(heights[at]) || may_be_in_table(table, heights[at]) ||
+        !is_candidate(rules, values, heights, at))
         return;
     set_shared_bits(&table[height_word(heights[at])], height_bit(heights[at]));
     raise_to(&counts->has_candidates, 1);
@@ -66,25 +67,26 @@ IMF_KERNEL(start_regions, (const float *, tops), (summit_rules, rules), (const u
 }
 
 /* Over pixels. */
-IMF_KERNEL(join_regions, (const int32_t *, pixels), (const uint8_t *, flags),
-           (const float *, heights), (const uint32_t *, basin_of), (summit_rules, rules),
-           (summit_region *, regions))
+IMF_KERNEL(join_regions, (const int32_t *, pixels), (const float *, heights),
+           (const uint32_t *, basin_of), (summit_rules, rules), (summit_region *, regions))
 {
-    prefetch(heights, pixels, x, 0);
-    prefetch(basin_of, pixels, x, 0);
-    if (!(flags[x] & PIXEL_STEEP))
-        join_region(pixels[x], heights, basin_of, rules, regions);
+    prefetch(heights, pixels, x, y, rules.width);
+    prefetch(basin_of, pixels, x, y, rules.width);
+    const int at = listed_pixel(pixels, x, y, rules.width);
+    if (basin_of[at] > STEEP_BASIN)
+        join_region(at, heights, basin_of, rules, regions);
 }
 
 /* Over pixels. */
-IMF_KERNEL(measure_regions, (const int32_t *, pixels), (const uint8_t *, flags),
-           (const float *, values), (const float *, heights), (const uint32_t *, basin_of),
-           (summit_rules, rules), (summit_region *, regions))
+IMF_KERNEL(measure_regions, (const int32_t *, pixels), (const float *, values),
+           (const float *, heights), (const uint32_t *, basin_of), (summit_rules, rules),
+           (summit_region *, regions))
 {
-    prefetch(heights, pixels, x, 0);
-    prefetch(basin_of, pixels, x, 0);
-    if (!(flags[x] & PIXEL_STEEP))
-        add_to_region(pixels[x], values, heights, basin_of, rules, regions);
+    prefetch(heights, pixels, x, y, rules.width);
+    prefetch(basin_of, pixels, x, y, rules.width);
+    const int at = listed_pixel(pixels, x, y, rules.width);
+    if (basin_of[at] > STEEP_BASIN)
+        add_to_region(at, values, heights, basin_of, rules, regions);
 }
 
 /* Over basins: decides each region, or lists it in `searches`, or leaves it in doubt. */
@@ -118,7 +120,7 @@ IMF_FN int object_of(const uint32_t *starts, int object_count, uint32_t index)
     return low;
 }
 
-/* Over pixels, object by object: fills in `doubts` for search_object. */
+/* Over the list of pixels by object: fills in `doubts` for search_object. */
 IMF_KERNEL(find_doubts, (const int32_t *, pixels), (const uint32_t *, starts), (int, object_count),
            (const float *, heights), (const uint32_t *, basin_of), (const summit_region *, regions),
            (uint32_t *, doubts), (region_counts *, counts))
@@ -132,15 +134,13 @@ IMF_KERNEL(find_doubts, (const int32_t *, pixels), (const uint32_t *, starts), (
 }
 
 /* Over pixels. `heights` may be `values`. */
-IMF_KERNEL(raise_summits, (const int32_t *, pixels), (const uint8_t *, flags), (float *, heights),
-           (const uint32_t *, basin_of), (const summit_region *, regions), (float, tolerance),
+IMF_KERNEL(raise_summits, (const int32_t *, pixels), (float *, heights),
+           (const uint32_t *, basin_of), (const summit_region *, regions), (summit_rules, rules),
            (float *, values))
 {
-    prefetch(heights, pixels, x, 0);
-    prefetch(basin_of, pixels, x, 0);
-    if (flags[x] & PIXEL_STEEP)
-        return;
-    const int at = pixels[x];
-    if (is_in_summit(regions, basin_of[at], heights[at], tolerance))
+    prefetch(heights, pixels, x, y, rules.width);
+    prefetch(basin_of, pixels, x, y, rules.width);
+    const int at = listed_pixel(pixels, x, y, rules.width);
+    if (is_in_summit(regions, basin_of[at], heights[at], rules.tolerance))
         values[at] = SUMMIT_HEIGHT;
 }

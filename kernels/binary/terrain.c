@@ -4,14 +4,21 @@
 #include "common/extremes.h"
 #include "common/runs.h"
 
-/* Over runs. */
-IMF_KERNEL(sum_areas, (const pixel_run *, runs), (uint32_t *, lengths), (uint32_t *, areas),
-           (uint32_t *, largest))
+/* Over the image's first row. */
+IMF_KERNEL(list_first_row, (int, width), (int32_t *, pixels))
 {
-    const pixel_run run = runs[x];
-    const uint32_t length = run.x1 - run.x0;
-    lengths[x] = length;
-    raise_to(largest, imf_atomic_add(&areas[run.object], length) + length);
+    pixels[x] = framed_index(x, 0, width);
+}
+
+IMF_POINT_KERNEL(mask_terrain, (const float *, heights), (imf_dst_u8, mask))
+{
+    IMF_AT(mask, x, y, 0) = imf_is_nan(heights[framed_index(x, y, mask.width)]) ? 0 : 255;
+}
+
+/* Over runs. */
+IMF_KERNEL(sum_areas, (const pixel_run *, runs), (uint32_t *, areas))
+{
+    imf_atomic_add(&areas[runs[x].object], runs[x].x1 - runs[x].x0);
 }
 
 /* Over runs: gives each a place in its object's list. `next` begins as where those lists do. */

@@ -33,31 +33,48 @@ IMF_FN bool is_on_border(int at, int width, int height)
 }
 
 /* Directions count clockwise from up, from 0 to 7. */
-IMF_FN int neighbor_of(int at, int direction, int width)
+IMF_FN int step_across(int direction)
 {
-    const int dx = (direction > 0 && direction < 4) - (direction > 4);
-    const int dy = (direction > 2 && direction < 6) - (direction < 2 || direction > 6);
-    return at + dy * (width + 2) + dx;
+    return (direction > 0 && direction < 4) - (direction > 4);
 }
 
-/* An item of find_height_range takes this many rows, or all would queue for the result. */
-enum { RANGE_ROWS = 16 };
-
-/* The list of pixels ends with this many zeros, for prefetch to read. */
-enum { PREFETCH_DISTANCE = 64 };
-
-/* Asks a CPU for the word of `array` at `offset` from a pixel further down the list. A mask's runs
- * are too short for it to foresee that by itself. */
-IMF_FN void prefetch(const void *array, const int32_t *pixels, int index, int offset)
+IMF_FN int step_down(int direction)
 {
-#if !IMF_GPU
-    __builtin_prefetch((const uint32_t *)array + pixels[index + PREFETCH_DISTANCE] + offset);
-#endif
+    return (direction > 2 && direction < 6) - (direction < 2 || direction > 6);
 }
 
 IMF_FN int opposite(int direction)
 {
     return direction ^ 4;
+}
+
+IMF_FN int neighbor_of(int at, int direction, int width)
+{
+    return at + step_down(direction) * (width + 2) + step_across(direction);
+}
+
+/* An item of find_height_range takes this many rows, or all would queue for the result. */
+enum { RANGE_ROWS = 16 };
+
+/* A kernel over pixels has an item for each in a list, and a row of items for each time that the
+ * list is repeated, one row of the image further down. A sparse terrain lists its own pixels, once.
+ * Any other lists only the image's first row, so some of the items may be outside. */
+IMF_FN int listed_pixel(const int32_t *pixels, int x, int y, int width)
+{
+    return pixels[x] + y * (width + 2);
+}
+
+/* The list ends with this many zeros, for prefetch to read. */
+enum { PREFETCH_DISTANCE = 64 };
+
+/* Asks a CPU for the word of `array` at a pixel further down the list. A mask's runs are too short
+ * for it to foresee that by itself. */
+IMF_FN void prefetch(const void *array, const int32_t *pixels, int x, int y, int width)
+{
+#if !IMF_GPU
+    __builtin_prefetch((const uint32_t *)array +
+                       listed_pixel(pixels, x + PREFETCH_DISTANCE, y, width));
+#endif
 }
 
 #endif

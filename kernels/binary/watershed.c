@@ -5,10 +5,14 @@
 
 /* Over pixels: puts the bits of each distance in the place of its square. The background stays all
  * ones, which is a NaN. */
-IMF_KERNEL(take_roots, (const int32_t *, pixels), (uint32_t *, map), (uint32_t *, greatest))
+IMF_KERNEL(take_roots, (const int32_t *, pixels), (int, width), (uint32_t *, map),
+           (uint32_t *, greatest))
 {
-    const uint32_t distance = imf_float_bits(distance_from_square(map[pixels[x]]));
-    map[pixels[x]] = distance;
+    const int at = listed_pixel(pixels, x, y, width);
+    if (map[at] == ~0u)
+        return;
+    const uint32_t distance = imf_float_bits(distance_from_square(map[at]));
+    map[at] = distance;
     raise_to(greatest, distance);
 }
 
@@ -16,9 +20,11 @@ IMF_KERNEL(take_roots, (const int32_t *, pixels), (uint32_t *, map), (uint32_t *
 IMF_KERNEL(estimate_heights, (const int32_t *, pixels), (const float *, distances), (int, width),
            (int, height), (float *, heights))
 {
-    prefetch(distances, pixels, x, width + 2);
-    prefetch(heights, pixels, x, 0);
-    const int at = pixels[x];
+    prefetch(distances, pixels, x, y + 1, width);
+    prefetch(heights, pixels, x, y, width);
+    const int at = listed_pixel(pixels, x, y, width);
+    if (imf_is_nan(distances[at]))
+        return;
     const bool on_border = is_on_border(at, width, height);
     heights[at] = on_border ? distances[at] : peak_height(distances, at, width);
 }

@@ -68,13 +68,10 @@ static imf_status make_terrain(const imf_job *job, maxima *m)
     const imf_buffer table = rules.is_calibrated
                                  ? imf_upload(job, IMF_F32, job->in->values, sample_count)
                                  : imf_alloc_array(job, IMF_F32, 1);
-    const imf_buffer inside = alloc_mask(job);
     m->land.values = alloc_heights(job);
-    imf_launch(job, "take_heights", imf_over(inside), job->src, rules, table, m->land.values,
-               inside);
-    list_terrain(job, inside, &m->land);
-    imf_release(job, inside);
-    return job_status(job);
+    imf_launch(job, "take_heights", imf_over_rect(whole_image(job), 1), job->src, rules, table,
+               m->land.values);
+    return cover_image(job, &m->land);
 }
 
 static float round_up_to_float(double value)
@@ -160,51 +157,44 @@ static imf_status make_table(const imf_job *job, const summits *found, imf_buffe
 }
 
 /* Puts the pixels below `least` outside the terrain, and raises the summits among the others. As in
- * ImageJ, every pixel counts as a summit if there is no candidate for one. Returns their mask. */
-static imf_buffer cut_and_raise(const imf_job *job, const maxima *m, float least)
+ * ImageJ, every pixel counts as a summit if there is no candidate for one. */
+static void cut_and_raise(const imf_job *job, const maxima *m, float least)
 {
-    const imf_buffer inside = alloc_mask(job);
-    imf_launch(job, "cut_off_low_ground", imf_over(inside), m->land.values, least,
-               m->found.counts.has_candidates ? 0 : 1, inside);
+    imf_launch(job, "cut_off_low_ground", imf_over(job->dst), m->land.values, job->in->width, least,
+               m->found.counts.has_candidates ? 0 : 1);
     raise_summits(job, &m->land, &m->found);
-    return inside;
 }
 
-static imf_status show_segments(const imf_job *job, maxima *m, imf_buffer inside)
+static imf_status show_segments(const imf_job *job, maxima *m)
 {
     const maxima_params *p = job->params;
-    imf_status status = list_terrain(job, inside, &m->land);
-    imf_release(job, inside);
-    if (status != IMF_OK || m->land.area == 0)
-        return status;
-
+    cover_image(job, &m->land);
+    const imf_buffer levels =
+        flatten_terrain(job, &m->land, levels_between(m->threshold, m->range.high, INFINITY));
     imf_buffer segments;
-    flatten_terrain(job, &m->land, levels_between(m->threshold, m->range.high, INFINITY));
-    status = segment_terrain(job, &m->land, &segments);
+    imf_status status = segment_levels(job, levels, &segments);
     if (status != IMF_OK)
         return status;
     status = imf_launch(job, "show_segments", imf_over(job->dst), segments, job->dst);
     if (p->exclude_edges)
-        status = clear_border_segments(job, &m->land, job->dst);
+        status = clear_border_segments(job, levels, job->dst);
     return status;
 }
 
-/* A quarter of the pixels may be maxima, so the terrain's lists go before the outputs are made. */
+/* A quarter of the pixels may be maxima, so the terrain's basins go before the outputs are made. */
 static imf_status find_and_show(const imf_job *job, maxima_search search)
 {
     maxima m = {0};
     imf_status status = make_terrain(job, &m);
-    if (status != IMF_OK || m.land.area == 0)
-        return imf_fill(job, job->dst, 0);
-    status = find_maxima(job, search, &m);
+    if (status == IMF_OK)
+        status = find_maxima(job, search, &m);
     if (status != IMF_OK)
         return status;
 
-    imf_buffer inside = {0};
     if (search.output == OUTPUT_SEGMENTED)
-        inside = cut_and_raise(job, &m, round_up_to_float(m.threshold));
+        cut_and_raise(job, &m, round_up_to_float(m.threshold));
     else if (search.output == OUTPUT_TOLERANCE)
-        imf_release(job, cut_and_raise(job, &m, -INFINITY));
+        cut_and_raise(job, &m, -INFINITY);
     release_terrain(job, &m.land);
     const imf_buffer selected = selection_as_mask(job);
     if (search.makes_table)
@@ -212,16 +202,16 @@ static imf_status find_and_show(const imf_job *job, maxima_search search)
     if (status != IMF_OK)
         return status;
 
-    if (search.output != OUTPUT_NOTHING)
+    if (search.output == OUTPUT_POINTS)
         imf_fill(job, job->dst, 0);
     if (search.output == OUTPUT_POINTS && m.found.counts.possible_summits > 0)
         imf_launch(job, "show_points", over_basins(m.found.basin_count), m.found.regions, selected,
                    job->dst);
     imf_release(job, m.found.regions);
+    if (search.output == OUTPUT_SEGMENTED)
+        return show_segments(job, &m);
     if (search.output == OUTPUT_TOLERANCE)
         imf_launch(job, "show_summits", imf_over(job->dst), m.land.values, selected, job->dst);
-    if (search.output == OUTPUT_SEGMENTED)
-        show_segments(job, &m, inside);
     imf_release(job, m.land.values);
     return job_status(job);
 }

@@ -1,108 +1,97 @@
-/* Flattens and floods a terrain whose summits have been raised. */
+/* Floods a terrain's levels in steps, as kernels/binary/flood.h describes. */
 #include "terrain.h"
+#include "thin_flood.h"
 
-imf_status flatten_terrain(const imf_job *job, const terrain *land, level_scale levels)
+#include "common/rounding.h"
+
+/* Waiting for a GPU costs about as much as a few steps. */
+enum { GPU_STEPS_PER_WAIT = 16 };
+
+/* A level that is not done after this many steps is creeping along something thin, and most of each
+ * step is wasted. A GPU wastes so little that it may go on while a front crosses the image. */
+static int32_t most_steps_in_a_level(const imf_job *job)
 {
-    basin_list merged;
-    imf_status status = merge_basins(job, land, land->values, IMF_INFINITY, &merged);
-    if (status != IMF_OK)
-        return status;
-
-    status = imf_launch(job, "flatten_peaks", over_items(land->area), land->pixels, land->values,
-                        merged.records, job->in->width, levels, land->words);
-    imf_release(job, merged.records);
-    return status;
+    enum { CPU_STEPS = 256 };
+    return job->device == IMF_DEVICE_CPU ? CPU_STEPS : (job->in->width + job->in->height) / 2;
 }
 
-/* The lists that a flood fills, each with room for the terrain's pixels. */
-typedef struct flood_lists {
-    imf_buffer sorted, queues;
-} flood_lists;
-
-typedef struct host_flood {
+typedef struct tiled_flood {
     const imf_job *job;
-    const uint32_t *starts;
-    flood_object all;
-} host_flood;
+    flood_grid grid;
+    imf_buffer tiles, padded, progress;
+    imf_buffer set[2]; /* by the parity of the step that writes it */
+    uint32_t step;
+    thin_flood on_host;
+} tiled_flood;
 
-static void flood_one(void *context, int64_t index, int32_t thread)
+static imf_extent over_tiles(flood_grid grid)
 {
-    (void)thread;
-    const host_flood *host = context;
-    const uint32_t start = host->starts[index];
-    flood_object object = host->all;
-    object.area = (int32_t)(host->starts[index + 1] - start);
-    object.pixels += start;
-    object.sorted += start;
-    object.queue += start;
-    object.is_shared = false; /* as a constant, which drops the atomics */
-    flood_counters counters;
-    if (!imf_cancelled(host->job))
-        flood(object, &counters, NO_PASS_LIMIT);
+    return over_items(grid.across * grid.down);
 }
 
-static imf_status flood_on_host(const imf_job *job, const terrain *land, flood_lists lists)
+static imf_buffer alloc_strips(const imf_job *job, flood_grid grid)
 {
-    host_flood host = {
+    return alloc_zeroed(job, IMF_U64, (int64_t)(grid.across + 2) * strip_length(grid));
+}
+
+static tiled_flood start_flood(const imf_job *job, imf_buffer levels)
+{
+    const flood_grid grid = {divide_up(levels.width, FLOOD_TILE_WIDTH),
+                             divide_up(levels.height, FLOOD_TILE_HEIGHT)};
+    const flood_progress at_summits = {.level = {SUMMIT_LEVEL}};
+    const tiled_flood f = {
         .job = job,
-        .starts = host_view(job, land->starts),
-        .all = {.cells = host_view(job, land->words),
-                .width = job->in->width,
-                .pixels = host_view(job, land->by_object),
-                .sorted = host_view(job, lists.sorted),
-                .queue = host_view(job, lists.queues)},
+        .grid = grid,
+        .tiles = alloc_zeroed_records(job, flood_tile, grid.across * grid.down),
+        .padded = alloc_records(job, padded_tile, grid.across * grid.down),
+        .progress = upload_records(job, &at_summits, 1),
+        .set = {alloc_strips(job, grid), alloc_strips(job, grid)},
     };
-    if (!host.starts || !host.all.cells || !host.all.pixels || !host.all.sorted || !host.all.queue)
-        return IMF_ERR_MEMORY;
-    const imf_status status = imf_parallel(job, land->object_count, flood_one, &host);
-    if (imf_cancelled(job))
-        return IMF_ERR_CANCELLED;
-    if (status != IMF_OK || job->device == IMF_DEVICE_CPU)
-        return status;
-    return imf_write(job, land->words, host.all.cells);
+    imf_launch(job, "start_flood", over_tiles(grid), grid, f.tiles, f.padded, levels, f.set[0],
+               f.progress);
+    imf_copy(job, f.set[1], f.set[0]);
+    return f;
 }
 
-/* A pass costs a GPU microseconds however few pixels it sets, and a long thin object takes several
- * for each pixel. After this many, the host would have flooded the whole image. */
-static int64_t most_passes_for_a_gpu(const imf_job *job)
+/* Returns the level of the last step, which is 0 at the end and after a failure. */
+static int take_steps(tiled_flood *f, int count)
 {
-    enum { HOST_PIXELS_PER_PASS = 128, SPARE_PASSES = 1 << 14 };
-    return framed_area(job) / HOST_PIXELS_PER_PASS + SPARE_PASSES;
-}
-
-static imf_status flood_on_gpu(const imf_job *job, const terrain *land, flood_lists lists)
-{
-    static const char *const kernels[] = {"flood_small_objects", "flood_large_objects"};
-    const int kernel_count = land->largest_area > SMALL_OBJECT_AREA ? 2 : 1;
-    const imf_buffer flag = alloc_zeroed(job, IMF_U32, 1);
-    for (int i = 0; i < kernel_count; i++)
-        imf_launch(job, kernels[i], over_items(land->object_count), land->words, job->in->width,
-                   land->starts, land->by_object, lists.sorted, lists.queues,
-                   most_passes_for_a_gpu(job), flag);
-    uint32_t gave_up;
-    const imf_status status = imf_read(job, flag, &gave_up);
-    if (status != IMF_OK || !gave_up)
-        return status;
-    return flood_on_host(job, land, lists);
-}
-
-imf_status flood_terrain(const imf_job *job, const terrain *land)
-{
-    imf_status status = job_status(job);
-    if (status != IMF_OK)
-        return status;
-
-    const flood_lists lists = {imf_alloc_array(job, IMF_I32, land->area),
-                               imf_alloc_array(job, IMF_I32, land->area)};
-    if (suits_wide_flood(job, land)) {
-        if (!flood_wide(job, land, lists.sorted, lists.queues))
-            status = flood_on_host(job, land, lists);
-    } else if (job->device == IMF_DEVICE_CUDA) {
-        status = flood_on_gpu(job, land, lists);
-    } else {
-        status = flood_on_host(job, land, lists);
+    for (int i = 0; i < count; i++) {
+        f->step++;
+        imf_launch(f->job, "step_flood", over_tiles(f->grid), f->grid, f->tiles, f->padded, f->step,
+                   f->set[1 - f->step % 2], f->set[f->step % 2], f->progress);
     }
-    imf_release(job, lists.sorted);
-    imf_release(job, lists.queues);
-    return status;
+    flood_progress progress;
+    return imf_read(f->job, f->progress, &progress) == IMF_OK ? progress.level[f->step % 2] : 0;
+}
+
+static void finish_level_on_host(tiled_flood *f, int level)
+{
+    const imf_job *job = f->job;
+    const imf_buffer set = f->set[f->step % 2], waiting = alloc_strips(job, f->grid);
+    imf_launch(job, "find_waiting_pixels", over_tiles(f->grid), f->grid, f->tiles, f->padded, level,
+               set, waiting);
+    flood_thin_parts(job, f->grid, waiting, set, &f->on_host);
+    imf_copy(job, f->set[1 - f->step % 2], set);
+    imf_release(job, waiting);
+}
+
+imf_status flood_levels(const imf_job *job, imf_buffer levels, imf_buffer mask)
+{
+    tiled_flood f = start_flood(job, levels);
+    const int steps_per_wait = job->device == IMF_DEVICE_CPU ? 1 : GPU_STEPS_PER_WAIT;
+    for (int level = SUMMIT_LEVEL, steps_in_level = 0; level > 0;) {
+        const int reached = take_steps(&f, steps_per_wait);
+        steps_in_level = reached == level ? steps_in_level + steps_per_wait : 0;
+        level = reached;
+        if (steps_in_level > most_steps_in_a_level(job)) {
+            finish_level_on_host(&f, level);
+            steps_in_level = 0;
+        }
+        if (imf_cancelled(job))
+            return IMF_ERR_CANCELLED;
+    }
+    imf_release(job, f.padded);
+    return imf_launch(job, "show_flood", imf_over_size(divide_up(mask.width, 8), mask.height, 1),
+                      f.grid, f.set[0], f.set[1], mask);
 }

@@ -106,15 +106,14 @@ static void search_in_order(const imf_job *job, const terrain *land, const uint6
     const imf_buffer marks = alloc_zeroed(job, IMF_U8, framed_area(job));
     const imf_buffer queue = imf_alloc_array(job, IMF_I32, land->area);
     found->regions = alloc_records(job, summit_region, count + 1);
-    imf_fill(job, land->flags, 0);
-    if (imf_fill(job, land->words, 0) != IMF_OK)
+    if (job_status(job) != IMF_OK)
         return;
 
     const search s = {.rules = found->rules, .heights = found->heights.data, .marks = marks.data};
     /* Uncalibrated integers of different heights never share a sort key. */
     const bool has_rivals = job->in->type == IMF_F32 || job->in->values;
     summit_region *regions = found->regions.data;
-    uint32_t *basin_of = land->words.data;
+    uint32_t *basin_of = land->basin_of.data;
     int32_t *pixels = queue.data;
     regions[0] = (summit_region){0};
     for (int32_t i = count - 1; i >= 0; i--) {

@@ -39,24 +39,26 @@ static void remove_loose_ends(uint8_t *segments, int width, int32_t size)
     }
 }
 
-static imf_buffer classify_cells(const imf_job *job, const terrain *land)
+static imf_buffer classify_pixels(const imf_job *job, imf_buffer levels, imf_buffer set)
 {
     const imf_buffer plain = imf_alloc_array(job, IMF_U8, framed_area(job));
     const imf_buffer marked = imf_alloc_array(job, IMF_U8, framed_area(job));
     imf_fill(job, plain, SEGMENT_FRAME);
     imf_fill(job, marked, SEGMENT_FRAME);
-    imf_launch(job, "classify_cells", imf_over(job->dst), land->words, job->in->width, plain);
-    imf_launch(job, "mark_loose_ends", imf_over(job->dst), plain, job->in->width, marked);
+    imf_launch(job, "classify_pixels", imf_over(set), levels, set, plain);
+    imf_launch(job, "mark_loose_ends", imf_over(set), plain, set.width, marked);
     imf_release(job, plain);
     return marked;
 }
 
-imf_status segment_terrain(const imf_job *job, const terrain *land, imf_buffer *segments)
+imf_status segment_levels(const imf_job *job, imf_buffer levels, imf_buffer *segments)
 {
-    const imf_status status = flood_terrain(job, land);
+    const imf_buffer set = alloc_mask(job);
+    const imf_status status = flood_levels(job, levels, set);
     if (status != IMF_OK)
         return status;
-    *segments = classify_cells(job, land);
+    *segments = classify_pixels(job, levels, set);
+    imf_release(job, set);
     if (job_status(job) != IMF_OK)
         return job_status(job);
 
@@ -69,7 +71,7 @@ imf_status segment_terrain(const imf_job *job, const terrain *land, imf_buffer *
     return imf_write(job, *segments, on_host);
 }
 
-imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask)
+imf_status clear_border_segments(const imf_job *job, imf_buffer levels, imf_buffer mask)
 {
     object_runs found;
     const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
@@ -81,8 +83,7 @@ imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_bu
     const imf_buffer values = alloc_zeroed(job, IMF_U32, found.object_count);
     const imf_buffer unwanted = alloc_mask(job);
     imf_fill(job, unwanted, 0);
-    imf_launch(job, "find_border_summits", each_run, found.runs, land->words, job->in->width,
-               job->in->height, values);
+    imf_launch(job, "find_border_summits", each_run, found.runs, levels, values);
     paint_objects(job, &found, values, unwanted);
     fill_holes(job, unwanted);
     return imf_launch(job, "clear_masked", imf_over(mask), unwanted, mask);

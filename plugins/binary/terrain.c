@@ -5,66 +5,76 @@
 /* Few terrains merge in fewer rounds, and an idle round costs a GPU less than a wait does. */
 enum { GPU_ROUNDS_BEFORE_WAIT = 3 };
 
-/* `places` is scratch space, with a word for each run. */
-static imf_buffer list_by_object(const imf_job *job, const terrain *land, const object_runs *found,
-                                 imf_buffer places)
+static void alloc_terrain(const imf_job *job, int32_t listed, int32_t rows, terrain *land)
 {
-    const imf_extent each_run = over_items(found->run_count);
-    const imf_buffer next = imf_alloc_array(job, IMF_U32, land->object_count + 1);
-    const imf_buffer list = imf_alloc_array(job, IMF_I32, land->area);
-    imf_copy(job, next, land->starts);
-    imf_launch(job, "place_runs", each_run, found->runs, next, places);
-    imf_launch(job, "list_pixels", over_lanes(job, found), found->runs, places, job->in->width,
-               list);
-    imf_release(job, next);
-    return list;
+    land->each_pixel = imf_over_size(listed, rows, 1);
+    land->pixels = imf_alloc_array(job, IMF_I32, listed + PREFETCH_DISTANCE);
+    imf_fill(job, imf_crop(land->pixels, (imf_rect){listed, 0, PREFETCH_DISTANCE, 1}), 0);
+    land->basin_of = alloc_zeroed(job, IMF_U32, framed_area(job));
 }
 
-imf_status list_terrain_of(const imf_job *job, const object_runs *found, terrain *land)
+static imf_status list_rows(const imf_job *job, terrain *land)
 {
-    land->area = 0;
-    if (found->object_count == 0)
-        return job_status(job);
+    const int32_t width = job->in->width;
+    alloc_terrain(job, width, job->in->height, land);
+    return imf_launch(job, "list_first_row", over_items(width), width, land->pixels);
+}
 
-    const imf_extent each_run = over_items(found->run_count);
-    const imf_buffer largest = alloc_zeroed(job, IMF_U32, 1);
+imf_status cover_image(const imf_job *job, terrain *land)
+{
+    land->area = job->in->width * job->in->height;
+    return list_rows(job, land);
+}
+
+imf_status list_terrain(const imf_job *job, const object_runs *found, terrain *land)
+{
     const imf_buffer places = imf_alloc_array(job, IMF_U32, found->run_count);
-    land->object_count = found->object_count;
-    land->starts = alloc_zeroed(job, IMF_U32, found->object_count + 1);
-    imf_launch(job, "sum_areas", each_run, found->runs, places, land->starts, largest);
-    launch_prefix_sums(job, places);
-    prefix_sums(job, land->starts, &land->area);
-    imf_read(job, largest, &land->largest_area);
-
-    land->pixels = imf_alloc_array(job, IMF_I32, land->area + PREFETCH_DISTANCE);
-    imf_fill(job, imf_crop(land->pixels, (imf_rect){land->area, 0, PREFETCH_DISTANCE, 1}), 0);
-    imf_launch(job, "list_pixels", over_lanes(job, found), found->runs, places, job->in->width,
-               land->pixels);
-    land->by_object =
-        land->object_count == 1 ? land->pixels : list_by_object(job, land, found, places);
+    imf_launch(job, "measure_run_lengths", over_items(found->run_count), found->runs, places);
+    prefix_sums(job, places, &land->area);
+    if (land->area > job->in->width * job->in->height / 2) {
+        list_rows(job, land);
+    } else {
+        alloc_terrain(job, land->area, 1, land);
+        imf_launch(job, "list_pixels", over_lanes(job, found), found->runs, places, job->in->width,
+                   land->pixels);
+    }
     imf_release(job, places);
     imf_release(job, found->runs);
-    land->flags = imf_alloc_array(job, IMF_U8, land->area);
-    land->words = alloc_zeroed(job, IMF_U32, framed_area(job));
     return job_status(job);
-}
-
-imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land)
-{
-    object_runs found;
-    const imf_buffer bits = pack_foreground(job, mask, whole_image(job));
-    find_objects(job, bits, CONNECT_SIDES_AND_CORNERS, &found);
-    return list_terrain_of(job, &found, land);
 }
 
 void release_terrain(const imf_job *job, const terrain *land)
 {
-    imf_release(job, land->starts);
     imf_release(job, land->pixels);
-    imf_release(job, land->flags);
-    if (land->object_count > 1)
-        imf_release(job, land->by_object);
-    imf_release(job, land->words);
+    imf_release(job, land->basin_of);
+}
+
+imf_status list_objects(const imf_job *job, const terrain *land, terrain_objects *objects)
+{
+    object_runs found;
+    const imf_buffer mask = alloc_mask(job);
+    imf_launch(job, "mask_terrain", imf_over(mask), land->values, mask);
+    find_objects(job, pack_foreground(job, mask, whole_image(job)), CONNECT_SIDES_AND_CORNERS,
+                 &found);
+    imf_release(job, mask);
+
+    const imf_extent each_run = over_items(found.run_count);
+    objects->count = found.object_count;
+    objects->starts = alloc_zeroed(job, IMF_U32, objects->count + 1);
+    imf_launch(job, "sum_areas", each_run, found.runs, objects->starts);
+    prefix_sums(job, objects->starts, &objects->area);
+
+    const imf_buffer next = imf_alloc_array(job, IMF_U32, objects->count + 1);
+    const imf_buffer places = imf_alloc_array(job, IMF_U32, found.run_count);
+    objects->pixels = imf_alloc_array(job, IMF_I32, objects->area);
+    imf_copy(job, next, objects->starts);
+    imf_launch(job, "place_runs", each_run, found.runs, next, places);
+    imf_launch(job, "list_pixels", over_lanes(job, &found), found.runs, places, job->in->width,
+               objects->pixels);
+    imf_release(job, next);
+    imf_release(job, places);
+    imf_release(job, found.runs);
+    return job_status(job);
 }
 
 imf_buffer alloc_heights(const imf_job *job)
@@ -85,12 +95,11 @@ sample_range find_height_range(const imf_job *job, imf_buffer heights, imf_rect 
 }
 
 static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffer heights,
-                              float tolerance, basin_list *found)
+                              float tolerance, imf_buffer flags, basin_list *found)
 {
-    const imf_extent each_pixel = over_items(land->area);
     const imf_buffer count = alloc_zeroed(job, IMF_U32, 1);
-    imf_launch(job, "link_uphill", each_pixel, land->pixels, heights, job->in->width, tolerance,
-               land->words, land->flags, count);
+    imf_launch(job, "link_uphill", land->each_pixel, land->pixels, heights, job->in->width,
+               tolerance, land->basin_of, flags, count);
     const imf_status status = imf_read(job, count, &found->count);
     if (status != IMF_OK)
         return status;
@@ -98,14 +107,16 @@ static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffe
     found->count += STEEP_BASIN;
     found->records = alloc_records(job, basin, found->count + 1);
     imf_launch(job, "start_clusters", over_items(found->count + 1), found->records);
-    return imf_launch(job, "name_basins", each_pixel, land->pixels, land->flags, heights,
-                      land->words, found->records);
+    return imf_launch(job, "name_basins", land->each_pixel, land->pixels, flags, heights,
+                      job->in->width, land->basin_of, found->records);
 }
 
 imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
                         float tolerance, basin_list *found)
 {
-    imf_status status = find_basins(job, land, heights, tolerance, found);
+    const imf_rect items = land->each_pixel.area;
+    const imf_buffer flags = imf_alloc_array(job, IMF_U8, items.width * items.height);
+    imf_status status = find_basins(job, land, heights, tolerance, flags, found);
     if (status != IMF_OK)
         return status;
 
@@ -115,8 +126,8 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
     uint32_t round = 0, last = 0;
     while (status == IMF_OK && last == round) {
         round++;
-        imf_launch(job, "find_exits", over_items(land->area), land->pixels, heights, job->in->width,
-                   tolerance, land->words, found->records, land->flags);
+        imf_launch(job, "find_exits", land->each_pixel, land->pixels, heights, job->in->width,
+                   tolerance, land->basin_of, found->records, flags);
         imf_launch(job, "merge_clusters", each_basin, found->records, tolerance, round, last_merge);
         imf_launch(job, "rename_clusters", each_basin, found->records);
         if (round < first_read)
@@ -124,5 +135,19 @@ imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heig
         else
             status = imf_read(job, last_merge, &last);
     }
+    imf_release(job, flags);
     return status;
+}
+
+imf_buffer flatten_terrain(const imf_job *job, const terrain *land, level_scale scale)
+{
+    basin_list merged = {0};
+    merge_basins(job, land, land->values, IMF_INFINITY, &merged);
+    const imf_buffer levels = alloc_mask(job);
+    imf_launch(job, "flatten_peaks", imf_over(levels), land->values, land->basin_of, merged.records,
+               scale, levels);
+    imf_release(job, merged.records);
+    imf_release(job, land->values);
+    release_terrain(job, land);
+    return levels;
 }

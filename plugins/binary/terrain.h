@@ -1,11 +1,11 @@
 /* The steps of ImageJ's MaximumFinder, which watershed, ultimate-points, find-maxima and voronoi
  * share. In running order:
  *
- *     terrain.c  lists the pixels, and merges their basins into clusters
+ *     terrain.c  lists the pixels, merges their basins into clusters, and flattens false peaks
  *     summits.c  finds the maxima that stand out by more than a tolerance
  *                (ordered_summits.c does that for a gray image on a few cores)
- *     flood.c    flattens the other maxima, and grows the summits until they almost meet
- *                (wide_flood.c does that for a very large object)
+ *     flood.c    grows the summits until they almost meet
+ *                (thin_flood.c does that along thin parts)
  *     segment.c  makes a mask of a flooded gray image
  *
  * Where all its objects are small, watershed takes the same steps in one launch, from cutouts.c.
@@ -24,23 +24,32 @@
 enum { TERRAIN_BYTES = 24 };
 
 typedef struct terrain {
-    int32_t object_count, area, largest_area;
-    imf_buffer pixels;    /* in raster order, which suits the caches */
-    imf_buffer flags;     /* for each of those, from merge_basins */
-    imf_buffer by_object; /* the same pixels, object by object */
-    imf_buffer starts;    /* of each object in that list, and then their end */
+    int32_t area;          /* at least that of the terrain */
+    imf_buffer pixels;     /* the list for kernels over pixels, as binary/terrain.h says */
+    imf_extent each_pixel; /* their extent */
 
-    /* These are laid out as binary/terrain.h says. */
-    imf_buffer values; /* f32; the caller's to fill in */
-    imf_buffer words;  /* u32, 0 outside: the pixels' basins, and later the flood's cells */
+    /* These have an element for each pixel and for a frame. */
+    imf_buffer values;   /* f32; the caller's to fill in */
+    imf_buffer basin_of; /* u32, 0 outside */
 } terrain;
 
-/* Fills in all but `values` from the foreground of a mask. If `area` is then 0, there are no
- * buffers, and no other function here may be called. */
-imf_status list_terrain(const imf_job *job, imf_buffer mask, terrain *land);
-/* The same, from the mask's objects. It releases their runs. */
-imf_status list_terrain_of(const imf_job *job, const object_runs *found, terrain *land);
+/* These fill in all but `values`: for a terrain that may have any of the image's pixels, and for
+ * one that has those of some runs. The second gives the true area, and releases the runs. */
+imf_status cover_image(const imf_job *job, terrain *land);
+imf_status list_terrain(const imf_job *job, const object_runs *found, terrain *land);
+
+/* Releases all but `values`. */
 void release_terrain(const imf_job *job, const terrain *land);
+
+/* The connected parts of a terrain. */
+typedef struct terrain_objects {
+    int32_t count, area;
+    imf_buffer pixels; /* object by object */
+    imf_buffer starts; /* of each object in that list, and then their end */
+} terrain_objects;
+
+/* The terrain must have some pixels. */
+imf_status list_objects(const imf_job *job, const terrain *land, terrain_objects *objects);
 
 /* Allocates an array for heights, in which every pixel is outside. */
 imf_buffer alloc_heights(const imf_job *job);
@@ -54,7 +63,7 @@ typedef struct basin_list {
 } basin_list;
 
 /* Finds the basins and merges them, as binary/basins.h says. Leaves each pixel's basin in
- * land->words. */
+ * land->basin_of. */
 imf_status merge_basins(const imf_job *job, const terrain *land, imf_buffer heights,
                         float tolerance, basin_list *found);
 
@@ -83,27 +92,19 @@ bool find_summits_in_order(const imf_job *job, const terrain *land, summits *fou
 /* Gives the summits' pixels the value SUMMIT_HEIGHT. */
 imf_status raise_summits(const imf_job *job, const terrain *land, const summits *found);
 
-/* Lowers the peaks that are not raised summits, as binary/levels.h says, and leaves each pixel's
- * cell in land->words. */
-imf_status flatten_terrain(const imf_job *job, const terrain *land, level_scale levels);
+/* Lowers the peaks that are not raised summits, as binary/levels.h says, and returns a plane of the
+ * pixels' levels. It releases the terrain, and its values. */
+imf_buffer flatten_terrain(const imf_job *job, const terrain *land, level_scale scale);
 
-/* Returns whether the whole device floods a terrain sooner than a block to each object does. */
-bool suits_wide_flood(const imf_job *job, const terrain *land);
-
-/* Floods with the whole device. The cells must have their levels. `sorted` and `queue` have room
- * for the terrain's pixels. Returns false after a failure, or if it gave up on an object that takes
- * too many passes. */
-bool flood_wide(const imf_job *job, const terrain *land, imf_buffer sorted, imf_buffer queue);
-
-/* Floods the cells in land->words from the summits. */
-imf_status flood_terrain(const imf_job *job, const terrain *land);
+/* Floods those levels from the summits, and makes a mask of the pixels that were set. */
+imf_status flood_levels(const imf_job *job, imf_buffer levels, imf_buffer mask);
 
 /* Does the same, and returns the segments, laid out as binary/segment.h says. */
-imf_status segment_terrain(const imf_job *job, const terrain *land, imf_buffer *segments);
+imf_status segment_levels(const imf_job *job, imf_buffer levels, imf_buffer *segments);
 
 /* Clears from a mask of those segments each one with a summit pixel on the image's border, and all
  * that it encloses. */
-imf_status clear_border_segments(const imf_job *job, const terrain *land, imf_buffer mask);
+imf_status clear_border_segments(const imf_job *job, imf_buffer levels, imf_buffer mask);
 
 /* A mask's objects, ready to be cut out as binary/cutouts.h says. */
 typedef struct cutout_plan {

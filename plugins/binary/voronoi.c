@@ -13,27 +13,25 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 
 static imf_status run(const imf_job *job)
 {
-    terrain land = {0};
     const imf_buffer mask = alloc_mask(job);
     imf_launch(job, "invert_mask", imf_over(mask), job->src, mask);
-    land.values = squared_distances(job, mask);
-    imf_launch(job, "negate_distances", imf_over(mask), land.values, job->in->width);
-    land.values.type = IMF_F32;
-    const sample_range range = find_height_range(job, land.values, whole_image(job));
+    imf_buffer heights = squared_distances(job, mask);
+    imf_release(job, mask);
+    imf_launch(job, "negate_distances", imf_over(job->src), heights, job->in->width);
+    heights.type = IMF_F32;
+    const sample_range range = find_height_range(job, heights, whole_image(job));
     /* A mask of one value has no lines. */
     if (range.high != SUMMIT_HEIGHT || range.low == SUMMIT_HEIGHT)
         return imf_fill(job, job->dst, 0);
 
-    imf_fill(job, mask, 255);
-    list_terrain(job, mask, &land);
-    imf_launch(job, "assign_levels", imf_over(mask), land.values, job->in->width,
-               levels_between(range.low, 0, INFINITY), land.words);
+    const imf_buffer levels = alloc_mask(job);
+    imf_launch(job, "assign_levels", imf_over(levels), heights,
+               levels_between(range.low, 0, INFINITY), levels);
     imf_buffer segments;
-    const imf_status status = segment_terrain(job, &land, &segments);
+    const imf_status status = segment_levels(job, levels, &segments);
     if (status != IMF_OK)
         return status;
-    return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, land.values,
-                      job->dst);
+    return imf_launch(job, "show_voronoi_lines", imf_over(job->dst), segments, heights, job->dst);
 }
 
 const imf_filter voronoi_filter = {

@@ -12,10 +12,10 @@ typedef struct distance_terrain {
     float farthest;
 } distance_terrain;
 
-/* A mask of one value has no maxima. */
+/* A mask with no background has no maxima. */
 static bool has_maxima(const imf_job *job, const terrain *land)
 {
-    return land->area > 0 && land->area < job->in->width * job->in->height;
+    return land->area < job->in->width * job->in->height;
 }
 
 static summit_rules rules_for_distances(const imf_job *job, float farthest, bool wants_points)
@@ -42,14 +42,14 @@ static imf_status find_centers(const imf_job *job, imf_buffer squares, bool want
                                distance_terrain *map)
 {
     terrain *land = &map->land;
-    const imf_extent each_pixel = over_items(land->area);
     const imf_buffer greatest = alloc_zeroed(job, IMF_U32, 1);
-    imf_launch(job, "take_roots", each_pixel, land->pixels, squares, greatest);
+    imf_launch(job, "take_roots", land->each_pixel, land->pixels, job->in->width, squares,
+               greatest);
     land->values = squares;
     land->values.type = IMF_F32;
     map->found.heights = alloc_heights(job);
-    imf_launch(job, "estimate_heights", each_pixel, land->pixels, land->values, job->in->width,
-               job->in->height, map->found.heights);
+    imf_launch(job, "estimate_heights", land->each_pixel, land->pixels, land->values,
+               job->in->width, job->in->height, map->found.heights);
     const imf_status status = imf_read(job, greatest, &map->farthest);
     if (status != IMF_OK)
         return status;
@@ -66,11 +66,10 @@ static imf_status setup_watershed(const imf_job *job, imf_plan *plan)
     return check_labelling_size(job);
 }
 
-static imf_status split_terrain(const imf_job *job, object_runs *joined, imf_buffer squares)
+static imf_status split_terrain(const imf_job *job, const object_runs *found, imf_buffer squares)
 {
     distance_terrain map = {0};
-    number_objects(job, joined);
-    imf_status status = list_terrain_of(job, joined, &map.land);
+    imf_status status = list_terrain(job, found, &map.land);
     if (status != IMF_OK)
         return status;
     if (!has_maxima(job, &map.land))
@@ -82,11 +81,8 @@ static imf_status split_terrain(const imf_job *job, object_runs *joined, imf_buf
     raise_summits(job, &map.land, &map.found);
     imf_release(job, map.found.heights);
     imf_release(job, map.found.regions);
-    flatten_terrain(job, &map.land, levels_for_distances(map.farthest));
-    status = flood_terrain(job, &map.land);
-    if (status != IMF_OK)
-        return status;
-    return imf_launch(job, "show_set_cells", imf_over(job->dst), map.land.words, job->dst);
+    const imf_buffer levels = flatten_terrain(job, &map.land, levels_for_distances(map.farthest));
+    return flood_levels(job, levels, job->dst);
 }
 
 static imf_status run_watershed(const imf_job *job)
@@ -133,14 +129,20 @@ static imf_status setup_ultimate_points(const imf_job *job, imf_plan *plan)
 
 static imf_status run_ultimate_points(const imf_job *job)
 {
+    object_runs found;
     distance_terrain map = {0};
-    imf_fill(job, job->dst, 0);
-    imf_status status = list_terrain(job, job->src, &map.land);
-    if (status != IMF_OK || !has_maxima(job, &map.land))
-        return status;
-    status = find_centers(job, squared_distances(job, job->src), true, &map);
+    const imf_buffer bits = pack_foreground(job, job->src, whole_image(job));
+    find_runs(job, bits, &found);
+    if (found.run_count == 0 || list_terrain(job, &found, &map.land) != IMF_OK ||
+        !has_maxima(job, &map.land))
+        return imf_fill(job, job->dst, 0);
+    const imf_status status =
+        find_centers(job, squared_distances_of_packed(job, job->src, bits), true, &map);
     if (status != IMF_OK)
         return status;
+    imf_release(job, map.found.heights);
+    release_terrain(job, &map.land);
+    imf_fill(job, job->dst, 0);
     return imf_launch(job, "show_ultimate_points", over_basins(map.found.basin_count),
                       map.found.regions, map.land.values, job->dst);
 }

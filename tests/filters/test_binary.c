@@ -87,12 +87,12 @@ START_TEST(watershed_cuts_an_object_that_fills_the_image)
     assert_chain_turns("watershed", mask, NULL, expected);
 }
 
-/* An object of over a million pixels is flooded by all threads, or by a whole GPU. */
+/* Threads take the tiles of a flood in no fixed order. */
 START_TEST(the_whole_device_floods_as_one_thread_does)
 {
     const char *chain = _i == 0 ? "voronoi" : "watershed";
     random_state r = {5};
-    memory_image *mask = noise_mask(&r, 1050, _i == 0 ? 0.001 : 0.995);
+    memory_image *mask = noise_mask(&r, 500, _i == 0 ? 0.001 : 0.995);
     parallel_set_threads(1);
     chain_result serial = run_chain(chain, mask, NULL);
     parallel_set_threads(4);
@@ -161,8 +161,21 @@ START_TEST(watershed_floods_a_long_spiral_from_one_end)
     chain_result_free(&result);
     memory_image_free(mask);
 
-    mask = spiral_with_a_head(41);
+    /* One core finishes this level too, across the edge of a tile. */
+    mask = spiral_with_a_head(61);
     assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
+}
+
+/* Its last level takes one step, and every pixel is on the rim. */
+START_TEST(voronoi_lines_lie_where_imagej_draws_them_in_a_narrow_image)
+{
+    memory_image *mask = new_image(IMF_U8, 2, 22, 1), *expected = new_image(IMF_U8, 2, 22, 1);
+    for (int x = 0; x < 2; x++) {
+        set_sample(mask, x, 0, 0, 255);
+        set_sample(mask, x, 21, 0, 255);
+        set_sample(expected, x, 10, 0, 10);
+    }
+    assert_chain_turns("voronoi", mask, NULL, expected);
 }
 
 /* It takes several rounds of passes, in which only some of the tiles change. */
@@ -311,6 +324,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, enlarge_shrinks_objects_from_the_border_too);
     tcase_add_test(tests, outline_leaves_the_outermost_pixels);
     tcase_add_test(tests, voronoi_draws_the_line_halfway_between_two_objects);
+    tcase_add_test(tests, voronoi_lines_lie_where_imagej_draws_them_in_a_narrow_image);
     tcase_add_test(tests, voronoi_of_a_mask_of_one_value_is_black);
     tcase_add_test(tests, a_spiral_has_no_hole_until_it_is_closed);
     tcase_add_test(tests, a_hole_does_not_leak_through_a_corner);
