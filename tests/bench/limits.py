@@ -115,6 +115,8 @@ MEMORY = [
     RunMemory("particles", "mask", bytes_per_pixel=24),
     RunMemory("particles type=gray32 redirect=$gray32", "dots", bytes_per_pixel=24),
     RunMemory("find-maxima", "dots", bytes_per_pixel=24),
+    RunMemory("find-maxima", "ripples", bytes_per_pixel=24),
+    RunMemory("watershed", "spiral", bytes_per_pixel=24),
     RunMemory("particles-3d", "blobs", bytes_per_pixel=24),
     RunMemory("watershed-3d", "blobs", bytes_per_pixel=24),
     RunMemory("gaussian", "stack of 2 GB", megabytes=500),

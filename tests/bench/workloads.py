@@ -152,6 +152,19 @@ class Workloads:
         """As many objects as a mask can hold."""
         return np.tile(np.uint8([[255, 0], [0, 0]]), (SIDE // 2, SIDE // 2))
 
+    def _ripples(self):
+        """As many peaks as an image can hold, all within a small prominence of each other."""
+        ripples = self.pixels("dots") // 51 + 250
+        ripples[-1, -1] = 0
+        return ripples
+
+    def _spiral(self):
+        """One object, a pixel wide and half the image long."""
+        y, x = np.ogrid[:SIDE, :SIDE]
+        ring = np.minimum(np.minimum(x, SIDE - 2 - x), np.minimum(y, SIDE - 2 - y))
+        is_gate = (y == x + 1) & (y < SIDE // 2)
+        return ((ring % 2 == 0) != is_gate) * np.uint8(255)
+
     def _nuclei(self):
         """1,500 ellipses, some touching, on a sloping background."""
         rng, side = np.random.default_rng(1), SIDE // 2
