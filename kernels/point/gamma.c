@@ -1,14 +1,14 @@
 /* The kernels of gamma: a table for an integer image, and the power itself for floats. */
+#include "gamma.h"
 #include "common/map.h"
 #include "quick_log.h"
 
-/* The curve runs from the sample `low` to `low + span`. */
+IMF_GPU_ONLY_KERNEL(GAMMA_BYTES);
+
 IMF_KERNEL(gamma_table, (imf_dst, table), (double, exponent), (double, low), (double, span),
            (int, zero))
 {
-    const double curve = imf_exp(exponent * imf_log((x - low) / span));
-    const int level = imf_trunc(curve * span + (low - zero));
-    imf_put_raw(table, x, 0, 0, integer_sample(table.type, span <= 0 ? x - zero : level, zero));
+    imf_put_raw(table, x, 0, 0, gamma_level(table.type, x, exponent, low, span, zero));
 }
 
 IMF_FN float gamma_of(float v, double exponent)

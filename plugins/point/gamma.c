@@ -28,6 +28,8 @@ static imf_status run(const imf_job *job)
     if (type == IMF_F32)
         return imf_launch(job, "gamma_floats", imf_over(job->dst), job->src, job->dst,
                           (float)exponent);
+    if (type == IMF_U8 && job->device != IMF_DEVICE_CPU)
+        return imf_launch(job, "gamma_bytes", imf_over(job->dst), job->src, job->dst, exponent);
 
     const double low = type == IMF_U8 ? 0 : job->range_low;
     const double high = type == IMF_U8 ? 255 : job->range_high;
