@@ -1,8 +1,31 @@
-/* A histogram with the running sums that the threshold methods are written in. */
+/* A histogram, and the running sums that the threshold methods are written in. */
 #ifndef PLUGINS_COMMON_DISTRIBUTION_H
 #define PLUGINS_COMMON_DISTRIBUTION_H
 
-enum { NO_LEVEL = -1, DISTRIBUTION_ARRAYS = 6 };
+#include <imgfilter/types.h>
+
+enum { NO_LEVEL = -1 };
+
+/* ImageJ smooths a histogram this often at most. The li and minerror methods get the same limit,
+ * because in ImageJ they can cycle for ever. */
+enum { MAX_ROUNDS = 10000 };
+
+/* A histogram in host memory, and the level that a method finds in it. */
+typedef struct level_request {
+    const void *counts;
+    imf_type type; /* IMF_U32 or IMF_U64 */
+    int bins;      /* 65,536 at most; with 0, the level is left as it is */
+    int level;     /* the last bin of the darker class, or NO_LEVEL */
+} level_request;
+
+static inline double count_in_bin(const level_request *request, int bin)
+{
+    if (request->type == IMF_U32)
+        return ((const uint32_t *)request->counts)[bin];
+    return (double)((const uint64_t *)request->counts)[bin];
+}
+
+enum { WORKSPACE_ARRAYS = 3, DISTRIBUTION_ARRAYS = 6 + WORKSPACE_ARRAYS };
 
 /* A distribution serves one call of one method, which may change it. */
 typedef struct distribution {
@@ -10,7 +33,8 @@ typedef struct distribution {
     double *count, *share;
     /* Over the bins up to and including each: counts, shares, and counts times bin numbers. */
     double *count_to, *share_to, *moment_to;
-    double *spare; /* for the method's own use */
+    /* For the method's own use: a NaN for each bin, and WORKSPACE_ARRAYS doubles for each. */
+    double *spare, *workspace;
     double total;
     int first, last; /* of the bins in use; first > last if there is none */
 } distribution;

@@ -31,8 +31,9 @@ common_parts = {
   },
   'thresholds': {
     'uses': ['statistics', 'extremes'],
-    'sources': files('threshold_bounds.c', 'threshold_entropy.c', 'threshold_methods.c',
-                     'thresholds.c'),
+    'sources': files('threshold_bounds.c', 'threshold_entropy.c', 'threshold_fuzziness.c',
+                     'threshold_methods.c', 'threshold_peaks.c', 'thresholds.c'),
+    'kernels': ['common/turns.c', 'common/two_peaks.cu', 'common/two_peaks_cpu.c'],
   },
   'ranked_samples': {
     'uses': ['statistics'],

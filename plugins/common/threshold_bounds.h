@@ -8,12 +8,12 @@
 
 #include "distribution.h"
 
-#include <stdbool.h>
+/* Each bound is raised by this, which is more than rounding can move a score. */
+#define SCORE_SLACK 1e-9
 
 void bound_shannon_scores(distribution *d);
 void bound_renyi_half_scores(distribution *d);
 void bound_renyi_two_scores(distribution *d); /* which are Yen's, but for rounding */
 void bound_shanbhag_scores(distribution *d);
-void bound_huang_scores(distribution *d, bool rounds_means);
 
 #endif

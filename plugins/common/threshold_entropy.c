@@ -1,6 +1,7 @@
 #include "threshold_entropy.h"
 
 #include "threshold_bounds.h"
+#include "threshold_fuzziness.h"
 
 #include <imgfilter/kernel.h>
 
@@ -47,7 +48,7 @@ static int best_level(const distribution *d, level_span levels, score_fn *score,
         const bool is_ruled_out = isfinite(bound[level]) && bound[level] < fmax(reached, to_beat);
         if (is_ruled_out || !is_candidate(d, levels, level))
             continue;
-        const double value = score(d, level);
+        const double value = level == likely ? reached : score(d, level);
         if (value > to_beat) {
             to_beat = value;
             best = level;
@@ -84,8 +85,8 @@ static double huang_score(const distribution *d, int level)
 
 int huang_level(distribution *d)
 {
-    bound_huang_scores(d, false);
-    return best_level(d, all_levels(d), huang_score, -INFINITY);
+    const int clear = bound_huang_scores(d, false);
+    return clear != NO_LEVEL ? clear : best_level(d, all_levels(d), huang_score, -INFINITY);
 }
 
 /* Huang's score, with the classes' means rounded to whole numbers. */
@@ -102,8 +103,8 @@ static double huang2_score(const distribution *d, int level)
 
 int huang2_level(distribution *d)
 {
-    bound_huang_scores(d, true);
-    return best_level(d, all_levels(d), huang2_score, -INFINITY);
+    const int clear = bound_huang_scores(d, true);
+    return clear != NO_LEVEL ? clear : best_level(d, all_levels(d), huang2_score, -INFINITY);
 }
 
 /* The sum of the two classes' entropies. */

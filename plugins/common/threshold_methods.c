@@ -4,12 +4,9 @@
 #include "threshold_methods.h"
 
 #include "threshold_entropy.h"
+#include "threshold_peaks.h"
 
 #include <imgfilter/kernel.h>
-
-/* ImageJ smooths a histogram this often at most. The li and minerror methods get the same limit,
- * because in ImageJ they can cycle for ever. */
-enum { MAX_ROUNDS = 10000 };
 
 /* Computes the shares, running sums and used bins of a distribution from its counts. */
 static void accumulate(distribution *d)
@@ -241,66 +238,6 @@ static int moments_level(distribution *d)
     return NO_LEVEL;
 }
 
-/* Returns the sum of the peaks' places if there are two, or else 0. */
-static int two_peaks(const double *heights, int length)
-{
-    int peaks = 0, places = 0;
-    for (int i = 1; i + 1 < length && peaks <= 2; i++) {
-        if (heights[i] > heights[i - 1] && heights[i] > heights[i + 1]) {
-            peaks++;
-            places += i;
-        }
-    }
-    return peaks == 2 ? places : 0;
-}
-
-/* Thousands of rounds wait for the divider, which AVX2 makes twice as wide. */
-#if IMF_X86
-__attribute__((target_clones("avx2", "default")))
-#endif
-static void
-smooth(double *restrict to, const double *restrict from, int length)
-{
-    to[0] = (from[0] + from[1]) / 3;
-    for (int i = 1; i + 1 < length; i++)
-        to[i] = (from[i - 1] + from[i] + from[i + 1]) / 3;
-    to[length - 1] = (from[length - 2] + from[length - 1]) / 3;
-}
-
-/* Smooths the counts of `length` bins from `first` until they have two peaks, and returns the sum
- * of the peaks' places among them; or 0. */
-static int smooth_to_two_peaks(distribution *d, int first, int length)
-{
-    for (int round = 0; round <= MAX_ROUNDS && length >= 5; round++) {
-        const int places = two_peaks(d->count + first, length);
-        if (places)
-            return places;
-        double *const smoothed = d->spare;
-        smooth(smoothed + first, d->count + first, length);
-        d->spare = d->count;
-        d->count = smoothed;
-    }
-    return 0;
-}
-
-/* The level midway between the two peaks of the smoothed histogram. */
-static int intermodes_level(distribution *d)
-{
-    const int places = smooth_to_two_peaks(d, d->first, d->last - d->first + 1);
-    return places ? d->first + places / 2 : NO_LEVEL;
-}
-
-/* The level of the valley between the two peaks of the smoothed histogram. */
-static int minimum_level(distribution *d)
-{
-    if (!smooth_to_two_peaks(d, 0, d->bins))
-        return NO_LEVEL;
-    for (int bin = 1; bin < d->top; bin++)
-        if (d->count[bin] < d->count[bin - 1] && d->count[bin] <= d->count[bin + 1])
-            return bin;
-    return NO_LEVEL;
-}
-
 /* The level where the histogram lies farthest below the line from its peak to the foot of its
  * longer slope. */
 static int triangle_level(distribution *d)
@@ -332,44 +269,88 @@ static int triangle_level(distribution *d)
 
 typedef int method_fn(distribution *d);
 
-static int level_by(method_fn *method, const uint64_t *counts, int bins, double *workspace)
+/* A method has a function, or else goes by peaks. */
+typedef struct method {
+    method_fn *level;
+    peak_rule rule;
+} method;
+
+typedef struct level_tasks {
+    method_fn *level;
+    level_request *requests;
+    double *memory;
+    ptrdiff_t thread_doubles;
+} level_tasks;
+
+static void find_level(void *context, int64_t index, int32_t thread)
 {
+    const level_tasks *tasks = context;
+    level_request *request = &tasks->requests[index];
+    const int bins = request->bins;
+    if (bins == 0)
+        return;
     distribution d = {.bins = bins, .top = bins - 1};
-    double **const arrays[DISTRIBUTION_ARRAYS] = {&d.count,    &d.share,     &d.count_to,
-                                                  &d.share_to, &d.moment_to, &d.spare};
-    for (int i = 0; i < DISTRIBUTION_ARRAYS; i++)
-        *arrays[i] = workspace + (ptrdiff_t)i * bins;
+    double **const arrays[] = {&d.count,     &d.share, &d.count_to, &d.share_to,
+                               &d.moment_to, &d.spare, &d.workspace};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
+        *arrays[i] = tasks->memory + thread * tasks->thread_doubles + i * bins;
     for (int bin = 0; bin < bins; bin++) {
-        d.count[bin] = (double)counts[bin];
+        d.count[bin] = count_in_bin(request, bin);
         d.spare[bin] = NAN;
     }
     accumulate(&d);
-    return method(&d);
+    request->level = tasks->level(&d);
 }
 
-int threshold_level(int method, const uint64_t counts[256])
+static imf_status find_levels(const imf_job *job, method how, level_request *each, int32_t count)
+{
+    if (!how.level)
+        return find_levels_by_peaks(job, how.rule, each, count);
+    int most_bins = 1;
+    for (int32_t i = 0; i < count; i++)
+        most_bins = imf_max(most_bins, each[i].bins);
+    level_tasks tasks = {how.level, each, NULL, (ptrdiff_t)DISTRIBUTION_ARRAYS * most_bins};
+    const int32_t threads = count > 1 ? job->threads : 1;
+    tasks.memory = imf_memory(job, sizeof(double) * tasks.thread_doubles * threads);
+    if (!tasks.memory)
+        return IMF_ERR_MEMORY;
+    if (count > 1)
+        return imf_parallel(job, count, find_level, &tasks);
+    find_level(&tasks, 0, 0);
+    return IMF_OK;
+}
+
+imf_status find_imagej_levels(const imf_job *job, int index, level_request *each, int32_t count)
 {
     /* In the order of THRESHOLD_METHODS. */
-    static method_fn *const methods[] = {
-        default_level,  huang_level,      intermodes_level, isodata_level,      ij_isodata_level,
-        li_level,       maxentropy_level, mean_level,       minerror_level,     minimum_level,
-        moments_level,  otsu_level,       percentile_level, renyientropy_level, shanbhag_level,
-        triangle_level, yen_level,
+    static const method methods[] = {
+        {.level = default_level},       {.level = huang_level},
+        {.rule = MIDWAY_BETWEEN_PEAKS}, {.level = isodata_level},
+        {.level = ij_isodata_level},    {.level = li_level},
+        {.level = maxentropy_level},    {.level = mean_level},
+        {.level = minerror_level},      {.rule = VALLEY_BETWEEN_PEAKS},
+        {.level = moments_level},       {.level = otsu_level},
+        {.level = percentile_level},    {.level = renyientropy_level},
+        {.level = shanbhag_level},      {.level = triangle_level},
+        {.level = yen_level},
     };
-    double workspace[DISTRIBUTION_ARRAYS * 256];
-    const int level = level_by(methods[method], counts, 256, workspace);
-    return level == NO_LEVEL ? 0 : level;
+    const imf_status status = find_levels(job, methods[index], each, count);
+    for (int32_t i = 0; i < count; i++)
+        if (each[i].level == NO_LEVEL)
+            each[i].level = 0;
+    return status;
 }
 
-int fiji_threshold_level(int method, const uint64_t *counts, int bins, double *workspace)
+imf_status find_fiji_levels(const imf_job *job, int index, level_request *each, int32_t count)
 {
     /* In the order of FIJI_THRESHOLD_METHODS. */
-    static method_fn *const methods[] = {
-        fiji_default_level, huang_level,        huang2_level,     intermodes_level,
-        fiji_isodata_level, li_level,           maxentropy_level, mean_level,
-        minerror_level,     minimum_level,      moments_level,    fiji_otsu_level,
-        percentile_level,   renyientropy_level, shanbhag_level,   triangle_level,
-        yen_level,
+    static const method methods[] = {
+        {.level = fiji_default_level},  {.level = huang_level},        {.level = huang2_level},
+        {.rule = MIDWAY_BETWEEN_PEAKS}, {.level = fiji_isodata_level}, {.level = li_level},
+        {.level = maxentropy_level},    {.level = mean_level},         {.level = minerror_level},
+        {.rule = VALLEY_BETWEEN_PEAKS}, {.level = moments_level},      {.level = fiji_otsu_level},
+        {.level = percentile_level},    {.level = renyientropy_level}, {.level = shanbhag_level},
+        {.level = triangle_level},      {.level = yen_level},
     };
-    return level_by(methods[method], counts, bins, workspace);
+    return find_levels(job, methods[index], each, count);
 }

@@ -4,7 +4,7 @@
 
 #include "distribution.h"
 
-#include <stdint.h>
+#include <imgfilter/plugin.h>
 
 #define THRESHOLD_METHODS                                                                          \
     "default|huang|intermodes|isodata|ij_isodata|li|maxentropy|mean|minerror|minimum|moments|"     \
@@ -12,17 +12,16 @@
 
 enum { THRESHOLD_DEFAULT = 0 };
 
-/* Returns the last bin of the darker class, by the method with this index; 0 if it finds none. Like
- * ImageJ's, some methods can give a level outside the histogram. */
-int threshold_level(int method, const uint64_t counts[256]);
+/* Sets the levels of histograms of 256 bins, by the method with this index; 0 where it finds none.
+ * Like ImageJ's, some methods can give a level outside the histogram. */
+imf_status find_imagej_levels(const imf_job *job, int index, level_request *each, int32_t count);
 
 #define FIJI_THRESHOLD_METHODS                                                                     \
     "default|huang|huang2|intermodes|isodata|li|maxentropy|mean|minerror|minimum|moments|otsu|"    \
     "percentile|renyientropy|shanbhag|triangle|yen"
 
-/* Returns the last bin of the darker class by one of Fiji's methods, or -1 if it finds none. There
- * are 2 to 65,536 bins, and neither the first nor the last is empty. `workspace` has
- * DISTRIBUTION_ARRAYS doubles for each bin. */
-int fiji_threshold_level(int method, const uint64_t *counts, int bins, double *workspace);
+/* Sets the levels by one of Fiji's methods. A histogram has no bins or at least 2, of which neither
+ * the first nor the last is empty. */
+imf_status find_fiji_levels(const imf_job *job, int index, level_request *each, int32_t count);
 
 #endif

@@ -32,9 +32,22 @@ threshold_limits fixed_limits(const imf_image *image, double lower, double upper
     return fit_to_type(held, image->type);
 }
 
-static threshold_limits foreground_bins(const uint64_t counts[LEVELS], threshold_rule rule)
+static level_request request_for(const uint64_t counts[LEVELS])
 {
-    const double level = threshold_level(rule.method, counts);
+    return (level_request){counts, IMF_U64, LEVELS, 0};
+}
+
+/* `counts` is NULL after a failure. */
+static int level_of(const imf_job *job, const uint64_t *counts, threshold_rule rule)
+{
+    level_request request = request_for(counts);
+    if (counts)
+        find_imagej_levels(job, rule.method, &request, 1);
+    return request.level;
+}
+
+static threshold_limits foreground_bins(double level, threshold_rule rule)
+{
     if (rule.takes_high)
         return (threshold_limits){fmin(level + 1, TOP_LEVEL), TOP_LEVEL, level};
     return (threshold_limits){0, level, level};
@@ -54,12 +67,10 @@ static threshold_limits values_of_bins(threshold_limits bins, imf_type type, sam
 }
 
 /* For one slice, the first and the last bin also take whatever lies beyond the range. */
-static threshold_limits slice_limits(const uint64_t *counts, imf_type type, sample_range range,
+static threshold_limits slice_limits(int level, imf_type type, sample_range range,
                                      threshold_rule rule)
 {
-    if (!counts)
-        return (threshold_limits){0};
-    const threshold_limits bins = foreground_bins(counts, rule);
+    const threshold_limits bins = foreground_bins(level, rule);
     if (range.low == range.high)
         return fit_to_type((threshold_limits){range.low, range.low, bins.level}, type);
 
@@ -78,9 +89,9 @@ threshold_limits automatic_limits_in_range(const imf_job *job, region gray, thre
 {
     const imf_type type = gray.planes.type;
     if (type == IMF_U8)
-        return slice_limits(count_values(job, gray), type, byte_range, rule);
+        return slice_limits(level_of(job, count_values(job, gray), rule), type, byte_range, rule);
     const binning bins = {scaling_to_bytes(type, range.low, range.high), BIN_SCALED};
-    return slice_limits(count_bins(job, gray, bins), type, range, rule);
+    return slice_limits(level_of(job, count_bins(job, gray, bins), rule), type, range, rule);
 }
 
 /* The extremes stay on the device between the two kernels, so that a GPU is waited for once. */
@@ -107,29 +118,24 @@ static const counts_and_extremes *count_planes(const imf_job *job, region gray)
     return host_view(job, records);
 }
 
-typedef struct level_choice {
-    const counts_and_extremes *planes;
-    imf_type type;
-    threshold_rule rule;
-    threshold_limits *limits;
-} level_choice;
-
-static void choose_level(void *context, int64_t plane, int32_t thread)
-{
-    (void)thread;
-    const level_choice *choice = context;
-    const counts_and_extremes *found = &choice->planes[plane];
-    const sample_range extremes = {extremes_low(found->keys), extremes_high(found->keys)};
-    choice->limits[plane] = slice_limits(
-        found->counts, choice->type, choice->type == IMF_U8 ? byte_range : extremes, choice->rule);
-}
-
 imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
                                       threshold_limits *limits)
 {
-    level_choice choice = {count_planes(job, gray), gray.planes.type, rule, limits};
-    /* If the counting failed, so does this, without calling the task. */
-    return imf_parallel(job, gray.planes.depth, choose_level, &choice);
+    const imf_type type = gray.planes.type;
+    const int32_t count = gray.planes.depth;
+    const counts_and_extremes *planes = count_planes(job, gray);
+    level_request *requests = imf_memory(job, count * sizeof *requests);
+    if (!planes || !requests)
+        return job_status(job);
+    for (int32_t z = 0; z < count; z++)
+        requests[z] = request_for(planes[z].counts);
+    const imf_status status = find_imagej_levels(job, rule.method, requests, count);
+    for (int32_t z = 0; z < count; z++) {
+        const sample_range extremes = {extremes_low(planes[z].keys), extremes_high(planes[z].keys)};
+        limits[z] =
+            slice_limits(requests[z].level, type, type == IMF_U8 ? byte_range : extremes, rule);
+    }
+    return status;
 }
 
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule)
@@ -154,7 +160,8 @@ static sample_range gather_bins(const uint64_t *of_values, uint64_t counts[LEVEL
     return (sample_range){(float)low, (float)high};
 }
 
-threshold_limits stack_limits(const sample_histogram *stack, threshold_rule rule)
+threshold_limits stack_limits(const imf_job *job, const sample_histogram *stack,
+                              threshold_rule rule)
 {
     uint64_t gathered[LEVELS] = {0};
     const uint64_t *counts = stack->counts;
@@ -165,6 +172,6 @@ threshold_limits stack_limits(const sample_histogram *stack, threshold_rule rule
     } else if (stack->type == IMF_F32) {
         range = (sample_range){(float)stack->low, (float)stack->high};
     }
-    const threshold_limits bins = foreground_bins(counts, rule);
+    const threshold_limits bins = foreground_bins(level_of(job, counts, rule), rule);
     return fit_to_type(values_of_bins(bins, stack->type, range), stack->type);
 }

@@ -35,7 +35,8 @@ threshold_limits automatic_limits_in_range(const imf_job *job, region gray, thre
                                            sample_range range);
 
 /* Chooses the limits for a whole stack, whose histogram ImageJ bins differently from a slice's. */
-threshold_limits stack_limits(const sample_histogram *stack, threshold_rule rule);
+threshold_limits stack_limits(const imf_job *job, const sample_histogram *stack,
+                              threshold_rule rule);
 
 /* Converts limits from the user's values to samples. NaN is no limit. */
 threshold_limits fixed_limits(const imf_image *image, double lower, double upper);

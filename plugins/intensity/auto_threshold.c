@@ -53,119 +53,114 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return p->stack_histogram == true ? plan_stack_histogram(job, plan, &state->stack) : IMF_OK;
 }
 
-/* The counts of the values from `least` to `greatest`, and room for the methods to work in. */
-typedef struct value_counts {
-    int least, greatest;
-    const uint64_t *counts;
-    double *workspace;
-} value_counts;
-
-typedef struct used_values {
-    int first, last, count;
-} used_values;
-
-static used_values find_used_values(value_counts h, int from, int to)
+/* Counts the used bins from `first` to before `end`, but no more than 3. */
+static int count_used(const level_request *h, int first, int end)
 {
-    used_values used = {0, 0, 0};
-    for (int v = from; v <= to; v++) {
-        if (h.counts[v - h.least]) {
-            used.first = used.count++ ? used.first : v;
-            used.last = v;
-        }
-    }
+    int used = 0;
+    for (int bin = first; bin < end && used < 3; bin++)
+        used += count_in_bin(h, bin) > 0;
     return used;
 }
 
-/* The greatest sample of the lower class. */
-static int choose_level(const imf_job *job, value_counts h)
+/* Drops the bins outside `first` to `last`, and then the empty ones at either end. Returns how many
+ * went from the start. */
+static int trim(level_request *h, int first, int last)
+{
+    while (last > first && count_in_bin(h, last) == 0)
+        last--;
+    while (first < last && count_in_bin(h, first) == 0)
+        first++;
+    h->counts = (const char *)h->counts + (ptrdiff_t)first * imf_type_size(h->type);
+    h->bins = last - first + 1;
+    return first;
+}
+
+/* Leaves the bins that a method is to see, or none if the level is plain without one. `least` is
+ * the value of the first bin, and so is what is returned. */
+static int prepare_request(const imf_job *job, level_request *h, int least)
+{
+    const auto_params *p = job->params;
+    const int used = count_used(h, 0, h->bins);
+    least += trim(h, 0, h->bins - 1);
+    if (used <= 2) { /* a flat image has no foreground, and a mask keeps its own */
+        *h = (level_request){.level = h->bins - 1 - (used == 2)};
+        return used ? least : 0;
+    }
+    const int white = greatest_sample(job->in->type) - least;
+    least += trim(h, p->ignore_black && least == 0, imf_min(h->bins - 1, white - p->ignore_white));
+    if (h->bins == 1)
+        *h = (level_request){0};
+    return least;
+}
+
+/* `level` is the greatest sample of the lower class. */
+static threshold_limits limits_at(const imf_job *job, int level)
+{
+    const auto_params *p = job->params;
+    const double value = level - zero_sample(job->in);
+    threshold_limits limits =
+        p->dark ? fixed_limits(job->in, value + 1, NAN) : fixed_limits(job->in, NAN, value);
+    limits.level = value;
+    return limits;
+}
+
+/* Histograms end to end in host memory, which are like the first. */
+typedef struct histogram_list {
+    level_request first;
+    int least; /* the value of each one's first bin */
+    int32_t count;
+} histogram_list;
+
+static imf_status choose_levels(const imf_job *job, histogram_list list, threshold_limits *limits)
 {
     const auto_params *p = job->params;
     const int white = greatest_sample(job->in->type);
-    const used_values all = find_used_values(h, h.least, h.greatest);
-    if (all.count <= 2) /* a flat image has no foreground, and a mask keeps its own */
-        return all.last - (all.count == 2);
-
-    const used_values used = find_used_values(h, imf_max(all.first, p->ignore_black),
-                                              imf_min(all.last, white - p->ignore_white));
-    if (used.count == 1)
-        return used.first;
-    const int level = fiji_threshold_level(p->method, h.counts + (used.first - h.least),
-                                           used.last - used.first + 1, h.workspace);
-    return used.first + imf_clamp(level, -white - 1, white);
-}
-
-static threshold_limits choose_limits(const imf_job *job, value_counts h)
-{
-    const auto_params *p = job->params;
-    const double level = choose_level(job, h) - zero_sample(job->in);
-    threshold_limits limits =
-        p->dark ? fixed_limits(job->in, level + 1, NAN) : fixed_limits(job->in, NAN, level);
-    limits.level = level;
-    return limits;
+    const ptrdiff_t bytes = (ptrdiff_t)list.first.bins * imf_type_size(list.first.type);
+    level_request *requests = imf_memory(job, list.count * sizeof *requests);
+    int *least = imf_memory(job, list.count * sizeof *least);
+    if (!list.first.counts || !requests || !least)
+        return job_status(job);
+    for (int32_t i = 0; i < list.count; i++) {
+        requests[i] = list.first;
+        requests[i].counts = (const char *)list.first.counts + i * bytes;
+        least[i] = prepare_request(job, &requests[i], list.least);
+    }
+    const imf_status status = find_fiji_levels(job, p->method, requests, list.count);
+    for (int32_t i = 0; i < list.count; i++)
+        limits[i] = limits_at(job, least[i] + imf_clamp(requests[i].level, -white - 1, white));
+    return status;
 }
 
 /* From a count for each value of the type, which is NULL after a failure. */
 static imf_status choose_one_level(const imf_job *job, const uint64_t *counts,
                                    threshold_limits *limits)
 {
-    const int bins = value_count(job->in->type);
-    double *workspace = imf_memory(job, sizeof(double) * DISTRIBUTION_ARRAYS * bins);
-    if (!counts || !workspace)
-        return IMF_ERR_MEMORY;
-    *limits = choose_limits(job, (value_counts){0, bins - 1, counts, workspace});
-    return IMF_OK;
-}
-
-typedef struct plane_levels {
-    const imf_job *job;
-    int least, bins;
-    uint32_t *counts;  /* `bins` of them for each plane */
-    uint64_t *widened; /* `bins` of them for each thread */
-    double *workspaces;
-    threshold_limits *limits;
-} plane_levels;
-
-static void choose_plane_level(void *context, int64_t plane, int32_t thread)
-{
-    const plane_levels *all = context;
-    const uint32_t *counts = all->counts + plane * all->bins;
-    const ptrdiff_t own = (ptrdiff_t)thread * all->bins;
-    for (int bin = 0; bin < all->bins; bin++)
-        all->widened[own + bin] = counts[bin];
-    const value_counts h = {all->least, all->least + all->bins - 1, all->widened + own,
-                            all->workspaces + own * DISTRIBUTION_ARRAYS};
-    all->limits[plane] = choose_limits(all->job, h);
+    const level_request all = {counts, IMF_U64, value_count(job->in->type), 0};
+    return choose_levels(job, (histogram_list){all, 0, 1}, limits);
 }
 
 /* The bins span only the values that the planes use, so that a GPU has little to send back. */
 static imf_status choose_each_level(const imf_job *job, threshold_limits *limits)
 {
-    const sample_range used = find_extremes(job, job->src);
+    const sample_range used =
+        job->in->type == IMF_U8 ? (sample_range){0, UINT8_MAX} : find_extremes(job, job->src);
     if (used.low > used.high)
         return job_status(job);
-    const int bins = (int)(used.high - used.low) + 1;
+    const int least = (int)used.low, bins = (int)(used.high - used.low) + 1;
     const int at_once = imf_min(job->src.depth, MOST_BINS_AT_ONCE / bins);
-    const uint64_t thread_bins = (uint64_t)job->threads * bins;
-    imf_buffer counts = imf_alloc(job, IMF_U32, bins, at_once, 1);
-    plane_levels all = {
-        .job = job,
-        .least = (int)used.low,
-        .bins = bins,
-        .counts = imf_memory(job, sizeof(uint32_t) * bins * at_once),
-        .widened = imf_memory(job, thread_bins * sizeof(uint64_t)),
-        .workspaces = imf_memory(job, thread_bins * DISTRIBUTION_ARRAYS * sizeof(double)),
-    };
     const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
+    imf_buffer counts = imf_alloc(job, IMF_U32, bins, at_once, 1);
+    uint32_t *on_host = imf_memory(job, sizeof *on_host * bins * at_once);
+    const level_request like = {on_host, IMF_U32, bins, 0};
     imf_status status = IMF_OK;
     for (int first = 0; first < job->src.depth && status == IMF_OK; first += at_once) {
         counts.height = imf_min(at_once, job->src.depth - first);
-        const imf_buffer planes = planes_from(job->src, first, counts.height);
         imf_fill(job, counts, 0);
-        imf_launch(job, "count_plane_values", imf_over_size(1, 1, planes.depth), planes,
-                   job->selection, mask, job->selection_mask.data != NULL, counts, all.least);
-        imf_read(job, counts, all.counts);
-        all.limits = limits + first;
-        status = imf_parallel(job, planes.depth, choose_plane_level, &all);
+        imf_launch(job, "count_plane_values", imf_over_size(1, 1, counts.height),
+                   planes_from(job->src, first, counts.height), job->selection, mask,
+                   job->selection_mask.data != NULL, counts, least);
+        imf_read(job, counts, on_host);
+        status = choose_levels(job, (histogram_list){like, least, counts.height}, limits + first);
     }
     return status;
 }

@@ -99,7 +99,7 @@ static imf_status scan(const imf_job *job)
     threshold_state *state = job->state;
     const imf_status status = scan_stack_histogram(job, &state->stack);
     if (status == IMF_OK && ends_stack_histogram(job))
-        state->stack_limits = stack_limits(&state->stack, rule_of(job));
+        state->stack_limits = stack_limits(job, &state->stack, rule_of(job));
     return status;
 }
 

@@ -31,6 +31,125 @@ START_TEST(a_level_does_not_depend_on_the_size_of_the_image)
     memory_image_free(row);
 }
 
+enum { MOST_BINS = 3300, SPIKES = 8 };
+
+/* Each of the next functions has `bins` counts, and a 0 after them. */
+static int plain_peaks(const double *heights, int bins, int *places)
+{
+    int peaks = *places = 0;
+    for (int i = 1; i + 1 < bins; i++) {
+        const bool is_peak = heights[i] > heights[i - 1] && heights[i] > heights[i + 1];
+        peaks += is_peak;
+        *places += is_peak ? i : 0;
+    }
+    return peaks;
+}
+
+/* For a histogram that does come to have two peaks. */
+static int plain_intermodes(double *heights, int bins)
+{
+    int places;
+    while (plain_peaks(heights, bins, &places) != 2) {
+        double before = 0;
+        for (int i = 0; i < bins; i++) {
+            const double height = heights[i];
+            heights[i] = (before + height + heights[i + 1]) / 3;
+            before = height;
+        }
+    }
+    return places / 2;
+}
+
+static int plain_minimum(double *heights, int bins)
+{
+    plain_intermodes(heights, bins);
+    int valley = 1;
+    while (heights[valley] >= heights[valley - 1] || heights[valley] > heights[valley + 1])
+        valley++;
+    return valley;
+}
+
+static double class_fuzziness(const double *counts, int first, int end, int span)
+{
+    double count = 0, moment = 0, sum = 0;
+    for (int i = first; i < end; i++) {
+        count += counts[i];
+        moment += i * counts[i];
+    }
+    for (int i = first; i < end; i++) {
+        const double u = 1 / (1 + fabs(i - moment / count) / span);
+        sum += u > 0.999999 ? 0 : counts[i] * (-u * log(u) - (1 - u) * log(1 - u));
+    }
+    return sum;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it stands in for methods that write. */
+static int plain_huang(double *counts, int bins)
+{
+    int best = 0;
+    double least = INFINITY;
+    for (int level = 0; level < bins; level++) {
+        const double fuzziness = class_fuzziness(counts, 0, level + 1, bins - 1) +
+                                 class_fuzziness(counts, level + 1, bins, bins - 1);
+        best = fuzziness < least ? level : best;
+        least = fmin(least, fuzziness);
+    }
+    return best;
+}
+
+typedef int plain_method(double *counts, int bins);
+
+/* The row's least value is 0. Frees it. */
+static void assert_level(const char *text, plain_method *method, memory_image *row, int bins)
+{
+    double counts[MOST_BINS + 1] = {0};
+    FOR_EACH_SAMPLE (row, x, y, plane)
+        counts[(int)sample_at(row, x, y, plane)]++;
+    const float level = (float)method(counts, bins);
+    memory_image *mask = image_like(row, IMF_U8, 1);
+    FOR_EACH_SAMPLE (row, x, y, plane)
+        set_sample(mask, x, y, plane, sample_at(row, x, y, plane) > level ? 255 : 0);
+    assert_chain_turns(text, row, NULL, mask);
+}
+
+/* Every value occurs, so the mask shows the level. The spikes lie near the two ends, where they
+ * take some hundreds of rounds to merge. Past 2,048 bins the smoothing is done in parts, and the
+ * third begins at 3,072. */
+START_TEST(a_long_histogram_is_smoothed_as_a_whole)
+{
+    static const int lengths[] = {700, 2048, 2049, 3110};
+    enum { SPIKE_PIXELS = 300 };
+    const int bins = lengths[_i / 2];
+    random_state r = {_i};
+    memory_image *row = new_image(IMF_U16, bins + SPIKES * SPIKE_PIXELS, 1, 1);
+    for (int x = 0; x < bins; x++)
+        set_sample(row, x, 0, 0, (float)x);
+    for (int spike = 0; spike < SPIKES; spike++) {
+        const int inset = 10 + spike / 2 * (spike / 2 + 1) * 4 + random_between(&r, 0, 5);
+        for (int i = 0; i < SPIKE_PIXELS; i++)
+            set_sample(row, bins + spike * SPIKE_PIXELS + i, 0, 0,
+                       (float)(spike % 2 ? inset : bins - 1 - inset));
+    }
+    if (_i % 2)
+        assert_level("auto-threshold method=minimum", plain_minimum, row, bins);
+    else
+        assert_level("auto-threshold method=intermodes", plain_intermodes, row, bins);
+}
+
+START_TEST(huang_gives_the_least_fuzzy_of_all_levels)
+{
+    random_state r = {_i};
+    const int bins = 40 << _i;
+    memory_image *row = new_image(IMF_U16, 30 * bins, 1, 1);
+    const double split = random_unit(&r), second_start = random_unit(&r);
+    for (int x = 0; x < 30 * bins; x++) {
+        const double hump = (random_unit(&r) + random_unit(&r)) / 2;
+        const double place = random_unit(&r) < split ? hump / 2 : 1 - hump * second_start;
+        set_sample(row, x, 0, 0, (float)(x < bins ? x : (int)(place * (bins - 1))));
+    }
+    assert_level("auto-threshold method=huang", plain_huang, row, bins);
+}
+
 START_TEST(few_values_need_no_method)
 {
     assert_chain_turns("auto-threshold method=triangle ignore-black=true", ROW(IMF_U16, 0, 7, 7),
@@ -154,6 +273,8 @@ START_TEST(frames_taken_together_give_what_each_gives_alone)
 void add_level_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_level_does_not_depend_on_the_size_of_the_image, 0, 5);
+    tcase_add_loop_test(tests, a_long_histogram_is_smoothed_as_a_whole, 0, 8);
+    tcase_add_loop_test(tests, huang_gives_the_least_fuzzy_of_all_levels, 0, 6);
     tcase_add_test(tests, few_values_need_no_method);
     tcase_add_loop_test(tests, nan_background_keeps_what_threshold_selects, 0, 3);
     tcase_add_loop_test(tests, clahe_has_no_seams, 0, 3);
