@@ -10,20 +10,24 @@ enum { NO_LEVEL = -1 };
  * because in ImageJ they can cycle for ever. */
 enum { MAX_ROUNDS = 10000 };
 
-/* A histogram in host memory, and the level that a method finds in it. */
-typedef struct level_request {
+/* A histogram in host memory. */
+typedef struct bin_counts {
     const void *counts;
     imf_type type; /* IMF_U32 or IMF_U64 */
-    int bins;      /* 65,536 at most; with 0, the level is left as it is */
-    int level;     /* the last bin of the darker class, or NO_LEVEL */
-} level_request;
+    int bins;      /* 65,536 at most */
+} bin_counts;
 
-static inline double count_in_bin(const level_request *request, int bin)
+static inline double count_in_bin(const bin_counts *h, int bin)
 {
-    if (request->type == IMF_U32)
-        return ((const uint32_t *)request->counts)[bin];
-    return (double)((const uint64_t *)request->counts)[bin];
+    if (h->type == IMF_U32)
+        return ((const uint32_t *)h->counts)[bin];
+    return (double)((const uint64_t *)h->counts)[bin];
 }
+
+typedef struct level_request {
+    bin_counts histogram; /* with no bins, the level is left as it is */
+    int level;            /* the last bin of the darker class, or NO_LEVEL */
+} level_request;
 
 enum { WORKSPACE_ARRAYS = 3, DISTRIBUTION_ARRAYS = 6 + WORKSPACE_ARRAYS };
 

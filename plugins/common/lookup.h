@@ -2,6 +2,7 @@
 #ifndef PLUGINS_COMMON_LOOKUP_H
 #define PLUGINS_COMMON_LOOKUP_H
 
+#include "arrays.h"
 #include "integers.h"
 
 /* Returns the entry of a lookup table that shows a gray8 sample, as ByteProcessor.setMinAndMax
@@ -18,6 +19,25 @@ static inline uint8_t lut_index_of_byte(int sample, double low, double high)
 static inline imf_buffer alloc_table(const imf_job *job, imf_type type)
 {
     return imf_alloc_array(job, type, value_count(type));
+}
+
+/* How many slices to map at a time, if each has its own table. The CPU's stay in its cache. */
+static inline int32_t most_tables_at_once(const imf_job *job)
+{
+    return (job->device == IMF_DEVICE_CPU ? 1 << 20 : 1 << 24) / value_count(job->in->type);
+}
+
+/* Launches a kernel from src to dst for each colour of some slices. */
+static inline void map_colors(const imf_job *job, const char *kernel, int32_t first, int32_t count,
+                              imf_buffer argument)
+{
+    const int32_t colors = job->in->colors;
+    const imf_buffer src = planes_from(job->src, first * colors, count * colors);
+    const imf_buffer dst = planes_from(job->dst, first * colors, count * colors);
+    for (int32_t color = 0; color < colors; color++)
+        imf_launch(job, kernel, imf_over(every_nth_plane(dst, color, colors)),
+                   every_nth_plane(src, color, colors), every_nth_plane(dst, color, colors),
+                   argument);
 }
 
 /* Fills `dst`, of floats, with the physical values of a slice of `image`, which has a table of

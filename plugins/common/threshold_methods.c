@@ -286,7 +286,7 @@ static void find_level(void *context, int64_t index, int32_t thread)
 {
     const level_tasks *tasks = context;
     level_request *request = &tasks->requests[index];
-    const int bins = request->bins;
+    const int bins = request->histogram.bins;
     if (bins == 0)
         return;
     distribution d = {.bins = bins, .top = bins - 1};
@@ -295,7 +295,7 @@ static void find_level(void *context, int64_t index, int32_t thread)
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         *arrays[i] = tasks->memory + thread * tasks->thread_doubles + i * bins;
     for (int bin = 0; bin < bins; bin++) {
-        d.count[bin] = count_in_bin(request, bin);
+        d.count[bin] = count_in_bin(&request->histogram, bin);
         d.spare[bin] = NAN;
     }
     accumulate(&d);
@@ -308,7 +308,7 @@ static imf_status find_levels(const imf_job *job, method how, level_request *eac
         return find_levels_by_peaks(job, how.rule, each, count);
     int most_bins = 1;
     for (int32_t i = 0; i < count; i++)
-        most_bins = imf_max(most_bins, each[i].bins);
+        most_bins = imf_max(most_bins, each[i].histogram.bins);
     level_tasks tasks = {how.level, each, NULL, (ptrdiff_t)DISTRIBUTION_ARRAYS * most_bins};
     const int32_t threads = count > 1 ? job->threads : 1;
     tasks.memory = imf_memory(job, sizeof(double) * tasks.thread_doubles * threads);

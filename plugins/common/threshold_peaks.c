@@ -19,13 +19,12 @@ typedef struct smoothing_set {
     double *heights; /* on the host: the first side */
 } smoothing_set;
 
-static void plan_task(const level_request *request, peak_rule rule, smoothing *task,
-                      progress *state)
+static void plan_task(const bin_counts *h, peak_rule rule, smoothing *task, progress *state)
 {
-    int first = 0, end = request->bins;
-    while (rule == MIDWAY_BETWEEN_PEAKS && first < end && count_in_bin(request, first) == 0)
+    int first = 0, end = h->bins;
+    while (rule == MIDWAY_BETWEEN_PEAKS && first < end && count_in_bin(h, first) == 0)
         first++;
-    while (rule == MIDWAY_BETWEEN_PEAKS && first < end && count_in_bin(request, end - 1) == 0)
+    while (rule == MIDWAY_BETWEEN_PEAKS && first < end && count_in_bin(h, end - 1) == 0)
         end--;
     *state = (progress){first, parts_of(end - first) > 1};
     *task = (smoothing){0};
@@ -39,7 +38,8 @@ static void fill_heights(void *context, int64_t index, int32_t thread)
     const smoothing_set *set = context;
     double *row = set->heights + row_start(set->rows, 0, (int)index);
     for (int bin = 0; bin < set->tasks[index].length; bin++)
-        row[bin] = count_in_bin(&set->requests[index], set->states[index].first_bin + bin);
+        row[bin] =
+            count_in_bin(&set->requests[index].histogram, set->states[index].first_bin + bin);
 }
 
 /* Returns how many of a launch's rounds came before there were two peaks; or all of them. */
@@ -112,7 +112,7 @@ imf_status find_levels_by_peaks(const imf_job *job, peak_rule rule, level_reques
     if (!set.tasks || !set.states)
         return IMF_ERR_MEMORY;
     for (int32_t i = 0; i < count; i++) {
-        plan_task(&each[i], rule, &set.tasks[i], &set.states[i]);
+        plan_task(&each[i].histogram, rule, &set.tasks[i], &set.states[i]);
         set.rows.longest = imf_max(set.rows.longest, set.tasks[i].length);
     }
 
@@ -132,7 +132,7 @@ imf_status find_levels_by_peaks(const imf_job *job, peak_rule rule, level_reques
     imf_release(job, heights);
     const histogram_turns *turns = host_view(job, on_device);
     for (int32_t i = 0; turns && i < count; i++)
-        if (each[i].bins > 0)
+        if (each[i].histogram.bins > 0)
             each[i].level = level_at(turns[i], rule, set.states[i].first_bin);
     return job_status(job);
 }

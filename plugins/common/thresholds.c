@@ -34,7 +34,7 @@ threshold_limits fixed_limits(const imf_image *image, double lower, double upper
 
 static level_request request_for(const uint64_t counts[LEVELS])
 {
-    return (level_request){counts, IMF_U64, LEVELS, 0};
+    return (level_request){{counts, IMF_U64, LEVELS}, 0};
 }
 
 /* `counts` is NULL after a failure. */

@@ -5,6 +5,7 @@
 #include "../common/refusals.h"
 #include "filters.h"
 #include "foreground.h"
+#include "value_histograms.h"
 
 typedef struct auto_params {
     int32_t method;
@@ -30,9 +31,6 @@ static const imf_param params[] = {
     {STACK_HISTOGRAM(auto_params)},
 };
 
-/* Planes of at most this many pixels are counted together, in at most this many bins in all. */
-enum { SMALL_PLANE = 512 * 512, MOST_BINS_AT_ONCE = 1 << 23 };
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const auto_params *p = job->params;
@@ -48,23 +46,23 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     plan->flags = IMF_PLAN_REENTRANT;
     if (p->stack_histogram == LEFT_OUT && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = LEVEL_FOR_EACH_SLICE("auto-threshold");
-    if (p->stack_histogram == true || (int64_t)job->in->width * job->in->height <= SMALL_PLANE)
+    if (p->stack_histogram == true || counts_slices_together(job->in))
         plan->flags |= IMF_PLAN_PLANE_BY_PLANE;
     return p->stack_histogram == true ? plan_stack_histogram(job, plan, &state->stack) : IMF_OK;
 }
 
-/* Counts the used bins from `first` to before `end`, but no more than 3. */
-static int count_used(const level_request *h, int first, int end)
+/* Counts the used bins, but no more than 3. */
+static int count_used(const bin_counts *h)
 {
     int used = 0;
-    for (int bin = first; bin < end && used < 3; bin++)
+    for (int bin = 0; bin < h->bins && used < 3; bin++)
         used += count_in_bin(h, bin) > 0;
     return used;
 }
 
 /* Drops the bins outside `first` to `last`, and then the empty ones at either end. Returns how many
  * went from the start. */
-static int trim(level_request *h, int first, int last)
+static int trim(bin_counts *h, int first, int last)
 {
     while (last > first && count_in_bin(h, last) == 0)
         last--;
@@ -77,19 +75,20 @@ static int trim(level_request *h, int first, int last)
 
 /* Leaves the bins that a method is to see, or none if the level is plain without one. `least` is
  * the value of the first bin, and so is what is returned. */
-static int prepare_request(const imf_job *job, level_request *h, int least)
+static int prepare_request(const imf_job *job, level_request *request, int least)
 {
     const auto_params *p = job->params;
-    const int used = count_used(h, 0, h->bins);
+    bin_counts *h = &request->histogram;
+    const int used = count_used(h);
     least += trim(h, 0, h->bins - 1);
     if (used <= 2) { /* a flat image has no foreground, and a mask keeps its own */
-        *h = (level_request){.level = h->bins - 1 - (used == 2)};
+        *request = (level_request){.level = h->bins - 1 - (used == 2)};
         return used ? least : 0;
     }
     const int white = greatest_sample(job->in->type) - least;
     least += trim(h, p->ignore_black && least == 0, imf_min(h->bins - 1, white - p->ignore_white));
     if (h->bins == 1)
-        *h = (level_request){0};
+        *request = (level_request){0};
     return least;
 }
 
@@ -104,64 +103,22 @@ static threshold_limits limits_at(const imf_job *job, int level)
     return limits;
 }
 
-/* Histograms end to end in host memory, which are like the first. */
-typedef struct histogram_list {
-    level_request first;
-    int least; /* the value of each one's first bin */
-    int32_t count;
-} histogram_list;
-
-static imf_status choose_levels(const imf_job *job, histogram_list list, threshold_limits *limits)
+static imf_status choose_levels(const imf_job *job, const value_histograms *list,
+                                threshold_limits *limits)
 {
     const auto_params *p = job->params;
     const int white = greatest_sample(job->in->type);
-    const ptrdiff_t bytes = (ptrdiff_t)list.first.bins * imf_type_size(list.first.type);
-    level_request *requests = imf_memory(job, list.count * sizeof *requests);
-    int *least = imf_memory(job, list.count * sizeof *least);
-    if (!list.first.counts || !requests || !least)
-        return job_status(job);
-    for (int32_t i = 0; i < list.count; i++) {
-        requests[i] = list.first;
-        requests[i].counts = (const char *)list.first.counts + i * bytes;
-        least[i] = prepare_request(job, &requests[i], list.least);
+    level_request *requests = imf_memory(job, list->count * sizeof *requests);
+    int *least = imf_memory(job, list->count * sizeof *least);
+    if (!requests || !least)
+        return IMF_ERR_MEMORY;
+    for (int32_t i = 0; i < list->count; i++) {
+        requests[i] = (level_request){histogram_at(list, i), 0};
+        least[i] = prepare_request(job, &requests[i], list->least);
     }
-    const imf_status status = find_fiji_levels(job, p->method, requests, list.count);
-    for (int32_t i = 0; i < list.count; i++)
+    const imf_status status = find_fiji_levels(job, p->method, requests, list->count);
+    for (int32_t i = 0; i < list->count; i++)
         limits[i] = limits_at(job, least[i] + imf_clamp(requests[i].level, -white - 1, white));
-    return status;
-}
-
-/* From a count for each value of the type, which is NULL after a failure. */
-static imf_status choose_one_level(const imf_job *job, const uint64_t *counts,
-                                   threshold_limits *limits)
-{
-    const level_request all = {counts, IMF_U64, value_count(job->in->type), 0};
-    return choose_levels(job, (histogram_list){all, 0, 1}, limits);
-}
-
-/* The bins span only the values that the planes use, so that a GPU has little to send back. */
-static imf_status choose_each_level(const imf_job *job, threshold_limits *limits)
-{
-    const sample_range used =
-        job->in->type == IMF_U8 ? (sample_range){0, UINT8_MAX} : find_extremes(job, job->src);
-    if (used.low > used.high)
-        return job_status(job);
-    const int least = (int)used.low, bins = (int)(used.high - used.low) + 1;
-    const int at_once = imf_min(job->src.depth, MOST_BINS_AT_ONCE / bins);
-    const imf_buffer mask = mask_or_dummy(job, job->selection_mask);
-    imf_buffer counts = imf_alloc(job, IMF_U32, bins, at_once, 1);
-    uint32_t *on_host = imf_memory(job, sizeof *on_host * bins * at_once);
-    const level_request like = {on_host, IMF_U32, bins, 0};
-    imf_status status = IMF_OK;
-    for (int first = 0; first < job->src.depth && status == IMF_OK; first += at_once) {
-        counts.height = imf_min(at_once, job->src.depth - first);
-        imf_fill(job, counts, 0);
-        imf_launch(job, "count_plane_values", imf_over_size(1, 1, counts.height),
-                   planes_from(job->src, first, counts.height), job->selection, mask,
-                   job->selection_mask.data != NULL, counts, least);
-        imf_read(job, counts, on_host);
-        status = choose_levels(job, (histogram_list){like, least, counts.height}, limits + first);
-    }
     return status;
 }
 
@@ -171,7 +128,8 @@ static imf_status scan(const imf_job *job)
     const imf_status status = scan_stack_histogram(job, &state->stack);
     if (status != IMF_OK || !ends_stack_histogram(job))
         return status;
-    return choose_one_level(job, state->stack.counts, &state->stack_limits);
+    const value_histograms all = one_histogram(state->stack.counts, job->in->type);
+    return choose_levels(job, &all, &state->stack_limits);
 }
 
 static imf_status run(const imf_job *job)
@@ -185,11 +143,10 @@ static imf_status run(const imf_job *job)
     threshold_limits *limits = imf_memory(job, planes * sizeof *limits);
     if (!limits)
         return IMF_ERR_MEMORY;
-    const imf_status status =
-        planes > 1 ? choose_each_level(job, limits)
-                   : choose_one_level(job, count_values(job, selected_region(job)), limits);
-    if (status != IMF_OK)
-        return status;
+    for (value_histograms some = {0}; count_more_slices(job, selected_region(job), &some);)
+        choose_levels(job, &some, limits + some.first);
+    if (job_status(job) != IMF_OK)
+        return job_status(job);
     return keep_foreground(job, limits, planes);
 }
 

@@ -2,8 +2,10 @@
  * for an integer image is applied as a table. */
 #include "../common/arrays.h"
 #include "../common/lookup.h"
+#include "equalize.h"
 #include "filters.h"
 #include "slice_limits.h"
+#include "value_histograms.h"
 
 typedef struct contrast_params {
     double saturated;
@@ -28,11 +30,6 @@ static const imf_param params[] = {
      .help = "Give all slices the same curve, from a histogram of them all"},
 };
 
-static void *new_table(const imf_job *job)
-{
-    return imf_memory(job, (uint64_t)value_count(job->in->type) * imf_type_size(job->in->type));
-}
-
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const contrast_params *p = job->params;
@@ -47,42 +44,18 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
         plan->output = IMF_OUTPUT_UNCHANGED;
     if (p->equalize || in->type == IMF_F32)
         plan->selection = IMF_SELECTION_IGNORED; /* as in ImageJ */
-    plan->flags = p->equalize ? IMF_PLAN_REENTRANT : IMF_PLAN_REENTRANT | IMF_PLAN_JOINS_SLICES;
+    plan->flags = IMF_PLAN_REENTRANT;
+    if (!p->equalize || counts_slices_together(in))
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     plan->work *= 1.5;
     if (!p->stack_histogram)
         return IMF_OK;
 
     contrast_state *state = job->state;
     if (p->equalize)
-        state->equalizing_table = new_table(job);
+        state->equalizing_table =
+            imf_memory(job, (uint64_t)value_count(in->type) * imf_type_size(in->type));
     return plan_stack_histogram(job, plan, &state->stack);
-}
-
-static double weight(uint64_t count)
-{
-    return sqrt((double)count);
-}
-
-/* Fills `table`, of `type`. Most bins of a 16-bit image are empty, and need no square root. */
-static void make_equalizing_table(const uint64_t *counts, imf_type type, void *table)
-{
-    const int most = greatest_sample(type);
-    const imf_dst entries = {.data = table, .type = type};
-    double total = weight(counts[0]);
-    for (int v = 1; v < most; v++)
-        if (counts[v])
-            total += 2 * weight(counts[v]);
-    const double factor = most / (total + weight(counts[most]));
-
-    double sum = weight(counts[0]);
-    for (int v = 1; v < most; v++) {
-        const double middle = counts[v] ? sum + weight(counts[v]) : sum;
-        imf_put_raw(entries, v, 0, 0, (uint32_t)(middle * factor + 0.5));
-        if (counts[v])
-            sum = middle + weight(counts[v]);
-    }
-    imf_put_raw(entries, 0, 0, 0, 0);
-    imf_put_raw(entries, most, 0, 0, most);
 }
 
 static imf_status scan(const imf_job *job)
@@ -99,27 +72,11 @@ static imf_status scan(const imf_job *job)
     return IMF_OK;
 }
 
-/* NULL after a failure. */
-static const void *equalizing_table_of_slice(const imf_job *job)
-{
-    region rectangle = whole_region(job->src);
-    rectangle.bounds = job->selection; /* ImageJ disregards the shape here */
-    const uint64_t *counts = region_histogram(job, rectangle).counts;
-    void *entries = new_table(job);
-    if (!counts || !entries)
-        return NULL;
-    make_equalizing_table(counts, job->in->type, entries);
-    return entries;
-}
-
 static imf_status equalize(const imf_job *job)
 {
-    const contrast_state *state = job->state;
-    const void *entries = state->equalizing_table;
+    const void *entries = ((const contrast_state *)job->state)->equalizing_table;
     if (!entries)
-        entries = equalizing_table_of_slice(job);
-    if (!entries)
-        return IMF_ERR_MEMORY;
+        return equalize_each_slice(job);
     const imf_type type = job->in->type;
     const imf_buffer table = imf_upload(job, type, entries, value_count(type));
     return imf_launch(job, "lookup", imf_over(job->dst), job->src, job->dst, table);
@@ -144,26 +101,10 @@ static imf_buffer upload_limits(const imf_job *job, call_limits limits, int32_t 
     return imf_upload(job, IMF_F64, pairs, 2 * planes);
 }
 
-/* Launches a kernel from src to dst for each colour of some slices. */
-static void map_colors(const imf_job *job, const char *kernel, int32_t first, int32_t count,
-                       imf_buffer argument)
-{
-    const int32_t colors = job->in->colors;
-    const imf_buffer src = planes_from(job->src, first * colors, count * colors);
-    const imf_buffer dst = planes_from(job->dst, first * colors, count * colors);
-    for (int32_t color = 0; color < colors; color++)
-        imf_launch(job, kernel, imf_over(every_nth_plane(dst, color, colors)),
-                   every_nth_plane(src, color, colors), every_nth_plane(dst, color, colors),
-                   argument);
-}
-
 static void stretch_by_tables(const imf_job *job, call_limits limits, int levels)
 {
-    /* The CPU's tables stay in its cache. */
-    const int32_t most_entries = job->device == IMF_DEVICE_CPU ? 1 << 20 : 1 << 24;
-    const int32_t entries = value_count(job->in->type);
-    imf_buffer tables =
-        imf_alloc(job, job->in->type, entries, 1, imf_min(limits.count, most_entries / entries));
+    imf_buffer tables = imf_alloc(job, job->in->type, value_count(job->in->type), 1,
+                                  imf_min(limits.count, most_tables_at_once(job)));
     for (int32_t first = 0; first < limits.count; first += tables.depth) {
         tables.depth = imf_min(tables.depth, limits.count - first);
         imf_launch(job, "stretch_tables", imf_over(tables), tables,
