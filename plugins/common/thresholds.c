@@ -37,15 +37,6 @@ static level_request request_for(const uint64_t counts[LEVELS])
     return (level_request){{counts, IMF_U64, LEVELS}, 0};
 }
 
-/* `counts` is NULL after a failure. */
-static int level_of(const imf_job *job, const uint64_t *counts, threshold_rule rule)
-{
-    level_request request = request_for(counts);
-    if (counts)
-        find_imagej_levels(job, rule.method, &request, 1);
-    return request.level;
-}
-
 static threshold_limits foreground_bins(double level, threshold_rule rule)
 {
     if (rule.takes_high)
@@ -84,18 +75,8 @@ static threshold_limits slice_limits(int level, imf_type type, sample_range rang
 
 static const sample_range byte_range = {0, UINT8_MAX};
 
-threshold_limits automatic_limits_in_range(const imf_job *job, region gray, threshold_rule rule,
-                                           sample_range range)
-{
-    const imf_type type = gray.planes.type;
-    if (type == IMF_U8)
-        return slice_limits(level_of(job, count_values(job, gray), rule), type, byte_range, rule);
-    const binning bins = {scaling_to_bytes(type, range.low, range.high), BIN_SCALED};
-    return slice_limits(level_of(job, count_bins(job, gray, bins), rule), type, range, rule);
-}
-
 /* The extremes stay on the device between the two kernels, so that a GPU is waited for once. */
-static const counts_and_extremes *count_planes(const imf_job *job, region gray)
+static const counts_and_extremes *count_planes(const imf_job *job, region gray, binning bins)
 {
     enum { RECORD_WORDS = sizeof(counts_and_extremes) / sizeof(uint32_t) };
     const imf_buffer records = alloc_records(job, counts_and_extremes, gray.planes.depth);
@@ -107,23 +88,28 @@ static const counts_and_extremes *count_planes(const imf_job *job, region gray)
     const int32_t first_key = offsetof(counts_and_extremes, keys) / sizeof(uint32_t);
     keys = imf_crop(keys, (imf_rect){first_key, 0, keys.width - first_key, 1});
 
-    const bool is_8_bit = gray.planes.type == IMF_U8;
     imf_fill(job, records, 0);
-    if (!is_8_bit)
+    if (bins.rule == BIN_BETWEEN_EXTREMES)
         imf_launch(job, "plane_extremes", imf_over(gray.planes), gray.planes, keys,
                    (int)RECORD_WORDS);
-    const binning bins = {.rule = is_8_bit ? BIN_EACH_VALUE : BIN_BETWEEN_EXTREMES};
     if (add_to_bins(job, gray, bins, counts) != IMF_OK)
         return NULL;
     return host_view(job, records);
 }
 
 imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
-                                      threshold_limits *limits)
+                                      const sample_range *span, threshold_limits *limits)
 {
     const imf_type type = gray.planes.type;
     const int32_t count = gray.planes.depth;
-    const counts_and_extremes *planes = count_planes(job, gray);
+    binning bins = {.rule = BIN_BETWEEN_EXTREMES};
+    if (type == IMF_U8) {
+        span = &byte_range;
+        bins.rule = BIN_EACH_VALUE;
+    } else if (span) {
+        bins = (binning){scaling_to_bytes(type, span->low, span->high), BIN_SCALED};
+    }
+    const counts_and_extremes *planes = count_planes(job, gray, bins);
     level_request *requests = imf_memory(job, count * sizeof *requests);
     if (!planes || !requests)
         return job_status(job);
@@ -132,8 +118,7 @@ imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold
     const imf_status status = find_imagej_levels(job, rule.method, requests, count);
     for (int32_t z = 0; z < count; z++) {
         const sample_range extremes = {extremes_low(planes[z].keys), extremes_high(planes[z].keys)};
-        limits[z] =
-            slice_limits(requests[z].level, type, type == IMF_U8 ? byte_range : extremes, rule);
+        limits[z] = slice_limits(requests[z].level, type, span ? *span : extremes, rule);
     }
     return status;
 }
@@ -141,7 +126,7 @@ imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule)
 {
     threshold_limits limits = {0};
-    automatic_limits_of_planes(job, gray, rule, &limits);
+    automatic_limits_of_planes(job, gray, rule, NULL, &limits);
     return limits;
 }
 
@@ -172,6 +157,8 @@ threshold_limits stack_limits(const imf_job *job, const sample_histogram *stack,
     } else if (stack->type == IMF_F32) {
         range = (sample_range){(float)stack->low, (float)stack->high};
     }
-    const threshold_limits bins = foreground_bins(level_of(job, counts, rule), rule);
+    level_request request = request_for(counts);
+    find_imagej_levels(job, rule.method, &request, 1);
+    const threshold_limits bins = foreground_bins(request.level, rule);
     return fit_to_type(values_of_bins(bins, stack->type, range), stack->type);
 }

@@ -26,13 +26,10 @@ threshold_rule rule_for_background(const imf_image *image, int32_t method, bool 
  * plane. After a failure, which sticks to the job, the limits mean nothing. */
 threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule);
 
-/* Does what automatic_limits does for each plane by itself, and waits for the device only once. */
+/* Does what automatic_limits does for each plane by itself, and waits for the device only once. If
+ * there is a `span`, the bins of 16 bits or floats cover that instead. */
 imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
-                                      threshold_limits *limits);
-
-/* Chooses the limits for one plane. The bins span `range`, unless the image has 8 bits. */
-threshold_limits automatic_limits_in_range(const imf_job *job, region gray, threshold_rule rule,
-                                           sample_range range);
+                                      const sample_range *span, threshold_limits *limits);
 
 /* Chooses the limits for a whole stack, whose histogram ImageJ bins differently from a slice's. */
 threshold_limits stack_limits(const imf_job *job, const sample_histogram *stack,

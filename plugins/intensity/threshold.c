@@ -67,10 +67,8 @@ static imf_status plan_limits(const imf_job *job, imf_plan *plan, const char *un
     if (p->stack_histogram == true)
         return plan_stack_histogram(job, plan, &state->stack);
 
-    if (!p->reset && job->in->type != IMF_U8) {
+    if (!p->reset && job->in->type != IMF_U8)
         plan->range |= IMF_RANGE_READ;
-        plan->flags = IMF_PLAN_REENTRANT;
-    }
     if (!is_fixed(p) && p->stack_histogram == LEFT_OUT && imf_slice_count(job->in) > 1)
         plan->unfit_for_volumes = unfit_for_volumes;
     return IMF_OK;
@@ -103,34 +101,19 @@ static imf_status scan(const imf_job *job)
     return status;
 }
 
-static bool has_level_for_each_plane(const imf_job *job)
-{
-    const threshold_params *p = job->params;
-    return !is_fixed(p) && p->stack_histogram != true && (p->reset || job->in->type == IMF_U8);
-}
-
-/* With reset=false there is only one plane. */
-static threshold_limits limits_of_all_planes(const imf_job *job)
-{
-    const threshold_params *p = job->params;
-    const threshold_state *state = job->state;
-    if (is_fixed(p))
-        return fixed_limits(job->in, p->lower, p->upper);
-    if (p->stack_histogram == true)
-        return state->stack_limits;
-    const sample_range shown = {(float)job->range_low, (float)job->range_high};
-    return automatic_limits_in_range(job, selected_region(job), rule_of(job), shown);
-}
-
 static imf_status run(const imf_job *job)
 {
-    if (!has_level_for_each_plane(job)) {
-        const threshold_limits used = limits_of_all_planes(job);
-        return keep_foreground(job, &used, 1);
+    const threshold_params *p = job->params;
+    if (p->stack_histogram == true)
+        return keep_foreground(job, &((const threshold_state *)job->state)->stack_limits, 1);
+    if (is_fixed(p)) {
+        const threshold_limits fixed = fixed_limits(job->in, p->lower, p->upper);
+        return keep_foreground(job, &fixed, 1);
     }
+    const sample_range shown = {(float)job->range_low, (float)job->range_high};
     threshold_limits *used = imf_memory(job, job->src.depth * sizeof *used);
-    const imf_status status =
-        automatic_limits_of_planes(job, selected_region(job), rule_of(job), used);
+    const imf_status status = automatic_limits_of_planes(job, selected_region(job), rule_of(job),
+                                                         p->reset ? NULL : &shown, used);
     if (status != IMF_OK)
         return status;
     return keep_foreground(job, used, job->src.depth);

@@ -48,6 +48,7 @@ static const struct {
     {"local-threshold method=phansalkar radius=3", IMF_GRAY8, 1},
     {"threshold stack-histogram=true", IMF_GRAY, 2},
     {OVAL "threshold stack-histogram=true", IMF_GRAY, 2},
+    {OVAL "threshold reset=false", IMF_GRAY, 2},
     {OVAL "threshold method=intermodes", IMF_GRAY, 2},
     {"auto-threshold method=minimum", IMF_GRAY8, 1},
     {OVAL "auto-threshold method=otsu", IMF_GRAY8 | IMF_GRAY16, 2},
