@@ -1,6 +1,7 @@
 #include "medians.h"
 
 #include "../common/arrays.h"
+#include "bit_planes.h"
 
 #include "common/rounding.h"
 #include "rank_3d/median.h"
@@ -88,7 +89,9 @@ static imf_status sort_by_network(const imf_job *job, const ball_window *window)
 
 imf_status launch_medians(const imf_job *job, const ball_window *window)
 {
-    if (job->device == IMF_DEVICE_CPU || window->shape.voxels > MAX_NETWORK_VOXELS)
+    if (job->device == IMF_DEVICE_CPU)
         return select_by_bits(job, window);
+    if (window->shape.voxels > MAX_NETWORK_VOXELS)
+        return select_by_planes(job, window);
     return sort_by_network(job, window);
 }

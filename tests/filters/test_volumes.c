@@ -1,4 +1,5 @@
 #include "plain_volumes.h"
+#include "varied_images.h"
 
 #include "graph/run.h"
 
@@ -75,6 +76,26 @@ START_TEST(medians_match_plain_away_from_the_border)
             snprintf(text, sizeof text, "median-3d radius=%g", windows[w][0]);
             assert_streams(text, in, plain_rank_3d(in, "median", windows[w]), 3);
         }
+    }
+}
+
+/* On a GPU these have one to eight threads for a voxel, and the last is too large for shared
+ * memory. A few neighbouring values leave most of the keys' bits alike. */
+START_TEST(large_medians_match_plain)
+{
+    static const double radii[][3] = {{3.2, 3.2, 3.2}, {5, 5, 5}, {7, 7, 7}, {2, 45, 40}};
+    random_state r = {_i};
+    for (imf_type type = IMF_U8; type <= IMF_F32; type++) {
+        const bool is_last = _i == COUNT_OF(radii) - 1;
+        memory_image *in = is_last ? new_volume(type, 35, 3, 4) : new_volume(type, 270, 7, 6);
+        fill_with_noise(in, &r);
+        FOR_EACH_SAMPLE (in, x, y, z)
+            if (x > 100)
+                set_sample(in, x, y, z, (float)(x > 240 ? 7 : 130 + 4 * random_between(&r, 0, 2)));
+        char text[100];
+        snprintf(text, sizeof text, "median-3d radius=%g radius-y=%g radius-z=%g", radii[_i][0],
+                 radii[_i][1], radii[_i][2]);
+        assert_streams(text, in, plain_rank_3d(in, "median", radii[_i]), 3);
     }
 }
 
@@ -331,6 +352,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, rank_filters_match_plain, 0, COUNT_OF(ranks));
     tcase_add_test(tests, medians_match_plain_away_from_the_border);
+    tcase_add_loop_test(tests, large_medians_match_plain, 0, 4);
     tcase_add_test(tests, of_two_zeros_the_earlier_is_the_extreme);
     tcase_add_test(tests, gaussian_matches_plain);
     tcase_add_test(tests, a_large_sigma_streams_through_a_stack_deeper_than_its_reach);
