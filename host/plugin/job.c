@@ -55,9 +55,9 @@ static void give_block(void *owner)
 }
 
 /* The data of a block that the job now holds; NULL if there is no block. */
-static void *hold_block(job *j, block *b, size_t size, region_kind kind)
+static void *hold_block(job *j, block *b, size_t size, span_kind kind)
 {
-    if (!b || !job_memory_add(&j->held, (region){b->data, size, kind, give_block, b}, &j->err))
+    if (!b || !job_memory_add(&j->held, (memory_span){b->data, size, kind, give_block, b}, &j->err))
         return NULL;
     return b->data;
 }
@@ -68,7 +68,7 @@ static void *host_memory(const imf_job *abi, uint64_t bytes)
     if (!job_ok(j))
         return NULL;
     block *b = pool_take(j->host_memory, bytes, NULL, &j->err);
-    return hold_block(j, b, bytes, REGION_HOST_MEMORY);
+    return hold_block(j, b, bytes, SPAN_HOST_MEMORY);
 }
 
 static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
@@ -82,7 +82,7 @@ static imf_status host_alloc(const imf_job *abi, imf_buffer *buffer)
     }
     *buffer = planes_layout(buffer->type, buffer->width, buffer->height, buffer->depth);
     const size_t bytes = planes_bytes(buffer);
-    buffer->data = hold_block(j, queue_alloc(j->queue, bytes, &j->err), bytes, REGION_WRITABLE);
+    buffer->data = hold_block(j, queue_alloc(j->queue, bytes, &j->err), bytes, SPAN_WRITABLE);
     return j->err.status;
 }
 
@@ -113,7 +113,7 @@ static imf_status host_opening_range(const imf_job *abi, const imf_image *image,
 static void host_release(const imf_job *abi, const imf_buffer *buffer)
 {
     job *j = job_of(abi);
-    region *item = job_memory_find(&j->held, buffer->data, false);
+    memory_span *item = job_memory_find(&j->held, buffer->data, false);
     if (item && item->release)
         job_memory_release(&j->held, item);
 }
@@ -130,7 +130,7 @@ static job *running_on(const imf_job *abi, const char *call, const imf_buffer *b
 
 static block *block_containing(const job *j, const void *host_data)
 {
-    const region *item = job_memory_find(&j->held, host_data, true);
+    const memory_span *item = job_memory_find(&j->held, host_data, true);
     if (!item)
         item = job_memory_find(&j->setup->held, host_data, true);
     return item ? item->owner : NULL;
@@ -340,8 +340,8 @@ bool job_finish(job *j, error *err)
 
 bool job_lend(job *j, const imf_buffer *buffer, bool writable, void (*release)(void *), void *owner)
 {
-    const region item = {buffer->data, planes_bytes(buffer),
-                         writable ? REGION_WRITABLE : REGION_READ_ONLY, release, owner};
+    const memory_span item = {buffer->data, planes_bytes(buffer),
+                              writable ? SPAN_WRITABLE : SPAN_READ_ONLY, release, owner};
     return job_memory_add(&j->held, item, &j->err);
 }
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool job_memory_add(job_memory *memory, region item, error *err)
+bool job_memory_add(job_memory *memory, memory_span item, error *err)
 {
     if (memory->count == memory->capacity) {
         const size_t capacity = memory->capacity ? 2 * memory->capacity : 16;
-        region *items = reallocarray(memory->items, capacity, sizeof *items);
+        memory_span *items = reallocarray(memory->items, capacity, sizeof *items);
         if (!items) {
             if (item.release)
                 item.release(item.owner);
@@ -23,27 +23,27 @@ bool job_memory_add(job_memory *memory, region item, error *err)
     return true;
 }
 
-region *job_memory_find(const job_memory *memory, const void *data, bool host_memory)
+memory_span *job_memory_find(const job_memory *memory, const void *data, bool host_memory)
 {
     for (size_t i = memory->count; i-- > 0;) {
-        region *item = &memory->items[i];
-        if ((item->kind == REGION_HOST_MEMORY) == host_memory &&
+        memory_span *item = &memory->items[i];
+        if ((item->kind == SPAN_HOST_MEMORY) == host_memory &&
             (uintptr_t)data - (uintptr_t)item->data < item->size)
             return item;
     }
     return NULL;
 }
 
-/* Regions overlap when one image is part of another, as a movie's first frame is of the movie. */
-region *job_memory_holding(const job_memory *memory, const imf_buffer *b)
+/* Spans overlap when one image is part of another, as a movie's first frame is of the movie. */
+memory_span *job_memory_holding(const job_memory *memory, const imf_buffer *b)
 {
     /* In doubles, which are exact for any real size and cannot overflow for a wild one. */
     const double bytes = (double)b->stride * (b->depth - 1.0) +
                          (double)b->pitch * (b->height - 1.0) + (double)planes_row_bytes(b);
     for (size_t i = memory->count; i-- > 0;) {
-        region *item = &memory->items[i];
+        memory_span *item = &memory->items[i];
         const uintptr_t offset = (uintptr_t)b->data - (uintptr_t)item->data;
-        if (item->kind != REGION_HOST_MEMORY && offset < item->size &&
+        if (item->kind != SPAN_HOST_MEMORY && offset < item->size &&
             (double)offset + bytes <= (double)item->size)
             return item;
     }
@@ -75,19 +75,19 @@ bool job_memory_check(const job_memory *memory, const imf_buffer *b, bool writes
         return fail(err, IMF_ERR_FILTER, "the buffer is not aligned for %s",
                     element_type_name(b->type));
 
-    const region *item = job_memory_holding(memory, b);
+    const memory_span *item = job_memory_holding(memory, b);
     if (!item)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer, %d x %d x %d, reaches past the end of its memory", b->width,
                     b->height, b->depth);
-    if (writes && item->kind == REGION_READ_ONLY)
+    if (writes && item->kind == SPAN_READ_ONLY)
         return fail(err, IMF_ERR_FILTER,
                     "the buffer is an input, which must not be written; a kernel takes it as an "
                     "imf_src or a const pointer");
     return true;
 }
 
-void job_memory_release(job_memory *memory, region *item)
+void job_memory_release(job_memory *memory, memory_span *item)
 {
     if (item->release)
         item->release(item->owner);

@@ -5,37 +5,37 @@
 
 #include "base/error.h"
 
-typedef enum region_kind { REGION_READ_ONLY, REGION_WRITABLE, REGION_HOST_MEMORY } region_kind;
+typedef enum span_kind { SPAN_READ_ONLY, SPAN_WRITABLE, SPAN_HOST_MEMORY } span_kind;
 
-typedef struct region {
+typedef struct memory_span {
     const void *data;
     size_t size;
-    region_kind kind;
+    span_kind kind;
     void (*release)(void *owner); /* or NULL */
     void *owner;
-} region;
+} memory_span;
 
 typedef struct job_memory {
-    region *items;
+    memory_span *items;
     size_t count, capacity;
 } job_memory;
 
 /* On failure the item is released. */
-bool job_memory_add(job_memory *memory, region item, error *err);
+bool job_memory_add(job_memory *memory, memory_span item, error *err);
 
-/* The newest region that `data` lies in, of host memory or of buffers; or NULL. */
-region *job_memory_find(const job_memory *memory, const void *data, bool host_memory);
+/* The newest span that `data` lies in, of host memory or of buffers; or NULL. */
+memory_span *job_memory_find(const job_memory *memory, const void *data, bool host_memory);
 
-/* The newest region that all of a buffer lies in; or NULL. */
-region *job_memory_holding(const job_memory *memory, const imf_buffer *buffer);
+/* The newest span that all of a buffer lies in; or NULL. */
+memory_span *job_memory_holding(const job_memory *memory, const imf_buffer *buffer);
 
 /* Whether a buffer has a type and some elements. */
 bool job_memory_check_shape(const imf_buffer *buffer, error *err);
 
-/* Whether all of a buffer lies in one region, which allows the access. */
+/* Whether all of a buffer lies in one span, which allows the access. */
 bool job_memory_check(const job_memory *memory, const imf_buffer *buffer, bool writes, error *err);
 
-void job_memory_release(job_memory *memory, region *item);
+void job_memory_release(job_memory *memory, memory_span *item);
 void job_memory_release_all(job_memory *memory);
 
 #endif

@@ -21,7 +21,7 @@ IMF_FN void load_batch(uint64_t batch[ITEMS_AHEAD], const uint64_t *chunk, int f
         batch[i] = chunk[imf_min(first + i * WARP_SIZE + LANE, length - 1)];
 }
 
-IMF_TUNED_KERNEL(COUNT_DIGITS)
+IMF_TUNED_KERNEL(COUNT_CHUNK_DIGITS)
 {
     BLOCK_SHARED uint32_t counts[RADIX];
     for (int chunk = tile.x0; chunk < tile.x1; chunk++) {

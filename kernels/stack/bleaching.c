@@ -11,7 +11,7 @@ IMF_FN int above_background(imf_type type, uint32_t raw, int shift)
 }
 
 /* Adds the selected samples of a run's columns, from its row down, to the sum and the count. */
-IMF_FN void add_columns(uint64_t *sum, uint64_t *count, imf_tile tile, pixel_run run, int left,
+IMF_FN void add_columns(uint64_t *sum, uint64_t *count, imf_tile tile, vector_run run, int left,
                         imf_src src, imf_src mask, bool masked, int shift)
 {
     uint32_t sums[RUN], counts[RUN];

@@ -11,15 +11,15 @@
 
 enum { GPU_RUN = 4, RUN = IMF_GPU ? GPU_RUN : 1024, RUNS_WIDTH = GPU_WARP_SIZE * GPU_RUN };
 
-typedef struct pixel_run {
+typedef struct vector_run {
     int x, y, length;
-} pixel_run;
+} vector_run;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 
 /* Goes through the runs of every `rows`th row of the tile. The tile is RUNS_WIDTH wide. */
 #define FOR_RUNS(run, rows)                                                                        \
-    for (pixel_run run = {0, tile.y0 + WARP_INDEX * (rows), 0}; run.y < tile.y1;                   \
+    for (vector_run run = {0, tile.y0 + WARP_INDEX * (rows), 0}; run.y < tile.y1;                  \
          run.y += imf_min(BLOCK_WARPS * (rows), tile.y1 - run.y))                                  \
         for (run.x = tile.x0 + LANE * RUN; (run.length = imf_min(tile.x1 - run.x, RUN)) > 0;       \
              run.x += IMF_GPU ? RUNS_WIDTH : run.length)

@@ -20,7 +20,7 @@ imf_buffer sort_items(const imf_job *job, imf_buffer items, int first_bit, int k
     imf_buffer spare = imf_alloc_array(job, IMF_U64, pass.count);
 
     for (pass.shift = first_bit; pass.shift < first_bit + key_bits; pass.shift += RADIX_BITS) {
-        imf_launch(job, "count_digits", over_items(pass.chunks), items, pass, places);
+        imf_launch(job, "count_chunk_digits", over_items(pass.chunks), items, pass, places);
         launch_prefix_sums(job, places);
         imf_launch(job, "scatter_by_digit", over_items(pass.chunks), items, pass, places, spare);
         const imf_buffer sorted = spare;

@@ -9,14 +9,14 @@
 /* Unusual layouts pass through 32-bit values, a run of pixels at a time. */
 enum { RUN = 256, INKS = 4 };
 
-typedef struct pixel_run {
+typedef struct row_piece {
     const pixel_layout *layout;
     const uint8_t *row;
     size_t first;
     int count;
     const slice *into;
     int32_t x, y;
-} pixel_run;
+} row_piece;
 
 imf_type pixel_layout_type(const pixel_layout *layout)
 {
@@ -70,7 +70,7 @@ static uint32_t load_packed(const uint8_t *row, size_t index, int bits)
 }
 
 /* One sample of each pixel, as stored; but 64 bits become a float's. */
-static void load(const pixel_run *r, int sample, uint32_t values[RUN])
+static void load(const row_piece *r, int sample, uint32_t values[RUN])
 {
     const pixel_layout *layout = r->layout;
     const int bits = layout->bits, count = r->count;
@@ -96,7 +96,7 @@ static void load(const pixel_run *r, int sample, uint32_t values[RUN])
             values[i] = load_packed(row, first + i * step, bits);
 }
 
-static void store(const pixel_run *r, int plane, const uint32_t values[RUN])
+static void store(const row_piece *r, int plane, const uint32_t values[RUN])
 {
     void *row = slice_row(r->into, plane, r->y);
     const size_t x = r->x + r->first;
@@ -111,7 +111,7 @@ static void store(const pixel_run *r, int plane, const uint32_t values[RUN])
         memcpy((float *)row + x, values, count * sizeof *values);
 }
 
-static void convert_unsigned(const pixel_run *r, bool inverts, uint32_t values[RUN])
+static void convert_unsigned(const row_piece *r, bool inverts, uint32_t values[RUN])
 {
     const int bits = r->layout->bits;
     const uint32_t top = UINT32_MAX >> (32 - bits);
@@ -127,7 +127,7 @@ static void convert_unsigned(const pixel_run *r, bool inverts, uint32_t values[R
 }
 
 /* From what load() gives to what the plane holds. */
-static void convert(const pixel_run *r, int plane, uint32_t values[RUN])
+static void convert(const row_piece *r, int plane, uint32_t values[RUN])
 {
     const pixel_layout *layout = r->layout;
     const int bits = layout->bits;
@@ -144,7 +144,7 @@ static void convert(const pixel_run *r, int plane, uint32_t values[RUN])
             values[i] = bits_of(from_half(values[i]));
 }
 
-static void unpack_plane(const pixel_run *r, int sample, int plane)
+static void unpack_plane(const row_piece *r, int sample, int plane)
 {
     uint32_t values[RUN];
     load(r, sample, values);
@@ -153,7 +153,7 @@ static void unpack_plane(const pixel_run *r, int sample, int plane)
 }
 
 /* A gray slice takes the palette's reds. */
-static void unpack_indexed_gray(const pixel_run *r)
+static void unpack_indexed_gray(const row_piece *r)
 {
     uint32_t indexes[RUN], values[RUN];
     load(r, 0, indexes);
@@ -166,7 +166,7 @@ static void unpack_indexed_gray(const pixel_run *r)
         unpack_plane(r, 1, 1);
 }
 
-static void unpack_indexed(const pixel_run *r)
+static void unpack_indexed(const row_piece *r)
 {
     uint32_t indexes[RUN];
     palette_color colors[RUN];
@@ -184,7 +184,7 @@ static void unpack_indexed(const pixel_run *r)
         unpack_plane(r, 1, 3);
 }
 
-static void unpack_cmyk(const pixel_run *r)
+static void unpack_cmyk(const row_piece *r)
 {
     const int bits = r->layout->bits;
     const uint32_t top = (1U << bits) - 1, to_light = r->layout->inverted ? 0 : top;
@@ -233,7 +233,7 @@ void unpack_row(const pixel_layout *layout, const uint8_t *row, const slice *int
         return;
     }
     for (int64_t first = 0; first < count; first += RUN) {
-        const pixel_run r = {layout, row, first, (int)smaller(count - first, RUN), into, x, y};
+        const row_piece r = {layout, row, first, (int)smaller(count - first, RUN), into, x, y};
         if (layout->model == MODEL_INDEXED && into->colors.depth == 1)
             unpack_indexed_gray(&r);
         else if (layout->model == MODEL_INDEXED)
