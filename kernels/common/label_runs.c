@@ -15,18 +15,23 @@ IMF_KERNEL(mark_label_runs, (imf_src, labels), (int, zero), (run_ends *, ends),
 {
     const int left = 32 * x, length = imf_min(32, labels.width - left);
     const int bits = 8 * imf_type_size(labels.type), in_load = 64 / bits;
+    const uint32_t sample_mask = ~0u >> (32 - bits);
     const eight_pixels *loads = (const eight_pixels *)IMF_ROW(labels, y, z) + left / in_load;
     uint32_t last = left > 0 ? raw_label_at(labels, left - 1, y, z, zero) : 0;
     uint32_t labelled = 0, changes = 0;
     IMF_UNROLL
     for (int first = 0; first < 32; first += in_load) {
-        const uint64_t samples = first < length ? loads[first / in_load] : 0;
-        if (samples == 0 && last == 0)
+        /* A load may reach into the row's padding, which is masked. */
+        const int unused = imf_max(first + in_load - length, 0) * bits;
+        const uint64_t samples = first < length ? loads[first / in_load] & ~0ull >> unused : 0;
+        if (samples == last * (~0ull / sample_mask)) {
+            labelled |= last ? ~0u >> (32 - in_load) << first : 0;
             continue;
+        }
         IMF_UNROLL
         for (int i = 0; i < in_load; i++) {
-            const uint32_t raw = (uint32_t)(samples >> i * bits) & ~0u >> (32 - bits);
-            const uint32_t label = first + i < length ? as_raw_label(raw, labels.type, zero) : 0;
+            const uint32_t raw = (uint32_t)(samples >> i * bits) & sample_mask;
+            const uint32_t label = as_raw_label(raw, labels.type, zero);
             labelled |= (uint32_t)(label != 0) << (first + i);
             changes |= (uint32_t)(label != last) << (first + i);
             last = label;
