@@ -139,15 +139,18 @@ IMF_TUNED_KERNEL(SWEEP_TILES)
      * waits for one that is already running. Each of its warps takes one of the sweeps. */
     __shared__ int task;
     __shared__ tile_sources sources[SWEEPS];
-    const int height = bits.height - 2, across = tiles_along(width), down = tiles_along(height);
+    const int across = tiles_along(width), down = tiles_along(height), shorter = min(across, down);
     if (THREAD_INDEX == 0)
-        task = atomicAdd(edges[across * down * SWEEPS].bottom, 1) + 1;
+        task = atomicAdd(edges->bottom, 1) + 1;
     block_sync();
-    const int shorter = min(across, down), diagonal = task / shorter, place = task % shorter;
+    const int planes = plane_of_row(bits.height - 1, height), plane = task % planes;
+    const int diagonal = task / planes / shorter, place = task / planes % shorter;
     const int x = across < down ? place : diagonal - place, y = diagonal - x;
     if (x < 0 || y < 0 || x >= across || y >= down)
         return;
+    bits.data = IMF_ROW(bits, top_of_plane(plane, height), 0);
     const sweep s = {
         bits, width, height, x * SWEEP_TILE, y * SWEEP_TILE, WARP_INDEX >= 2, WARP_INDEX % 2 == 1};
-    settle_tile(s, &edges[(y * across + x) * SWEEPS + WARP_INDEX], sources[WARP_INDEX], squares);
+    tile_edges *own = &edges[1 + ((plane * down + y) * across + x) * SWEEPS + WARP_INDEX];
+    settle_tile(s, own, sources[WARP_INDEX], squares + plane_start(plane, width, height));
 }

@@ -2,7 +2,8 @@
  * corner, in which a pixel inherits the nearest source of three neighbours already visited.
  *
  * The result is an array of squared distances laid out as terrain.h says. It starts as all ones,
- * and stays so in the frame and on the background. */
+ * and stays so in the frame and on the background. Several planes follow each other, each in its
+ * own frame. */
 #ifndef KERNELS_BINARY_DISTANCE_H
 #define KERNELS_BINARY_DISTANCE_H
 
@@ -20,11 +21,18 @@ typedef struct tile_edges {
     uint32_t bottom[SWEEP_TILE], right[SWEEP_TILE];
 } tile_edges;
 
-/* Over the places on each diagonal of the tiles, which has as many as the shorter side has tiles.
- * `edges` starts as all ones. It has SWEEPS for each tile, and one more in which to count tasks. */
+/* Over the places on each diagonal of each plane's tiles; a diagonal has as many as the shorter
+ * side has tiles. `edges` starts as all ones. It has one in which to count tasks, and then SWEEPS
+ * for each tile. */
 #define SWEEP_TILES                                                                                \
     sweep_tiles, IMF_BLOCK(SWEEPS *SWEEP_TILE, 1), IMF_TILE(1, 1), (imf_src_u32, bits),            \
-        (int, width), (tile_edges *, edges), (uint32_t *, squares)
+        (int, width), (int, height), (tile_edges *, edges), (uint32_t *, squares)
+
+/* Returns where a plane's frame begins among the squares. */
+IMF_FN int64_t plane_start(int plane, int width, int height)
+{
+    return (int64_t)plane * (width + 2) * (height + 2);
+}
 
 IMF_FN int tiles_along(int length)
 {

@@ -9,11 +9,11 @@ typedef struct row_sources {
     uint32_t *rightward, *leftward;
 } row_sources;
 
-IMF_FN row_sources sources_of_row(imf_dst_u32 sources, int count, int upward)
+IMF_FN row_sources sources_of_row(imf_dst_u32 sources, int count, int layer)
 {
     const int first = count & 1 ? 2 : 0;
-    const row_sources row = {IMF_ROW(sources, first, upward) + 1,
-                             IMF_ROW(sources, first + 1, upward) + 1};
+    const row_sources row = {IMF_ROW(sources, first, layer) + 1,
+                             IMF_ROW(sources, first + 1, layer) + 1};
     return row;
 }
 
@@ -58,21 +58,23 @@ IMF_FN void sweep_row(const uint8_t *pixels, int width, row_sources above, row_s
     }
 }
 
-/* Over two planes: down and up. `sources` has SWEEP_ROWS in each, two wider than the mask. */
+/* Over two layers for each plane of the mask: down and up. `sources` has SWEEP_ROWS for each layer,
+ * two wider than the mask. */
 IMF_TUNED_KERNEL(sweep_rows, IMF_BLOCK(1, 1), IMF_TILE(1, 1), (imf_src_u8, mask),
                  (imf_dst_u32, sources), (int, half), (uint32_t *, squares))
 {
-    const int upward = tile.z;
+    const int plane = tile.z / 2, upward = tile.z % 2;
+    squares += plane_start(plane, mask.width, mask.height);
     const int first_half = (mask.height + upward) / 2;
     for (int row = 0; half == 0 && row < sources.height; row++)
         for (int x = 0; x < sources.width; x++)
-            IMF_AT(sources, x, row, upward) = NO_SOURCE;
+            IMF_AT(sources, x, row, tile.z) = NO_SOURCE;
 
     for (int count = half ? first_half : 0; count < (half ? mask.height : first_half); count++) {
         const int y = upward ? mask.height - 1 - count : count;
         const int next = imf_clamp(upward ? y - 1 : y + 1, 0, mask.height - 1);
-        sweep_row(IMF_ROW(mask, y, 0), mask.width, sources_of_row(sources, count - 1, upward),
-                  sources_of_row(sources, count, upward), squares + framed_index(0, y, mask.width),
+        sweep_row(IMF_ROW(mask, y, plane), mask.width, sources_of_row(sources, count - 1, tile.z),
+                  sources_of_row(sources, count, tile.z), squares + framed_index(0, y, mask.width),
                   squares + framed_index(0, next, mask.width));
     }
 }

@@ -3,7 +3,7 @@
 IMF_POINT_KERNEL(start_costs, (imf_src, labels), (float, zero), (uint32_t, too_far),
                  (imf_dst_u32, costs))
 {
-    IMF_AT(costs, x, y, 0) = imf_get(labels, x, y, 0) == zero ? too_far : 0;
+    IMF_AT(costs, x, y, z) = imf_get(labels, x, y, z) == zero ? too_far : 0;
 }
 
 /* The pointers are to the start of a line of `length` elements, `step` apart. */
@@ -32,16 +32,16 @@ IMF_FN void find_source(nearest_pass pass, int index, int length, int64_t step,
 IMF_KERNEL(find_nearest_rows, (imf_src_u32, costs), (nearest_pass, pass), (imf_dst_u32, rows),
            (imf_dst_u32, new_costs))
 {
-    find_source(pass, y, costs.height, costs.pitch / (int64_t)sizeof(uint32_t), costs.data + x,
-                rows.data + x, new_costs.data + x);
+    find_source(pass, y, costs.height, costs.pitch / (int64_t)sizeof(uint32_t),
+                IMF_ROW(costs, 0, z) + x, IMF_ROW(rows, 0, z) + x, IMF_ROW(new_costs, 0, z) + x);
 }
 
 /* Over the pass's positions, and rows. */
 IMF_KERNEL(find_nearest_columns, (imf_src_u32, costs), (nearest_pass, pass), (imf_dst_u32, columns),
            (imf_dst_u32, new_costs))
 {
-    find_source(pass, x, costs.width, 1, IMF_ROW(costs, y, 0), IMF_ROW(columns, y, 0),
-                IMF_ROW(new_costs, y, 0));
+    find_source(pass, x, costs.width, 1, IMF_ROW(costs, y, z), IMF_ROW(columns, y, z),
+                IMF_ROW(new_costs, y, z));
 }
 
 /* A pixel whose cost is from `least` to below `too_far` takes its source's label. */
@@ -49,10 +49,10 @@ IMF_POINT_KERNEL(copy_nearest_labels, (imf_src, labels), (imf_src_u32, rows),
                  (imf_src_u32, columns), (imf_src_u32, costs), (uint32_t, least),
                  (uint32_t, too_far), (float, zero), (imf_dst, dst))
 {
-    const uint32_t cost = IMF_AT(costs, x, y, 0);
-    const int column = (int)IMF_AT(columns, x, y, 0);
+    const uint32_t cost = IMF_AT(costs, x, y, z);
+    const int column = (int)IMF_AT(columns, x, y, z);
     if (cost >= least && cost < too_far)
-        imf_put_raw(dst, x, y, 0, imf_get_raw(labels, column, (int)IMF_AT(rows, column, y, 0), 0));
+        imf_put_raw(dst, x, y, z, imf_get_raw(labels, column, (int)IMF_AT(rows, column, y, z), z));
     else
-        imf_put(dst, x, y, 0, zero);
+        imf_put(dst, x, y, z, zero);
 }

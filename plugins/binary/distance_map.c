@@ -7,6 +7,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->work *= distance_work(job);
     plan->bytes_per_sample = sizeof(uint32_t);
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     return plan_distances(job, plan);
 }
 

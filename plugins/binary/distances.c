@@ -4,24 +4,27 @@
 
 static void sweep_on_cpu(const imf_job *job, imf_buffer mask, imf_buffer squares)
 {
-    const imf_buffer sources = imf_alloc(job, IMF_U32, mask.width + 2, SWEEP_ROWS, 2);
+    const imf_buffer sources = imf_alloc(job, IMF_U32, mask.width + 2, SWEEP_ROWS, 2 * mask.depth);
     for (int half = 0; half < 2; half++)
-        imf_launch(job, "sweep_rows", imf_over_size(1, 1, 2), mask, sources, half, squares);
+        imf_launch(job, "sweep_rows", imf_over_size(1, 1, sources.depth), mask, sources, half,
+                   squares);
 }
 
 static void sweep_on_gpu(const imf_job *job, imf_buffer mask, imf_buffer bits, imf_buffer squares)
 {
     const int across = tiles_along(mask.width), down = tiles_along(mask.height);
-    const imf_buffer edges = alloc_records(job, tile_edges, across * down * SWEEPS + 1);
+    const imf_buffer edges =
+        alloc_records(job, tile_edges, 1 + mask.depth * across * down * SWEEPS);
     const int places = (across + down - 1) * imf_min(across, down);
     imf_fill(job, edges, 0xff);
-    imf_launch(job, "sweep_tiles", over_items(places), bits, mask.width, edges, squares);
+    imf_launch(job, "sweep_tiles", over_items(places * mask.depth), bits, mask.width, mask.height,
+               edges, squares);
     imf_release(job, edges);
 }
 
 imf_buffer squared_distances_of_packed(const imf_job *job, imf_buffer mask, imf_buffer bits)
 {
-    const int64_t count = (int64_t)(mask.width + 2) * (mask.height + 2);
+    const int64_t count = plane_start(mask.depth, mask.width, mask.height);
     const imf_buffer squares = imf_alloc_array(job, IMF_U32, count);
     imf_fill(job, squares, 0xff);
     if (job->device == IMF_DEVICE_CPU)

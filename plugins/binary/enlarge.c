@@ -25,7 +25,7 @@ static imf_status grow(const imf_job *job, int distance)
 static imf_status shrink(const imf_job *job, int distance)
 {
     const int width = job->in->width, height = job->in->height;
-    const imf_buffer padded = imf_alloc(job, IMF_U8, width + 2, height + 2, 1);
+    const imf_buffer padded = imf_alloc(job, IMF_U8, width + 2, height + 2, job->src.depth);
     imf_fill(job, padded, 0);
     imf_copy(job, imf_crop(padded, (imf_rect){1, 1, width, height}), job->src);
     const imf_buffer squares = squared_distances(job, padded);
@@ -36,6 +36,7 @@ static imf_status shrink(const imf_job *job, int distance)
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= distance_work(job);
     plan->bytes_per_sample = 1 + sizeof(uint32_t);

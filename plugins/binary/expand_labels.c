@@ -34,11 +34,16 @@ static uint32_t first_square_beyond(double distance)
 
 typedef enum { ALONG_COLUMNS, ALONG_ROWS } search_axis;
 
+static imf_buffer alloc_like_src(const imf_job *job, imf_type type)
+{
+    return imf_alloc(job, type, job->src.width, job->src.height, job->src.depth);
+}
+
 /* Returns each pixel's best position along the axis, and puts its cost in `new_costs`. */
 static imf_buffer find_sources(const imf_job *job, search_axis axis, nearest_pass pass,
                                imf_buffer costs, imf_buffer new_costs)
 {
-    const imf_buffer sources = imf_alloc(job, IMF_U32, costs.width, costs.height, 1);
+    const imf_buffer sources = alloc_like_src(job, IMF_U32);
     const int length = axis == ALONG_ROWS ? costs.width : costs.height;
     pass.first = 0;
     for (pass.spacing = 1; pass.spacing < imf_min(pass.reach, length);)
@@ -46,11 +51,11 @@ static imf_buffer find_sources(const imf_job *job, search_axis axis, nearest_pas
     for (int next_first = pass.spacing / 2;; next_first /= 2) {
         const int count = divide_up(length - pass.first, pass.spacing);
         if (axis == ALONG_ROWS)
-            imf_launch(job, "find_nearest_columns", imf_over_size(count, costs.height, 1), costs,
-                       pass, sources, new_costs);
+            imf_launch(job, "find_nearest_columns", imf_over_size(count, costs.height, costs.depth),
+                       costs, pass, sources, new_costs);
         else
-            imf_launch(job, "find_nearest_rows", imf_over_size(costs.width, count, 1), costs, pass,
-                       sources, new_costs);
+            imf_launch(job, "find_nearest_rows", imf_over_size(costs.width, count, costs.depth),
+                       costs, pass, sources, new_costs);
         if (next_first == 0)
             return sources;
         pass.first = next_first;
@@ -60,8 +65,8 @@ static imf_buffer find_sources(const imf_job *job, search_axis axis, nearest_pas
 
 static imf_status expand_far(const imf_job *job, nearest_pass pass, uint32_t least, float zero)
 {
-    const imf_buffer costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
-    const imf_buffer column_costs = imf_alloc(job, IMF_U32, job->in->width, job->in->height, 1);
+    const imf_buffer costs = alloc_like_src(job, IMF_U32);
+    const imf_buffer column_costs = alloc_like_src(job, IMF_U32);
     imf_launch(job, "start_costs", imf_over(costs), job->src, zero, pass.too_far, costs);
     const imf_buffer rows = find_sources(job, ALONG_COLUMNS, pass, costs, column_costs);
     const imf_buffer columns = find_sources(job, ALONG_ROWS, pass, column_costs, costs);
@@ -71,8 +76,8 @@ static imf_status expand_far(const imf_job *job, nearest_pass pass, uint32_t lea
 
 static imf_status expand_near(const imf_job *job, nearest_pass pass, uint32_t least, float zero)
 {
-    const imf_buffer column_keys = imf_alloc(job, IMF_F32, job->in->width, job->in->height, 1);
-    const imf_buffer keys = imf_alloc(job, IMF_F32, job->in->width, job->in->height, 1);
+    const imf_buffer column_keys = alloc_like_src(job, IMF_F32);
+    const imf_buffer keys = alloc_like_src(job, IMF_F32);
     imf_launch_window(job, "find_near_rows", imf_over(keys), job->src, imf_rectangle(0, pass.reach),
                       zero, column_keys);
     imf_launch_window(job, "find_near_columns", imf_over(keys), column_keys,
@@ -86,6 +91,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const expand_params *p = job->params;
     /* Only a picture stays signed, and without that every label would be 32768 too high. */
     plan->output = job->in->flags & IMF_IMAGE_SIGNED ? IMF_OUTPUT_PICTURE : IMF_OUTPUT_VALUES;
+    plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= fmin(5 + p->distance / 2, 10 + 3 * log2(p->distance + 1));
     plan->bytes_per_sample = 4 * sizeof(uint32_t);

@@ -12,7 +12,7 @@ extern const imf_filter find_maxima_filter, expand_labels_filter;
 /* Allocates an uninitialised mask of the input's size. */
 static inline imf_buffer alloc_mask(const imf_job *job)
 {
-    return imf_alloc(job, IMF_U8, job->in->width, job->in->height, 1);
+    return imf_alloc(job, IMF_U8, job->in->width, job->in->height, job->src.depth);
 }
 
 /* Fills, in place, the holes in each plane of a mask of the input's size. */
