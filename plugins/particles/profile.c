@@ -64,10 +64,23 @@ static imf_status validate(const imf_job *job)
     return parse_line(job, p->line, &parsed);
 }
 
+/* The rows of slices that go together are all held until the last is done. */
+static bool has_few_rows(const imf_job *job)
+{
+    enum { LEAST_PIXELS_FOR_A_ROW = 16 };
+    const profile_params *p = job->params;
+    profile_line along = {.steps = job->in->width};
+    if (p->line)
+        parse_line(job, p->line, &along);
+    return along.steps <= (int64_t)job->in->width * job->in->height / LEAST_PIXELS_FOR_A_ROW;
+}
+
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
     const profile_params *p = job->params;
     plan->output = IMF_OUTPUT_UNCHANGED;
+    if (job->in->colors == 1 && has_few_rows(job))
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->work *= p->line ? 0.01 : 1;
     return check_measurable(job, job->in);
 }
@@ -76,29 +89,32 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
 static imf_buffer sample_line(const imf_job *job, const measured_image *source,
                               const profile_line *along)
 {
-    const int32_t count = along->steps + 1;
+    const int32_t count = along->steps + 1, planes = source->weights.depth;
     line_point *points = imf_memory(job, sizeof *points * count), at = along->start;
     for (int32_t i = 0; points && i < count; i++) {
         points[i] = at;
         at.x += along->span.x / along->steps;
         at.y += along->span.y / along->steps;
     }
-    const imf_buffer values = imf_alloc_array(job, IMF_F64, count);
-    imf_launch(job, "sample_line", over_items(count), upload_records(job, points, count),
-               source->weights, (float)source->zero, values);
+    const imf_buffer values = imf_alloc_array(job, IMF_F64, (int64_t)count * planes);
+    imf_launch(job, "sample_line", imf_over_size(count, 1, planes),
+               upload_records(job, points, count), source->weights, (float)source->zero, count,
+               values);
     return values;
 }
 
 static imf_buffer average_columns(const imf_job *job, const measured_image *source)
 {
     const imf_rect area = job->selection;
-    const int band_count = divide_up(area.height, PROFILE_BAND_ROWS);
-    const imf_buffer bands = alloc_records(job, column_sum, (int64_t)area.width * band_count);
-    const imf_buffer values = imf_alloc_array(job, IMF_F64, area.width);
-    imf_launch(job, "sum_column_bands", imf_over_size(area.width, band_count, 1), source->weights,
-               (float)source->zero, area, bands);
-    imf_launch(job, "average_columns", over_items(area.width), bands, area.width, band_count,
-               values);
+    const int band_count = divide_up(area.height, PROFILE_BAND_ROWS),
+              planes = source->weights.depth;
+    const int64_t sums = (int64_t)area.width * planes;
+    const imf_buffer bands = alloc_records(job, column_sum, sums * band_count);
+    const imf_buffer values = imf_alloc_array(job, IMF_F64, sums);
+    imf_launch(job, "sum_column_bands", imf_over_size(area.width, band_count, planes),
+               source->weights, (float)source->zero, area, band_count, bands);
+    imf_launch(job, "average_columns", imf_over_size(area.width, 1, planes), bands, area.width,
+               band_count, values);
     return values;
 }
 
@@ -111,12 +127,14 @@ static imf_status run(const imf_job *job)
     /* Like moments, a profile takes the brightness of colour unrounded. */
     const measured_image source = prepare_image(job, in, job->src, STAGE_MOMENTS);
     double step = in->pixel_width;
+    int32_t count = job->selection.width;
     imf_buffer on_device;
     if (p->line) {
         profile_line along = {0};
         parse_line(job, p->line, &along);
         step =
             length_of(along.span, in->pixel_width, in->pixel_height) / length_of(along.span, 1, 1);
+        count = along.steps + 1;
         on_device = sample_line(job, &source, &along);
     } else {
         on_device = average_columns(job, &source);
@@ -124,9 +142,12 @@ static imf_status run(const imf_job *job)
 
     const double *values = host_view(job, on_device);
     imf_status status = job_status(job);
-    for (int32_t i = 0; status == IMF_OK && i < on_device.width; i++) {
-        const imf_cell row[] = {{i * step, NULL}, {values[i], NULL}, {0, unit_name(in)}};
-        status = imf_add_rows(job, row, 1);
+    for (int32_t z = 0; values && status == IMF_OK && z < source.weights.depth; z++) {
+        status = imf_begin_plane(job, z);
+        for (int32_t i = 0; status == IMF_OK && i < count; i++) {
+            const imf_cell row[] = {{i * step, NULL}, {*values++, NULL}, {0, unit_name(in)}};
+            status = imf_add_rows(job, row, 1);
+        }
     }
     return status;
 }

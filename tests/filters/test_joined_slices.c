@@ -73,6 +73,12 @@ static const struct {
     {OVAL "smooth + convolve kernel=1,2,1 + gaussian + median + flip axis=horizontal", ANY, 2},
     {"select roi=3,4,20,9 + edges + max + math op=sqrt + gaussian sigma=9", ANY, 2},
     {"threshold + select roi=3,4,20,9 + close + outline + fill-holes + skeletonize", IMF_GRAY, 2},
+    {"gaussian + threshold + distance-map type=gray32", IMF_GRAY, 2},
+    {"gaussian + threshold + enlarge distance=4 + enlarge distance=-6", IMF_GRAY, 2},
+    {"convert type=gray8 + math op=subtract value=240 + expand-labels distance=3", IMF_GRAY, 2},
+    {"convert type=gray8 + math op=subtract value=240 + expand-labels distance=99", IMF_GRAY, 2},
+    {"profile line=-3,2,30.5,31", IMF_GRAY | IMF_RGB8, 2},
+    {"rotate + " OVAL "profile", IMF_GRAY | IMF_RGB8, 2},
     {"measure extra=integrated-density", IMF_GRAY | IMF_RGB8, 2},
     {OVAL "measure", IMF_GRAY | IMF_RGB8, 2},
 };
