@@ -18,12 +18,12 @@ typedef struct pair_piece {
 } pair_piece;
 
 /* Each lane reads the values whose terms it will work out. */
-IMF_FN void read_values(float *values, imf_src_u8 bytes, channel_rule rule, int x, int y,
+IMF_FN void read_values(float *values, imf_src_u8 bytes, channel_rule rule, int x, int y, int z,
                         int length)
 {
     const imf_src image = PLANES_AS(rule.type, bytes);
     FOR_BLOCK (i, length)
-        values[i] = imf_get(image, x + i, y, 0) - rule.zero;
+        values[i] = imf_get(image, x + i, y, z) - rule.zero;
 }
 
 IMF_FN bool are_finite(float a, float b)
@@ -97,10 +97,10 @@ IMF_FN void add_integer_terms(double *sums, const pair_piece *p, int length, dou
         sums[k] += totals[k];
 }
 
-/* Over runs. */
+/* Over runs, with a layer for each plane. `results` has the planes in turn. */
 IMF_TUNED_KERNEL(sum_pairs, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(1, 1), (const pixel_run *, runs),
-                 (imf_src_u8, first), (channel_rule, first_rule), (imf_src_u8, second),
-                 (channel_rule, second_rule), (pair_sums *, results))
+                 (int, run_count), (imf_src_u8, first), (channel_rule, first_rule),
+                 (imf_src_u8, second), (channel_rule, second_rule), (pair_sums *, results))
 {
     BLOCK_SHARED pair_piece p;
     BLOCK_SHARED double sums[2][FIRST_SUMS];
@@ -113,8 +113,8 @@ IMF_TUNED_KERNEL(sum_pairs, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(1, 1), (const 
         for (int pass = 0; pass < 2; pass++) {
             for (int x = run.x0, length = 0; x < run.x1; x += length) {
                 length = imf_min(run.x1 - x, PIECE);
-                read_values(p.values[0], first, first_rule, x, run.y, length);
-                read_values(p.values[1], second, second_rule, x, run.y, length);
+                read_values(p.values[0], first, first_rule, x, run.y, tile.z, length);
+                read_values(p.values[1], second, second_rule, x, run.y, tile.z, length);
                 if (pass == 1) {
                     find_second_terms(&p, length, means[0], means[1]);
                     add_terms(sums[1], SECOND_SUMS, &p, length);
@@ -136,6 +136,6 @@ IMF_TUNED_KERNEL(sum_pairs, IMF_BLOCK(GPU_WARP_SIZE, 1), IMF_TILE(1, 1), (const 
                                  {sums[0][ABOVE], sums[0][ABOVE + 1]},
                                  {sums[0][SHARED], sums[0][SHARED + 1]}};
         if (LANE == 0)
-            results[index] = found;
+            results[(int64_t)tile.z * run_count + index] = found;
     }
 }

@@ -1,4 +1,5 @@
 /* Pearson's correlation of two images, and Manders' coefficients. Plain ImageJ has neither. */
+#include "../common/integers.h"
 #include "../common/refusals.h"
 #include "filters.h"
 #include "selection_runs.h"
@@ -76,6 +77,8 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     const colocalize_params *p = job->params;
     const imf_image *in = job->in, *with = p->with;
     plan->output = IMF_OUTPUT_UNCHANGED;
+    if (!job->has_roi_list)
+        plan->flags = IMF_PLAN_JOINS_SLICES;
     plan->work *= 4;
     check_palette_decided(job, in);
     check_palette_decided(job, with);
@@ -104,11 +107,15 @@ typedef struct channel {
     channel_rule rule;
 } channel;
 
-static channel channel_of(const imf_job *job, const imf_image *image, imf_buffer plane,
+/* `planes` has one plane for each slice, or one for them all. */
+static channel channel_of(const imf_job *job, const imf_image *image, imf_buffer planes,
                           double threshold)
 {
-    const measured_image source = prepare_image(job, image, plane, 0);
-    channel result = {source.values, {threshold, source.values.type, (float)source.zero}};
+    measured_image source = {.values = planes, .zero = zero_sample(image)};
+    if (image->colors == 1)
+        source = prepare_image(job, image, planes, 0);
+    channel result = {repeated_plane(source.values, job->src.depth),
+                      {threshold, source.values.type, (float)source.zero}};
     result.bytes.type = IMF_U8;
     return result;
 }
@@ -147,22 +154,26 @@ static void add_pair_row(const imf_job *job, const pair_sums *sums, const imf_ro
 static imf_status add_pair_rows(const imf_job *job, const channel pair[2],
                                 const object_runs *objects, const imf_roi *const *rois)
 {
-    const imf_buffer records = alloc_records(job, pair_sums, imf_max(objects->run_count, 1));
+    const int32_t count = objects->run_count, planes = job->src.depth;
+    const imf_buffer records = alloc_records(job, pair_sums, (int64_t)imf_max(count, 1) * planes);
     const pixel_run *runs = NULL;
-    if (objects->run_count > 0) {
-        imf_launch(job, "sum_pairs", over_items(objects->run_count), objects->runs, pair[0].bytes,
-                   pair[0].rule, pair[1].bytes, pair[1].rule, records);
+    if (count > 0) {
+        imf_launch(job, "sum_pairs", imf_over_size(count, 1, planes), objects->runs, count,
+                   pair[0].bytes, pair[0].rule, pair[1].bytes, pair[1].rule, records);
         runs = host_view(job, objects->runs);
     }
     const pair_sums *parts = host_view(job, records);
     if (job_status(job) != IMF_OK)
         return job_status(job);
 
-    for (int32_t object = 0, run = 0; object < objects->object_count; object++) {
-        pair_sums total = {0};
-        for (; runs && run < objects->run_count && runs[run].object == (uint32_t)object; run++)
-            merge_sums(&total, &parts[run]);
-        add_pair_row(job, &total, rois ? rois[object] : NULL);
+    for (int32_t z = 0; z < planes; z++, parts += count) {
+        imf_begin_plane(job, z);
+        for (int32_t object = 0, run = 0; object < objects->object_count; object++) {
+            pair_sums total = {0};
+            for (; runs && run < count && runs[run].object == (uint32_t)object; run++)
+                merge_sums(&total, &parts[run]);
+            add_pair_row(job, &total, rois ? rois[object] : NULL);
+        }
     }
     imf_release(job, records);
     imf_release(job, objects->runs);
@@ -178,7 +189,7 @@ static imf_status run(const imf_job *job)
     if (imf_fetch(job, p->with, partner_of(job, job->slice), &other, NULL) != IMF_OK)
         return job_status(job);
     if (p->with->colors > 1)
-        other = imf_plane(other, p->with_channel - 1);
+        other = every_nth_plane(other, p->with_channel - 1, p->with->colors);
     const channel pair[2] = {channel_of(job, job->in, job->src, p->threshold),
                              channel_of(job, p->with, other, p->with_threshold)};
 
