@@ -17,7 +17,7 @@ IMF_TUNED_KERNEL(SUM_ROWS)
         IMF_UNROLL
         for (int i = 0; i < LOADS; i++) {
             const int64_t column = first + i * SUM_LANES, x = area.x + column;
-            const bool inside = column < area.width && (!masked || IMF_AT(mask, x, y, 0));
+            const bool inside = column < area.width && (!masked || IMF_AT(mask, x, y, tile.z));
             values[i] = inside ? IMF_AT(src, x, y, tile.z) : IMF_NAN;
         }
         IMF_UNROLL
@@ -46,8 +46,7 @@ IMF_TUNED_KERNEL(SUM_WHOLE_NUMBERS)
         of_block[threadIdx.x] = 0;
     __syncthreads();
 
-    if (!masked)
-        mask.data = nullptr;
+    mask.data = masked ? IMF_ROW(mask, 0, tile.z) : nullptr;
     uint32_t own[TOTALS] = {};
     take_selected(tile, src, mask, tile.z, [&](uint32_t raw) {
         own[COUNT]++;

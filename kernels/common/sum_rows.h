@@ -15,7 +15,7 @@ typedef struct sample_sums {
 } sample_sums;
 
 /* Launched over one column: row y of the launch is row y of `area`, and `rows` has the planes in
- * turn. If `masked`, only the samples where `mask` is not 0 count. */
+ * turn. If `masked`, only the samples where the same plane of `mask` is not 0 count. */
 #define SUM_ROWS                                                                                   \
     sum_rows, IMF_BLOCK(SUM_LANES, 4), IMF_TILE(1, 4), (imf_src_f32, src), (imf_src_u8, mask),     \
         (int, masked), (imf_rect, area), (sample_sums *, rows)
@@ -25,7 +25,7 @@ typedef struct whole_sums {
     uint32_t keys[2]; /* as the kernel `extremes` leaves them */
 } whole_sums;
 
-/* Adds the integer samples of plane z to sums[z], which starts as zeros. */
+/* Adds the integer samples of plane z to sums[z], which starts as zeros. The mask is likewise. */
 #define SUM_WHOLE_NUMBERS                                                                          \
     sum_whole_numbers, IMF_BLOCK(32, 8), IMF_TILE(512, 32), (imf_src, src), (imf_src_u8, mask),    \
         (int, masked), (whole_sums *, sums)

@@ -38,8 +38,8 @@ IMF_TUNED_KERNEL(SUM_ROWS)
     for (int row = tile.y0; row < tile.y1; row++) {
         const int y = area.y + row;
         rows[(int64_t)tile.z * area.height + row] =
-            sum_row(&IMF_AT(src, area.x, y, tile.z), masked ? &IMF_AT(mask, area.x, y, 0) : NULL,
-                    area.width);
+            sum_row(&IMF_AT(src, area.x, y, tile.z),
+                    masked ? &IMF_AT(mask, area.x, y, tile.z) : NULL, area.width);
     }
 }
 
@@ -53,7 +53,7 @@ IMF_FN void sum_tile(imf_tile tile, imf_src src, imf_src_u8 mask, bool is_masked
             end = first + imf_min(tile.x1 - first, PIECE);
             uint32_t inside = 0, piece = 0, upper_halves = 0, wrapped_squares = 0;
             for (int x = first; x < end; x++) {
-                const uint16_t keep = !is_masked || IMF_AT(mask, x, y, 0) ? UINT16_MAX : 0;
+                const uint16_t keep = !is_masked || IMF_AT(mask, x, y, tile.z) ? UINT16_MAX : 0;
                 const uint16_t v = (uint16_t)imf_get_raw(src, x, y, tile.z) & keep;
                 const uint16_t raised = v | (uint16_t)~keep;
                 const uint32_t square = (uint32_t)v * v;

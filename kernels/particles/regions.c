@@ -1,5 +1,6 @@
 /* What `regions` and `measure` do to their objects before they are measured. */
 #include "common/label_runs.h"
+#include "common/map.h"
 #include "sums.h"
 
 /* Over the selection's bounds: copies the labels that are inside it. */
@@ -89,9 +90,9 @@ IMF_KERNEL(list_limited_runs, (const pixel_run *, runs), (imf_src, image), (floa
     }
 }
 
-/* Over the selection's bounds: marks its pixels that are within the limits. */
-IMF_POINT_KERNEL(mask_within_limits, (imf_src, image), (float, lower), (float, upper),
-                 (imf_dst_u8, mask))
+/* Over the selection's bounds: marks its pixels that are within their plane's pair of limits. */
+IMF_POINT_KERNEL(mask_within_limits, (imf_src, image), (const float *, limits), (imf_dst_u8, mask))
 {
-    IMF_AT(mask, x, y, 0) = is_within(image, x, y, lower, upper);
+    IMF_AT(mask, x, y, z) =
+        is_within(color_plane(image, z), x, y, limits[2 * z], limits[2 * z + 1]);
 }

@@ -102,7 +102,13 @@ static sample_sums sum_floats(const imf_job *job, region gray)
 
 static region plane_of(region gray, int32_t z)
 {
-    return (region){imf_plane(gray.planes, z), gray.bounds, gray.mask};
+    return (region){imf_plane(gray.planes, z), gray.bounds,
+                    gray.mask.depth > 1 ? imf_plane(gray.mask, z) : gray.mask};
+}
+
+static imf_buffer mask_for_each_plane(const imf_job *job, region gray)
+{
+    return repeated_plane(mask_or_dummy(job, gray.mask), gray.planes.depth);
 }
 
 /* A GPU's thread adds a plane's rows more slowly than the host does, but the planes go at once. */
@@ -118,7 +124,7 @@ static void sum_float_planes(const imf_job *job, region gray, sample_sums *sums)
     const imf_buffer rows = alloc_records(job, sample_sums, (int64_t)height * planes);
     const imf_buffer on_device = alloc_records(job, sample_sums, planes);
     imf_launch(job, "sum_rows", imf_over_size(1, height, planes), gray.planes,
-               mask_or_dummy(job, gray.mask), gray.mask.data != NULL, gray.bounds, rows);
+               mask_for_each_plane(job, gray), gray.mask.data != NULL, gray.bounds, rows);
     imf_launch(job, "add_row_sums", over_items(planes), rows, height, on_device);
     imf_read(job, on_device, sums);
     imf_release(job, rows);
@@ -145,7 +151,7 @@ static void sum_integer_planes(const imf_job *job, region gray, int zero, sample
     if (planes > 1 || job->device == IMF_DEVICE_CPU) {
         const imf_buffer on_device = alloc_zeroed_records(job, whole_sums, planes);
         if (imf_launch(job, "sum_whole_numbers", imf_over_rect(gray.bounds, planes), gray.planes,
-                       mask_or_dummy(job, gray.mask), gray.mask.data != NULL, on_device) == IMF_OK)
+                       mask_for_each_plane(job, gray), gray.mask.data != NULL, on_device) == IMF_OK)
             raw = host_view(job, on_device);
     }
     for (int32_t z = 0; z < planes; z++)

@@ -38,7 +38,8 @@ uint64_t *count_values(const imf_job *job, region gray);
 /* Sums the finite samples, with `zero` taken from each. After a failure the count is 0. */
 sample_sums sum_samples(const imf_job *job, region gray, int zero);
 
-/* Does what sum_samples does for each plane by itself, in the job's memory; NULL on failure. */
+/* Does what sum_samples does for each plane by itself, in the job's memory; NULL on failure. The
+ * mask may have a plane for each. */
 const sample_sums *sum_planes(const imf_job *job, region gray, int zero);
 
 /* Does what sum_samples does for only the integer samples from `lowest` to `highest`, which the

@@ -97,8 +97,8 @@ static const counts_and_extremes *count_planes(const imf_job *job, region gray, 
     return host_view(job, records);
 }
 
-imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
-                                      const sample_range *span, threshold_limits *limits)
+imf_status automatic_limits(const imf_job *job, region gray, threshold_rule rule,
+                            const sample_range *span, threshold_limits *limits)
 {
     const imf_type type = gray.planes.type;
     const int32_t count = gray.planes.depth;
@@ -121,13 +121,6 @@ imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold
         limits[z] = slice_limits(requests[z].level, type, span ? *span : extremes, rule);
     }
     return status;
-}
-
-threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule)
-{
-    threshold_limits limits = {0};
-    automatic_limits_of_planes(job, gray, rule, NULL, &limits);
-    return limits;
 }
 
 /* Gathers the 65,536 counts of a 16-bit histogram into bins, and returns the range they span. */

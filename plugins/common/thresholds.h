@@ -22,14 +22,11 @@ typedef struct threshold_rule {
 /* The rule for a background that looks dark, or light, under the image's lookup table. */
 threshold_rule rule_for_background(const imf_image *image, int32_t method, bool dark);
 
-/* Chooses the limits from the histogram of a gray region, whose bins span the extremes of the whole
- * plane. After a failure, which sticks to the job, the limits mean nothing. */
-threshold_limits automatic_limits(const imf_job *job, region gray, threshold_rule rule);
-
-/* Does what automatic_limits does for each plane by itself, and waits for the device only once. If
- * there is a `span`, the bins of 16 bits or floats cover that instead. */
-imf_status automatic_limits_of_planes(const imf_job *job, region gray, threshold_rule rule,
-                                      const sample_range *span, threshold_limits *limits);
+/* Chooses each plane's limits from the histogram of a gray region, and waits for the device only
+ * once. The bins of 16 bits or floats cover `span`, or if that is NULL the whole plane's extremes.
+ */
+imf_status automatic_limits(const imf_job *job, region gray, threshold_rule rule,
+                            const sample_range *span, threshold_limits *limits);
 
 /* Chooses the limits for a whole stack, whose histogram ImageJ bins differently from a slice's. */
 threshold_limits stack_limits(const imf_job *job, const sample_histogram *stack,

@@ -112,8 +112,8 @@ static imf_status run(const imf_job *job)
     }
     const sample_range shown = {(float)job->range_low, (float)job->range_high};
     threshold_limits *used = imf_memory(job, job->src.depth * sizeof *used);
-    const imf_status status = automatic_limits_of_planes(job, selected_region(job), rule_of(job),
-                                                         p->reset ? NULL : &shown, used);
+    const imf_status status =
+        automatic_limits(job, selected_region(job), rule_of(job), p->reset ? NULL : &shown, used);
     if (status != IMF_OK)
         return status;
     return keep_foreground(job, used, job->src.depth);

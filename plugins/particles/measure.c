@@ -89,7 +89,7 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
-    if (needs_only_sums(job) && !has_limit(job->params))
+    if (needs_only_sums(job) && !(has_limit(job->params) && job->has_selection))
         plan->flags |= IMF_PLAN_JOINS_SLICES;
     uint32_t stages = stages_of(list->set);
     if (!job->has_roi_list && can_count_values(job->in))
@@ -106,41 +106,46 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return check_measurable(job, job->in);
 }
 
-/* What the rows of one slice share. */
+/* What the rows of one call share. */
 typedef struct measuring {
     const imf_job *job;
     measured_image source;
     uint32_t stages;
-    float lower, upper; /* if rows.has_limit */
+    float *limits; /* if rows.has_limit: the lower and the upper of each slice in turn */
     vertex *outline_room;
     row_writer rows;
 } measuring;
 
-static void choose_limits(measuring *m)
+static imf_status choose_limits(measuring *m)
 {
     const imf_job *job = m->job;
     const measure_params *p = job->params;
-    threshold_limits limits;
-    if (has_fixed_limit(p))
-        limits = fixed_limits(job->in, p->lower, p->upper);
-    else
-        limits = automatic_limits(job, selected_region(job),
-                                  rule_for_background(job->in, p->limit, p->dark));
-    m->lower = (float)limits.lower;
-    m->upper = (float)limits.upper;
+    const int32_t slices = job->slices.count;
+    threshold_limits *found = imf_memory(job, slices * sizeof *found);
+    float *pair = m->limits = imf_memory(job, slices * sizeof(float[2]));
+    if (!found || !pair)
+        return IMF_ERR_MEMORY;
+    if (!has_fixed_limit(p))
+        automatic_limits(job, selected_region(job), rule_for_background(job->in, p->limit, p->dark),
+                         NULL, found);
+    for (int32_t i = 0; i < slices; i++) {
+        if (has_fixed_limit(p))
+            found[i] = fixed_limits(job->in, p->lower, p->upper);
+        *pair++ = (float)found[i].lower;
+        *pair++ = (float)found[i].upper;
+    }
+    return job_status(job);
 }
 
 /* The selection must be a rectangle. */
-static sample_sums sum_within_limits(const measuring *m)
+static imf_buffer mask_within_limits(const measuring *m)
 {
     const imf_job *job = m->job;
-    region pixels = {.planes = m->source.values, .bounds = job->selection};
-    if (pixels.planes.type != IMF_F32)
-        return sum_integers(job, pixels, m->source.zero, (int)m->lower, (int)m->upper);
-    pixels.mask = imf_alloc(job, IMF_U8, job->src.width, job->src.height, 1);
-    imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, 1), job->src, m->lower,
-               m->upper, pixels.mask);
-    return sum_samples(job, pixels, m->source.zero);
+    const imf_buffer src = job->src;
+    const imf_buffer mask = imf_alloc(job, IMF_U8, src.width, src.height, src.depth);
+    imf_launch(job, "mask_within_limits", imf_over_rect(job->selection, src.depth), src,
+               imf_upload(job, IMF_F32, m->limits, 2 * src.depth), mask);
+    return mask;
 }
 
 static void add_row_from_sums(measuring *m, sample_sums sums)
@@ -156,7 +161,15 @@ static void add_row_from_sums(measuring *m, sample_sums sums)
 static void add_row_for_each_slice(measuring *m)
 {
     const imf_job *job = m->job;
-    const region pixels = {m->source.values, job->selection, job->selection_mask};
+    region pixels = {m->source.values, job->selection, job->selection_mask};
+    /* One plane of integers needs no mask, because its histogram tells all. */
+    if (m->rows.has_limit && pixels.planes.depth == 1 && pixels.planes.type != IMF_F32) {
+        add_row_from_sums(
+            m, sum_integers(job, pixels, m->source.zero, (int)m->limits[0], (int)m->limits[1]));
+        return;
+    }
+    if (m->rows.has_limit)
+        pixels.mask = mask_within_limits(m);
     const sample_sums *sums = sum_planes(job, pixels, m->source.zero);
     for (int32_t i = 0; sums && i < job->slices.count; i++) {
         imf_begin_plane(job, i * job->in->colors);
@@ -205,7 +218,8 @@ static imf_status find_values(const measuring *m, const object_runs *objects, ob
     if (!is_selection || !can_count_values(m->job->in))
         return measure_values(m->job, objects, m->source, m->stages, found);
     if (m->rows.has_limit)
-        return count_selected_values(m->job, m->source, (int)m->lower, (int)m->upper, found);
+        return count_selected_values(m->job, m->source, (int)m->limits[0], (int)m->limits[1],
+                                     found);
     return count_selected_values(m->job, m->source, 0, greatest_sample(m->source.samples.type),
                                  found);
 }
@@ -220,7 +234,7 @@ static imf_status measure_objects(measuring *m, const object_runs *objects,
     const uint32_t of_values = m->stages & ~(STAGE_HULL | STAGE_LOOPS);
     object_runs measured = *objects;
     if (is_limited)
-        limit_runs(job, objects, job->src, m->lower, m->upper, &measured);
+        limit_runs(job, objects, job->src, m->limits[0], m->limits[1], &measured);
     object_values values;
     if (find_values(m, &measured, &values) != IMF_OK)
         return job_status(job);
@@ -277,14 +291,12 @@ static imf_status run(const imf_job *job)
     m.source = prepare_image(job, job->in, job->src, m.stages);
     open_rows(&m.rows, job, list, job->in);
     m.rows.has_limit = has_limit(job->params);
-    if (m.rows.has_limit)
-        choose_limits(&m);
+    if (m.rows.has_limit && choose_limits(&m) != IMF_OK)
+        return job_status(job);
 
     object_runs selected;
-    if (needs_only_sums(job) && !m.rows.has_limit)
+    if (needs_only_sums(job) && !(m.rows.has_limit && job->selection_mask.data))
         add_row_for_each_slice(&m);
-    else if (needs_only_sums(job) && !job->selection_mask.data)
-        add_row_from_sums(&m, sum_within_limits(&m));
     else if (job->has_roi_list || job->roi_count > 0)
         measure_rois(&m);
     else if (list_selection_runs(job, &selected) == IMF_OK)

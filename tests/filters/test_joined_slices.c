@@ -79,6 +79,11 @@ static const struct {
     {"convert type=gray8 + math op=subtract value=240 + expand-labels distance=99", IMF_GRAY, 2},
     {"profile line=-3,2,30.5,31", IMF_GRAY | IMF_RGB8, 2},
     {"rotate + " OVAL "profile", IMF_GRAY | IMF_RGB8, 2},
+    {"keep as=a + smooth + colocalize with=@a threshold=9", IMF_GRAY, 2},
+    {STILL OVAL "colocalize with=@still with-channel=1", IMF_GRAY, 2},
+    {"channel index=1 + colocalize with=@input with-channel=2", IMF_RGB, 1},
+    {"measure limit=otsu extra=area-fraction", IMF_GRAY, 2},
+    {"measure lower=9 upper=30000", IMF_GRAY, 2},
     {"measure extra=integrated-density", IMF_GRAY | IMF_RGB8, 2},
     {OVAL "measure", IMF_GRAY | IMF_RGB8, 2},
 };
