@@ -46,36 +46,34 @@ IMF_TUNED_KERNEL(BALL_SHRINK)
     IMF_AT(cells, x, y, z) = least;
 }
 
-/* Lowers ROLL_ROWS balls, one below the other, onto the columns `distance` to either side. The
+/* Lowers ROLL_ROWS balls, one below the other, onto two columns that are as far to either side. The
  * ball is as high over both, so only the lower cell of each pair counts. */
-IMF_FN void touch_columns(float *lowest, const float *centre, int pitch, int distance,
+IMF_FN void touch_columns(float *lowest, const float *left, const float *right, int down,
                           const float *heights, int span)
 {
-    const float *left = centre - distance, *right = centre + distance;
     float ring[ROLL_ROWS];
     IMF_UNROLL
-    for (int i = 0; i < ROLL_ROWS - 1; i++, left += pitch, right += pitch)
-        ring[i] = fminf(__ldg(left), __ldg(right));
+    for (int i = 0; i < ROLL_ROWS - 1; i++, left += down, right += down)
+        ring[i] = fminf(*left, *right);
 
-    for (int first = 0; first < span; first += ROLL_ROWS) {
+    for (int first = 0;; first += ROLL_ROWS) {
         IMF_UNROLL
-        for (int i = 0; i < ROLL_ROWS; i++, left += pitch, right += pitch) {
-            if (first + i >= span)
-                return;
-            ring[(i + ROLL_ROWS - 1) % ROLL_ROWS] = fminf(__ldg(left), __ldg(right));
+        for (int i = 0; i < ROLL_ROWS; i++, left += down, right += down) {
+            ring[(i + ROLL_ROWS - 1) % ROLL_ROWS] = fminf(*left, *right);
             const float height = __ldg(&heights[first + i]);
             IMF_UNROLL
             for (int ball = 0; ball < ROLL_ROWS; ball++)
                 lowest[ball] = fminf(lowest[ball], ring[(i + ball) % ROLL_ROWS] - height);
+            if (i % 2 == 0 && first + i + 1 >= span) /* which is odd */
+                return;
         }
     }
 }
 
-IMF_TUNED_KERNEL(BALL_ROLL)
+/* `top` is the cell under the top of the first ball. Cells are `across` and `down` floats apart. */
+IMF_FN void roll_down(imf_dst_f32 to, int x, int y, int z, const float *top, int across, int down,
+                      const float *heights, int reach)
 {
-    const int x = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y * ROLL_ROWS;
-    if (y >= tile.y1)
-        return;
     float lowest[ROLL_ROWS];
     IMF_UNROLL
     for (int i = 0; i < ROLL_ROWS; i++)
@@ -83,11 +81,34 @@ IMF_TUNED_KERNEL(BALL_ROLL)
 
     const int span = 2 * reach + 1;
     for (int distance = 0; distance <= reach; distance++)
-        touch_columns(lowest, &IMF_AT(from, x + reach, y, tile.z), from.pitch / sizeof(float),
-                      distance, heights + distance * span, span);
+        touch_columns(lowest, top - distance * across, top + distance * across, down,
+                      heights + distance * span, span);
     IMF_UNROLL
     for (int i = 0; i < ROLL_ROWS; i++)
-        IMF_AT(to, x, y + i, tile.z) = 0 - lowest[i];
+        IMF_AT(to, x, y + i, z) = 0 - lowest[i];
+}
+
+/* The copy of a patch is by columns, so that a step down needs no new address. */
+IMF_TUNED_KERNEL(BALL_ROLL)
+{
+    const int x = tile.x0 + threadIdx.x, y = tile.y0 + threadIdx.y * ROLL_ROWS, z = tile.z;
+    if (reach > MOST_COPIED_REACH) {
+        if (y < tile.y1)
+            roll_down(to, x, y, z, &IMF_AT(from, x + reach, y, z), 1, from.pitch / sizeof(float),
+                      heights, reach);
+        return;
+    }
+    float *patch = (float *)tile.scratch;
+    const int pitch = patch_pitch(reach);
+    for (int column = threadIdx.x; column < ROLL_COLUMNS + 2 * reach; column += ROLL_COLUMNS) {
+#pragma unroll 4
+        for (int row = threadIdx.y; row < tile.y1 - tile.y0 + 2 * reach; row += ROLL_WARPS)
+            patch[column * pitch + row] = __ldg(&IMF_AT(from, tile.x0 + column, tile.y0 + row, z));
+    }
+    __syncthreads();
+    if (y < tile.y1)
+        roll_down(to, x, y, z, &patch[(threadIdx.x + reach) * pitch + y - tile.y0], pitch, 1,
+                  heights, reach);
 }
 
 IMF_TUNED_KERNEL(BALL_SUBTRACT)

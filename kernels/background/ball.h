@@ -22,10 +22,24 @@ typedef struct cell_grid {
 /* Over `to`, whose sides are multiples of these: minus the height at which the ball touches
  * `from`, which is larger by `reach` all round. Done twice, this leaves the surface that the ball
  * sweeps. `heights` has a row for each distance from 0 to `reach`, right across the ball. */
-enum { ROLL_COLUMNS = 32, ROLL_ROWS = 8 };
+enum { ROLL_COLUMNS = 32, ROLL_ROWS = 8, ROLL_WARPS = 4 };
 #define BALL_ROLL                                                                                  \
-    ball_roll, IMF_BLOCK(ROLL_COLUMNS, 4), IMF_TILE(ROLL_COLUMNS, 4 * ROLL_ROWS),                  \
+    ball_roll, IMF_BLOCK(ROLL_COLUMNS, ROLL_WARPS), IMF_TILE(ROLL_COLUMNS, ROLL_WARPS *ROLL_ROWS), \
         (imf_src_f32, from), (imf_dst_f32, to), (const float *, heights), (int, reach)
+
+/* Up to this reach, a GPU block copies the patch of cells under its balls to shared memory. */
+enum { MOST_COPIED_REACH = 38 };
+
+IMF_FN int patch_pitch(int reach)
+{
+    return ROLL_WARPS * ROLL_ROWS + 2 * reach + 1; /* odd, so a warp reads from every bank */
+}
+
+IMF_FN int roll_shared_bytes(int reach)
+{
+    const int cells = (ROLL_COLUMNS + 2 * reach) * patch_pitch(reach);
+    return reach > MOST_COPIED_REACH ? 0 : (int)sizeof(float) * cells;
+}
 
 /* Over pixels. A GPU thread does this many of a column. */
 enum { SUBTRACT_ROWS = 8 };

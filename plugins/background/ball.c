@@ -62,6 +62,7 @@ static void roll(const imf_job *job, imf_buffer from, imf_buffer to, const rolli
 {
     imf_extent extent = imf_over(to);
     extent.scratch_bytes = roll_scratch_bytes(ball->reach);
+    extent.shared_bytes = roll_shared_bytes(ball->reach);
     imf_launch(job, "ball_roll", extent, from, to, ball->heights, ball->reach);
     imf_release(job, from);
 }

@@ -35,6 +35,15 @@ START_TEST(random_images_equal_the_plain_filter)
     }
 }
 
+/* The second is the first that is too large for a GPU's shared memory. */
+START_TEST(huge_balls_equal_the_plain_filter)
+{
+    random_state r = {_i};
+    memory_image *image = new_image(IMF_U16, 330, 290, 1);
+    fill_with_noise(image, &r);
+    check_against_plain(image, _i ? 512 : 504, false);
+}
+
 /* Longer than the pieces in which either device works. */
 START_TEST(long_rows_and_columns_have_no_seams)
 {
@@ -128,6 +137,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, long_rows_and_columns_have_no_seams, 0, 4);
     tcase_add_loop_test(tests, nan_and_infinity_equal_the_plain_filter, 0, 8);
     tcase_add_test(tests, the_largest_ball_equals_the_plain_one);
+    tcase_add_loop_test(tests, huge_balls_equal_the_plain_filter, 0, 2);
     tcase_add_test(tests, a_narrow_image_loses_its_background);
     tcase_add_loop_test(tests, rgb_keeps_its_hue, 0, 4);
     tcase_add_test(tests, the_paraboloid_slides_past_nan_and_infinity);
