@@ -61,13 +61,13 @@ IMF_FN uint32_t count_in_bin(const uint64_t *items, uint32_t available, imf_type
     return last + 1;
 }
 
-/* ImageJ takes the upper of two middle integers, and the mean of two middle floats. */
+/* ImageJ takes the upper of two middle integers. */
 IMF_FN float median_of(const uint64_t *items, uint32_t count, imf_type type)
 {
     const float upper = sample_in(items[count / 2], type);
-    if (type != IMF_F32 || count % 2)
+    if (type != IMF_F32)
         return upper;
-    return (sample_in(items[count / 2 - 1], type) + upper) / 2;
+    return median_between(sample_in(items[(count - 1) / 2], type), upper, count);
 }
 
 /* Over sorted items. The first item of each object finds its median, and the first of each bin

@@ -26,4 +26,10 @@ IMF_FN uint32_t mode_bin_of(const rank_values *ranks)
     return ~(uint32_t)ranks->mode;
 }
 
+/* Returns the median of `count` floats, from the two in the middle. */
+IMF_FN float median_between(float lower, float upper, uint32_t count)
+{
+    return count % 2 ? upper : (lower + upper) / 2;
+}
+
 #endif

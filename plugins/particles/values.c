@@ -1,6 +1,8 @@
 #include "values.h"
 
+#include "../common/histograms.h"
 #include "../common/lookup.h"
+#include "../common/ranked_samples.h"
 #include "../common/sort.h"
 #include "columns.h"
 #include "run_batches.h"
@@ -69,8 +71,8 @@ static const intensity_sums *sum_intensities(const imf_job *job, const object_ru
     return sums;
 }
 
-static imf_status find_ranks(const imf_job *job, const object_runs *objects, imf_buffer samples,
-                             imf_buffer intensities, imf_buffer ranks)
+static imf_status sort_for_ranks(const imf_job *job, const object_runs *objects, imf_buffer samples,
+                                 imf_buffer intensities, imf_buffer ranks)
 {
     int32_t pixels = 0;
     const imf_buffer earlier = imf_alloc_array(job, IMF_U32, objects->run_count);
@@ -88,6 +90,55 @@ static imf_status find_ranks(const imf_job *job, const object_runs *objects, imf
                                          samples.type, intensities, ranks);
     imf_release(job, items);
     return status;
+}
+
+static rank_values ranks_of_counts(const uint64_t *counts, int lowest, int highest, uint32_t total)
+{
+    rank_values ranks = {0};
+    uint64_t below = 0;
+    for (int sample = lowest; sample <= highest && below < total; below += counts[sample++]) {
+        const uint64_t mode = mode_of(counts[sample], (uint32_t)sample);
+        ranks.mode = mode > ranks.mode ? mode : ranks.mode;
+        if (below <= total / 2)
+            ranks.median = (float)sample;
+    }
+    return ranks;
+}
+
+/* Returns whether counting all the image's samples a few times is quicker than sorting those of the
+ * objects. */
+static bool is_one_large_object(const object_runs *objects, const object_values *found)
+{
+    enum { COUNTED_PER_SORTED = 8 };
+    const imf_buffer samples = found->source.samples;
+    return objects->object_count == 1 && samples.depth == 1 &&
+           found->of_samples->finite >
+               (uint32_t)(samples.width * samples.height / COUNTED_PER_SORTED);
+}
+
+/* Finds the ranks of the only object from histograms. */
+static void count_ranks(const imf_job *job, const object_runs *object, const object_values *found,
+                        rank_values *ranks)
+{
+    region pixels = whole_region(found->source.samples);
+    const uint32_t white = UINT8_MAX, count = found->of_samples->finite;
+    pixels.mask = imf_alloc(job, IMF_U8, pixels.bounds.width, pixels.bounds.height, 1);
+    imf_fill(job, pixels.mask, 0);
+    paint_objects(job, object, imf_upload(job, IMF_U32, &white, 1), pixels.mask);
+
+    const sample_histogram bins = {.type = pixels.planes.type,
+                                   .low = extremes_low(found->of_samples->extremes),
+                                   .high = extremes_high(found->of_samples->extremes)};
+    const uint64_t *counts = count_bins(job, pixels, binning_of(&bins));
+    if (counts)
+        *ranks = ranks_of_counts(counts, 0, bin_count(&bins) - 1, count);
+    if (counts && bins.type == IMF_F32) {
+        ranked_pair middle = {.ranks = {(count - 1) / 2, count / 2}};
+        find_ranked_samples(job, pixels, &middle);
+        /* Adding 0 turns -0 into 0, as the sort's keys do. */
+        ranks->median = median_between(middle.samples[0] + 0.0f, middle.samples[1] + 0.0f, count);
+    }
+    imf_release(job, pixels.mask);
 }
 
 imf_status sum_values(const imf_job *job, const object_runs *objects, object_range range,
@@ -118,9 +169,16 @@ imf_status measure_values(const imf_job *job, const object_runs *objects, measur
     if (!(stages & STAGE_RANKS) || objects->run_count == 0)
         return IMF_OK;
 
+    if (is_one_large_object(objects, found)) {
+        rank_values *ranks = imf_memory(job, sizeof *ranks);
+        if (ranks)
+            count_ranks(job, objects, found, ranks);
+        found->ranks = ranks;
+        return job_status(job);
+    }
     found->rank_records = alloc_zeroed_records(job, rank_values, objects->object_count);
     const imf_status status =
-        find_ranks(job, objects, source.samples, found->sample_records, found->rank_records);
+        sort_for_ranks(job, objects, source.samples, found->sample_records, found->rank_records);
     found->ranks = host_view(job, found->rank_records);
     return found->ranks ? status : IMF_ERR_MEMORY;
 }
@@ -146,19 +204,6 @@ static intensity_sums sums_of_counts(const uint64_t *counts, int lowest, int hig
         sums.non_zero += sample ? counts[sample] : 0;
     }
     return sums;
-}
-
-static rank_values ranks_of_counts(const uint64_t *counts, int lowest, int highest, uint32_t total)
-{
-    rank_values ranks = {0};
-    uint64_t below = 0;
-    for (int sample = lowest; sample <= highest && below < total; below += counts[sample++]) {
-        const uint64_t mode = mode_of(counts[sample], (uint32_t)sample);
-        ranks.mode = mode > ranks.mode ? mode : ranks.mode;
-        if (below <= total / 2)
-            ranks.median = (float)sample;
-    }
-    return ranks;
 }
 
 imf_status count_selected_values(const imf_job *job, measured_image source, int lowest, int highest,

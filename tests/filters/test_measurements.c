@@ -96,10 +96,30 @@ START_TEST(large_scattered_labels_match_plain_sums)
     memory_image_free(image);
 }
 
+/* A lone object's ranks come from histograms, and those of several from a sort. */
+START_TEST(a_second_label_does_not_change_the_ranks_of_the_first)
+{
+    random_state r = {_i};
+    memory_image *labels = filled_mask(61, 40 + _i), *image = new_image(IMF_F32, 61, 40 + _i, 1);
+    fill_with_noise(image, &r);
+    set_sample(image, 3, 3, 0, NAN);
+    set_sample(image, 4, 3, 0, -INFINITY);
+    set_sample(labels, 0, 0, 0, 0);
+    chain_result alone = run_with_image("regions extra=median,mode", image, "labels", labels);
+    set_sample(labels, 0, 0, 0, 1);
+    chain_result second = run_with_image("regions extra=median,mode", image, "labels", labels);
+    assert_cell(alone.table, 0, "Median", table_number(second.table, 1, "Median"));
+    assert_cell(alone.table, 0, "Mode", table_number(second.table, 1, "Mode"));
+    chain_result_free(&alone);
+    chain_result_free(&second);
+    memory_image_free(labels);
+    memory_image_free(image);
+}
+
 START_TEST(an_object_that_fills_the_image_is_the_same_to_each_filter)
 {
     random_state r = {5};
-    memory_image *mask = filled_mask(600, 450), *image = new_image(IMF_U16, 600, 450, 1);
+    memory_image *mask = filled_mask(600, 450), *image = new_image(_i, 600, 450, 1);
     fill_with_noise(image, &r);
     chain_result results[] = {
         run_with_image("particles extra=all", mask, "redirect", image),
@@ -391,7 +411,9 @@ void add_measurement_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, threads_add_a_large_object_up_as_one_does, 0, 4);
     tcase_add_loop_test(tests, large_scattered_labels_match_plain_sums, IMF_U8, IMF_F32 + 1);
-    tcase_add_test(tests, an_object_that_fills_the_image_is_the_same_to_each_filter);
+    tcase_add_loop_test(tests, an_object_that_fills_the_image_is_the_same_to_each_filter, IMF_U8,
+                        IMF_F32 + 1);
+    tcase_add_loop_test(tests, a_second_label_does_not_change_the_ranks_of_the_first, 0, 2);
     tcase_add_test(tests, a_spiral_has_the_same_outline_as_a_particle_and_as_a_region);
     tcase_add_test(tests, more_labels_than_a_portion_keep_their_rows);
     tcase_add_test(tests, count_goes_by_centroids);
