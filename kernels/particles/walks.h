@@ -72,9 +72,10 @@ IMF_FN void add_to_moments(value_moments *sums, imf_type type, float value, doub
 }
 
 #if !IMF_GPU
-/* Does for a run of integers what add_to_moments does, two sums at a time. */
-IMF_FN void add_whole_numbers(value_moments *sums, imf_src plane, imf_type type, pixel_run run,
-                              int zero)
+/* Does for a run what add_to_moments does, two sums at a time. A value that is not finite adds 0,
+ * and the sums of positions are exact in any order. */
+IMF_FN void add_run_in_pairs(value_moments *sums, imf_src plane, imf_type type, pixel_run run,
+                             float zero)
 {
     typedef double pair __attribute__((vector_size(2 * sizeof(double))));
     enum { PIECE = 64 };
@@ -84,8 +85,18 @@ IMF_FN void add_whole_numbers(value_moments *sums, imf_src plane, imf_type type,
     for (int x = run.x0, length = 0; x < run.x1; x += length) {
         length = imf_min(run.x1 - x, PIECE);
         double values[PIECE];
-        for (int i = 0; i < length; i++)
-            values[i] = (int)imf_get_raw(plane, x + i, run.y, 0) - zero;
+        int finite = 0, offsets = 0;
+        for (int i = 0; i < length; i++) {
+            const float value = imf_get(plane, x + i, run.y, 0) - zero;
+            const bool counts = type != IMF_F32 || imf_is_finite(value);
+            values[i] = counts ? value : 0;
+            finite += counts;
+            offsets += counts ? i : 0;
+        }
+        if (type == IMF_F32) {
+            sums->sum_x += (double)x * finite + offsets;
+            sums->sum_y += (double)run.y * finite;
+        }
 #pragma GCC unroll 2
         for (int i = 0; i < length; i++, place += (pair){1, 0}) {
             const pair p = {values[i], values[i]}, squares = p * p, powers = {p[0], squares[1]};
@@ -95,7 +106,7 @@ IMF_FN void add_whole_numbers(value_moments *sums, imf_src plane, imf_type type,
         }
     }
     const value_moments after = {
-        {low[0], low[1], high[0], high[1]}, weighted[0], weighted[1], 0, 0};
+        {low[0], low[1], high[0], high[1]}, weighted[0], weighted[1], sums->sum_x, sums->sum_y};
     *sums = after;
 }
 #endif
@@ -103,19 +114,11 @@ IMF_FN void add_whole_numbers(value_moments *sums, imf_src plane, imf_type type,
 IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, int count,
                                      imf_src image, float zero)
 {
-    enum { AHEAD = IMF_GPU ? 8 : 1 }; /* loads that are in flight together */
     for (int i = 0; i < count; i++) {
         pixel_run run = runs[i];
         const imf_src plane = enter_plane_of_run(image, &run);
-#if !IMF_GPU
-        if (image.type != IMF_F32) {
-            if (image.type == IMF_U8)
-                add_whole_numbers(&sums, plane, IMF_U8, run, (int)zero);
-            else
-                add_whole_numbers(&sums, plane, IMF_U16, run, (int)zero);
-            continue;
-        }
-#endif
+#if IMF_GPU
+        enum { AHEAD = 8 }; /* loads that are in flight together */
         for (int x = run.x0; x < run.x1; x += AHEAD) {
             float values[AHEAD];
             IMF_UNROLL
@@ -126,6 +129,14 @@ IMF_FN value_moments add_run_moments(value_moments sums, const pixel_run *runs, 
                 if (x + k < run.x1)
                     add_to_moments(&sums, image.type, values[k], x + k, run.y);
         }
+#else
+        if (image.type == IMF_U8)
+            add_run_in_pairs(&sums, plane, IMF_U8, run, zero);
+        else if (image.type == IMF_U16)
+            add_run_in_pairs(&sums, plane, IMF_U16, run, zero);
+        else
+            add_run_in_pairs(&sums, plane, IMF_F32, run, zero);
+#endif
     }
     return sums;
 }
