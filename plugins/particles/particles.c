@@ -166,6 +166,13 @@ typedef struct particle_set {
     row_writer rows;
 } particle_set;
 
+/* Otherwise the particles are 255 throughout. */
+static bool values_may_vary(const imf_job *job)
+{
+    const particles_params *p = job->params;
+    return p->redirect || p->include_holes || job->in->values;
+}
+
 static imf_status prepare_values(const imf_job *job, particle_set *set)
 {
     const particles_params *p = job->params;
@@ -323,7 +330,7 @@ static imf_status run(const imf_job *job)
     bool is_last = false;
     while (!is_last) {
         measure_next_particles(job, a, &set.values.source);
-        if (job_status(job) == IMF_OK && set.values.source.samples.data)
+        if (job_status(job) == IMF_OK && set.values.source.samples.data && values_may_vary(job))
             measure_portion_values(job, &a->found, &a->part, a->request.stages, &set.values);
         if (job_status(job) != IMF_OK)
             return job_status(job);
