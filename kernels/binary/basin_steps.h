@@ -10,10 +10,9 @@
 /* Until name_basin, a word of `basin_of` with this bit is no basin's number but a pixel uphill. */
 #define LINK 0x80000000u
 
-/* Links a pixel to the highest of its neighbours, or numbers it as a peak, and returns its flags.
- * The first in raster order wins a tie, so that the links across a plateau form no circle. */
-IMF_FN uint8_t link_pixel(int at, const float *heights, int width, float tolerance,
-                          uint32_t *basin_of, uint32_t *peak_count)
+/* Returns the word that links a pixel to the highest of itself and its neighbours, unless it is
+ * steep or outside. The first in raster order wins a tie, so a plateau's links form no circle. */
+IMF_FN uint32_t uphill_link(int at, const float *heights, int width, float tolerance)
 {
     int highest = at;
     float greatest = -IMF_INFINITY;
@@ -24,12 +23,16 @@ IMF_FN uint8_t link_pixel(int at, const float *heights, int width, float toleran
         highest = height > greatest ? neighbor : highest;
         greatest = imf_maxf(greatest, height);
     }
-    const bool is_steep = heights[at] < greatest - tolerance;
-    if (highest == at)
-        basin_of[at] = STEEP_BASIN + 1 + imf_atomic_add(peak_count, 1);
-    else
-        basin_of[at] = is_steep ? (uint32_t)STEEP_BASIN : LINK | highest;
-    return is_steep ? PIXEL_STEEP : 0;
+    const uint32_t link =
+        heights[at] < greatest - tolerance ? (uint32_t)STEEP_BASIN : LINK | highest;
+    return imf_is_nan(heights[at]) ? 0 : link;
+}
+
+/* Stores a pixel's link, or numbers it as a peak, and returns its flags. */
+IMF_FN uint8_t link_pixel(int at, uint32_t link, uint32_t *basin_of, uint32_t *peak_count)
+{
+    basin_of[at] = link == (LINK | at) ? STEEP_BASIN + 1 + imf_atomic_add(peak_count, 1) : link;
+    return link == STEEP_BASIN ? PIXEL_STEEP : 0;
 }
 
 /* Returns a basin as a cluster of its own. Number 0 stands for what is outside. */

@@ -12,7 +12,8 @@ IMF_KERNEL(link_uphill, (const int32_t *, pixels), (const float *, heights), (in
         basin_of[at] = 0;
         flags[y * width + x] = PIXEL_OUTSIDE;
     } else {
-        flags[y * width + x] = link_pixel(at, heights, width, tolerance, basin_of, peak_count);
+        flags[y * width + x] =
+            link_pixel(at, uphill_link(at, heights, width, tolerance), basin_of, peak_count);
     }
 }
 

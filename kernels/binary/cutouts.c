@@ -43,22 +43,29 @@ IMF_FN cutout cutout_in(char *shared, char *store, imf_rect bounds, int area, ui
     return c;
 }
 
-/* Returns the index that a cutout's pixel has in the arrays of an image `width` wide. */
-IMF_FN int index_in_image(cutout c, int at, int width)
-{
-    return framed_index(c.bounds.x + column_of(at, c.bounds.width),
-                        c.bounds.y + row_of(at, c.bounds.width), width);
-}
+/* Shares out the cells that have all their neighbours in the cutout. That takes in some that are
+ * outside the object, but unlike a loop over its list it vectorises. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_INNER_CELLS(at, c)                                                                     \
+    IMF_INDEPENDENT                                                                                \
+    for (int at = framed_index(0, 0, c.bounds.width) + THREAD_INDEX;                               \
+         at < framed_index(c.bounds.width, c.bounds.height - 1, c.bounds.width); at += BLOCK_SIZE)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Puts the whole cutout outside, and lists the pixels of the object whose first run is `root`. */
+/* Lists the pixels of the object whose first run is `root`, and gives them values of 0. All other
+ * cells are outside. */
 IMF_FN void list_object(cutout c, imf_src_u32 bits, const uint32_t *earlier, const pixel_run *runs,
                         uint32_t root)
 {
     BLOCK_SHARED uint32_t listed;
     if (THREAD_INDEX == 0)
         listed = 0;
+    FOR_BLOCK (at, cells_around(c.bounds)) {
+        c.words[at] = 0;
+        c.values[at] = c.heights[at] = imf_float_from_bits(~0u);
+    }
     block_sync();
-    const int left = c.bounds.x, right = left + c.bounds.width - 1, cells = cells_around(c.bounds);
+    const int left = c.bounds.x, right = left + c.bounds.width - 1;
     FOR_BLOCK (y, c.bounds.height) {
         const run_range row = runs_between(bits, earlier, left, right, c.bounds.y + y);
         for (uint32_t i = row.first; i < row.end; i++) {
@@ -66,33 +73,58 @@ IMF_FN void list_object(cutout c, imf_src_u32 bits, const uint32_t *earlier, con
             if (run.object != root)
                 continue;
             int32_t *list = c.pixels + shared_add(&listed, run.x1 - run.x0);
-            for (int x = run.x0; x < run.x1; x++)
+            for (int x = run.x0; x < run.x1; x++) {
                 *list++ = framed_index(x - left, y, c.bounds.width);
+                c.values[framed_index(x - left, y, c.bounds.width)] = 0;
+            }
         }
-    }
-    FOR_BLOCK (at, cells) {
-        c.words[at] = 0;
-        c.values[at] = c.heights[at] = imf_float_from_bits(~0u);
     }
     block_sync();
 }
 
-IMF_FN void copy_distances(cutout c, const uint32_t *squares, int width, int height)
+IMF_FN void copy_distances(cutout c, const uint32_t *squares, int width)
 {
-    FOR_BLOCK (i, c.area) {
-        const int at = c.pixels[i];
-        c.values[at] = distance_from_square(squares[index_in_image(c, at, width)]);
+    for (int y = WARP_INDEX; y < c.bounds.height; y += BLOCK_WARPS) {
+        const uint32_t *from = squares + framed_index(c.bounds.x, c.bounds.y + y, width);
+        float *to = c.values + framed_index(0, y, c.bounds.width);
+        IMF_INDEPENDENT
+        for (int x = LANE; x < c.bounds.width; x += WARP_SIZE) {
+            const float distance = distance_from_square(from[x]);
+            to[x] = imf_is_nan(to[x]) ? to[x] : distance;
+        }
     }
     block_sync();
-    const bool reaches_border = c.bounds.x == 0 || c.bounds.x + c.bounds.width == width ||
-                                c.bounds.y == 0 || c.bounds.y + c.bounds.height == height;
-    FOR_BLOCK (i, c.area) {
-        const int at = c.pixels[i];
-        const bool on_border =
-            reaches_border && is_on_border(index_in_image(c, at, width), width, height);
-        c.heights[at] = on_border ? c.values[at] : peak_height(c.values, at, c.bounds.width);
+}
+
+/* Pixels on the border of the image, which is `width` by `height`, keep their distances. */
+IMF_FN void estimate_heights_in_block(cutout c, int width, int height)
+{
+    FOR_INNER_CELLS (at, c) {
+        const float estimate = peak_height(c.values, at, c.bounds.width);
+        c.heights[at] = imf_is_nan(c.values[at]) ? c.values[at] : estimate;
     }
     block_sync();
+    if (c.bounds.x > 0 && c.bounds.x + c.bounds.width < width && c.bounds.y > 0 &&
+        c.bounds.y + c.bounds.height < height)
+        return;
+    FOR_BLOCK (i, c.area) {
+        const int at = c.pixels[i];
+        const int in_image = framed_index(c.bounds.x + column_of(at, c.bounds.width),
+                                          c.bounds.y + row_of(at, c.bounds.width), width);
+        if (is_on_border(in_image, width, height))
+            c.heights[at] = c.values[at];
+    }
+    block_sync();
+}
+
+/* This is also a block_sync. */
+IMF_FN uint32_t block_sum(uint32_t own)
+{
+    BLOCK_SHARED uint32_t of_warp[GPU_WARP_SIZE];
+    own = warp_sum(own);
+    if (LANE == 0)
+        of_warp[WARP_INDEX] = own;
+    return block_prefix_sums(of_warp, BLOCK_WARPS);
 }
 
 /* Returns the number of the last basin. */
@@ -101,9 +133,11 @@ IMF_FN int merge_basins_in_block(cutout c, const float *heights, float tolerance
     BLOCK_SHARED uint32_t peaks;
     if (THREAD_INDEX == 0)
         peaks = 0;
+    FOR_INNER_CELLS (at, c)
+        c.words[at] = uphill_link(at, heights, c.bounds.width, tolerance);
     block_sync();
     FOR_BLOCK (i, c.area)
-        c.flags[i] = link_pixel(c.pixels[i], heights, c.bounds.width, tolerance, c.words, &peaks);
+        c.flags[i] = link_pixel(c.pixels[i], c.words[c.pixels[i]], c.words, &peaks);
     block_sync();
     const int count = STEEP_BASIN + (int)peaks;
     FOR_BLOCK (number, count + 1)
@@ -160,7 +194,8 @@ IMF_FN uint32_t judge_regions_in_block(cutout c, int count, summit_rules rules)
     return (uint32_t)block_max64(doubt);
 }
 
-IMF_FN void raise_summits_in_block(cutout c, summit_rules rules)
+/* Returns how many summits there are. */
+IMF_FN uint32_t raise_summits_in_block(cutout c, summit_rules rules)
 {
     const imf_rect whole = {0, 0, c.bounds.width, c.bounds.height};
     rules.width = whole.width;
@@ -183,7 +218,29 @@ IMF_FN void raise_summits_in_block(cutout c, summit_rules rules)
             is_in_summit(c.regions, c.words[at], c.heights[at], rules.tolerance))
             c.values[at] = SUMMIT_HEIGHT;
     }
-    block_sync();
+    uint32_t summits = 0;
+    FOR_BLOCK (i, count)
+        summits += c.regions[1 + i].point != 0;
+    return block_sum(summits);
+}
+
+/* Returns whether the object has no hole, and each pixel below a summit has a lower one beside it.
+ * Then no level encloses a lower one. If there is one summit, each level can be reached from the
+ * last without joining two groups of pixels, so the flood sets them all and may be left out. */
+IMF_FN bool slopes_outward(cutout c)
+{
+    const int down = c.bounds.width + 2;
+    uint32_t euler_number = 0, pits = 0;
+    FOR_INNER_CELLS (at, c) {
+        const float own = c.values[at], right = c.values[at + 1], below = c.values[at + down];
+        const bool has_right = !imf_is_nan(right), has_below = !imf_is_nan(below);
+        const bool has_corner = !imf_is_nan(c.values[at + down + 1]), has_own = !imf_is_nan(own);
+        euler_number += has_own & !has_right & !has_below & !has_corner;
+        euler_number -= has_right & has_below & !has_corner;
+        pits += (own < SUMMIT_HEIGHT) & (right >= own) & (below >= own) &
+                (c.values[at - 1] >= own) & (c.values[at - down] >= own);
+    }
+    return block_sum(euler_number) == 1 && !block_any(pits != 0);
 }
 
 IMF_FN void flood_in_block(cutout c, level_scale levels)
@@ -228,8 +285,10 @@ IMF_TUNED_KERNEL(split_cutouts, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u32,
         const cutout c = cutout_in(scratch, own, bounds_of_object(extent, &runs[root]),
                                    (int)extent->area, part.shared_bytes);
         list_object(c, bits, earlier, runs, root);
-        copy_distances(c, squares, dst.width, dst.height);
-        raise_summits_in_block(c, rules.summits);
+        copy_distances(c, squares, dst.width);
+        estimate_heights_in_block(c, dst.width, dst.height);
+        if (raise_summits_in_block(c, rules.summits) == 1 && slopes_outward(c))
+            continue;
         flood_in_block(c, rules.levels);
         draw_lines(c, dst);
     }
