@@ -5,6 +5,8 @@
 #include "../common/sort.h"
 #include "binary/search.h"
 
+#include <string.h>
+
 enum { MOST_THREADS = 2 };
 
 /* Noise has about half as many candidates. Plateaus have more, which would take too much memory. */
@@ -53,27 +55,64 @@ static bool is_open(const search *s, int at, float lowest)
     return (s->marks[at] == 0) & (s->heights[at] >= lowest);
 }
 
-/* Marks as done, run by run, all that is as high as `lowest` and joined to the stack's pixels. */
-static void fill_region(const search *s, float lowest, int32_t *stack, int size)
+/* A large region is mostly gone over this many pixels at a time, which vectorises. */
+enum { STRETCH = 16 };
+
+static int count_open(const search *s, int first, float lowest)
 {
-    const int pitch = s->rules.width + 2;
-    while (size > 0) {
-        int left = stack[--size], right = left;
-        while (is_open(s, left - 1, lowest))
-            s->marks[--left] = MARK_DONE;
-        while (is_open(s, right + 1, lowest))
-            s->marks[++right] = MARK_DONE;
-        for (int row = -pitch; row <= pitch; row += 2 * pitch) {
-            bool was_open = false;
-            for (int at = left - 1 + row; at <= right + 1 + row; at++) {
-                const bool opens = is_open(s, at, lowest);
-                if (opens && !was_open) {
-                    s->marks[at] = MARK_DONE;
-                    stack[size++] = at;
-                }
-                was_open = opens;
+    uint8_t count = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < STRETCH; i++)
+        count += (s->marks[first + i] == 0) & (s->heights[first + i] >= lowest);
+    return count;
+}
+
+/* Marks as done the open pixels that follow `at` in steps of 1 or -1, and returns the last. */
+static inline int fill_along_row(const search *s, int at, int step, float lowest)
+{
+    /* The frame's rows keep a stretch within the arrays, unless they are shorter than it. */
+    const bool has_room = s->rules.width >= STRETCH;
+    while (has_room && is_open(s, at + step, lowest)) {
+        const int first = step > 0 ? at + 1 : at - STRETCH;
+        if (count_open(s, first, lowest) < STRETCH)
+            break;
+        memset(s->marks + first, MARK_DONE, STRETCH);
+        at += step * STRETCH;
+    }
+    for (; is_open(s, at + step, lowest); at += step)
+        s->marks[at + step] = MARK_DONE;
+    return at;
+}
+
+/* Pushes the first pixel of each open run from `at` to before `end`. Returns the stack's size. */
+static int push_runs(const search *s, int at, int end, float lowest, int32_t *stack, int size)
+{
+    for (bool was_open = false; at < end;) {
+        const int stop = imf_min(at + STRETCH, end);
+        if (stop - at == STRETCH && count_open(s, at, lowest) == was_open * STRETCH)
+            at = stop;
+        for (; at < stop; at++) {
+            const bool opens = is_open(s, at, lowest);
+            if (opens && !was_open) {
+                s->marks[at] = MARK_DONE;
+                stack[size++] = at;
             }
+            was_open = opens;
         }
+    }
+    return size;
+}
+
+/* Marks as done, run by run, all that is as high as `lowest` and joined to the stack's pixels. */
+static void fill_region(search s, float lowest, int32_t *stack, int size)
+{
+    const int pitch = s.rules.width + 2;
+    while (size > 0) {
+        const int at = stack[--size];
+        const int left = fill_along_row(&s, at, -1, lowest),
+                  right = fill_along_row(&s, at, 1, lowest);
+        for (int row = -pitch; row <= pitch; row += 2 * pitch)
+            size = push_runs(&s, left - 1 + row, right + 2 + row, lowest, stack, size);
     }
 }
 
@@ -92,7 +131,7 @@ static spread spread_from_candidate(const search *s, int start, bool has_rivals,
         for (int i = 0; i < found.size; i++)
             s->marks[queue[i]] = has_risen ? 0 : MARK_DONE;
         if (found.is_disqualified && !has_rivals)
-            fill_region(s, s->heights[start] - s->rules.tolerance, queue, found.size);
+            fill_region(*s, s->heights[start] - s->rules.tolerance, queue, found.size);
         if (!has_risen)
             return found;
         start = found.highest;
