@@ -6,7 +6,7 @@
 
 static imf_status setup(const imf_job *job, imf_plan *plan)
 {
-    plan->work *= 150 + distance_work(job);
+    plan->work *= 80 + distance_work(job);
     plan->bytes_per_sample = TERRAIN_BYTES;
     return plan_distances(job, plan);
 }

@@ -61,7 +61,7 @@ static imf_status setup_watershed(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
     plan->selection = IMF_SELECTION_IGNORED;
-    plan->work *= 50 + distance_work(job);
+    plan->work *= 30 + distance_work(job);
     plan->bytes_per_sample = TERRAIN_BYTES;
     return check_labelling_size(job);
 }
