@@ -126,7 +126,7 @@ IMF_FN uint64_t row_of_lane(int lane, uint64_t row)
 
 /* `from` and `to` hold a lane's rows, and room for one more at either end. Returns false if no
  * pass could have set a pixel. */
-IMF_FN bool take_pass(uint64_t *from, uint64_t *to, const uint64_t *waiting, int direction)
+IMF_FN bool take_pass(uint64_t *from, uint64_t *to, const uint64_t *waiting, int pass)
 {
     from[0] = row_of_lane(LANE + WARP_SIZE - 1, from[LANE_ROWS]);
     from[LANE_ROWS + 1] = row_of_lane(LANE + 1, from[1]);
@@ -135,7 +135,7 @@ IMF_FN bool take_pass(uint64_t *from, uint64_t *to, const uint64_t *waiting, int
     for (int i = 0; i < LANE_ROWS; i++) {
         const three_rows set = {from[i], from[i + 1], from[i + 2]};
         const uint64_t settable = settable_pixels(set) & waiting[i];
-        to[i + 1] = set.own | (settable & set_toward(set, opposite(direction)));
+        to[i + 1] = set.own | (settable & set_behind(set, pass));
         any |= settable;
     }
     return warp_any(any != 0);
@@ -188,7 +188,7 @@ IMF_FN bool take_passes(uint64_t rows[2][LANE_ROWS + 2], const uint64_t *waiting
 {
     IMF_UNROLL
     for (int pass = 0; pass < STEP_PASSES; pass++)
-        if (!take_pass(rows[pass % 2], rows[1 - pass % 2], waiting, direction_of_pass(pass)))
+        if (!take_pass(rows[pass % 2], rows[1 - pass % 2], waiting, pass))
             return false;
     return true;
 }

@@ -91,6 +91,12 @@ IMF_FN uint64_t set_toward(three_rows set, int direction)
     return dx < 0 ? row << 1 : dx > 0 ? row >> 1 : row;
 }
 
+/* Returns the pixels of the row that have a set neighbour behind them in pass 0 to 7. */
+IMF_FN uint64_t set_behind(three_rows set, int pass)
+{
+    return set_toward(set, opposite(direction_of_pass(pass)));
+}
+
 /* Returns the unset pixels whose set neighbours form one group. A set side also fills the corners
  * next to it, so each group ends before an unset side, unless it is the whole ring. */
 IMF_FN uint64_t settable_pixels(three_rows set)

@@ -10,9 +10,9 @@
 /* Host memory that the levels of one flood share. It starts as zeros. */
 typedef struct thin_flood {
     uint64_t *set, *waiting;
-    bool *is_queued;
-    int32_t *queue, count;
-    uint64_t *added; /* to each queued word, by the pass in hand */
+    uint16_t *states;
+    struct queued_word *queue;
+    int32_t count;
 } thin_flood;
 
 /* `waiting` and `set` are strips on the job's device, as they stand between two steps. */

@@ -161,8 +161,24 @@ START_TEST(watershed_floods_a_long_spiral_from_one_end)
     chain_result_free(&result);
     memory_image_free(mask);
 
-    /* One core finishes this level too, across the edge of a tile. */
-    mask = spiral_with_a_head(61);
+    mask = spiral_with_a_head(41);
+    assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
+}
+
+/* The square is too large for a cutout, so the flood goes by tiles. One core finishes the level of
+ * the spiral, which lies across a corner of theirs. */
+START_TEST(floods_from_both_ends_of_a_spiral_meet_where_the_plain_ones_do)
+{
+    enum { SIDE = 41, LEFT = 30, TOP = 95, SQUARE = 135 };
+    memory_image *spiral = spiral_with_a_head(SIDE), *mask = new_image(IMF_U8, 210, 140, 1);
+    for (int i = 0; i < SIDE * SIDE; i++)
+        set_sample(mask, LEFT + i % SIDE, TOP + i / SIDE, 0,
+                   sample_at(spiral, i % SIDE, i / SIDE, 0));
+    for (int i = 0; i < 25; i++)
+        set_sample(mask, LEFT - i % 5, TOP - i / 5, 0, 255);
+    for (int i = 0; i < SQUARE * SQUARE; i++)
+        set_sample(mask, LEFT + SIDE + 2 + i % SQUARE, i / SQUARE, 0, 255);
+    memory_image_free(spiral);
     assert_chain_turns("watershed", mask, NULL, plain_watershed(mask));
 }
 
@@ -317,6 +333,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, small_objects_are_split_alike_beside_a_large_one);
     tcase_add_test(tests, watershed_splits_many_slanting_objects);
     tcase_add_test(tests, watershed_floods_a_long_spiral_from_one_end);
+    tcase_add_test(tests, floods_from_both_ends_of_a_spiral_meet_where_the_plain_ones_do);
     tcase_add_test(tests, a_thick_object_thins_across_tiles);
     tcase_add_test(tests, expand_labels_matches_the_plain_version);
     tcase_add_test(tests, signed_labels_keep_their_numbers_when_expanded);
