@@ -29,6 +29,12 @@ static int32_t list_candidates(imf_rect area, imf_buffer mask, imf_buffer list)
     return count;
 }
 
+/* Uncalibrated integers of different heights never share a sort key. */
+static bool may_have_rivals(const imf_job *job)
+{
+    return job->in->type == IMF_F32 || job->in->values;
+}
+
 /* Returns the candidates' precedences from the least up; or no data, if it listed none. */
 static imf_buffer sorted_candidates(const imf_job *job, const summits *found, int32_t *count)
 {
@@ -47,7 +53,9 @@ static imf_buffer sorted_candidates(const imf_job *job, const summits *found, in
     for (int32_t i = 0; i < *count; i++)
         items[i] = precedence(found->rules, found->heights.data, (int32_t)items[i]);
     list.width = *count;
-    return sort_items(job, list, 32, 32);
+    /* Without rivals, heights differ by a third or more, so the keys' last bits decide nothing. */
+    const int unused_bits = may_have_rivals(job) ? 0 : ilogbf(found->rules.key_scale / 4);
+    return sort_items(job, list, 32 + unused_bits, 31 - unused_bits);
 }
 
 static bool is_open(const search *s, int at, float lowest)
@@ -149,8 +157,7 @@ static void search_in_order(const imf_job *job, const terrain *land, const uint6
         return;
 
     const search s = {.rules = found->rules, .heights = found->heights.data, .marks = marks.data};
-    /* Uncalibrated integers of different heights never share a sort key. */
-    const bool has_rivals = job->in->type == IMF_F32 || job->in->values;
+    const bool has_rivals = may_have_rivals(job);
     summit_region *regions = found->regions.data;
     uint32_t *basin_of = land->basin_of.data;
     int32_t *pixels = queue.data;
