@@ -57,5 +57,7 @@ IMF_POINT_KERNEL(show_voronoi_lines, (const uint8_t *, segments), (const float *
                  (imf_dst, dst))
 {
     const int at = framed_index(x, y, dst.width);
-    imf_put(dst, x, y, 0, is_line(segments[at]) ? -heights[at] : 0);
+    /* A choice would become a masked load on the CPU, which is slow where no pixel is a line. */
+    const uint32_t if_line = 0 - (uint32_t)is_line(segments[at]);
+    imf_put(dst, x, y, 0, imf_float_from_bits(imf_float_bits(-heights[at]) & if_line));
 }
