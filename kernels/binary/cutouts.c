@@ -197,10 +197,6 @@ IMF_FN uint32_t judge_regions_in_block(cutout c, int count, summit_rules rules)
 /* Returns how many summits there are. */
 IMF_FN uint32_t raise_summits_in_block(cutout c, summit_rules rules)
 {
-    const imf_rect whole = {0, 0, c.bounds.width, c.bounds.height};
-    rules.width = whole.width;
-    rules.height = whole.height;
-    rules.candidate_area = whole;
     const int count = merge_basins_in_block(c, c.heights, rules.tolerance);
     const uint32_t doubt = judge_regions_in_block(c, count, rules);
     if (doubt != 0) {
@@ -258,13 +254,13 @@ IMF_FN void flood_in_block(cutout c, level_scale levels)
     block_sync();
 }
 
-IMF_FN void draw_lines(cutout c, imf_dst_u8 dst)
+IMF_FN void draw_lines(cutout c, imf_dst_u8 dst, int plane)
 {
     FOR_BLOCK (i, c.area) {
         const int at = c.pixels[i];
         if (!(c.words[at] & CELL_SET))
             IMF_AT(dst, c.bounds.x + column_of(at, c.bounds.width),
-                   c.bounds.y + row_of(at, c.bounds.width), 0) = 0;
+                   c.bounds.y + row_of(at, c.bounds.width), plane) = 0;
     }
 }
 
@@ -273,7 +269,8 @@ IMF_FN void draw_lines(cutout c, imf_dst_u8 dst)
 IMF_TUNED_KERNEL(split_cutouts, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u32, bits),
                  (const uint32_t *, earlier), (const pixel_run *, runs), (const uint32_t *, roots),
                  (const object_extent *, records), (const uint32_t *, squares),
-                 (split_rules, rules), (cutout_store, part), (uint8_t *, store), (imf_dst_u8, dst))
+                 (const uint32_t *, greatest_squares), (cutout_store, part), (uint8_t *, store),
+                 (imf_dst_u8, dst))
 {
     for (int i = tile.x0; i < tile.x1; i++) {
         const uint32_t root = roots[i];
@@ -282,14 +279,19 @@ IMF_TUNED_KERNEL(split_cutouts, IMF_BLOCK(256, 1), IMF_TILE(1, 1), (imf_src_u32,
             continue;
         char *scratch = (char *)tile.scratch;
         char *own = IMF_GPU ? (char *)store + (extent->place - part.first_place) : scratch;
-        const cutout c = cutout_in(scratch, own, bounds_of_object(extent, &runs[root]),
-                                   (int)extent->area, part.shared_bytes);
+        cutout c = cutout_in(scratch, own, bounds_of_object(extent, &runs[root]), (int)extent->area,
+                             part.shared_bytes);
         list_object(c, bits, earlier, runs, root);
-        copy_distances(c, squares, dst.width);
+        const int plane = plane_of_row(c.bounds.y, dst.height);
+        c.bounds.y -= top_of_plane(plane, dst.height);
+        copy_distances(c, squares + plane_start(plane, dst.width, dst.height), dst.width);
         estimate_heights_in_block(c, dst.width, dst.height);
-        if (raise_summits_in_block(c, rules.summits) == 1 && slopes_outward(c))
+        const float farthest = distance_from_square(greatest_squares[plane]);
+        const summit_rules rules =
+            rules_for_distances(c.bounds.width, c.bounds.height, farthest, false);
+        if (raise_summits_in_block(c, rules) == 1 && slopes_outward(c))
             continue;
-        flood_in_block(c, rules.levels);
-        draw_lines(c, dst);
+        flood_in_block(c, levels_for_distances(farthest));
+        draw_lines(c, dst, plane);
     }
 }

@@ -1,6 +1,6 @@
 /* The watershed of a small object, by one block in one launch.
  *
- * Objects affect each other only through the greatest distance in the image. Once that is known,
+ * Objects affect each other only through the greatest distance in their plane. Once that is known,
  * each is copied into a cutout: a terrain as large as its bounds, which stays in a GPU's shared
  * memory or a core's cache. The block takes it through the same steps as a whole terrain goes
  * through, with a barrier in the place of each launch. */
@@ -9,10 +9,9 @@
 
 #include "common/rounding.h"
 #include "common/runs.h"
-#include "levels.h"
-#include "summits.h"
+#include "distance_rules.h"
 
-/* The most pixels in an object that is cut out, and in its framed bounds. */
+/* The most pixels in an object that is cut out of a lone plane, and in the framed bounds of any. */
 enum { MOST_CUTOUT_AREA = 1 << 14, MOST_CUTOUT_CELLS = 1 << 17 };
 
 /* A GPU starts on the objects with more pixels than this, lest it end by waiting for one of them.
@@ -32,13 +31,13 @@ typedef struct cutout_totals {
     uint64_t bytes;      /* of all the cutouts, beyond their shared memory */
     uint32_t most_bytes; /* of one; all ones if an object is too large */
     uint32_t slow_count, quick_count;
-    uint32_t greatest_square;
 } cutout_totals;
 
-typedef struct split_rules {
-    summit_rules summits; /* of the whole image */
-    level_scale levels;
-} split_rules;
+/* The size of the mask's planes, and the most pixels in an object that is cut out of them. */
+typedef struct cutout_source {
+    int32_t width, height;
+    uint32_t most_area;
+} cutout_source;
 
 /* Where a launch keeps its cutouts. It does only those whose place is in its own part. */
 typedef struct cutout_store {

@@ -64,6 +64,9 @@ typedef struct region_counts {
 /* The words in a table that has a bit for each candidate's height. Heights may share a bit. */
 enum { HEIGHT_TABLE_WORDS = 1 << 17 };
 
+/* ImageJ sorts maxima by integer keys, over which it spreads the range of the heights. */
+#define SORT_KEY_RANGE 2e9f
+
 IMF_FN int32_t sort_key(summit_rules rules, float height)
 {
     return imf_trunc((height - rules.key_offset) * rules.key_scale);

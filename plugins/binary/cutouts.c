@@ -1,8 +1,6 @@
 /* Splits a mask of small objects, as kernels/binary/cutouts.h describes. */
 #include "terrain.h"
 
-#include "binary/distance.h"
-
 _Static_assert(sizeof(cutout_totals) <= sizeof(object_extent), "the totals lead the extents");
 
 /* This holds the whole cutout of a few nuclei, and fits in the 48 kB that every GPU gives a block.
@@ -27,14 +25,18 @@ static uint32_t shared_bytes_of(const imf_job *job)
 
 static uint64_t allowed_pixels(const imf_job *job)
 {
-    return (uint64_t)framed_area(job) + SPARE_PIXELS;
+    return (uint64_t)framed_area(job) * job->src.depth + SPARE_PIXELS;
+}
+
+bool fits_one_cutout(const imf_image *image)
+{
+    return ((int64_t)image->width + 2) * ((int64_t)image->height + 2) <= MOST_CUTOUT_CELLS;
 }
 
 static bool suits_cutouts(const imf_job *job, const cutout_totals *totals)
 {
     const bool has_large_object = totals->most_bytes == UINT32_MAX;
-    const bool has_no_background = totals->greatest_square == FARTHEST_SQUARE;
-    if (has_large_object || has_no_background)
+    if (has_large_object)
         return false;
     if (job->device != IMF_DEVICE_CPU &&
         totals->quick_count > allowed_pixels(job) / GPU_LEAST_PIXELS_PER_OBJECT)
@@ -45,18 +47,23 @@ static bool suits_cutouts(const imf_job *job, const cutout_totals *totals)
 bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squares,
                   cutout_plan *plan)
 {
-    if ((uint64_t)joined->run_count > allowed_pixels(job) / LEAST_PIXELS_PER_RUN)
+    /* Several planes have enough objects to keep the device busy beside a large one. */
+    const bool is_alone = job->src.depth == 1;
+    const cutout_source source = {job->in->width, job->in->height,
+                                  is_alone ? MOST_CUTOUT_AREA : MOST_CUTOUT_CELLS};
+    if (is_alone && (uint64_t)joined->run_count > allowed_pixels(job) / LEAST_PIXELS_PER_RUN)
         return false;
     const imf_extent each_run = over_items(joined->run_count);
     plan->extents = alloc_zeroed_records(job, object_extent, 1 + joined->run_count);
     plan->roots = imf_alloc_array(job, IMF_U32, 2 * (int64_t)joined->run_count);
-    imf_launch(job, "measure_extents", each_run, joined->runs, squares, job->in->width,
-               plan->extents);
-    imf_launch(job, "place_cutouts", each_run, joined->runs, shared_bytes_of(job), plan->extents,
-               plan->roots, (uint32_t)joined->run_count);
+    plan->greatest_squares = alloc_zeroed(job, IMF_U32, job->src.depth);
+    imf_launch(job, "measure_extents", each_run, joined->runs, squares, source, plan->extents);
+    imf_launch(job, "place_cutouts", each_run, joined->runs, source, shared_bytes_of(job),
+               plan->extents, plan->greatest_squares, plan->roots, (uint32_t)joined->run_count);
     const imf_rect totals = {0, 0, sizeof plan->totals, 1};
-    if (imf_read(job, imf_crop(plan->extents, totals), &plan->totals) == IMF_OK &&
-        suits_cutouts(job, &plan->totals))
+    if (imf_read(job, imf_crop(plan->extents, totals), &plan->totals) != IMF_OK)
+        return false;
+    if (!is_alone || suits_cutouts(job, &plan->totals))
         return true;
     imf_release(job, plan->extents);
     imf_release(job, plan->roots);
@@ -64,7 +71,7 @@ bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squa
 }
 
 imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs *joined,
-                         imf_buffer squares, const cutout_plan *plan, split_rules rules)
+                         imf_buffer squares, const cutout_plan *plan)
 {
     const cutout_totals *totals = &plan->totals;
     imf_extent each_root = over_items((int32_t)(totals->slow_count + totals->quick_count));
@@ -82,7 +89,8 @@ imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs 
     for (uint64_t first = 0; first < totals->bytes; first += part_bytes) {
         const cutout_store part = {first, first + part_bytes, shared_bytes_of(job)};
         imf_launch(job, "split_cutouts", each_root, bits, joined->earlier, joined->runs,
-                   plan->roots, plan->extents, squares, rules, part, store, job->dst);
+                   plan->roots, plan->extents, squares, plan->greatest_squares, part, store,
+                   job->dst);
     }
     return job_status(job);
 }

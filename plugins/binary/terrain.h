@@ -72,9 +72,6 @@ static inline imf_extent over_basins(int32_t count)
     return imf_over_rect((imf_rect){1, 0, count, 1}, 1);
 }
 
-/* ImageJ sorts maxima by integer keys, over which it spreads the range of the heights. */
-#define SORT_KEY_RANGE 2e9f
-
 typedef struct summits {
     summit_rules rules; /* the caller's to fill in, like `heights` */
     imf_buffer heights; /* the terrain's values, or a refinement of them */
@@ -109,8 +106,13 @@ imf_status clear_border_segments(const imf_job *job, imf_buffer levels, imf_buff
 /* A mask's objects, ready to be cut out as binary/cutouts.h says. */
 typedef struct cutout_plan {
     imf_buffer extents, roots;
+    imf_buffer greatest_squares; /* for each plane */
     cutout_totals totals;
 } cutout_plan;
+
+/* Returns whether any object of such an image fits a cutout. Then cutouts always suit several
+ * planes, which they take as one tall mask. */
+bool fits_one_cutout(const imf_image *image);
 
 /* Returns whether cutouts suit the objects, and if so fills in `plan`. Their runs are joined but
  * not numbered, and stay so. `squares` is the mask's, from squared_distances. */
@@ -119,6 +121,6 @@ bool plan_cutouts(const imf_job *job, const object_runs *joined, imf_buffer squa
 
 /* Draws the watershed's lines on dst, which holds a copy of the mask. */
 imf_status split_cutouts(const imf_job *job, imf_buffer bits, const object_runs *joined,
-                         imf_buffer squares, const cutout_plan *plan, split_rules rules);
+                         imf_buffer squares, const cutout_plan *plan);
 
 #endif

@@ -3,7 +3,7 @@
 #include "distances.h"
 #include "terrain.h"
 
-#include "binary/distance.h"
+#include "binary/distance_rules.h"
 
 /* A mask as a terrain whose values are its distances. */
 typedef struct distance_terrain {
@@ -16,25 +16,6 @@ typedef struct distance_terrain {
 static bool has_maxima(const imf_job *job, const terrain *land)
 {
     return land->area < job->in->width * job->in->height;
-}
-
-static summit_rules rules_for_distances(const imf_job *job, float farthest, bool wants_points)
-{
-    return (summit_rules){
-        .width = job->in->width,
-        .height = job->in->height,
-        .candidate_area = whole_image(job),
-        .tolerance = 0.5f,
-        .rise = 1.1f * (ROOT_TWO / 2),
-        .key_scale = (float)((double)SORT_KEY_RANGE / farthest),
-        .wants_points = wants_points,
-    };
-}
-
-/* There is a level for each pixel of distance, if there are enough. */
-static level_scale levels_for_distances(float farthest)
-{
-    return levels_between(1, farthest, 1);
 }
 
 /* `squares` becomes the terrain's values. */
@@ -53,13 +34,16 @@ static imf_status find_centers(const imf_job *job, imf_buffer squares, bool want
     const imf_status status = imf_read(job, greatest, &map->farthest);
     if (status != IMF_OK)
         return status;
-    map->found.rules = rules_for_distances(job, map->farthest, wants_points);
+    map->found.rules =
+        rules_for_distances(job->in->width, job->in->height, map->farthest, wants_points);
     return find_summits(job, land, &map->found);
 }
 
 static imf_status setup_watershed(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
+    if (fits_one_cutout(job->in))
+        plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 30 + distance_work(job);
     plan->bytes_per_sample = TERRAIN_BYTES;
@@ -100,10 +84,7 @@ static imf_status run_watershed(const imf_job *job)
     imf_copy(job, job->dst, job->src);
     if (plan.totals.bytes == 0) /* no object may be split */
         return job_status(job);
-    const float farthest = distance_from_square(plan.totals.greatest_square);
-    const split_rules rules = {rules_for_distances(job, farthest, false),
-                               levels_for_distances(farthest)};
-    return split_cutouts(job, bits, &joined, squares, &plan, rules);
+    return split_cutouts(job, bits, &joined, squares, &plan);
 }
 
 const imf_filter watershed_filter = {
