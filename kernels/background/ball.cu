@@ -60,7 +60,7 @@ IMF_FN void touch_columns(float *lowest, const float *left, const float *right, 
         IMF_UNROLL
         for (int i = 0; i < ROLL_ROWS; i++, left += down, right += down) {
             ring[(i + ROLL_ROWS - 1) % ROLL_ROWS] = fminf(*left, *right);
-            const float height = __ldg(&heights[first + i]);
+            const float height = __ldg(heights++);
             IMF_UNROLL
             for (int ball = 0; ball < ROLL_ROWS; ball++)
                 lowest[ball] = fminf(lowest[ball], ring[(i + ball) % ROLL_ROWS] - height);
