@@ -26,47 +26,63 @@ IMF_FN int count_in(sliding_histogram h, uint32_t bin)
     return (int)(h.words[bin / WORD_BINS * WORD_STEP] >> bin % WORD_BINS * 16 & 0xffff);
 }
 
-/* It does not wait for the bin, so that a GPU has many samples in flight. */
-IMF_FN void count_sample(sliding_histogram *h, const uint8_t *sample, int change)
+/* A GPU loads this many samples before it counts any, to have the loads in flight at once. */
+enum { BATCH = IMF_GPU ? 8 : 1, NO_SAMPLE = -1 };
+
+IMF_FN int sample_if(bool is_there, const uint8_t *row, int64_t offset)
 {
-    const int v = IMF_LOAD_(sample);
-    shared_add(&h->words[v / WORD_BINS * WORD_STEP], (uint32_t)change << v % WORD_BINS * 16);
-    h->total += change;
-    h->sum += change * v;
-    if (change > 0) {
-        h->first = imf_min(h->first, v);
-        h->last = imf_max(h->last, v);
+    return is_there ? IMF_LOAD_(row + offset) : NO_SAMPLE;
+}
+
+/* NO_SAMPLE gets a weight of 0, which costs a GPU less than a branch. */
+IMF_FN void count_batch(sliding_histogram *h, const int samples[BATCH], int change)
+{
+    IMF_UNROLL
+    for (int i = 0; i < BATCH; i++) {
+        const int v = samples[i] & (VALUES - 1), weight = samples[i] == NO_SAMPLE ? 0 : change;
+        shared_add(&h->words[v / WORD_BINS * WORD_STEP], (uint32_t)weight << v % WORD_BINS * 16);
+        h->total += weight;
+        h->sum += weight * v;
+        if (change > 0) {
+            h->first = imf_min(h->first, v);
+            h->last = imf_max(h->last, samples[i]);
+        }
     }
 }
 
-/* The columns of the disc that lie in the image, from column `left` of the image. */
-typedef struct disc_columns {
-    int left, count;
-    const int *halves;
-    const int64_t *half_bytes; /* the same, times the pitch */
-} disc_columns;
-
-IMF_FN void count_disc(sliding_histogram *h, imf_src_u8 src, disc_columns columns, int y, int z)
+/* `halves` has half_column for each of the disc's columns, which also serves for its rows. */
+IMF_FN void count_disc(sliding_histogram *h, imf_src_u8 src, const int *halves, int radius, int x,
+                       int y, int z)
 {
-    for (int i = 0; i < columns.count; i++) {
-        const int above = imf_min(columns.halves[i], y);
-        const int below = imf_min(columns.halves[i], src.height - y);
-        const uint8_t *sample = &IMF_AT(src, columns.left + i, y - above, z);
-        for (int row = 0; row < above + below; row++, sample += src.pitch)
-            count_sample(h, sample, 1);
+    for (int dy = -imf_min(radius, y); dy < imf_min(radius, src.height - y); dy++) {
+        const uint8_t *centre = &IMF_AT(src, x, y + dy, z);
+        const int half = halves[radius + dy], end = imf_min(half, src.width - x);
+        for (int dx = -imf_min(half, x); dx < end; dx += BATCH) {
+            int samples[BATCH];
+            IMF_UNROLL
+            for (int i = 0; i < BATCH; i++)
+                samples[i] = sample_if(dx + i < end, centre, dx + i);
+            count_batch(h, samples, 1);
+        }
     }
 }
 
-/* Moves the disc down from row y. With `is_inside`, it passes neither the top nor the bottom. */
-IMF_FN void step_down(sliding_histogram *h, imf_src_u8 src, disc_columns columns, int y, int z,
-                      bool is_inside)
+/* Moves the disc down from row y. */
+IMF_FN void step_down(sliding_histogram *h, imf_src_u8 src, const int *halves, int radius, int x,
+                      int y, int z)
 {
-    const uint8_t *row = &IMF_AT(src, columns.left, y, z);
-    for (int i = 0; i < columns.count; i++) {
-        if (is_inside || columns.halves[i] <= y)
-            count_sample(h, row + i - columns.half_bytes[i], -1);
-        if (is_inside || columns.halves[i] < src.height - y)
-            count_sample(h, row + i + columns.half_bytes[i], 1);
+    const uint8_t *centre = &IMF_AT(src, x, y, z);
+    const int end = imf_min(radius, src.width - x);
+    for (int dx = -imf_min(radius, x); dx < end; dx += BATCH) {
+        int leaving[BATCH], coming[BATCH];
+        IMF_UNROLL
+        for (int i = 0; i < BATCH; i++) {
+            const int half = dx + i < end ? halves[radius + dx + i] : src.height + 1;
+            leaving[i] = sample_if(half <= y, centre + dx, i - half * src.pitch);
+            coming[i] = sample_if(half < src.height - y, centre + dx, i + half * src.pitch);
+        }
+        count_batch(h, leaving, -1);
+        count_batch(h, coming, 1);
     }
 }
 
@@ -103,15 +119,6 @@ IMF_FN int otsu_level(sliding_histogram h)
     return best;
 }
 
-IMF_FN float rough_quotient(float a, float b)
-{
-#if IMF_GPU
-    return __fdividef(a, b);
-#else
-    return a / b;
-#endif
-}
-
 /* All that matters is on which side of v the greatest variance lies, and floats tell that unless
  * the sides nearly tie. With samples taken from the level nearest the mean, a variance is out by
  * less than (3e-7 * sqrt(total) + 5e-7) of the greatest. */
@@ -129,7 +136,7 @@ IMF_FN bool is_above_otsu(sliding_histogram h, int v, int radius)
             sum += count_in(h, bin) * (bin - centre);
             const float gap = mean * (float)count - (float)sum;
             const int pairings = count * (h.total - count);
-            const float variance = pairings ? rough_quotient(gap * gap, (float)pairings) : 0;
+            const float variance = pairings ? gap * gap * (1 / (float)imf_max(pairings, 1)) : 0;
             under = imf_maxf(under, bin < v ? variance : 0);
             over = imf_maxf(over, bin < v ? 0 : variance);
         }
@@ -144,31 +151,22 @@ IMF_TUNED_KERNEL(mask_by_otsu, IMF_BLOCK(OTSU_THREADS, 1), IMF_TILE(OTSU_THREADS
 {
     BLOCK_SHARED uint32_t words[VALUES / WORD_BINS * WORD_STEP];
     BLOCK_SHARED int halves[2 * OTSU_MAX_RADIUS];
-    BLOCK_SHARED int64_t half_bytes[2 * OTSU_MAX_RADIUS];
-    FOR_BLOCK (i, 2 * radius) {
+    FOR_BLOCK (i, 2 * radius)
         halves[i] = half_column(i - radius, radius);
-        half_bytes[i] = halves[i] * src.pitch;
-    }
     block_sync();
 
     FOR_BLOCK (column, tile.x1 - tile.x0) {
-        const int x = tile.x0 + column, left = x - radius;
-        const int first = imf_max(-left, 0), end = imf_min(2 * radius, src.width - left);
-        const disc_columns columns = {left + first, end - first, halves + first,
-                                      half_bytes + first};
+        const int x = tile.x0 + column;
         sliding_histogram h = {words + THREAD_INDEX, 0, 0, VALUES - 1, 0};
         for (int word = 0; word < VALUES / WORD_BINS; word++)
             h.words[word * WORD_STEP] = 0;
-        count_disc(&h, src, columns, tile.y0, tile.z);
+        count_disc(&h, src, halves, radius, x, tile.y0, tile.z);
 
         for (int y = tile.y0; y < tile.y1; y++) {
             const int v = IMF_AT(src, x, y, tile.z);
             fit_used_bins(&h);
             IMF_AT(dst, x, y, tile.z) = mask_value(rule, v == 255 || is_above_otsu(h, v, radius));
-            if (y >= radius && y < src.height - radius)
-                step_down(&h, src, columns, y, tile.z, true);
-            else
-                step_down(&h, src, columns, y, tile.z, false);
+            step_down(&h, src, halves, radius, x, y, tile.z);
         }
     }
 }
