@@ -3,6 +3,7 @@
  *
  * The square of a float is exact in a double, so fma gives what a product and a sum would. */
 #include "float_moments.h"
+#include "row_spans_gpu.h"
 
 /* A disc of less than SHARED_REACH has too few samples to repay sharing them. */
 enum { START_RUN = 256, SHARED_REACH = 4 };
@@ -62,9 +63,6 @@ struct __align__(16) warp_steps
     infinity_counts infinities[WARP_STEPS];
     row_slide slide;
 };
-
-/* The disc_span of each row of the disc, from the top down. */
-__shared__ int16_t row_spans[2 * DISC_MAX_REACH + 1];
 
 /* For this lane's steps, of which the first is to x. With INSIDE, no window passes the image's left
  * or right side. */
@@ -191,9 +189,7 @@ IMF_TUNED_KERNEL(DISC_FLOAT_MOMENTS)
     const int y = tile.y0 + threadIdx.y, z = tile.z;
     if (src.type != IMF_F32)
         return;
-    for (int i = threadIdx.y * WARP_SIZE + LANE; i <= 2 * window.reach; i += SLID_ROWS * WARP_SIZE)
-        row_spans[i] = disc_span(window, i - window.reach);
-    __syncthreads();
+    share_spans(window);
     if (y >= tile.y1)
         return;
     const moment_planes to = {means, variances, wanted};

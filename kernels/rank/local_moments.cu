@@ -2,9 +2,10 @@
  * The four samples that a group of columns gives a pixel are gathered in a word, so that one dot
  * product sums them and another their squares. */
 #include "common/byte_products.h"
+#include "common/map.h"
 #include "common/rounding.h"
-#include "common/warp.h"
 #include "local_moments.h"
+#include "slid_sums_gpu.h"
 
 IMF_TUNED_KERNEL(PAD_FOR_SLIDING)
 {
@@ -30,62 +31,15 @@ IMF_FN int64_t first_start(sliding_disc slide, int width, int height, int strip,
     return ((int64_t)z * divide_up(height, slide.strip) + strip) * width;
 }
 
-/* Adds to each thread's `v` those of the threads before it and `carry`, which takes in them all. */
-IMF_FN uint64_t add_earlier(uint64_t v, uint64_t &carry)
-{
-    __shared__ uint64_t of_warp[START_THREADS / WARP_SIZE];
-    for (int step = 1; step < WARP_SIZE; step *= 2) {
-        const uint64_t earlier = __shfl_up_sync(~0u, v, step);
-        v += LANE >= step ? earlier : 0;
-    }
-    __syncthreads();
-    if (LANE == WARP_SIZE - 1)
-        of_warp[WARP_INDEX] = v;
-    __syncthreads();
-    v += carry;
-    for (int warp = 0; warp < START_THREADS / WARP_SIZE; warp++) {
-        v += warp < WARP_INDEX ? of_warp[warp] : 0;
-        carry += of_warp[warp];
-    }
-    return v;
-}
-
-/* The window sets out from `reach` left of the image, where it sees only the first column. */
 IMF_TUNED_KERNEL(START_STRIPS)
 {
-    __shared__ int16_t spans[2 * DISC_MAX_REACH + 1];
-    const int reach = slide.window.reach, top = tile.y0 * slide.strip - 1 - reach;
-    const auto row = [&](int i) {
-        return IMF_ROW(src, imf_clamp(top + i, 0, src.height - 1), tile.z);
-    };
-    window_sums outside = {}, carry = {};
-    FOR_BLOCK (i, 2 * reach + 1) {
-        spans[i] = disc_span(slide.window, i - reach);
-        const uint32_t v = row(i)[0], sum = (2 * spans[i] + 1) * v;
-        outside = {outside.sum + sum, outside.squares + sum * v};
-    }
-    add_earlier(outside.sum, carry.sum);
-    add_earlier(outside.squares, carry.squares);
-
-    window_sums *own = starts + first_start(slide, src.width, src.height, tile.y0, tile.z);
-    for (int64_t first = 1 - reach; first < src.width; first += START_THREADS) {
-        const int64_t x = first + THREAD_INDEX;
-        int sum = 0, squares = 0;
-        if (x < src.width) {
-            const int at = (int)x, room = src.width - 1 - at;
-#pragma unroll 8
-            for (int i = 0; i <= 2 * reach; i++) {
-                const int came = __ldg(row(i) + max(at + min((int)spans[i], room), 0));
-                const int went = __ldg(row(i) + max(at - spans[i] - 1, 0));
-                sum += came - went;
-                squares += (came - went) * (came + went);
-            }
-        }
-        const window_sums sums = {add_earlier((int64_t)sum, carry.sum),
-                                  add_earlier((int64_t)squares, carry.squares)};
-        if (x >= 0 && x < src.width)
-            own[x] = sums;
-    }
+    share_spans(slide.window);
+    const int strip = tile.y0 + threadIdx.y;
+    if (strip >= tile.y1)
+        return;
+    window_sums *own = starts + first_start(slide, src.width, src.height, strip, tile.z);
+    slide_sums({PLANES_AS(IMF_U8, src), slide.window.reach, strip * slide.strip - 1, tile.z},
+               tile.x0, tile.x1, [&](int x, window_sums sums) { own[x] = sums; });
 }
 
 /* The sums for the three pixels before a word, and for its own four. A thread loads only aligned

@@ -42,16 +42,11 @@ enum { SLIDING_SPAN = 31 };
     pad_for_sliding, IMF_BLOCK(128, 1), IMF_TILE(128, 8), (imf_src_u8, src),                       \
         (imf_dst_u32, padded), (sliding_disc, slide)
 
-typedef struct window_sums {
-    uint64_t sum, squares;
-} window_sums;
-
-/* Over the strips, in an extent one wide. `starts` gets a row for each strip of each plane: the
- * sums of the windows in the row above it, which slide there from the left. */
-enum { START_THREADS = 512 };
+/* Over the columns of src, and the strips. `starts` gets a row for each strip of each plane: the
+ * sums of the windows in the row above it. */
 #define START_STRIPS                                                                               \
-    start_strips, IMF_BLOCK(START_THREADS, 1), IMF_TILE(1, 1), (imf_src_u8, src),                  \
-        (window_sums *, starts), (sliding_disc, slide)
+    start_strips, IMF_BLOCK(32, 2), IMF_TILE(256, 2), (imf_src_u8, src), (window_sums *, starts),  \
+        (sliding_disc, slide)
 
 /* Over the spans of a row of dst, and the strips. */
 #define MASK_BY_SLID_MOMENTS                                                                       \

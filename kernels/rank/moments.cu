@@ -1,24 +1,15 @@
-/* The fold of fold_gpu.h by sum: once over the samples, and for a variance again over their
- * squares. Floats are left to float_moments.cu. */
+/* Small means take the fold of fold_gpu.h by sum, and the rest slide along rows. Floats are left to
+ * float_moments.cu. */
 #include "fold_gpu.h"
-#include "moments.h"
+#include "slid_sums_gpu.h"
 
-/* Sums of samples or of their squares. Two columns' sums together must fit a `number`. */
-template <class number, bool SQUARED> struct sum_rule {
-    enum { ROWS = FOLD_COLUMN_BYTES / sizeof(number) };
+struct sum_rule {
+    enum { ROWS = FOLD_COLUMN_BYTES / sizeof(uint32_t) };
     struct __align__(16) column
     {
-        number sum[ROWS];
+        uint32_t sum[ROWS];
     };
-    struct total {
-        uint64_t sum[ROWS];
-    };
-
-    IMF_FN number term(fold_view view, int x, int row)
-    {
-        const uint32_t v = view.sample(x, row);
-        return SQUARED ? (number)v * v : v;
-    }
+    using total = column;
 
     IMF_FN total empty()
     {
@@ -30,7 +21,7 @@ template <class number, bool SQUARED> struct sum_rule {
         column v;
         IMF_UNROLL
         for (int i = 0; i < ROWS; i++)
-            v.sum[i] = term(view, x, i);
+            v.sum[i] = view.sample(x, i);
         return v;
     }
 
@@ -38,7 +29,7 @@ template <class number, bool SQUARED> struct sum_rule {
     {
         IMF_UNROLL
         for (int i = 0; i < ROWS; i++)
-            v.sum[i] = v.sum[i] + term(view, x, i - dy) + term(view, x, i + dy);
+            v.sum[i] = v.sum[i] + view.sample(x, i - dy) + view.sample(x, i + dy);
         return v;
     }
 
@@ -50,42 +41,38 @@ template <class number, bool SQUARED> struct sum_rule {
     }
 };
 
-using plain_sums = sum_rule<uint32_t, false>;
-
-template <class rule>
-IMF_FN void put_variances(const plain_sums::total *sums, imf_tile tile, imf_src src, imf_dst dst,
-                          disc window)
-{
-    IMF_UNROLL
-    for (int first = 0; first < plain_sums::ROWS; first += rule::ROWS) {
-        typename rule::total squares[OWN_COLUMNS];
-        fold_disc<rule>(squares, {src, tile.x0, tile.y0 + first, tile.z}, window, tile.scratch);
-        put_folded<rule::ROWS>(dst, tile, tile.y0 + first, [&](int i, int row) {
-            return imf_round_to(variance_of(sums[i].sum[first + row], squares[i].sum[row], window),
-                                imf_white(dst.type));
-        });
-    }
-}
-
-IMF_TUNED_KERNEL(DISC_VARIANCE)
-{
-    if (src.type == IMF_F32)
-        return;
-    plain_sums::total sums[OWN_COLUMNS];
-    fold_disc<plain_sums>(sums, {src, tile.x0, tile.y0, tile.z}, window, tile.scratch);
-    if (src.type == IMF_U8)
-        put_variances<sum_rule<uint32_t, true>>(sums, tile, src, dst, window);
-    else
-        put_variances<sum_rule<uint64_t, true>>(sums, tile, src, dst, window);
-}
-
 IMF_TUNED_KERNEL(DISC_MEAN)
 {
     if (src.type == IMF_F32)
         return;
-    plain_sums::total sums[OWN_COLUMNS];
-    fold_disc<plain_sums>(sums, {src, tile.x0, tile.y0, tile.z}, window, tile.scratch);
+    sum_rule::total sums[OWN_COLUMNS];
+    fold_disc<sum_rule>(sums, {src, tile.x0, tile.y0, tile.z}, window, tile.scratch);
     const double share = 1.0 / window.count;
-    put_folded<plain_sums::ROWS>(
+    put_folded<sum_rule::ROWS>(
         dst, tile, tile.y0, [&](int i, int row) { return rounded_mean(sums[i].sum[row], share); });
+}
+
+template <class function>
+IMF_FN void put_slid(imf_tile tile, imf_src src, imf_dst dst, disc window, function raw)
+{
+    if (src.type == IMF_F32)
+        return;
+    share_spans(window);
+    const int y = tile.y0 + threadIdx.y;
+    if (y < tile.y1)
+        slide_sums({src, window.reach, y, tile.z}, tile.x0, tile.x1,
+                   [&](int x, window_sums sums) { imf_put_raw(dst, x, y, tile.z, raw(sums)); });
+}
+
+IMF_TUNED_KERNEL(SLID_MOMENT(slid_mean))
+{
+    const double share = 1.0 / window.count;
+    put_slid(tile, src, dst, window, [&](window_sums of) { return rounded_mean(of.sum, share); });
+}
+
+IMF_TUNED_KERNEL(SLID_MOMENT(slid_variance))
+{
+    put_slid(tile, src, dst, window, [&](window_sums of) {
+        return imf_round_to(variance_of(of.sum, of.squares, window), imf_white(dst.type));
+    });
 }

@@ -8,7 +8,16 @@
     name, IMF_BLOCK(FOLD_THREADS, 1), IMF_TILE(FOLD_TILE_WIDTH, 4), (imf_src, src),                \
         (imf_dst, dst), (disc, window)
 #define DISC_MEAN     DISC_MOMENT_(disc_mean)
-#define DISC_VARIANCE DISC_MOMENT_(disc_variance)
+#define DISC_VARIANCE DISC_MOMENT_(disc_variance) /* for the CPU */
+
+/* A GPU folds only means, up to this reach, with sums of 32 bits. */
+enum { MOST_FOLDED_REACH = 8 };
+#define SLID_MOMENT(name)                                                                          \
+    name, IMF_BLOCK(32, 4), IMF_TILE(2048, 4), (imf_src, src), (imf_dst, dst), (disc, window)
+
+typedef struct window_sums {
+    int64_t sum, squares;
+} window_sums;
 
 /* `share` is one over the count. Multiplying gives the float that dividing would: the count is odd
  * and under 2^22, so the true mean is never within a double's error of a tie between two floats. */

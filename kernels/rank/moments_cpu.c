@@ -41,3 +41,6 @@ IMF_TUNED_KERNEL(DISC_VARIANCE)
 {
     moments_tile(tile, src, dst, window, true);
 }
+
+IMF_GPU_ONLY_KERNEL(SLID_MOMENT(slid_mean));
+IMF_GPU_ONLY_KERNEL(SLID_MOMENT(slid_variance));

@@ -48,6 +48,9 @@ imf_status filter_by_moment(const imf_job *job, imf_buffer src, imf_buffer dst, 
     if (src.type == IMF_F32)
         return slide_over_floats(job, src, dst, dst, variance ? WANTS_VARIANCES : WANTS_MEANS, area,
                                  window);
+    if (job->device != IMF_DEVICE_CPU && (variance || window.reach > MOST_FOLDED_REACH))
+        return imf_launch(job, variance ? "slid_variance" : "slid_mean",
+                          imf_over_rect(area, src.depth), src, dst, window);
     return imf_launch(job, variance ? "disc_variance" : "disc_mean",
                       over_fold(area, src.depth, window), src, dst, window);
 }

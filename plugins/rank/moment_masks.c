@@ -61,7 +61,8 @@ imf_status mask_by_moments(const imf_job *job, disc window, local_rule rule)
     const int strips = divide_up(src.height, slide.strip);
     const imf_buffer starts =
         alloc_records(job, window_sums, (int64_t)src.width * strips * src.depth);
-    imf_launch(job, "start_strips", imf_over_size(1, strips, src.depth), src, starts, slide);
+    imf_launch(job, "start_strips", imf_over_size(src.width, strips, src.depth), src, starts,
+               slide);
     return imf_launch(job, "mask_by_slid_moments", imf_over_size(spans, strips, src.depth), padded,
                       dst, columns, starts, slide, rule);
 }
