@@ -91,7 +91,9 @@ imf_status launch_medians(const imf_job *job, const ball_window *window)
 {
     if (job->device == IMF_DEVICE_CPU)
         return select_by_bits(job, window);
-    if (window->shape.voxels > MAX_NETWORK_VOXELS)
+    /* Bit planes take time for each column, and beat the largest network unless it has many. */
+    const int most_to_sort = window->shape.reach_x > 3 ? MAX_NETWORK_VOXELS : MAX_HALF_VOXELS;
+    if (window->shape.voxels > most_to_sort)
         return select_by_planes(job, window);
     return sort_by_network(job, window);
 }

@@ -42,9 +42,9 @@ static void scatter(memory_image *volume, random_state *r, float value, int coun
 static const char *const ranks[] = {"median", "mean", "min", "max", "variance"};
 
 /* These reach each of the GPU's sorting networks, full and part empty, and pass the largest. */
-static const double windows[][3] = {{1, 1, 1},  {1.5, 1.5, 1.5}, {2, 2, 2},     {2.3, 2.3, 2.3},
-                                    {3, 3, 3},  {2, 2, 1},       {3.5, 3.2, 3}, {0, 0.9, 2},
-                                    {19, 1, 0}, {0, 0, 0}};
+static const double windows[][3] = {{1, 1, 1},   {1.5, 1.5, 1.5}, {2, 2, 2}, {2.3, 2.3, 2.3},
+                                    {3, 3, 3},   {4, 3, 2.4},     {2, 2, 1}, {3.5, 3.2, 3},
+                                    {0, 0.9, 2}, {19, 1, 0},      {0, 0, 0}};
 
 START_TEST(rank_filters_match_plain)
 {
@@ -68,26 +68,28 @@ START_TEST(rank_filters_match_plain)
 START_TEST(medians_match_plain_away_from_the_border)
 {
     random_state r = {0};
-    for (size_t w = 0; w < 5; w++) {
+    for (size_t w = 0; w < 6; w++) {
         for (imf_type type = IMF_U8; type <= IMF_F32; type++) {
             memory_image *in = new_volume(type, 132 + type, 8, 7);
             fill_with_noise(in, &r);
-            char text[40];
-            snprintf(text, sizeof text, "median-3d radius=%g", windows[w][0]);
+            char text[100];
+            snprintf(text, sizeof text, "median-3d radius=%g radius-y=%g radius-z=%g",
+                     windows[w][0], windows[w][1], windows[w][2]);
             assert_streams(text, in, plain_rank_3d(in, "median", windows[w]), 3);
         }
     }
 }
 
-/* On a GPU these have one to eight threads for a voxel, and the last is too large for shared
+/* On a GPU these have one to 32 threads for a voxel, and the last is too large for shared
  * memory. A few neighbouring values leave most of the keys' bits alike. */
 START_TEST(large_medians_match_plain)
 {
-    static const double radii[][3] = {{3.2, 3.2, 3.2}, {5, 5, 5}, {7, 7, 7}, {2, 45, 40}};
+    static const double radii[][3] = {
+        {3.2, 3.2, 3.2}, {5, 5, 5}, {7, 7, 7}, {19, 19, 19}, {2, 45, 40}};
     random_state r = {_i};
     for (imf_type type = IMF_U8; type <= IMF_F32; type++) {
-        const bool is_last = _i == COUNT_OF(radii) - 1;
-        memory_image *in = is_last ? new_volume(type, 35, 3, 4) : new_volume(type, 270, 7, 6);
+        memory_image *in =
+            radii[_i][1] > 10 ? new_volume(type, 35, 3, 4) : new_volume(type, 270, 7, 6);
         fill_with_noise(in, &r);
         FOR_EACH_SAMPLE (in, x, y, z)
             if (x > 100)
@@ -352,7 +354,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, rank_filters_match_plain, 0, COUNT_OF(ranks));
     tcase_add_test(tests, medians_match_plain_away_from_the_border);
-    tcase_add_loop_test(tests, large_medians_match_plain, 0, 4);
+    tcase_add_loop_test(tests, large_medians_match_plain, 0, 5);
     tcase_add_test(tests, of_two_zeros_the_earlier_is_the_extreme);
     tcase_add_test(tests, gaussian_matches_plain);
     tcase_add_test(tests, a_large_sigma_streams_through_a_stack_deeper_than_its_reach);
