@@ -17,6 +17,24 @@ IMF_KERNEL(link_uphill, (const int32_t *, pixels), (const float *, heights), (in
     }
 }
 
+/* Over pixels: links each to one further uphill. Each launch makes long paths many times shorter.
+ */
+IMF_KERNEL(shorten_links, (const int32_t *, pixels), (int, width), (uint32_t *, basin_of))
+{
+    enum { MOST_STEPS = 8 };
+    uint32_t *own = &basin_of[listed_pixel(pixels, x, y, width)];
+    uint32_t link = load_shared_word(own);
+    if (!(link & LINK))
+        return;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        const uint32_t next = load_shared_word(&basin_of[link ^ LINK]);
+        if (!(next & LINK))
+            break;
+        link = next;
+    }
+    store_shared_word(own, link);
+}
+
 /* Over basins, from number 0. */
 IMF_KERNEL(start_clusters, (basin *, basins))
 {

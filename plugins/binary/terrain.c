@@ -5,6 +5,10 @@
 /* Few terrains merge in fewer rounds, and an idle round costs a GPU less than a wait does. */
 enum { GPU_ROUNDS_BEFORE_WAIT = 3 };
 
+/* In a large basin with no steep pixels, following each pixel's links to their end would be a long
+ * wait for memory. A few launches that take all pixels a short way are quicker. */
+enum { LARGE_BASIN_AREA = 1 << 10, SHORTENINGS = 3 };
+
 static void alloc_terrain(const imf_job *job, int32_t listed, int32_t rows, terrain *land)
 {
     land->each_pixel = imf_over_size(listed, rows, 1);
@@ -104,6 +108,11 @@ static imf_status find_basins(const imf_job *job, const terrain *land, imf_buffe
     if (status != IMF_OK)
         return status;
 
+    const bool has_long_slopes =
+        tolerance == IMF_INFINITY && found->count < land->area / LARGE_BASIN_AREA;
+    for (int i = 0; has_long_slopes && i < SHORTENINGS; i++)
+        imf_launch(job, "shorten_links", land->each_pixel, land->pixels, job->in->width,
+                   land->basin_of);
     found->count += STEEP_BASIN;
     found->records = alloc_records(job, basin, found->count + 1);
     imf_launch(job, "start_clusters", over_items(found->count + 1), found->records);
