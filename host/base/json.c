@@ -7,7 +7,7 @@
 
 static void put_quoted(FILE *out, const char *text)
 {
-    fputc('"', out);
+    fputc_unlocked('"', out);
     while (*text) {
         const unsigned char byte = (unsigned char)*text;
         const int length = utf8_length(text);
@@ -18,19 +18,20 @@ static void put_quoted(FILE *out, const char *text)
         else if (byte == '"' || byte == '\\')
             fprintf(out, "\\%c", byte);
         else
-            fwrite(text, 1, (size_t)length, out);
+            for (int i = 0; i < length; i++)
+                fputc_unlocked(text[i], out);
         text += length ? length : 1;
     }
-    fputc('"', out);
+    fputc_unlocked('"', out);
 }
 
 static void begin_value(json *j, const char *key)
 {
     if (j->needs_comma)
-        fputs(", ", j->out);
+        fputs_unlocked(", ", j->out);
     if (key) {
         put_quoted(j->out, key);
-        fputs(": ", j->out);
+        fputs_unlocked(": ", j->out);
     }
     j->needs_comma = true;
 }
@@ -38,17 +39,17 @@ static void begin_value(json *j, const char *key)
 static void begin_group(json *j, const char *key, char bracket)
 {
     begin_value(j, key);
-    fputc(bracket, j->out);
+    fputc_unlocked(bracket, j->out);
     j->depth++;
     j->needs_comma = false;
 }
 
 static void end_group(json *j, char bracket)
 {
-    fputc(bracket, j->out);
+    fputc_unlocked(bracket, j->out);
     j->needs_comma = --j->depth > 0;
     if (j->depth == 0)
-        fputc('\n', j->out);
+        fputc_unlocked('\n', j->out);
 }
 
 void json_begin_object(json *j, const char *key)
@@ -77,7 +78,7 @@ void json_string(json *j, const char *key, const char *text)
     if (text)
         put_quoted(j->out, text);
     else
-        fputs("null", j->out);
+        fputs_unlocked("null", j->out);
 }
 
 void json_number(json *j, const char *key, double value)
@@ -87,11 +88,11 @@ void json_number(json *j, const char *key, double value)
         return;
     }
     begin_value(j, key);
-    fputs(number_format(value).text, j->out);
+    fputs_unlocked(number_format(value).text, j->out);
 }
 
 void json_bool(json *j, const char *key, bool value)
 {
     begin_value(j, key);
-    fputs(value ? "true" : "false", j->out);
+    fputs_unlocked(value ? "true" : "false", j->out);
 }

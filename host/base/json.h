@@ -1,4 +1,5 @@
-/* Writes JSON on one line. `key` is NULL for an array's items and for the outermost value. */
+/* Writes JSON on one line. `key` is NULL for an array's items and for the outermost value. No other
+ * thread may use the stream meanwhile. */
 #ifndef BASE_JSON_H
 #define BASE_JSON_H
 

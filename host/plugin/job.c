@@ -274,7 +274,7 @@ static imf_status host_note(const imf_job *abi, const char *key, double value)
                         "imf_note: a slice has at most %d notes, with keys of at most %zu bytes",
                         JOB_MAX_NOTES, sizeof j->notes[0].key - 1);
     job_note *note = &j->notes[j->note_count++];
-    snprintf(note->key, sizeof note->key, "%s", key);
+    memcpy(note->key, key, strlen(key) + 1);
     note->value = value;
     return IMF_OK;
 }
