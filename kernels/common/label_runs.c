@@ -72,16 +72,26 @@ IMF_KERNEL(key_runs, (const pixel_run *, runs), (uint64_t *, items))
     items[x] = (uint64_t)runs[x].object << 32 | (uint32_t)x;
 }
 
+/* Does the same with the run's plane, and moves the run into a tall mask. */
+IMF_KERNEL(key_runs_by_plane, (pixel_run *, runs), (int, height), (uint64_t *, items))
+{
+    const int plane = runs[x].y / height;
+    runs[x].y = top_of_plane(plane, height) + runs[x].y % height;
+    items[x] = (uint64_t)plane << 32 | (uint32_t)x;
+}
+
 /* Over sorted items. */
 IMF_KERNEL(gather_runs, (const uint64_t *, items), (const pixel_run *, runs), (pixel_run *, sorted))
 {
     sorted[x] = runs[(uint32_t)items[x]];
 }
 
-/* Over grouped runs. */
-IMF_KERNEL(mark_last_runs, (const pixel_run *, runs), (int, count), (uint32_t *, is_last))
+/* Over grouped runs. If there is a `height`, each plane of a tall mask has its own objects. */
+IMF_KERNEL(mark_last_runs, (const pixel_run *, runs), (int, count), (int, height),
+           (uint32_t *, is_last))
 {
-    is_last[x] = x == count - 1 || runs[x].object != runs[x + 1].object;
+    is_last[x] = x == count - 1 || runs[x].object != runs[x + 1].object ||
+                 (height && plane_of_row(runs[x].y, height) != plane_of_row(runs[x + 1].y, height));
 }
 
 /* Over grouped runs: numbers the objects from 0 without gaps, and notes the label of each. */
@@ -92,4 +102,20 @@ IMF_KERNEL(number_labels, (pixel_run *, runs), (const uint32_t *, earlier_object
     if (x == 0 || earlier_objects[x - 1] != object)
         raw_labels[object] = runs[x].object;
     runs[x].object = object;
+}
+
+/* Over the planes of a tall mask, whose numbered runs go plane by plane. `end` follows them all. */
+IMF_KERNEL(find_label_starts, (const pixel_run *, runs), (label_start, end), (int, height),
+           (label_start *, starts))
+{
+    int low = 0, high = end.run;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (runs[middle].y < top_of_plane(x, height))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    starts[x].run = low;
+    starts[x].object = low < end.run ? (int32_t)runs[low].object : end.object;
 }

@@ -9,6 +9,11 @@ typedef struct run_ends {
     uint32_t firsts, lasts;
 } run_ends;
 
+/* The first run and the first object of a plane, in lists that go plane by plane. */
+typedef struct label_start {
+    int32_t run, object;
+} label_start;
+
 /* Returns a raw sample if it is a label, and else 0. Raw labels are in the order of their values,
  * floats too. `zero` is the sample that stands for 0. */
 IMF_FN uint32_t as_raw_label(uint32_t raw, imf_type type, int zero)

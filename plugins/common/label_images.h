@@ -5,6 +5,8 @@
 #include "objects.h"
 #include "refusals.h"
 
+#include "common/label_runs.h"
+
 /* Sorts the runs by object. Those of one object keep their order. */
 imf_status group_runs(const imf_job *job, object_runs *objects);
 
@@ -14,6 +16,12 @@ imf_status group_runs(const imf_job *job, object_runs *objects);
  * object's raw sample, unless there is no object. */
 imf_status find_labels(const imf_job *job, imf_buffer planes, int zero, object_runs *found,
                        imf_buffer *raw_labels);
+
+/* Does what find_labels does for each plane by itself. The planes' objects follow each other, and
+ * their runs are those of a tall mask. Returns where each plane starts, and then where the last
+ * ends, in host memory; NULL on failure. */
+const label_start *find_labels_of_planes(const imf_job *job, imf_buffer planes, int zero,
+                                         object_runs *found, imf_buffer *raw_labels);
 
 /* Lists the runs in raster order, each with its raw sample as its object. This is the first step of
  * find_labels. `found` starts zeroed. */

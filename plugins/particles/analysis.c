@@ -124,15 +124,8 @@ static imf_status trace_longest_outlines(const imf_job *job, const analysis *a)
 /* Moves the shapes at hand from the tall mask into their own planes. */
 static void unstack_shapes(const imf_job *job, const analysis *a)
 {
-    for (int32_t i = 0; i < a->part.count; i++) {
-        shape_sums *shape = &a->part.shapes[i];
-        const int32_t plane = plane_of_row(bounds_of(shape).y, job->in->height);
-        const uint32_t top = top_of_plane(plane, job->in->height);
-        a->planes[a->part.first + i] = plane;
-        shape->sum_y -= (uint64_t)top * shape->pixels;
-        shape->not_top += top;
-        shape->bottom -= top;
-    }
+    for (int32_t i = 0; i < a->part.count; i++)
+        a->planes[a->part.first + i] = unstack_shape(job, &a->part.shapes[i]);
 }
 
 imf_status measure_next_particles(const imf_job *job, analysis *a, const measured_image *source)

@@ -191,6 +191,16 @@ imf_status finish_portion(const imf_job *job, const object_runs *objects,
     return walk_largest_objects(job, objects, source, stages, part);
 }
 
+int32_t unstack_shape(const imf_job *job, shape_sums *shape)
+{
+    const int32_t plane = plane_of_row(bounds_of(shape).y, job->in->height);
+    const uint32_t top = top_of_plane(plane, job->in->height);
+    shape->sum_y -= (uint64_t)top * shape->pixels;
+    shape->not_top += top;
+    shape->bottom -= top;
+    return plane;
+}
+
 /* Copies the portion's runs on a CPU, and numbers its objects from 0. */
 static object_runs runs_of_portion(const imf_job *job, const object_runs *objects,
                                    const portion *part)

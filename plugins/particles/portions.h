@@ -26,6 +26,9 @@ bool next_portion(const imf_job *job, const object_runs *objects, portion *part)
 imf_status finish_portion(const imf_job *job, const object_runs *objects,
                           const measured_image *source, uint32_t stages, portion *part);
 
+/* Moves a finished shape from a tall mask into its own plane, and returns which that is. */
+int32_t unstack_shape(const imf_job *job, shape_sums *shape);
+
 /* Makes `values`, which has its source, cover a finished portion. A CPU holds one portion's values
  * at a time, to save memory. A GPU measures all the objects with the first. */
 imf_status measure_portion_values(const imf_job *job, const object_runs *objects,

@@ -72,6 +72,9 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     column_list *list = job->state;
     choose_columns(job, list);
     plan->flags = IMF_PLAN_REENTRANT;
+    const bool is_gray = job->in->colors == 1 && given_or_current(job, p->redirect)->colors == 1;
+    if (is_gray && p->show == SHOW_IMAGE && !p->count && !job->has_selection)
+        plan->flags |= IMF_PLAN_JOINS_SLICES;
     plan->bytes_per_sample = bytes_of(stages_of(list->set));
     plan->output = IMF_OUTPUT_UNCHANGED;
     if (p->show == SHOW_OVERLAY) {
@@ -90,17 +93,18 @@ static imf_status setup(const imf_job *job, imf_plan *plan)
     return check_labelling_size(job);
 }
 
-typedef struct label_slice {
+typedef struct label_slices {
     const imf_image *image;
-    imf_buffer plane; /* with no labels outside the selection */
+    imf_buffer planes; /* one for each slice of the call, with no labels outside the selection */
     object_runs objects;
     imf_buffer raw_labels;    /* on the device */
     const uint32_t *raw_list; /* the same in host memory */
-} label_slice;
+    const label_start *starts;
+} label_slices;
 
-static double label_at(const label_slice *slice, int32_t object)
+static double label_at(const label_slices *labels, int32_t object)
 {
-    return label_of(slice->image, slice->raw_list[object]);
+    return label_of(labels->image, labels->raw_list[object]);
 }
 
 static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
@@ -114,50 +118,66 @@ static imf_buffer keep_selected(const imf_job *job, imf_buffer plane)
     return selected;
 }
 
-static imf_status open_labels(const imf_job *job, const imf_image *image, label_slice *slice)
+static imf_status open_labels(const imf_job *job, const imf_image *image, label_slices *labels)
 {
-    *slice = (label_slice){.image = image, .plane = fetch_matching(job, image)};
+    *labels = (label_slices){
+        .image = image, .planes = repeated_plane(fetch_matching(job, image), job->slices.count)};
     if (job->has_selection)
-        slice->plane = keep_selected(job, slice->plane);
-    const imf_status status =
-        find_labels(job, slice->plane, zero_sample(image), &slice->objects, &slice->raw_labels);
-    if (status != IMF_OK || slice->objects.object_count == 0)
-        return status;
-    slice->raw_list = host_view(job, slice->raw_labels);
-    if (!slice->raw_list)
+        labels->planes = keep_selected(job, labels->planes);
+    labels->starts = find_labels_of_planes(job, labels->planes, zero_sample(image),
+                                           &labels->objects, &labels->raw_labels);
+    if (!labels->starts || labels->objects.object_count == 0)
         return job_status(job);
-    return check_labels_are_exact(job, image, label_at(slice, slice->objects.object_count - 1));
+    labels->raw_list = host_view(job, labels->raw_labels);
+    double greatest = 0;
+    for (int32_t i = 0; labels->raw_list && i < labels->objects.object_count; i++)
+        greatest = fmax(greatest, label_at(labels, i));
+    return labels->raw_list ? check_labels_are_exact(job, image, greatest) : job_status(job);
 }
 
-static bool is_mask(const label_slice *slice)
+static imf_status check_are_no_pictures(const imf_job *job, const label_slices *labels)
 {
-    return slice->image->type == IMF_U8 && slice->objects.object_count == 1 &&
-           slice->raw_list[0] == UINT8_MAX;
+    imf_status status = IMF_OK;
+    for (int32_t z = 0; labels->raw_list && z < labels->planes.depth && status == IMF_OK; z++) {
+        const label_start start = labels->starts[z], end = labels->starts[z + 1];
+        const object_runs own = {.run_count = end.run - start.run,
+                                 .object_count = end.object - start.object};
+        status = check_is_no_picture(job, imf_plane(labels->planes, z), job->selection, &own,
+                                     labels->raw_list + start.object,
+                                     "threshold + particles redirect=@input");
+    }
+    return status;
+}
+
+static bool is_mask(const label_slices *labels)
+{
+    return labels->image->type == IMF_U8 && labels->objects.object_count == 1 &&
+           labels->raw_list[0] == UINT8_MAX;
 }
 
 /* Returns, for each region, how many of the objects of `image` have their centroid in it. Returns
  * NULL on failure. */
-static const uint32_t *count_objects(const imf_job *job, const label_slice *regions,
+static const uint32_t *count_objects(const imf_job *job, const label_slices *regions,
                                      const imf_image *image)
 {
-    label_slice counted;
+    label_slices counted;
     if (open_labels(job, image, &counted) != IMF_OK)
         return NULL;
     if (is_mask(&counted)) {
         imf_release(job, counted.objects.runs);
-        find_objects(job, pack_foreground(job, counted.plane, whole_image(job)),
+        find_objects(job, pack_foreground(job, counted.planes, whole_image(job)),
                      CONNECT_SIDES_AND_CORNERS, &counted.objects);
     }
     const imf_buffer counts = alloc_zeroed(job, IMF_U32, regions->objects.object_count);
     for (portion part = {0}; next_portion(job, &counted.objects, &part);)
         imf_launch(job, "count_centroids", over_items(part.count), part.shape_records,
-                   regions->plane, zero_sample(regions->image), regions->raw_labels,
+                   regions->planes, zero_sample(regions->image), regions->raw_labels,
                    regions->objects.object_count, counts);
     imf_release(job, counted.objects.runs);
     return host_view(job, counts);
 }
 
-static imf_status write_labels(const imf_job *job, const label_slice *regions)
+static imf_status write_labels(const imf_job *job, const label_slices *regions)
 {
     const int32_t count = regions->objects.object_count;
     number_place *places = imf_memory(job, count * sizeof *places);
@@ -176,23 +196,24 @@ static imf_status write_labels(const imf_job *job, const label_slice *regions)
     return draw_numbers(job, places, numbers, count);
 }
 
-static imf_status draw_overlay(const imf_job *job, const label_slice *regions)
+static imf_status draw_overlay(const imf_job *job, const label_slices *regions)
 {
     const regions_params *p = job->params;
     draw_backdrop(job, given_or_current(job, p->redirect));
     if (regions->objects.object_count == 0)
         return job_status(job);
     imf_launch(job, "draw_label_outlines", over_items(regions->objects.run_count),
-               regions->objects.runs, regions->plane, job->dst);
+               regions->objects.runs, regions->planes, job->dst);
     if (p->numbers)
         write_labels(job, regions);
     return job_status(job);
 }
 
 typedef struct measured_regions {
-    const label_slice *slice;
-    const portion *part;
-    const object_values *values;
+    const label_slices *labels;
+    uint32_t stages;
+    portion part;
+    object_values values;
     const uint32_t *counts; /* with count= */
 } measured_regions;
 
@@ -200,50 +221,80 @@ static bool compute_region_row(const void *context, int32_t index, row_writer *w
 {
     const measured_regions *regions = context;
     measured_object object;
-    describe_object(&object, regions->part, index - regions->part->first, writer->image);
-    object.values = values_of(regions->values, index);
+    describe_object(&object, &regions->part, index - regions->part.first, writer->image);
+    object.values = values_of(&regions->values, index);
     recognize_rectangle(&object, writer->image);
     compute_row(writer, &object);
-    writer->numbers[COLUMN_REGION] = label_at(regions->slice, index);
+    writer->numbers[COLUMN_REGION] = label_at(regions->labels, index);
     writer->numbers[COLUMN_COUNT] = regions->counts ? regions->counts[index] : 0;
     return true;
+}
+
+static imf_status measure_all_values(const imf_job *job, measured_regions *regions)
+{
+    const regions_params *p = job->params;
+    const imf_image *image = given_or_current(job, p->redirect);
+    if (p->count)
+        regions->counts = count_objects(job, regions->labels, p->count);
+    regions->stages = stages_of_selections(((const column_list *)job->state)->set, image);
+    const imf_buffer planes = repeated_plane(fetch_matching(job, image), job->slices.count);
+    const measured_image source = prepare_image(job, image, planes, regions->stages);
+    return measure_values(job, &regions->labels->objects, source, regions->stages,
+                          &regions->values);
+}
+
+static imf_status measure_next_shapes(const imf_job *job, measured_regions *regions)
+{
+    const object_runs *objects = &regions->labels->objects;
+    portion *part = &regions->part;
+    next_portion(job, objects, part);
+    const imf_status status =
+        finish_portion(job, objects, &regions->values.source, regions->stages, part);
+    for (int32_t i = 0; status == IMF_OK && job->slices.count > 1 && i < part->count; i++)
+        unstack_shape(job, &part->shapes[i]);
+    return status;
+}
+
+static imf_status add_region_rows(const imf_job *job, const label_slices *labels)
+{
+    const regions_params *p = job->params;
+    measured_regions regions = {.labels = labels};
+    if (labels->objects.object_count > 0 && measure_all_values(job, &regions) != IMF_OK)
+        return job_status(job);
+    row_writer rows;
+    open_rows(&rows, job, job->state, given_or_current(job, p->redirect));
+    const portion *part = &regions.part;
+    for (int32_t z = 0, first = 0; z < labels->planes.depth; z++) {
+        const int32_t plane_end = labels->starts[z + 1].object;
+        imf_begin_plane(job, z);
+        imf_note(job, "count", plane_end - first);
+        for (int32_t end; first < plane_end; first = end) {
+            if (first == part->first + part->count && measure_next_shapes(job, &regions) != IMF_OK)
+                return job_status(job);
+            end = imf_min(plane_end, part->first + part->count);
+            add_rows(&rows, first, end, compute_region_row, &regions);
+        }
+        flush_rows(&rows);
+    }
+    return job_status(job);
 }
 
 static imf_status run(const imf_job *job)
 {
     const regions_params *p = job->params;
-    const column_list *list = job->state;
     const bool has_table = job->wants & IMF_WANT_TABLE;
     if (!has_table && p->show != SHOW_OVERLAY)
         return IMF_OK;
-    label_slice regions;
+    label_slices regions;
     imf_status status = open_labels(job, given_or_current(job, p->labels), &regions);
     if (status == IMF_OK && !p->labels)
-        status = check_is_no_picture(job, regions.plane, job->selection, &regions.objects,
-                                     regions.raw_list, "threshold + particles redirect=@input");
-    imf_note(job, "count", regions.objects.object_count);
+        status = check_are_no_pictures(job, &regions);
     if (status == IMF_OK && p->show == SHOW_OVERLAY)
         status = draw_overlay(job, &regions);
-    if (status != IMF_OK || !has_table || regions.objects.object_count == 0)
+    if (status != IMF_OK)
         return status;
-
-    const uint32_t *counts = p->count ? count_objects(job, &regions, p->count) : NULL;
-    const imf_image *image = given_or_current(job, p->redirect);
-    const uint32_t stages = stages_of_selections(list->set, image);
-    const measured_image source = prepare_image(job, image, fetch_matching(job, image), stages);
-    object_values values;
-    if (measure_values(job, &regions.objects, source, stages, &values) != IMF_OK)
-        return job_status(job);
-
-    row_writer rows;
-    open_rows(&rows, job, list, image);
-    for (portion part = {0}; next_portion(job, &regions.objects, &part);) {
-        if (finish_portion(job, &regions.objects, &source, stages, &part) != IMF_OK)
-            return job_status(job);
-        const measured_regions at_hand = {&regions, &part, &values, counts};
-        add_rows(&rows, part.first, part.first + part.count, compute_region_row, &at_hand);
-    }
-    return flush_rows(&rows);
+    return has_table ? add_region_rows(job, &regions)
+                     : imf_note(job, "count", regions.objects.object_count);
 }
 
 const imf_filter regions_filter = {

@@ -85,6 +85,10 @@ static const struct {
     {"keep as=a + smooth + colocalize with=@a threshold=9", IMF_GRAY, 2},
     {STILL OVAL "colocalize with=@still with-channel=1", IMF_GRAY, 2},
     {"channel index=1 + colocalize with=@input with-channel=2", IMF_RGB, 1},
+    {"formula value=t%3?a:0 + convert type=gray8 + math op=divide value=40 + regions extra=all "
+     "redirect=@input",
+     IMF_GRAY, 2},
+    {STILL "regions labels=@still extra=centroid,feret", IMF_GRAY, 1},
     {"measure limit=otsu extra=area-fraction", IMF_GRAY, 2},
     {"measure lower=9 upper=30000", IMF_GRAY, 2},
     {"measure extra=integrated-density", IMF_GRAY | IMF_RGB8, 2},
