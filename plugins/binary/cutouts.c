@@ -15,6 +15,10 @@ enum { LEAST_PIXELS_PER_RUN = 8, MOST_BYTES_PER_PIXEL = 64, SPARE_PIXELS = 1 << 
  * one terrain. */
 enum { GPU_LEAST_PIXELS_PER_OBJECT = 512 };
 
+/* A GPU's block needs some 20 ms for the largest cutout, in which time terrains would have done
+ * about this many slices. */
+enum { LEAST_SLICES_TOGETHER = 64 };
+
 /* A GPU takes the cutouts in parts of about this size. */
 enum { STORE_BYTES_PER_PIXEL = 16 };
 
@@ -28,9 +32,10 @@ static uint64_t allowed_pixels(const imf_job *job)
     return (uint64_t)framed_area(job) * job->src.depth + SPARE_PIXELS;
 }
 
-bool fits_one_cutout(const imf_image *image)
+bool cuts_out_slices_together(const imf_image *image)
 {
-    return ((int64_t)image->width + 2) * ((int64_t)image->height + 2) <= MOST_CUTOUT_CELLS;
+    return imf_slice_count(image) >= LEAST_SLICES_TOGETHER &&
+           ((int64_t)image->width + 2) * ((int64_t)image->height + 2) <= MOST_CUTOUT_CELLS;
 }
 
 static bool suits_cutouts(const imf_job *job, const cutout_totals *totals)

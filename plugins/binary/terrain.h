@@ -110,9 +110,9 @@ typedef struct cutout_plan {
     cutout_totals totals;
 } cutout_plan;
 
-/* Returns whether any object of such an image fits a cutout. Then cutouts always suit several
- * planes, which they take as one tall mask. */
-bool fits_one_cutout(const imf_image *image);
+/* Returns whether the image has many slices, and any object of theirs fits a cutout. Then cutouts
+ * always suit several planes, which they take as one tall mask. */
+bool cuts_out_slices_together(const imf_image *image);
 
 /* Returns whether cutouts suit the objects, and if so fills in `plan`. Their runs are joined but
  * not numbered, and stay so. `squares` is the mask's, from squared_distances. */

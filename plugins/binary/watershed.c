@@ -42,7 +42,7 @@ static imf_status find_centers(const imf_job *job, imf_buffer squares, bool want
 static imf_status setup_watershed(const imf_job *job, imf_plan *plan)
 {
     plan->output = IMF_OUTPUT_MASK;
-    if (fits_one_cutout(job->in))
+    if (cuts_out_slices_together(job->in))
         plan->flags = IMF_PLAN_PLANE_BY_PLANE;
     plan->selection = IMF_SELECTION_IGNORED;
     plan->work *= 30 + distance_work(job);

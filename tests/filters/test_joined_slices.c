@@ -74,9 +74,6 @@ static const struct {
     {"select roi=3,4,20,9 + edges + max + math op=sqrt + gaussian sigma=9", ANY, 2},
     {"threshold + select roi=3,4,20,9 + close + outline + fill-holes + skeletonize", IMF_GRAY, 2},
     {"gaussian + threshold + distance-map type=gray32", IMF_GRAY, 2},
-    {"gaussian + threshold + watershed", IMF_GRAY, 2},
-    {"resize width=200 height=150 + threshold method=percentile + dilate + watershed", IMF_GRAY, 1},
-    {"formula value=t%3?a:255 type=gray8 + threshold lower=9 + watershed", IMF_GRAY, 1},
     {"gaussian + threshold + enlarge distance=4 + enlarge distance=-6", IMF_GRAY, 2},
     {"convert type=gray8 + math op=subtract value=240 + expand-labels distance=3", IMF_GRAY, 2},
     {"convert type=gray8 + math op=subtract value=240 + expand-labels distance=99", IMF_GRAY, 2},
@@ -99,7 +96,7 @@ static const struct {
 static const run_options groupings[] = {
     {.most_slices_per_call = 1}, {.most_slices_per_call = 7}, {.keep_slices = true}};
 
-static memory_image *random_movie(random_state *r, uint32_t types, int most_channels)
+static memory_image *random_movie(random_state *r, uint32_t types, int most_channels, int frames)
 {
     image_info info = varied_shape(r);
     while (!(image_type_bit(&info.shape) & types))
@@ -107,33 +104,50 @@ static memory_image *random_movie(random_state *r, uint32_t types, int most_chan
     info.shape.width = random_between(r, 33, 140);
     info.shape.height = random_between(r, 32, 35);
     info.shape.channels = info.shape.colors == 1 ? random_between(r, 1, most_channels) : 1;
-    info.shape.frames = 12;
+    info.shape.frames = frames;
     if (types == INTEGERS) /* bleach-correction refuses a mean below 0 */
         info.shape.flags &= ~IMF_IMAGE_SIGNED;
     return varied_image(&info, false, r);
 }
 
+/* Frees the movie. */
+static void assert_same_however_grouped(const char *text, memory_image *movie)
+{
+    chain_result together = run_chain(text, movie, NULL);
+    for (size_t i = 0; i < COUNT_OF(groupings); i++) {
+        chain_result other = try_chain_with(NULL, text, movie, &groupings[i]);
+        assert_ok(other.image, other.err);
+        assert_same_image(together.image, other.image, text);
+        ck_assert_pstr_eq(together.table, other.table);
+        chain_result_free(&other);
+    }
+    chain_result_free(&together);
+    memory_image_free(movie);
+}
+
 START_TEST(slices_taken_together_give_what_each_gives_alone)
 {
     random_state r = {(uint64_t)_i + 1};
-    const char *text = chains[_i].text;
-    for (int trial = 0; trial < 5; trial++) {
-        memory_image *movie = random_movie(&r, chains[_i].types, chains[_i].most_channels);
-        chain_result together = run_chain(text, movie, NULL);
-        for (size_t i = 0; i < COUNT_OF(groupings); i++) {
-            chain_result other = try_chain_with(NULL, text, movie, &groupings[i]);
-            assert_ok(other.image, other.err);
-            assert_same_image(together.image, other.image, text);
-            ck_assert_pstr_eq(together.table, other.table);
-            chain_result_free(&other);
-        }
-        chain_result_free(&together);
-        memory_image_free(movie);
-    }
+    for (int trial = 0; trial < 5; trial++)
+        assert_same_however_grouped(
+            chains[_i].text, random_movie(&r, chains[_i].types, chains[_i].most_channels, 12));
+}
+
+/* Only a long movie's frames go together. These have small objects, large ones, and full frames. */
+START_TEST(a_long_movie_is_split_as_each_frame_is_alone)
+{
+    static const char *const texts[] = {
+        "gaussian + threshold + watershed",
+        "resize width=200 height=150 + threshold method=percentile + dilate + watershed",
+        "formula value=t%3?a:255 type=gray8 + threshold lower=9 + watershed",
+    };
+    random_state r = {(uint64_t)_i + 1};
+    assert_same_however_grouped(texts[_i], random_movie(&r, IMF_GRAY8, 1, 70));
 }
 
 void add_joined_slice_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, slices_taken_together_give_what_each_gives_alone, 0,
                         COUNT_OF(chains));
+    tcase_add_loop_test(tests, a_long_movie_is_split_as_each_frame_is_alone, 0, 3);
 }
