@@ -27,7 +27,7 @@ IMF_FN int count_in(sliding_histogram h, uint32_t bin)
 }
 
 /* A GPU loads this many samples before it counts any, to have the loads in flight at once. */
-enum { BATCH = IMF_GPU ? 8 : 1, NO_SAMPLE = -1 };
+enum { BATCH = IMF_GPU ? 4 : 1, NO_SAMPLE = -1 };
 
 IMF_FN int sample_if(bool is_there, const uint8_t *row, int64_t offset)
 {
@@ -67,17 +67,19 @@ IMF_FN void count_disc(sliding_histogram *h, imf_src_u8 src, const int *halves, 
     }
 }
 
-/* Moves the disc down from row y. */
+/* Moves the disc down from row y. On a GPU all lanes start at the disc's left, even outside the
+ * image, so that they read from the same rows. */
 IMF_FN void step_down(sliding_histogram *h, imf_src_u8 src, const int *halves, int radius, int x,
                       int y, int z)
 {
     const uint8_t *centre = &IMF_AT(src, x, y, z);
     const int end = imf_min(radius, src.width - x);
-    for (int dx = -imf_min(radius, x); dx < end; dx += BATCH) {
+    for (int dx = IMF_GPU ? -radius : -imf_min(radius, x); dx < end; dx += BATCH) {
         int leaving[BATCH], coming[BATCH];
         IMF_UNROLL
         for (int i = 0; i < BATCH; i++) {
-            const int half = dx + i < end ? halves[radius + dx + i] : src.height + 1;
+            const bool is_inside = dx + i >= -x && dx + i < end;
+            const int half = is_inside ? halves[radius + dx + i] : src.height + 1;
             leaving[i] = sample_if(half <= y, centre + dx, i - half * src.pitch);
             coming[i] = sample_if(half < src.height - y, centre + dx, i + half * src.pitch);
         }
@@ -119,6 +121,18 @@ IMF_FN int otsu_level(sliding_histogram h)
     return best;
 }
 
+/* A variance between the classes. A GPU multiplies out sooner than it divides; the CPU does not. */
+typedef struct fraction {
+    float top, bottom;
+} fraction;
+
+IMF_FN fraction fraction_of(float top, int bottom)
+{
+    const fraction made = {IMF_GPU ? top : top / (float)imf_max(bottom, 1),
+                           IMF_GPU ? (float)bottom : 1};
+    return made;
+}
+
 /* All that matters is on which side of v the greatest variance lies, and floats tell that unless
  * the sides nearly tie. With samples taken from the level nearest the mean, a variance is out by
  * less than (3e-7 * sqrt(total) + 5e-7) of the greatest. */
@@ -126,7 +140,7 @@ IMF_FN bool is_above_otsu(sliding_histogram h, int v, int radius)
 {
     const int centre = (h.sum + h.total / 2) / h.total;
     const float mean = (float)(h.sum - centre * h.total) / (float)h.total;
-    float under = 0, over = 0;
+    fraction before_v = {0, 1}, best = {0, 1};
     int count = 0, sum = 0;
     for (int word = h.first / WORD_BINS; word <= h.last / WORD_BINS; word++) {
         IMF_UNROLL
@@ -134,13 +148,17 @@ IMF_FN bool is_above_otsu(sliding_histogram h, int v, int radius)
             const int bin = WORD_BINS * word + i;
             count += count_in(h, bin);
             sum += count_in(h, bin) * (bin - centre);
-            const float gap = mean * (float)count - (float)sum;
-            const int pairings = count * (h.total - count);
-            const float variance = pairings ? gap * gap * (1 / (float)imf_max(pairings, 1)) : 0;
-            under = imf_maxf(under, bin < v ? variance : 0);
-            over = imf_maxf(over, bin < v ? 0 : variance);
+            const float gap = bin < h.last ? mean * (float)count - (float)sum : 0;
+            const fraction own = fraction_of(gap * gap, count * (h.total - count));
+            if (bin == v) {
+                before_v = best;
+                best.top = 0;
+            }
+            if (own.top * best.bottom > best.top * own.bottom)
+                best = own;
         }
     }
+    const float under = before_v.top * best.bottom, over = best.top * before_v.bottom;
     if (fabsf(under - over) > 2e-6f * (float)(radius + 1) * imf_maxf(under, over))
         return under > over;
     return v > otsu_level(h);
