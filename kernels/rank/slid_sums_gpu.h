@@ -15,9 +15,12 @@ struct disc_track {
     imf_src src;
     int reach, y, z;
 
-    __device__ int sample(int x, int down) const
+    /* At column `base` + `x`. Samples of one base with constants for x share an address. */
+    __device__ int sample(int base, int x, int down) const
     {
-        return imf_get_raw(src, x, row_inside(src, y - reach + down), z);
+        imf_src from = src;
+        from.data = (const char *)src.data + (int64_t)base * imf_type_size(src.type);
+        return imf_get_raw(from, x, row_inside(src, y - reach + down), z);
     }
 };
 
@@ -38,10 +41,13 @@ IMF_FN window_sums sum_whole_disc(disc_track track, int x)
     window_sums own = {}, all = {};
     for (int down = 0; down <= 2 * track.reach; down++) {
         const int span = row_spans[down];
-#pragma unroll 4
-        for (int dx = LANE - span; dx <= span; dx += WARP_SIZE) {
-            const uint32_t v = track.sample(column_inside(track.src, x + dx), down);
-            own = {own.sum + v, own.squares + v * v};
+        for (int first = LANE - span; first <= span; first += RUN_SUMS) {
+            IMF_UNROLL
+            for (int i = 0; i < LANE_SUMS; i++) {
+                const int dx = first + i * WARP_SIZE, column = column_inside(track.src, x + dx);
+                const uint32_t v = dx <= span ? track.sample(0, column, down) : 0;
+                own = {own.sum + v, own.squares + v * v};
+            }
         }
     }
     add_earlier(own.sum, all.sum);
@@ -57,8 +63,8 @@ IMF_FN void find_sum_changes(int *sums, int64_t *squares, disc_track track, int 
 #pragma unroll 2
     for (int down = 0; down <= 2 * track.reach; down++) {
         const auto sample = [&](int first, int i) {
-            const int at = first + i * WARP_SIZE;
-            return track.sample(INSIDE ? at : column_inside(track.src, at), down);
+            return INSIDE ? track.sample(first, i * WARP_SIZE, down)
+                          : track.sample(0, column_inside(track.src, first + i * WARP_SIZE), down);
         };
         const int span = row_spans[down];
         IMF_UNROLL
