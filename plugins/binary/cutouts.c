@@ -15,9 +15,9 @@ enum { LEAST_PIXELS_PER_RUN = 8, MOST_BYTES_PER_PIXEL = 64, SPARE_PIXELS = 1 << 
  * one terrain. */
 enum { GPU_LEAST_PIXELS_PER_OBJECT = 512 };
 
-/* A GPU's block needs some 20 ms for the largest cutout, in which time terrains would have done
+/* A GPU's block needs up to 50 ms for the largest cutout, in which time terrains would have done
  * about this many slices. */
-enum { LEAST_SLICES_TOGETHER = 64 };
+enum { LEAST_SLICES_TOGETHER = 256 };
 
 /* A GPU takes the cutouts in parts of about this size. */
 enum { STORE_BYTES_PER_PIXEL = 16 };

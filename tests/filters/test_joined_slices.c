@@ -142,7 +142,7 @@ START_TEST(a_long_movie_is_split_as_each_frame_is_alone)
         "formula value=t%3?a:255 type=gray8 + threshold lower=9 + watershed",
     };
     random_state r = {(uint64_t)_i + 1};
-    assert_same_however_grouped(texts[_i], random_movie(&r, IMF_GRAY8, 1, 70));
+    assert_same_however_grouped(texts[_i], random_movie(&r, IMF_GRAY8, 1, 260));
 }
 
 void add_joined_slice_tests(TCase *tests)
