@@ -125,7 +125,8 @@ def test_the_toolkits_stub_is_told_from_a_missing_driver(imgfilter, tmp_path):
     if not stub.exists() or "without CUDA" in imgfilter("doctor").stdout:
         pytest.skip("this needs a build with CUDA, and the toolkit in /usr/local/cuda")
     (tmp_path / "libcuda.so.1").symlink_to(stub)
-    found = imgfilter.json("doctor", env={"LD_LIBRARY_PATH": str(tmp_path)})
+    folders = [str(tmp_path), *filter(None, [imgfilter.env.get("LD_LIBRARY_PATH")])]
+    found = imgfilter.json("doctor", env={"LD_LIBRARY_PATH": ":".join(folders)})
     assert "take 'stubs' out of LD_LIBRARY_PATH" in found["why_no_gpu"]
 
 

@@ -91,9 +91,8 @@ def test_a_volume_larger_than_ulimit_allows_is_refused_from_the_header(imgfilter
         pytest.skip("a sanitizer cannot run under this limit")
     save_volume(tmp_path / "in.tif", shape=(64, 1024, 1024), dtype="u1")
     said = imgfilter.refusal(
-        *"run watershed-3d in.tif out.tif".split(),
+        *"run watershed-3d in.tif out.tif --quiet".split(),  # CUDA cannot start under this limit
         status=6,
-        env={"CUDA_VISIBLE_DEVICES": ""},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)),
     )
     assert said.endswith("and the limit of ulimit is 1 GiB")

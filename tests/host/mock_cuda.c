@@ -38,7 +38,7 @@ cudaError_t cudaDriverGetVersion(int *version)
 cudaError_t cudaGetDeviceCount(int *count)
 {
     *count = mock.card_count;
-    return cudaSuccess;
+    return mock.start_error;
 }
 
 cudaError_t cudaSetDevice(int index)

@@ -24,6 +24,7 @@ typedef struct mock_event_call {
 typedef struct mock_cuda {
     mock_card cards[3];
     int card_count;
+    cudaError_t start_error;
     const mock_card *context; /* the thread's, or NULL */
 
     size_t parameter_sizes[8]; /* of every kernel, ending with 0 */

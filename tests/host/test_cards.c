@@ -404,6 +404,14 @@ START_TEST(foreign_memory_is_released_once_and_never_pooled_or_pinned)
     close_gpu();
 }
 
+START_TEST(a_limit_of_addresses_is_not_taken_for_a_full_card)
+{
+    mock = (mock_cuda){.card_count = 1, .start_error = cudaErrorMemoryAllocation};
+    const gpu_survey survey = gpu_look();
+    ck_assert(survey.count == 0 && survey.unusable);
+    ck_assert_ptr_nonnull(strstr(survey.why_none.message, "ulimit -v"));
+}
+
 static bool blames_fork(const error *e)
 {
     return e->status == IMF_ERR_DEVICE && strstr(e->message, "CUDA cannot follow a fork");
@@ -454,5 +462,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_queue_is_ordered_with_the_callers_stream_by_events);
     tcase_add_test(tests, trimming_frees_what_is_not_in_use);
     tcase_add_test(tests, foreign_memory_is_released_once_and_never_pooled_or_pinned);
+    tcase_add_test(tests, a_limit_of_addresses_is_not_taken_for_a_full_card);
     tcase_add_test(tests, a_forked_child_is_told_that_cuda_cannot_follow);
 }

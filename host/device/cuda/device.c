@@ -31,6 +31,11 @@ gpu_survey gpu_look(void)
     }
     if (code != cudaSuccess || survey.count == 0) {
         cuda_fail(&survey.why_none, code == cudaSuccess ? cudaErrorNoDevice : code);
+        /* Counting takes none of a GPU's memory, but many gigabytes of addresses. */
+        if (code == cudaErrorMemoryAllocation)
+            error_set(&survey.why_none, IMF_ERR_MEMORY,
+                      "CUDA has too little address space to start; lift the limit of 'ulimit -v' "
+                      "(cudaErrorMemoryAllocation)");
         survey.count = 0;
         survey.unusable = code != cudaSuccess && code != cudaErrorNoDevice;
         return survey;
