@@ -1,5 +1,5 @@
-/* Small means take the fold of fold_gpu.h by sum, and the rest slide along rows. Floats are left to
- * float_moments.cu. */
+/* Most means take the fold of fold_gpu.h by sum. The others slide, as variances do. Floats are left
+ * to float_moments.cu. */
 #include "fold_gpu.h"
 #include "slid_sums_gpu.h"
 

@@ -11,7 +11,7 @@
 #define DISC_VARIANCE DISC_MOMENT_(disc_variance) /* for the CPU */
 
 /* A GPU folds only means, up to this reach, with sums of 32 bits. */
-enum { MOST_FOLDED_REACH = 8 };
+enum { MOST_FOLDED_REACH = 100 };
 #define SLID_MOMENT(name)                                                                          \
     name, IMF_BLOCK(32, 4), IMF_TILE(2048, 4), (imf_src, src), (imf_dst, dst), (disc, window)
 

@@ -160,7 +160,7 @@ START_TEST(large_windows_equal_the_plain_ones)
         check_part(image, (rank_step){.kind = _i, .radius = 150}, all_of(image),
                    (imf_rect){0, 7, 3, 2});
         image = textured(type == IMF_F32 ? NOISE : EXTREMES, type, 2500, 3);
-        check_part(image, (rank_step){.kind = _i, .radius = 40}, all_of(image),
+        check_part(image, (rank_step){.kind = _i, .radius = 100}, all_of(image),
                    (imf_rect){2040, 1, 16, 1});
     }
     check_whole(textured(NOISE, IMF_U8 + (_i + 1) % 3, 2, 1),
