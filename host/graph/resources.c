@@ -1,12 +1,15 @@
 #include "graph/resources.h"
 
 #include "base/numbers.h"
+#include "base/parallel.h"
 #include "graph/reads.h"
 
 #include <math.h>
 
 /* The samples in a group of slices: enough to fill the cores or the GPU, and little memory. */
 static const double CPU_GROUP_SAMPLES = 4 << 20, GPU_GROUP_SAMPLES = 32 << 20;
+/* A core's share of a group, which with a filter's own buffers stays near its cache. */
+static const double CORE_GROUP_SAMPLES = 512 << 10;
 enum { MAX_GROUP_SLICES = 1024 };
 
 /* The output of one call of a filter that streams through a volume. A file's parts also pass
@@ -147,7 +150,9 @@ static int32_t limit_slices(const run *r, double slices)
 
 static int32_t slices_that_fit(const run *r, double samples)
 {
-    const double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / samples;
+    double fitting = amount_for(r, CPU_GROUP_SAMPLES, GPU_GROUP_SAMPLES) / samples;
+    if (!r->wants_gpu)
+        fitting = fmin(fitting, parallel_threads() * ceil(CORE_GROUP_SAMPLES / samples));
     return limit_slices(r, fmax(1, fmin(fitting, MAX_GROUP_SLICES)));
 }
 
