@@ -288,8 +288,8 @@ static inline imf_status imf_set_columns(const imf_job *job, const imf_column *c
     return job->host->set_columns(job, columns, count);
 }
 
-/* With IMF_PLAN_PLANE_BY_PLANE: the rows and notes that follow are those of the slice that has
- * plane z of src. Take the slices in ascending order. Since ABI 2. */
+/* With IMF_PLAN_PLANE_BY_PLANE: the rows, notes and range that follow are those of the slice that
+ * has plane z of src. Take the slices in ascending order. Since ABI 2. */
 static inline imf_status imf_begin_plane(const imf_job *job, int32_t z)
 {
     return job->host->begin_plane(job, z);
@@ -307,8 +307,8 @@ static inline imf_status imf_note(const imf_job *job, const char *key, double va
     return job->host->note(job, key, value);
 }
 
-/* The display range of the output's channel, if this is the channel's first slice. This overrides
- * IMF_RANGE_RESET. */
+/* The display range of the output's channel, if this is the channel's first slice; in a call with
+ * several, for each up to the next imf_begin_plane. This overrides IMF_RANGE_RESET. */
 static inline imf_status imf_set_range(const imf_job *job, double low, double high)
 {
     return job->host->set_range(job, low, high);

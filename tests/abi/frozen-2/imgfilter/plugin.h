@@ -74,8 +74,8 @@ enum {
      * with no state need not say so. */
     IMF_PLAN_REENTRANT = 1 << 0,
     /* run() treats every plane of src alike and by itself, whatever job->slice and src.depth are,
-     * so it may be given the planes of many slices in one call, unless it has a selection or a
-     * second image. It calls imf_begin_plane before a slice's rows and notes. */
+     * so it may be given the planes of many slices in one call, which share one selection,
+     * unless it has a second image. It calls imf_begin_plane before a slice's rows and notes. */
     IMF_PLAN_PLANE_BY_PLANE = 1 << 1,
     /* Each output slice is the one slice that the filter's needs() names, in whichever of its
      * images. The host passes it on with no copy, and never calls run(). */
