@@ -21,32 +21,47 @@ subdir('rank_3d')
 subdir('stack')
 subdir('volumes')
 
+compiling = {'gnu_symbol_visibility': 'hidden',
+             'include_directories': [public_include, kernel_include]}
+
+# By the name of a part or a plugin: what the C compiler gets, and what the GPU's module is made of.
+c_files = {}
+kernel_files = {}
+foreach name, listed : common_parts + shipped_plugins
+  sources = listed.get('sources', [])
+  kernels = []
+  foreach kernel : listed.get('kernels', [])
+    kernels += files('../kernels' / kernel)
+    sources += kernel.endswith('.c') ? kernels[-1] : []
+  endforeach
+  c_files += {name: sources}
+  kernel_files += {name: kernels}
+endforeach
+
+part_libraries = {}
+foreach name : common_parts.keys()
+  part_libraries += {name: static_library(name, c_files[name], kwargs: compiling)}
+endforeach
+
 plugins = []
 foreach name, plugin : shipped_plugins
-  sources = plugin['sources']
-  kernels = plugin.get('kernels', [])
+  sources = c_files[name]
+  kernels = kernel_files[name]
+  libraries = []
   used = plugin.get('uses', [])
   foreach part_name, part : common_parts
     if part_name in used
       used += part.get('uses', [])
-      sources += part.get('sources', [])
-      kernels += part.get('kernels', [])
+      kernels += kernel_files[part_name]
+      libraries += part_libraries[part_name]
     endif
   endforeach
-  kernel_files = []
-  foreach kernel : kernels
-    kernel_files += files('../kernels' / kernel)
-    sources += kernel.endswith('.c') ? kernel_files[-1] : []
-  endforeach
-  if kernel_files.length() > 0
-    sources += custom_target(input: kernel_files, output: name + '_modules.c',
+  if kernels.length() > 0
+    sources += custom_target(input: kernels, output: name + '_modules.c',
                              depfile: name + '_modules.d', command: embed)
   endif
-  plugins += shared_module(name, sources,
-    name_prefix: '', gnu_symbol_visibility: 'hidden',
-    include_directories: [public_include, kernel_include],
-    dependencies: libm,
-    install: true, install_dir: install_dirs['plugins'])
+  plugins += shared_module(name, sources, link_whole: libraries, dependencies: libm,
+    name_prefix: '', install: true, install_dir: install_dirs['plugins'], kwargs: compiling)
 endforeach
 
 # The program looks for its plugins relative to itself, in the build folder as when installed.

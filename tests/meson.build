@@ -3,7 +3,14 @@ if not check.found()
   subdir_done()
 endif
 
+# A suite takes from these only what it calls.
+helpers = static_library('helpers',
+  'codec/codec_device.c', 'codec/files.c', 'filters/masks.c', 'filters/plain_gaussian.c',
+  'filters/plain_image.c', 'filters/varied_images.c',
+  include_directories: [host_include, kernel_include], dependencies: [host_deps, check])
+
 support = declare_dependency(
+  link_with: helpers,
   link_whole: static_library('support', 'support/chains.c', 'support/images.c', 'support/suite.c',
                              include_directories: host_include, dependencies: check),
   include_directories: [include_directories('.'), kernel_include], dependencies: [host, check])

@@ -4,5 +4,5 @@ shipped_plugins += {'background': {
   'kernels': ['background/ball.cu', 'background/ball_cpu.c', 'background/brightness.c',
               'background/paraboloid.c', 'background/paraboloid_slide.c',
               'background/unsmoothed.c'],
-  'tests': ['test_background.c', 'plain_background.c', 'plain_image.c'],
+  'tests': ['test_background.c', 'plain_background.c'],
 }}

@@ -9,5 +9,5 @@ shipped_plugins += {'binary': {
               'binary/flood.c', 'binary/levels.c', 'binary/maxima.c', 'binary/morphology.c',
               'binary/near_labels.c', 'binary/nearest.c', 'binary/search.cu', 'binary/segment.c',
               'binary/summits.c', 'binary/terrain.c', 'binary/thinning.c', 'binary/watershed.c'],
-  'tests': ['test_binary.c', 'masks.c', 'test_maxima.c', 'plain_binary.c', 'plain_watershed.c'],
+  'tests': ['test_binary.c', 'test_maxima.c', 'plain_binary.c', 'plain_watershed.c'],
 }}

@@ -1,4 +1,4 @@
-# What plugins share. Each plugin that names a part under 'uses' is built with its own copy.
+# What plugins share. Each plugin that names a part under 'uses' is linked with its own copy.
 # A part may use the parts that are listed after it.
 common_parts = {
   'volume_objects': {

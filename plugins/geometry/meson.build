@@ -11,5 +11,5 @@ shipped_plugins += {'geometry': {
     'geometry/sample.c', 'geometry/sample.cu', 'geometry/sample_cpu.c',
     'geometry/average.c', 'geometry/average.cu', 'geometry/average_cpu.c',
   ],
-  'tests': ['test_geometry.c', 'plain_geometry.c', 'plain_image.c'],
+  'tests': ['test_geometry.c', 'plain_geometry.c'],
 }}

@@ -6,5 +6,5 @@ shipped_plugins += {'intensity': {
   'kernels': ['intensity/clahe.c', 'intensity/clahe_cpu.c', 'intensity/clahe_each_pixel.c',
               'intensity/clahe_fine_grid.c', 'intensity/clahe_grid.c', 'intensity/levels.c',
               'intensity/plane_values.c'],
-  'tests': ['test_intensity.c', 'test_levels.c', 'plain_clahe.c', 'varied_images.c'],
+  'tests': ['test_intensity.c', 'test_levels.c', 'plain_clahe.c'],
 }}

@@ -10,5 +10,5 @@ shipped_plugins += {'linear': {
                    'gaussian_3d.c', 'blur_columns.c', 'convolve.c', 'kernel_text.c'),
   'uses': ['transposing'],
   'kernels': linear_kernels,
-  'tests': ['test_linear.c', 'plain_gaussian.c', 'plain_convolve.c', 'plain_image.c'],
+  'tests': ['test_linear.c', 'plain_convolve.c'],
 }}

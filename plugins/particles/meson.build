@@ -10,6 +10,5 @@ shipped_plugins += {'particles': {
               'particles/overlay.c', 'particles/profile.c', 'particles/ranks.c',
               'particles/regions.c', 'particles/small_mask.c', 'particles/sums.c',
               'particles/volume_sums.c', 'particles/walks.c'],
-  'tests': ['test_particles.c', 'test_measurements.c', 'test_movies.c', 'masks.c',
-            'plain_particles.c', 'varied_images.c'],
+  'tests': ['test_particles.c', 'test_measurements.c', 'test_movies.c', 'plain_particles.c'],
 }}

@@ -3,5 +3,5 @@ shipped_plugins += {'point': {
   'uses': ['brightness', 'lookup', 'to_bytes'],
   'kernels': ['point/arithmetic.c', 'point/calculate.c', 'point/convert.c', 'point/gamma.c',
               'point/gamma_bytes.cu'],
-  'tests': ['test_point.c', 'plain_point.c', 'varied_images.c'],
+  'tests': ['test_point.c', 'plain_point.c'],
 }}

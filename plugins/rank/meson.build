@@ -9,5 +9,5 @@ shipped_plugins += {'rank': {
                    'rank.c', 'top_hat.c'),
   'uses': ['statistics', 'extremes'],
   'kernels': rank_kernels,
-  'tests': ['test_rank.c', 'plain_rank.c', 'plain_image.c'],
+  'tests': ['test_rank.c', 'plain_rank.c'],
 }}

@@ -3,5 +3,5 @@ shipped_plugins += {'stack': {
                    'projections.c', 'set_scale.c', 'substack.c', 'z_project.c'),
   'uses': ['extremes', 'painting'],
   'kernels': ['stack/bleaching.c', 'stack/median.cu', 'stack/median_cpu.c', 'stack/running.c'],
-  'tests': ['test_stack.c', 'test_joined_slices.c', 'varied_images.c'],
+  'tests': ['test_stack.c', 'test_joined_slices.c'],
 }}

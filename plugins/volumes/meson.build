@@ -3,6 +3,5 @@ shipped_plugins += {'volumes': {
                    'voxel_sets.c', 'watershed.c'),
   'uses': ['painting', 'transposing', 'volume_objects'],
   'kernels': ['volumes/distance.c', 'volumes/holes.c', 'volumes/voxels.c', 'volumes/watershed.c'],
-  'tests': ['test_volumes.c', 'plain_gaussian.c', 'plain_image.c', 'plain_volume_filters.c',
-            'plain_volume_masks.c'],
+  'tests': ['test_volumes.c', 'plain_volume_filters.c', 'plain_volume_masks.c'],
 }}

@@ -62,7 +62,7 @@ static int random_side(random_state *r, int longest)
     return random_between(r, 1, limits[random_between(r, 0, 5)]);
 }
 
-memory_image *random_image(random_state *r, int longest)
+memory_image *random_noise(random_state *r, int longest)
 {
     const imf_type type = random_between(r, IMF_U8, IMF_F32);
     const int width = random_side(r, longest), height = random_side(r, longest);

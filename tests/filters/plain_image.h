@@ -41,7 +41,7 @@ memory_image *noise_image(imf_type type, int width, int height, int colors);
 
 /* Noise of any type, gray or colour. A side is often 1 or tiny, and at most `longest`. One float
  * image in three holds a NaN and an infinity. */
-memory_image *random_image(random_state *r, int longest);
+memory_image *random_noise(random_state *r, int longest);
 
 /* A gray image holding `samples` row by row. */
 memory_image *image_of(imf_type type, int width, int height, const float *samples);

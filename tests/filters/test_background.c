@@ -26,7 +26,7 @@ START_TEST(random_images_equal_the_plain_filter)
     random_state r = {_i};
     for (int round = 0; round < 40; round++) {
         const double fraction = round < 3 ? 1 : random_unit(&r);
-        memory_image *image = random_image(&r, 150);
+        memory_image *image = random_noise(&r, 150);
         if (shape_of(image)->type == IMF_U8 && shape_of(image)->colors == 3)
             memory_image_free(image); /* not done plane by plane */
         else

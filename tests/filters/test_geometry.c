@@ -39,7 +39,7 @@ START_TEST(resize_equals_the_plain_one)
 {
     random_state r = {1};
     for (int i = 0; i < 400; i++) {
-        memory_image *input = random_image(&r, 90);
+        memory_image *input = random_noise(&r, 90);
         plain_resizing how = {i % 4 ? whole(input) : random_part(&r, input), 0, 0, i % 3,
                               i % 5 < 3};
         how.width = random_target(&r, how.source.width);
@@ -70,7 +70,7 @@ START_TEST(rotate_by_equals_the_plain_one)
 {
     random_state r = {3};
     for (int i = 0; i < 60; i++) {
-        memory_image *input = random_image(&r, 300);
+        memory_image *input = random_noise(&r, 300);
         if (shape_of(input)->width == 1 || shape_of(input)->height == 1) {
             memory_image_free(input);
             continue;
@@ -166,7 +166,7 @@ START_TEST(rotate_moves_each_pixel)
 {
     random_state r = {3};
     for (int i = 0; i < 90; i++)
-        check_rotation(random_image(&r, 260), 90 + i % 3 * 90);
+        check_rotation(random_noise(&r, 260), 90 + i % 3 * 90);
     for (int angle = 90; angle < 360; angle += 90) {
         memory_image *tall = new_image(IMF_U8, 3, 70001, 1);
         fill_with_noise(tall, &r);
@@ -178,7 +178,7 @@ START_TEST(flip_mirrors_the_selection_in_place)
 {
     random_state r = {4};
     for (int i = 0; i < 120; i++) {
-        memory_image *input = random_image(&r, 200);
+        memory_image *input = random_noise(&r, 200);
         const imf_rect all = whole(input), a = i % 3 ? random_part(&r, input) : all;
         char roi[64];
         snprintf(roi, sizeof roi, "%d,%d,%d,%d", a.x, a.y, a.width, a.height);
@@ -193,7 +193,7 @@ START_TEST(crop_keeps_the_rectangle)
 {
     random_state r = {5};
     for (int i = 0; i < 60; i++) {
-        memory_image *input = random_image(&r, 200);
+        memory_image *input = random_noise(&r, 200);
         const imf_rect a = random_part(&r, input);
         char chain[96];
         snprintf(chain, sizeof chain, "crop x=%d y=%d width=%d height=%d", a.x, a.y, a.width,

@@ -23,7 +23,7 @@ START_TEST(gaussian_equals_the_plain_one)
     random_state r = {1};
     for (int i = 0; i < 150; i++) {
         const double sigma = random_sigma(&r);
-        check_gaussian(random_image(&r, 200), sigma);
+        check_gaussian(random_noise(&r, 200), sigma);
     }
 }
 
@@ -62,7 +62,7 @@ START_TEST(unsharp_equals_the_plain_one)
 {
     random_state r = {2};
     for (int i = 0; i < 50; i++) {
-        memory_image *input = random_image(&r, 150);
+        memory_image *input = random_noise(&r, 150);
         const double sigma = random_sigma(&r), weight = random_between(&r, 0, 99) / 100.0;
         char chain[96];
         snprintf(chain, sizeof chain, "unsharp sigma=%.17g weight=%g", sigma, weight);
@@ -75,7 +75,7 @@ START_TEST(three_by_three_filters_equal_the_plain_ones)
     const char *names[] = {"smooth", "sharpen", "edges"};
     random_state r = {3};
     for (int i = 0; i < 120; i++) {
-        memory_image *input = random_image(&r, 200);
+        memory_image *input = random_noise(&r, 200);
         assert_chain_turns(names[i % 3], input, NULL, plain_three_by_three(input, names[i % 3]));
     }
 }
@@ -102,7 +102,7 @@ START_TEST(convolve_equals_the_plain_one)
 {
     random_state r = {4};
     for (int i = 0; i < 80; i++) {
-        memory_image *input = random_image(&r, 130);
+        memory_image *input = random_noise(&r, 130);
         check_convolve(input, 1 + 2 * (i % 5), 1 + 2 * (i % 4), &r);
     }
     check_convolve(noise_image(IMF_U16, 1100, 5, 1), 5, 3, &r);

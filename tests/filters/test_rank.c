@@ -92,7 +92,7 @@ START_TEST(random_filters_equal_the_plain_ones)
         rank_step step = {.kind = _i, .radius = random_unit(&r) * (round % 4 ? 4 : 11)};
         step.threshold = (float)random_between(&r, 0, 40);
         step.dark = random_between(&r, 0, 1);
-        memory_image *image = random_image(&r, 100);
+        memory_image *image = random_noise(&r, 100);
         with_texture(image, random_between(&r, 0, TEXTURES - 1), &r);
         imf_rect area = all_of(image);
         if (round % 3 == 0) {

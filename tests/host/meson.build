@@ -1,6 +1,6 @@
 host_suites += {
   'base': files('test_base.c'),
-  'gpu_codecs': files('test_gpu_codecs.c', 'fake_gpu.c', '../codec/files.c'),
+  'gpu_codecs': files('test_gpu_codecs.c', 'fake_gpu.c'),
   'fallback': files('test_fallback.c', 'fake_gpu.c'),
   'ladder': files('test_ladder.c'),
   'migration': files('test_migration.c', 'fake_gpu.c'),
