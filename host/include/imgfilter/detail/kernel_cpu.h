@@ -32,6 +32,13 @@
 #endif
 #define IMF_UNROLL _Pragma("GCC unroll 64")
 
+/* Under a sanitizer nothing vectorises, so copies of the same source only slow the compiler. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IMF_COPIES_ 0
+#else
+#define IMF_COPIES_ 1
+#endif
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* clang-format off */
 
@@ -46,8 +53,11 @@
 #define IMF_CPU_ENTRY_(entry, name, avx2, ...)                                                     \
     static void entry(const imf_tile *tile, void *const *args)                                     \
     {                                                                                              \
-        if (!(0 IMF_EACH_(IMF_TAKES_ANY_, __VA_ARGS__)) || tile->type == IMF_U8)                   \
+        if (!(0 IMF_EACH_(IMF_TAKES_ANY_, __VA_ARGS__)) ||                                         \
+            (IMF_COPIES_ && tile->type == IMF_U8))                                                 \
             imf_unpack_##name(*tile, args, IMF_U8, avx2);                                          \
+        else if (!IMF_COPIES_)                                                                     \
+            imf_unpack_##name(*tile, args, tile->type, avx2);                                      \
         else if (tile->type == IMF_U16)                                                            \
             imf_unpack_##name(*tile, args, IMF_U16, avx2);                                         \
         else                                                                                       \
@@ -67,7 +77,7 @@
     IMF_AVX512_ IMF_CPU_ENTRY_(imf_512_bit_##name, name, IMF_X86, __VA_ARGS__)                     \
     static void imf_avx2_##name(const imf_tile *tile, void *const *args)                           \
     {                                                                                              \
-        (IMF_HAS_AVX512_ ? imf_512_bit_##name : imf_256_bit_##name)(tile, args);                   \
+        (IMF_COPIES_ && IMF_HAS_AVX512_ ? imf_512_bit_##name : imf_256_bit_##name)(tile, args);    \
     }
 
 /* Ends with the head of the function that does a tile. */
