@@ -15,13 +15,13 @@ fuzz_targets = {
 
 # Only the build that ./run makes has libFuzzer. Others compile the targets, so that they stay sound.
 is_fuzzing = '-fsanitize=fuzzer-no-link' in get_option('c_args')
-compiling = {
-  'include_directories': [include_directories('..'), kernel_include],
-  'dependencies': is_fuzzing ? host : host.partial_dependency(includes: true, compile_args: true),
-}
-harness = static_library('fuzz', 'fuzz.c', kwargs: compiling)
+fuzz_include = [include_directories('..'), kernel_include]
+host_headers = host.partial_dependency(includes: true, compile_args: true)
+harness = static_library('fuzz', 'fuzz.c', include_directories: fuzz_include,
+                         dependencies: host_headers)
 foreach name, more_sources : fuzz_targets
   build_target('fuzz_' + name, name + '.c', more_sources, link_whole: harness,
     target_type: is_fuzzing ? 'executable' : 'static_library',
-    link_args: is_fuzzing ? ['-fsanitize=fuzzer'] : [], kwargs: compiling)
+    link_args: is_fuzzing ? ['-fsanitize=fuzzer'] : [],
+    include_directories: fuzz_include, dependencies: is_fuzzing ? host : host_headers)
 endforeach
